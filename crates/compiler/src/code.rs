@@ -1,0 +1,231 @@
+//! A compiled body of Ruby, and the tables that its instructions index.
+//!
+//! Every type here can be written as a `static`, so that the core library's Ruby costs nothing at start.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use crate::{Insn, Reg};
+
+/// An immutable slice that is either static or shared.
+#[derive(Clone, Debug)]
+pub enum List<T: 'static> {
+    Static(&'static [T]),
+    Shared(Arc<[T]>),
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match self {
+            List::Static(items) => items,
+            List::Shared(items) => items,
+        }
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        List::Static(&[])
+    }
+}
+
+impl<T> From<Vec<T>> for List<T> {
+    fn from(items: Vec<T>) -> Self {
+        if items.is_empty() { List::default() } else { List::Shared(items.into()) }
+    }
+}
+
+/// A name or a piece of text, as bytes.
+pub type Text = List<u8>;
+
+/// One method, block, class body, file or `eval`.
+#[derive(Debug)]
+pub struct Code {
+    pub kind: CodeKind,
+    /// A method's name, or the label of another body: `<main>`, `<class:Foo>`, `singleton class`. Empty for a block
+    /// and for `eval`, which take their label from what encloses them.
+    pub name: Text,
+    pub file: Text,
+    pub line: i32,
+    /// Whether this is the core library's own Ruby.
+    pub builtin: bool,
+    pub params: Params,
+    /// The names of registers 1 and up, parameters first. A hidden local's name is empty, and anonymous parameters
+    /// are `*`, `**`, `&` and `...`.
+    pub locals: List<Text>,
+    /// The size of the frame: `self`, locals and temporaries.
+    pub registers: u16,
+    /// The hidden local for `$~`, with `$_` in the next. Blocks use their method's. It is absent where neither the
+    /// body nor its blocks can read them, and then a match need not be recorded.
+    pub last_match: Option<Reg>,
+    pub insns: List<Insn>,
+    /// The source line of each instruction.
+    pub lines: List<i32>,
+    pub sites: List<Site>,
+    pub literals: List<Literal>,
+    /// Innermost first.
+    pub handlers: List<Handler>,
+    pub children: List<Code>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeKind {
+    File,
+    /// Sees the locals of its binding as a block does.
+    Eval,
+    /// The body of a class, module or singleton class.
+    Module,
+    Method,
+    /// A block, lambda or `for` body.
+    Block,
+}
+
+/// A parameter list. Its registers start at 1, in the order of these fields.
+#[derive(Debug, Default)]
+pub struct Params {
+    pub required: u16,
+    pub optional: u16,
+    pub rest: Rest,
+    pub post: u16,
+    /// Whether each keyword is required. Their names are those of their locals.
+    pub keywords: List<bool>,
+    pub keyword_rest: KeywordRest,
+    pub block: BlockParam,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rest {
+    #[default]
+    None,
+    /// `*name`: a register that holds an Array.
+    Array,
+    /// `|a,|`: no register, but a block destructures its argument.
+    TrailingComma,
+    /// `...`: a register that describes the remaining arguments and keywords, for [`Spread::Forwarded`] alone.
+    Forwarded,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum KeywordRest {
+    #[default]
+    None,
+    /// `**name`: a register that holds a Hash.
+    Hash,
+    /// `**nil`
+    Forbidden,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BlockParam {
+    #[default]
+    None,
+    /// A register that the VM fills with a `Proc` or `nil`.
+    Eager,
+    /// A method's `&name` that is never assigned. The code uses `ForwardBlock` and `BlockToProc`, and treats the
+    /// register as a plain local to clear; the VM fills it only when a binding is made.
+    Lazy,
+}
+
+/// The name, and for a call the arguments, of one instruction that has a cache.
+#[derive(Debug)]
+pub struct Site {
+    /// Empty for `super` and `yield`.
+    pub name: Text,
+    pub style: CallStyle,
+    /// The registers after the receiver hold these, in the order of the fields.
+    pub positional: u16,
+    pub spread: Spread,
+    pub keywords: Keywords,
+    pub block: bool,
+    /// The first argument of this `==`, `!=`, `[]`, `+` or `<<` is a string literal that `LoadLiteral` loaded. The
+    /// fast paths only read it; the VM copies it before calling a method.
+    pub borrows_literal: bool,
+}
+
+impl Site {
+    /// Whether the number of arguments and the names of the keywords are known.
+    pub fn is_fixed(&self) -> bool {
+        self.spread == Spread::None && !matches!(self.keywords, Keywords::Hash)
+    }
+}
+
+/// How a call was written, which decides what it may reach and how it fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallStyle {
+    /// `receiver.name`
+    Public,
+    /// `name()` or `self.name`, which reach private methods.
+    Private,
+    /// A bare `name`, which could have been a variable.
+    Variable,
+    /// A call that the compiler adds, which also reaches the core library's internal methods.
+    Internal,
+    /// `super` without parentheses, whose arguments the compiler took from the parameters.
+    ImplicitSuper,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spread {
+    None,
+    /// One register with an Array of further positional arguments. The VM only reads it.
+    Array,
+    /// One register with a copy of the `...` parameter. The site has no keywords of its own.
+    Forwarded,
+}
+
+#[derive(Debug)]
+pub enum Keywords {
+    None,
+    /// One register for each of these distinct symbols.
+    Named(List<Text>),
+    /// One register with the operand of `**`. The VM converts it with `to_hash`, and only reads it.
+    Hash,
+}
+
+#[derive(Debug)]
+pub enum Literal {
+    Integer(i64),
+    /// Digits in base 2^32, least significant first.
+    BigInteger {
+        negative: bool,
+        digits: List<u32>,
+    },
+    /// The bits of an `f64`.
+    Float(u64),
+    Symbol(Text),
+    String(Text, SourceEncoding),
+    /// A place for `StoreOnce`.
+    Once,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourceEncoding {
+    Utf8,
+    UsAscii,
+    Binary,
+}
+
+/// Where to go when the stack unwinds through instructions `start..end`.
+#[derive(Clone, Copy, Debug)]
+pub struct Handler {
+    pub kind: HandlerKind,
+    pub start: u32,
+    pub end: u32,
+    /// The clause is instructions `target..target_end`. `$!` is read from `link` while a frame is inside them.
+    pub target: u32,
+    pub target_end: u32,
+    /// Receives the exception, or for `Ensure` whatever else is unwinding. It must lie below every call window of
+    /// the clause.
+    pub link: Reg,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandlerKind {
+    /// Stops exceptions.
+    Rescue,
+    /// Stops `break`, `return` and `throw` too.
+    Ensure,
+}

@@ -1,0 +1,66 @@
+//! What goes into the compiler and what comes out.
+
+use crate::{Code, SourceEncoding, Text};
+
+/// One piece of source to compile.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub text: &'a [u8],
+    pub file: &'a str,
+    pub line: i32,
+    /// The encoding of its literals, unless a magic comment names another.
+    pub encoding: SourceEncoding,
+    pub role: Role<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Role<'a> {
+    /// The program that was asked for.
+    Main,
+    /// A file that is required or loaded.
+    Required,
+    /// A string given to `eval`, with the code of the scopes around it, innermost first.
+    Eval(&'a [&'a Code]),
+}
+
+/// Source that is not Ruby, or that is beyond the compiler's limits.
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    /// The line of the first error.
+    pub line: i32,
+    /// The whole report: `file:line: ...`, then each error's source line with a caret.
+    pub message: String,
+}
+
+/// The methods that one `class` or `module` body of the core library's Ruby defines.
+#[derive(Debug)]
+pub struct LibraryClass {
+    /// The full name, such as `Enumerator::Lazy`.
+    pub name: Text,
+    pub methods: crate::List<LibraryMethod>,
+}
+
+#[derive(Debug)]
+pub struct LibraryMethod {
+    /// The name of `code` first, then its aliases.
+    pub names: crate::List<Text>,
+    pub placement: Placement,
+    pub code: Code,
+}
+
+/// Where a built-in method goes, and who may call it. A name that starts with `__` and does not end with it is
+/// internal wherever it goes: only the core library and the compiler's own calls can see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Public,
+    Private,
+    Singleton,
+    PrivateSingleton,
+    /// Both private and on the singleton.
+    ModuleFunction,
+}
+
+/// Compiles `source`.
+pub fn compile(source: &Source<'_>) -> Result<Code, SyntaxError> {
+    Err(SyntaxError { line: source.line, message: "the compiler has no code generator".into() })
+}

@@ -1,0 +1,1 @@
+//! Internal to Inlay: Ruby's core classes.

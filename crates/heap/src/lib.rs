@@ -1,0 +1,1 @@
+//! A compacting, generational size-class heap.

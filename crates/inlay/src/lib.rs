@@ -1,0 +1,1 @@
+//! Embed Ruby in a Rust program.

@@ -1,0 +1,1 @@
+//! A small map from a sparse u32 to a word.

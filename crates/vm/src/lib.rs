@@ -1,0 +1,1 @@
+//! Internal to Inlay: values, classes and the interpreter.
