@@ -84,7 +84,7 @@ pub enum CodeKind {
 }
 
 /// A parameter list. Its registers start at 1, in the order of these fields.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Params {
     pub required: u16,
     pub optional: u16,

@@ -5,9 +5,24 @@
 #![forbid(unsafe_code)]
 
 mod code;
+mod disassemble;
+mod generate;
 mod insn;
+mod library;
+mod parse;
+mod report;
+mod statics;
 mod unit;
+mod verify;
 
 pub use code::*;
+pub use disassemble::disassemble;
 pub use insn::*;
+pub use library::compile_library;
+pub use statics::library_to_rust;
 pub use unit::*;
+
+/// Compiles `source`.
+pub fn compile(source: &Source<'_>) -> Result<Code, SyntaxError> {
+    parse::with_tree(source, |program| generate::Generator::new(source, false).program(program))
+}

@@ -59,8 +59,3 @@ pub enum Placement {
     /// Both private and on the singleton.
     ModuleFunction,
 }
-
-/// Compiles `source`.
-pub fn compile(source: &Source<'_>) -> Result<Code, SyntaxError> {
-    Err(SyntaxError { line: source.line, message: "the compiler has no code generator".into() })
-}

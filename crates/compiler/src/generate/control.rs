@@ -1,0 +1,244 @@
+//! `if`, `case`, loops, and the jumps that leave them.
+
+use ruby_prism::{ArgumentsNode, CaseNode, IfNode, Node, StatementsNode, UnlessNode};
+
+use super::arguments::argument_list;
+use super::emit::Label;
+use super::{Dest, Generator};
+use crate::{CodeKind, Insn, Reg};
+
+/// Something that a jump may have to leave.
+#[derive(Clone, Copy)]
+pub(super) enum Context {
+    Loop(Loop),
+    /// The code that an `ensure` clause protects. `keep` holds a value that is being returned while the clause runs.
+    Ensured {
+        clause: Label,
+        link: Reg,
+        keep: Reg,
+    },
+    /// A `rescue` clause.
+    Rescuing {
+        retry: Label,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Loop {
+    /// Never a local, since an `ensure` clause may run after `break` has filled it.
+    result: Dest,
+    start: Label,
+    test: Label,
+    done: Label,
+}
+
+impl<'a> Generator<'a> {
+    pub(super) fn if_chain(&mut self, mut node: IfNode<'a>, dest: Dest) {
+        let done = self.label();
+        loop {
+            let (otherwise, subsequent) = (self.label(), node.subsequent());
+            self.branch(&node.predicate(), false, otherwise);
+            self.statements(node.statements(), dest);
+            if subsequent.is_some() || dest != Dest::Unused {
+                self.jump(done);
+            }
+            self.bind(otherwise);
+            match subsequent.as_ref().and_then(Node::as_if_node) {
+                Some(elsif) => node = elsif,
+                None => break self.compile_or_nil(subsequent, dest),
+            }
+        }
+        self.join(done, dest);
+    }
+
+    pub(super) fn unless(&mut self, node: &UnlessNode<'a>, dest: Dest) {
+        let (otherwise, done) = (self.label(), self.label());
+        self.branch(&node.predicate(), true, otherwise);
+        self.statements(node.statements(), dest);
+        if node.else_clause().is_some() || dest != Dest::Unused {
+            self.jump(done);
+        }
+        self.bind(otherwise);
+        self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
+        self.join(done, dest);
+    }
+
+    pub(super) fn case(&mut self, node: &CaseNode<'a>, dest: Dest) {
+        let top = self.body.top;
+        let clauses: Vec<_> = node.conditions().iter().filter_map(|clause| clause.as_when_node()).collect();
+        let is_at_risk = self.calls_may_assign()
+            || clauses.iter().any(|clause| clause.conditions().iter().any(|test| self.may_assign(&test)));
+        let subject = node.predicate().map(|subject| self.held_operand(&subject, None, is_at_risk));
+        let bodies: Vec<_> = clauses.iter().map(|_| self.label()).collect();
+        for (clause, &body) in clauses.iter().zip(&bodies) {
+            for test in &clause.conditions() {
+                self.at(&test, |this| this.when(&test, subject, body));
+            }
+        }
+        self.body.top = top;
+        let done = self.label();
+        self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
+        for (clause, body) in clauses.iter().zip(bodies) {
+            self.jump(done);
+            self.bind(body);
+            self.statements(clause.statements(), dest);
+        }
+        self.join(done, dest);
+    }
+
+    fn when(&mut self, test: &Node<'a>, subject: Option<Reg>, body: Label) {
+        if let Some(splat) = test.as_splat_node() {
+            let found = self.temp();
+            let src = self.splat_operand(&splat, Some(found));
+            self.internal_call(if subject.is_some() { "__any_matches" } else { "__any_holds" }, found, |this| {
+                let dst = this.temp();
+                this.emit(Insn::Splat { dst, src });
+                this.push_copies(subject.as_slice());
+            });
+            self.jump_if(found, true, body);
+        } else if let Some(subject) = subject {
+            let pattern = self.borrowed_operand(test);
+            self.case_equal_and_jump(pattern, subject, true, body);
+        } else {
+            self.branch(test, true, body);
+        }
+    }
+
+    /// `while` or `until`, with the test at the bottom so that a round takes one jump.
+    pub(super) fn repeat(
+        &mut self,
+        predicate: &Node<'a>,
+        goes_on_when: bool,
+        statements: Option<StatementsNode<'a>>,
+        runs_first: bool,
+        dest: Dest,
+    ) {
+        let result = if dest == Dest::Unused { dest } else { Dest::Reg(self.scratch_target(dest)) };
+        let (start, test, done) = (self.label(), self.label(), self.label());
+        if !runs_first && !(goes_on_when && predicate.as_true_node().is_some()) {
+            self.jump(test);
+        }
+        self.body.contexts.push(Context::Loop(Loop { result, start, test, done }));
+        self.bind(start);
+        self.statements(statements, Dest::Unused);
+        self.bind(test);
+        self.branch(predicate, goes_on_when, start);
+        self.body.contexts.pop();
+        self.deliver_nil(result);
+        self.bind(done);
+        if let Dest::Reg(value) = result {
+            self.deliver(value, dest);
+        }
+    }
+
+    /// The innermost loop of this frame, and how many contexts are outside it.
+    fn innermost_loop(&self) -> Option<(usize, Loop)> {
+        self.body.contexts.iter().enumerate().rev().find_map(|(level, context)| match context {
+            Context::Loop(found) => Some((level, *found)),
+            _ => None,
+        })
+    }
+
+    /// Runs the `ensure` clauses of every context from `level` inward, innermost first.
+    fn leave_contexts(&mut self, level: usize) {
+        for index in (level..self.body.contexts.len()).rev() {
+            if let Context::Ensured { clause, link, .. } = self.body.contexts[index] {
+                self.emit_jump(clause, |offset| Insn::CallEnsure { link, offset });
+            }
+        }
+    }
+
+    fn jump_out(&mut self, level: usize, target: Label) {
+        self.leave_contexts(level);
+        self.jump(target);
+    }
+
+    /// The value that follows `return`, `break` or `next`.
+    fn jump_value(&mut self, arguments: Option<ArgumentsNode<'a>>, dest: Dest) {
+        match &argument_list(arguments)[..] {
+            [] => self.deliver_nil(dest),
+            [only] => self.compile(only, dest),
+            several => {
+                let dst = self.target(dest);
+                self.array(several, dst);
+                self.deliver(dst, dest);
+            }
+        }
+    }
+
+    fn leave_frame(&mut self, arguments: Option<ArgumentsNode<'a>>) {
+        // The outermost clause's register lies below the temporaries of all the others.
+        let keep = self.body.contexts.iter().find_map(|context| match context {
+            Context::Ensured { keep, .. } => Some(*keep),
+            _ => None,
+        });
+        let Some(src) = keep else { return self.jump_value(arguments, Dest::Return) };
+        let value = self.temp();
+        self.jump_value(arguments, Dest::Reg(value));
+        self.copy(src, value);
+        self.leave_contexts(0);
+        self.emit(Insn::Return { src });
+    }
+
+    /// Emits a jump that the VM carries out by unwinding.
+    fn unwind(&mut self, arguments: Option<ArgumentsNode<'a>>, insn: fn(Reg) -> Insn) {
+        let src = self.temp();
+        self.jump_value(arguments, Dest::Reg(src));
+        self.emit(insn(src));
+    }
+
+    pub(super) fn leave_method(&mut self, arguments: Option<ArgumentsNode<'a>>) {
+        match self.body.kind {
+            CodeKind::Method | CodeKind::File => self.leave_frame(arguments),
+            _ => self.unwind(arguments, |src| Insn::ReturnFromBlock { src }),
+        }
+    }
+
+    pub(super) fn leave_loop(&mut self, arguments: Option<ArgumentsNode<'a>>) {
+        match self.innermost_loop() {
+            Some((level, Loop { result, done, .. })) => {
+                self.jump_value(arguments, result);
+                self.jump_out(level, done);
+            }
+            None if self.body.kind == CodeKind::Block => self.unwind(arguments, |src| Insn::Break { src }),
+            None => self.misplaced("break"),
+        }
+    }
+
+    pub(super) fn next_round(&mut self, arguments: Option<ArgumentsNode<'a>>) {
+        match self.innermost_loop() {
+            Some((level, Loop { test, .. })) => {
+                self.jump_value(arguments, Dest::Unused);
+                self.jump_out(level, test);
+            }
+            None if self.body.kind == CodeKind::Block => self.leave_frame(arguments),
+            None => self.misplaced("next"),
+        }
+    }
+
+    pub(super) fn redo(&mut self) {
+        match (self.innermost_loop(), self.body.restart) {
+            (Some((level, Loop { start, .. })), _) => self.jump_out(level, start),
+            (None, Some(restart)) => self.jump_out(0, restart),
+            (None, None) => self.misplaced("redo"),
+        }
+    }
+
+    pub(super) fn retry(&mut self) {
+        let clause = self.body.contexts.iter().enumerate().rev().find_map(|(level, context)| match context {
+            Context::Rescuing { retry } => Some((level, *retry)),
+            _ => None,
+        });
+        match clause {
+            Some((level, retry)) => self.jump_out(level, retry),
+            None => self.fail("Invalid retry without rescue"),
+        }
+    }
+
+    fn misplaced(&mut self, keyword: &str) {
+        match self.body.kind {
+            CodeKind::Eval => self.fail(format!("Can't escape from eval with {keyword}")),
+            _ => self.fail(format!("Invalid {keyword}")),
+        }
+    }
+}

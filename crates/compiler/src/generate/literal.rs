@@ -1,0 +1,268 @@
+//! Numbers, strings, symbols and regular expressions.
+
+use ruby_prism::{Integer, MatchWriteNode, Node, NodeList, StringNode};
+
+use super::collection::CHUNK;
+use super::{Generator, SELF};
+use crate::{CallStyle, Insn, Literal, Reg, SourceEncoding};
+
+/// The `Regexp#options` of any of Prism's four regular expression nodes.
+macro_rules! regexp_options {
+    ($node:expr) => {
+        i32::from($node.is_ignore_case())
+            | i32::from($node.is_extended()) << 1
+            | i32::from($node.is_multi_line()) << 2
+            | i32::from($node.is_utf_8() || $node.is_euc_jp() || $node.is_windows_31j()) << 4
+            | i32::from($node.is_ascii_8bit()) << 5
+    };
+}
+
+/// A piece of an interpolated string.
+enum Part<'a> {
+    Text(Vec<u8>, SourceEncoding),
+    Code(Node<'a>),
+}
+
+/// The value of an integer literal, if it fits.
+pub(super) fn small_integer<T: TryFrom<i64>>(node: &Node<'_>) -> Option<T> {
+    to_i64(&node.as_integer_node()?.value())?.try_into().ok()
+}
+
+fn to_i64(integer: &Integer<'_>) -> Option<i64> {
+    let (negative, digits) = integer.to_u32_digits();
+    let magnitude =
+        digits.iter().rev().try_fold(0i64, |sum, &digit| sum.checked_mul(1 << 32)?.checked_add(digit.into()));
+    magnitude.map(|magnitude| if negative { -magnitude } else { magnitude })
+}
+
+impl<'a> Generator<'a> {
+    /// Compiles `node` if it is a literal of this topic.
+    pub(super) fn literal(&mut self, node: &Node<'a>, dst: Reg) -> bool {
+        dispatch!(node, {
+            as_nil_node(_) => self.emit(Insn::LoadNil { dst }),
+            as_true_node(_) => self.emit(Insn::LoadBool { dst, value: true }),
+            as_false_node(_) => self.emit(Insn::LoadBool { dst, value: false }),
+            as_integer_node(integer) => self.integer(&integer.value(), dst),
+            as_float_node(float) => self.load_literal(dst, Literal::Float(float.value().to_bits())),
+            as_symbol_node(symbol) => self.load_symbol(dst, symbol.unescaped()),
+            as_string_node(string) => self.string(&string, string.is_frozen(), dst),
+            as_interpolated_string_node(string) => self.interpolated_string(&string.parts(), string.is_frozen(), dst),
+            as_interpolated_symbol_node(symbol) => {
+                let src = self.scratch(dst);
+                self.interpolated_string(&symbol.parts(), true, src);
+                self.emit(Insn::Intern { dst, src });
+            },
+            as_rational_node(rational) => self.once(dst, |this| {
+                this.internal_call("__rational", dst, |this| {
+                    for integer in [rational.numerator(), rational.denominator()] {
+                        let argument = this.temp();
+                        this.integer(&integer, argument);
+                    }
+                });
+            }),
+            as_imaginary_node(imaginary) => self.once(dst, |this| {
+                this.internal_call("__imaginary", dst, |this| _ = this.push(&imaginary.numeric()));
+            }),
+            as_x_string_node(command) => self.command(dst, |this, text| {
+                let encoding = this.string_encoding(command.unescaped(), command.is_forced_utf8_encoding(), false);
+                this.load_frozen_string(text, command.unescaped(), encoding);
+            }),
+            as_interpolated_x_string_node(command) => {
+                self.command(dst, |this, text| this.interpolated_string(&command.parts(), false, text))
+            },
+            as_source_line_node(_) => self.emit(Insn::LoadInt { dst, value: self.line }),
+            as_source_file_node(file) => {
+                self.load_string(Literal::String(self.file.clone(), SourceEncoding::Utf8), file.is_frozen(), dst)
+            },
+            as_source_encoding_node(_) => {
+                let name = self.encoding.map_or(self.encoding_name.as_str(), |known| crate::parse::encoding_name(known));
+                let name = name.to_owned();
+                self.internal_call("__encoding", dst, |this| _ = this.symbol_temp(name.as_bytes()));
+            },
+            _ => return self.regexp_literal(node, dst),
+        });
+        true
+    }
+
+    fn regexp_literal(&mut self, node: &Node<'a>, dst: Reg) -> bool {
+        dispatch!(node, {
+            as_regular_expression_node(regexp) => self.static_regexp(regexp.unescaped(), regexp_options!(regexp), dst),
+            as_interpolated_regular_expression_node(regexp) => {
+                self.dynamic_regexp(&regexp.parts(), regexp_options!(regexp), regexp.is_once(), dst)
+            },
+            as_match_last_line_node(regexp) => self.match_last_line(dst, |this, pattern| {
+                this.static_regexp(regexp.unescaped(), regexp_options!(regexp), pattern);
+            }),
+            as_interpolated_match_last_line_node(regexp) => self.match_last_line(dst, |this, pattern| {
+                this.dynamic_regexp(&regexp.parts(), regexp_options!(regexp), regexp.is_once(), pattern);
+            }),
+            as_numbered_reference_read_node(reference) => match i32::try_from(reference.number()) {
+                Ok(number @ 1..) => self.ask_last_match("__nth_match", dst, |this| this.int_temp(number)),
+                _ => self.emit(Insn::LoadNil { dst }),
+            },
+            as_back_reference_read_node(reference) => {
+                self.ask_last_match("__back_reference", dst, |this| this.symbol_temp(reference.name().as_slice()))
+            },
+            _ => return false,
+        });
+        true
+    }
+
+    fn integer(&mut self, integer: &Integer<'_>, dst: Reg) {
+        match to_i64(integer).map(|value| (value, i32::try_from(value))) {
+            Some((_, Ok(value))) => self.emit(Insn::LoadInt { dst, value }),
+            Some((value, Err(_))) => self.load_literal(dst, Literal::Integer(value)),
+            None => {
+                let (negative, digits) = integer.to_u32_digits();
+                self.load_literal(dst, Literal::BigInteger { negative, digits: digits.to_vec().into() });
+            }
+        }
+    }
+
+    fn string_encoding(&mut self, bytes: &[u8], is_utf8: bool, is_binary: bool) -> SourceEncoding {
+        match self.encoding {
+            _ if is_utf8 => SourceEncoding::Utf8,
+            _ if is_binary => SourceEncoding::Binary,
+            Some(SourceEncoding::UsAscii) if !bytes.is_ascii() => SourceEncoding::Binary,
+            Some(encoding) => encoding,
+            None => {
+                if !bytes.is_ascii() {
+                    self.fail(format!("literals in {} are not supported", self.encoding_name));
+                }
+                SourceEncoding::UsAscii
+            }
+        }
+    }
+
+    fn encoding_of(&mut self, string: &StringNode<'a>) -> SourceEncoding {
+        self.string_encoding(string.unescaped(), string.is_forced_utf8_encoding(), string.is_forced_binary_encoding())
+    }
+
+    pub(super) fn string(&mut self, string: &StringNode<'a>, is_frozen: bool, dst: Reg) {
+        let encoding = self.encoding_of(string);
+        self.load_string(Literal::String(string.unescaped().to_vec().into(), encoding), is_frozen, dst);
+    }
+
+    fn load_string(&mut self, literal: Literal, is_frozen: bool, dst: Reg) {
+        let literal = self.add_literal(literal);
+        self.emit(if is_frozen { Insn::LoadLiteral { dst, literal } } else { Insn::LoadString { dst, literal } });
+    }
+
+    /// An operand that is only read, so that a string literal need not be copied.
+    pub(super) fn borrowed_operand(&mut self, node: &Node<'a>) -> Reg {
+        let Some(string) = node.as_string_node() else { return self.operand(node) };
+        let dst = self.temp();
+        self.string(&string, true, dst);
+        dst
+    }
+
+    /// Flattens `nodes` onto `parts`, joining neighbouring text.
+    fn gather_parts(&mut self, nodes: &NodeList<'a>, parts: &mut Vec<Part<'a>>) {
+        for node in nodes {
+            if let Some(string) = node.as_string_node() {
+                let (bytes, encoding) = (string.unescaped(), self.encoding_of(&string));
+                match parts.last_mut() {
+                    Some(Part::Text(text, known)) if *known == encoding || bytes.is_ascii() => text.extend(bytes),
+                    _ => parts.push(Part::Text(bytes.to_vec(), encoding)),
+                }
+            } else if let Some(nested) = node.as_interpolated_string_node() {
+                self.gather_parts(&nested.parts(), parts);
+            } else {
+                let statements = node.as_embedded_statements_node().and_then(|embedded| embedded.statements());
+                let only = statements.filter(|all| all.body().len() == 1).and_then(|all| all.body().first());
+                parts.push(Part::Code(only.unwrap_or(node)));
+            }
+        }
+    }
+
+    /// `is_frozen` applies only if nothing is interpolated after all.
+    fn interpolated_string(&mut self, nodes: &NodeList<'a>, is_frozen: bool, dst: Reg) {
+        let mut parts = Vec::new();
+        self.gather_parts(nodes, &mut parts);
+        if let [Part::Text(bytes, encoding)] = &parts[..] {
+            return self.load_string(Literal::String(bytes.clone().into(), *encoding), is_frozen, dst);
+        }
+        let top = self.body.top;
+        let first = self.window(dst);
+        let mut count = 0;
+        for part in &parts {
+            if usize::from(count) == CHUNK {
+                self.emit(Insn::Interpolate { dst: first, first, count });
+                self.free_above(first);
+                count = 1;
+            }
+            let reg = if count == 0 { first } else { self.temp() };
+            match part {
+                Part::Text(bytes, encoding) => self.load_frozen_string(reg, bytes, *encoding),
+                Part::Code(node) => {
+                    let src = self.operand_in(node, Some(reg));
+                    let site = self.call_site(b"to_s", CallStyle::Private, 0);
+                    self.emit(Insn::Stringify { dst: reg, src, site });
+                }
+            }
+            count += 1;
+        }
+        self.emit(Insn::Interpolate { dst, first, count });
+        self.body.top = top;
+    }
+
+    fn command(&mut self, dst: Reg, text: impl FnOnce(&mut Self, Reg)) {
+        let base = self.window(dst);
+        let argument = self.temp();
+        text(self, argument);
+        let site = self.call_site(b"`", CallStyle::Private, 1);
+        self.emit(Insn::Send { dst, base, receiver: SELF, site });
+    }
+
+    fn regexp(&mut self, options: i32, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
+        self.internal_call("__regexp", dst, |this| {
+            let text = this.temp();
+            source(this, text);
+            this.int_temp(options);
+        });
+    }
+
+    fn static_regexp(&mut self, source: &[u8], options: i32, dst: Reg) {
+        let encoding = self.string_encoding(source, false, false);
+        self.once(dst, |this| this.regexp(options, dst, |this, text| this.load_frozen_string(text, source, encoding)));
+    }
+
+    fn dynamic_regexp(&mut self, parts: &NodeList<'a>, options: i32, is_once: bool, dst: Reg) {
+        let build =
+            |this: &mut Self| this.regexp(options, dst, |this, text| this.interpolated_string(parts, true, text));
+        if is_once { self.once(dst, build) } else { build(self) }
+    }
+
+    /// A regular expression alone in a condition, which is matched against `$_`.
+    fn match_last_line(&mut self, dst: Reg, pattern: impl FnOnce(&mut Self, Reg)) {
+        let base = self.window(dst);
+        pattern(self, base);
+        let line = self.temp();
+        self.read_global(b"$_", line);
+        let site = self.call_site(b"=~", CallStyle::Public, 1);
+        self.emit(Insn::Send { dst, base, receiver: base, site });
+    }
+
+    /// `dst = helper($~, key)`
+    fn ask_last_match(&mut self, helper: &str, dst: Reg, key: impl FnOnce(&mut Self) -> Reg) {
+        self.internal_call(helper, dst, |this| {
+            let found = this.temp();
+            this.read_global(b"$~", found);
+            key(this);
+        });
+    }
+
+    /// `/(?<name>.)/ =~ text`, which assigns a local for each name.
+    pub(super) fn named_captures(&mut self, node: &MatchWriteNode<'a>, dst: Reg) {
+        let result = self.scratch(dst);
+        self.compile_into(&node.call().as_node(), result);
+        let capture = self.temp();
+        for target in node.targets().iter().filter_map(|target| target.as_local_variable_target_node()) {
+            let name = target.name().as_slice();
+            self.ask_last_match("__named_capture", capture, |this| this.symbol_temp(name));
+            let local = self.local(name, target.depth());
+            self.write_local(local, capture);
+        }
+        self.copy(dst, result);
+    }
+}

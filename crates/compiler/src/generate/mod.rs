@@ -1,0 +1,136 @@
+//! Generates bytecode from Prism's tree, in one pass. Each file adds the methods for one topic to [`Generator`].
+//!
+//! Temporaries are a stack above the locals: whatever a node takes is given back when it is done, so a call window
+//! is always at the top.
+//!
+//! Invariant: a destination that is a local is written only once the value is final, since the expression may read
+//! it or fail. A destination that is a temporary is dead until then, and serves as scratch space.
+
+/// Matches a Prism node by its `as_*` casts.
+macro_rules! dispatch {
+    ($node:expr, { $($cast:ident($bound:pat) => $arm:expr,)* _ => $otherwise:expr $(,)? }) => {
+        $(if let Some($bound) = $node.$cast() { $arm } else)* { $otherwise }
+    };
+}
+
+mod arguments;
+mod assign;
+mod body;
+mod call;
+mod collection;
+mod condition;
+mod control;
+mod defined;
+mod definition;
+mod emit;
+mod exception;
+mod expression;
+mod literal;
+mod operator;
+mod params;
+mod pattern;
+mod place;
+mod scan;
+mod variable;
+
+use std::collections::HashMap;
+
+use ruby_prism::{Location, Node};
+
+use self::body::Body;
+use crate::report::Problem;
+use crate::{Reg, Role, Source, SourceEncoding, Text, parse};
+
+const SELF: Reg = Reg(0);
+
+/// Where the value of a node goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Dest {
+    Unused,
+    Reg(Reg),
+    /// Out of the frame. No `ensure` clause is in the way.
+    Return,
+}
+
+/// The state of one compilation.
+pub(crate) struct Generator<'a> {
+    role: Role<'a>,
+    file: Text,
+    builtin: bool,
+    encoding_name: String,
+    /// `None` for an encoding that only ASCII literals can be written in.
+    encoding: Option<SourceEncoding>,
+    /// The body being generated.
+    body: Body<'a>,
+    /// The bodies around it, outermost first. Those around an `eval` have locals and no code.
+    outer: Vec<Body<'a>>,
+    /// The line that new instructions get.
+    line: i32,
+    /// Where the node being compiled starts, for errors.
+    offset: usize,
+    /// Each distinct name, so that sites share their text.
+    texts: HashMap<Vec<u8>, Text>,
+    /// The first error. Generation goes on after it, and its output is dropped.
+    problem: Option<Problem>,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(source: &Source<'a>, builtin: bool) -> Self {
+        let encoding_name = parse::declared_encoding(source);
+        let mut outer: Vec<_> = match source.role {
+            Role::Eval(scopes) => scopes.iter().rev().map(|code| Body::around_eval(code)).collect(),
+            Role::Main | Role::Required => Vec::new(),
+        };
+        Generator {
+            role: source.role,
+            file: source.file.as_bytes().to_vec().into(),
+            builtin,
+            encoding: parse::literal_encoding(&encoding_name),
+            encoding_name,
+            body: outer.pop().unwrap_or_else(|| Body::new(crate::CodeKind::File, Text::default(), source.line)),
+            outer,
+            line: source.line,
+            offset: 0,
+            texts: HashMap::new(),
+            problem: None,
+        }
+    }
+
+    fn fail(&mut self, message: impl Into<String>) {
+        self.problem.get_or_insert_with(|| Problem::new(self.offset..self.offset, message));
+    }
+
+    fn text(&mut self, bytes: &[u8]) -> Text {
+        if let Some(text) = self.texts.get(bytes) {
+            return text.clone();
+        }
+        let text = Text::from(bytes.to_vec());
+        self.texts.insert(bytes.to_vec(), text.clone());
+        text
+    }
+
+    /// Runs `generate` at the line of `node`, and frees the temporaries that it took.
+    fn at(&mut self, node: &Node<'a>, generate: impl FnOnce(&mut Self)) {
+        let saved = (self.line, self.offset, self.body.top);
+        self.locate(&node.location());
+        if parse::stack_is_low() {
+            self.fail("nesting too deep");
+        } else if self.problem.is_none() {
+            generate(self);
+        }
+        (self.line, self.offset, self.body.top) = saved;
+    }
+
+    fn locate(&mut self, location: &Location<'_>) {
+        (self.line, self.offset) = (location.start_line(), location.start() as usize);
+    }
+}
+
+/// The one expression inside parentheses.
+fn parenthesized<'a>(node: &Node<'a>) -> Option<Node<'a>> {
+    let body = node.as_parentheses_node()?.body()?;
+    match body.as_statements_node().map(|statements| statements.body()) {
+        Some(statements) => statements.first().filter(|_| statements.len() == 1),
+        None => Some(body),
+    }
+}

@@ -1,0 +1,135 @@
+//! Runs Prism, on a stack that is large enough for the source.
+
+use ruby_prism::{Options, ProgramNode, Scope, ScopeForwardingFlag, Version};
+
+use crate::report::{Problem, report};
+use crate::{Code, Role, Source, SourceEncoding, SyntaxError};
+
+const BASE_STACK: usize = 512 << 10;
+const STACK_PER_BYTE: usize = 4 << 10;
+const MAX_STACK: usize = 256 << 20;
+/// What a walk of the tree leaves free, for the frames between two of its checks.
+const STACK_MARGIN: usize = 128 << 10;
+/// Prism takes quadratic time over the terms of one condition.
+const MAX_CONDITION_TERMS: usize = 20_000;
+/// Prism's own depth limit does not cover destructuring parameters.
+const MAX_PARENTHESES: usize = 100_000;
+
+/// Parses `source` and gives its tree to `consume`, which runs on the same large stack.
+pub(crate) fn with_tree<T>(
+    source: &Source<'_>,
+    consume: impl FnOnce(&ProgramNode<'_>) -> Result<T, Problem>,
+) -> Result<T, SyntaxError> {
+    check_size(source.text).map_err(|problem| report(source, &[problem]))?;
+    let stack = source.text.len().saturating_mul(STACK_PER_BYTE).saturating_add(BASE_STACK).min(MAX_STACK);
+    stacker::grow(stack, || {
+        let options = options(source).build();
+        let parsed = ruby_prism::parse_with_options(source.text, &options);
+        let problems: Vec<_> = parsed
+            .errors()
+            .map(|error| Problem::at(&error.location(), String::from_utf8_lossy(error.message())))
+            .collect();
+        match parsed.node().as_program_node() {
+            Some(program) if problems.is_empty() => consume(&program).map_err(|problem| report(source, &[problem])),
+            _ => Err(report(source, &problems)),
+        }
+    })
+}
+
+/// Whether a recursive walk of the tree must stop here.
+pub(crate) fn stack_is_low() -> bool {
+    stacker::remaining_stack().is_some_and(|left| left < STACK_MARGIN)
+}
+
+fn options(source: &Source<'_>) -> Options {
+    let mut options = Options::default().version(Version::CRuby4_0).line(source.line);
+    if source.encoding != SourceEncoding::Utf8 {
+        options = options.encoding(encoding_name(source.encoding));
+    }
+    if let Role::Eval(outer) = source.role {
+        // Prism wants them outermost first, and takes the last as the scope of the source itself.
+        options = options.scopes(outer.iter().rev().map(|code| scope(code)).chain([Scope::default()]).collect());
+    }
+    options
+}
+
+fn scope(code: &Code) -> Scope {
+    let (mut locals, mut forwarding) = (Vec::new(), Vec::new());
+    for name in code.locals.iter() {
+        match &**name {
+            b"" => {}
+            b"*" => forwarding.push(ScopeForwardingFlag::Positionals),
+            b"**" => forwarding.push(ScopeForwardingFlag::Keywords),
+            b"&" => forwarding.push(ScopeForwardingFlag::Block),
+            b"..." => forwarding.push(ScopeForwardingFlag::All),
+            [b'_', b'1'..=b'9'] => {}
+            name => locals.push(name.to_vec()),
+        }
+    }
+    Scope::default().locals(locals).forwarding(forwarding)
+}
+
+/// Refuses what would exhaust Prism's time or stack. It does not lex, so its limits are far beyond real programs.
+fn check_size(text: &[u8]) -> Result<(), Problem> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Problem::new(0..0, "source is too large"));
+    }
+    let (mut terms, mut parentheses, mut continued) = (0, 0usize, false);
+    for (at, &byte) in text.iter().enumerate() {
+        let before = &text[..=at];
+        match byte {
+            b'&' | b'|' if at > 0 && text[at - 1] == byte => (terms, continued) = (terms + 1, true),
+            b'd' | b'r' if before.ends_with(b" and") || before.ends_with(b" or") => {
+                continued = text.get(at + 1).is_some_and(u8::is_ascii_whitespace);
+                terms += usize::from(continued);
+            }
+            b'\n' if !continued && !starts_with_logical_operator(&text[at..]) => terms = 0,
+            b'(' => parentheses += 1,
+            b')' => parentheses = parentheses.saturating_sub(1),
+            b' ' | b'\t' | b'\r' | b'\n' => {}
+            _ => continued = byte == b'\\',
+        }
+        if terms > MAX_CONDITION_TERMS {
+            return Err(Problem::new(at..at, "too many terms in one condition"));
+        }
+        if parentheses > MAX_PARENTHESES {
+            return Err(Problem::new(at..at, "nesting too deep"));
+        }
+    }
+    Ok(())
+}
+
+fn starts_with_logical_operator(newline: &[u8]) -> bool {
+    let indent = newline[1..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+    [&b"&&"[..], b"||", b"and ", b"or "].iter().any(|operator| newline[1 + indent..].starts_with(operator))
+}
+
+pub(crate) fn encoding_name(encoding: SourceEncoding) -> &'static str {
+    match encoding {
+        SourceEncoding::Utf8 => "UTF-8",
+        SourceEncoding::UsAscii => "US-ASCII",
+        SourceEncoding::Binary => "ASCII-8BIT",
+    }
+}
+
+/// The name of the source's encoding, in capitals: from its magic comment if it has one.
+pub(crate) fn declared_encoding(source: &Source<'_>) -> String {
+    let mut lines = source.text.split(|&byte| byte == b'\n');
+    let line = lines.next().filter(|first| !first.starts_with(b"#!")).or_else(|| lines.next());
+    let comment = line.map(<[u8]>::trim_ascii_start).filter(|line| line.starts_with(b"#"));
+    let declared = comment.and_then(|comment| {
+        let comment = String::from_utf8_lossy(comment).to_ascii_uppercase();
+        let value = comment.split_once("CODING")?.1.trim_start().strip_prefix([':', '='])?.trim_start();
+        value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').next().map(str::to_owned)
+    });
+    declared.unwrap_or_else(|| encoding_name(source.encoding).to_owned())
+}
+
+/// The encoding that literals can be made in, given a name from [`declared_encoding`].
+pub(crate) fn literal_encoding(name: &str) -> Option<SourceEncoding> {
+    match name {
+        "BINARY" | "ASCII-8BIT" => Some(SourceEncoding::Binary),
+        "ASCII" | "US-ASCII" => Some(SourceEncoding::UsAscii),
+        _ => name.starts_with("UTF-8").then_some(SourceEncoding::Utf8),
+    }
+}

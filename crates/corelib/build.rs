@@ -1,0 +1,103 @@
+//! Compiles the core library's Ruby to static rows, and lists the names that become built-in symbols.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use inlay_compiler::{Code, Keywords, Literal, compile_library, library_to_rust};
+
+type Names = BTreeSet<String>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed=src");
+    build().map_or_else(
+        |error| {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn build() -> Result<()> {
+    let (mut classes, mut names) = (Vec::new(), Names::new());
+    for path in files(Path::new("src"))? {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("rs") => add_rust_names(&fs::read_to_string(&path)?, &mut names),
+            Some("rb") => {
+                let file = format!("<internal:{}>", path.strip_prefix("src")?.with_extension("").display());
+                classes.extend(compile_library(&fs::read(&path)?, &file).map_err(|error| error.message)?);
+            }
+            _ => {}
+        }
+    }
+    for method in classes.iter().flat_map(|class| class.methods.iter()) {
+        method.names.iter().for_each(|name| add(name, &mut names));
+        add_ruby_names(&method.code, &mut names);
+    }
+
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let rows = library_to_rust(&classes);
+    let ruby = format!(
+        "pub static RUBY: &[inlay_vm::bytecode::LibraryClass] = {{\n\
+         #[allow(unused_imports)]\nuse inlay_vm::bytecode::*;\n{rows}\n}};\n"
+    );
+    fs::write(out.join("ruby.rs"), ruby)?;
+    fs::write(out.join("names.rs"), format!("pub const NAMES: &[&str] = &{:#?};\n", Vec::from_iter(names)))?;
+    Ok(())
+}
+
+/// Every file under `folder`, in a fixed order.
+fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() { found.extend(files(&path)?) } else { found.push(path) }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// Adds the string literal that follows each use of the macros that name a symbol.
+fn add_rust_names(source: &str, names: &mut Names) {
+    for opening in ["sym!(", "method!(", "constant!("] {
+        let literals = source.split(opening).skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"'));
+        names.extend(literals.map(unquote));
+    }
+}
+
+/// The text of a string literal, given what follows its opening quote.
+fn unquote(literal: &str) -> String {
+    let (mut text, mut characters) = (String::new(), literal.chars());
+    while let Some(character) = characters.next().filter(|&character| character != '"') {
+        text.extend(if character == '\\' { characters.next() } else { Some(character) });
+    }
+    text
+}
+
+fn add_ruby_names(code: &Code, names: &mut Names) {
+    for site in code.sites.iter() {
+        add(&site.name, names);
+        if let Keywords::Named(keywords) = &site.keywords {
+            keywords.iter().for_each(|keyword| add(keyword, names));
+        }
+    }
+    for literal in code.literals.iter() {
+        if let Literal::Symbol(name) = literal {
+            add(name, names);
+        }
+    }
+    let params = &code.params;
+    let has_rest = matches!(params.rest, inlay_compiler::Rest::Array);
+    let positional = usize::from(params.required + params.optional + params.post) + usize::from(has_rest);
+    code.locals.iter().skip(positional).take(params.keywords.len()).for_each(|keyword| add(keyword, names));
+    code.children.iter().for_each(|child| add_ruby_names(child, names));
+}
+
+fn add(name: &[u8], names: &mut Names) {
+    if !name.is_empty() {
+        names.insert(String::from_utf8_lossy(name).into_owned());
+    }
+}
