@@ -1,0 +1,14 @@
+# Lints the Ruby that is compiled into the core library.
+AllCops:
+  TargetRubyVersion: 3.1
+  NewCops: disable
+  SuggestExtensions: false
+
+# These files define the very methods that the cops take for granted.
+Lint/MissingSuper:
+  Enabled: false
+Lint/RescueException:
+  Enabled: false
+# A parameter's name is part of a core method's signature, used or not.
+Lint/UnusedMethodArgument:
+  Enabled: false
