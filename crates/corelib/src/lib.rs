@@ -1,1 +1,26 @@
-//! Internal to Inlay: Ruby's core classes.
+//! Internal to Inlay, with no stable API: Ruby's core classes, in safe Rust and in Ruby.
+//!
+//! Invariant: all of it is static. `build.rs` compiles the Ruby and lists the names, so starting a VM parses nothing
+//! and copies no table.
+
+#![forbid(unsafe_code)]
+
+pub mod class;
+mod prelude;
+
+use inlay_vm::symbol::StaticSymbols;
+use inlay_vm::{Library, Topic};
+
+include!(concat!(env!("OUT_DIR"), "/names.rs"));
+include!(concat!(env!("OUT_DIR"), "/ruby.rs"));
+
+#[allow(long_running_const_eval)]
+static SYMBOLS: StaticSymbols = StaticSymbols::new(NAMES);
+
+/// The methods in Rust, one entry for each folder.
+#[rustfmt::skip]
+static TOPICS: &[&[&Topic]] = &[
+];
+
+/// The core library, for [`inlay_vm::Vm::new`].
+pub static LIBRARY: Library = Library { symbols: &SYMBOLS, classes: class::ROWS, topics: TOPICS, ruby: RUBY };

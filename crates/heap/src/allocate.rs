@@ -1,0 +1,131 @@
+//! Allocation: bumps a pointer through a run of free slots, and finds the next run when that one ends.
+//!
+//! Invariant: between two collections, allocation passes over a page once. So a slot whose `live` bit is clear and
+//! that lies ahead of the run is free, though young objects have no bit either.
+
+use std::cell::Cell;
+
+use crate::heap::{Heap, Pages};
+use crate::page::Page;
+use crate::size_class::{MAX_CLASSES, SizeClass, SizeClasses};
+use crate::slot::Slot;
+
+/// The addresses that a size class is allocating from.
+#[repr(align(32))]
+pub(crate) struct Run {
+    next: Cell<usize>,
+    end: Cell<usize>,
+    slot_size: usize,
+    /// Slots handed to this run and to those before it, so that no allocation has to count.
+    granted: Cell<u64>,
+}
+
+impl Run {
+    pub fn for_classes(classes: &SizeClasses) -> [Run; MAX_CLASSES] {
+        std::array::from_fn(|index| Run {
+            next: Cell::new(0),
+            end: Cell::new(0),
+            slot_size: classes.size_of(SizeClass(index as u8)),
+            granted: Cell::new(0),
+        })
+    }
+
+    fn unused_slots(&self) -> usize {
+        (self.end.get() - self.next.get()).checked_div(self.slot_size).unwrap_or(0)
+    }
+
+    pub fn allocated(&self) -> u64 {
+        self.granted.get() - self.unused_slots() as u64
+    }
+
+    /// Takes back the count of a slot that went to a moved object, not a new one.
+    pub fn discount_one(&self) {
+        self.granted.update(|granted| granted - 1);
+    }
+
+    fn cut_short(&self) {
+        self.granted.set(self.allocated());
+        self.end.set(self.next.get());
+    }
+}
+
+/// Where a size class gets its next run.
+#[derive(Default)]
+pub(crate) struct Supply {
+    /// The page of the current run, and the index at which that run ends.
+    current: Option<(Page, usize)>,
+    /// Swept pages with room.
+    pub partial: Vec<Page>,
+}
+
+impl Heap {
+    /// A slot of `class` that starts with `header`. Its other words are uninitialised, and must be fit for the
+    /// [`Model`](crate::Model) to scan by the next collection.
+    ///
+    /// # Panics
+    /// If `class` is not one of this heap's.
+    #[inline]
+    pub fn allocate(&self, class: SizeClass, header: u64) -> Slot {
+        let run = &self.runs[class.index()];
+        let mut address = run.next.get();
+        if address == run.end.get() {
+            address = self.start_run(class);
+        }
+        run.next.set(address + run.slot_size);
+        // SAFETY: the run was not empty, so this is a free slot of one of our pages.
+        unsafe {
+            let slot = Slot::from_address(address);
+            slot.word(0).write(header);
+            slot
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn start_run(&self, class: SizeClass) -> usize {
+        let pages = &mut *self.pages.borrow_mut();
+        let (page, mut slots) = loop {
+            if let Some((page, from)) = pages.supplies[class.index()].current {
+                let slots = page.free_run(from);
+                if !slots.is_empty() {
+                    break (page, slots);
+                }
+            }
+            let page = self.next_page(pages, class);
+            pages.young.push(page);
+            pages.supplies[class.index()].current = Some((page, 0));
+        };
+        if self.stress.get() {
+            slots.end = slots.start + 1;
+        }
+        pages.supplies[class.index()].current = Some((page, slots.end));
+        let run = &self.runs[class.index()];
+        run.end.set(page.address_of(slots.end));
+        run.granted.update(|granted| granted + slots.len() as u64);
+        self.charge(slots.len() * run.slot_size);
+        page.address_of(slots.start)
+    }
+
+    fn next_page(&self, pages: &mut Pages, class: SizeClass) -> Page {
+        // Sweeping stays well ahead of allocation, so that it is over long before the next major collection.
+        self.sweep_some(pages, 8);
+        pages.supplies[class.index()].partial.pop().unwrap_or_else(|| {
+            // SAFETY: the pool gives aligned pages that nothing else uses.
+            let page = unsafe { Page::format(pages.pool.take(), class, self.classes.size_of(class)) };
+            page.position.set(pages.all.len() as u32);
+            pages.all.push(page);
+            page
+        })
+    }
+
+    /// Sends the next allocation of each class down the slow path.
+    pub(crate) fn shorten_runs(&self) {
+        self.runs.iter().for_each(Run::cut_short);
+    }
+
+    /// Leaves the current pages, ahead of a change to the bitmaps.
+    pub(crate) fn end_runs(&self, pages: &mut Pages) {
+        self.shorten_runs();
+        pages.supplies.iter_mut().for_each(|supply| supply.current = None);
+    }
+}

@@ -1,0 +1,46 @@
+//! The counter that brings a client to its slow path, whether for a collection or for a budget of its own.
+
+use std::cell::Cell;
+
+/// Counts safepoints down in slices. Arming it ends the slice early, and no tick is lost by that.
+#[derive(Debug, Default)]
+pub struct Countdown {
+    remaining: Cell<i32>,
+    banked: Cell<i32>,
+}
+
+impl Countdown {
+    /// Counts one safepoint, and returns whether the client must take its slow path.
+    #[inline]
+    pub fn tick(&self) -> bool {
+        let remaining = self.remaining.get().wrapping_sub(1);
+        self.remaining.set(remaining);
+        remaining < 0
+    }
+
+    /// Makes the next tick take the slow path.
+    pub fn arm(&self) {
+        self.banked.update(|banked| banked + self.remaining.take());
+    }
+
+    /// Starts a slice of `ticks`, and returns how much of the last one was unused: negative if it was overdrawn.
+    pub fn refill(&self, ticks: i32) -> i32 {
+        self.remaining.replace(ticks) + self.banked.take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arming_loses_no_tick() {
+        let countdown = Countdown::default();
+        countdown.refill(10);
+        assert!(!countdown.tick());
+        countdown.arm();
+        countdown.arm();
+        assert!(countdown.tick());
+        assert_eq!(countdown.refill(0), 8);
+    }
+}

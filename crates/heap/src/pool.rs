@@ -1,0 +1,76 @@
+//! The one pool of empty pages: maps them from the OS, lends them to any size class, and gives them back.
+
+use std::alloc::{Layout, handle_alloc_error};
+use std::ptr::{self, NonNull};
+
+use crate::page::PAGE_SIZE;
+
+/// Mappings double from the first size to the last, so that a small heap reserves little and a large one maps rarely.
+const FIRST_MAPPING: usize = 512 << 10;
+const LARGEST_MAPPING: usize = 8 << 20;
+
+#[derive(Default)]
+pub(crate) struct Pool {
+    /// Empty pages that are still resident. The last is the likeliest to be in cache.
+    warm: Vec<NonNull<u8>>,
+    /// Empty pages that take no memory until they are touched.
+    cold: Vec<NonNull<u8>>,
+    mappings: Vec<(NonNull<u8>, usize)>,
+}
+
+impl Pool {
+    pub fn take(&mut self) -> NonNull<u8> {
+        loop {
+            match self.warm.pop().or_else(|| self.cold.pop()) {
+                Some(page) => return page,
+                None => self.map_more(),
+            }
+        }
+    }
+
+    pub fn give(&mut self, page: NonNull<u8>) {
+        self.warm.push(page);
+    }
+
+    pub fn resident_pages(&self) -> usize {
+        self.warm.len()
+    }
+
+    /// Returns all but `keep` bytes of resident pages to the OS.
+    pub fn trim(&mut self, keep: usize) {
+        let excess = self.warm.len().saturating_sub(keep / PAGE_SIZE);
+        let mut pages: Vec<_> = self.warm.drain(..excess).collect();
+        pages.sort_unstable();
+        for run in pages.chunk_by(|low, high| low.addr().get() + PAGE_SIZE == high.addr().get()) {
+            // SAFETY: these pages are ours and empty, and `Page::format` rewrites one before it is used again.
+            // A failure only leaves them resident.
+            unsafe { libc::madvise(run[0].as_ptr().cast(), run.len() * PAGE_SIZE, libc::MADV_DONTNEED) };
+        }
+        self.cold.extend(pages.iter().rev());
+    }
+
+    #[cold]
+    fn map_more(&mut self) {
+        let usable = (FIRST_MAPPING << self.mappings.len().min(8)).min(LARGEST_MAPPING);
+        let length = usable + PAGE_SIZE;
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+        // SAFETY: an anonymous mapping at an address of the kernel's choice touches no existing memory.
+        let start = unsafe { libc::mmap(ptr::null_mut(), length, access, flags, -1, 0) };
+        let Some(start) = NonNull::new(start.cast::<u8>()).filter(|_| start != libc::MAP_FAILED) else {
+            handle_alloc_error(Layout::new::<[u8; PAGE_SIZE]>())
+        };
+        self.mappings.push((start, length));
+        let first = start.addr().get().next_multiple_of(PAGE_SIZE) - start.addr().get();
+        // SAFETY: `first` is under a page, and the mapping has one page to spare, so each page lies inside it.
+        self.cold.extend((0..usable / PAGE_SIZE).rev().map(|index| unsafe { start.add(first + index * PAGE_SIZE) }));
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for &(start, length) in &self.mappings {
+            // SAFETY: `map_more` made this mapping, and the heap that used it is being dropped.
+            unsafe { libc::munmap(start.as_ptr().cast(), length) };
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Sweeping: releases what dead objects own, and sends each page back to allocation or to the pool.
+//!
+//! Invariant: a slot is handed out only after the outside memory of its last object has been released. Sweeping
+//! reads the bitmaps alone, and touches no other dead object.
+
+use crate::heap::{Heap, Pages};
+use crate::page::Page;
+
+/// What fills free slots under stress. As a pointer it is aligned and unmapped.
+const POISON: u8 = 0xD8;
+
+impl Heap {
+    /// Sweeps the pages that held young objects, after a minor collection.
+    pub(crate) fn sweep_young(&self) {
+        let pages = &mut *self.pages.borrow_mut();
+        self.end_runs(pages);
+        while let Some(page) = pages.young.pop() {
+            self.sweep(pages, page);
+        }
+    }
+
+    /// Makes the marks of a major collection the new `live` bits. Pages with something to release wait their turn.
+    pub(crate) fn adopt_marks(&self) {
+        let pages = &mut *self.pages.borrow_mut();
+        for page in self.withdraw_all(pages) {
+            page.live.replace(&page.marked.take());
+            if page.outside.without(&page.live).is_empty() {
+                self.file(pages, page);
+            } else {
+                pages.unswept.push(page);
+            }
+        }
+    }
+
+    /// Takes every page away from allocation, and returns them.
+    pub(crate) fn withdraw_all(&self, pages: &mut Pages) -> Vec<Page> {
+        self.end_runs(pages);
+        pages.young.clear();
+        pages.supplies.iter_mut().for_each(|supply| supply.partial.clear());
+        pages.all.clone()
+    }
+
+    /// Sweeps up to `limit` of the pages that wait.
+    pub(crate) fn sweep_some(&self, pages: &mut Pages, limit: usize) {
+        for _ in 0..limit {
+            let Some(page) = pages.unswept.pop() else { break };
+            self.sweep(pages, page);
+            if pages.unswept.is_empty() {
+                self.plan_next_major(pages);
+            }
+        }
+    }
+
+    pub(crate) fn finish_sweeping(&self) {
+        self.sweep_some(&mut self.pages.borrow_mut(), usize::MAX);
+    }
+
+    fn sweep(&self, pages: &mut Pages, page: Page) {
+        for index in page.outside.without(&page.live).ones() {
+            page.outside.clear(index);
+            // SAFETY: `add_outside` set the bit, and the object is dead and has not been overwritten.
+            self.subtract_outside(unsafe { (self.release)(page.slot(index)) });
+        }
+        self.file(pages, page);
+    }
+
+    /// Puts a swept page where its fullness says.
+    pub(crate) fn file(&self, pages: &mut Pages, page: Page) {
+        if self.stress.get() {
+            poison_free_slots(page);
+        }
+        if page.live.is_empty() {
+            let position = page.position.get();
+            pages.all.swap_remove(position as usize);
+            if let Some(moved) = pages.all.get(position as usize) {
+                moved.position.set(position);
+            }
+            pages.pool.give(page.memory());
+        } else if (page.slot_count() - page.live.count()) * 16 >= page.slot_count() {
+            // A fuller page would cost a slow path for nearly every object.
+            pages.supplies[page.class.index()].partial.push(page);
+        }
+    }
+}
+
+fn poison_free_slots(page: Page) {
+    let mut run = page.free_run(0);
+    while !run.is_empty() {
+        // SAFETY: the run is inside the page, and its objects are dead and released.
+        unsafe { page.slot(run.start).word(0).cast::<u8>().write_bytes(POISON, run.len() * page.slot_size()) };
+        run = page.free_run(run.end);
+    }
+}

@@ -1,0 +1,123 @@
+//! Changing a string: in its slot while the slack lasts, and then in a buffer of its own.
+
+use std::ops::Range;
+
+use crate::encoding::Validity;
+use crate::spill::Spill;
+use crate::string::{HeapString, copy_bytes};
+
+/// The capacity of the first buffer, so that a string being built does not move for every few bytes.
+const FIRST_CAPACITY: usize = 64;
+
+impl HeapString<'_> {
+    /// Adds `bytes` at the end. `validity` is what the caller knows of them, in this string's encoding.
+    #[inline]
+    pub fn append(&mut self, bytes: &[u8], validity: Option<Validity>) {
+        let len = self.len();
+        self.make_room(len + bytes.len());
+        // SAFETY: there is now room, and `&mut self` rules out that `bytes` are this string's own.
+        unsafe {
+            copy_bytes(bytes, self.start().add(len));
+            self.set_len(len + bytes.len());
+        }
+        match (Validity::join(self.known_validity(), validity), self.spill()) {
+            // Positions in valid text still hold, so a string that is indexed as it grows is not counted again.
+            (Some(Validity::Valid), Some(_)) => self.set_validity(Some(Validity::Valid)),
+            (joined, _) => self.forget_content(joined),
+        }
+    }
+
+    /// Replaces `range` with `bytes`. `validity` is what the caller knows of them, in this string's encoding.
+    ///
+    /// # Panics
+    /// If `range` is not within the string.
+    #[inline]
+    pub fn splice(&mut self, range: Range<usize>, bytes: &[u8], validity: Option<Validity>) {
+        let len = self.len();
+        assert!(range.start <= range.end && range.end <= len, "the range is outside the string");
+        let new_len = len - range.len() + bytes.len();
+        let stays_ascii = Validity::join(self.known_validity(), validity) == Some(Validity::Ascii);
+        self.make_room(len.max(new_len));
+        // SAFETY: there is room for the old bytes and the new, and `bytes` are not this string's own.
+        unsafe {
+            let start = self.start();
+            if new_len != len {
+                start.add(range.end).copy_to(start.add(range.start + bytes.len()), len - range.end);
+                self.set_len(new_len);
+            }
+            copy_bytes(bytes, start.add(range.start));
+        }
+        self.forget_content(stays_ascii.then_some(Validity::Ascii));
+        if new_len < len {
+            self.give_back_slack();
+        }
+    }
+
+    /// Makes the string `len` bytes long, cutting it or adding zero bytes.
+    #[inline]
+    pub fn resize(&mut self, len: usize) {
+        let old_len = self.len();
+        if len <= old_len {
+            return self.splice(len..old_len, &[], Some(Validity::Ascii));
+        }
+        self.make_room(len);
+        // SAFETY: there is now room for `len` bytes.
+        unsafe {
+            self.start().add(old_len).write_bytes(0, len - old_len);
+            self.set_len(len);
+        }
+        self.forget_content(None);
+    }
+
+    /// The bytes, to be changed in place.
+    #[inline]
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        self.make_room(self.len());
+        self.forget_content(None);
+        // SAFETY: the bytes are now this string's alone.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), self.len()) }
+    }
+
+    /// How long the string can become without allocating.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.spill().map_or_else(|| self.slot_size() - 8, |spill| spill.writable_capacity().unwrap_or(0))
+    }
+
+    /// Makes `needed` bytes writable, at least as many as the string has.
+    #[inline]
+    fn make_room(&mut self, needed: usize) {
+        if needed > self.capacity() {
+            let growing = needed > self.len();
+            self.move_to_buffer(if growing { needed.max(self.len() * 2).max(FIRST_CAPACITY) } else { needed });
+        }
+    }
+
+    fn give_back_slack(&mut self) {
+        if !self.is_embedded() && self.capacity() > 4 * self.len().max(1024) {
+            self.move_to_buffer(self.len().max(FIRST_CAPACITY));
+        }
+    }
+
+    #[inline(never)]
+    fn move_to_buffer(&mut self, capacity: usize) {
+        let old = self.spill_pointer();
+        // SAFETY: `capacity` holds the bytes. The old spill is given up only once they have been moved or copied.
+        let (new, freed) = unsafe {
+            match old {
+                Some(old) if old.as_ref().writable_capacity().is_some() => {
+                    let freed = old.as_ref().allocated_bytes();
+                    (Spill::resize(old, capacity), freed)
+                }
+                _ => {
+                    let mut new = Spill::with_capacity(capacity);
+                    copy_bytes(self.bytes(), new.as_ref().start.as_ptr());
+                    new.as_mut().len = self.len();
+                    (new, old.map_or(0, |old| Spill::release(old)))
+                }
+            }
+        };
+        self.heap.subtract_outside(freed);
+        self.attach(new);
+    }
+}

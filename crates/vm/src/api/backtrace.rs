@@ -1,0 +1,120 @@
+//! Backtraces: recorded as positions when an exception is raised, and turned into text only when they are read.
+
+use inlay_compiler::CodeKind;
+
+use crate::internal::*;
+
+/// One line of a backtrace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub path: String,
+    pub line: i32,
+    /// Such as `block in Foo#bar`.
+    pub label: String,
+    /// Such as `bar`.
+    pub base_label: String,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:in '{}'", self.path, self.line, self.label)
+    }
+}
+
+/// A trace has three values for each frame: its func if it is a script's, the method or func that it is in, and its
+/// position with the number of blocks around it.
+const STRIDE: usize = 3;
+
+impl Frame {
+    /// Whether backtraces leave the frame out: the core library's blocks and internal methods are not Ruby's.
+    fn is_hidden(&self) -> bool {
+        !self.is_script()
+            && (self.has(Flags::BLOCK) || self.method().is_none_or(|method| method.visibility == Visibility::Internal))
+    }
+
+    fn trace_entry(&self) -> [Raw; STRIDE] {
+        if !self.is_script() {
+            return [Raw::NIL, self.method().map_or(Raw::NIL, Gc::value), Raw::int(0)];
+        }
+        let blocks = self.chain().filter(|scope| scope.func().code().kind == CodeKind::Block).count();
+        let context = self.home().method().map_or(self.home().func().value(), Gc::value);
+        // A frame whose arguments were wrong has not begun, and is shown at its first line.
+        let position = if self.pc.get() == self.func().entry { u32::MAX } else { self.position() as u32 };
+        [self.func().value(), context, Raw::int((blocks as i64) << 32 | i64::from(position))]
+    }
+
+    fn line(&self) -> i32 {
+        self.func().code().lines[self.position()]
+    }
+}
+
+impl Vm {
+    pub(crate) fn capture_trace(&self, skip: usize) -> Array<'static> {
+        let frames = || self.stack.frames().skip(skip);
+        let trace = self.array_with_capacity(STRIDE * frames().count());
+        trace.0.update_header(|header| header.with_class(BASIC_OBJECT));
+        frames()
+            .filter(|frame| !frame.is_hidden())
+            .flat_map(Frame::trace_entry)
+            .for_each(|value| trace.append(self, value));
+        trace
+    }
+
+    fn locations(&self, trace: &[Raw]) -> Vec<Location> {
+        let mut locations = Vec::new();
+        let mut place = None;
+        // From the outermost, since a built-in method is shown at the line that called it.
+        for entry in trace.chunks_exact(STRIDE).rev() {
+            let numbers = entry[2].as_int().unwrap_or(0);
+            if let Some(code) = entry[0].cast::<Func>().map(|func| func.code()) {
+                place = Some((&code.file, code.lines.get(numbers as u32 as usize).copied().unwrap_or(code.line)));
+            }
+            let Some((path, line)) = place else { continue };
+            let (qualified, base_label) = self.labels(entry[1]);
+            let label = match numbers >> 32 {
+                0 => qualified,
+                1 => format!("block in {qualified}"),
+                levels => format!("block ({levels} levels) in {qualified}"),
+            };
+            locations.push(Location { path: String::from_utf8_lossy(path).into_owned(), line, label, base_label });
+        }
+        locations.reverse();
+        locations
+    }
+
+    /// The name of a method or body, with its class and without.
+    fn labels(&self, context: Raw) -> (String, String) {
+        let Some(method) = context.cast::<Method>() else {
+            let name = context
+                .cast::<Func>()
+                .map(|func| String::from_utf8_lossy(&func.code().name).into_owned())
+                .unwrap_or_default();
+            return (name.clone(), name);
+        };
+        let (name, owner) = (self.sym_text(method.original_name), self.class(method.home));
+        let (class, separator) = owner.attached().map_or((Some(owner), '#'), |instance| (instance.cast(), '.'));
+        match class.filter(|class| class.has_permanent_name.get()) {
+            Some(class) => (format!("{}{separator}{name}", self.class_text(class)), name),
+            None => (name.clone(), name),
+        }
+    }
+}
+
+impl Cx<'_> {
+    /// The backtrace from the caller of the running native method.
+    pub fn backtrace(&self) -> Vec<Location> {
+        self.vm.locations(self.vm.capture_trace(1).as_slice())
+    }
+
+    /// Where an exception was raised, if it has been.
+    pub fn exception_backtrace(&self, exception: Value<'_>) -> Option<Vec<Location>> {
+        let trace = self.vm.ivar(exception.raw(), known!("%trace"))?.as_array()?;
+        Some(self.vm.locations(trace.as_slice()))
+    }
+
+    /// The file and line that the nearest script is at.
+    pub fn caller_position(&self) -> Option<(String, i32)> {
+        let frame = self.vm.stack.script_frame()?;
+        Some((String::from_utf8_lossy(&frame.func().code().file).into_owned(), frame.line()))
+    }
+}

@@ -1,0 +1,212 @@
+//! Reading and assigning constants and class variables, with Ruby's hooks, warnings and errors.
+
+use crate::class::constants::{Constant, Content, Found};
+use crate::internal::*;
+
+impl<'s> Cx<'s> {
+    /// `value` as the left side of `::`.
+    pub(crate) fn expect_namespace(&mut self, value: Value<'_>) -> Result<Module<'s>> {
+        match self.keep(value).as_module() {
+            Some(module) => Ok(module),
+            None => {
+                let text = self.inspect_text(value)?;
+                Err(self.type_error(format!("{text} is not a class/module")))
+            }
+        }
+    }
+
+    /// The value of the constant that `search` finds, once it has been made or autoloaded.
+    pub(crate) fn load_constant(
+        &mut self,
+        name: Sym,
+        search: &dyn Fn() -> Option<Found>,
+    ) -> Result<Option<(Value<'s>, Found)>> {
+        while let Some((owner, constant)) = search() {
+            self.keep_class(owner);
+            match constant.content {
+                Content::Value(value) => return Ok(Some((self.keep(value), (owner, constant)))),
+                Content::Builtin(make) => {
+                    let content = Content::Value(make(self)?.raw());
+                    self.vm.store_constant(owner, name, Some(Constant { content, ..constant }));
+                }
+                Content::Autoload(path) | Content::Loading(path) => {
+                    self.autoload(owner, name, constant, self.keep(path))?
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn autoload(&mut self, owner: Gc<Class>, name: Sym, constant: Constant, path: Value<'_>) -> Result<()> {
+        self.vm.store_constant(owner, name, Some(Constant { content: Content::Loading(path.raw()), ..constant }));
+        let outcome = self.call(self.main(), known!("require"), &[path]);
+        if let Some(Constant { content: Content::Loading(_), .. }) = self.vm.own_constant(owner, name) {
+            // A file that failed may be tried again. One that did not define the constant never will.
+            self.vm.store_constant(owner, name, outcome.is_err().then_some(constant));
+        }
+        outcome.map(drop)
+    }
+
+    /// The value of the constant that `search` finds, or of `const_missing` on `asked`.
+    pub(crate) fn resolve_constant(
+        &mut self,
+        asked: Module<'_>,
+        name: Sym,
+        is_scoped: bool,
+        search: &dyn Fn() -> Option<Found>,
+    ) -> Result<Value<'s>> {
+        let Some((value, (owner, constant))) = self.load_constant(name, search)? else {
+            if self.is_builtin(asked, known!("const_missing")) {
+                return Err(asked.missing_constant_error(self, name));
+            }
+            return self.call(asked, known!("const_missing"), &[name.into()]);
+        };
+        if !(constant.is_private && is_scoped) {
+            return Ok(value);
+        }
+        if !self.is_builtin(asked, known!("const_missing")) {
+            return self.call(asked, known!("const_missing"), &[name.into()]);
+        }
+        let message = format!("private constant {}::{} referenced", self.vm.class_text(owner), self.sym_text(name));
+        Err(self.name_error(message, owner.value(), name))
+    }
+}
+
+impl Module<'_> {
+    fn search(self, vm: &Vm, name: Sym, inherit: bool) -> Option<Found> {
+        let own =
+            || vm.own_constant(self.class(), name).filter(|constant| !matches!(constant.content, Content::Loading(_)));
+        if inherit {
+            vm.inherited_constant(self.class(), name, true)
+        } else {
+            own().map(|constant| (self.class(), constant))
+        }
+    }
+
+    fn path_of(self, cx: &Cx<'_>, name: Sym) -> String {
+        if self.id() == OBJECT { cx.sym_text(name) } else { format!("{}::{}", self.name_text(cx), cx.sym_text(name)) }
+    }
+
+    /// `const_get(name)`
+    pub fn constant<'s>(self, cx: &mut Cx<'s>, name: Sym) -> Result<Value<'s>> {
+        self.get_constant(cx, name, true)
+    }
+
+    /// `const_get(name, inherit)`
+    pub fn get_constant<'s>(self, cx: &mut Cx<'s>, name: Sym, inherit: bool) -> Result<Value<'s>> {
+        let vm = cx.vm;
+        cx.resolve_constant(self, name, true, &|| self.search(vm, name, inherit))
+    }
+
+    /// `const_defined?(name, inherit)`
+    pub fn has_constant(self, cx: &Cx<'_>, name: Sym, inherit: bool) -> bool {
+        self.search(cx.vm, name, inherit).is_some()
+    }
+
+    /// What the built-in `const_missing` raises.
+    pub fn missing_constant_error(self, cx: &Cx<'_>, name: Sym) -> Error {
+        cx.name_error(format!("uninitialized constant {}", self.path_of(cx, name)), self, name)
+    }
+
+    /// Its own public constants, in the order of definition.
+    pub fn constant_names(self, cx: &Cx<'_>) -> Vec<Sym> {
+        let is_public =
+            |&name: &Sym| cx.vm.own_constant(self.class(), name).is_some_and(|constant| !constant.is_private);
+        cx.vm.constant_names(self.class()).into_iter().filter(is_public).map(|name| cx.keep_sym(name)).collect()
+    }
+
+    /// `const_set(name, value)`, without checking how the name is spelt.
+    pub fn set_constant<'v>(self, cx: &mut Cx<'_>, name: Sym, value: impl Into<Value<'v>>) -> Result<()> {
+        self.assign_constant(cx, name, value.into())?;
+        self.announce_constant(cx, name)
+    }
+
+    pub(crate) fn assign_constant(self, cx: &mut Cx<'_>, name: Sym, value: Value<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        let old = cx.vm.own_constant(self.class(), name);
+        if old.is_some_and(|old| matches!(old.content, Content::Value(_) | Content::Builtin(_))) {
+            cx.warn(format!("already initialized constant {}", self.path_of(cx, name)))?;
+        }
+        let content = Content::Value(value.raw());
+        cx.vm.store_constant(
+            self.class(),
+            name,
+            Some(old.map_or(Constant::new(content), |old| Constant { content, ..old })),
+        );
+        value.cast::<Class>().inspect(|&module| cx.vm.name_module(module, self.class(), name));
+        Ok(())
+    }
+
+    pub(crate) fn announce_constant(self, cx: &mut Cx<'_>, name: Sym) -> Result<()> {
+        cx.call_hook(self.value(), known!("const_added"), name.into())
+    }
+
+    fn expect_own_constant(self, cx: &mut Cx<'_>, name: Sym) -> Result<Constant> {
+        cx.check_frozen(self)?;
+        let missing =
+            || cx.name_error(format!("constant {}::{} not defined", self.name_text(cx), cx.sym_text(name)), self, name);
+        cx.vm.own_constant(self.class(), name).ok_or_else(missing)
+    }
+
+    /// `remove_const(name)`
+    pub fn remove_constant<'s>(self, cx: &mut Cx<'s>, name: Sym) -> Result<Value<'s>> {
+        let value = match self.expect_own_constant(cx, name)?.content {
+            Content::Value(value) => cx.keep(value),
+            Content::Builtin(make) => make(cx)?,
+            Content::Autoload(_) | Content::Loading(_) => Value::NIL,
+        };
+        cx.vm.store_constant(self.class(), name, None);
+        Ok(value)
+    }
+
+    /// `private_constant` and `public_constant`.
+    pub fn set_constant_private(self, cx: &mut Cx<'_>, name: Sym, is_private: bool) -> Result<()> {
+        let constant = self.expect_own_constant(cx, name)?;
+        cx.vm.store_constant(self.class(), name, Some(Constant { is_private, ..constant }));
+        Ok(())
+    }
+
+    /// `autoload(name, path)`, where `path` is frozen.
+    pub fn set_autoload(self, cx: &mut Cx<'_>, name: Sym, path: Str<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        if cx.vm.own_constant(self.class(), name).is_some() {
+            return Ok(());
+        }
+        cx.vm.store_constant(self.class(), name, Some(Constant::new(Content::Autoload(path.value().raw()))));
+        self.announce_constant(cx, name)
+    }
+
+    /// `autoload?(name, inherit)`
+    pub fn autoload_path<'s>(self, cx: &Cx<'s>, name: Sym, inherit: bool) -> Option<Value<'s>> {
+        let Content::Autoload(path) = self.search(cx.vm, name, inherit)?.1.content else { return None };
+        Some(cx.keep(path))
+    }
+
+    pub fn try_class_var<'s>(self, cx: &Cx<'s>, name: Sym) -> Option<Value<'s>> {
+        cx.vm.find_class_var(self.class(), name).map(|(_, value)| cx.keep(value))
+    }
+
+    pub fn class_var<'s>(self, cx: &Cx<'s>, name: Sym) -> Result<Value<'s>> {
+        let message = || format!("uninitialized class variable {} in {}", cx.sym_text(name), self.name_text(cx));
+        self.try_class_var(cx, name).ok_or_else(|| cx.name_error(message(), self, name))
+    }
+
+    pub fn set_class_var<'v>(self, cx: &mut Cx<'_>, name: Sym, value: impl Into<Value<'v>>) -> Result<()> {
+        let owner = cx.vm.find_class_var(self.class(), name).map_or(self.class(), |(owner, _)| owner);
+        cx.check_frozen(owner.value())?;
+        cx.vm.edit_rare(owner, |rare| rare.class_vars.insert(name, value.into().raw()));
+        Ok(())
+    }
+
+    /// Its own class variables.
+    pub fn class_var_names(self, cx: &Cx<'_>) -> Vec<Sym> {
+        self.class()
+            .with_rare(|rare| Some(rare.class_vars.iter().map(|(name, _)| cx.keep_sym(name)).collect()))
+            .unwrap_or_default()
+    }
+
+    pub fn remove_class_var<'s>(self, cx: &mut Cx<'s>, name: Sym) -> Result<Option<Value<'s>>> {
+        cx.check_frozen(self)?;
+        Ok(cx.vm.edit_rare(self.class(), |rare| rare.class_vars.remove(name)).map(|value| cx.keep(value)))
+    }
+}

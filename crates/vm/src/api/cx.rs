@@ -1,0 +1,266 @@
+//! The context of a core method, and the pins that keep its values alive.
+
+use std::any::{Any, TypeId};
+use std::cell::{OnceCell, RefMut};
+use std::marker::PhantomData;
+
+use crate::internal::*;
+
+/// A core method's access to its VM.
+///
+/// What it returns is *pinned*: alive and in place until the method or the [`scope`](Self::scope) ends. Whatever can
+/// collect, run Ruby or change an object needs `&mut`, and a view into an object borrows the `Cx`. So no method roots
+/// anything by hand, and none can hold a stale pointer.
+///
+/// ```
+/// # use inlay_vm::prelude::*;
+/// fn first_byte(cx: &mut Cx<'_>, text: Str<'_>, list: Array<'_>) -> Result<u8> {
+///     let (byte, first) = (text.bytes(cx)[0], cx.keep(list.items(cx)[0]));
+///     cx.poll()?;
+///     cx.scope(|cx| cx.string("scratch").map(drop))?;
+///     list.push(cx, first)?;
+///     Ok(byte)
+/// }
+/// ```
+///
+/// Bytes cannot be held across a safepoint:
+///
+/// ```compile_fail,E0502
+/// # use inlay_vm::prelude::*;
+/// fn first_byte(cx: &mut Cx<'_>, text: Str<'_>) -> Result<u8> {
+///     let bytes = text.bytes(cx);
+///     cx.poll()?;
+///     Ok(bytes[0])
+/// }
+/// ```
+///
+/// Nor can an element that has not been pinned:
+///
+/// ```compile_fail,E0502
+/// # use inlay_vm::prelude::*;
+/// fn repeat_first(cx: &mut Cx<'_>, list: Array<'_>) -> Result<()> {
+///     let first = list.items(cx)[0];
+///     list.push(cx, first)
+/// }
+/// ```
+///
+/// A value from an inner scope cannot outlive it and then meet a safepoint:
+///
+/// ```compile_fail,E0499
+/// # use inlay_vm::prelude::*;
+/// fn leak(cx: &mut Cx<'_>) -> Result<bool> {
+///     let text = cx.scope(|cx| cx.string("scratch"))?;
+///     cx.poll()?;
+///     Ok(text.value().is_nil())
+/// }
+/// ```
+///
+/// And none can leave the VM:
+///
+/// ```compile_fail
+/// # use inlay_vm::{Vm, prelude::*};
+/// fn leak(vm: &mut Vm) -> Value<'static> {
+///     vm.enter(|cx| cx.main())
+/// }
+/// ```
+pub struct Cx<'s> {
+    pub(crate) vm: &'s Vm,
+}
+
+/// One pin that can be given another value, to carry a result out of the rounds of a loop.
+#[derive(Clone, Copy)]
+pub struct Slot<'s>(usize, PhantomData<&'s ()>);
+
+impl Slot<'_> {
+    #[inline]
+    pub fn get<'t>(self, cx: &Cx<'t>) -> Value<'t> {
+        cx.keep(cx.vm.stack.with_pins(|pins| pins[self.0]))
+    }
+
+    #[inline]
+    pub fn set<'v>(self, cx: &Cx<'_>, value: impl Into<Value<'v>>) {
+        let value = value.into().raw();
+        cx.vm.stack.with_pins(|pins| pins[self.0] = value);
+    }
+}
+
+/// A list that only grows, so that one state can be borrowed while another is added.
+#[derive(Default)]
+pub(crate) struct States(OnceCell<Box<(TypeId, RefCell<Box<dyn Any + Send>>, States)>>);
+
+impl<'s> Cx<'s> {
+    #[inline(always)]
+    pub(crate) fn new(vm: &'s Vm) -> Cx<'s> {
+        Cx { vm }
+    }
+
+    /// Pins `value`.
+    #[inline(always)]
+    pub fn keep<'v>(&self, value: impl Into<Value<'v>>) -> Value<'s> {
+        let value = value.into().raw();
+        if value.is_collectable() {
+            self.vm.stack.pin(value);
+        }
+        value
+    }
+
+    /// Pins a raw view.
+    #[inline(always)]
+    pub(crate) fn pinned<T: Into<Raw> + Copy>(&self, view: T) -> T {
+        self.vm.stack.pin(view.into());
+        view
+    }
+
+    /// Runs `body`, and then drops the pins that it made.
+    #[inline]
+    pub fn scope<'t, R>(&'t mut self, body: impl FnOnce(&mut Cx<'t>) -> R) -> R {
+        let pins = self.vm.stack.pin_count();
+        let result = body(&mut Cx::new(self.vm));
+        self.vm.stack.unpin_to(pins);
+        result
+    }
+
+    /// A [`scope`](Self::scope) whose result stays pinned.
+    #[inline]
+    pub fn scope_value<'t>(&'t mut self, body: impl FnOnce(&mut Cx<'t>) -> Result<Value<'t>>) -> Result<Value<'s>> {
+        let outer = Cx::new(self.vm);
+        self.scope(|cx| body(cx).map(Value::raw)).map(|value| outer.keep(value))
+    }
+
+    pub fn slot<'v>(&self, value: impl Into<Value<'v>>) -> Slot<'s> {
+        Slot(self.vm.stack.pin(value.into().raw()), PhantomData)
+    }
+
+    /// A safepoint: it may collect, or stop the script.
+    #[inline]
+    pub fn poll(&mut self) -> Result<()> {
+        if self.vm.heap.countdown().tick() { self.vm.safepoint() } else { Ok(()) }
+    }
+
+    /// Stops the script if its time is up or it has been interrupted. For waits, which pass no safepoint.
+    pub fn check_clock(&mut self) -> Result<()> {
+        self.vm.check_clock()
+    }
+
+    /// Makes sure that `bytes`, a size that the script chose, can be allocated.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.vm.reserve(bytes)
+    }
+
+    /// Raises `SystemStackError` if the native stack is nearly used up.
+    #[inline]
+    pub fn check_stack(&self) -> Result<()> {
+        if self.vm.stack.has_native_room() { Ok(()) } else { Err(self.vm.stack_overflow()) }
+    }
+
+    /// Runs `body`, unless this fiber is already inside a guard with the same name and values.
+    pub fn guard_recursion<'v, 'w, R>(
+        &mut self,
+        name: Sym,
+        value: impl Into<Value<'v>>,
+        other: impl Into<Value<'w>>,
+        body: impl FnOnce(&mut Cx<'s>) -> Result<R>,
+    ) -> Result<Option<R>> {
+        self.check_stack()?;
+        let key = (name, self.keep(value).bits(), self.keep(other).bits());
+        if !self.vm.stack.visiting.borrow_mut().insert(key) {
+            return Ok(None);
+        }
+        let result = body(self);
+        self.vm.stack.visiting.borrow_mut().remove(&key);
+        result.map(Some)
+    }
+
+    /// This VM's one `T`, made on first use.
+    ///
+    /// # Panics
+    /// If the `T` is already borrowed.
+    pub fn state<T: Any + Default + Send>(&self) -> RefMut<'_, T> {
+        let mut states = &self.vm.states;
+        loop {
+            let make = || {
+                Box::new((
+                    TypeId::of::<T>(),
+                    RefCell::new(Box::new(T::default()) as Box<dyn Any + Send>),
+                    States::default(),
+                ))
+            };
+            let (id, state, rest) = &**states.0.get_or_init(make);
+            if *id == TypeId::of::<T>() {
+                return RefMut::map(state.borrow_mut(), |state| {
+                    state.downcast_mut().expect("the type was just compared")
+                });
+            }
+            states = rest;
+        }
+    }
+
+    /// The value that the core library keeps under `name`, or `nil`.
+    pub fn registered(&self, name: Sym) -> Value<'s> {
+        self.keep(self.vm.registry.borrow().get(name).copied().unwrap_or(Raw::NIL))
+    }
+
+    /// Keeps `value` under `name` for as long as the VM lives. `$!` is what `$!` gives outside any `rescue`.
+    pub fn register<'v>(&mut self, name: Sym, value: impl Into<Value<'v>>) {
+        self.vm.registry.borrow_mut().insert(name, value.into().raw());
+    }
+
+    /// `self` at the top level.
+    pub fn main(&self) -> Value<'s> {
+        self.keep(self.vm.main.get())
+    }
+
+    /// A variable, or `nil`. A name that does not start with `@` is hidden from scripts.
+    #[inline]
+    pub fn ivar<'v>(&self, owner: impl Into<Value<'v>>, name: Sym) -> Value<'s> {
+        self.try_ivar(owner, name).unwrap_or(Value::NIL)
+    }
+
+    /// A variable, if it has been assigned.
+    #[inline]
+    pub fn try_ivar<'v>(&self, owner: impl Into<Value<'v>>, name: Sym) -> Option<Value<'s>> {
+        self.vm.ivar(owner.into().raw(), name).map(|value| self.keep(value))
+    }
+
+    pub fn set_ivar<'v, 'w>(
+        &mut self,
+        owner: impl Into<Value<'v>>,
+        name: Sym,
+        value: impl Into<Value<'w>>,
+    ) -> Result<()> {
+        self.vm.set_ivar(owner.into().raw(), name, value.into().raw())
+    }
+
+    pub fn remove_ivar<'v>(&mut self, owner: impl Into<Value<'v>>, name: Sym) -> Result<Option<Value<'s>>> {
+        let owner = owner.into();
+        self.check_frozen(owner)?;
+        Ok(owner.object().and_then(|object| self.vm.remove_ivar(object, name)).map(|value| self.keep(value)))
+    }
+
+    /// The variables that scripts can see, in the order of first assignment.
+    pub fn ivars<'v>(&self, owner: impl Into<Value<'v>>) -> Vec<(Sym, Value<'s>)> {
+        let all = owner.into().object().map(|object| self.vm.ivars(object)).unwrap_or_default();
+        let visible = all.into_iter().filter(|&(name, _)| self.sym_name(name).starts_with(b"@"));
+        visible.map(|(name, value)| (self.keep_sym(name), self.keep(value))).collect()
+    }
+
+    pub(crate) fn keep_sym(&self, name: Sym) -> Sym {
+        self.keep(name);
+        name
+    }
+
+    #[inline]
+    pub fn check_frozen<'v>(&mut self, value: impl Into<Value<'v>>) -> Result<()> {
+        let value = value.into();
+        if value.is_frozen() { Err(self.vm.frozen_error(value.raw())) } else { Ok(()) }
+    }
+
+    /// Freezes a value, and its singleton class if it has one.
+    pub fn freeze<'v>(&mut self, value: impl Into<Value<'v>>) {
+        if let Some(object) = value.into().object() {
+            object.update_header(Header::frozen);
+            self.vm.existing_singleton(object).inspect(|singleton| singleton.object().update_header(Header::frozen));
+        }
+    }
+}

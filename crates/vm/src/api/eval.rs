@@ -1,0 +1,225 @@
+//! Running source: whole files, and strings in a binding.
+
+use std::sync::Arc;
+
+use inlay_compiler::{BlockParam, Code, Reg, Role, Source, SourceEncoding};
+
+use crate::internal::*;
+use crate::interp::bind::block_register;
+use crate::interp::{BlockTarget, Env};
+
+/// Source text, with where it says that it is from.
+#[derive(Clone, Copy)]
+pub struct EvalSource<'a> {
+    pub text: &'a [u8],
+    pub file: &'a str,
+    pub line: i32,
+    pub encoding: Encoding,
+}
+
+/// Another `self` for a block or a string, and with it another place for `def`.
+#[derive(Clone, Copy)]
+pub enum Under<'a> {
+    /// As `instance_eval` has it: methods go to the singleton class.
+    Instance(Value<'a>),
+    /// As `class_eval` has it.
+    Module(Module<'a>),
+}
+
+impl Under<'_> {
+    /// `self`, and the definee as a frame holds it.
+    pub(super) fn parts(self) -> (Raw, Raw) {
+        match self {
+            Under::Instance(instance) => (instance.raw(), Raw::NIL),
+            Under::Module(module) => (module.value().raw(), module.value().raw()),
+        }
+    }
+}
+
+/// A Binding: a record whose first field is an environment. Its other two fields are the core library's.
+#[derive(Clone, Copy)]
+pub struct Binding<'a>(Record<'a>);
+
+impl<'a: 'b, 'b> From<Binding<'a>> for Value<'b> {
+    fn from(binding: Binding<'a>) -> Self {
+        binding.0.value()
+    }
+}
+
+impl<'a> Value<'a> {
+    pub fn as_binding(self) -> Option<Binding<'a>> {
+        self.as_record().filter(|record| record.body().fields[0].get().of_kind(Kind::Env).is_some()).map(Binding)
+    }
+}
+
+/// Whether a local has a name that a script could have written.
+fn is_named(name: &[u8]) -> bool {
+    name.first().is_some_and(|&first| first == b'_' || first.is_ascii_alphabetic() || !first.is_ascii())
+}
+
+impl<'a> Binding<'a> {
+    pub fn record(self) -> Record<'a> {
+        self.0
+    }
+
+    fn env(self) -> Gc<Env> {
+        self.0.body().fields[0].get().cast().expect("a binding has an environment")
+    }
+
+    pub fn receiver<'s>(self, cx: &Cx<'s>) -> Value<'s> {
+        cx.keep(self.env().this())
+    }
+
+    /// The local variables, innermost first.
+    pub fn local_names(self, cx: &Cx<'_>) -> Result<Vec<Sym>> {
+        let (env, mut names) = (self.env(), Vec::new());
+        for name in env.chain().flat_map(|scope| scope.func().code().locals.iter()).filter(|name| is_named(name)) {
+            let name = cx.intern(name)?;
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+
+    fn with_local<R>(self, name: &[u8], action: impl FnOnce(&Scope, Reg) -> R) -> Option<R> {
+        let env = self.env();
+        let place = |scope: &Scope| scope.func().code().locals.iter().position(|local| **local == *name);
+        let (scope, index) = env.chain().find_map(|scope| Some((scope, place(scope)?))).filter(|_| is_named(name))?;
+        Some(action(scope, Reg(index as u16 + 1)))
+    }
+
+    pub fn local<'s>(self, cx: &Cx<'s>, name: Sym) -> Option<Value<'s>> {
+        let value = self.with_local(cx.sym_name(name), Scope::get)?;
+        Some(cx.keep(if value.is_absent() { Raw::NIL } else { value }))
+    }
+
+    /// Assigns a local, which is added to this binding if it is new.
+    pub fn set_local(self, cx: &mut Cx<'_>, name: Sym, value: Value<'_>) -> Result<()> {
+        if self.local(cx, name).is_none() {
+            let mut code = cx.compile(
+                EvalSource { text: b"local = nil", file: "(eval)", line: 1, encoding: Encoding::UTF_8 },
+                Role::Eval(&[]),
+            )?;
+            code.locals = code
+                .locals
+                .iter()
+                .map(|local| if **local == *b"local" { cx.sym_name(name).to_vec().into() } else { local.clone() })
+                .collect::<Vec<_>>()
+                .into();
+            code.last_match = None;
+            self.run(cx, code, None)?;
+        }
+        self.with_local(cx.sym_name(name), |scope, register| cx.vm.store_variable(scope, register, value.raw()));
+        Ok(())
+    }
+
+    /// Runs `source` here. Locals that it adds stay in the binding.
+    pub fn eval<'s>(self, cx: &mut Cx<'s>, source: EvalSource<'_>, under: Option<Under<'_>>) -> Result<Value<'s>> {
+        let scopes: Vec<&Code> = self.env().chain().map(|scope| scope.func().code()).collect();
+        let code = cx.compile(source, Role::Eval(&scopes))?;
+        self.run(cx, code, under)
+    }
+
+    fn run<'s>(self, cx: &mut Cx<'s>, code: Code, under: Option<Under<'_>>) -> Result<Value<'s>> {
+        let (vm, env) = (cx.vm, self.env());
+        let lexical = match under {
+            Some(Under::Module(module)) => Some(module.class()),
+            Some(Under::Instance(instance)) if instance.is_immediate() || instance.is_integer() => {
+                Some(vm.class_of(instance))
+            }
+            Some(Under::Instance(instance)) => Some(cx.singleton_class(instance)?.class()),
+            None => None,
+        };
+        let nesting = env.func().nesting.get();
+        let adds_locals = code.locals.iter().any(|name| is_named(name));
+        let func = vm.unit_func(Arc::new(code), lexical.map_or(nesting, |module| vm.nest(module.value(), nesting)));
+        let result = vm.complete(|| {
+            let (this, definee) = under.map_or((env.this(), Raw::NIL), Under::parts);
+            let frame = vm.push_frame(func, &mut vm.window_for(this, &Call::new(&[]))?, true, |frame| {
+                frame.set(Flags::BLOCK, true);
+                frame.set(Flags::DEFINEE, under.is_some());
+                frame.outer.set(&env.scope);
+                frame.block.set(definee);
+            })?;
+            if adds_locals {
+                (1..func.variables()).for_each(|index| frame.put(Reg(index as u16), Raw::NIL));
+                self.0.store(vm, 0, vm.capture(frame).value());
+            }
+            Ok(Raw::ABSENT)
+        });
+        result.map(|result| cx.keep(result))
+    }
+}
+
+impl Proc<'_> {
+    /// The binding that it was made in, unless it has no code of a script's.
+    pub fn binding<'s>(self, cx: &Cx<'s>) -> Option<Binding<'s>> {
+        match self.value().raw().block_target()? {
+            BlockTarget::Code { func, outer, .. } if !func.is_builtin => Some(cx.binding_of(outer)),
+            _ => None,
+        }
+    }
+}
+
+impl<'s> Cx<'s> {
+    fn binding_of(&self, scope: &Scope) -> Binding<'s> {
+        let env = self.vm.capture(scope);
+        let (home, params) = (env.home(), &env.home().func().code().params);
+        let block = Reg(block_register(params) as u16);
+        if params.block == BlockParam::Lazy && home.get(block).is_nil() {
+            self.vm.store_variable(home, block, home.block.get());
+        }
+        Binding(self.pinned(self.vm.record(BINDING, &[env.value()])))
+    }
+
+    /// The binding of the calling script, or a new top-level one if there is none.
+    pub fn caller_binding(&mut self) -> Result<Binding<'s>> {
+        match self.vm.stack.script_frame() {
+            Some(frame) => Ok(self.binding_of(frame)),
+            None => self.top_level_binding(),
+        }
+    }
+
+    /// A binding of `main` with no locals.
+    pub fn top_level_binding(&mut self) -> Result<Binding<'s>> {
+        let code =
+            self.compile(EvalSource { text: b"", file: "main", line: 0, encoding: Encoding::UTF_8 }, Role::Main)?;
+        let mut binding = None;
+        self.enter_file(Arc::new(code), |cx, frame| binding = Some(cx.binding_of(frame)))?;
+        Ok(binding.expect("the frame was entered"))
+    }
+
+    /// Compiles `source`, or raises `SyntaxError`.
+    pub fn compile(&mut self, source: EvalSource<'_>, role: Role<'_>) -> Result<Code> {
+        let EvalSource { text, file, line, encoding } = source;
+        let encoding = match encoding {
+            Encoding::BINARY => SourceEncoding::Binary,
+            Encoding::US_ASCII => SourceEncoding::UsAscii,
+            _ => SourceEncoding::Utf8,
+        };
+        inlay_compiler::compile(&Source { text, file, line, encoding, role }).map_err(|error| {
+            self.error_with(SYNTAX_ERROR, error.message, &[(known!("%path"), self.vm.string(file).value())])
+        })
+    }
+
+    /// Runs a compiled file at the top level.
+    pub fn run_file(&mut self, code: Arc<Code>) -> Result<Value<'s>> {
+        self.enter_file(code, |_, _| {})
+    }
+
+    fn enter_file(&mut self, code: Arc<Code>, entered: impl FnOnce(&Cx<'s>, &Frame)) -> Result<Value<'s>> {
+        let vm = self.vm;
+        let result = vm.complete(|| {
+            let mut window = vm.window_for(vm.main.get(), &Call::new(&[]))?;
+            entered(
+                self,
+                vm.push_frame(vm.unit_func(code, Raw::NIL), &mut window, true, |frame| {
+                    frame.set(Flags::PRIVATE, true)
+                })?,
+            );
+            Ok(Raw::ABSENT)
+        });
+        result.map(|result| self.keep(result))
+    }
+}

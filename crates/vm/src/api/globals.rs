@@ -1,0 +1,179 @@
+//! Global variables, and the two that are really a method's own: `$~` and `$_`.
+
+use inlay_compiler::Reg;
+use inlay_sparse::Table;
+
+use crate::internal::*;
+
+struct Global {
+    /// Absent until it is assigned or made.
+    value: Raw,
+    row: Option<&'static GlobalRow>,
+}
+
+#[derive(Default)]
+pub(crate) struct Globals {
+    /// Several names share an index after `alias`.
+    indices: Table<u32>,
+    globals: Vec<Global>,
+}
+
+impl Globals {
+    pub fn values(&mut self) -> impl Iterator<Item = &mut Raw> {
+        self.globals.iter_mut().map(|global| &mut global.value)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Sym> {
+        self.indices.iter().map(|(id, _)| Sym(id))
+    }
+}
+
+/// Which of a method's two hidden locals.
+#[derive(Clone, Copy)]
+enum Special {
+    Match,
+    Line,
+}
+
+static OWN_ROWS: [GlobalRow; 3] = [
+    GlobalRow::new(known!("$!")).computed(|cx| Ok(cx.current_exception())).read_only(),
+    GlobalRow::new(known!("$~")).computed(|cx| Ok(cx.last_match())).on_assignment(assign_match),
+    GlobalRow::new(known!("$_")).computed(|cx| Ok(cx.last_line())).on_assignment(assign_line),
+];
+
+fn assign_match<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Value<'s>> {
+    if !value.is_nil() && (value.as_record().is_none() || cx.class_name(value) != "MatchData") {
+        return Err(cx.type_error(format!("wrong argument type {} (expected MatchData)", cx.class_name(value))));
+    }
+    cx.set_last_match(value);
+    Ok(Value::NIL)
+}
+
+fn assign_line<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Value<'s>> {
+    cx.set_last_line(value);
+    Ok(Value::NIL)
+}
+
+impl Vm {
+    fn global_rows(&self) -> impl Iterator<Item = &'static GlobalRow> + use<> {
+        OWN_ROWS.iter().chain(self.library.topics().flat_map(|topic| topic.globals))
+    }
+
+    pub(crate) fn global_index(&self, name: Sym) -> usize {
+        if let Some(index) = self.globals.borrow().indices.get(name.0) {
+            return index as usize;
+        }
+        let row = self.global_rows().find(|row| row.name == name);
+        let index = row.and_then(|row| row.alias_of).map(|original| self.global_index(original));
+        let table = &mut *self.globals.borrow_mut();
+        let index = index.unwrap_or_else(|| {
+            table.globals.push(Global { value: Raw::ABSENT, row });
+            table.globals.len() - 1
+        });
+        table.indices.insert(name.0, index as u32);
+        index
+    }
+
+    pub(crate) fn alias_global(&self, new: Sym, old: Sym) {
+        let index = self.global_index(old);
+        self.globals.borrow_mut().indices.insert(new.0, index as u32);
+        self.forget_name(new);
+    }
+
+    pub(crate) fn is_global_defined(&self, name: Sym) -> bool {
+        let index = self.global_index(name);
+        let global = &self.globals.borrow().globals[index];
+        global.row.is_some() || !global.value.is_absent()
+    }
+
+    /// Where the nearest script keeps one of its hidden locals, if it can read them.
+    #[inline]
+    fn special<'a>(&self, which: Special) -> Option<(&'a Scope, Reg)> {
+        let holders =
+            self.stack.script_frame()?.chain().filter_map(|scope| Some((scope, scope.func().code().last_match?)));
+        holders.last().map(|(scope, first)| (scope, Reg(first.0 + which as u16)))
+    }
+}
+
+impl<'s> Cx<'s> {
+    pub fn global(&mut self, name: Sym) -> Result<Value<'s>> {
+        self.read_global(self.vm.global_index(name))
+    }
+
+    pub fn set_global<'v>(&mut self, name: Sym, value: impl Into<Value<'v>>) -> Result<()> {
+        self.write_global(self.vm.global_index(name), name, value.into())
+    }
+
+    /// Sets a global with no check and no hook, even a read-only one.
+    pub fn store_global<'v>(&mut self, name: Sym, value: impl Into<Value<'v>>) {
+        let index = self.vm.global_index(name);
+        self.vm.globals.borrow_mut().globals[index].value = value.into().raw();
+    }
+
+    /// The names of the built-in globals and of those that have been used.
+    pub fn global_names(&self) -> Vec<Sym> {
+        let mut names: Vec<Sym> =
+            self.vm.global_rows().map(|row| row.name).chain(self.vm.globals.borrow().names()).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    pub(crate) fn read_global(&mut self, index: usize) -> Result<Value<'s>> {
+        let Global { value, row } = self.vm.globals.borrow().globals[index];
+        match (row.and_then(|row| row.get), row.and_then(|row| row.initial)) {
+            (Some(get), _) => get(self),
+            _ if !value.is_absent() => Ok(self.keep(value)),
+            (_, Some(make)) => {
+                make(self).inspect(|made| self.vm.globals.borrow_mut().globals[index].value = made.raw())
+            }
+            _ => Ok(Value::NIL),
+        }
+    }
+
+    pub(crate) fn write_global(&mut self, index: usize, name: Sym, value: Value<'_>) -> Result<()> {
+        let (row, mut value) = (self.vm.globals.borrow().globals[index].row, self.keep(value));
+        if row.is_some_and(|row| row.read_only) {
+            return Err(self.name_error(format!("{} is a read-only variable", self.sym_text(name)), Value::NIL, name));
+        }
+        if let Some(set) = row.and_then(|row| row.set) {
+            value = set(self, value)?;
+        }
+        self.vm.globals.borrow_mut().globals[index].value = value.raw();
+        Ok(())
+    }
+
+    /// Whether the calling script can read `$~`. If not, a match need not be recorded.
+    #[inline]
+    pub fn wants_last_match(&self) -> bool {
+        self.vm.special(Special::Match).is_some()
+    }
+
+    /// `$~`
+    pub fn last_match(&self) -> Value<'s> {
+        self.special(Special::Match)
+    }
+
+    pub fn set_last_match<'v>(&self, value: impl Into<Value<'v>>) {
+        self.set_special(Special::Match, value.into());
+    }
+
+    /// `$_`
+    pub fn last_line(&self) -> Value<'s> {
+        self.special(Special::Line)
+    }
+
+    pub fn set_last_line<'v>(&self, value: impl Into<Value<'v>>) {
+        self.set_special(Special::Line, value.into());
+    }
+
+    fn special(&self, which: Special) -> Value<'s> {
+        self.keep(self.vm.special(which).map_or(Raw::NIL, |(scope, register)| scope.get(register)))
+    }
+
+    fn set_special(&self, which: Special, value: Value<'_>) {
+        if let Some((scope, register)) = self.vm.special(which) {
+            self.vm.store_variable(scope, register, value.raw());
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! What core methods are written against: the [`Cx`], and the typed views that work through it. It is all safe code.
+
+mod backtrace;
+mod calls;
+mod compare;
+mod constants;
+mod convert;
+mod copy;
+mod cx;
+mod errors;
+mod eval;
+mod gc;
+pub(crate) mod globals;
+mod make;
+mod method;
+mod module;
+mod procs;
+mod signature;
+
+pub use self::backtrace::Location;
+pub use self::calls::Call;
+pub(crate) use self::cx::States;
+pub use self::cx::{Cx, Slot};
+pub(crate) use self::errors::arity_message;
+pub use self::errors::{Error, Result, Unwound};
+pub use self::eval::{Binding, EvalSource, Under};
+pub use self::method::{DefaultVisibility, MethodEntry, Parameter};
+pub use self::module::Module;
+pub use self::procs::{Block, Proc};
+pub use self::signature::{FromValue, IntoValue, Keywords, Rest, Signature, arity_of, with_cx};

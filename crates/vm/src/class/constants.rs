@@ -1,0 +1,149 @@
+//! Constants and class variables: their tables, and the order in which modules are searched for them.
+
+use super::library::Getter;
+use crate::internal::*;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Content {
+    Value(Raw),
+    /// A built-in constant that has not been read yet.
+    Builtin(Getter),
+    /// The path of a file to require.
+    Autoload(Raw),
+    /// That file is being required.
+    Loading(Raw),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Constant {
+    pub content: Content,
+    pub is_private: bool,
+    pub is_deprecated: bool,
+}
+
+impl Constant {
+    pub fn new(content: Content) -> Constant {
+        Constant { content, is_private: false, is_deprecated: false }
+    }
+
+    /// The value that it refers to, for the collector.
+    pub fn reference(&mut self) -> Option<&mut Raw> {
+        match &mut self.content {
+            Content::Value(value) | Content::Autoload(value) | Content::Loading(value) => Some(value),
+            Content::Builtin(_) => None,
+        }
+    }
+}
+
+/// A constant, with the module that has it.
+pub(crate) type Found = (Gc<Class>, Constant);
+
+impl Vm {
+    fn fill_constants(&self, class: Gc<Class>) {
+        if !class.lacks_builtin_constants.replace(false) {
+            return;
+        }
+        let path = self.builtin_row(class.id).map_or("", |row| row.name);
+        for (index, row) in self.builtin_rows().enumerate() {
+            let (scope, name) = row.name.rsplit_once("::").unwrap_or(("Object", row.name));
+            if (scope == path || (class.id == BASIC_OBJECT && index == 0))
+                && let Ok(name) = self.intern(name.as_bytes())
+            {
+                let nested = Constant::new(Content::Value(self.class(ClassId::builtin(index)).value()));
+                self.edit_rare(class, |rare| rare.constants.insert(name, nested));
+            }
+        }
+        for row in self.library.topics().filter(|topic| topic.class == class.id).flat_map(|topic| topic.constants) {
+            self.edit_rare(class, |rare| rare.constants.insert(row.name, Constant::new(Content::Builtin(row.make))));
+        }
+    }
+
+    pub(crate) fn own_constant(&self, class: Gc<Class>, name: Sym) -> Option<Constant> {
+        self.fill_constants(class);
+        class.with_rare(|rare| rare.constants.get(name).copied())
+    }
+
+    pub(crate) fn constant_names(&self, class: Gc<Class>) -> Vec<Sym> {
+        self.fill_constants(class);
+        class.with_rare(|rare| Some(rare.constants.iter().map(|(name, _)| name).collect())).unwrap_or_default()
+    }
+
+    /// Sets or removes a constant, with no check and no hook.
+    pub(crate) fn store_constant(&self, class: Gc<Class>, name: Sym, constant: Option<Constant>) {
+        self.fill_constants(class);
+        self.edit_rare(class, |rare| match constant {
+            Some(constant) => rare.constants.insert(name, constant),
+            None => drop(rare.constants.remove(name)),
+        });
+        self.forget_name(name);
+    }
+
+    fn visible_constant(&self, class: Gc<Class>, name: Sym) -> Option<Found> {
+        let constant = self.own_constant(class, name)?;
+        (!matches!(constant.content, Content::Loading(_))).then_some((class, constant))
+    }
+
+    /// Looks in `class` and its ancestors, and in Object too if `top_level`.
+    pub(crate) fn inherited_constant(&self, class: Gc<Class>, name: Sym, top_level: bool) -> Option<Found> {
+        let found = self
+            .visible_constant(class, name)
+            .or_else(|| class.find_ancestor(|ancestor| self.visible_constant(ancestor, name)))
+            .filter(|(owner, _)| top_level || owner.id != OBJECT || class.id == OBJECT);
+        found.or_else(|| {
+            (top_level && class.is_module()).then(|| self.inherited_constant(self.class(OBJECT), name, true))?
+        })
+    }
+
+    /// Looks in the modules of `nesting`, innermost first, and then in the ancestors of the innermost.
+    pub(crate) fn lexical_constant(&self, nesting: Raw, name: Sym) -> Option<Found> {
+        let innermost = self.innermost_module(nesting);
+        modules(nesting).find_map(|module| self.visible_constant(module, name)).or_else(|| {
+            // In `class << Foo`, the constants that Foo inherits are seen too.
+            let attached = innermost.attached().and_then(Raw::cast::<Class>);
+            let beside = attached.and_then(|class| self.inherited_constant(class, name, false));
+            self.inherited_constant(innermost, name, false)
+                .or(beside)
+                .or_else(|| self.inherited_constant(innermost, name, true))
+        })
+    }
+
+    pub(crate) fn innermost_module(&self, nesting: Raw) -> Gc<Class> {
+        modules(nesting).next().unwrap_or(self.class(OBJECT))
+    }
+
+    /// Names `module` after the constant that it is being assigned to, and the nameless modules within it too.
+    pub(crate) fn name_module(&self, module: Gc<Class>, scope: Gc<Class>, name: Sym) {
+        let permanent = scope.has_permanent_name.get();
+        let mut pending = vec![(module, scope, name)];
+        while let Some((module, scope, name)) = pending.pop() {
+            let is_named = module.has_permanent_name.get() || (!permanent && self.class_name(module).is_some());
+            if module.is_singleton() || is_named {
+                continue;
+            }
+            let prefix = if scope.id == OBJECT { String::new() } else { self.class_text(scope) + "::" };
+            self.set_class_name(module, Some(&[prefix.as_bytes(), self.symbols.name(name)].concat()), permanent);
+            for name in self.constant_names(module).into_iter().filter(|_| permanent) {
+                if let Some(Content::Value(value)) = self.own_constant(module, name).map(|constant| constant.content) {
+                    pending.extend(value.cast().map(|inner| (inner, module, name)));
+                }
+            }
+        }
+    }
+
+    /// The furthest ancestor that has the class variable, with its value.
+    pub(crate) fn find_class_var(&self, class: Gc<Class>, name: Sym) -> Option<(Gc<Class>, Raw)> {
+        let mut found = None;
+        for start in [Some(class), class.attached().and_then(Raw::cast::<Class>)].into_iter().flatten() {
+            start.find_ancestor(|ancestor| -> Option<()> {
+                found = ancestor.with_rare(|rare| rare.class_vars.get(name).map(|&value| (ancestor, value))).or(found);
+                None
+            });
+        }
+        found
+    }
+}
+
+/// The modules that enclose some code, innermost first.
+pub(crate) fn modules(nesting: Raw) -> impl Iterator<Item = Gc<Class>> {
+    nesting.as_array().into_iter().flat_map(|list| list.as_slice()).filter_map(|module| module.cast())
+}

@@ -1,0 +1,172 @@
+//! The static description of a core library: its classes, methods, constants and globals.
+
+use inlay_compiler::{LibraryClass, Placement};
+
+use crate::internal::*;
+use crate::symbol::StaticSymbols;
+
+/// All that a VM needs of its core library. Starting a VM reads only `classes`.
+pub struct Library {
+    pub symbols: &'static StaticSymbols,
+    /// The classes after the VM's own.
+    pub classes: &'static [ClassRow],
+    pub topics: &'static [&'static [&'static Topic]],
+    pub ruby: &'static [LibraryClass],
+}
+
+impl Library {
+    pub(crate) fn topics(&self) -> impl Iterator<Item = &'static Topic> + use<> {
+        self.topics.iter().flat_map(|topics| topics.iter().copied())
+    }
+}
+
+/// A built-in class or module, as [`classes!`](crate::classes) declares it.
+pub struct ClassRow {
+    pub name: &'static str,
+    pub is_module: bool,
+    pub superclass: Option<ClassId>,
+    pub includes: &'static [ClassId],
+    /// `None` takes the superclass's.
+    pub allocator: Option<Allocator>,
+}
+
+/// What one file of the library adds to one class.
+pub struct Topic {
+    pub(crate) class: ClassId,
+    pub(crate) methods: &'static [MethodRow],
+    pub(crate) constants: &'static [ConstantRow],
+    pub(crate) globals: &'static [GlobalRow],
+}
+
+impl Topic {
+    pub const fn new(class: ClassId, methods: &'static [MethodRow]) -> Topic {
+        Topic { class, methods, constants: &[], globals: &[] }
+    }
+
+    pub const fn constants(self, constants: &'static [ConstantRow]) -> Topic {
+        Topic { constants, ..self }
+    }
+
+    pub const fn globals(self, globals: &'static [GlobalRow]) -> Topic {
+        Topic { globals, ..self }
+    }
+}
+
+/// A method in Rust. The slice is the receiver and then the arguments.
+pub type NativeFn = for<'s> fn(&mut Cx<'s>, &'s [Value<'s>]) -> Result<Value<'s>>;
+/// Makes the value of a constant or global.
+pub type Getter = for<'s> fn(&mut Cx<'s>) -> Result<Value<'s>>;
+/// Checks or acts on a value assigned to a global, and returns the value to keep.
+pub type Setter = for<'s> fn(&mut Cx<'s>, Value<'s>) -> Result<Value<'s>>;
+
+/// A method that passes control on with no frame of its own, and so must be part of the interpreter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// `Class#new`
+    New,
+    /// `send` and `__send__`
+    Send,
+    /// `public_send`
+    PublicSend,
+    /// `Proc#call` and its aliases
+    CallProc,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum RowBody {
+    Native(NativeFn),
+    Intrinsic(Intrinsic),
+    Undefined,
+}
+
+/// One built-in method that is not written in Ruby.
+pub struct MethodRow {
+    pub(crate) name: Sym,
+    pub(crate) body: RowBody,
+    /// As `Method#arity` gives it.
+    pub(crate) arity: i8,
+    pub(crate) placement: Placement,
+}
+
+impl MethodRow {
+    /// Use the `method!` macro instead.
+    pub const fn native(name: Sym, function: NativeFn, arity: i8) -> MethodRow {
+        MethodRow { name, body: RowBody::Native(function), arity, placement: Placement::Public }
+    }
+
+    pub const fn intrinsic(name: Sym, intrinsic: Intrinsic) -> MethodRow {
+        MethodRow { name, body: RowBody::Intrinsic(intrinsic), arity: -1, placement: Placement::Public }
+    }
+
+    /// Hides an inherited method, as `undef` does.
+    pub const fn undefined(name: Sym) -> MethodRow {
+        MethodRow { name, body: RowBody::Undefined, arity: 0, placement: Placement::Public }
+    }
+
+    pub const fn private(self) -> MethodRow {
+        MethodRow { placement: Placement::Private, ..self }
+    }
+
+    pub const fn singleton(self) -> MethodRow {
+        MethodRow { placement: Placement::Singleton, ..self }
+    }
+
+    pub const fn private_singleton(self) -> MethodRow {
+        MethodRow { placement: Placement::PrivateSingleton, ..self }
+    }
+
+    pub const fn module_function(self) -> MethodRow {
+        MethodRow { placement: Placement::ModuleFunction, ..self }
+    }
+}
+
+/// A built-in constant, whose value is made when it is first read.
+pub struct ConstantRow {
+    pub(crate) name: Sym,
+    pub(crate) make: Getter,
+}
+
+impl ConstantRow {
+    pub const fn new(name: Sym, make: Getter) -> ConstantRow {
+        ConstantRow { name, make }
+    }
+}
+
+/// A built-in global variable. With no hooks it is an ordinary one that starts as `nil`.
+pub struct GlobalRow {
+    pub(crate) name: Sym,
+    pub(crate) alias_of: Option<Sym>,
+    pub(crate) initial: Option<Getter>,
+    pub(crate) get: Option<Getter>,
+    pub(crate) set: Option<Setter>,
+    pub(crate) read_only: bool,
+}
+
+impl GlobalRow {
+    pub const fn new(name: Sym) -> GlobalRow {
+        GlobalRow { name, alias_of: None, initial: None, get: None, set: None, read_only: false }
+    }
+
+    /// Another name for `original`.
+    pub const fn alias_of(self, original: Sym) -> GlobalRow {
+        GlobalRow { alias_of: Some(original), ..self }
+    }
+
+    /// Makes the value on the first read, unless one has been assigned.
+    pub const fn initially(self, make: Getter) -> GlobalRow {
+        GlobalRow { initial: Some(make), ..self }
+    }
+
+    /// Makes the value on every read.
+    pub const fn computed(self, get: Getter) -> GlobalRow {
+        GlobalRow { get: Some(get), ..self }
+    }
+
+    pub const fn on_assignment(self, set: Setter) -> GlobalRow {
+        GlobalRow { set: Some(set), ..self }
+    }
+
+    pub const fn read_only(self) -> GlobalRow {
+        GlobalRow { read_only: true, ..self }
+    }
+}

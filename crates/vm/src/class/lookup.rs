@@ -1,0 +1,204 @@
+//! Finding methods, and forgetting what was found when they change.
+//!
+//! Invariant: every filled cache entry, at a site or in a class, is listed under its name in [`Dependents`]. A change
+//! clears the entries of that name and no others.
+
+use std::ops::ControlFlow;
+use std::ptr::NonNull;
+
+use super::method::Definition;
+use crate::internal::*;
+use crate::interp::Cache;
+
+/// The caches that depend on one name.
+#[derive(Default)]
+pub(crate) struct Dependent {
+    classes: Vec<ClassId>,
+    sites: Vec<NonNull<Cache>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Dependents {
+    /// By the name of a method, constant or variable.
+    by_name: FastMap<Sym, Dependent>,
+    /// The sites that hold a constructor, whatever the name that they call.
+    constructors: Vec<NonNull<Cache>>,
+}
+
+impl Gc<Class> {
+    /// Visits the ancestors in the order that methods are looked for.
+    #[inline]
+    pub(crate) fn find_ancestor<R>(self, mut visit: impl FnMut(Gc<Class>) -> Option<R>) -> Option<R> {
+        self.lineage().find_map(|class| {
+            // The chain is read afresh for each step, so that `visit` may use the class's tables.
+            let mut chain = (0..).map_while(|index| class.with_rare(|rare| rare.chain.get(index).copied())).peekable();
+            if chain.peek().is_some() { chain.find_map(&mut visit) } else { visit(class) }
+        })
+    }
+
+    pub(crate) fn ancestors(self) -> Vec<Gc<Class>> {
+        let mut all = Vec::new();
+        self.find_ancestor(|ancestor| -> Option<()> {
+            all.push(ancestor);
+            None
+        });
+        all
+    }
+
+    /// Whether `other` is this class or an ancestor of it.
+    #[inline]
+    pub(crate) fn descends_from(self, other: Gc<Class>) -> bool {
+        if other.is_module() {
+            self.lineage()
+                .any(|class| class == other || class.with_rare(|rare| Some(rare.chain.contains(&other))) == Some(true))
+        } else {
+            self.lineage().any(|class| class == other)
+        }
+    }
+}
+
+/// A place among a class's ancestors, to look on from.
+#[derive(Clone, Copy)]
+struct Place {
+    module: ClassId,
+    occurrence: u8,
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn is_a(&self, value: Value<'_>, class: Gc<Class>) -> bool {
+        value.class_id() == class.id || self.class_of(value).descends_from(class)
+    }
+
+    /// The method that instances of `class` run for `name`, whatever its visibility.
+    #[inline]
+    pub(crate) fn find_method(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        let cached = class.tables.borrow().cache.get(name.0);
+        cached.unwrap_or_else(|| self.search_and_cache(class, name))
+    }
+
+    #[cold]
+    fn search_and_cache(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        let method = self.search(class, name, None);
+        class.tables.borrow_mut().cache.insert(name.0, method);
+        self.dependents.borrow_mut().by_name.entry(name).or_default().classes.push(class.id);
+        method
+    }
+
+    /// The method that `super` runs from `current`, for an instance of `class`.
+    pub(crate) fn find_super(&self, class: Gc<Class>, current: &Definition) -> Option<Gc<Method>> {
+        let home = self.class(current.home);
+        // A module's method can be bound to any object, and then goes on to that object's own.
+        let after = class.descends_from(home).then_some(Place { module: home.id, occurrence: current.occurrence });
+        self.search(class, current.original_name, after)
+    }
+
+    fn search(&self, class: Gc<Class>, name: Sym, mut after: Option<Place>) -> Option<Gc<Method>> {
+        let mut passed: smallvec::SmallVec<[ClassId; 16]> = smallvec::SmallVec::new();
+        let mut visibility = None;
+        let outcome = class.find_ancestor(|ancestor| {
+            ancestor.looked_into.set(true);
+            let occurrence = passed.iter().filter(|&&id| id == ancestor.id).count() as u8;
+            if ancestor.is_module() {
+                passed.push(ancestor.id);
+            }
+            if after.is_some() {
+                after.take_if(|place| place.module == ancestor.id && place.occurrence == occurrence);
+                return None;
+            }
+            let method = self.own_method(ancestor, name)?;
+            match method.body.get() {
+                Body::Undefined => Some(ControlFlow::Break(())),
+                Body::Inherited => {
+                    visibility.get_or_insert((method.visibility, method.owner));
+                    None
+                }
+                _ if visibility.is_none() && occurrence == 0 => Some(ControlFlow::Continue(method)),
+                body => {
+                    let (visibility, owner) = visibility.unwrap_or((method.visibility, method.owner));
+                    let definition = Definition { visibility, owner, occurrence, ..method.definition };
+                    Some(ControlFlow::Continue(self.new_method(definition, body)))
+                }
+            }
+        });
+        outcome?.continue_value()
+    }
+
+    /// Whether the core library's own method is the one that instances of `class` run for `name`.
+    pub(crate) fn is_builtin(&self, class: Gc<Class>, name: Sym) -> bool {
+        self.find_method(class, name).is_some_and(|method| method.is_builtin && method.original_name == name)
+    }
+
+    /// Lists a site that has just been filled, so that a change to its name empties it.
+    #[inline]
+    pub(crate) fn watch_site(&self, cache: &Cache) {
+        if !cache.is_listed.replace(true) {
+            self.list_site(cache);
+        }
+    }
+
+    #[cold]
+    fn list_site(&self, cache: &Cache) {
+        self.dependents.borrow_mut().by_name.entry(cache.name.get()).or_default().sites.push(cache.into());
+    }
+
+    /// Lists a site that has just been given a constructor.
+    pub(crate) fn watch_constructor_site(&self, cache: &Cache) {
+        if !cache.is_listed_as_constructor.replace(true) {
+            self.dependents.borrow_mut().constructors.push(cache.into());
+        }
+    }
+
+    pub(crate) fn method_changed(&self, class: Gc<Class>, name: Sym) {
+        if class.looked_into.get() {
+            self.forget_name(name);
+        }
+        self.review_fast_paths(class, name);
+    }
+
+    /// Empties every cache of `name`.
+    pub(crate) fn forget_name(&self, name: Sym) {
+        let Some(dependent) = self.dependents.borrow_mut().by_name.remove(&name) else { return };
+        let affects_new = name == known!("initialize");
+        if affects_new {
+            self.forget_constructor_sites();
+        }
+        for class in dependent.classes.iter().map(|&id| self.class(id)) {
+            let mut tables = class.tables.borrow_mut();
+            tables.cache.remove(name.0);
+            tables.constructors.take_if(|_| affects_new);
+        }
+        empty_sites(&dependent.sites);
+    }
+
+    pub(crate) fn forget_constructor_sites(&self) {
+        for site in self.dependents.borrow_mut().constructors.drain(..) {
+            // SAFETY: the lists are emptied before any linked code is freed.
+            let cache = unsafe { site.as_ref() };
+            cache.is_listed_as_constructor.set(false);
+            cache.empty();
+        }
+    }
+
+    /// Empties every cache.
+    pub(crate) fn flush_caches(&self) {
+        self.forget_constructor_sites();
+        let by_name = std::mem::take(&mut self.dependents.borrow_mut().by_name);
+        for dependent in by_name.into_values() {
+            for class in dependent.classes.iter().map(|&id| self.class(id)) {
+                let mut tables = class.tables.borrow_mut();
+                (tables.cache, tables.constructors) = Default::default();
+            }
+            empty_sites(&dependent.sites);
+        }
+    }
+}
+
+fn empty_sites(sites: &[NonNull<Cache>]) {
+    for site in sites {
+        // SAFETY: the lists are emptied before any linked code is freed.
+        let cache = unsafe { site.as_ref() };
+        cache.is_listed.set(false);
+        cache.empty();
+    }
+}

@@ -1,0 +1,234 @@
+//! Methods, and the tables that hold them. A built-in method is a static row until it is first looked up.
+
+use std::ptr;
+
+use inlay_compiler::{LibraryMethod, Placement};
+
+use super::library::{NativeFn, RowBody};
+use crate::internal::*;
+use crate::object::Layout;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    Ruby(Gc<Func>),
+    Native(NativeFn),
+    Reader(Sym),
+    Writer(Sym),
+    /// The Proc that `define_method` was given.
+    Proc(Raw),
+    Intrinsic(Intrinsic),
+    /// Whatever the ancestors have, with this entry's visibility.
+    Inherited,
+    Undefined,
+}
+
+/// What a method is, apart from being an object.
+#[derive(Clone, Copy)]
+pub(crate) struct Definition {
+    pub name: Sym,
+    /// The name that it was defined under, which `super` looks for.
+    pub original_name: Sym,
+    /// The class whose table holds it.
+    pub owner: ClassId,
+    /// The ancestor that `super` goes on from: the owner, but for an alias of an inherited method.
+    pub home: ClassId,
+    /// Where a `def` in its body puts a method.
+    pub definee: ClassId,
+    pub visibility: Visibility,
+    /// Which of the places of `home` among the ancestors it was found at, for a module that is there twice.
+    pub occurrence: u8,
+    /// The arity of a native or intrinsic.
+    pub arity: i8,
+    pub is_builtin: bool,
+}
+
+impl Definition {
+    pub fn new(name: Sym, owner: ClassId, visibility: Visibility) -> Definition {
+        let (original_name, home, definee) = (name, owner, owner);
+        Definition {
+            name,
+            original_name,
+            owner,
+            home,
+            definee,
+            visibility,
+            occurrence: 0,
+            arity: -1,
+            is_builtin: false,
+        }
+    }
+}
+
+#[repr(C)]
+pub(crate) struct Method {
+    header: Cell<Header>,
+    /// It changes only when compaction moves a Proc.
+    pub body: Cell<Body>,
+    pub definition: Definition,
+}
+
+// SAFETY: it is `repr(C)`, starts with the header, changes only through cells, and is its kind's only layout.
+unsafe impl Layout for Method {
+    const KIND: Kind = Kind::Method;
+}
+
+impl std::ops::Deref for Method {
+    type Target = Definition;
+
+    #[inline(always)]
+    fn deref(&self) -> &Definition {
+        &self.definition
+    }
+}
+
+/// A word in a method table: a pointer to one of three things, told apart by its low bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry(usize);
+
+enum Unpacked {
+    Method(Gc<Method>),
+    Row(&'static MethodRow),
+    Ruby(&'static LibraryMethod),
+}
+
+impl Entry {
+    fn pack(entry: Unpacked) -> Entry {
+        Entry(match entry {
+            Unpacked::Method(method) => method.object().0.address(),
+            Unpacked::Row(row) => ptr::from_ref(row).expose_provenance() | 1,
+            Unpacked::Ruby(row) => ptr::from_ref(row).expose_provenance() | 2,
+        })
+    }
+
+    fn unpack(self) -> Unpacked {
+        let address = self.0 & !3;
+        // SAFETY: `pack` made the word from an aligned pointer of the type that the low bits name.
+        unsafe {
+            match self.0 & 3 {
+                1 => Unpacked::Row(&*ptr::with_exposed_provenance(address)),
+                2 => Unpacked::Ruby(&*ptr::with_exposed_provenance(address)),
+                _ => Unpacked::Method(Gc::assume(Obj(inlay_heap::Slot::from_address(address)))),
+            }
+        }
+    }
+
+    pub fn method(self) -> Option<Gc<Method>> {
+        if let Unpacked::Method(method) = self.unpack() { Some(method) } else { None }
+    }
+}
+
+fn belongs(placement: Placement, on_singleton: bool) -> bool {
+    placement == Placement::ModuleFunction
+        || matches!(placement, Placement::Singleton | Placement::PrivateSingleton) == on_singleton
+}
+
+impl Vm {
+    pub(crate) fn new_method(&self, definition: Definition, body: Body) -> Gc<Method> {
+        let header = Cell::new(Header::internal(Kind::Method));
+        self.allocate_lasting(Method { header, body: Cell::new(body), definition })
+    }
+
+    /// The entry for `name` in the class's own table, which may be one that undefines it.
+    pub(crate) fn own_method(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        self.fill_methods(class);
+        let entry = class.tables.borrow().methods.get(name.0)?;
+        let method = match entry.unpack() {
+            Unpacked::Method(method) => return Some(method),
+            Unpacked::Row(row) => self.method_from_row(class, row),
+            Unpacked::Ruby(row) => self.method_from_ruby(class, name, row),
+        };
+        self.store_method(class, method);
+        Some(method)
+    }
+
+    pub(crate) fn own_method_names(&self, class: Gc<Class>) -> Vec<Sym> {
+        self.fill_methods(class);
+        let mut names: Vec<Sym> = class.tables.borrow().methods.iter().map(|(id, _)| Sym(id)).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Puts `method` in its owner's table, and clears what depended on the name.
+    pub(crate) fn add_method(&self, method: Gc<Method>) {
+        let class = self.class(method.owner);
+        self.fill_methods(class);
+        self.store_method(class, method);
+        self.method_changed(class, method.name);
+    }
+
+    pub(crate) fn remove_method(&self, class: Gc<Class>, name: Sym) {
+        self.fill_methods(class);
+        class.tables.borrow_mut().methods.remove(name.0);
+        self.method_changed(class, name);
+    }
+
+    fn store_method(&self, class: Gc<Class>, method: Gc<Method>) {
+        class.tables.borrow_mut().methods.insert(method.name.0, Entry::pack(Unpacked::Method(method)));
+        self.touch(class.object());
+    }
+
+    #[inline]
+    fn fill_methods(&self, class: Gc<Class>) {
+        if class.lacks_builtin_methods.get() {
+            self.fill_builtin_methods(class);
+        }
+    }
+
+    #[cold]
+    fn fill_builtin_methods(&self, class: Gc<Class>) {
+        class.lacks_builtin_methods.set(false);
+        let subject = class.attached().and_then(Raw::cast::<Class>).unwrap_or(class);
+        let Some(class_row) = self.builtin_row(subject.id) else { return };
+        let methods = &mut class.tables.borrow_mut().methods;
+        if class.is_singleton() && class_row.allocator == Some(Allocator::None) {
+            static NO_NEW: MethodRow = MethodRow::undefined(known!("new"));
+            methods.insert(NO_NEW.name.0, Entry::pack(Unpacked::Row(&NO_NEW)));
+        }
+        let rows = self.library.topics().filter(|topic| topic.class == subject.id).flat_map(|topic| topic.methods);
+        for row in rows.filter(|row| belongs(row.placement, class.is_singleton())) {
+            methods.insert(row.name.0, Entry::pack(Unpacked::Row(row)));
+        }
+        let bodies = self.library.ruby.iter().filter(|body| *body.name == *class_row.name.as_bytes());
+        for row in bodies.flat_map(|body| &*body.methods).filter(|row| belongs(row.placement, class.is_singleton())) {
+            for name in row.names.iter().filter_map(|name| self.library.symbols.find(name)) {
+                methods.insert(name.0, Entry::pack(Unpacked::Ruby(row)));
+            }
+        }
+    }
+
+    fn builtin_definition(&self, class: Gc<Class>, name: Sym, placement: Placement) -> Definition {
+        let text = self.symbols.name(name);
+        let visibility = match placement {
+            _ if text.starts_with(b"__") && !text.ends_with(b"__") => Visibility::Internal,
+            Placement::Private | Placement::PrivateSingleton => Visibility::Private,
+            Placement::ModuleFunction if !class.is_singleton() => Visibility::Private,
+            _ if !class.is_singleton() && is_always_private(name) => Visibility::Private,
+            _ => Visibility::Public,
+        };
+        Definition { is_builtin: true, ..Definition::new(name, class.id, visibility) }
+    }
+
+    pub(crate) fn method_from_row(&self, class: Gc<Class>, row: &MethodRow) -> Gc<Method> {
+        let body = match row.body {
+            RowBody::Native(function) => Body::Native(function),
+            RowBody::Intrinsic(intrinsic) => Body::Intrinsic(intrinsic),
+            RowBody::Undefined => Body::Undefined,
+        };
+        self.new_method(
+            Definition { arity: row.arity, ..self.builtin_definition(class, row.name, row.placement) },
+            body,
+        )
+    }
+
+    fn method_from_ruby(&self, class: Gc<Class>, name: Sym, row: &'static LibraryMethod) -> Gc<Method> {
+        let subject = class.attached().unwrap_or(class.value());
+        let func = self.static_func(&row.code, self.hidden_array(&[subject]).value());
+        self.new_method(self.builtin_definition(class, name, row.placement), Body::Ruby(func))
+    }
+}
+
+/// Whether Ruby makes an instance method of this name private however it is defined.
+pub(crate) fn is_always_private(name: Sym) -> bool {
+    let names = [known!("initialize"), known!("initialize_copy"), known!("initialize_clone"), known!("initialize_dup")];
+    names.contains(&name) || name == known!("respond_to_missing?")
+}

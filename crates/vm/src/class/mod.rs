@@ -1,0 +1,348 @@
+//! Classes and modules: their objects, their ids, and what their instances are made of.
+//!
+//! Invariant: classes, methods and linked code never move, and only a major collection frees them. Caches may
+//! therefore point at them, so long as every major collection empties the caches.
+
+pub(crate) mod constants;
+pub mod core_classes;
+mod instances;
+pub mod library;
+pub(crate) mod lookup;
+pub(crate) mod method;
+mod mixins;
+
+use inlay_sparse::Table;
+
+use self::constants::Constant;
+use self::library::ClassRow;
+use self::method::Entry;
+use crate::internal::*;
+use crate::interp::Constructor;
+use crate::object::Layout;
+use crate::object::ordered::Ordered;
+
+/// An index into the class table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClassId(pub(crate) u32);
+
+impl ClassId {
+    /// The id of row `index` of the built-in classes.
+    pub const fn builtin(index: usize) -> ClassId {
+        ClassId(index as u32)
+    }
+}
+
+/// What `allocate` makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allocator {
+    /// Nothing, and the class has no `new`.
+    None,
+    Object,
+    String,
+    Array,
+    Hash,
+    Range,
+    Record,
+    Fiber,
+    Module,
+    Class,
+}
+
+/// Who may call a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Public,
+    Protected,
+    Private,
+    /// The core library and the compiler. To scripts it does not exist.
+    Internal,
+}
+
+/// How a class with members takes their values in `new`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemberStyle {
+    Struct,
+    KeywordStruct,
+    Data,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flavor {
+    Class,
+    Module,
+    Singleton,
+}
+
+#[repr(C)]
+pub(crate) struct Class {
+    header: Cell<Header>,
+    pub superclass: Cell<Option<Gc<Class>>>,
+    /// The name as a frozen String or `nil`; for a singleton class, its one instance.
+    pub label: Cell<Raw>,
+    pub id: ClassId,
+    pub flavor: Flavor,
+    pub allocator: Cell<Allocator>,
+    /// How many variables new instances get room for, once that has been worked out.
+    pub fields: Cell<Option<u8>>,
+    /// How often its instances have forked the tree of shapes.
+    pub forks: Cell<u8>,
+    /// Whether a cache may depend on this class's methods or ancestors.
+    pub looked_into: Cell<bool>,
+    /// Whether some class or module has this one among its mixins.
+    pub mixed_in: Cell<bool>,
+    pub has_permanent_name: Cell<bool>,
+    /// Whether the built-in methods and constants are still to be put in their tables.
+    pub lacks_builtin_methods: Cell<bool>,
+    pub lacks_builtin_constants: Cell<bool>,
+    pub tables: RefCell<Tables>,
+}
+
+// SAFETY: it is `repr(C)`, starts with the header, changes only through cells, and is its kind's only layout.
+unsafe impl Layout for Class {
+    const KIND: Kind = Kind::Class;
+}
+
+#[derive(Default)]
+pub(crate) struct Tables {
+    pub methods: Table<Entry>,
+    /// What lookups from this class found, or did not.
+    pub cache: Table<Option<Gc<Method>>>,
+    /// The first of a list with one for each way that `new` has been called.
+    pub constructors: Option<Box<Constructor>>,
+    pub rare: Option<Box<Rare>>,
+}
+
+/// What most classes do without.
+#[derive(Clone, Default)]
+pub(crate) struct Rare {
+    /// The ancestors up to the superclass: prepended modules, the class itself, included modules. Empty if that is
+    /// the class alone.
+    pub chain: Vec<Gc<Class>>,
+    pub constants: Ordered<Constant>,
+    pub class_vars: Ordered<Raw>,
+    pub members: Option<(Box<[Sym]>, MemberStyle)>,
+}
+
+impl Class {
+    pub fn is_module(&self) -> bool {
+        self.flavor == Flavor::Module
+    }
+
+    pub fn is_singleton(&self) -> bool {
+        self.flavor == Flavor::Singleton
+    }
+
+    /// The one instance of a singleton class.
+    pub fn attached(&self) -> Option<Raw> {
+        self.is_singleton().then(|| self.label.get())
+    }
+
+    #[inline]
+    pub fn with_rare<R>(&self, read: impl FnOnce(&Rare) -> Option<R>) -> Option<R> {
+        self.tables.borrow().rare.as_deref().and_then(read)
+    }
+
+    pub fn outside_bytes(&self) -> usize {
+        let tables = self.tables.borrow();
+        let rare = tables.rare.as_ref().map_or(0, |rare| {
+            size_of::<Rare>()
+                + rare.chain.capacity() * 8
+                + rare.constants.allocated_bytes()
+                + rare.class_vars.allocated_bytes()
+        });
+        tables.methods.allocated_bytes() + tables.cache.allocated_bytes() + rare
+    }
+}
+
+impl Gc<Class> {
+    /// The class and its superclasses.
+    #[inline]
+    pub(crate) fn lineage(self) -> impl Iterator<Item = Gc<Class>> {
+        std::iter::successors(Some(self), |class| class.superclass.get())
+    }
+}
+
+/// Every living class, by id.
+#[derive(Default)]
+pub(crate) struct ClassTable {
+    pub slots: Vec<Option<Gc<Class>>>,
+    pub free: Vec<ClassId>,
+}
+
+/// What a class is taken to own outside its slot, for pacing collections and for the memory limit.
+pub(crate) const CLASS_OUTSIDE_BYTES: usize = 128;
+
+impl Vm {
+    #[inline]
+    pub(crate) fn class(&self, id: ClassId) -> Gc<Class> {
+        // SAFETY: the table is borrowed mutably only where no lookup is made.
+        let table = unsafe { self.classes.try_borrow_unguarded().unwrap_unchecked() };
+        table.slots[id.0 as usize].expect("an object keeps its class alive")
+    }
+
+    /// The class that methods of `value` are looked up in.
+    #[inline]
+    pub(crate) fn class_of(&self, value: Value<'_>) -> Gc<Class> {
+        self.class(value.class_id())
+    }
+
+    /// The class of `value` that is not a singleton.
+    #[inline]
+    pub(crate) fn real_class(&self, value: Value<'_>) -> Gc<Class> {
+        let class = self.class_of(value);
+        class.lineage().find(|class| !class.is_singleton()).unwrap_or(class)
+    }
+
+    pub(crate) fn all_classes(&self) -> Vec<Gc<Class>> {
+        self.classes.borrow().slots.iter().flatten().copied().collect()
+    }
+
+    /// Changes the tables that most classes lack, with the barrier.
+    pub(crate) fn edit_rare<R>(&self, class: Gc<Class>, edit: impl FnOnce(&mut Rare) -> R) -> R {
+        self.touch(class.object());
+        edit(class.tables.borrow_mut().rare.get_or_insert_default())
+    }
+
+    fn make_class(&self, flavor: Flavor, instance_of: ClassId, superclass: Option<Gc<Class>>) -> Result<Gc<Class>> {
+        let mut table = self.classes.borrow_mut();
+        let id = table.free.pop().unwrap_or(ClassId(table.slots.len() as u32));
+        if id.0 >= Header::CLASS_LIMIT {
+            drop(table);
+            return Err(self.runtime_limit("classes"));
+        }
+        let class = self.allocate_lasting(Class {
+            header: Cell::new(Header::new(Kind::Class, instance_of)),
+            superclass: Cell::new(superclass),
+            label: Cell::new(Raw::NIL),
+            id,
+            flavor,
+            allocator: Cell::new(superclass.map_or(Allocator::None, |class| class.allocator.get())),
+            fields: Cell::new(None),
+            forks: Cell::new(0),
+            looked_into: Cell::new(false),
+            mixed_in: Cell::new(false),
+            has_permanent_name: Cell::new(false),
+            lacks_builtin_methods: Cell::new(false),
+            lacks_builtin_constants: Cell::new(false),
+            tables: RefCell::default(),
+        });
+        self.add_outside(class.object(), CLASS_OUTSIDE_BYTES);
+        match table.slots.get_mut(id.0 as usize) {
+            Some(freed) => *freed = Some(class),
+            None => table.slots.push(Some(class)),
+        }
+        Ok(class)
+    }
+
+    /// A class with no name. With no superclass it is uninitialised.
+    pub(crate) fn new_class(&self, superclass: Option<Gc<Class>>) -> Result<Gc<Class>> {
+        let class = self.make_class(Flavor::Class, CLASS, superclass)?;
+        // Subclasses inherit singleton methods, so a class has its own singleton from the start.
+        self.singleton_class(class.object())?;
+        Ok(class)
+    }
+
+    /// Gives an uninitialised class its superclass.
+    pub(crate) fn set_superclass(&self, class: Gc<Class>, superclass: Gc<Class>) {
+        class.allocator.set(superclass.allocator.get());
+        for (below, above) in [(class, superclass), (self.class_of(class.value()), self.class_of(superclass.value()))] {
+            below.superclass.set(Some(above));
+            self.touch(below.object());
+            if below.looked_into.get() {
+                self.flush_caches();
+            }
+        }
+    }
+
+    pub(crate) fn new_module(&self, instance_of: ClassId) -> Result<Gc<Class>> {
+        self.make_class(Flavor::Module, instance_of, None)
+    }
+
+    pub(crate) fn existing_singleton(&self, object: Obj) -> Option<Gc<Class>> {
+        Some(self.class(object.class_id())).filter(|class| class.attached() == Some(object.value()))
+    }
+
+    /// The object's singleton class, made if need be.
+    pub(crate) fn singleton_class(&self, object: Obj) -> Result<Gc<Class>> {
+        if let Some(singleton) = self.existing_singleton(object) {
+            return Ok(singleton);
+        }
+        let parent = match object.value().cast::<Class>().and_then(|class| class.superclass.get()) {
+            Some(superclass) => self.singleton_class(superclass.object())?,
+            None => self.class(object.class_id()),
+        };
+        // Until it is asked for its own singleton, it answers as its superclass does.
+        let singleton = self.make_class(Flavor::Singleton, parent.object().class_id(), Some(parent))?;
+        singleton.label.set(object.value());
+        singleton.object().update_header(|header| header.with(Header::FROZEN, object.header().is_frozen()));
+        object.update_header(|header| header.with_class(singleton.id));
+        self.touch(object);
+        Ok(singleton)
+    }
+
+    pub(crate) fn builtin_rows(&self) -> impl Iterator<Item = &'static ClassRow> + use<> {
+        core_classes::ROWS.iter().chain(self.library.classes)
+    }
+
+    pub(crate) fn builtin_row(&self, class: ClassId) -> Option<&'static ClassRow> {
+        self.builtin_rows().nth(class.0 as usize)
+    }
+
+    /// Makes the built-in classes, and then their singletons. Their tables stay empty until they are needed.
+    pub(crate) fn create_builtin_classes(&self) -> Result<()> {
+        for row in self.builtin_rows() {
+            let (flavor, instance_of) = if row.is_module { (Flavor::Module, MODULE) } else { (Flavor::Class, CLASS) };
+            let class = self.make_class(flavor, instance_of, row.superclass.map(|id| self.class(id)))?;
+            class.allocator.update(|inherited| row.allocator.unwrap_or(inherited));
+            class.has_permanent_name.set(true);
+            class.lacks_builtin_methods.set(true);
+            class.lacks_builtin_constants.set(true);
+        }
+        for (class, row) in self.all_classes().into_iter().zip(self.builtin_rows()) {
+            self.singleton_class(class.object())?.lacks_builtin_methods.set(true);
+            if !row.includes.is_empty() {
+                let modules = row.includes.iter().map(|&id| self.class(id)).inspect(|module| module.mixed_in.set(true));
+                self.edit_rare(class, |rare| rare.chain = std::iter::once(class).chain(modules).collect());
+            }
+        }
+        Ok(())
+    }
+
+    /// The name of a class or module that has one, even a temporary one.
+    pub(crate) fn class_name(&self, class: Gc<Class>) -> Option<Str<'static>> {
+        if class.label.get().is_nil()
+            && let Some(row) = self.builtin_row(class.id)
+        {
+            self.set_class_name(class, Some(row.name.as_bytes()), true);
+        }
+        class.label.get().as_str().filter(|_| !class.is_singleton())
+    }
+
+    pub(crate) fn set_class_name(&self, class: Gc<Class>, name: Option<&[u8]>, permanent: bool) {
+        class.label.set(name.map_or(Raw::NIL, |name| {
+            let text = self.concat(if name.is_ascii() { Encoding::US_ASCII } else { Encoding::UTF_8 }, &[name], None);
+            text.0.update_header(Header::frozen);
+            text.value()
+        }));
+        class.has_permanent_name.set(permanent);
+        self.touch(class.object());
+    }
+
+    /// How a class or module prints, without running Ruby.
+    pub(crate) fn class_text(&self, class: Gc<Class>) -> String {
+        match (class.attached(), self.class_name(class)) {
+            (Some(instance), _) => {
+                let inner = instance.cast().map_or_else(|| self.default_to_s(instance), |class| self.class_text(class));
+                format!("#<Class:{inner}>")
+            }
+            (_, Some(name)) => String::from_utf8_lossy(name.raw_bytes(self)).into_owned(),
+            _ => self.default_to_s(class.value()),
+        }
+    }
+
+    /// `#<Foo:0x...>`. The number is the object's id, since its address may change.
+    pub(crate) fn default_to_s(&self, value: Value<'_>) -> String {
+        let id = value.object().map_or(value.bits(), |object| self.object_id(object));
+        format!("#<{}:{id:#018x}>", self.class_text(self.real_class(value)))
+    }
+}

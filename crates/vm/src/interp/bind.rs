@@ -1,0 +1,312 @@
+//! Turning a call's arguments into a callee's parameters, in place.
+//!
+//! [`Vm::bind`] does it for any call. A site whose arguments are fixed works out a [`Plan`] once instead.
+
+use inlay_compiler::{BlockParam, KeywordRest, Params, Rest};
+use smallvec::SmallVec;
+
+use super::call::{KeywordList, Window};
+use crate::internal::*;
+
+/// The register of the first keyword parameter.
+pub(crate) fn first_keyword(params: &Params) -> usize {
+    let has_rest = matches!(params.rest, Rest::Array | Rest::Forwarded);
+    1 + usize::from(params.required + params.optional + params.post) + usize::from(has_rest)
+}
+
+/// The register of the block parameter.
+pub(crate) fn block_register(params: &Params) -> usize {
+    first_keyword(params) + params.keywords.len() + usize::from(params.keyword_rest == KeywordRest::Hash)
+}
+
+/// For each parameter, four bits from the lowest: the register that its argument comes in, or zero if there is none.
+/// The top four bits are the number of parameters.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Plan(u64);
+
+impl Plan {
+    const MOST: usize = 15;
+
+    /// The plan for `count` arguments with `keywords`, if they suit `func` and nothing has to be allocated.
+    pub fn new(vm: &Vm, func: Gc<Func>, count: usize, keywords: KeywordList) -> Option<Plan> {
+        let params = &func.code().params;
+        let (given, wanted) = (vm.keyword_lists.names(keywords), vm.keyword_lists.names(func.keywords.get()));
+        let (required, optional, post) =
+            (usize::from(params.required), usize::from(params.optional), usize::from(params.post));
+        let (positional, total) = (count - given.len(), required + optional + post + wanted.len());
+        let optional_given = positional.checked_sub(required + post).filter(|&extra| extra <= optional)?;
+        let allocates =
+            params.rest != Rest::None || params.keyword_rest == KeywordRest::Hash || params.block == BlockParam::Eager;
+        if allocates
+            || total > Plan::MOST
+            || keywords == KeywordList::HASH
+            || !given.iter().all(|name| wanted.contains(name))
+        {
+            return None;
+        }
+        let mut sources: SmallVec<[usize; 16]> = (1..=required + optional_given).collect();
+        sources.resize(required + optional, 0);
+        sources.extend(positional + 1 - post..=positional);
+        for (name, &is_required) in wanted.iter().zip(params.keywords.iter()) {
+            let source = given.iter().position(|other| other == name).map(|index| 1 + positional + index);
+            sources.push(source.or((!is_required).then_some(0))?);
+        }
+        Some(Plan(sources.iter().rev().fold(0, |plan, &source| plan << 4 | source as u64) | (total as u64) << 60))
+    }
+
+    pub fn sources(self) -> impl Iterator<Item = usize> {
+        (0..self.0 >> 60).map(move |index| (self.0 >> (4 * index)) as usize & 0xF)
+    }
+
+    /// Whether every parameter is already in its place.
+    pub fn is_identity(self) -> bool {
+        self.sources().zip(1..).all(|(source, register)| source == register)
+    }
+
+    /// # Safety
+    /// `base` must be a window of the call that the plan is for.
+    #[inline(always)]
+    pub unsafe fn apply(self, base: *mut Raw) {
+        // SAFETY: the stack keeps more than sixteen registers ready above any window.
+        unsafe {
+            let mut arguments = base.cast::<[Raw; 16]>().read();
+            arguments[0] = Raw::ABSENT;
+            self.sources().zip(1..).for_each(|(source, register)| base.add(register).write(arguments[source]));
+        }
+    }
+}
+
+/// How the arguments fail to suit the parameters.
+pub(crate) enum Mismatch {
+    Count { given: usize, has_keywords: bool },
+    Missing(Vec<Raw>),
+    Unknown(Vec<Raw>),
+    NoKeywords,
+}
+
+/// The description of forwarded arguments that a `...` parameter holds. They lie just below its frame.
+#[derive(Clone, Copy)]
+pub(super) struct Forwarded {
+    pub count: usize,
+    pub keywords: KeywordList,
+}
+
+impl Forwarded {
+    pub fn pack(self) -> Raw {
+        Raw::int((self.count as i64) << 32 | i64::from(self.keywords.0))
+    }
+
+    pub fn unpack(value: Raw) -> Option<Forwarded> {
+        value.as_int().map(|bits| Forwarded { count: (bits >> 32) as usize, keywords: KeywordList(bits as u32) })
+    }
+}
+
+type KeywordValues = SmallVec<[Raw; 8]>;
+
+impl Vm {
+    /// Rewrites the window as the start of a frame for `func`. A `strict` callee is a method or a lambda.
+    #[inline(never)]
+    pub(super) fn bind(&self, func: Gc<Func>, window: &mut Window, strict: bool) -> Result<Option<Box<Mismatch>>> {
+        let params = &func.code().params;
+        if params.rest == Rest::Forwarded {
+            return self.bind_forwarding(params, window);
+        }
+        let has_keywords = window.keywords != KeywordList::NONE;
+        let mut keywords = KeywordValues::new();
+        let mut mismatch = None;
+        if !params.keywords.is_empty() || params.keyword_rest == KeywordRest::Hash {
+            mismatch = self.take_keywords(func, window, &mut keywords);
+        } else if has_keywords && params.keyword_rest == KeywordRest::Forbidden {
+            return Ok(Some(Box::new(Mismatch::NoKeywords)));
+        } else if let Some(hash) = window.pack_keywords(self).filter(|_| func.flags_keywords.get()) {
+            hash.0.update_header(|header| header.with(Header::VARIANT, true));
+        }
+        if !strict && window.count == 1 && !has_keywords && destructures(params) {
+            self.spread_only_argument(window, &keywords)?;
+        }
+        let (least, most) = arity_range(params);
+        if strict && (window.count < least || most.is_some_and(|most| window.count > most)) {
+            mismatch = Some(Mismatch::Count { given: window.count, has_keywords });
+        }
+        if mismatch.is_none() {
+            self.place_positional(params, window)?;
+            window.extend(self, &keywords)?;
+            if params.block == BlockParam::Eager {
+                window.block = self.block_to_proc(window.block);
+                window.extend(self, &[window.block])?;
+            }
+        }
+        Ok(mismatch.map(Box::new))
+    }
+
+    /// Removes the keywords from the window, and gives the values of the keyword parameters and their rest.
+    #[inline]
+    fn take_keywords(&self, func: Gc<Func>, window: &mut Window, values: &mut KeywordValues) -> Option<Mismatch> {
+        let (params, wanted) = (&func.code().params, self.keyword_lists.names(func.keywords.get()));
+        let positional = window.positional_count(self);
+        let given = &window.arguments()[positional..];
+        values.resize(wanted.len(), Raw::ABSENT);
+        let mut others = None;
+        if let Some(hash) =
+            given.first().and_then(|last| last.as_hash()).filter(|_| window.keywords == KeywordList::HASH)
+        {
+            let position = |name: Sym| hash.position_quickly(self, name.into()).flatten();
+            for (value, &name) in values.iter_mut().zip(wanted) {
+                *value = position(name).and_then(|position| hash.pair_at(position)).map_or(Raw::ABSENT, |pair| pair[1]);
+            }
+            if values.iter().filter(|value| !value.is_absent()).count() < hash.count() {
+                let rest = *others.insert(hash.duplicate(self));
+                for &name in wanted {
+                    rest.position_quickly(self, name.into())
+                        .flatten()
+                        .and_then(|position| rest.take_at(self, position));
+                }
+            }
+        }
+        for (&name, &value) in self.keyword_lists.names(window.keywords).iter().zip(given) {
+            match wanted.iter().position(|&other| other == name) {
+                Some(index) => values[index] = value,
+                None => drop(others.get_or_insert_with(|| self.hash_with_capacity(given.len())).insert_quickly(
+                    self,
+                    name.into(),
+                    value,
+                )),
+            }
+        }
+        (window.count, window.keywords) = (positional, KeywordList::NONE);
+
+        let is_missing = |&index: &usize| params.keywords[index] && values[index].is_absent();
+        if (0..wanted.len()).any(|index| is_missing(&index)) {
+            return Some(Mismatch::Missing(
+                (0..wanted.len()).filter(is_missing).map(|index| wanted[index].into()).collect(),
+            ));
+        }
+        if params.keyword_rest == KeywordRest::Hash {
+            values.push(others.take().unwrap_or_else(|| self.hash_with_capacity(0)).value());
+        }
+        others.map(|unknown| Mismatch::Unknown(unknown.raw_entries().map(|(key, _)| key).collect()))
+    }
+
+    /// Makes the elements of a block's only argument its arguments, if that is an array or converts to one.
+    #[inline]
+    fn spread_only_argument(&self, window: &mut Window, keywords: &[Raw]) -> Result<()> {
+        let (receiver, argument) = (window.receiver(), window.arguments()[0]);
+        let array = match argument.as_array() {
+            Some(array) => array,
+            None if argument.is_immediate() && !self.may_respond(argument, known!("to_ary")) => return Ok(()),
+            None => {
+                // The conversion runs Ruby, over the window and past safepoints.
+                let converted = Cx::new(self).scope(|cx| {
+                    for &value in [receiver, window.block].iter().chain(keywords) {
+                        cx.keep(value);
+                    }
+                    let argument = cx.keep(argument);
+                    Ok(cx.try_to_ary(argument)?.map(|array| array.0))
+                })?;
+                window.resize(self, 1)?;
+                window.all().copy_from_slice(&[receiver, argument]);
+                let Some(array) = converted else { return Ok(()) };
+                Array::wrap(array)
+            }
+        };
+        window.count = 0;
+        window.extend(self, array.as_slice())
+    }
+
+    /// Leaves one argument for each positional parameter, padding or dropping as a block does.
+    #[inline]
+    fn place_positional(&self, params: &Params, window: &mut Window) -> Result<()> {
+        let (required, optional, post) =
+            (usize::from(params.required), usize::from(params.optional), usize::from(params.post));
+        let has_rest = params.rest == Rest::Array;
+        let mut given: usize = window.count;
+        if given < required + post {
+            window.resize(self, required + post)?;
+            window.arguments()[given..].fill(Raw::NIL);
+            given = required + post;
+        }
+        let leading: usize = (given - post).min(required + optional);
+        let post_from = if has_rest { given - post } else { leading };
+        let rest = has_rest.then(|| self.array(&window.arguments()[leading..post_from]));
+        let post_to = required + optional + usize::from(has_rest);
+        window.resize(self, given.max(post_to + post))?;
+        let arguments = window.arguments();
+        if post > 0 {
+            arguments.copy_within(post_from..post_from + post, post_to);
+        }
+        arguments[leading..required + optional].fill(Raw::ABSENT);
+        if let Some(rest) = rest {
+            arguments[post_to - 1] = rest.value();
+        }
+        window.count = post_to + post;
+        Ok(())
+    }
+
+    /// Leaves the arguments where they are, and starts the frame above them with a copy of the leading ones.
+    fn bind_forwarding(&self, params: &Params, window: &mut Window) -> Result<Option<Box<Mismatch>>> {
+        let (required, optional) = (usize::from(params.required), usize::from(params.optional));
+        if window.positional_count(self) < required {
+            window.pack_keywords(self);
+        }
+        if window.count < required {
+            return Ok(Some(Box::new(Mismatch::Count { given: window.count, has_keywords: false })));
+        }
+        let leading = window.positional_count(self).min(required + optional);
+        let (original, forwarded) =
+            (window.all(), Forwarded { count: window.count - leading, keywords: window.keywords });
+        window.base = window.base.wrapping_add(original.len());
+        window.resize(self, required + optional + 1)?;
+        for (index, register) in window.all().iter_mut().enumerate() {
+            *register = match index {
+                _ if index <= leading => original[index],
+                _ if index <= required + optional => Raw::ABSENT,
+                _ => forwarded.pack(),
+            };
+        }
+        if params.block == BlockParam::Eager {
+            window.block = self.block_to_proc(window.block);
+            window.extend(self, &[window.block])?;
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    pub(super) fn mismatch_error(&self, func: Gc<Func>, mismatch: Mismatch) -> Error {
+        let params = &func.code().params;
+        let listed = |label: &str, keys: &[Raw]| {
+            Cx::new(self).scope(|cx| {
+                let keys: Vec<Value<'_>> = keys.iter().map(|&key| cx.keep(key)).collect();
+                cx.keywords_error(label, &keys)
+            })
+        };
+        match mismatch {
+            Mismatch::NoKeywords => self.error(ARGUMENT_ERROR, "no keywords accepted"),
+            Mismatch::Missing(names) => listed("missing", &names),
+            Mismatch::Unknown(keys) => listed("unknown", &keys),
+            Mismatch::Count { given, has_keywords } => {
+                let (least, most) = arity_range(params);
+                let names = self.keyword_lists.names(func.keywords.get()).iter().zip(params.keywords.iter());
+                let required: Vec<String> =
+                    names.filter(|pair| *pair.1).map(|(&name, _)| self.sym_text(name)).collect();
+                let note = match required.len() {
+                    0 => String::new(),
+                    _ if has_keywords => String::new(),
+                    count => format!("; required keyword{}: {}", if count > 1 { "s" } else { "" }, required.join(", ")),
+                };
+                self.error(ARGUMENT_ERROR, crate::api::arity_message(given, least, most, &note))
+            }
+        }
+    }
+}
+
+/// The fewest and the most positional arguments that a method with these parameters takes.
+fn arity_range(params: &Params) -> (usize, Option<usize>) {
+    let least = usize::from(params.required + params.post);
+    (least, matches!(params.rest, Rest::None | Rest::TrailingComma).then_some(least + usize::from(params.optional)))
+}
+
+/// Whether a block with these parameters spreads a lone array over them.
+fn destructures(params: &Params) -> bool {
+    let named = params.required + params.optional + params.post;
+    named > 1 || (named == 1 && params.rest != Rest::None)
+}

@@ -1,0 +1,136 @@
+//! Blocks: literal ones, which cost nothing to pass, and the Procs that they become when they escape.
+
+use super::call::{ENTERED, Window};
+use super::env::Env;
+use crate::internal::*;
+use crate::object::Layout;
+
+#[repr(C)]
+pub(crate) struct ProcBody {
+    header: Cell<Header>,
+    /// The environment of `func`. Without a func, a Symbol to send or a Method to call.
+    pub source: Cell<Raw>,
+    pub func: Option<Gc<Func>>,
+}
+
+// SAFETY: it is `repr(C)`, starts with the header, changes only through cells, and is its kind's only layout.
+unsafe impl Layout for ProcBody {
+    const KIND: Kind = Kind::Proc;
+}
+
+/// What calling a block comes to.
+#[derive(Clone, Copy)]
+pub(crate) enum BlockTarget<'a> {
+    Code { func: Gc<Func>, outer: &'a Scope, is_lambda: bool },
+    Symbol(Sym),
+    Method { receiver: Raw, method: Gc<Method> },
+}
+
+impl Raw {
+    /// The target of a literal block, a Proc or a Symbol; `None` for `nil`.
+    #[inline(always)]
+    pub(crate) fn block_target<'a>(self) -> Option<BlockTarget<'a>> {
+        if let Some(creator) = self.as_literal_block() {
+            // SAFETY: a literal block is used only while its creator is in the call that passed it.
+            let (outer, func) = unsafe { (&(*creator).scope, (*creator).literal.get().unwrap_unchecked()) };
+            return Some(BlockTarget::Code { func, outer, is_lambda: false });
+        }
+        let Some(body) = self.cast::<ProcBody>() else { return self.as_sym().map(BlockTarget::Symbol) };
+        let source = body.source.get();
+        if let Some(func) = body.func {
+            // SAFETY: the source of a Proc with code is an environment.
+            let outer = unsafe { &Gc::<Env>::assume(source.object().unwrap_unchecked()).extend().scope };
+            return Some(BlockTarget::Code { func, outer, is_lambda: body.header.get().has(Header::VARIANT) });
+        }
+        let Some(bound) = source.as_record() else { return source.as_sym().map(BlockTarget::Symbol) };
+        let [receiver, method, _] = &bound.body().fields;
+        method.get().cast().map(|method| BlockTarget::Method { receiver: receiver.get(), method })
+    }
+}
+
+impl Vm {
+    pub(crate) fn new_proc(&self, source: Raw, func: Option<Gc<Func>>, is_lambda: bool) -> Gc<ProcBody> {
+        let header = Cell::new(Header::new(Kind::Proc, PROC).with(Header::VARIANT, is_lambda));
+        self.allocate(ProcBody { header, source: Cell::new(source), func })
+    }
+
+    /// A block as a script may hold it: a Proc, or `nil`.
+    pub(crate) fn block_to_proc(&self, block: Raw) -> Raw {
+        match block.block_target().filter(|_| block.is_immediate()) {
+            Some(BlockTarget::Code { func, outer, .. }) => {
+                self.new_proc(self.capture(outer).value(), Some(func), false).value()
+            }
+            Some(_) => self.new_proc(block, None, true).value(),
+            None => block,
+        }
+    }
+
+    /// Starts `block` with the window's arguments, and gives its value or [`ENTERED`].
+    #[inline]
+    pub(crate) fn call_block(&self, block: Raw, window: &mut Window) -> Result<Raw> {
+        match block.block_target() {
+            Some(BlockTarget::Code { outer, .. }) => self.enter_block(block, outer.this(), 0, window).map(|_| ENTERED),
+            target => self.call_codeless(target, window),
+        }
+    }
+
+    fn call_codeless(&self, target: Option<BlockTarget<'_>>, window: &mut Window) -> Result<Raw> {
+        match target {
+            Some(BlockTarget::Symbol(_)) if window.positional_count(self) == 0 => {
+                Err(self.error(ARGUMENT_ERROR, "no receiver given"))
+            }
+            Some(BlockTarget::Symbol(name)) => {
+                window.all()[0] = window.shift();
+                self.send(name, window, true)
+            }
+            Some(BlockTarget::Method { receiver, method }) if self.stack.has_native_room() => {
+                window.all()[0] = receiver;
+                self.invoke(method, window)
+            }
+            Some(_) => Err(self.stack_overflow()),
+            None => Err(self.local_jump_error("no block given (yield)", known!("noreason"), Raw::NIL)),
+        }
+    }
+
+    /// Pushes the frame of a block that has code, with `this` for `self`.
+    #[inline]
+    fn enter_block<'a>(&self, block: Raw, this: Raw, flags: u64, window: &mut Window) -> Result<&'a Frame> {
+        let Some(BlockTarget::Code { func, is_lambda, .. }) = block.block_target() else {
+            unreachable!("the caller checked")
+        };
+        let flags = flags | Flags::BLOCK | if is_lambda { Flags::LAMBDA } else { 0 };
+        window.all()[0] = this;
+        // Binding may run `to_ary`, which may move the block's environment, but not the pinned block.
+        let pins = self.stack.pin(block);
+        let entered = self.push_frame(func, window, flags & Flags::LAMBDA != 0, |frame| {
+            frame.set(flags, true);
+            frame.method.set(None);
+            if let Some(BlockTarget::Code { outer, .. }) = block.block_target() {
+                frame.outer.set(outer);
+            }
+        });
+        self.stack.unpin_to(pins);
+        entered
+    }
+
+    /// Starts a method that `define_method` made from `block`.
+    pub(super) fn call_as_method(&self, method: Gc<Method>, block: Raw, window: &mut Window) -> Result<Raw> {
+        let target = block.block_target();
+        if !matches!(target, Some(BlockTarget::Code { .. })) {
+            return self.call_codeless(target, window);
+        }
+        self.enter_block(block, window.receiver(), Flags::LAMBDA | Flags::METHOD, window)?.method.set(Some(method));
+        Ok(ENTERED)
+    }
+
+    /// Starts `block` with the window's receiver for `self`. `definee` is where `def` adds methods: a module, or `nil`
+    /// for the singleton class of `self`.
+    pub(crate) fn call_block_under(&self, block: Raw, definee: Raw, window: &mut Window) -> Result<Raw> {
+        let target = block.block_target();
+        if !matches!(target, Some(BlockTarget::Code { .. })) {
+            return self.call_codeless(target, window);
+        }
+        self.enter_block(block, window.receiver(), Flags::DEFINEE, window)?.block.set(definee);
+        Ok(ENTERED)
+    }
+}

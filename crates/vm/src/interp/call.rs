@@ -1,0 +1,377 @@
+//! The general call: a method and a window of registers, with no cache.
+//!
+//! A call either gives its value at once or pushes a frame for the loop to go on in. No function here runs Ruby code
+//! to its end, so a chain of `send`, `new`, `method_missing` and `Proc#call` does not recurse in Rust.
+
+use inlay_compiler::Text;
+
+use crate::class::library::NativeFn;
+use crate::internal::*;
+
+/// The names of a call's keywords, or of a method's, as an index that makes equal lists equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct KeywordList(pub u32);
+
+impl KeywordList {
+    pub const NONE: KeywordList = KeywordList(0);
+    /// The last argument is a Hash of keywords, not empty, which the callee must copy if it keeps it.
+    pub const HASH: KeywordList = KeywordList(1);
+}
+
+/// Every list of keywords that linked code has. They are few, and last as long as the VM.
+#[derive(Default)]
+pub(crate) struct KeywordLists {
+    lists: RefCell<Vec<Box<[Sym]>>>,
+    ids: RefCell<FastMap<Box<[Sym]>, KeywordList>>,
+}
+
+impl KeywordLists {
+    #[inline]
+    pub fn names(&self, list: KeywordList) -> &[Sym] {
+        let Some(index) = list.0.checked_sub(2) else { return &[] };
+        // SAFETY: a list is boxed, and never changed or freed before the table is.
+        unsafe { &*std::ptr::from_ref(&*self.lists.borrow()[index as usize]) }
+    }
+
+    pub fn intern(&self, names: &[Sym]) -> KeywordList {
+        if names.is_empty() {
+            return KeywordList::NONE;
+        }
+        let known = self.ids.borrow().get(names).copied();
+        known.unwrap_or_else(|| {
+            let mut lists = self.lists.borrow_mut();
+            let id = KeywordList(lists.len() as u32 + 2);
+            lists.push(names.into());
+            self.ids.borrow_mut().insert(names.into(), id);
+            id
+        })
+    }
+
+    pub fn for_each_name(&self, visit: impl FnMut(Sym)) {
+        self.lists.borrow().iter().flatten().copied().for_each(visit);
+    }
+}
+
+/// A call in the making: the receiver at `base`, and the arguments after it, keywords last.
+///
+/// The registers are ready, and nothing above them is in use. They may lie above the running frame, where the
+/// collector does not look, so a window must not be held across a safepoint.
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    pub base: *mut Raw,
+    pub count: usize,
+    pub keywords: KeywordList,
+    /// `nil`, a literal block, a Proc or a Symbol.
+    pub block: Raw,
+    /// Flags for the callee's frame, which say what becomes of its result.
+    pub flags: u64,
+}
+
+/// Why a call went to `method_missing`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Missing {
+    #[default]
+    Method,
+    Variable,
+    Private,
+    Protected,
+    Super,
+}
+
+impl Window {
+    #[inline(always)]
+    pub fn receiver(&self) -> Raw {
+        self.all()[0]
+    }
+
+    /// The receiver and the arguments, until the window next changes.
+    #[inline(always)]
+    pub fn all<'a>(&self) -> &'a mut [Raw] {
+        // SAFETY: the registers are ready, and callers hold the result only briefly.
+        unsafe { std::slice::from_raw_parts_mut(self.base, 1 + self.count) }
+    }
+
+    #[inline(always)]
+    pub fn arguments<'a>(&self) -> &'a mut [Raw] {
+        &mut self.all()[1..]
+    }
+
+    #[inline]
+    pub fn keyword_count(&self, vm: &Vm) -> usize {
+        if self.keywords == KeywordList::HASH { 1 } else { vm.keyword_lists.names(self.keywords).len() }
+    }
+
+    #[inline]
+    pub fn positional_count(&self, vm: &Vm) -> usize {
+        self.count - self.keyword_count(vm)
+    }
+
+    /// Makes room for `count` arguments. Those that are new hold nothing in particular.
+    #[inline]
+    pub fn resize(&mut self, vm: &Vm, count: usize) -> Result<()> {
+        if !vm.stack.reserve(self.base.wrapping_add(1 + count)) {
+            return Err(vm.stack_overflow());
+        }
+        self.count = count;
+        Ok(())
+    }
+
+    /// Adds arguments, which may lie lower on the stack.
+    #[inline]
+    pub fn extend(&mut self, vm: &Vm, values: &[Value<'_>]) -> Result<()> {
+        let end = self.base.wrapping_add(1 + self.count);
+        self.resize(vm, self.count + values.len())?;
+        // SAFETY: the registers from `end` have just been made ready, and `values` lie elsewhere.
+        unsafe { crate::object::array::copy_values(values.as_ptr().cast(), end, values.len()) };
+        Ok(())
+    }
+
+    /// Makes `value` the first argument.
+    pub fn prepend(&mut self, vm: &Vm, value: Raw) -> Result<()> {
+        self.extend(vm, &[value])?;
+        self.arguments().rotate_right(1);
+        Ok(())
+    }
+
+    /// Removes the first argument, which must exist.
+    pub fn shift(&mut self) -> Raw {
+        let first = self.arguments()[0];
+        self.arguments().copy_within(1.., 0);
+        self.count -= 1;
+        first
+    }
+
+    /// Turns the keywords into a last positional Hash that the callee may keep. Returns it, if there were any.
+    #[inline]
+    pub fn pack_keywords(&mut self, vm: &Vm) -> Option<Hash<'static>> {
+        (self.keywords != KeywordList::NONE).then(|| self.pack(vm))
+    }
+
+    #[inline(never)]
+    fn pack(&mut self, vm: &Vm) -> Hash<'static> {
+        let first = self.positional_count(vm);
+        let hash = match self.arguments()[first].as_hash().filter(|_| self.keywords == KeywordList::HASH) {
+            Some(given) => given.duplicate(vm),
+            None => {
+                let names = vm.keyword_lists.names(self.keywords);
+                let hash = vm.hash_with_capacity(names.len());
+                for (&name, &value) in names.iter().zip(&self.arguments()[first..]) {
+                    hash.insert_quickly(vm, name.into(), value);
+                }
+                hash
+            }
+        };
+        self.arguments()[first] = hash.value();
+        (self.count, self.keywords) = (first + 1, KeywordList::NONE);
+        hash
+    }
+}
+
+/// What a call gives when it has pushed a frame instead of finishing.
+pub(super) const ENTERED: Raw = Raw::ABSENT;
+
+impl Vm {
+    pub(crate) fn keyword_list_of(&self, names: &[Text]) -> Result<KeywordList> {
+        let names: Vec<Sym> = names.iter().map(|name| self.intern(name)).collect::<Result<_>>()?;
+        Ok(self.keyword_lists.intern(&names))
+    }
+
+    /// A window above the running frame, with `receiver` and no arguments yet.
+    #[inline]
+    pub(crate) fn open_window(&self, receiver: Value<'_>, block: Raw) -> Result<Window> {
+        let mut window =
+            Window { base: self.stack.frame().top(), count: 0, keywords: KeywordList::NONE, block, flags: 0 };
+        window.resize(self, 0)?;
+        window.all()[0] = receiver.raw();
+        Ok(window)
+    }
+
+    /// A window for a call from Rust.
+    #[inline]
+    pub(crate) fn window_for(&self, receiver: Value<'_>, call: &Call<'_>) -> Result<Window> {
+        let mut window = self.open_window(receiver, call.block)?;
+        window.extend(self, call.arguments)?;
+        if call.has_keywords
+            && let Some(keywords) = call.arguments.last().and_then(|last| last.as_hash())
+        {
+            if keywords.count() == 0 { window.count -= 1 } else { window.keywords = KeywordList::HASH }
+        }
+        window.flags = Flags::ENTRY;
+        Ok(window)
+    }
+
+    /// Finishes a call from Rust, which `start` begins with a window that has the `ENTRY` flag.
+    #[inline]
+    pub(crate) fn complete(&self, start: impl FnOnce() -> Result<Raw>) -> Result<Raw> {
+        if !self.stack.has_native_room() {
+            return Err(self.stack_overflow());
+        }
+        let result = start()?;
+        if result == ENTERED { self.run() } else { Ok(result) }
+    }
+
+    /// Calls `name`. With `public_only`, it reaches what a call with an explicit receiver from outside would.
+    pub(crate) fn send(&self, name: Sym, window: &mut Window, public_only: bool) -> Result<Raw> {
+        match self.find_method(self.class_of(window.receiver()), name) {
+            None => self.call_missing(name, Missing::Method, window),
+            Some(method) => match method.visibility {
+                Visibility::Private if public_only => self.call_missing(name, Missing::Private, window),
+                Visibility::Protected if public_only => self.call_missing(name, Missing::Protected, window),
+                _ => self.invoke(method, window),
+            },
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn call_missing(&self, name: Sym, reason: Missing, window: &mut Window) -> Result<Raw> {
+        let handler = self.find_method(self.class_of(window.receiver()), known!("method_missing"));
+        match handler.filter(|method| !(method.is_builtin && method.owner == BASIC_OBJECT)) {
+            Some(method) => {
+                self.fast.last_missing.set(reason);
+                window.prepend(self, name.into())?;
+                self.invoke(method, window)
+            }
+            None => {
+                window.pack_keywords(self);
+                Err(self.no_method_error(window.receiver(), name, reason, window.arguments()))
+            }
+        }
+    }
+
+    /// Starts `method`, and gives its value or [`ENTERED`].
+    pub(crate) fn invoke(&self, method: Gc<Method>, window: &mut Window) -> Result<Raw> {
+        let result = match method.body.get() {
+            Body::Ruby(func) => return self.enter_method(method, func, window),
+            Body::Native(function) => {
+                let keywords = if window.pack_keywords(self).is_some() { Flags::KEYWORDS } else { 0 };
+                self.call_native(self.stack.frame(), method, function, window.all(), window.block, keywords)?
+            }
+            Body::Reader(name) => {
+                self.expect_arguments(window, 0)?;
+                self.ivar(window.receiver(), name).unwrap_or(Raw::NIL)
+            }
+            Body::Writer(name) => {
+                self.expect_arguments(window, 1)?;
+                let value = window.arguments()[0];
+                self.set_ivar(window.receiver(), name, value)?;
+                value
+            }
+            Body::Proc(block) => self.call_as_method(method, block, window)?,
+            Body::Intrinsic(intrinsic) => self.call_intrinsic(intrinsic, window)?,
+            Body::Inherited | Body::Undefined => self.call_missing(method.name, Missing::Method, window)?,
+        };
+        Ok(result)
+    }
+
+    fn expect_arguments(&self, window: &mut Window, count: usize) -> Result<()> {
+        window.pack_keywords(self);
+        if window.count == count { Ok(()) } else { Err(self.arity_error(window.count, count, Some(count))) }
+    }
+
+    #[inline]
+    fn enter_method(&self, method: Gc<Method>, func: Gc<Func>, window: &mut Window) -> Result<Raw> {
+        let frame = self.push_frame(func, window, true, |frame| {
+            frame.set(Flags::METHOD, true);
+            frame.method.set(Some(method));
+        })?;
+        frame.block.set(window.block);
+        Ok(ENTERED)
+    }
+
+    /// Binds the arguments, and pushes a frame for `func` that `describe` completes. If the arguments are wrong,
+    /// that frame is in the error's backtrace.
+    #[inline]
+    pub(crate) fn push_frame<'a>(
+        &self,
+        func: Gc<Func>,
+        window: &mut Window,
+        strict: bool,
+        describe: impl FnOnce(&Frame),
+    ) -> Result<&'a Frame> {
+        self.link(func)?;
+        let is_plain = window.count == usize::from(func.plain_arity) && window.keywords == KeywordList::NONE;
+        let mismatch = if is_plain { None } else { self.bind(func, window, strict)? };
+        let caller = self.stack.frame();
+        let top = window.base.wrapping_add(func.registers.into());
+        if !self.stack.reserve(top) || !self.stack.has_room(caller, top) {
+            return Err(self.stack_overflow());
+        }
+        // SAFETY: there is room for another frame, and its fields are cells of plain data.
+        let frame = unsafe { &*caller.above() };
+        frame.start(window.flags, window.base, func);
+        frame.pc.set(func.entry);
+        frame.block.set(Raw::NIL);
+        describe(frame);
+        self.stack.set_frame(frame);
+        match mismatch {
+            None => Ok(frame),
+            Some(mismatch) => {
+                let error = self.mismatch_error(func, *mismatch);
+                self.pop_frame();
+                Err(error)
+            }
+        }
+    }
+
+    /// Runs a native method to its end, in a frame of its own.
+    #[inline(always)]
+    pub(super) fn call_native(
+        &self,
+        caller: &Frame,
+        method: Gc<Method>,
+        function: NativeFn,
+        window: &[Raw],
+        block: Raw,
+        flags: u64,
+    ) -> Result<Raw> {
+        if std::ptr::from_ref(caller) >= self.stack.last_frame.get() {
+            return Err(self.stack_overflow());
+        }
+        // SAFETY: there is room for another frame, and its fields are cells of plain data.
+        let frame = unsafe { &*caller.above() };
+        frame.header.set(Header(flags | Flags::NATIVE | Flags::METHOD | (window.len() as u64) << Flags::WINDOW_SHIFT));
+        frame.vars.set(window.as_ptr().cast_mut());
+        frame.block.set(block);
+        frame.method.set(Some(method));
+        self.stack.set_frame(frame);
+        let pins = self.stack.pin_count();
+        let result = function(&mut Cx::new(self), window).map(Value::raw);
+        self.stack.unpin_to(pins);
+        self.stack.set_frame(caller);
+        result
+    }
+
+    fn call_intrinsic(&self, intrinsic: Intrinsic, window: &mut Window) -> Result<Raw> {
+        // Intrinsics can call each other for as long as there are arguments.
+        if !self.stack.has_native_room() {
+            return Err(self.stack_overflow());
+        }
+        match intrinsic {
+            Intrinsic::New => self.call_new(window),
+            Intrinsic::CallProc => self.call_block(window.receiver(), window),
+            Intrinsic::Send | Intrinsic::PublicSend => {
+                if window.positional_count(self) == 0 {
+                    return Err(self.error(ARGUMENT_ERROR, "no method name given"));
+                }
+                let name = self.method_name(window.shift())?;
+                let found = self.find_method(self.class_of(window.receiver()), name);
+                let is_hidden = found.is_some_and(|method| method.visibility == Visibility::Internal);
+                if is_hidden && self.stack.frame().is_script() {
+                    return self.call_missing(name, Missing::Method, window);
+                }
+                self.send(name, window, intrinsic == Intrinsic::PublicSend)
+            }
+        }
+    }
+
+    fn method_name(&self, name: Raw) -> Result<Sym> {
+        match name.unpack() {
+            Unpacked::Sym(name) => Ok(name),
+            Unpacked::Str(text) => self.intern(text.raw_bytes(self)),
+            _ => Cx::new(self).scope(|cx| {
+                let name = cx.keep(name);
+                Err(cx.not_a_name_error(name))
+            }),
+        }
+    }
+}

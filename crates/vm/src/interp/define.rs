@@ -1,0 +1,109 @@
+//! The instructions that define methods and open classes, and where `def` puts what it defines.
+
+use inlay_compiler::{ChildId, Reg};
+
+use super::call::{KeywordList, Window};
+use crate::class::constants::{Content, modules};
+use crate::class::method::Definition;
+use crate::internal::*;
+
+impl Scope {
+    /// The scope that decides where `def` puts a method and how visible it is.
+    pub(crate) fn defining_scope(&self) -> &Scope {
+        self.chain().find(|scope| scope.has(Flags::DEFINEE | Flags::METHOD)).unwrap_or(self.home()).canonical()
+    }
+}
+
+impl<'s> Cx<'s> {
+    /// The module that `def` adds to in `scope`.
+    pub(crate) fn definee(&self, scope: &Scope) -> Result<Module<'s>> {
+        let scope = scope.chain().find(|scope| scope.has(Flags::DEFINEE)).unwrap_or(scope.home());
+        match (scope.has(Flags::DEFINEE), scope.method()) {
+            (true, _) => {
+                self.keep(scope.block.get()).as_module().map_or_else(|| self.singleton_class(scope.this()), Ok)
+            }
+            (_, Some(method)) => Ok(self.module(method.definee)),
+            _ => Ok(self.keep_class(self.vm.innermost_module(scope.func().nesting.get()))),
+        }
+    }
+
+    /// `def name`, or `def target.name`.
+    pub(super) fn define_from_code(&mut self, frame: &Frame, target: Option<Raw>, child: ChildId) -> Result<Sym> {
+        let func = self.vm.child_func(frame.func(), child);
+        let name = self.intern(&func.code().name)?;
+        let scope = frame.defining_scope();
+        let (owner, default) = match target {
+            Some(target) => (self.singleton_class(target)?, DefaultVisibility::Public),
+            None => (self.definee(frame)?, DefaultVisibility::of(scope)),
+        };
+        // Under `instance_eval` the definee is made only on demand, so a singleton method does not ask for it.
+        let definee = if target.is_some() && scope.has(Flags::DEFINEE) && scope.block.get().is_nil() {
+            owner
+        } else {
+            self.definee(frame)?
+        };
+        let definition =
+            Definition { definee: definee.id(), ..Definition::new(name, owner.id(), default.visibility()) };
+        owner.install(self, definition, Body::Ruby(func))?;
+        if default == DefaultVisibility::ModuleFunction {
+            owner.copy_to_singleton(self, name)?;
+        }
+        Ok(name)
+    }
+
+    /// What `class Name` or `module Name` under `scope` would reopen.
+    fn existing_module(&mut self, scope: Module<'_>, name: Sym) -> Result<Option<Value<'s>>> {
+        let (vm, class) = (self.vm, scope.class());
+        let search = || {
+            let own = vm.own_constant(class, name).map(|constant| (class, constant));
+            let found = own.or_else(|| vm.inherited_constant(class, name, true).filter(|_| class.id == OBJECT));
+            found.filter(|(_, constant)| !matches!(constant.content, Content::Loading(_)))
+        };
+        self.load_constant(name, &search).map(|found| found.map(|(value, _)| value))
+    }
+
+    pub(super) fn open_class(&mut self, scope: Raw, name: Sym, superclass: Option<Raw>) -> Result<Module<'s>> {
+        let scope = self.expect_namespace(scope)?;
+        let superclass = superclass.map(|given| self.expect_superclass(self.keep(given))).transpose()?;
+        let Some(existing) = self.existing_module(scope, name)? else {
+            let superclass = superclass.unwrap_or(self.module(OBJECT));
+            let class = self.new_class(superclass)?;
+            scope.assign_constant(self, name, class.value())?;
+            self.call(superclass, known!("inherited"), &[class.value()])?;
+            scope.announce_constant(self, name)?;
+            return Ok(class);
+        };
+        let class = existing.as_module().filter(|module| module.is_class());
+        let class = class.ok_or_else(|| self.type_error(format!("{} is not a class", self.sym_text(name))))?;
+        if superclass.is_some_and(|given| class.superclass(self) != Some(given)) {
+            return Err(self.type_error(format!("superclass mismatch for class {}", self.sym_text(name))));
+        }
+        Ok(class)
+    }
+
+    pub(super) fn open_module(&mut self, scope: Raw, name: Sym) -> Result<Module<'s>> {
+        let scope = self.expect_namespace(scope)?;
+        let Some(existing) = self.existing_module(scope, name)? else {
+            let module = self.new_module()?;
+            scope.set_constant(self, name, module)?;
+            return Ok(module);
+        };
+        let module = existing.as_module().filter(|module| !module.is_class());
+        module.ok_or_else(|| self.type_error(format!("{} is not a module", self.sym_text(name))))
+    }
+}
+
+impl Vm {
+    /// `nesting` with `module` innermost.
+    pub(crate) fn nest(&self, module: Raw, nesting: Raw) -> Raw {
+        let all: Vec<Raw> = std::iter::once(module).chain(modules(nesting).map(Gc::value)).collect();
+        self.hidden_array(&all).value()
+    }
+
+    pub(super) fn run_body(&self, frame: &Frame, base: Reg, child: ChildId) -> Result<()> {
+        let func = self.body_func(frame.func(), child, self.nest(frame.get(base), frame.func().nesting.get()));
+        let mut window =
+            Window { base: frame.register(base.0), count: 0, keywords: KeywordList::NONE, block: Raw::NIL, flags: 0 };
+        self.push_frame(func, &mut window, true, |_| {}).map(drop)
+    }
+}

@@ -1,0 +1,158 @@
+//! Environments: what a frame's variables become when a block or binding outlives the call that it was passed to.
+//!
+//! An environment is *open* while its frame runs, and then points at that frame's registers. When the frame ends,
+//! it takes a copy. Invariant: an environment refers only to environments and Procs, never to a frame.
+
+use inlay_compiler::{Reg, Rest};
+
+use super::bind::{Forwarded, first_keyword};
+use crate::internal::*;
+use crate::object::Layout;
+
+/// The variables follow, if the slot has room for them.
+#[repr(C)]
+pub(crate) struct Env {
+    pub scope: Scope,
+}
+
+// SAFETY: it is `repr(C)`, starts with the header, changes only through cells, and is its kind's only layout.
+unsafe impl Layout for Env {
+    const KIND: Kind = Kind::Env;
+}
+
+impl std::ops::Deref for Env {
+    type Target = Scope;
+
+    #[inline(always)]
+    fn deref(&self) -> &Scope {
+        &self.scope
+    }
+}
+
+/// The flags that describe a scope and not how its frame returns.
+const KEPT: u64 = Flags::BLOCK | Flags::LAMBDA | Flags::METHOD | Flags::DEFINEE | Flags::VISIBILITY;
+
+impl Gc<Env> {
+    /// The variables, until the environment closes or moves.
+    pub(crate) fn variables<'a>(self) -> &'a mut [Raw] {
+        // SAFETY: open or closed, `vars` points at that many values.
+        unsafe { std::slice::from_raw_parts_mut(self.vars.get(), self.func().variables()) }
+    }
+
+    /// Where the variables go if they fit the slot.
+    pub(crate) fn embedded(self) -> *mut Raw {
+        self.object().0.word(size_of::<Env>() / 8).cast()
+    }
+
+    /// The memory of the variables, if they have been copied out of the heap. Its length comes first.
+    pub(crate) fn spilled(self) -> Option<*mut [Raw]> {
+        let is_spilled = self.object().header().is_spilled() && !self.has(Flags::OPEN);
+        is_spilled.then(|| {
+            let start = self.vars.get().wrapping_sub(1);
+            // SAFETY: `close` put the length there.
+            std::ptr::slice_from_raw_parts_mut(start, unsafe { start.read() }.bits() as usize)
+        })
+    }
+}
+
+impl Vm {
+    /// The environment of `scope`, made if need be, with those of the scopes that it needs.
+    pub(crate) fn capture(&self, scope: &Scope) -> Gc<Env> {
+        // Each frame needs its outer scope and its block's creator first. Both lie lower, perhaps in a long chain.
+        let mut pending: smallvec::SmallVec<[&Scope; 8]> = smallvec::smallvec![scope];
+        while let Some(&next) = pending.last() {
+            let Some(frame) = next.canonical().as_frame() else {
+                pending.pop();
+                continue;
+            };
+            // SAFETY: a literal block's creator is below the frame that was given it.
+            let creator = || frame.block.get().as_literal_block().map(|creator| unsafe { &(*creator).scope });
+            match frame.outer().or_else(creator).filter(|needed| needed.canonical().as_frame().is_some()) {
+                Some(needed) => pending.push(needed),
+                None => self.open_env(frame),
+            }
+        }
+        scope.canonical().as_env().expect("the scope has just been captured")
+    }
+
+    fn open_env(&self, frame: &Frame) {
+        let func = frame.func();
+        if !frame.has(Flags::BLOCK) {
+            frame.block.set(self.block_to_proc(frame.block.get()));
+        }
+        self.keep_forwarded_arguments(frame);
+        let embedding = self.heap.size_classes().holding(size_of::<Env>() + 8 * func.variables());
+        let flags = frame.header.get().0 & KEPT | Flags::OPEN;
+        let scope = Scope {
+            header: Cell::new(Header(Header::internal(Kind::Env).0 | flags).with(Header::SPILLED, embedding.is_none())),
+            vars: frame.vars.clone(),
+            outer: Cell::new(frame.outer().map_or(std::ptr::null(), |outer| outer.canonical())),
+            func: Cell::new(Some(func)),
+            block: Cell::new(if frame.has(Flags::BLOCK) && !frame.has(Flags::DEFINEE) {
+                Raw::NIL
+            } else {
+                frame.block.get()
+            }),
+            method: Cell::new(frame.method()),
+        };
+        let class = embedding.unwrap_or_else(|| self.fixed_class(size_of::<Env>()));
+        frame.env.set(Some(self.allocate_in(class, Env { scope })));
+        frame.set(Flags::ESCAPED, true);
+    }
+
+    /// Moves the arguments that `...` stands for from below the frame into an array, after their description.
+    fn keep_forwarded_arguments(&self, frame: &Frame) {
+        let params = &frame.func().code().params;
+        if params.rest == Rest::Forwarded {
+            let register = Reg(first_keyword(params) as u16 - 1);
+            let saved = self.hidden_array(&[frame.get(register)]);
+            saved.extend(self, self.forwarded_arguments(frame, frame.get(register)).0);
+            frame.put(register, saved.value());
+        }
+    }
+
+    /// The arguments that the `...` parameter `value` of `home` stands for, and how they are laid out.
+    #[inline]
+    pub(super) fn forwarded_arguments<'a>(&self, home: &Scope, value: Raw) -> (&'a [Raw], Option<Forwarded>) {
+        if let Some((&description, arguments)) = value.as_array().and_then(|saved| saved.as_slice().split_first()) {
+            return (arguments, Forwarded::unpack(description));
+        }
+        let forwarded = Forwarded::unpack(value);
+        let count = forwarded.map_or(0, |forwarded| forwarded.count);
+        // SAFETY: a frame with no environment still has that many arguments just below it.
+        (unsafe { std::slice::from_raw_parts(home.vars.get().sub(count), count) }, forwarded)
+    }
+
+    /// Copies the variables out of a frame that is ending.
+    pub(super) fn close(&self, env: Gc<Env>) {
+        let variables = &*env.variables();
+        if env.object().header().is_spilled() {
+            let copy: Box<[Raw]> = [&[Raw::from_bits(1 + variables.len() as u64)], variables].concat().into();
+            self.add_outside(env.object(), size_of_val(&*copy));
+            env.vars.set(Box::into_raw(copy).cast::<Raw>().wrapping_add(1));
+        } else {
+            // SAFETY: the slot was chosen to have room for the variables.
+            unsafe { crate::object::array::copy_values(variables.as_ptr(), env.embedded(), variables.len()) };
+            env.vars.set(env.embedded());
+        }
+        env.set(Flags::OPEN, false);
+        self.touch(env.object());
+    }
+
+    /// Stores in a variable of any scope, with the barrier if it needs one.
+    #[inline(always)]
+    pub(crate) fn store_variable(&self, scope: &Scope, register: Reg, value: Raw) {
+        scope.put(register, value);
+        if let Some(env) = scope.as_env() {
+            self.barrier(env.object(), value);
+        }
+    }
+
+    /// The running frame that `scope` is or belongs to, if it is on this fiber.
+    pub(crate) fn frame_of<'a>(&self, scope: &'a Scope) -> Option<&'a Frame> {
+        let env = scope.as_env();
+        scope
+            .as_frame()
+            .or_else(|| self.stack.frames().take_while(|_| scope.has(Flags::OPEN)).find(|frame| frame.env() == env))
+    }
+}

@@ -1,0 +1,228 @@
+//! Frames, and the part of them that an environment shares.
+
+use inlay_compiler::{Insn, Reg};
+
+use super::Env;
+use crate::internal::*;
+
+/// Bits in the first word of a frame or an environment, clear of those that an object's header uses.
+pub(crate) struct Flags;
+
+impl Flags {
+    /// `outer` is set: the code is a block or `eval`.
+    pub const BLOCK: u64 = 1 << 8;
+    /// `return` and `break` leave this scope.
+    pub const LAMBDA: u64 = 1 << 9;
+    /// `method` is set.
+    pub const METHOD: u64 = 1 << 10;
+    /// `block` holds the module that `def` adds to, or `nil` for the singleton class of `self`.
+    pub const DEFINEE: u64 = 1 << 11;
+    /// A method in Rust. `func` is not set, and the top of the word is the size of its window.
+    pub const NATIVE: u64 = 1 << 12;
+    /// The last argument of a native method is the call's keywords.
+    pub const KEYWORDS: u64 = 1 << 13;
+    /// An environment whose variables are still a frame's registers.
+    pub const OPEN: u64 = 1 << 14;
+
+    /// The frame gives `self` as its result.
+    pub const CONSTRUCTOR: u64 = 1 << 16;
+    /// The frame's result is dropped.
+    pub const DISCARD: u64 = 1 << 17;
+    /// The frame returns to Rust.
+    pub const ENTRY: u64 = 1 << 18;
+    /// `env` is set.
+    pub const ESCAPED: u64 = 1 << 19;
+    pub const UNUSUAL_RETURN: u64 = Flags::CONSTRUCTOR | Flags::DISCARD | Flags::ENTRY | Flags::ESCAPED;
+
+    /// What a bare `private`, `protected` or `module_function` said.
+    pub const PRIVATE: u64 = 1 << 20;
+    pub const PROTECTED: u64 = 1 << 21;
+    pub const MODULE_FUNCTION: u64 = 1 << 22;
+    pub const VISIBILITY: u64 = Flags::PRIVATE | Flags::PROTECTED | Flags::MODULE_FUNCTION;
+
+    pub const WINDOW_SHIFT: u32 = 40;
+}
+
+/// A set of local variables and their context: a frame, or an environment that outlives one.
+///
+/// A call sets only the fields that its flags name, so the others hold whatever was there before.
+#[repr(C)]
+pub(crate) struct Scope {
+    pub header: Cell<Header>,
+    pub vars: Cell<*mut Raw>,
+    pub outer: Cell<*const Scope>,
+    pub func: Cell<Option<Gc<Func>>>,
+    /// In a scope that is not a block, the block that it was given.
+    pub block: Cell<Raw>,
+    pub method: Cell<Option<Gc<Method>>>,
+}
+
+#[repr(C)]
+pub(crate) struct Frame {
+    pub scope: Scope,
+    /// The next instruction. The loop keeps it in a register, and stores it before any call or slow path.
+    pub pc: Cell<*const Insn>,
+    /// The code of the literal block that this frame is passing.
+    pub literal: Cell<Option<Gc<Func>>>,
+    pub env: Cell<Option<Gc<Env>>>,
+}
+
+impl Scope {
+    #[inline(always)]
+    pub fn has(&self, flag: u64) -> bool {
+        self.header.get().has(flag)
+    }
+
+    #[inline]
+    pub fn set(&self, flag: u64, on: bool) {
+        self.header.update(|header| header.with(flag, on));
+    }
+
+    /// The code. A native frame has none.
+    #[inline(always)]
+    pub fn func(&self) -> Gc<Func> {
+        debug_assert!(!self.has(Flags::NATIVE));
+        // SAFETY: every scope but a native frame sets it.
+        unsafe { self.func.get().unwrap_unchecked() }
+    }
+
+    #[inline(always)]
+    pub fn method(&self) -> Option<Gc<Method>> {
+        if self.has(Flags::METHOD) { self.method.get() } else { None }
+    }
+
+    #[inline(always)]
+    pub fn outer<'a>(&self) -> Option<&'a Scope> {
+        // SAFETY: an outer scope is a frame below, or an environment that this scope keeps alive.
+        self.has(Flags::BLOCK).then(|| unsafe { &*self.outer.get() })
+    }
+
+    /// This scope and those around it.
+    #[inline]
+    pub fn chain(&self) -> impl Iterator<Item = &Scope> {
+        std::iter::successors(Some(self), |scope| scope.outer())
+    }
+
+    /// The method, class body or file that this scope is in.
+    #[inline(always)]
+    pub fn home(&self) -> &Scope {
+        let mut scope = self;
+        while let Some(outer) = scope.outer() {
+            scope = outer;
+        }
+        scope
+    }
+
+    #[inline(always)]
+    pub fn get(&self, register: Reg) -> Raw {
+        // SAFETY: the compiler's verifier checks registers against the size of their frame.
+        unsafe { self.vars.get().add(register.0.into()).read() }
+    }
+
+    /// Stores with no barrier, which a frame does not need.
+    #[inline(always)]
+    pub fn put(&self, register: Reg, value: Value<'_>) {
+        // SAFETY: as in `get`.
+        unsafe { self.vars.get().add(register.0.into()).write(value.raw()) }
+    }
+
+    #[inline(always)]
+    pub fn this(&self) -> Raw {
+        self.get(Reg(0))
+    }
+
+    #[inline(always)]
+    pub fn as_env(&self) -> Option<Gc<Env>> {
+        // SAFETY: a scope of that kind is the start of an environment.
+        (self.header.get().kind() == Kind::Env).then(|| unsafe { Gc::assume(Obj(slot_of(self))) })
+    }
+
+    pub fn as_frame(&self) -> Option<&Frame> {
+        // SAFETY: a scope of that kind is the start of a frame.
+        (self.header.get().kind() == Kind::Frame).then(|| unsafe { &*std::ptr::from_ref(self).cast() })
+    }
+
+    /// Where this scope's changing flags are kept: its environment, once it has one.
+    pub fn canonical(&self) -> &Scope {
+        // SAFETY: a frame keeps its environment alive and in place.
+        self.as_frame().and_then(Frame::env).map_or(self, |env| unsafe { &env.extend().scope })
+    }
+}
+
+fn slot_of(scope: &Scope) -> inlay_heap::Slot {
+    // SAFETY: a reference is not null.
+    unsafe { inlay_heap::Slot::from_address(std::ptr::from_ref(scope).addr()) }
+}
+
+impl std::ops::Deref for Frame {
+    type Target = Scope;
+
+    #[inline(always)]
+    fn deref(&self) -> &Scope {
+        &self.scope
+    }
+}
+
+impl Frame {
+    pub fn env(&self) -> Option<Gc<Env>> {
+        if self.has(Flags::ESCAPED) { self.env.get() } else { None }
+    }
+
+    /// The first register above this frame.
+    #[inline]
+    pub fn top(&self) -> *mut Raw {
+        let native_size = (self.header.get().0 >> Flags::WINDOW_SHIFT) as usize;
+        self.register(if self.has(Flags::NATIVE) { native_size } else { self.func().registers as usize })
+    }
+
+    #[inline(always)]
+    pub fn register(&self, index: impl Into<usize>) -> *mut Raw {
+        self.vars.get().wrapping_add(index.into())
+    }
+
+    /// `count` registers from `first`, until one of them is written.
+    #[inline(always)]
+    pub fn registers<'a>(&self, first: Reg, count: impl Into<usize>) -> &'a [Raw] {
+        // SAFETY: the compiler's verifier checks ranges of registers against the size of their frame.
+        unsafe { std::slice::from_raw_parts(self.register(first.0), count.into()) }
+    }
+
+    /// The index of the instruction that is running.
+    pub fn position(&self) -> usize {
+        ((self.pc.get().addr() - self.func().entry.addr()) / size_of::<Insn>()).saturating_sub(1)
+    }
+
+    /// Whether the code is a script's: not Rust, and not the core library's Ruby.
+    #[inline]
+    pub fn is_script(&self) -> bool {
+        !self.has(Flags::NATIVE) && !self.func().is_builtin
+    }
+
+    /// Gives the call that this frame is making its result.
+    #[inline(always)]
+    pub fn receive(&self, result: Raw) {
+        // SAFETY: the frame is in a call, whose instruction has a `u16` tag and then `dst`.
+        self.put(unsafe { self.pc.get().sub(1).cast::<Reg>().add(1).read() }, result);
+    }
+
+    /// Readies a frame to run `func` from its start. The caller sets the fields that `flags` name.
+    #[inline(always)]
+    pub fn start(&self, flags: u64, vars: *mut Raw, func: Gc<Func>) {
+        self.header.set(Header(flags));
+        self.vars.set(vars);
+        self.func.set(Some(func));
+    }
+
+    /// The place for the frame that this one calls.
+    #[inline(always)]
+    pub fn above(&self) -> *const Frame {
+        std::ptr::from_ref(self).wrapping_add(1)
+    }
+
+    /// The frame that called this one, which must not be the first.
+    #[inline(always)]
+    pub fn caller<'a>(&self) -> &'a Frame {
+        // SAFETY: frames lie in one array, whose first is a native frame that never returns.
+        unsafe { &*std::ptr::from_ref(self).sub(1) }
+    }
+}

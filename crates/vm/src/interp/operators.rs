@@ -1,0 +1,243 @@
+//! What operators on core types do without a call, beyond the few cases that the loop has inline.
+//!
+//! Each function gives `None` where the method must be called after all: for another type, a redefinition, an error.
+
+use std::cmp::Ordering;
+
+use inlay_strings::Validity;
+
+use crate::internal::*;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Arithmetic {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Mod,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+}
+
+impl Arithmetic {
+    /// The result for two small integers, if it fits 64 bits.
+    #[inline(always)]
+    pub fn on_integers(self, left: i64, right: i64) -> Option<i64> {
+        let shift = || u32::try_from(right).ok().filter(|&places| places < 63);
+        match self {
+            Arithmetic::Add => Some(left + right),
+            Arithmetic::Sub => Some(left - right),
+            Arithmetic::Mul => left.checked_mul(right),
+            Arithmetic::Div => divide(left, right).map(|(quotient, _)| quotient),
+            Arithmetic::Mod => divide(left, right).map(|(_, modulo)| modulo),
+            Arithmetic::And => Some(left & right),
+            Arithmetic::Or => Some(left | right),
+            Arithmetic::Xor => Some(left ^ right),
+            Arithmetic::ShiftLeft => left.checked_mul(1 << shift()?),
+            Arithmetic::ShiftRight => Some(left >> shift()?),
+        }
+    }
+
+    #[inline(always)]
+    pub fn on_floats(self, left: f64, right: f64) -> Option<f64> {
+        match self {
+            Arithmetic::Add => Some(left + right),
+            Arithmetic::Sub => Some(left - right),
+            Arithmetic::Mul => Some(left * right),
+            Arithmetic::Div => Some(left / right),
+            _ => None,
+        }
+    }
+}
+
+/// The quotient rounded down, and the modulo.
+#[inline(always)]
+fn divide(left: i64, right: i64) -> Option<(i64, i64)> {
+    if right <= 0 || left < 0 {
+        let (quotient, remainder) = (left.checked_div(right)?, left.checked_rem(right)?);
+        let rounds_down = remainder != 0 && (remainder ^ right) < 0;
+        return Some(if rounds_down { (quotient - 1, remainder + right) } else { (quotient, remainder) });
+    }
+    let (left, right) = (left as u64, right as u64);
+    Some(((left / right) as i64, (left % right) as i64))
+}
+
+/// Integers up to this size convert to floats exactly.
+const EXACT: i64 = 1 << 53;
+
+impl Vm {
+    /// Whether a small integer on the left has its built-in operators. In the core library it always does.
+    #[inline]
+    fn integers_are_builtin(&self, frame: &Frame) -> bool {
+        self.fast.integer_tag.get() != 0 || frame.func().is_builtin
+    }
+
+    /// Both operands as floats, where one is a float and the left has its built-in operators.
+    #[inline]
+    fn floats(&self, frame: &Frame, left: Raw, right: Raw) -> Option<(f64, f64)> {
+        let exact = |value: Raw| value.as_int().filter(|number| number.abs() <= EXACT).map(|number| number as f64);
+        match left.as_float() {
+            Some(left) if self.fast.float_tag.get() == 2 || frame.func().is_builtin => {
+                Some((left, right.as_float().or_else(|| exact(right))?))
+            }
+            None if self.integers_are_builtin(frame) => Some((exact(left)?, right.as_float()?)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn plain_string(&self, value: Raw) -> Option<Str<'static>> {
+        value.object().filter(|object| object.class_id() == self.fast.string.get()).map(Str::wrap)
+    }
+
+    #[inline]
+    fn plain_hash(&self, value: Raw) -> Option<Hash<'static>> {
+        value.object().filter(|object| object.class_id() == self.fast.hash.get()).map(Hash::wrap)
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_array(&self, value: Raw) -> Option<Array<'static>> {
+        value.object().filter(|object| object.class_id() == self.fast.array.get()).map(Array::wrap)
+    }
+
+    #[inline(never)]
+    pub(super) fn arithmetic(&self, frame: &Frame, operation: Arithmetic, left: Raw, right: Raw) -> Option<Raw> {
+        if let (Some(text), Some(other)) = (self.plain_string(left), right.as_str()) {
+            return self.join_strings(operation, text, other);
+        }
+        if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
+            return operation
+                .on_integers(left, right)
+                .filter(|_| self.integers_are_builtin(frame))
+                .map(|number| self.integer(number));
+        }
+        let (left, right) = self.floats(frame, left, right)?;
+        operation.on_floats(left, right).map(|number| self.float(number))
+    }
+
+    #[inline]
+    fn join_strings(&self, operation: Arithmetic, text: Str<'static>, other: Str<'static>) -> Option<Raw> {
+        let (encoding, left, right) = (text.common_encoding(self, other)?, text.storage(self), other.storage(self));
+        if left.len() + right.len() > crate::limits::UNCHECKED_BYTES
+            && (operation == Arithmetic::Add || left.len() + right.len() > left.capacity())
+        {
+            return None;
+        }
+        match operation {
+            Arithmetic::Add => {
+                let validity = Validity::join(left.known_validity(), right.known_validity());
+                Some(self.concat(encoding, &[left.bytes(), right.bytes()], validity).value())
+            }
+            Arithmetic::ShiftLeft if !text.0.header().is_frozen() => {
+                text.push_str(self, other).ok().map(|()| text.value())
+            }
+            _ => None,
+        }
+    }
+
+    /// How two numbers compare: `Some(None)` where one is NaN.
+    #[inline(never)]
+    pub(super) fn order(&self, frame: &Frame, left: Raw, right: Raw) -> Option<Option<Ordering>> {
+        if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
+            return self.integers_are_builtin(frame).then(|| Some(left.cmp(&right)));
+        }
+        self.floats(frame, left, right).map(|(left, right)| left.partial_cmp(&right))
+    }
+
+    #[inline(never)]
+    pub(super) fn equal_quickly(&self, frame: &Frame, left: Raw, right: Raw) -> Option<bool> {
+        if let Some(text) = self.plain_string(left) {
+            return right.as_str().map(|other| text.same_text(self, other)).or(right.is_special().then_some(false));
+        }
+        if left.is_special() || (right.is_special() && left.as_int().is_some() && self.integers_are_builtin(frame)) {
+            return self.fast.identity.get().then_some(left == right);
+        }
+        self.order(frame, left, right).map(|order| order == Some(Ordering::Equal))
+    }
+
+    /// `pattern === value`
+    #[inline(never)]
+    pub(super) fn matches_quickly(
+        &self,
+        frame: &Frame,
+        cache: &super::Cache,
+        pattern: Raw,
+        value: Raw,
+    ) -> Option<bool> {
+        let Some(module) = pattern.cast::<Class>() else { return self.equal_quickly(frame, pattern, value) };
+        let is_builtin = matches!(cache.action(), super::cache::Action::Native { method, .. } if method.is_builtin && method.home == MODULE);
+        (cache.key.get() == pattern.class_id().0 && is_builtin).then(|| self.is_a(value, module))
+    }
+
+    /// `target[key]`
+    #[inline(never)]
+    pub(super) fn index(&self, target: Raw, key: Raw) -> Option<Raw> {
+        if let Some(hash) = self.plain_hash(target) {
+            let position = hash.position_quickly(self, key)?;
+            return position
+                .map_or_else(|| hash.plain_default(), |position| hash.pair_at(position).map(|pair| pair[1]));
+        }
+        let (text, index) = (self.plain_string(target)?.storage(self), key.as_int()?);
+        let byte = text.bytes().get(usize::try_from(index).ok()?).filter(|_| text.validity() == Validity::Ascii)?;
+        Some(self.concat(text.encoding(), &[std::slice::from_ref(byte)], Some(Validity::Ascii)).value())
+    }
+
+    /// `target[key] = value`, and whether it was done.
+    #[inline(never)]
+    pub(super) fn set_index(&self, target: Raw, key: Raw, value: Raw) -> bool {
+        if target.is_frozen() {
+            return false;
+        }
+        if let Some(array) = self.plain_array(target).filter(|array| key == Raw::int(array.count() as i64)) {
+            array.append(self, value);
+            return true;
+        }
+        self.plain_hash(target).is_some_and(|hash| hash.insert_quickly(self, key, value))
+    }
+
+    #[inline(never)]
+    pub(super) fn size(&self, target: Raw) -> Option<Raw> {
+        let characters = self.plain_string(target).map(|text| text.storage(self).char_len());
+        characters.or_else(|| self.plain_hash(target).map(Hash::count)).map(|size| Raw::int(size as i64))
+    }
+
+    /// Whether `Interpolate` can print `value` with no call to `to_s`.
+    #[inline(always)]
+    pub(super) fn prints_itself(&self, value: Raw) -> bool {
+        value.as_str().is_some()
+            || value.bits() & self.fast.integer_tag.get() != 0
+            || (self.fast.identity.get() && (value.is_nil() || value.as_sym().is_some()))
+    }
+
+    /// The string of `parts`, measured first so that it is made in one allocation.
+    #[inline(never)]
+    pub(super) fn interpolate(&self, parts: &[Raw]) -> Result<Raw> {
+        let mut digits = itoa::Buffer::new();
+        let len = parts.iter().map(|part| match part.unpack() {
+            Unpacked::Str(text) => text.storage(self).len(),
+            Unpacked::Int(number) => {
+                number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(number < 0)
+            }
+            Unpacked::Sym(name) => self.symbols.name(name).len(),
+            _ => 0,
+        });
+        let len: usize = len.sum();
+        self.reserve(len)?;
+        let result = self.string_with_capacity(Encoding::UTF_8, len);
+        for &part in parts {
+            match part.unpack() {
+                Unpacked::Str(text) => result.push_str(self, text)?,
+                Unpacked::Int(number) => {
+                    result.storage(self).append(digits.format(number).as_bytes(), Some(Validity::Ascii))
+                }
+                Unpacked::Sym(name) => result.storage(self).append(self.symbols.name(name), None),
+                Unpacked::Nil => {}
+                _ => result.storage(self).append(self.default_to_s(part).as_bytes(), None),
+            }
+        }
+        Ok(result.value())
+    }
+}

@@ -1,0 +1,218 @@
+//! One fiber's registers, frames and pins.
+//!
+//! Invariant: every register below `ready` holds zero or a value that is not stale. A collection keeps the live ones
+//! and clears the rest, and the stack clears more as it grows. So a frame need not clear its temporaries.
+
+use std::cell::UnsafeCell;
+use std::mem::MaybeUninit;
+
+use super::Unwinding;
+use crate::internal::*;
+
+/// The registers that the stack has for each frame that it may hold.
+const REGISTERS_PER_FRAME: usize = 24;
+/// How many registers are made ready at a time.
+const GROWTH: usize = 256;
+/// Registers past `ready` that are ready too, so that an operator's window or an argument or two need no check.
+const SLACK: usize = 24;
+/// The native stack that is kept for the deepest native method, and for raising the error.
+pub(crate) const NATIVE_RESERVE: usize = 96 << 10;
+
+pub(crate) struct Stack {
+    /// The running frame.
+    frame: Cell<*const Frame>,
+    pub(super) last_frame: Cell<*const Frame>,
+    pub(super) ready: Cell<*mut Raw>,
+    /// The lowest address that the native stack may reach before it re-enters Ruby.
+    native_limit: Cell<usize>,
+    pins: UnsafeCell<Vec<Raw>>,
+    unwinding: Cell<Unwinding>,
+    /// What `guard_recursion` is visiting: a name and two pinned values.
+    pub visiting: RefCell<std::collections::HashSet<(Sym, u64, u64), foldhash::fast::RandomState>>,
+    /// The pinned tags of the `catch` blocks under way.
+    pub catching: RefCell<Vec<Raw>>,
+    frames: Cell<*mut [MaybeUninit<Frame>]>,
+    registers: Cell<*mut [MaybeUninit<Raw>]>,
+}
+
+impl Stack {
+    /// A stack for `depth` frames. Its memory is touched only as it is used.
+    pub fn new(depth: usize) -> Stack {
+        let frames = Box::into_raw(Box::<[Frame]>::new_uninit_slice(depth + 2));
+        let registers = Box::into_raw(Box::<[Raw]>::new_uninit_slice(depth * REGISTERS_PER_FRAME + 2 * GROWTH));
+        let (first_frame, first_register) = (frames.cast::<Frame>(), registers.cast::<Raw>());
+        // SAFETY: both arrays are long enough. All-zero bytes are a valid frame: null pointers and `None`s.
+        let base = unsafe {
+            first_register.write_bytes(0, SLACK);
+            first_frame.write_bytes(0, 1);
+            &*first_frame
+        };
+        base.header.set(Header(Flags::NATIVE));
+        base.vars.set(first_register);
+        base.block.set(Raw::NIL);
+        Stack {
+            frame: Cell::new(first_frame),
+            last_frame: Cell::new(first_frame.wrapping_add(depth)),
+            ready: Cell::new(first_register),
+            native_limit: Cell::new(0),
+            pins: UnsafeCell::default(),
+            unwinding: Cell::new(Unwinding::None),
+            visiting: RefCell::default(),
+            catching: RefCell::default(),
+            frames: Cell::new(frames),
+            registers: Cell::new(registers),
+        }
+    }
+
+    /// Exchanges everything with `other`, to switch fibers.
+    pub fn swap(&self, other: &Stack) {
+        self.frame.swap(&other.frame);
+        self.last_frame.swap(&other.last_frame);
+        self.ready.swap(&other.ready);
+        self.native_limit.swap(&other.native_limit);
+        self.unwinding.swap(&other.unwinding);
+        self.visiting.swap(&other.visiting);
+        self.catching.swap(&other.catching);
+        self.frames.swap(&other.frames);
+        self.registers.swap(&other.registers);
+        // SAFETY: no reference into either list outlives the method that makes it.
+        unsafe { self.pins.get().swap(other.pins.get()) };
+    }
+
+    #[inline(always)]
+    pub fn frame<'a>(&self) -> &'a Frame {
+        // SAFETY: it always points at an initialised frame of the array.
+        unsafe { &*self.frame.get() }
+    }
+
+    #[inline(always)]
+    pub fn set_frame(&self, frame: &Frame) {
+        self.frame.set(frame);
+    }
+
+    /// The frames, from the running one down, short of the base.
+    #[inline]
+    pub fn frames<'a>(&self) -> impl Iterator<Item = &'a Frame> + use<'a> {
+        let base = self.frames.get().cast::<Frame>().cast_const();
+        // SAFETY: the frames from the base to the running one are initialised.
+        unsafe { std::slice::from_raw_parts(base.add(1), self.frame.get().offset_from_unsigned(base)) }.iter().rev()
+    }
+
+    /// The nearest frame of a script, whose locals, `$~` and default visibility built-in methods use.
+    #[inline]
+    pub fn script_frame<'a>(&self) -> Option<&'a Frame> {
+        self.frames().find(|frame| frame.is_script())
+    }
+
+    /// Whether a frame above `caller` whose registers end at `top` can be entered with no more ado.
+    #[inline(always)]
+    pub fn has_room(&self, caller: &Frame, top: *mut Raw) -> bool {
+        top <= self.ready.get() && std::ptr::from_ref(caller) < self.last_frame.get()
+    }
+
+    /// Makes the registers below `top` ready, and returns whether there are that many.
+    #[inline]
+    pub fn reserve(&self, top: *mut Raw) -> bool {
+        top <= self.ready.get() || self.grow(top)
+    }
+
+    #[cold]
+    fn grow(&self, top: *mut Raw) -> bool {
+        let (start, ready) = (self.registers.get().cast::<Raw>(), self.ready.get());
+        let wanted = (top.addr() - start.addr()) / 8 + GROWTH;
+        if wanted + SLACK > self.registers.get().len() {
+            return false;
+        }
+        // SAFETY: the range was just checked to be inside the array, and lies above all that is in use.
+        unsafe {
+            self.ready.set(start.add(wanted));
+            ready.add(SLACK).write_bytes(0, self.ready.get().offset_from_unsigned(ready));
+        }
+        true
+    }
+
+    /// The registers that may be in use, zeros among them.
+    pub fn live_registers(&self) -> &[Raw] {
+        let start = self.registers.get().cast::<Raw>();
+        // SAFETY: the running frame's registers are ready.
+        unsafe { std::slice::from_raw_parts(start, self.frame().top().offset_from_unsigned(start)) }
+    }
+
+    /// Clears the registers above the running frame, whose values the collector is not keeping.
+    pub fn clear_dead_registers(&self) {
+        let top = self.frame().top();
+        // A caller's frame can reach higher than its callee's.
+        let highest = self.frames().map(Frame::top).fold(top, Ord::max);
+        self.ready.update(|ready| ready.min(highest.wrapping_add(GROWTH)));
+        // SAFETY: `SLACK` registers past `ready` are inside the array, and no frame ends beyond them.
+        unsafe { top.write_bytes(0, self.ready.get().add(SLACK).offset_from_unsigned(top)) };
+    }
+
+    #[inline(always)]
+    pub fn pin(&self, value: Raw) -> usize {
+        // SAFETY: no reference into the list outlives the method that makes it.
+        let pins = unsafe { &mut *self.pins.get() };
+        pins.push(value);
+        pins.len() - 1
+    }
+
+    #[inline(always)]
+    pub fn pin_count(&self) -> usize {
+        self.with_pins(|pins| pins.len())
+    }
+
+    #[inline(always)]
+    pub fn unpin_to(&self, count: usize) {
+        // SAFETY: as in `pin`.
+        unsafe { &mut *self.pins.get() }.truncate(count);
+    }
+
+    /// Runs `action`, which must not pin, on the pins.
+    #[inline(always)]
+    pub fn with_pins<R>(&self, action: impl FnOnce(&mut [Raw]) -> R) -> R {
+        // SAFETY: as in `pin`.
+        action(unsafe { &mut *self.pins.get() })
+    }
+
+    pub fn unwinding(&self) -> Unwinding {
+        self.unwinding.get()
+    }
+
+    pub fn take_unwinding(&self) -> Unwinding {
+        self.unwinding.replace(Unwinding::None)
+    }
+
+    /// Starts to unwind, and returns the token that says so.
+    pub fn unwind(&self, unwinding: Unwinding) -> Error {
+        self.unwinding.set(unwinding);
+        Error::pending()
+    }
+
+    /// Notes that `bytes` of native stack remain from here.
+    pub fn set_native_room(&self, bytes: usize) {
+        self.native_limit.set(stack_pointer().saturating_sub(bytes) + NATIVE_RESERVE);
+    }
+
+    /// Notes the limit of the calling thread's native stack.
+    pub fn adopt_native_stack(&self) {
+        self.set_native_room(stacker::remaining_stack().unwrap_or(512 << 10));
+    }
+
+    #[inline(always)]
+    pub fn has_native_room(&self) -> bool {
+        stack_pointer() > self.native_limit.get()
+    }
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let marker = MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        // SAFETY: both came from `Box::into_raw`.
+        unsafe { drop((Box::from_raw(self.frames.get()), Box::from_raw(self.registers.get()))) }
+    }
+}

@@ -1,0 +1,180 @@
+//! Recognising an `initialize` that only stores, by running its bytecode on the names of its arguments.
+
+use inlay_compiler::{Insn, Literal, Reg, Rest, Spread};
+
+use super::bind::Plan;
+use super::call::KeywordList;
+use crate::internal::*;
+
+/// Where a field's value comes from: an immediate constant, or an absent value with an argument's register above it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Source(Raw);
+
+impl Source {
+    /// A parameter that was not given, and what stands for `self`. Neither can be stored.
+    const UNKNOWN: Source = Source(Raw::ABSENT);
+
+    pub fn argument(register: usize) -> Source {
+        Source(Raw::from_bits(Raw::ABSENT.bits() | (register as u64) << 8))
+    }
+
+    /// # Safety
+    /// `base` must be a window of the call that the template is for.
+    #[inline(always)]
+    pub unsafe fn read(self, base: *const Raw) -> Raw {
+        let bits = self.0.bits();
+        // SAFETY: an argument's register is within the window.
+        if bits as u8 == Raw::ABSENT.bits() as u8 { unsafe { base.add((bits >> 8) as usize).read() } } else { self.0 }
+    }
+}
+
+/// The variables that a constructor leaves, in the order of first assignment.
+#[derive(Default)]
+pub(super) struct Template {
+    pub names: Vec<Sym>,
+    pub sources: Vec<Source>,
+    pub freezes: bool,
+}
+
+/// A call, with sources for values.
+struct Arguments {
+    sources: Vec<Source>,
+    keywords: KeywordList,
+}
+
+struct Analysis<'v> {
+    vm: &'v Vm,
+    class: Gc<Class>,
+    template: Template,
+}
+
+impl Vm {
+    /// What `initialize` would store for `count` arguments with `keywords`, if that is all that it would do.
+    pub(super) fn template(
+        &self,
+        class: Gc<Class>,
+        initialize: Gc<Method>,
+        count: usize,
+        keywords: KeywordList,
+    ) -> Result<Option<Template>> {
+        if let Body::Ruby(func) = initialize.body.get() {
+            self.link(func)?;
+        }
+        let mut analysis = Analysis { vm: self, class, template: Template::default() };
+        let mut arguments = Arguments { sources: (1..=count).map(Source::argument).collect(), keywords };
+        if keywords == KeywordList::NONE {
+            // `new` names a Data class's positional arguments.
+            let named = self.members(class, |names, style| {
+                names.get(..count).filter(|_| style == MemberStyle::Data).map(<[Sym]>::to_vec)
+            });
+            arguments.keywords = named.flatten().map_or(keywords, |names| self.keyword_lists.intern(&names));
+        }
+        Ok(analysis.call(initialize, &arguments).map(|()| analysis.template))
+    }
+}
+
+impl Analysis<'_> {
+    fn call(&mut self, method: Gc<Method>, arguments: &Arguments) -> Option<()> {
+        // Templates are dropped when `initialize` changes, so they must depend on no other name.
+        if arguments.keywords == KeywordList::HASH || method.original_name != known!("initialize") {
+            return None;
+        }
+        match method.body.get() {
+            _ if method.is_builtin && method.home == BASIC_OBJECT => arguments.sources.is_empty().then_some(()),
+            _ if method.is_builtin && (method.home == STRUCT || method.home == DATA) => self.store_members(arguments),
+            Body::Ruby(func) => self.run(method, func, arguments),
+            _ => None,
+        }
+    }
+
+    fn store(&mut self, name: Sym, source: Source) -> Option<()> {
+        let template = &mut self.template;
+        if source == Source::UNKNOWN || template.freezes {
+            return None;
+        }
+        match template.names.iter().position(|&other| other == name) {
+            Some(index) => template.sources[index] = source,
+            None => {
+                template.names.push(name);
+                template.sources.push(source);
+            }
+        }
+        Some(())
+    }
+
+    fn store_members(&mut self, arguments: &Arguments) -> Option<()> {
+        let (members, style) = self.vm.members(self.class, |names, style| (names.to_vec(), style))?;
+        let (given, count) = (self.vm.keyword_lists.names(arguments.keywords), arguments.sources.len());
+        let fits = match style {
+            MemberStyle::Struct => given.is_empty() && count <= members.len(),
+            MemberStyle::KeywordStruct => given.len() == count,
+            MemberStyle::Data => given.len() == count && count == members.len(),
+        };
+        if !fits || !given.iter().all(|name| members.contains(name)) {
+            return None;
+        }
+        for (index, member) in members.iter().enumerate() {
+            let position = if given.is_empty() { Some(index) } else { given.iter().position(|name| name == member) };
+            let source = position.and_then(|position| arguments.sources.get(position));
+            self.store(Sym::member(index), source.copied().unwrap_or(Source(Raw::NIL)))?;
+        }
+        self.template.freezes = style == MemberStyle::Data;
+        Some(())
+    }
+
+    fn run(&mut self, method: Gc<Method>, func: Gc<Func>, arguments: &Arguments) -> Option<()> {
+        self.vm.link(func).ok()?;
+        let code = func.code();
+        let mut registers = vec![Source::UNKNOWN; code.registers.into()];
+        let forwards_all = code.params.rest == Rest::Forwarded && code.params.required + code.params.optional == 0;
+        if !forwards_all {
+            let plan = Plan::new(self.vm, func, arguments.sources.len(), arguments.keywords)?;
+            for (register, source) in registers[1..].iter_mut().zip(plan.sources()) {
+                *register = source.checked_sub(1).map_or(Source::UNKNOWN, |index| arguments.sources[index]);
+            }
+        }
+        let at = |register: Reg| usize::from(register.0);
+        let mut next = 0;
+        loop {
+            next += 1;
+            match code.insns[next - 1] {
+                Insn::Move { dst, src } => registers[at(dst)] = registers[at(src)],
+                Insn::MovePair { dst, first, second } => {
+                    registers[at(dst)] = registers[at(first)];
+                    registers[at(dst) + 1] = registers[at(second)];
+                }
+                Insn::LoadNil { dst } => registers[at(dst)] = Source(Raw::NIL),
+                Insn::LoadBool { dst, value } => registers[at(dst)] = Source(value.into()),
+                Insn::LoadInt { dst, value } => registers[at(dst)] = Source(value.into()),
+                Insn::LoadLiteral { dst, literal } if !matches!(code.literals[literal.0 as usize], Literal::Once) => {
+                    registers[at(dst)] =
+                        Source(self.vm.literal(func, literal).ok().filter(|value| value.is_immediate())?);
+                }
+                Insn::ForwardBlock { dst } => registers[at(dst)] = Source::UNKNOWN,
+                Insn::ClearLocals { first, count } => registers[at(first)..][..count.into()].fill(Source(Raw::NIL)),
+                Insn::BranchGiven { param, .. } if registers[at(param)] == Source::UNKNOWN => {
+                    registers[at(param)] = Source(Raw::NIL)
+                }
+                Insn::BranchGiven { offset, .. } | Insn::Jump { offset } => next += usize::try_from(offset.0).ok()?,
+                Insn::SetIvar { src, site } => {
+                    self.store(func.caches()[site.0 as usize].name.get(), registers[at(src)])?
+                }
+                Insn::Super { dst, base, site } => {
+                    let (cache, site) = (&func.caches()[site.0 as usize], &code.sites[site.0 as usize]);
+                    let sources = registers[at(base) + 1..][..cache.count.into()].to_vec();
+                    let own = Arguments { sources, keywords: cache.keywords };
+                    let passed = match site.spread {
+                        Spread::None if !own.sources.contains(&Source::UNKNOWN) => &own,
+                        Spread::Forwarded if forwards_all && own.sources.is_empty() => arguments,
+                        _ => return None,
+                    };
+                    self.call(self.vm.find_super(self.class, &method)?, passed)?;
+                    registers[at(base)..].fill(Source::UNKNOWN);
+                    registers[at(dst)] = Source::UNKNOWN;
+                }
+                Insn::Return { .. } => return Some(()),
+                _ => return None,
+            }
+        }
+    }
+}

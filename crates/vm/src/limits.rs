@@ -1,0 +1,147 @@
+//! Safepoints, and the limits that are checked at them.
+//!
+//! The heap's countdown is also the fuel. It runs in short slices, and each slice's end reads the clock and the
+//! interrupt flag, so a script that passes safepoints cannot outrun a limit.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use inlay_heap::PAGE_SIZE;
+
+use crate::internal::*;
+use crate::interp::Unwinding;
+
+/// Safepoints between two looks at the clock.
+const SLICE: u64 = 4096;
+/// An allocation up to this size may overdraw the memory limit until the next safepoint.
+pub(crate) const UNCHECKED_BYTES: usize = 16 << 10;
+/// A request from this size on is first tried on the allocator, and one of the second size is refused outright.
+const DOUBTFUL_BYTES: usize = 256 << 20;
+const ABSURD_BYTES: usize = 64 << 30;
+
+/// Why a script is being stopped, past its `rescue` and `ensure` clauses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// Its fiber can never be resumed again.
+    Abandoned,
+    Fuel,
+    Timeout,
+    Memory,
+    Interrupted,
+}
+
+impl Halt {
+    pub(crate) const ALL: [Halt; 5] = [Halt::Abandoned, Halt::Fuel, Halt::Timeout, Halt::Memory, Halt::Interrupted];
+}
+
+/// What a script may use. Fuel and time start afresh at each [`Vm::enter`].
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub fuel: Option<u64>,
+    pub timeout: Option<Duration>,
+    pub memory: Option<usize>,
+    /// Another thread sets it to stop the script.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Meter {
+    limits: Limits,
+    /// Safepoints passed before the running slice.
+    used: Cell<u64>,
+    slice: Cell<u64>,
+    deadline: Cell<Option<Instant>>,
+    halted: Cell<Option<Halt>>,
+}
+
+impl Vm {
+    pub fn limits_mut(&mut self) -> &mut Limits {
+        &mut self.meter.limits
+    }
+
+    pub(crate) fn start_metering(&self) {
+        let meter = &self.meter;
+        meter.used.set(0);
+        meter.halted.set(None);
+        meter.deadline.set(meter.limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+        meter.slice.set(0);
+        self.heap.countdown().refill(0);
+    }
+
+    /// The slow path of a safepoint. The stack must hold the state of the running frame.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn safepoint(&self) -> Result<()> {
+        let meter = &self.meter;
+        let unused = self.heap.countdown().refill(0);
+        meter.used.update(|used| (used + meter.slice.take()).saturating_add_signed(-i64::from(unused)));
+        if let Some(reason) = meter.halted.get() {
+            // The core library may finish cleaning up, but script code gets no further.
+            return if self.stack.frame().is_script() {
+                Err(self.stack.unwind(Unwinding::Halt(reason)))
+            } else {
+                Ok(())
+            };
+        }
+        let fuel_left = meter.limits.fuel.map_or(Some(SLICE), |fuel| fuel.checked_sub(meter.used.get()));
+        let slice = fuel_left.ok_or_else(|| self.halt(Halt::Fuel))?.min(SLICE);
+        meter.slice.set(slice);
+        self.heap.countdown().refill(slice as i32);
+        self.check_clock()?;
+        self.collect_if_due();
+        self.check_memory(0)
+    }
+
+    pub(crate) fn check_clock(&self) -> Result<()> {
+        let Meter { limits, deadline, .. } = &self.meter;
+        if limits.interrupt.load(Ordering::Relaxed) {
+            limits.interrupt.store(false, Ordering::Relaxed);
+            return Err(self.halt(Halt::Interrupted));
+        }
+        if deadline.get().is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(self.halt(Halt::Timeout))
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn halt(&self, reason: Halt) -> Error {
+        self.meter.halted.set(Some(reason));
+        self.heap.countdown().arm();
+        self.stack.unwind(Unwinding::Halt(reason))
+    }
+
+    /// The bytes that count toward the memory limit.
+    pub(crate) fn memory_used(&self) -> usize {
+        let stats = self.heap.stats();
+        stats.pages * PAGE_SIZE + stats.outside_bytes
+    }
+
+    fn check_memory(&self, extra: usize) -> Result<()> {
+        let Some(limit) = self.meter.limits.memory else { return Ok(()) };
+        let fits = || self.memory_used().saturating_add(extra) <= limit;
+        if !fits() && extra <= limit {
+            self.collect_fully(true);
+        }
+        if fits() { Ok(()) } else { Err(self.halt(Halt::Memory)) }
+    }
+
+    /// Makes sure that `bytes` can be allocated. It is a safepoint.
+    #[inline]
+    pub(crate) fn reserve(&self, bytes: usize) -> Result<()> {
+        if bytes <= UNCHECKED_BYTES { Ok(()) } else { self.reserve_large(bytes) }
+    }
+
+    #[cold]
+    fn reserve_large(&self, bytes: usize) -> Result<()> {
+        // Work on this much memory takes long enough to be worth a look at the clock.
+        self.heap.countdown().arm();
+        self.check_memory(bytes)?;
+        if bytes >= ABSURD_BYTES || (bytes >= DOUBTFUL_BYTES && Vec::<u8>::new().try_reserve_exact(bytes).is_err()) {
+            return Err(self.error(NO_MEMORY_ERROR, "failed to allocate memory"));
+        }
+        Ok(())
+    }
+}

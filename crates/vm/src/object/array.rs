@@ -1,0 +1,415 @@
+//! Arrays: elements in the slot while they fit, and then in a buffer with room at both ends.
+
+use std::alloc;
+use std::ops;
+
+use inlay_heap::Fit;
+
+use super::view;
+use crate::internal::*;
+
+view!(
+    /// An Array.
+    Array, Array, as_array
+);
+
+/// From this length on, the barrier keeps the stored value instead of having the whole array scanned again.
+const LARGE: usize = 256;
+/// No array may be longer.
+const MAX_LEN: usize = isize::MAX as usize / 32;
+
+/// A spilled array's memory. Its `capacity` elements follow.
+#[repr(C)]
+pub(crate) struct Buffer {
+    start: *mut Raw,
+    len: usize,
+    capacity: usize,
+    /// How many elements, from the first, a collection that is scanning this array in pieces has yet to reach.
+    pub unscanned: usize,
+}
+
+fn buffer_layout(capacity: usize) -> alloc::Layout {
+    let size = capacity.saturating_mul(8).saturating_add(size_of::<Buffer>());
+    alloc::Layout::from_size_align(size, 8).expect("lengths are checked against `MAX_LEN`")
+}
+
+/// An embedded array's `detail` is its length, then its capacity, a byte each.
+#[inline(always)]
+fn detail(len: usize, capacity: usize) -> u32 {
+    (len | capacity << 8) as u32
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn array_with_capacity(&self, capacity: usize) -> Array<'static> {
+        let classes = self.heap.size_classes();
+        let fitting = classes.fitting(capacity.saturating_mul(8).saturating_add(8));
+        let class = fitting.unwrap_or(classes.smallest());
+        let header = Header::new(Kind::Array, ARRAY).with_detail(detail(0, classes.size_of(class) / 8 - 1));
+        let array = Array::wrap(self.allocate_slot(class, header));
+        if fitting.is_none() {
+            array.move_to_buffer(self, 0, capacity);
+        }
+        array
+    }
+
+    #[inline]
+    pub(crate) fn array(&self, items: &[Value<'_>]) -> Array<'static> {
+        let array = self.array_with_capacity(items.len());
+        // SAFETY: the array is new and has room.
+        unsafe {
+            copy_values(items.as_ptr().cast(), array.start(), items.len());
+            array.set_len(items.len());
+        }
+        array
+    }
+
+    /// An array for the VM's own use, which no script can come by.
+    pub(crate) fn hidden_array(&self, items: &[Value<'_>]) -> Array<'static> {
+        let array = self.array(items);
+        array.0.update_header(|header| header.with_class(BASIC_OBJECT));
+        array
+    }
+}
+
+/// Copies values, first to last. Most lists are a few values long, and for those a call to `memmove` is the main cost.
+///
+/// # Safety
+/// Both ranges must be valid, and `to` must not lie inside the source past its start.
+#[inline(always)]
+pub(crate) unsafe fn copy_values(from: *const Raw, to: *mut Raw, count: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if count > 4 {
+            return from.copy_to(to, count);
+        }
+        for index in 0..4 {
+            if index >= count {
+                break;
+            }
+            to.add(index).write(from.add(index).read());
+        }
+    }
+}
+
+impl<'a> Array<'a> {
+    #[inline(always)]
+    pub(crate) fn buffer<'b>(self) -> Option<&'b mut Buffer> {
+        // SAFETY: a spilled array's body points to its buffer, and callers hold the result only briefly.
+        self.0.header().is_spilled().then(|| unsafe { &mut *self.0.body::<*mut Buffer>().read() })
+    }
+
+    #[inline(always)]
+    fn start(self) -> *mut Raw {
+        self.buffer().map_or(self.0.body(), |buffer| buffer.start)
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(self) -> usize {
+        self.buffer().map_or(self.0.header().detail() as u8 as usize, |buffer| buffer.len)
+    }
+
+    /// Free elements before the first.
+    #[inline]
+    fn headroom(self) -> usize {
+        // SAFETY: a spilled array's `start` lies among the elements that follow its buffer.
+        self.buffer().map_or(0, |buffer| unsafe { buffer.start.offset_from_unsigned(self.first_place()) })
+    }
+
+    /// # Safety
+    /// The array must have spilled.
+    #[inline]
+    unsafe fn first_place(self) -> *mut Raw {
+        // SAFETY: the elements follow the buffer in one allocation.
+        unsafe { self.0.body::<*mut Buffer>().read().add(1).cast() }
+    }
+
+    /// How long the array can become at its end without moving.
+    #[inline(always)]
+    fn room(self) -> usize {
+        let capacity = self.buffer().map(|buffer| buffer.capacity);
+        capacity.map_or(self.0.header().detail() as usize >> 8, |capacity| capacity - self.headroom())
+    }
+
+    /// # Safety
+    /// `len` elements must fit, and be initialised.
+    #[inline(always)]
+    unsafe fn set_len(self, len: usize) {
+        match self.buffer() {
+            Some(buffer) => buffer.len = len,
+            None => self.0.update_header(|header| header.with_detail(header.detail() & !0xFF | len as u32)),
+        }
+    }
+
+    /// The elements, until the array changes size or a safepoint is passed. A store needs the barrier.
+    #[inline(always)]
+    pub(crate) fn elements<'b>(self) -> &'b mut [Raw] {
+        // SAFETY: `count` elements from `start` are initialised, and callers hold the result only briefly.
+        unsafe { std::slice::from_raw_parts_mut(self.start(), self.count()) }
+    }
+
+    /// The elements to read, until the array changes or a safepoint is passed.
+    #[inline(always)]
+    pub(crate) fn as_slice<'b>(self) -> &'b [Raw] {
+        // SAFETY: as in `elements`.
+        unsafe { std::slice::from_raw_parts(self.start(), self.count()) }
+    }
+
+    /// The element at `index`, counted from the end if it is negative, or `nil`.
+    #[inline(always)]
+    pub(crate) fn at(self, index: i64) -> Raw {
+        let items = self.as_slice();
+        match items.get(index as usize) {
+            Some(&item) => item,
+            None if index < 0 => items.get((index + items.len() as i64) as usize).copied().unwrap_or(Raw::NIL),
+            None => Raw::NIL,
+        }
+    }
+
+    pub(crate) fn is_large(self) -> bool {
+        self.count() >= LARGE
+    }
+
+    /// Pushes, whether or not the array is frozen.
+    #[inline(always)]
+    pub(crate) fn append(self, vm: &Vm, value: Value<'_>) {
+        let len = self.count();
+        if len == self.room() {
+            self.grow(vm, len + 1);
+        }
+        // SAFETY: there is now room for one more.
+        unsafe {
+            self.start().add(len).write(value.raw());
+            self.set_len(len + 1);
+        }
+        vm.barrier(self.0, value);
+    }
+
+    /// Replaces `range` with `values`, which are not this array's own, whether or not it is frozen.
+    pub(crate) fn replace_range(self, vm: &Vm, range: ops::Range<usize>, values: &[Value<'_>]) {
+        let len = self.count();
+        assert!(range.start <= range.end && range.end <= len, "the range is outside the array");
+        let new_len = len - range.len() + values.len();
+        let at_front = range.start == 0 && range.end < len && (len >= 16 || new_len < len);
+        if at_front && new_len > len + self.headroom() {
+            self.move_to_buffer(vm, new_len - len + len / 2, new_len + len / 2 + (self.room() - len).min(len));
+        }
+        // SAFETY: either the front has the headroom, or the end has been given room; the gap is then filled.
+        unsafe {
+            if let Some(buffer) = self.buffer().filter(|_| at_front) {
+                buffer.start = buffer.start.add(range.end).sub(values.len());
+            } else {
+                if new_len > self.room() {
+                    self.grow(vm, new_len);
+                }
+                let start = self.start();
+                start.add(range.end).copy_to(start.add(range.start + values.len()), len - range.end);
+            }
+            copy_values(values.as_ptr().cast(), self.start().add(range.start), values.len());
+            self.set_len(new_len);
+        }
+        if let Some(buffer) = self.buffer().filter(|buffer| buffer.unscanned > range.start) {
+            buffer.unscanned += new_len.saturating_sub(len);
+        }
+        if self.0.is_watched() {
+            values.iter().for_each(|&value| vm.barrier(self.0, value));
+        }
+        if self.buffer().is_some_and(|buffer| buffer.capacity > 8 * new_len.max(64)) && new_len < len {
+            self.move_to_buffer(vm, 0, (2 * new_len).max(8));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn extend(self, vm: &Vm, values: &[Value<'_>]) {
+        self.replace_range(vm, self.count()..self.count(), values);
+    }
+
+    #[inline(never)]
+    fn grow(self, vm: &Vm, needed: usize) {
+        let len = self.count();
+        // Doubling soon wastes more than the moves that it saves are worth.
+        self.move_to_buffer(vm, 0, needed.max(if len < 1024 { len * 2 } else { len + len / 2 }).max(12));
+    }
+
+    /// Moves the elements to a buffer of `capacity`, leaving `headroom` before them.
+    #[inline(never)]
+    fn move_to_buffer(self, vm: &Vm, headroom: usize, capacity: usize) {
+        let (len, layout) = (self.count(), buffer_layout(capacity));
+        assert!(headroom + len <= capacity);
+        let (old_bytes, unscanned) = (self.outside_bytes(), self.buffer().map_or(0, |buffer| buffer.unscanned));
+        let in_place = old_bytes > 0 && headroom == 0 && self.headroom() == 0;
+        // SAFETY: the new allocation holds the buffer and `capacity` elements. The old one is freed with the layout
+        // that it was made with, once the elements have left it.
+        unsafe {
+            let buffer: *mut Buffer = if in_place {
+                let old = self.0.body::<*mut Buffer>().read();
+                alloc::realloc(old.cast(), buffer_layout((*old).capacity), layout.size()).cast()
+            } else {
+                alloc::alloc(layout).cast()
+            };
+            if buffer.is_null() {
+                alloc::handle_alloc_error(layout);
+            }
+            let start = buffer.add(1).cast::<Raw>().add(headroom);
+            if !in_place {
+                copy_values(self.start(), start, len);
+                self.release();
+            }
+            buffer.write(Buffer { start, len, capacity, unscanned });
+            self.0.body::<*mut Buffer>().write(buffer);
+        }
+        self.0.update_header(|header| header.with(Header::SPILLED, true));
+        vm.heap.subtract_outside(old_bytes);
+        vm.add_outside(self.0, layout.size());
+    }
+
+    pub(crate) fn outside_bytes(self) -> usize {
+        self.buffer().map_or(0, |buffer| buffer_layout(buffer.capacity).size())
+    }
+
+    /// # Safety
+    /// The array's body must be overwritten or never used again.
+    pub(crate) unsafe fn release(self) -> usize {
+        let bytes = self.outside_bytes();
+        if let Some(capacity) = self.buffer().map(|buffer| buffer.capacity) {
+            // SAFETY: the buffer was allocated with this layout.
+            unsafe { alloc::dealloc(self.0.body::<*mut u8>().read(), buffer_layout(capacity)) };
+        }
+        bytes
+    }
+
+    /// The slot that would suit the array now.
+    pub(crate) fn fit(self, vm: &Vm) -> Fit {
+        let classes = vm.heap.size_classes();
+        match classes.fitting(8 + 8 * self.count()) {
+            Some(best) if self.buffer().is_some() || classes.size_of(best) != self.0.slot_size() => Fit::Refit(best),
+            _ => Fit::Same,
+        }
+    }
+
+    /// # Safety
+    /// `to` must be a new slot of the class that `fit` asked for, with this array's header.
+    pub(crate) unsafe fn refit(self, vm: &Vm, to: Obj) {
+        let embedded = detail(self.count(), to.slot_size() / 8 - 1);
+        to.update_header(|header| header.with(Header::SPILLED, false).with_detail(embedded));
+        // SAFETY: the new slot holds the elements, and the old body is not used again.
+        unsafe {
+            copy_values(self.start(), to.body(), self.count());
+            vm.heap.subtract_outside(self.release());
+        }
+    }
+
+    #[inline]
+    pub fn items<'c>(self, _cx: &'c Cx<'_>) -> &'c [Value<'c>]
+    where
+        'a: 'c,
+    {
+        self.as_slice()
+    }
+
+    #[inline]
+    pub fn len(self, _cx: &Cx<'_>) -> usize {
+        self.count()
+    }
+
+    #[inline]
+    pub fn is_empty(self, _cx: &Cx<'_>) -> bool {
+        self.count() == 0
+    }
+
+    #[inline]
+    pub fn get<'s>(self, cx: &Cx<'s>, index: usize) -> Option<Value<'s>> {
+        self.as_slice().get(index).map(|&item| cx.keep(item))
+    }
+
+    /// The elements, all pinned.
+    pub fn to_vec<'s>(self, cx: &Cx<'s>) -> Vec<Value<'s>> {
+        self.as_slice().iter().map(|&item| cx.keep(item)).collect()
+    }
+
+    /// A plain Array of the elements in `range`.
+    #[inline]
+    pub fn subarray<'s>(self, cx: &Cx<'s>, range: ops::Range<usize>) -> Result<Array<'s>> {
+        cx.array(&self.as_slice()[range])
+    }
+
+    /// Stores at `index`, padding with `nil` up to it.
+    #[inline]
+    pub fn set<'v>(self, cx: &mut Cx<'_>, index: usize, value: impl Into<Value<'v>>) -> Result<()> {
+        let value = value.into();
+        cx.check_frozen(self)?;
+        if index > self.count() {
+            self.pad(cx, index)?;
+        }
+        match self.elements().get_mut(index) {
+            Some(place) => *place = value.raw(),
+            None => self.append(cx.vm, value),
+        }
+        cx.vm.barrier(self.0, value);
+        Ok(())
+    }
+
+    #[cold]
+    fn pad(self, cx: &mut Cx<'_>, len: usize) -> Result<()> {
+        if len >= MAX_LEN {
+            return Err(cx.index_error(format!("index {len} too big")));
+        }
+        cx.reserve((len - self.count()) * 8)?;
+        if len >= self.room() {
+            self.grow(cx.vm, len + 1);
+        }
+        (self.count()..len).for_each(|_| self.append(cx.vm, Raw::NIL));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn push<'v>(self, cx: &mut Cx<'_>, value: impl Into<Value<'v>>) -> Result<()> {
+        cx.check_frozen(self)?;
+        self.append(cx.vm, value.into());
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop<'s>(self, cx: &mut Cx<'s>) -> Result<Option<Value<'s>>> {
+        cx.check_frozen(self)?;
+        let Some((&last, rest)) = self.as_slice().split_last() else { return Ok(None) };
+        // SAFETY: the array only gets shorter.
+        unsafe { self.set_len(rest.len()) };
+        Ok(Some(cx.keep(last)))
+    }
+
+    pub fn shift<'s>(self, cx: &mut Cx<'s>) -> Result<Option<Value<'s>>> {
+        let first = self.get(cx, 0);
+        self.splice(cx, 0..usize::from(first.is_some()), &[])?;
+        Ok(first)
+    }
+
+    pub fn truncate(self, cx: &mut Cx<'_>, len: usize) -> Result<()> {
+        self.splice(cx, len.min(self.count())..self.count(), &[])
+    }
+
+    /// Replaces `range` with `values`, in amortised constant time at either end.
+    pub fn splice(self, cx: &mut Cx<'_>, range: ops::Range<usize>, values: &[Value<'_>]) -> Result<()> {
+        cx.check_frozen(self)?;
+        self.replace_range(cx.vm, range, values);
+        Ok(())
+    }
+
+    /// Replaces `range` with the elements of `other`, which may be this array.
+    pub fn splice_array(self, cx: &mut Cx<'_>, range: ops::Range<usize>, other: Array<'_>) -> Result<()> {
+        cx.reserve(other.count() * 8)?;
+        let source = if self.0 == other.0 { cx.array(other.as_slice())? } else { Array::wrap(other.0) };
+        self.splice(cx, range, source.as_slice())
+    }
+
+    /// Lets `permute` move the elements about.
+    pub fn reorder(self, cx: &mut Cx<'_>, permute: impl for<'v> FnOnce(&mut [Value<'v>])) -> Result<()> {
+        cx.check_frozen(self)?;
+        permute(self.elements());
+        // An element may have moved to the part that a collection has already scanned.
+        if self.buffer().is_some_and(|buffer| buffer.unscanned > 0) {
+            self.as_slice().iter().for_each(|&item| cx.vm.barrier(self.0, item));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,449 @@
+//! The storage of hashes, which keep the order of insertion.
+//!
+//! A small hash with simple keys (immediates and plain strings) and no default is a run of pairs in its slot. Any
+//! other has a [`Table`]: a list of entries with their hash codes, and past eight entries an index.
+//!
+//! Invariant: an entry keeps its position while the hash is being iterated. Removal leaves a gap, which insertion
+//! closes later.
+
+use hashbrown::HashTable;
+use inlay_heap::Fit;
+
+use super::view;
+use crate::internal::*;
+
+view!(
+    /// A Hash.
+    Hash, Hash, as_hash
+);
+
+/// What a hash gives for a missing key.
+#[derive(Clone, Copy)]
+pub enum HashDefault<'a> {
+    Value(Value<'a>),
+    Proc(Proc<'a>),
+}
+
+/// Up to this many entries are searched one by one.
+pub(super) const SMALL: usize = 8;
+/// From this many entries on, the barrier keeps the stored value instead of having the whole hash scanned again.
+const LARGE: usize = 128;
+
+/// `detail` is the embedded length and capacity, four bits each, then the number of iterations under way.
+const ITERATION: u32 = 1 << 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub code: u64,
+    /// The key, which is absent in a gap, and the value.
+    pub pair: [Raw; 2],
+}
+
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub entries: Vec<Entry>,
+    /// Positions of the entries, or empty while there are few.
+    pub(super) index: HashTable<u32>,
+    len: usize,
+    /// No entry lies before this position, so a hash used as a queue finds its first at once.
+    first: usize,
+    pub default: Raw,
+    default_is_proc: bool,
+    pub(super) by_identity: bool,
+    /// How many entries, from the first, a collection that is scanning this hash in pieces has yet to reach.
+    pub unscanned: usize,
+    counted_bytes: usize,
+}
+
+impl Table {
+    fn new(entries: Vec<Entry>) -> Table {
+        Table {
+            len: entries.len(),
+            entries,
+            index: HashTable::new(),
+            first: 0,
+            default: Raw::NIL,
+            default_is_proc: false,
+            by_identity: false,
+            unscanned: 0,
+            counted_bytes: 0,
+        }
+    }
+
+    /// Closes the gaps, and indexes the entries if they will be many once `extra` more are added.
+    fn rebuild(&mut self, extra: usize) {
+        self.entries.retain(|entry| !entry.pair[0].is_absent());
+        self.entries.shrink_to(4 * (self.len + extra));
+        self.first = 0;
+        self.index = HashTable::new();
+        if self.len + extra > SMALL {
+            let code_at = |&position: &u32| self.entries[position as usize].code;
+            self.index.reserve(self.len + extra, code_at);
+            (0..self.len as u32)
+                .for_each(|position| drop(self.index.insert_unique(code_at(&position), position, code_at)));
+        }
+    }
+
+    pub(super) fn is_indexed(&self) -> bool {
+        self.entries.len() > SMALL
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn hash_with_capacity(&self, capacity: usize) -> Hash<'static> {
+        let classes = self.heap.size_classes();
+        let class = classes.fitting(8 + 16 * capacity.min(SMALL)).filter(|_| capacity <= SMALL);
+        let room = class.map_or(0, |class| SMALL.min(classes.size_of(class).saturating_sub(8) / 16));
+        let header = Header::new(Kind::Hash, HASH).with_detail((room as u32) << 4);
+        let hash = Hash::wrap(self.allocate_slot(class.unwrap_or(classes.smallest()), header));
+        if class.is_none() {
+            hash.attach(self, Table::new(Vec::with_capacity(capacity)));
+        }
+        hash
+    }
+}
+
+impl<'a> Hash<'a> {
+    /// The table of a hash that has spilled. Callers hold it only briefly, and never across a safepoint.
+    #[inline(always)]
+    pub(crate) fn table<'b>(self) -> Option<&'b mut Table> {
+        // SAFETY: a spilled hash's body points to its table.
+        self.0.header().is_spilled().then(|| unsafe { &mut *self.0.body::<*mut Table>().read() })
+    }
+
+    /// The pairs in the slot: none once the hash has spilled.
+    #[inline(always)]
+    pub(crate) fn pairs<'b>(self) -> &'b mut [[Raw; 2]] {
+        // SAFETY: the header counts the initialised pairs, and callers hold the result only briefly.
+        unsafe { std::slice::from_raw_parts_mut(self.0.body(), self.0.header().detail() as usize & 0xF) }
+    }
+
+    fn set_pair_count(self, count: usize) {
+        self.0.update_header(|header| header.with_detail(header.detail() & !0xF | count as u32));
+    }
+
+    #[inline]
+    pub(crate) fn count(self) -> usize {
+        self.table().map_or(self.pairs().len(), |table| table.len)
+    }
+
+    pub(crate) fn is_large(self) -> bool {
+        self.count() >= LARGE
+    }
+
+    #[inline]
+    pub(crate) fn is_iterated(self) -> bool {
+        self.0.header().detail() >= ITERATION
+    }
+
+    /// Whether a missing key simply gives `nil`, or which other value; `None` where a block decides.
+    #[inline]
+    pub(crate) fn plain_default(self) -> Option<Raw> {
+        self.table().map_or(Some(Raw::NIL), |table| (!table.default_is_proc).then_some(table.default))
+    }
+
+    #[inline(always)]
+    pub(crate) fn pair_at<'b>(self, position: usize) -> Option<&'b mut [Raw; 2]> {
+        match self.table() {
+            Some(table) => {
+                table.entries.get_mut(position).map(|entry| &mut entry.pair).filter(|pair| !pair[0].is_absent())
+            }
+            None => self.pairs().get_mut(position),
+        }
+    }
+
+    /// Every pair, while the hash does not change.
+    pub(crate) fn raw_entries(self) -> impl Iterator<Item = (Raw, Raw)> {
+        let spilled =
+            self.table().into_iter().flat_map(|table| table.entries[table.first..].iter().map(|entry| entry.pair));
+        self.pairs().iter().copied().chain(spilled).filter(|pair| !pair[0].is_absent()).map(|[key, value]| (key, value))
+    }
+
+    fn attach(self, vm: &Vm, table: Table) {
+        // SAFETY: the old body is overwritten straight after it is freed, and the header then describes the new one.
+        unsafe {
+            vm.heap.subtract_outside(self.release());
+            self.0.body::<*mut Table>().write(Box::into_raw(Box::new(Table { counted_bytes: 0, ..table })));
+        }
+        self.0.update_header(|header| header.with(Header::SPILLED, true));
+        self.set_pair_count(0);
+        self.count_growth(vm);
+    }
+
+    fn count_growth(self, vm: &Vm) {
+        let Some(table) = self.table() else { return };
+        let bytes = size_of::<Table>() + table.entries.capacity() * size_of::<Entry>() + table.index.allocation_size();
+        let counted = std::mem::replace(&mut table.counted_bytes, bytes);
+        if bytes > counted {
+            vm.add_outside(self.0, bytes - counted);
+        }
+        vm.heap.subtract_outside(counted.saturating_sub(bytes));
+    }
+
+    /// The table, made from the pairs in the slot if need be.
+    pub(super) fn spill<'b>(self, vm: &Vm) -> &'b mut Table {
+        loop {
+            match self.table() {
+                Some(table) => return table,
+                None => self.attach(vm, Table::new(self.embedded_entries(vm))),
+            }
+        }
+    }
+
+    fn embedded_entries(self, vm: &Vm) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(self.pairs().len() * 2);
+        entries.extend(self.pairs().iter().map(|&pair| Entry { code: vm.simple_code(pair[0]), pair }));
+        entries
+    }
+
+    /// Adds a pair in the slot if there is room. The key must be simple, new and safe from change.
+    #[inline]
+    pub(super) fn try_embed(self, vm: &Vm, key: Raw, value: Raw) -> bool {
+        let (len, room) = (self.pairs().len(), self.0.header().detail() as usize >> 4 & 0xF);
+        let fits = len < room && self.table().is_none();
+        if fits {
+            // SAFETY: the header says that the slot has room for another pair.
+            unsafe { self.0.body::<[Raw; 2]>().add(len).write([key, value]) };
+            self.set_pair_count(len + 1);
+            vm.barrier(self.0, key);
+            vm.barrier(self.0, value);
+        }
+        fits
+    }
+
+    /// Adds an entry to the table. The key must be new and safe from change, and the hash not being iterated.
+    pub(super) fn add_entry(self, vm: &Vm, entry: Entry) {
+        let table = self.spill(vm);
+        let used = table.entries.len();
+        if used == SMALL || (used == table.entries.capacity() && table.len <= used / 2) {
+            table.rebuild(1);
+        }
+        table.entries.push(entry);
+        table.len += 1;
+        if table.is_indexed() {
+            let position = table.entries.len() as u32 - 1;
+            table.index.insert_unique(entry.code, position, |&position| table.entries[position as usize].code);
+        }
+        self.count_growth(vm);
+        entry.pair.into_iter().for_each(|value| vm.barrier(self.0, value));
+    }
+
+    /// Removes the entry at `position`, and returns its value.
+    pub(crate) fn take_at(self, vm: &Vm, position: usize) -> Option<Raw> {
+        let [_, value] = *self.pair_at(position)?;
+        if self.table().is_none() && !self.is_iterated() {
+            self.pairs().copy_within(position + 1.., position);
+            self.set_pair_count(self.pairs().len() - 1);
+            return Some(value);
+        }
+        let table = self.spill(vm);
+        table.entries[position].pair = [Raw::ABSENT, Raw::NIL];
+        table.len -= 1;
+        if let Ok(found) = table.index.find_entry(table.entries[position].code, |&other| other as usize == position) {
+            found.remove();
+        }
+        table.first += table.entries[table.first..].iter().take_while(|entry| entry.pair[0].is_absent()).count();
+        Some(value)
+    }
+
+    /// Replaces the entries, keeping the default.
+    pub(super) fn set_entries(self, vm: &Vm, entries: Vec<Entry>, by_identity: bool) {
+        let Table { default, default_is_proc, .. } = *self.spill(vm);
+        let mut table = Table { default, default_is_proc, by_identity, ..Table::new(entries) };
+        table.rebuild(0);
+        self.attach(vm, table);
+        vm.touch(self.0);
+    }
+
+    /// A plain Hash with the same entries and way of comparing, and no default.
+    pub(crate) fn duplicate(self, vm: &Vm) -> Hash<'static> {
+        let copy = vm.hash_with_capacity(self.pairs().len());
+        copy.fill_from(vm, self);
+        copy
+    }
+
+    /// Gives an empty hash the entries of `other`.
+    fn fill_from(self, vm: &Vm, other: Hash<'_>) {
+        match other.table() {
+            None if other.pairs().iter().all(|&[key, value]| self.try_embed(vm, key, value))
+                && self.table().is_none() => {}
+            None => self.set_entries(vm, other.embedded_entries(vm), false),
+            Some(table) => {
+                let entries = table.entries.iter().filter(|entry| !entry.pair[0].is_absent());
+                self.set_entries(vm, entries.copied().collect(), table.by_identity);
+            }
+        }
+    }
+
+    pub(crate) fn outside_bytes(self) -> usize {
+        self.table().map_or(0, |table| table.counted_bytes)
+    }
+
+    /// # Safety
+    /// The hash's body must be overwritten or never used again.
+    pub(crate) unsafe fn release(self) -> usize {
+        let bytes = self.outside_bytes();
+        if self.0.header().is_spilled() {
+            // SAFETY: the body came from `Box::into_raw`.
+            drop(unsafe { Box::from_raw(self.0.body::<*mut Table>().read()) });
+        }
+        bytes
+    }
+
+    /// The slot that would suit the hash now. It looks at no key, since keys may have moved.
+    pub(crate) fn fit(self, vm: &Vm) -> Fit {
+        let classes = vm.heap.size_classes();
+        let embeds = self.table().is_none_or(|table| {
+            let plain = table.default.is_nil() && !table.by_identity && !self.is_iterated();
+            plain && table.len <= SMALL && self.raw_entries().all(|(key, _)| key.is_immediate())
+        });
+        match classes.fitting(8 + 16 * self.count()).filter(|_| embeds) {
+            Some(best) if self.table().is_some() || classes.size_of(best) != self.0.slot_size() => Fit::Refit(best),
+            _ => Fit::Same,
+        }
+    }
+
+    /// # Safety
+    /// `to` must be a new slot of the class that `fit` asked for, with this hash's header.
+    pub(crate) unsafe fn refit(self, vm: &Vm, to: Obj) {
+        let sizes = (self.count() | SMALL.min((to.slot_size() - 8) / 16) << 4) as u32;
+        to.update_header(|header| header.with(Header::SPILLED, false).with_detail(header.detail() & !0xFF | sizes));
+        // SAFETY: the new slot holds the pairs, and the old body is not used again.
+        unsafe {
+            for (index, (key, value)) in self.raw_entries().enumerate() {
+                to.body::<[Raw; 2]>().add(index).write([key, value]);
+            }
+            vm.heap.subtract_outside(self.release());
+        }
+    }
+
+    #[inline]
+    pub fn len(self, _cx: &Cx<'_>) -> usize {
+        self.count()
+    }
+
+    #[inline]
+    pub fn is_empty(self, _cx: &Cx<'_>) -> bool {
+        self.count() == 0
+    }
+
+    #[inline]
+    pub fn is_by_identity(self, _cx: &Cx<'_>) -> bool {
+        self.table().is_some_and(|table| table.by_identity)
+    }
+
+    /// Whether a splat passes this hash as keywords, as `ruby2_keywords` arranges.
+    pub fn stands_for_keywords(self, _cx: &Cx<'_>) -> bool {
+        self.0.header().has(Header::VARIANT)
+    }
+
+    pub fn stand_for_keywords(self, _cx: &mut Cx<'_>) {
+        self.0.update_header(|header| header.with(Header::VARIANT, true));
+    }
+
+    /// A plain Hash with the same entries and way of comparing, and no default.
+    pub fn copy<'s>(self, cx: &Cx<'s>) -> Result<Hash<'s>> {
+        Ok(cx.pinned(self.duplicate(cx.vm)))
+    }
+
+    pub fn default<'s>(self, cx: &Cx<'s>) -> HashDefault<'s> {
+        let default = cx.keep(self.table().map_or(Raw::NIL, |table| table.default));
+        default
+            .as_proc()
+            .filter(|_| self.plain_default().is_none())
+            .map_or(HashDefault::Value(default), HashDefault::Proc)
+    }
+
+    pub fn set_default(self, cx: &mut Cx<'_>, default: HashDefault<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        let (value, is_proc) = match default {
+            HashDefault::Value(value) => (value, false),
+            HashDefault::Proc(block) => (block.value(), true),
+        };
+        if !value.is_nil() || self.table().is_some() {
+            let table = self.spill(cx.vm);
+            (table.default, table.default_is_proc) = (value.raw(), is_proc);
+            cx.vm.barrier(self.0, value);
+        }
+        Ok(())
+    }
+
+    pub fn clear(self, cx: &mut Cx<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        self.set_pair_count(0);
+        if let Some(table) = self.table() {
+            self.set_entries(cx.vm, Vec::new(), table.by_identity);
+        }
+        Ok(())
+    }
+
+    /// Takes the entries of `other`, and its way of comparing.
+    pub fn replace(self, cx: &mut Cx<'_>, other: Hash<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        if self.0 == other.0 {
+            return Ok(());
+        }
+        if self.is_iterated() {
+            return Err(cx.runtime_error("can't replace hash during iteration"));
+        }
+        self.set_pair_count(0);
+        self.fill_from(cx.vm, other);
+        Ok(())
+    }
+
+    pub fn entries<'c>(self, _cx: &'c Cx<'_>) -> impl Iterator<Item = (Value<'c>, Value<'c>)>
+    where
+        'a: 'c,
+    {
+        self.raw_entries().map(|(key, value)| -> (Value<'c>, Value<'c>) { (key, value) })
+    }
+
+    /// Refuses new keys until `end_iteration`, so that positions hold.
+    pub fn begin_iteration(self, cx: &mut Cx<'_>) -> Result<()> {
+        if self.0.header().detail() + ITERATION >= Header::DETAIL_LIMIT {
+            return Err(cx.vm.stack_overflow());
+        }
+        self.0.update_header(|header| header.with_detail(header.detail() + ITERATION));
+        Ok(())
+    }
+
+    pub fn end_iteration(self, _cx: &mut Cx<'_>) {
+        if self.is_iterated() {
+            self.0.update_header(|header| header.with_detail(header.detail() - ITERATION));
+        }
+    }
+
+    /// The first position at or after `from` that has an entry.
+    #[inline]
+    pub fn next_position(self, _cx: &Cx<'_>, from: usize) -> Option<usize> {
+        let Some(table) = self.table() else { return (from < self.pairs().len()).then_some(from) };
+        (from.max(table.first)..table.entries.len()).find(|&position| !table.entries[position].pair[0].is_absent())
+    }
+
+    #[inline]
+    pub fn entry_at<'s>(self, cx: &Cx<'s>, position: usize) -> Option<(Value<'s>, Value<'s>)> {
+        self.pair_at(position).map(|&mut [key, value]| (cx.keep(key), cx.keep(value)))
+    }
+
+    #[inline]
+    pub fn set_value_at<'v>(self, cx: &mut Cx<'_>, position: usize, value: impl Into<Value<'v>>) -> Result<()> {
+        cx.check_frozen(self)?;
+        self.store_at(cx.vm, position, value.into().raw());
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn store_at(self, vm: &Vm, position: usize, value: Raw) {
+        if let Some(pair) = self.pair_at(position) {
+            pair[1] = value;
+            vm.barrier(self.0, value);
+        }
+    }
+
+    pub fn remove_at(self, cx: &mut Cx<'_>, position: usize) -> Result<()> {
+        cx.check_frozen(self)?;
+        self.take_at(cx.vm, position);
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! Facts about objects that have no room for them, keyed by address and kept right through collections.
+
+use crate::internal::*;
+
+/// A weak map from objects. A header flag tells whether an object is in it, so a miss costs no lookup.
+pub(crate) struct SideTable<T> {
+    entries: FastMap<inlay_heap::Slot, T>,
+    /// The keys added since the last collection, which are all that a minor one can free.
+    recent: Vec<Obj>,
+}
+
+impl<T> Default for SideTable<T> {
+    fn default() -> Self {
+        SideTable { entries: FastMap::default(), recent: Vec::new() }
+    }
+}
+
+impl<T> SideTable<T> {
+    pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {
+        self.entries.get_mut(&object.0)
+    }
+
+    pub fn get_or_insert(&mut self, object: Obj, make: impl FnOnce() -> T) -> &mut T {
+        self.entries.entry(object.0).or_insert_with(|| {
+            self.recent.push(object);
+            make()
+        })
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.values_mut()
+    }
+
+    /// Drops the entries of dead objects, handing each to `dropped`.
+    pub fn purge(&mut self, major: bool, survives: impl Fn(Obj) -> bool, mut dropped: impl FnMut(T)) {
+        if major {
+            self.entries.extract_if(|&slot, _| !survives(Obj(slot))).for_each(|(_, value)| dropped(value));
+            self.entries.shrink_to(self.entries.len() * 2);
+            self.recent.clear();
+        }
+        let dead = self.recent.drain(..).filter(|&object| !survives(object));
+        dead.filter_map(|object| self.entries.remove(&object.0)).for_each(dropped);
+    }
+
+    /// Follows the objects that compaction moved.
+    pub fn rekey(&mut self, follow: impl Fn(Obj) -> Obj) {
+        let moved: Vec<_> = self.entries.extract_if(|&slot, _| follow(Obj(slot)).0 != slot).collect();
+        self.entries.extend(moved.into_iter().map(|(slot, value)| (follow(Obj(slot)).0, value)));
+    }
+}
+
+impl Vm {
+    /// A number that is this object's alone, for good.
+    pub(crate) fn object_id(&self, object: Obj) -> u64 {
+        object.update_header(|header| header.with(Header::HAS_ID, true));
+        *self.object_ids.borrow_mut().get_or_insert(object, || {
+            self.last_object_id.update(|id| id + 8);
+            self.last_object_id.get()
+        })
+    }
+}

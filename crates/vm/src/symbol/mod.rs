@@ -1,0 +1,144 @@
+//! Symbols: small ids for names. The built-in ones are static; those made at run time are collected.
+
+mod fixed;
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+
+pub use self::fixed::{StaticSymbols, known_symbol};
+use crate::internal::*;
+
+/// The id of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sym(pub(crate) u32);
+
+/// Ids from here on are the hidden variables of Struct and Data members.
+const FIRST_MEMBER: u32 = 0xF000_0000;
+
+impl Sym {
+    /// The hidden variable that holds member `index` of a Struct or Data.
+    pub const fn member(index: usize) -> Sym {
+        Sym(FIRST_MEMBER + index as u32)
+    }
+}
+
+struct Entry {
+    name: Box<[u8]>,
+    marked: bool,
+}
+
+#[derive(Default)]
+struct RunTime {
+    /// By id, counted from the end of the static ones.
+    entries: Vec<Option<Entry>>,
+    by_name: HashTable<u32>,
+    free: Vec<u32>,
+    bytes: usize,
+}
+
+pub(crate) struct Symbols {
+    fixed: &'static StaticSymbols,
+    run_time: RefCell<RunTime>,
+    hasher: foldhash::fast::RandomState,
+}
+
+fn name_at(entries: &[Option<Entry>], index: u32) -> &[u8] {
+    entries.get(index as usize).and_then(Option::as_ref).map_or(b"", |entry| &entry.name)
+}
+
+/// What one run-time symbol costs beside its name.
+const ENTRY_BYTES: usize = 48;
+
+impl Symbols {
+    pub fn new(fixed: &'static StaticSymbols) -> Symbols {
+        Symbols { fixed, run_time: RefCell::default(), hasher: Default::default() }
+    }
+
+    fn find(&self, name: &[u8]) -> Option<Sym> {
+        self.fixed.find(name).or_else(|| {
+            let table = self.run_time.borrow();
+            let index = table.by_name.find(self.hasher.hash_one(name), |&index| name_at(&table.entries, index) == name);
+            index.map(|index| Sym(self.fixed.len() + index))
+        })
+    }
+
+    fn add(&self, name: &[u8]) -> Option<Sym> {
+        let RunTime { entries, by_name, free, bytes } = &mut *self.run_time.borrow_mut();
+        let index = free.pop().or_else(|| {
+            let index = u32::try_from(entries.len()).ok().filter(|&index| index < FIRST_MEMBER - self.fixed.len())?;
+            entries.push(None);
+            Some(index)
+        })?;
+        entries[index as usize] = Some(Entry { name: name.into(), marked: false });
+        by_name
+            .insert_unique(self.hasher.hash_one(name), index, |&index| self.hasher.hash_one(name_at(entries, index)));
+        *bytes += name.len() + ENTRY_BYTES;
+        Some(Sym(self.fixed.len() + index))
+    }
+
+    /// The name, valid until the next safepoint.
+    pub fn name(&self, symbol: Sym) -> &[u8] {
+        let Some(index) = symbol.0.checked_sub(self.fixed.len()) else { return self.fixed.name(symbol).as_bytes() };
+        let name: *const [u8] = name_at(&self.run_time.borrow().entries, index);
+        // SAFETY: a name is boxed, so it stays put until `sweep` frees it, and that happens only at a safepoint.
+        unsafe { &*name }
+    }
+
+    pub fn all(&self) -> Vec<Sym> {
+        let (table, first) = (self.run_time.borrow(), self.fixed.len());
+        (0..first).chain(table.by_name.iter().map(|index| first + index)).map(Sym).collect()
+    }
+
+    /// Keeps `symbol` through the running major collection.
+    #[inline]
+    pub fn mark(&self, symbol: Sym) {
+        if let Some(index) = symbol.0.checked_sub(self.fixed.len())
+            && let Some(Some(entry)) = self.run_time.borrow_mut().entries.get_mut(index as usize)
+        {
+            entry.marked = true;
+        }
+    }
+
+    /// Frees the unmarked symbols, and returns the number of bytes that were counted for them.
+    pub fn sweep(&self) -> usize {
+        let RunTime { entries, by_name, free, bytes } = &mut *self.run_time.borrow_mut();
+        let before = *bytes;
+        by_name.retain(|&mut index| {
+            let dead = entries[index as usize].take_if(|entry| !std::mem::take(&mut entry.marked));
+            if let Some(entry) = &dead {
+                *bytes -= entry.name.len() + ENTRY_BYTES;
+                free.push(index);
+            }
+            dead.is_none()
+        });
+        before - *bytes
+    }
+}
+
+impl Vm {
+    /// The symbol for `name`. Like a raw value, it must be stored or pinned by the next safepoint.
+    pub(crate) fn intern(&self, name: &[u8]) -> Result<Sym> {
+        let symbol = match self.symbols.find(name) {
+            Some(symbol) => symbol,
+            None => {
+                self.heap.add_unowned(name.len() + ENTRY_BYTES);
+                self.symbols.add(name).ok_or_else(|| self.error(RUNTIME_ERROR, "too many symbols"))?
+            }
+        };
+        self.keep_symbol(symbol);
+        Ok(symbol)
+    }
+
+    /// The barrier for a symbol: a major collection may already have passed the place where it is stored.
+    #[inline]
+    pub(crate) fn keep_symbol(&self, symbol: Sym) {
+        if self.heap.is_marking() {
+            self.symbols.mark(symbol);
+        }
+    }
+
+    pub(crate) fn sym_text(&self, symbol: Sym) -> String {
+        String::from_utf8_lossy(self.symbols.name(symbol)).into_owned()
+    }
+}

@@ -1,0 +1,128 @@
+//! The state of one VM.
+//!
+//! Everything is reached through `&Vm`, with cells for what changes: fibers suspend Rust frames that hold that
+//! reference, so there is never a unique one.
+
+use inlay_heap::{Heap, SizeClasses};
+
+use crate::api::globals::Globals;
+use crate::class::ClassTable;
+use crate::class::lookup::Dependents;
+use crate::fiber::Fibers;
+use crate::gc::Collector;
+use crate::internal::*;
+use crate::interp::{FastPaths, KeywordLists, Stack};
+use crate::limits::Meter;
+use crate::object::FIXED_SIZES;
+use crate::object::ivars::IvarTable;
+use crate::object::shape::Shapes;
+use crate::object::side_table::SideTable;
+use crate::symbol::Symbols;
+
+/// How a VM stores and creates objects. A program prints the same under any of these.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub size_classes: SizeClasses,
+    /// Collect and compact at every safepoint that follows an allocation.
+    pub gc_stress: bool,
+    pub opt_new: bool,
+    pub inline_caches: bool,
+    pub shapes: bool,
+    /// The most frames that the main fiber may have.
+    pub max_depth: usize,
+    /// Runs after a compaction, so that the global allocator can return what was freed.
+    pub after_compaction: Option<fn()>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            size_classes: SizeClasses::default(),
+            gc_stress: false,
+            opt_new: true,
+            inline_caches: true,
+            shapes: true,
+            max_depth: 20_000,
+            after_compaction: None,
+        }
+    }
+}
+
+/// One Ruby world, with its own heap.
+pub struct Vm {
+    /// The running fiber's registers, frames and pins.
+    pub(crate) stack: Stack,
+    pub(crate) fast: FastPaths,
+    pub(crate) heap: Heap,
+    pub(crate) collector: Collector,
+    pub(crate) meter: Meter,
+    pub(crate) classes: RefCell<ClassTable>,
+    pub(crate) shapes: RefCell<Shapes>,
+    pub(crate) symbols: Symbols,
+    pub(crate) dependents: RefCell<Dependents>,
+    pub(crate) keyword_lists: KeywordLists,
+    pub(crate) globals: RefCell<Globals>,
+    pub(crate) fibers: Fibers,
+    pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
+    pub(crate) object_ids: RefCell<SideTable<u64>>,
+    pub(crate) last_object_id: Cell<u64>,
+    /// `self` at the top level.
+    pub(crate) main: Cell<Raw>,
+    /// Values that the core library keeps by name.
+    pub(crate) registry: RefCell<crate::object::ordered::Ordered<Raw>>,
+    /// The core library's Rust state, one of each type.
+    pub(crate) states: crate::api::States,
+    pub(crate) hasher: foldhash::fast::RandomState,
+    pub(crate) library: &'static Library,
+    pub(crate) options: Options,
+}
+
+impl Vm {
+    /// A VM with `library` for its core classes. It is boxed because its fibers point back at it.
+    pub fn new(library: &'static Library, options: Options) -> Box<Vm> {
+        let size_classes = options.size_classes.and_fixed(&FIXED_SIZES).expect("a list has room for the fixed sizes");
+        let vm = Box::new(Vm {
+            stack: Stack::new(options.max_depth),
+            fast: FastPaths::default(),
+            shapes: RefCell::new(Shapes::new(&size_classes)),
+            heap: Heap::new(size_classes, crate::gc::release),
+            collector: Collector::default(),
+            meter: Meter::default(),
+            classes: RefCell::default(),
+            symbols: Symbols::new(library.symbols),
+            dependents: RefCell::default(),
+            keyword_lists: KeywordLists::default(),
+            globals: RefCell::default(),
+            fibers: Fibers::default(),
+            side_ivars: RefCell::default(),
+            object_ids: RefCell::default(),
+            last_object_id: Cell::new(0),
+            main: Cell::new(Raw::NIL),
+            registry: RefCell::default(),
+            states: Default::default(),
+            hasher: Default::default(),
+            library,
+            options,
+        });
+        assert!(vm.create_builtin_classes().is_ok(), "there are ids for the built-in classes");
+        vm.class(OBJECT).fields.set(Some(0));
+        vm.main.set(vm.new_object(vm.class(OBJECT)).value());
+        vm.heap.set_stress(vm.options.gc_stress);
+        vm
+    }
+
+    /// Runs `body` with access to the VM. An error that it leaves pending is dropped.
+    pub fn enter<R>(&mut self, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        self.stack.adopt_native_stack();
+        self.start_metering();
+        let result = Cx::new(self).scope(body);
+        self.stack.take_unwinding();
+        result
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        self.end_all_fibers();
+    }
+}
