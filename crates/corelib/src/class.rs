@@ -9,7 +9,19 @@ inlay_vm::classes! {
     REGEXP_ERROR: class "RegexpError" < STANDARD_ERROR;
 
     MATH: module "Math";
+    MATH_DOMAIN_ERROR: class "Math::DomainError" < ARGUMENT_ERROR;
+    RATIONAL: class "Rational" < NUMERIC, allocate None;
+    COMPLEX: class "Complex" < NUMERIC, allocate None;
+    RANDOM: class "Random" < OBJECT, allocate Record;
+    SET: class "Set" < OBJECT, include [ENUMERABLE];
     ENUMERATOR: class "Enumerator" < OBJECT, include [ENUMERABLE];
+    ARITHMETIC_SEQUENCE: class "Enumerator::ArithmeticSequence" < ENUMERATOR, allocate None;
+    ENUMERATOR_CHAIN: class "Enumerator::Chain" < ENUMERATOR;
+    ENUMERATOR_LAZY: class "Enumerator::Lazy" < ENUMERATOR;
+    ENUMERATOR_PRODUCT: class "Enumerator::Product" < ENUMERATOR;
+    ENUMERATOR_GENERATOR: class "Enumerator::Generator" < OBJECT, include [ENUMERABLE];
+    ENUMERATOR_PRODUCER: class "Enumerator::Producer" < OBJECT;
+    ENUMERATOR_YIELDER: class "Enumerator::Yielder" < OBJECT;
 
     GC: module "GC";
     PROCESS: module "Process";

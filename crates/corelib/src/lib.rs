@@ -5,8 +5,21 @@
 
 #![forbid(unsafe_code)]
 
+mod array;
 pub mod class;
+mod complex;
+mod enumerable;
+mod enumerator;
+mod float;
+mod hash;
+mod integer;
+mod numeric;
 mod prelude;
+mod random;
+mod range;
+mod rational;
+mod structs;
+mod support;
 
 use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
@@ -20,6 +33,19 @@ static SYMBOLS: StaticSymbols = StaticSymbols::new(NAMES);
 /// The methods in Rust, one entry for each folder.
 #[rustfmt::skip]
 static TOPICS: &[&[&Topic]] = &[
+    array::TOPICS,
+    complex::TOPICS,
+    enumerable::TOPICS,
+    enumerator::TOPICS,
+    float::TOPICS,
+    hash::TOPICS,
+    integer::TOPICS,
+    numeric::TOPICS,
+    random::TOPICS,
+    range::TOPICS,
+    rational::TOPICS,
+    structs::TOPICS,
+    support::TOPICS,
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].

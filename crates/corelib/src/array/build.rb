@@ -1,0 +1,121 @@
+# Array's loops that fill it or pair it with others.
+class Array
+  def initialize(size = (empty = true; 0), value = (unfilled = true; nil))
+    source = __try_array(size) if unfilled && !(Integer === size)
+    return __replace(source) if source
+
+    size = __reset(size)
+    return __fill(value, 0, size) unless block_given?
+
+    __warn_if_verbose("given block not used") if empty
+    __warn_always("block supersedes default value argument") unless unfilled
+    index = 0
+    while index < size
+      __append(yield(index))
+      index += 1
+    end
+    self
+  end
+
+  def to_ary = self
+  def deconstruct = self
+
+  def fill(*arguments)
+    allowed = block_given? ? 0..2 : 1..3
+    unless allowed.cover?(__len(arguments))
+      raise ArgumentError, "wrong number of arguments (given #{__len(arguments)}, expected #{allowed})"
+    end
+
+    __require_unfrozen
+    value = arguments.shift unless block_given?
+    start, stop = __span_of(arguments[0], arguments[1])
+    return __fill(value, start, stop) unless block_given?
+
+    __fill(nil, stop, stop)
+    start.upto(stop - 1) { |index| __store(index, yield(index)) }
+    self
+  end
+
+  def to_h
+    hash = {}
+    index = 0
+    while index < __len(self)
+      item = block_given? ? yield(__at(self, index)) : __at(self, index)
+      pair = __try_array(item)
+      raise TypeError, "wrong element type #{__class_name_of(item)} at #{index} (expected array)" unless pair
+      raise ArgumentError, "wrong array length at #{index} (expected 2, was #{__len(pair)})" unless __len(pair) == 2
+
+      hash[__at(pair, 0)] = __at(pair, 1)
+      index += 1
+    end
+    hash
+  end
+
+  def zip(*others)
+    columns = others.map { |other| __try_array(other) || __first_of(other, __len(self)) }
+    rows = __array_for(__len(self)) unless block_given?
+    index = 0
+    while index < __len(self)
+      row = __array_for(__len(columns) + 1)
+      __push(row, __at(self, index))
+      columns.each { |column| __push(row, column.at(index)) }
+      block_given? ? yield(row) : __push(rows, row)
+      index += 1
+    end
+    rows
+  end
+
+  def __first_of(source, count)
+    items = []
+    __require_each(source)
+    source.each { |*values| break if (items << __pack(values)).size == count } if count > 0
+    items
+  end
+
+  def shuffle(random: Random) = __copy.shuffle!(random: random)
+
+  def shuffle!(random: Random)
+    __require_unfrozen
+    size = index = __len(self)
+    while index > 1
+      other = Random.__below(index, random)
+      raise "modified during shuffle" unless __len(self) == size
+
+      item = __at(self, index -= 1)
+      __store(index, __at(self, other))
+      __store(other, item)
+    end
+    self
+  end
+
+  def sample(count = (single = true), random: Random)
+    size = __len(self)
+    return at(size < 2 ? 0 : Random.__below(size, random)) if single
+
+    count = __as_index(count)
+    raise ArgumentError, "negative sample number" if count < 0
+
+    draws = Array.new(count < size ? count : size) { |drawn| Random.__below(size - drawn, random) }
+    __len(draws) <= 10 ? __sample_by_rank(draws) : __sample_by_swaps(draws)
+  end
+
+  # Each draw counts among the elements not yet taken. Ruby reads short samples so, and seeded programs depend on it.
+  def __sample_by_rank(draws)
+    taken = []
+    draws.map do |index|
+      taken.each { |earlier| index += 1 if index >= earlier }
+      (taken << index).sort!
+      at(index)
+    end
+  end
+
+  def __sample_by_swaps(draws)
+    moved = {}
+    Array.new(__len(draws)) do |place|
+      index = place + draws[place]
+      source = moved.fetch(index, index)
+      moved[index] = moved.fetch(place, place)
+      at(source)
+    end
+  end
+end

@@ -1,0 +1,108 @@
+//! Array.
+//!
+//! Any call into Ruby may change the array, so a loop that makes one reads the length again in each round.
+
+mod access;
+mod change;
+mod create;
+mod nested;
+mod order;
+mod search;
+mod sets;
+mod sum;
+mod text;
+
+use std::ops::ControlFlow;
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[
+    &access::METHODS,
+    &change::METHODS,
+    &create::METHODS,
+    &nested::METHODS,
+    &order::METHODS,
+    &search::METHODS,
+    &sets::METHODS,
+    &sum::METHODS,
+    &text::METHODS,
+];
+
+/// Ruby's limit on the length of an array.
+const MAX_LEN: usize = i64::MAX as usize / size_of::<Value<'_>>();
+
+/// Asks for the memory that `count` elements need.
+fn reserve(cx: &mut Cx<'_>, count: usize) -> Result<()> {
+    cx.reserve(count.saturating_mul(size_of::<Value<'_>>()))
+}
+
+/// An empty array with room for `count` elements, a number that the script may have chosen.
+#[inline]
+pub fn with_room<'s>(cx: &mut Cx<'s>, count: usize) -> Result<Array<'s>> {
+    reserve(cx, count)?;
+    cx.array_with_capacity(count)
+}
+
+/// Visits the elements in order, each in its own scope, until `visit` breaks.
+#[inline]
+fn walk<B>(
+    cx: &mut Cx<'_>,
+    array: Array<'_>,
+    mut visit: impl for<'t> FnMut(&mut Cx<'t>, usize, Value<'t>) -> Result<ControlFlow<B>>,
+) -> Result<Option<B>> {
+    let mut index = 0;
+    while index < array.len(cx) {
+        let flow = cx.scope(|cx| {
+            let item = array.get(cx, index).unwrap_or(Value::NIL);
+            let flow = visit(cx, index, item)?;
+            cx.poll().map(|()| flow)
+        })?;
+        if let ControlFlow::Break(found) = flow {
+            return Ok(Some(found));
+        }
+        index += 1;
+    }
+    Ok(None)
+}
+
+/// Visits every element in order, each in its own scope.
+#[inline]
+pub fn for_each(
+    cx: &mut Cx<'_>,
+    array: Array<'_>,
+    mut visit: impl for<'t> FnMut(&mut Cx<'t>, usize, Value<'t>) -> Result<()>,
+) -> Result<()> {
+    walk(cx, array, |cx, index, item| visit(cx, index, item).map(ControlFlow::<()>::Continue)).map(drop)
+}
+
+/// The index of the first element that passes `test`.
+#[inline]
+fn position(
+    cx: &mut Cx<'_>,
+    array: Array<'_>,
+    mut test: impl for<'t> FnMut(&mut Cx<'t>, usize, Value<'t>) -> Result<bool>,
+) -> Result<Option<usize>> {
+    walk(cx, array, |cx, index, item| {
+        Ok(if test(cx, index, item)? { ControlFlow::Break(index) } else { ControlFlow::Continue(()) })
+    })
+}
+
+/// Adds the elements of `other` to the end of `array`.
+fn append(cx: &mut Cx<'_>, array: Array<'_>, other: Array<'_>) -> Result<()> {
+    let end = array.len(cx);
+    reserve(cx, other.len(cx))?;
+    array.splice_array(cx, end..end, other)
+}
+
+/// A plain Array with the same elements.
+fn copy<'s>(cx: &Cx<'s>, array: Array<'_>) -> Result<Array<'s>> {
+    cx.array(array.items(cx))
+}
+
+/// `replace(other) -> self`
+fn replace<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Value<'s>) -> Result<Array<'s>> {
+    cx.check_frozen(this)?;
+    let other = cx.to_ary(other)?;
+    let len = this.len(cx);
+    this.splice_array(cx, 0..len, other).map(|()| this)
+}

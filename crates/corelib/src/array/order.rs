@@ -1,0 +1,138 @@
+//! Sorting, reversing and rotating an array, and finding its extremes.
+
+use std::cmp::Ordering;
+
+use super::{copy, for_each, replace};
+use crate::prelude::*;
+use crate::support::compare::{compare, order_of, plain_order};
+use crate::support::sort::{merge_sort, sort_by_plain_keys};
+
+pub static METHODS: Topic = Topic::new(
+    class::ARRAY,
+    &[
+        method!("sort", sort),
+        method!("sort!", sort_in_place),
+        method!("__sorted_by", sorted_by),
+        method!("reverse", reverse),
+        method!("reverse!", reverse_in_place),
+        method!("rotate", rotate),
+        method!("rotate!", rotate_in_place),
+        method!("min", min),
+        method!("max", max),
+    ],
+);
+
+/// Orders two elements by the block, or else by `<=>`.
+#[inline]
+fn order(cx: &mut Cx<'_>, block: Option<Block<'_>>, left: Value<'_>, right: Value<'_>) -> Result<Ordering> {
+    let Some(block) = block else { return compare(cx, left, right) };
+    cx.scope(|cx| {
+        let answer = block.call(cx, &[left, right])?;
+        order_of(cx, answer, left, right)
+    })
+}
+
+/// `sort { |a, b| ... } -> Array`
+fn sort<'s>(cx: &mut Cx<'s>, this: Array<'s>, block: Option<Block<'s>>) -> Result<Array<'s>> {
+    if block.is_none() {
+        return sorted_by(cx, this, this);
+    }
+    let mut items = this.to_vec(cx);
+    merge_sort(&mut items, |left, right| order(cx, block, left, right))?;
+    cx.array(&items)
+}
+
+/// `sort! { |a, b| ... } -> self`
+fn sort_in_place<'s>(cx: &mut Cx<'s>, this: Array<'s>, block: Option<Block<'s>>) -> Result<Array<'s>> {
+    cx.check_frozen(this)?;
+    let sorted = sort(cx, this, block)?;
+    replace(cx, this, sorted.value())
+}
+
+/// `__sorted_by(keys) -> Array`, where each element has the key in the same place.
+fn sorted_by<'s>(cx: &mut Cx<'s>, this: Array<'s>, keys: Array<'s>) -> Result<Array<'s>> {
+    if let Some(sorted) = sort_by_plain_keys(cx, this.items(cx), keys.items(cx)) {
+        return cx.array(&sorted);
+    }
+    let mut pairs: Vec<_> = keys.to_vec(cx).into_iter().zip(this.to_vec(cx)).collect();
+    merge_sort(&mut pairs, |(left, _), (right, _)| compare(cx, left, right))?;
+    cx.array(&pairs.into_iter().map(|(_, item)| item).collect::<Vec<_>>())
+}
+
+/// `reverse -> Array`
+fn reverse<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
+    let copy = copy(cx, this)?;
+    reverse_in_place(cx, copy)
+}
+
+/// `reverse! -> self`
+fn reverse_in_place<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
+    this.reorder(cx, |items| items.reverse()).map(|()| this)
+}
+
+/// `rotate(count = 1) -> Array`
+fn rotate<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Array<'s>> {
+    let copy = copy(cx, this)?;
+    rotate_in_place(cx, copy, count)
+}
+
+/// `rotate!(count = 1) -> self`
+fn rotate_in_place<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Array<'s>> {
+    let distance = count.unwrap_or(1).checked_rem_euclid(this.len(cx) as i64).unwrap_or(0);
+    this.reorder(cx, |items| items.rotate_left(distance as usize)).map(|()| this)
+}
+
+/// `min { |a, b| ... } -> object`, `min(count) { |a, b| ... } -> Array`
+fn min<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Option<Value<'s>>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+    extreme(cx, this, count, block, Ordering::Less)
+}
+
+/// `max { |a, b| ... } -> object`, `max(count) { |a, b| ... } -> Array`
+fn max<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Option<Value<'s>>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+    extreme(cx, this, count, block, Ordering::Greater)
+}
+
+#[inline]
+fn extreme<'s>(
+    cx: &mut Cx<'s>,
+    this: Array<'s>,
+    count: Option<Value<'s>>,
+    block: Option<Block<'s>>,
+    wanted: Ordering,
+) -> Result<Value<'s>> {
+    if let Some(count) = count.filter(|count| !count.is_nil()) {
+        return extremes(cx, this, count, block, wanted).map(Array::value);
+    }
+    let Some((&first, rest)) = this.items(cx).split_first() else { return Ok(Value::NIL) };
+    let plainly = |best, &item| plain_order(cx, item, best).map(|order| if order == wanted { item } else { best });
+    if block.is_none()
+        && let Some(best) = rest.iter().try_fold(first, plainly)
+    {
+        return Ok(cx.keep(best));
+    }
+    let best = cx.slot(first);
+    for_each(cx, this, |cx, index, item| {
+        let so_far = cx.keep(best.get(cx));
+        if index > 0 && order(cx, block, item, so_far)? == wanted {
+            best.set(cx, item);
+        }
+        Ok(())
+    })?;
+    Ok(cx.keep(best.get(cx)))
+}
+
+fn extremes<'s>(
+    cx: &mut Cx<'s>,
+    this: Array<'s>,
+    count: Value<'s>,
+    block: Option<Block<'s>>,
+    wanted: Ordering,
+) -> Result<Array<'s>> {
+    let count = cx.to_i64(count)?;
+    let count = usize::try_from(count).map_err(|_| cx.argument_error(format!("negative size ({count})")))?;
+    let sorted = sort(cx, this, block)?;
+    if wanted.is_gt() {
+        reverse_in_place(cx, sorted)?;
+    }
+    sorted.subarray(cx, 0..count.min(sorted.len(cx)))
+}

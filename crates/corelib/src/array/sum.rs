@@ -1,0 +1,55 @@
+//! Adding up an array: exactly while the terms are integers, then with compensation while they are floats.
+
+use crate::numeric::number::Number;
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("__sum", sum)]);
+
+/// A float sum that keeps what each addition rounds away (Kahan-Babuska summation).
+struct CompensatedSum {
+    total: f64,
+    lost: f64,
+}
+
+impl CompensatedSum {
+    fn add(&mut self, term: f64) {
+        let total = self.total + term;
+        if total.is_finite() {
+            let (larger, smaller) =
+                if self.total.abs() >= term.abs() { (self.total, term) } else { (term, self.total) };
+            self.lost += (larger - total) + smaller;
+        }
+        self.total = total;
+    }
+}
+
+/// `__sum(initial) -> object`
+fn sum<'s>(cx: &mut Cx<'s>, this: Array<'s>, initial: Value<'s>) -> Result<Value<'s>> {
+    let (total, mut index) = (cx.slot(initial), 0);
+    while index < this.len(cx) {
+        index += cx.scope(|cx| {
+            let so_far = cx.keep(total.get(cx));
+            let (sum, count) = add_run(cx, so_far, this, index)?;
+            total.set(cx, sum);
+            cx.poll().map(|()| count)
+        })?;
+    }
+    Ok(cx.keep(total.get(cx)))
+}
+
+/// Adds to `total` as many terms from `start` on as one method suits, and tells how many they were.
+fn add_run<'s>(cx: &mut Cx<'s>, total: Value<'s>, array: Array<'_>, start: usize) -> Result<(Value<'s>, usize)> {
+    let terms = &array.items(cx)[start..];
+    if let (Some(small), Some(_)) = (total.as_int(), terms[0].as_int()) {
+        let run = terms.iter().map_while(|term| term.as_int());
+        let (sum, count) = run.fold((i128::from(small), 0), |(sum, count), term| (sum + i128::from(term), count + 1));
+        return Ok((i64::try_from(sum).map_or_else(|_| cx.big_integer(sum.into()), |sum| cx.integer(sum))?, count));
+    }
+    if let (Some(number), Some(_)) = (Number::of(total), terms[0].as_float()) {
+        let mut sum = CompensatedSum { total: number.to_f64(), lost: 0.0 };
+        let count = terms.iter().map_while(|&term| Number::of(term)).map(|term| sum.add(term.to_f64())).count();
+        return Ok((cx.float(sum.total + sum.lost)?, count));
+    }
+    let term = cx.keep(terms[0]);
+    Ok((cx.call(total, sym!("+"), &[term])?, 1))
+}

@@ -1,0 +1,146 @@
+# Complex: a pair of real numbers.
+class Complex
+  def self.__make(real, imaginary) = __blank.__fill(real, imaginary)
+
+  def __fill(real, imaginary)
+    @real = real
+    @imaginary = imaginary
+    __freeze_self
+  end
+
+  def real = @real
+  def imaginary = @imaginary
+  alias imag imaginary
+  def rectangular = [@real, @imaginary]
+  alias rect rectangular
+  def polar = [abs, arg]
+  def real? = false
+  def finite? = @real.finite? && @imaginary.finite?
+  def infinite? = (1 if @real.infinite? || @imaginary.infinite?)
+  def abs = Math.hypot(@real.to_f, @imaginary.to_f)
+  alias magnitude abs
+  def abs2 = @real * @real + @imaginary * @imaginary
+  def arg = Math.atan2(@imaginary.to_f, @real.to_f)
+  alias angle arg
+  alias phase arg
+  def conjugate = Complex.__make(@real, -@imaginary)
+  alias conj conjugate
+  def -@ = Complex.__make(-@real, -@imaginary)
+
+  def __scalar?(other) = Numeric === other && other.real?
+
+  def +(other)
+    return Complex.__make(@real + other.real, @imaginary + other.imaginary) if Complex === other
+
+    __scalar?(other) ? Complex.__make(@real + other, @imaginary) : __coerced(:+, other)
+  end
+
+  def -(other)
+    return Complex.__make(@real - other.real, @imaginary - other.imaginary) if Complex === other
+
+    __scalar?(other) ? Complex.__make(@real - other, @imaginary) : __coerced(:-, other)
+  end
+
+  def *(other)
+    return Complex.__make(@real * other, @imaginary * other) if __scalar?(other)
+    return __coerced(:*, other) unless Complex === other
+
+    real, imaginary = other.rectangular
+    Complex.__make(__times(@real, real) - __times(@imaginary, imaginary),
+                   __times(@real, imaginary) + __times(@imaginary, real))
+  end
+
+  # A product in which zero times infinity is zero.
+  def __times(left, right)
+    left = left <=> 0 if Float === left && left.infinite? && right == 0
+    right = right <=> 0 if Float === right && right.infinite? && left == 0
+    left * right
+  end
+
+  def /(other) = __divide(:quo, other)
+  alias quo /
+  def fdiv(other) = __divide(:fdiv, other)
+
+  def __divide(operator, other)
+    if Complex === other
+      dividend = self * other.conjugate
+      divisor = other.abs2
+    else
+      return __coerced(operator, other) unless __scalar?(other)
+
+      dividend = self
+      divisor = other
+    end
+    Complex.__make(*dividend.rectangular.map { |part| __simplify(part.__send__(operator, divisor)) })
+  end
+
+  def __simplify(number) = Rational === number && number.denominator == 1 ? number.numerator : number
+
+  def **(other)
+    other = other.real if Complex === other && other.imaginary.eql?(0)
+    other = __simplify(other)
+    return Complex.__make(1, 0) if other.eql?(0)
+    return Complex.__make(0, 0) if Numeric === other && self == 0
+    return other > 0 ? __power(other) : (1.to_r / self)**-other if Integer === other && other.bit_length < 63
+    return Complex.polar(abs**other, arg * other) if __scalar?(other)
+    return __coerced(:**, other) unless Complex === other
+
+    exponent = Complex.__make(Math.log(abs), arg) * other
+    Complex.polar(Math.exp(exponent.real), exponent.imaginary)
+  end
+
+  def __power(count)
+    return self if count == 1
+
+    half = (self * self).__power(count / 2)
+    count.odd? ? half * self : half
+  end
+
+  def ==(other)
+    return @real == other.real && @imaginary == other.imaginary ? true : false if Complex === other
+
+    (__scalar?(other) ? @real == other && @imaginary == 0 : other == self) ? true : false
+  end
+
+  def <=>(other)
+    return unless @imaginary == 0 && Numeric === other
+    return (@real <=> other.real if other.imaginary == 0) if Complex === other
+
+    @real <=> other if other.real?
+  end
+
+  def eql?(other) = Complex === other && rectangular.map(&:class) == other.rectangular.map(&:class) && self == other
+
+  def hash = [:complex, @real, @imaginary].hash
+
+  def coerce(other)
+    return [other, self] if Complex === other
+    raise TypeError, "#{__class_name_of(other)} can't be coerced into Complex" unless __scalar?(other)
+
+    [Complex.__make(other, 0), self]
+  end
+
+  def denominator = @real.denominator.lcm(@imaginary.denominator)
+  def numerator = Complex.__make(*rectangular.map { |part| part.numerator * (denominator / part.denominator) })
+
+  def to_c = self
+  def to_i = __as_real("Integer").to_i
+  def to_f = __as_real("Float").to_f
+  def to_r = (@imaginary.eql?(0.0) ? @real : __as_real("Rational")).to_r
+  def rationalize(*tolerance) = __as_real("Rational").rationalize(*tolerance)
+
+  def __as_real(target)
+    Float === @imaginary || @imaginary != 0 ? raise(RangeError, "can't convert #{self} into #{target}") : @real
+  end
+
+  def to_s = __format(&:to_s)
+  def inspect = "(#{__format(&:inspect)})"
+
+  def __format
+    negative = Float === @imaginary ? @imaginary < 0 || 1 / @imaginary < 0 : @imaginary < 0
+    size = yield @imaginary.abs
+    "#{yield @real}#{negative ? "-" : "+"}#{size}#{"*" unless size.end_with?(*"0123456789".chars)}i"
+  end
+
+  private def marshal_dump = rectangular
+end

@@ -1,0 +1,101 @@
+# Enumerable's methods that look for an element, or boil all of them down to one value.
+module Enumerable
+  def find(if_none = nil)
+    return __enum(:find, *[if_none].compact) unless block_given?
+
+    __each_item { |item| return item if yield item }
+    if_none&.call
+  end
+  alias detect find
+
+  def find_index(wanted = (by_block = true))
+    return __enum(:find_index) if by_block && !block_given?
+
+    __unused_block(wanted, block_given?) unless by_block
+    index = 0
+    each do |*values|
+      return index if by_block ? yield(*values) : __equal?(__pack(values), wanted)
+
+      index += 1
+    end
+    nil
+  end
+
+  def include?(wanted)
+    __each_item { |item| return true if __equal?(item, wanted) }
+    false
+  end
+  alias member? include?
+
+  def count(wanted = (by_block = true))
+    count = 0
+    if !by_block
+      __unused_block(wanted, block_given?)
+      __each_item { |item| count += 1 if __equal?(item, wanted) }
+    elsif !block_given?
+      each { count += 1 }
+    elsif __yields_singly?
+      each { |item| count += 1 if yield item }
+    else
+      each { |*values| count += 1 if yield(*values) }
+    end
+    count
+  end
+
+  def all?(pattern = (plain = true), &block) = __count_verdicts(false, 1, plain, pattern, &block) == 0
+  def any?(pattern = (plain = true), &block) = __count_verdicts(true, 1, plain, pattern, &block) == 1
+  def none?(pattern = (plain = true), &block) = __count_verdicts(true, 1, plain, pattern, &block) == 0
+  def one?(pattern = (plain = true), &block) = __count_verdicts(true, 2, plain, pattern, &block) == 1
+
+  # Counts the elements whose verdict is `wanted`, and stops at `limit`.
+  def __count_verdicts(wanted, limit, plain, pattern)
+    __unused_block(pattern, block_given?) unless plain
+    count = 0
+    if plain && block_given? && !__yields_singly?
+      each { |*values| return count if (yield(*values) ? wanted : !wanted) && (count += 1) == limit }
+    else
+      __each_item do |item|
+        verdict = plain ? (block_given? ? yield(item) : item) : pattern === item
+        return count if (verdict ? wanted : !wanted) && (count += 1) == limit
+      end
+    end
+    count
+  end
+
+  def inject(first = (no_first = true), second = (no_second = true), &block)
+    return __fold(first, !no_first, &block) if no_second && block_given?
+    raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if no_first
+
+    __warn_if_verbose("given block not used") if block_given?
+    operator = __as_symbol(no_second ? first : second)
+    case operator
+    when :+ then __fold(first, !no_second) { |memo, item| memo + item }
+    when :* then __fold(first, !no_second) { |memo, item| memo * item }
+    else __fold(first, !no_second) { |memo, item| memo.public_send(operator, item) }
+    end
+  end
+  alias reduce inject
+
+  # Starts from `memo` if `seeded`, and otherwise from the first element.
+  def __fold(memo, seeded)
+    __each_item do |item|
+      memo = seeded ? yield(memo, item) : item
+      seeded = true
+    end
+    memo if seeded
+  end
+
+  def sum(total = 0)
+    lost = 0.0
+    __each_item do |item|
+      term = block_given? ? yield(item) : item
+      next total += term unless Float === total && (Float === term || Integer === term || Rational === term)
+
+      # Floats keep what each addition rounds away, as in Array#sum.
+      before = total
+      total += (term = term.to_f)
+      lost += before.abs >= term.abs ? (before - total) + term : (term - total) + before if total.finite?
+    end
+    lost == 0.0 ? total : total + lost
+  end
+end

@@ -1,0 +1,63 @@
+# The enumerator that `step` returns for numbers.
+class Enumerator::ArithmeticSequence
+  def self.__make(first, last, unit, exclusive) = __blank.__span(first, last, unit, exclusive)
+
+  def __span(first, last, unit, exclusive)
+    @first = first
+    @last = last
+    @unit = unit
+    @exclusive = exclusive
+    self
+  end
+
+  def begin = @first
+  def end = @last
+  def step = @unit
+  def exclude_end? = @exclusive
+  def __parts = [@first, @last, @unit, @exclusive]
+  def __yields_singly? = true
+
+  def ==(other) = Enumerator::ArithmeticSequence === other && __parts == other.__parts
+  alias === ==
+  alias eql? ==
+  def hash = __parts.hash
+
+  def each(&block)
+    __start.__step(@last, @unit, @exclusive, &block) if block_given?
+    self
+  end
+
+  def __start = @first || raise(TypeError, "can't iterate from NilClass")
+  def size = __start.__step_count(@last, @unit, @exclusive)
+
+  def last(count = (single = true))
+    raise RangeError, "cannot get the last element of endless arithmetic sequence" if @last.nil?
+
+    total = size
+    return total == 0 ? nil : @first + @unit * (total - 1) if single
+
+    count = __as_index(count)
+    raise ArgumentError, "negative array size" if count < 0
+
+    ([total - count, 0].max...total).map { |index| @first + @unit * index }
+  end
+
+  def inspect
+    receiver = Range === @receiver ? "(#{@receiver.inspect})" : @receiver.inspect
+    "(#{receiver}.#{@name}#{__argument_list(@arguments, @options)})"
+  end
+  alias to_s inspect
+
+  # What `array[self]` selects.
+  def __pick_from(array)
+    unit = __as_index(@unit)
+    first, last = [@first, @last].map { |bound| bound && __as_index(bound) }
+    span = unit > 0 ? Range.new(first, last, @exclusive) : Range.new(last && @exclusive ? last + 1 : last, first)
+    part = array.__slice(span)
+    if unit.abs > 1 && (part.nil? || (span.end || 0) - (span.begin || 0) > array.size)
+      raise RangeError, "#{inspect} out of range"
+    end
+
+    part && (unit > 0 ? part : part.reverse).each_slice(unit.abs).map(&:first)
+  end
+end

@@ -1,0 +1,95 @@
+//! Rounding a Float to a number of decimal places.
+
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, Pow};
+
+use crate::numeric::number::{Int, float_to_integer};
+use crate::numeric::rounding::{Places, Rounding};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::FLOAT,
+    &[
+        method!("to_i", to_i),
+        method!("to_int", to_i),
+        method!("round", round),
+        method!("floor", floor),
+        method!("ceil", ceil),
+        method!("truncate", truncate),
+    ],
+);
+
+/// From this many places on, scaling by a power of ten in floating point loses digits that matter.
+const EXACT_FROM: i32 = 15;
+
+/// `to_i -> Integer`
+fn to_i<'s>(cx: &mut Cx<'s>, this: f64) -> Result<Value<'s>> {
+    float_to_integer(cx, this)
+}
+
+/// `round(places = 0, half: :up) -> Integer or Float`
+fn round<'s>(cx: &mut Cx<'s>, this: f64, places: Option<Places>, keywords: Keywords<'s>) -> Result<Value<'s>> {
+    let rounding = Rounding::from_keywords(cx, keywords)?;
+    round_to(cx, this, places, rounding)
+}
+
+/// `floor(places = 0) -> Integer or Float`
+fn floor<'s>(cx: &mut Cx<'s>, this: f64, places: Option<Places>) -> Result<Value<'s>> {
+    round_to(cx, this, places, Rounding::Floor)
+}
+
+/// `ceil(places = 0) -> Integer or Float`
+fn ceil<'s>(cx: &mut Cx<'s>, this: f64, places: Option<Places>) -> Result<Value<'s>> {
+    round_to(cx, this, places, Rounding::Ceil)
+}
+
+/// `truncate(places = 0) -> Integer or Float`
+fn truncate<'s>(cx: &mut Cx<'s>, this: f64, places: Option<Places>) -> Result<Value<'s>> {
+    round_to(cx, this, places, if this < 0.0 { Rounding::Ceil } else { Rounding::Floor })
+}
+
+#[inline]
+fn round_to<'s>(cx: &mut Cx<'s>, float: f64, places: Option<Places>, rounding: Rounding) -> Result<Value<'s>> {
+    match places.unwrap_or_default() {
+        Places(0) => float_to_integer(cx, rounding.whole(float)),
+        Places(places @ 1..) => cx.float(to_places(float, places, rounding)),
+        places => {
+            let directed = matches!(rounding, Rounding::Floor | Rounding::Ceil);
+            let whole = float_to_integer(cx, if directed { rounding.whole(float) } else { float })?;
+            let whole = Int::from_value(cx, whole)?;
+            crate::integer::digits::round_to(cx, whole, places, rounding)
+        }
+    }
+}
+
+fn to_places(float: f64, places: i32, rounding: Rounding) -> f64 {
+    let (fraction, exponent) = libm::frexp(float);
+    let whole_digits = if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 };
+    if !float.is_finite() || float == 0.0 || places >= f64::DIGITS as i32 + 2 - whole_digits {
+        return float;
+    }
+    if places >= EXACT_FROM {
+        return exactly_to_places(fraction, exponent, places, rounding).unwrap_or(float).copysign(float);
+    }
+    // The product is inexact, so each candidate is judged by dividing it back and comparing with the original.
+    let scale = 10f64.powi(places);
+    let below = (float * scale).floor();
+    let nearest = (float * scale).round();
+    let steps = match rounding {
+        Rounding::Floor | Rounding::Truncate if nearest / scale > float => nearest - 1.0,
+        Rounding::Ceil if nearest / scale < float => nearest + 1.0,
+        Rounding::Floor | Rounding::Truncate | Rounding::Ceil => nearest,
+        _ if (below + 0.5) / scale == float => rounding.whole(below + 0.5),
+        _ if (below + 0.5) / scale < float => below + 1.0,
+        _ => below,
+    };
+    (steps / scale).copysign(float)
+}
+
+fn exactly_to_places(fraction: f64, exponent: i32, places: i32, rounding: Rounding) -> Option<f64> {
+    let precision = f64::MANTISSA_DIGITS as i32;
+    let mantissa = BigInt::from_f64(libm::ldexp(fraction, precision))?;
+    let scaled = mantissa * Pow::pow(BigInt::from(10), places.unsigned_abs());
+    let steps = rounding.divide(&scaled, &(BigInt::from(1) << u32::try_from(precision - exponent).ok()?));
+    format!("{steps}e-{places}").parse().ok()
+}

@@ -1,0 +1,260 @@
+//! Integer's comparisons and its four basic operations.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Signed, ToPrimitive};
+
+use crate::float::arithmetic as float;
+use crate::numeric::coerce::{self, coerced};
+use crate::numeric::conversion::to_float;
+use crate::numeric::number::{Int, Number, float_to_integer, zero_division};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::INTEGER,
+    &[
+        method!("+", add),
+        method!("-", subtract),
+        method!("*", multiply),
+        method!("/", divide),
+        method!("div", div),
+        method!("%", modulo),
+        method!("modulo", modulo),
+        method!("divmod", divmod),
+        method!("remainder", remainder),
+        method!("fdiv", fdiv),
+        method!("-@", negate),
+        method!("abs", abs),
+        method!("magnitude", abs),
+        method!("gcd", gcd),
+        method!("lcm", lcm),
+        method!("==", coerce::equal),
+        method!("===", coerce::equal),
+        method!("<=>", coerce::spaceship),
+        method!("<", coerce::less),
+        method!("<=", coerce::at_most),
+        method!(">", coerce::greater),
+        method!(">=", coerce::at_least),
+        method!("eql?", is_eql),
+        method!("hash", hash),
+        method!("coerce", coerce_to),
+        method!("to_f", to_f),
+        method!("try_convert", try_convert).singleton(),
+    ],
+);
+
+/// The operands of a binary operator, in the representation that suits both.
+enum Operands<'a> {
+    Small(i64, i64),
+    Big(Int<'a>, Int<'a>),
+    Float(f64, f64),
+    Unknown,
+}
+
+#[inline]
+fn operands<'a>(this: Value<'a>, other: Value<'a>) -> Operands<'a> {
+    match (Int::of(this), Number::of(other)) {
+        (Some(Int::Small(left)), Some(Number::Int(Int::Small(right)))) => Operands::Small(left, right),
+        (Some(left), Some(Number::Int(right))) => Operands::Big(left, right),
+        (Some(left), Some(Number::Float(right))) => Operands::Float(left.to_f64(), right),
+        _ => Operands::Unknown,
+    }
+}
+
+/// The operands of a division that has no answer for an integer zero.
+fn division<'a>(cx: &Cx<'_>, this: Value<'a>, other: Value<'a>) -> Result<Operands<'a>> {
+    if other.as_int() == Some(0) { Err(zero_division(cx)) } else { Ok(operands(this, other)) }
+}
+
+/// `+(other) -> Numeric`
+fn add<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match operands(this, other) {
+        Operands::Small(left, right) => cx.integer(left + right),
+        Operands::Big(big, Int::Small(small)) | Operands::Big(Int::Small(small), big) => {
+            cx.big_integer(&*big.big() + small)
+        }
+        Operands::Big(left, right) => cx.big_integer(&*left.big() + &*right.big()),
+        Operands::Float(left, right) => cx.float(left + right),
+        Operands::Unknown => coerced(cx, this, sym!("+"), other),
+    }
+}
+
+/// `-(other) -> Numeric`
+fn subtract<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match operands(this, other) {
+        Operands::Small(left, right) => cx.integer(left - right),
+        Operands::Big(left, right) => cx.big_integer(&*left.big() - &*right.big()),
+        Operands::Float(left, right) => cx.float(left - right),
+        Operands::Unknown => coerced(cx, this, sym!("-"), other),
+    }
+}
+
+/// `*(other) -> Numeric`
+fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match operands(this, other) {
+        Operands::Small(left, right) => match left.checked_mul(right) {
+            Some(product) => cx.integer(product),
+            None => cx.big_integer((i128::from(left) * i128::from(right)).into()),
+        },
+        Operands::Big(left, right) => {
+            cx.reserve(((left.bits() + right.bits()) / 8) as usize)?;
+            cx.big_integer(&*left.big() * &*right.big())
+        }
+        Operands::Float(left, right) => cx.float(left * right),
+        Operands::Unknown => coerced(cx, this, sym!("*"), other),
+    }
+}
+
+/// `/(other) -> Numeric`
+fn divide<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match division(cx, this, other)? {
+        Operands::Small(left, right) => cx.integer(Integer::div_floor(&left, &right)),
+        Operands::Big(left, right) => cx.big_integer(left.big().div_floor(&right.big())),
+        Operands::Float(left, right) => cx.float(left / right),
+        Operands::Unknown => coerced(cx, this, sym!("/"), other),
+    }
+}
+
+/// `div(other) -> Integer`
+fn div<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match operands(this, other) {
+        Operands::Float(_, 0.0) => Err(zero_division(cx)),
+        Operands::Float(left, right) => float_to_integer(cx, (left / right).floor()),
+        Operands::Unknown => coerced(cx, this, sym!("div"), other),
+        _ => divide(cx, this, other),
+    }
+}
+
+/// `%(other) -> Numeric`
+fn modulo<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match division(cx, this, other)? {
+        Operands::Small(left, right) => cx.integer(left.mod_floor(&right)),
+        Operands::Big(left, right) => cx.big_integer(left.big().mod_floor(&right.big())),
+        Operands::Float(_, 0.0) => Err(zero_division(cx)),
+        Operands::Float(left, right) => cx.float(float::floored_modulo(left, right)),
+        Operands::Unknown => coerced(cx, this, sym!("%"), other),
+    }
+}
+
+/// `divmod(other) -> [quotient, modulus]`
+fn divmod<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    let pair = match division(cx, this, other)? {
+        Operands::Small(left, right) => {
+            let (quotient, modulus) = left.div_mod_floor(&right);
+            [cx.integer(quotient)?, cx.integer(modulus)?]
+        }
+        Operands::Big(left, right) => {
+            let (quotient, modulus) = left.big().div_mod_floor(&right.big());
+            [cx.big_integer(quotient)?, cx.big_integer(modulus)?]
+        }
+        Operands::Float(left, right) => return float::floored_division(cx, left, right),
+        Operands::Unknown => return coerced(cx, this, sym!("divmod"), other),
+    };
+    Ok(cx.array(&pair)?.value())
+}
+
+/// `remainder(other) -> Numeric` with the sign of the receiver.
+fn remainder<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match division(cx, this, other)? {
+        Operands::Small(left, right) => cx.integer(left % right),
+        Operands::Big(left, right) => cx.big_integer(&*left.big() % &*right.big()),
+        Operands::Float(_, 0.0) => Err(zero_division(cx)),
+        Operands::Float(left, right) => cx.float(left % right),
+        Operands::Unknown => coerced(cx, this, sym!("remainder"), other),
+    }
+}
+
+/// `fdiv(other) -> Float`
+fn fdiv<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match (Int::of(this), Number::of(other)) {
+        (Some(left), Some(Number::Int(right))) => cx.float(quotient_as_float(left, right)),
+        (Some(left), Some(Number::Float(right))) => cx.float(left.to_f64() / right),
+        _ => coerced(cx, this, sym!("fdiv"), other),
+    }
+}
+
+/// The float nearest the quotient, even when the operands are beyond what floats hold.
+fn quotient_as_float(dividend: Int<'_>, divisor: Int<'_>) -> f64 {
+    let exact = |int: Int<'_>| int.bits() <= u64::from(f64::MANTISSA_DIGITS);
+    if (exact(dividend) && exact(divisor)) || divisor.bits() == 0 {
+        return dividend.to_f64() / divisor.to_f64();
+    }
+    // Scale to a quotient of 64 bits or more, whose lowest bit then records any remainder for the rounding.
+    let shift = 65 + divisor.bits() as i64 - dividend.bits() as i64;
+    let scaled = |int: Int<'_>, by: i64| int.big().magnitude() << by.max(0);
+    let (mut quotient, remainder) = scaled(dividend, shift).div_rem(&scaled(divisor, -shift));
+    if remainder.bits() > 0 {
+        quotient.set_bit(0, true);
+    }
+    let magnitude = libm::ldexp(quotient.to_f64().unwrap_or(f64::NAN), (-shift).clamp(-9999, 9999) as i32);
+    if dividend.sign().is_lt() == divisor.sign().is_lt() { magnitude } else { -magnitude }
+}
+
+/// `-@ -> Integer`
+fn negate<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
+    match this {
+        Int::Small(small) => cx.integer(-small),
+        Int::Big(big) => cx.big_integer(-big),
+    }
+}
+
+/// `abs -> Integer`
+fn abs<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
+    match this {
+        Int::Small(small) => cx.integer(small.abs()),
+        Int::Big(big) => cx.big_integer(big.abs()),
+    }
+}
+
+/// `gcd(other) -> Integer`
+fn gcd<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match operands(this, other) {
+        Operands::Small(left, right) => cx.integer(left.gcd(&right)),
+        Operands::Big(left, right) => cx.big_integer(big_gcd(left, right)),
+        _ => Err(cx.type_error("not an integer")),
+    }
+}
+
+/// One division first evens out operands of very different sizes, on which the binary method is slow.
+fn big_gcd(left: Int<'_>, right: Int<'_>) -> BigInt {
+    let (longer, shorter) = if left.bits() < right.bits() { (right, left) } else { (left, right) };
+    if shorter.bits() == 0 { longer.big().abs() } else { (&*longer.big() % &*shorter.big()).gcd(&shorter.big()) }
+}
+
+/// `lcm(other) -> Integer`
+fn lcm<'s>(cx: &mut Cx<'s>, this: Int<'s>, other: Value<'s>) -> Result<BigInt> {
+    match Int::of(other) {
+        Some(other) if this.bits() == 0 || other.bits() == 0 => Ok(BigInt::ZERO),
+        Some(other) => Ok((&*this.big() / big_gcd(this, other) * &*other.big()).abs()),
+        None => Err(cx.type_error("not an integer")),
+    }
+}
+
+/// `eql?(other) -> bool`
+fn is_eql<'s>(_: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+    Ok(this == other || this.as_big().is_some_and(|big| other.as_big() == Some(big)))
+}
+
+/// `hash -> Integer`
+pub fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    Ok(Value::from_hash(cx.builtin_hash(this)))
+}
+
+/// `coerce(other) -> [other, self]` as two Integers or two Floats.
+fn coerce_to<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Array<'s>> {
+    if other.is_integer() {
+        return cx.array(&[other, this]);
+    }
+    let (other, this) = (to_float(cx, other)?, to_float(cx, this)?);
+    cx.array(&[cx.float(other)?, cx.float(this)?])
+}
+
+/// `to_f -> Float`
+fn to_f<'s>(_: &mut Cx<'s>, this: Int<'s>) -> Result<f64> {
+    Ok(this.to_f64())
+}
+
+/// `Integer.try_convert(value) -> Integer or nil`
+fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Option<Value<'s>>> {
+    cx.try_to_int(value)
+}

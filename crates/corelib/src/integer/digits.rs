@@ -1,0 +1,121 @@
+//! Integer by its digits: printing, listing and rounding them.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Pow, Zero};
+
+use super::MAX_BITS;
+use crate::numeric::number::Int;
+use crate::numeric::rounding::{Places, Rounding};
+use crate::prelude::*;
+use crate::support::text::ascii;
+
+pub static METHODS: Topic = Topic::new(
+    class::INTEGER,
+    &[
+        method!("to_s", to_s),
+        method!("inspect", to_s),
+        method!("digits", digits),
+        method!("round", round),
+        method!("floor", floor),
+        method!("ceil", ceil),
+        method!("truncate", truncate),
+        method!("chr", chr),
+    ],
+);
+
+/// `to_s(base = 10) -> String`
+fn to_s<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<i64>) -> Result<Str<'s>> {
+    match (this, base.unwrap_or(10)) {
+        (Int::Small(small), 10) => ascii(cx, itoa::Buffer::new().format(small)),
+        (_, base @ 2..=36) => ascii(cx, &this.big().to_str_radix(base as u32)),
+        (_, base) => Err(cx.argument_error(format!("invalid radix {base}"))),
+    }
+}
+
+/// `digits(base = 10) -> Array`, the least significant first.
+fn digits<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<Int<'s>>) -> Result<Array<'s>> {
+    let base = base.unwrap_or(Int::Small(10));
+    match (this, base) {
+        _ if base.sign().is_lt() => Err(cx.argument_error("negative radix")),
+        (_, Int::Small(base @ ..2)) => Err(cx.argument_error(format!("invalid radix {base}"))),
+        _ if this.sign().is_lt() => Err(cx.error(class::MATH_DOMAIN_ERROR, "out of domain")),
+        (Int::Small(small), Int::Small(base)) => {
+            let quotients = std::iter::successors(Some(small), |rest| Some(rest / base).filter(|&rest| rest > 0));
+            cx.array(&quotients.filter_map(|rest| Value::small_int(rest % base)).collect::<Vec<_>>())
+        }
+        (Int::Big(big), Int::Small(base @ ..=256)) => {
+            cx.array(&big.to_radix_le(base as u32).1.into_iter().map(Value::from).collect::<Vec<_>>())
+        }
+        _ => {
+            let (mut rest, base, mut digits) = (this.big().into_owned(), base.big(), Vec::new());
+            while digits.is_empty() || !rest.is_zero() {
+                let (quotient, digit) = rest.div_rem(&base);
+                digits.push(cx.big_integer(digit)?);
+                rest = quotient;
+                cx.poll()?;
+            }
+            cx.array(&digits)
+        }
+    }
+}
+
+/// `this` rounded to a multiple of `10 ** -places`.
+pub fn round_to<'s>(cx: &mut Cx<'s>, this: Int<'_>, Places(places): Places, rounding: Rounding) -> Result<Value<'s>> {
+    if places >= 0 {
+        return this.value(cx);
+    }
+    let zeros = u64::from(places.unsigned_abs());
+    let goes_outward = match rounding {
+        Rounding::Floor => this.sign().is_lt(),
+        Rounding::Ceil => this.sign().is_gt(),
+        _ => false,
+    };
+    if zeros > this.bits() && !goes_outward {
+        return Ok(0.into());
+    }
+    if zeros * 4 > MAX_BITS {
+        return Err(cx.argument_error("exponent is too large"));
+    }
+    let unit: BigInt = Pow::pow(BigInt::from(10), zeros);
+    cx.big_integer(rounding.divide(&this.big(), &unit) * unit)
+}
+
+/// `round(places = 0, half: :up) -> Integer`
+fn round<'s>(cx: &mut Cx<'s>, this: Int<'s>, places: Option<Places>, keywords: Keywords<'s>) -> Result<Value<'s>> {
+    let rounding = Rounding::from_keywords(cx, keywords)?;
+    round_to(cx, this, places.unwrap_or_default(), rounding)
+}
+
+/// `floor(places = 0) -> Integer`
+fn floor<'s>(cx: &mut Cx<'s>, this: Int<'s>, places: Option<Places>) -> Result<Value<'s>> {
+    round_to(cx, this, places.unwrap_or_default(), Rounding::Floor)
+}
+
+/// `ceil(places = 0) -> Integer`
+fn ceil<'s>(cx: &mut Cx<'s>, this: Int<'s>, places: Option<Places>) -> Result<Value<'s>> {
+    round_to(cx, this, places.unwrap_or_default(), Rounding::Ceil)
+}
+
+/// `truncate(places = 0) -> Integer`
+fn truncate<'s>(cx: &mut Cx<'s>, this: Int<'s>, places: Option<Places>) -> Result<Value<'s>> {
+    round_to(cx, this, places.unwrap_or_default(), Rounding::Truncate)
+}
+
+/// `chr(encoding = nil) -> String`
+fn chr<'s>(cx: &mut Cx<'s>, this: Int<'s>, encoding: Option<Value<'s>>) -> Result<Str<'s>> {
+    let Int::Small(code) = this else { return Err(cx.range_error("bignum out of char range")) };
+    match (encoding, u8::try_from(code)) {
+        (None, Ok(byte)) => cx.string_in(if byte.is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY }, [byte]),
+        (Some(encoding), _) if u32::try_from(code).is_ok() => {
+            let text = cx.string("")?;
+            cx.call(text, sym!("force_encoding"), &[encoding])?;
+            if text.encoding(cx) == Encoding::US_ASCII && code > 0x7f {
+                return Err(cx.range_error(format!("{code} out of char range")));
+            }
+            cx.call(text, sym!("<<"), &[this.value(cx)?])?;
+            Ok(text)
+        }
+        _ => Err(cx.range_error(format!("{code} out of char range"))),
+    }
+}

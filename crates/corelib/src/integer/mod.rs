@@ -1,0 +1,13 @@
+//! Integer, at any size.
+
+pub mod arithmetic;
+mod bits;
+pub mod digits;
+mod power;
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[&arithmetic::METHODS, &bits::METHODS, &digits::METHODS, &power::METHODS];
+
+/// Results beyond this many bits are refused before any work, which could not be interrupted once begun.
+const MAX_BITS: u64 = 1 << 32;

@@ -1,0 +1,171 @@
+//! The Math module.
+
+use std::f64::consts;
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::number::Number;
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::MATH,
+    &[
+        method!("sqrt", sqrt).module_function(),
+        method!("cbrt", cbrt).module_function(),
+        method!("sin", sin).module_function(),
+        method!("cos", cos).module_function(),
+        method!("tan", tan).module_function(),
+        method!("asin", asin).module_function(),
+        method!("acos", acos).module_function(),
+        method!("atan", atan).module_function(),
+        method!("atan2", atan2).module_function(),
+        method!("sinh", sinh).module_function(),
+        method!("cosh", cosh).module_function(),
+        method!("tanh", tanh).module_function(),
+        method!("asinh", asinh).module_function(),
+        method!("acosh", acosh).module_function(),
+        method!("atanh", atanh).module_function(),
+        method!("exp", exp).module_function(),
+        method!("expm1", expm1).module_function(),
+        method!("log", log).module_function(),
+        method!("log2", log2).module_function(),
+        method!("log10", log10).module_function(),
+        method!("log1p", log1p).module_function(),
+        method!("hypot", hypot).module_function(),
+        method!("frexp", frexp).module_function(),
+        method!("ldexp", ldexp).module_function(),
+        method!("erf", erf).module_function(),
+        method!("erfc", erfc).module_function(),
+        method!("gamma", gamma).module_function(),
+        method!("lgamma", lgamma).module_function(),
+    ],
+)
+.constants(&[constant!("PI", |cx| cx.float(consts::PI)), constant!("E", |cx| cx.float(consts::E))]);
+
+/// An argument, which must be a Numeric.
+struct Real(f64);
+
+impl<'s> FromValue<'s> for Real {
+    #[inline]
+    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        match Number::of(value) {
+            Some(number) => Ok(Self(number.to_f64())),
+            None if cx.is_a(value, class::NUMERIC) => cx.to_f64(value).map(Self),
+            None => Err(cx.type_error(format!("can't convert {} into Float", cx.type_name(value)))),
+        }
+    }
+}
+
+#[cold]
+fn domain_error(cx: &Cx<'_>, function: &str) -> Error {
+    cx.error(class::MATH_DOMAIN_ERROR, format!("Numerical argument is out of domain - {function}"))
+}
+
+/// Defines functions of one argument, each with the range outside which it is a DomainError.
+macro_rules! functions {
+    ($($name:ident: $function:expr $(, within $domain:expr)?;)*) => {$(
+        #[doc = concat!("`", stringify!($name), "(x) -> Float`")]
+        fn $name<'s>(_cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<f64> {
+            $(if !$domain.contains(&x) && !x.is_nan() {
+                return Err(domain_error(_cx, stringify!($name)));
+            })?
+            Ok($function(x))
+        }
+    )*};
+}
+
+functions! {
+    // Adding zero turns -0.0 into 0.0.
+    sqrt: |x: f64| (x + 0.0).sqrt(), within 0.0..;
+    cbrt: libm::cbrt;
+    sin: f64::sin;
+    cos: f64::cos;
+    tan: f64::tan;
+    asin: f64::asin, within -1.0..=1.0;
+    acos: f64::acos, within -1.0..=1.0;
+    atan: f64::atan;
+    sinh: f64::sinh;
+    cosh: f64::cosh;
+    tanh: f64::tanh;
+    asinh: libm::asinh;
+    acosh: libm::acosh, within 1.0..;
+    atanh: libm::atanh, within -1.0..=1.0;
+    exp: f64::exp;
+    expm1: f64::exp_m1;
+    log1p: f64::ln_1p, within -1.0..;
+    erf: libm::erf;
+    erfc: libm::erfc;
+}
+
+/// `big` as a float and the number of low bits that were dropped to keep that float finite.
+pub fn split_big(big: &BigInt) -> (f64, u64) {
+    let too_big = big.bits() >= f64::MAX_EXP as u64;
+    let dropped = if too_big { big.bits() - u64::from(f64::MANTISSA_DIGITS) } else { 0 };
+    ((big >> dropped).to_f64().unwrap_or(f64::NAN), dropped)
+}
+
+/// A logarithm that also works for integers beyond the range of floats.
+fn logarithm<'s>(cx: &mut Cx<'s>, value: Value<'s>, name: &str, function: fn(f64) -> f64) -> Result<f64> {
+    let (x, dropped) = match value.as_big() {
+        Some(big) => split_big(big),
+        None => (Real::from_value(cx, value)?.0, 0),
+    };
+    if x < 0.0 { Err(domain_error(cx, name)) } else { Ok(function(x) + dropped as f64 * function(2.0)) }
+}
+
+/// `log(x, base = Math::E) -> Float`
+fn log<'s>(cx: &mut Cx<'s>, _: Value<'s>, x: Value<'s>, base: Option<Value<'s>>) -> Result<f64> {
+    let natural = logarithm(cx, x, "log", f64::ln)?;
+    base.map_or(Ok(natural), |base| Ok(natural / logarithm(cx, base, "log", f64::ln)?))
+}
+
+/// `log2(x) -> Float`
+fn log2<'s>(cx: &mut Cx<'s>, _: Value<'s>, x: Value<'s>) -> Result<f64> {
+    logarithm(cx, x, "log2", f64::log2)
+}
+
+/// `log10(x) -> Float`
+fn log10<'s>(cx: &mut Cx<'s>, _: Value<'s>, x: Value<'s>) -> Result<f64> {
+    logarithm(cx, x, "log10", f64::log10)
+}
+
+/// `atan2(y, x) -> Float`
+fn atan2<'s>(_: &mut Cx<'s>, _: Value<'s>, Real(y): Real, Real(x): Real) -> Result<f64> {
+    Ok(y.atan2(x))
+}
+
+/// `hypot(x, y) -> Float`
+fn hypot<'s>(_: &mut Cx<'s>, _: Value<'s>, Real(x): Real, Real(y): Real) -> Result<f64> {
+    Ok(x.hypot(y))
+}
+
+/// `frexp(x) -> [fraction, exponent]`
+fn frexp<'s>(cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<Array<'s>> {
+    let (fraction, exponent) = libm::frexp(x);
+    cx.array(&[cx.float(fraction)?, exponent.into()])
+}
+
+/// `ldexp(fraction, exponent) -> Float`
+fn ldexp<'s>(_: &mut Cx<'s>, _: Value<'s>, Real(fraction): Real, exponent: super::rounding::Places) -> Result<f64> {
+    Ok(libm::ldexp(fraction, exponent.0))
+}
+
+/// `gamma(x) -> Float`
+fn gamma<'s>(cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<f64> {
+    match x {
+        // These factorials are exact as floats.
+        1.0..=23.0 if x.fract() == 0.0 => Ok((2..x as u32).map(f64::from).product()),
+        ..0.0 if x == x.floor() => Err(domain_error(cx, "gamma")),
+        _ => Ok(libm::tgamma(x)),
+    }
+}
+
+/// `lgamma(x) -> [Float, -1 or 1]`
+fn lgamma<'s>(cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<Array<'s>> {
+    if x == f64::NEG_INFINITY {
+        return Err(domain_error(cx, "lgamma"));
+    }
+    let (logarithm, sign) = libm::lgamma_r(x);
+    cx.array(&[cx.float(logarithm)?, sign.into()])
+}

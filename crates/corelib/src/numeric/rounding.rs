@@ -1,0 +1,99 @@
+//! The directions in which `round`, `floor`, `ceil` and `truncate` go, on exact quotients.
+
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Signed, Zero};
+
+use super::number::Int;
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(class::INTEGER, &[method!("__round_quotient", round_quotient)]);
+
+/// Which neighbour a number between two others goes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    /// The lower.
+    Floor,
+    /// The higher.
+    Ceil,
+    /// The one nearer zero.
+    Truncate,
+    /// The nearer; a tie goes away from zero.
+    HalfUp,
+    /// The nearer; a tie goes toward zero.
+    HalfDown,
+    /// The nearer; a tie goes to the even one.
+    HalfEven,
+}
+
+impl Rounding {
+    /// The mode that the `half:` keyword asks for.
+    pub fn from_keywords<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<Self> {
+        let [half] = keywords.take(cx, [sym!("half")])?;
+        let Some(half) = half.filter(|half| !half.is_nil()) else { return Ok(Self::HalfUp) };
+        let name = match half.as_sym() {
+            Some(name) => cx.sym_text(name),
+            None => match cx.try_to_str(half)? {
+                Some(name) => name.text(cx).into_owned(),
+                None => cx.inspect_text(half)?,
+            },
+        };
+        match name.to_ascii_lowercase().as_str() {
+            "up" => Ok(Self::HalfUp),
+            "down" => Ok(Self::HalfDown),
+            "even" => Ok(Self::HalfEven),
+            _ => Err(cx.argument_error(format!("invalid rounding mode: {name}"))),
+        }
+    }
+
+    /// `dividend / divisor` rounded to an integer; `divisor` is positive.
+    pub fn divide(self, dividend: &BigInt, divisor: &BigInt) -> BigInt {
+        let (lower, remainder) = dividend.div_mod_floor(divisor);
+        if remainder.is_zero() {
+            return lower;
+        }
+        let goes_up = match (self, (remainder << 1u8).cmp(divisor)) {
+            (Self::Floor, _) => false,
+            (Self::Ceil, _) => true,
+            (Self::Truncate, _) | (Self::HalfDown, Ordering::Equal) => dividend.is_negative(),
+            (Self::HalfUp, Ordering::Equal) => dividend.is_positive(),
+            (Self::HalfEven, Ordering::Equal) => lower.is_odd(),
+            (_, against_half) => against_half.is_gt(),
+        };
+        lower + u8::from(goes_up)
+    }
+
+    /// `float` rounded to a whole float.
+    #[inline]
+    pub fn whole(self, float: f64) -> f64 {
+        match self {
+            Self::Floor => float.floor(),
+            Self::Ceil => float.ceil(),
+            Self::Truncate => float.trunc(),
+            Self::HalfDown if float.fract().abs() == 0.5 => float.trunc(),
+            Self::HalfUp | Self::HalfDown => float.round(),
+            Self::HalfEven => float.round_ties_even(),
+        }
+    }
+}
+
+/// The number of decimal places that a rounding method was given.
+#[derive(Clone, Copy, Default)]
+pub struct Places(pub i32);
+
+impl<'s> FromValue<'s> for Places {
+    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        let places = cx.to_i64(value)?;
+        let excess = if places < 0 { "small" } else { "big" };
+        i32::try_from(places)
+            .map(Self)
+            .map_err(|_| cx.range_error(format!("integer {places} too {excess} to convert to 'int'")))
+    }
+}
+
+/// `__round_quotient(positive_divisor, half: :up) -> Integer`
+fn round_quotient<'s>(cx: &mut Cx<'s>, this: Int<'s>, divisor: Int<'s>, keywords: Keywords<'s>) -> Result<BigInt> {
+    Ok(Rounding::from_keywords(cx, keywords)?.divide(&this.big(), &divisor.big()))
+}

@@ -1,0 +1,143 @@
+//! Random's generator: a Mersenne Twister, seeded and read so that a seed gives the numbers that Ruby gives.
+
+use num_bigint::{BigInt, BigUint, Sign};
+use rand_mt::Mt;
+
+use crate::numeric::number::Int;
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[&METHODS];
+
+static METHODS: Topic = Topic::new(
+    class::RANDOM,
+    &[
+        method!("initialize", initialize).private(),
+        method!("initialize_copy", initialize_copy).private(),
+        method!("seed", seed),
+        method!("==", is_equal),
+        method!("bytes", bytes),
+        method!("__float", float),
+        method!("__closed_float", closed_float),
+        method!("__up_to", up_to),
+        method!("new_seed", new_seed).singleton(),
+        method!("urandom", urandom).singleton(),
+    ],
+);
+
+/// `initialize(seed = Random.new_seed)`
+fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, seed: Option<Value<'s>>) -> Result<()> {
+    let seed = match seed {
+        Some(seed) => cx.to_integer(seed)?,
+        None => new_seed(cx, this.value())?,
+    };
+    let generator = match &Int::from_value(cx, seed)?.big().magnitude().to_u32_digits()[..] {
+        [] => Mt::new(0),
+        [word] => Mt::new(*word),
+        words => Mt::new_with_key(words.iter().copied()),
+    };
+    this.set_field(cx, 0, seed)?;
+    this.set_payload(cx, generator)
+}
+
+/// `initialize_copy(original) -> self`
+fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, original: Record<'s>) -> Result<Record<'s>> {
+    let generator = generator(cx, original)?.clone();
+    this.set_payload(cx, generator).map(|()| this)
+}
+
+fn generator<'c>(cx: &'c mut Cx<'_>, random: Record<'_>) -> Result<&'c mut Mt> {
+    if random.payload::<Mt>(cx).is_none() {
+        return Err(cx.argument_error("uninitialized random: Random"));
+    }
+    Ok(random.payload_mut::<Mt>(cx).expect("the payload was just seen"))
+}
+
+/// `seed -> Integer`
+fn seed<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<Value<'s>> {
+    Ok(cx.keep(this.field(cx, 0)))
+}
+
+/// `==(other) -> bool`
+fn is_equal<'s>(cx: &mut Cx<'s>, this: Record<'s>, other: Value<'s>) -> Result<bool> {
+    let Some(other) = other.as_record().filter(|other| other.payload::<Mt>(cx) == this.payload::<Mt>(cx)) else {
+        return Ok(false);
+    };
+    let (ours, theirs) = (seed(cx, this)?, seed(cx, other)?);
+    cx.equal(ours, theirs)
+}
+
+fn buffer(cx: &mut Cx<'_>, size: i64) -> Result<Vec<u8>> {
+    let size = crate::support::index::count(cx, size, "negative string size (or size too big)")?;
+    cx.reserve(size).map(|()| vec![0; size])
+}
+
+/// `bytes(size) -> String`
+fn bytes<'s>(cx: &mut Cx<'s>, this: Record<'s>, size: i64) -> Result<Str<'s>> {
+    let mut bytes = buffer(cx, size)?;
+    generator(cx, this)?.fill_bytes(&mut bytes);
+    cx.string_in(Encoding::BINARY, bytes)
+}
+
+/// `__float -> Float` in `0.0...1.0`, from 53 random bits.
+fn float<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<f64> {
+    let generator = generator(cx, this)?;
+    let (high, low) = (u64::from(generator.next_u32() >> 5), u64::from(generator.next_u32() >> 6));
+    Ok((high << 26 | low) as f64 / (1u64 << 53) as f64)
+}
+
+/// `__closed_float -> Float` in `0.0..1.0`.
+fn closed_float<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<f64> {
+    let generator = generator(cx, this)?;
+    let bits = u128::from(generator.next_u32()) << 32 | u128::from(generator.next_u32());
+    Ok(((bits * ((1 << 53) + 1)) >> 64) as f64 / (1u64 << 53) as f64)
+}
+
+/// `__up_to(limit) -> Integer` in `0..limit`.
+fn up_to<'s>(cx: &mut Cx<'s>, this: Record<'s>, limit: Int<'s>) -> Result<Value<'s>> {
+    let generator = generator(cx, this)?;
+    if let Int::Small(small) = limit
+        && let Ok(word) = u32::try_from(small)
+    {
+        let mut drawn = [0];
+        draw_words(generator, &[word], &mut drawn);
+        return cx.integer(drawn[0].into());
+    }
+    let limit = limit.big().magnitude().to_u32_digits();
+    let mut drawn = vec![0; limit.len()];
+    draw_words(generator, &limit, &mut drawn);
+    cx.big_integer(BigUint::new(drawn).into())
+}
+
+/// Draws a number up to `limit`, from its highest word down, and starts again as soon as it is too large.
+fn draw_words(generator: &mut Mt, limit: &[u32], drawn: &mut [u32]) {
+    let Some(mut top_mask) = limit.last().and_then(|top| u32::MAX.checked_shr(top.leading_zeros())) else { return };
+    let first_mask = top_mask;
+    let (mut place, mut at_limit) = (limit.len(), true);
+    while place > 0 {
+        place -= 1;
+        drawn[place] = generator.next_u32() & std::mem::replace(&mut top_mask, u32::MAX);
+        if at_limit && drawn[place] > limit[place] {
+            (place, top_mask) = (limit.len(), first_mask);
+        } else {
+            at_limit &= drawn[place] == limit[place];
+        }
+    }
+}
+
+fn entropy(cx: &mut Cx<'_>, size: i64) -> Result<Vec<u8>> {
+    let mut bytes = buffer(cx, size)?;
+    getrandom::fill(&mut bytes).map_err(|_| cx.runtime_error("failed to get urandom"))?;
+    Ok(bytes)
+}
+
+/// `Random.new_seed -> Integer`
+fn new_seed<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
+    let bytes = entropy(cx, 16)?;
+    cx.big_integer(BigInt::from_bytes_le(Sign::Plus, &bytes))
+}
+
+/// `Random.urandom(size) -> String`
+fn urandom<'s>(cx: &mut Cx<'s>, _: Value<'s>, size: i64) -> Result<Str<'s>> {
+    let bytes = entropy(cx, size)?;
+    cx.string_in(Encoding::BINARY, bytes)
+}

@@ -1,0 +1,81 @@
+# Comparing, combining and dividing sets.
+class Set
+  def ==(other) = Set === other && __table == other.__table
+  alias eql? ==
+  def hash = __table.hash
+
+  def subset?(other) = __table <= __require_set(other).__table
+  alias <= subset?
+  def proper_subset?(other) = __table < __require_set(other).__table
+  alias < proper_subset?
+  def superset?(other) = __table >= __require_set(other).__table
+  alias >= superset?
+  def proper_superset?(other) = __table > __require_set(other).__table
+  alias > proper_superset?
+
+  def <=>(other)
+    return unless Set === other
+
+    order = size <=> other.size
+    order if order < 0 ? subset?(other) : superset?(other)
+  end
+
+  def intersect?(other)
+    return other.intersect?(self) if Set === other && other.size > size
+
+    __each_of(other) { |item| return true if include?(item) }
+    false
+  end
+
+  def disjoint?(other) = !intersect?(other)
+
+  def |(other) = dup.merge(other)
+  alias + |
+  alias union |
+  def -(other) = dup.subtract(other)
+  alias difference -
+
+  def &(other)
+    shared = self.class.allocate
+    walked, asked = Set === other && other.size > size ? [self, other] : [other, self]
+    __each_of(walked) { |item| shared.__table[item] = true if asked.include?(item) }
+    shared
+  end
+  alias intersection &
+
+  def ^(other)
+    result = dup
+    Set.new(other).each { |item| result.add(item) unless result.delete?(item) }
+    result
+  end
+
+  def flatten = __flatten_into(self.class.new)
+  def flatten! = (replace(flatten) if any?(Set))
+
+  def __flatten_into(flat)
+    visited = __unless_visiting(:flatten) { each { |item| Set === item ? item.__flatten_into(flat) : flat.add(item) } }
+    visited ? flat : raise(ArgumentError, "tried to flatten recursive Set")
+  end
+
+  def classify
+    return __enum(:classify) { size } unless block_given?
+
+    each_with_object({}) { |item, classes| (classes[yield(item)] ||= self.class.new).add(item) }
+  end
+
+  def divide(&block)
+    return __enum(:divide) { size } unless block_given?
+    return Set.new(classify(&block).values) unless block.arity == 2
+
+    links = to_h { |item| [item, select { |other| !item.equal?(other) && yield(item, other) }] }
+    reach = links.to_h { |item, _| [item, __reachable(item, links)] }
+    Set.new(reach.map { |item, reached| self.class.new(select { |other| reached[other] && reach[other][item] }) })
+  end
+
+  def __reachable(start, links)
+    reached = { start => true }
+    pending = [start]
+    links[pending.pop].each { |item| reached[item] ||= pending.push(item) && true } until pending.empty?
+    reached
+  end
+end

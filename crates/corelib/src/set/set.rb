@@ -1,0 +1,95 @@
+# Set: its members are the keys of a hidden Hash.
+class Set
+  def self.[](*items) = new(items)
+
+  def initialize(source = nil)
+    @table = {}
+    block_given? ? __each_of(source) { |item| add(yield(item)) } : merge(source) unless source.nil?
+  end
+
+  def initialize_copy(original)
+    @table = original.__table.__copy
+    self
+  end
+
+  def __table = @table ||= {}
+
+  def __each_of(source, &block)
+    return source.each_entry(&block) if __responds?(source, :each_entry)
+    raise ArgumentError, "value must be enumerable" unless __responds?(source, :each)
+
+    source.each(&block)
+  end
+
+  def __require_set(other) = Set === other ? other : raise(ArgumentError, "value must be a set")
+  def __yields_singly? = __plain_each?
+
+  def size = __table.size
+  alias length size
+  def empty? = __table.empty?
+  def include?(item) = __table.key?(item)
+  alias member? include?
+  alias === include?
+  def to_a = __table.keys
+  def join(separator = nil) = to_a.join(separator)
+  def to_set(*arguments, &block) = arguments.empty? && !block && instance_of?(Set) ? self : super
+  def compare_by_identity? = __table.compare_by_identity?
+
+  def each(&block)
+    return __enum(:each) { size } unless block_given?
+
+    __table.each_key(&block)
+    self
+  end
+
+  # Lets the block change the table, and returns self.
+  def __change
+    __require_unfrozen
+    yield __table
+    self
+  end
+
+  def add(item)
+    __require_unfrozen.__table[item] = true
+    self
+  rescue RuntimeError => e
+    raise unless e.message == "can't add a new key into hash during iteration"
+
+    raise RuntimeError, "can't add a new item into set during iteration", cause: nil
+  end
+  alias << add
+
+  def add?(item) = (add(item) unless __require_unfrozen.__table.key?(item))
+  def delete(item) = __change { |table| table.delete(item) }
+  def delete?(item) = (self if __require_unfrozen.__table.delete(item))
+  def clear = __change(&:clear)
+  def reset = __change(&:rehash)
+  def compare_by_identity = __change(&:compare_by_identity)
+  def subtract(source) = __change { |table| __each_of(source) { |item| table.delete(item) } }
+  def merge(*sources, **nil) = __change { |table| sources.each { |from| __each_of(from) { |item| table[item] = true } } }
+
+  def replace(source)
+    return __change { |table| table.replace(source.__table) } if Set === source
+
+    items = []
+    __each_of(source) { |item| items << item }
+    clear.merge(items)
+  end
+
+  def delete_if
+    block_given? ? __change { |table| table.delete_if { |item, _| yield item } } : __enum(:delete_if) { size }
+  end
+
+  def keep_if = block_given? ? __change { |table| table.keep_if { |item, _| yield item } } : __enum(:keep_if) { size }
+  def reject!(&block) = block_given? ? (self if size != delete_if(&block).size) : __enum(:reject!) { size }
+  def select!(&block) = block_given? ? (self if size != keep_if(&block).size) : __enum(:select!) { size }
+  alias filter! select!
+  def collect!(&block) = block_given? ? replace(__require_unfrozen.to_a.map(&block)) : __enum(:collect!) { size }
+  alias map! collect!
+
+  def inspect
+    items = __unless_visiting(:inspect) { to_a.map(&:inspect).join(", ") } || "..."
+    instance_of?(Set) ? "Set[#{items}]" : "#<#{self.class}: {#{items}}>"
+  end
+  alias to_s inspect
+end

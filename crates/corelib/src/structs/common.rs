@@ -1,0 +1,165 @@
+//! What instances of Struct and Data do alike: list, compare, hash and print their members.
+
+use crate::prelude::*;
+use crate::support::compare::{Sameness, hash_container};
+use crate::support::text::Inspection;
+
+/// The names of the members of `instance`.
+pub fn names(cx: &Cx<'_>, instance: Value<'_>) -> Vec<Sym> {
+    cx.class_of(instance).members(cx).map_or_else(Vec::new, |(names, _)| names)
+}
+
+/// The value of member `index`.
+pub fn member<'s>(cx: &Cx<'s>, instance: Value<'_>, index: usize) -> Value<'s> {
+    cx.ivar(instance, Sym::member(index))
+}
+
+/// Stores member `index`.
+pub fn set_member(cx: &mut Cx<'_>, instance: Value<'_>, index: usize, value: Value<'_>) -> Result<()> {
+    cx.set_ivar(instance, Sym::member(index), value)
+}
+
+/// An array of `names`.
+pub fn symbol_array<'s>(cx: &Cx<'s>, names: &[Sym]) -> Result<Array<'s>> {
+    cx.array(&names.iter().map(|&name| name.into()).collect::<Vec<Value<'_>>>())
+}
+
+/// The place of the member that a Symbol or String names.
+pub fn place_named(cx: &Cx<'_>, names: &[Sym], key: Value<'_>) -> Option<usize> {
+    match key.as_str() {
+        Some(text) => names.iter().position(|&name| cx.sym_name(name) == text.bytes(cx)),
+        None => names.iter().position(|&name| key.as_sym() == Some(name)),
+    }
+}
+
+/// The place of the member that a name or an index stands for.
+pub fn place<'s>(cx: &mut Cx<'s>, names: &[Sym], key: Value<'s>) -> Result<Option<usize>> {
+    if key.as_sym().is_some() || key.as_str().is_some() {
+        return Ok(place_named(cx, names, key));
+    }
+    Ok(crate::support::index::element(cx.to_i64(key)?, names.len()))
+}
+
+/// Stores each entry of `keywords` in the member that it names, and returns the keys that name none.
+pub fn assign_keywords<'s>(
+    cx: &mut Cx<'s>,
+    this: Value<'s>,
+    names: &[Sym],
+    keywords: Hash<'s>,
+) -> Result<Vec<Value<'s>>> {
+    let entries: Vec<_> = keywords.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect();
+    let mut unknown = Vec::new();
+    for (key, value) in entries {
+        match place(cx, names, key)? {
+            Some(index) => set_member(cx, this, index, value)?,
+            None => unknown.push(key),
+        }
+    }
+    Ok(unknown)
+}
+
+/// `members -> Array`
+pub fn members<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Array<'s>> {
+    symbol_array(cx, &names(cx, this))
+}
+
+/// `to_a -> Array`
+pub fn values<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Array<'s>> {
+    cx.array(&(0..names(cx, this).len()).map(|index| member(cx, this, index)).collect::<Vec<_>>())
+}
+
+/// `to_h { |name, value| [key, value] } -> Hash`
+pub fn to_h<'s>(cx: &mut Cx<'s>, this: Value<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+    let names = names(cx, this);
+    let hash = cx.hash_with_capacity(names.len())?;
+    for (index, name) in names.into_iter().enumerate() {
+        let value = member(cx, this, index);
+        hash.insert(cx, name, value)?;
+    }
+    if block.is_some() { cx.invoke(hash, sym!("to_h"), Call::new(&[]).block(block)) } else { Ok(hash.value()) }
+}
+
+/// `deconstruct_keys(keys_or_nil) -> Hash`
+pub fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: Value<'s>, keys: Value<'s>) -> Result<Value<'s>> {
+    if keys.is_nil() {
+        return to_h(cx, this, None);
+    }
+    let Some(keys) = keys.as_array() else {
+        return Err(cx.type_error(format!("wrong argument type {} (expected Array or nil)", cx.class_name(keys))));
+    };
+    let (names, keys) = (names(cx, this), keys.to_vec(cx));
+    let hash = cx.hash_with_capacity(keys.len().min(names.len()))?;
+    for &key in keys.iter().filter(|_| keys.len() <= names.len()) {
+        let Some(index) = place(cx, &names, key)? else { break };
+        let value = member(cx, this, index);
+        hash.insert(cx, key, value)?;
+    }
+    Ok(hash.value())
+}
+
+fn same_members<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>, sameness: Sameness) -> Result<bool> {
+    if this == other || cx.class_of(this).id() != cx.class_of(other).id() {
+        return Ok(this == other);
+    }
+    cx.check_stack()?;
+    let compare = |cx: &mut Cx<'s>| {
+        for index in 0..names(cx, this).len() {
+            let (ours, theirs) = (member(cx, this, index), member(cx, other, index));
+            if !sameness.holds(cx, ours, theirs)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    };
+    Ok(cx.guard_recursion(sameness.name(), this, other, compare)?.unwrap_or(true))
+}
+
+/// `==(other) -> bool`
+pub fn is_equal<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+    same_members(cx, this, other, Sameness::Equal)
+}
+
+/// `eql?(other) -> bool`
+pub fn is_eql<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+    same_members(cx, this, other, Sameness::Eql)
+}
+
+/// `hash -> Integer`
+pub fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    hash_container(cx, this, |cx| {
+        let class = cx.class_of(this);
+        (0..names(cx, this).len()).try_fold(cx.hash_of(class)?, |code, index| {
+            let value = member(cx, this, index);
+            let value = cx.hash_of(value)?;
+            Ok(cx.hash_combine(code, value))
+        })
+    })
+}
+
+/// `inspect -> String`
+pub fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
+    let class_name = cx.class_name(this);
+    let is_named = !class_name.starts_with('#');
+    let mut text = Inspection::new(if cx.is_a(this, class::DATA) { "#<data " } else { "#<struct " });
+    text.push(if is_named { class_name.as_str() } else { "" });
+    let visit = cx.guard_recursion(sym!("inspect"), this, Value::NIL, |cx| {
+        for (index, name) in names(cx, this).into_iter().enumerate() {
+            text.push(if index > 0 { ", " } else { &" "[..usize::from(is_named)] });
+            let label = cx.sym_name(name);
+            if crate::support::text::is_plain_label(label) && !label.ends_with(b"?") && !label.ends_with(b"!") {
+                text.push(label);
+            } else {
+                text.push_inspected(cx, name.into())?;
+            }
+            text.push("=");
+            let value = member(cx, this, index);
+            text.push_inspected(cx, value)?;
+        }
+        Ok(())
+    })?;
+    if visit.is_none() {
+        text.push(if is_named { "" } else { class_name.as_str() });
+        text.push(":...");
+    }
+    text.finish(cx, ">")
+}

@@ -1,0 +1,12 @@
+//! Mechanisms that several core classes share, each with one home.
+
+pub mod compare;
+pub mod dig;
+pub mod index;
+mod internal;
+pub mod sort;
+pub mod text;
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[&internal::METHODS];

@@ -1,0 +1,47 @@
+//! Builds the text that `inspect` gives for a container.
+
+use crate::prelude::*;
+
+/// The text so far. It is kept outside the heap, so that the result is made in one allocation.
+pub struct Inspection(Vec<u8>);
+
+impl Inspection {
+    /// Starts with `opening`.
+    pub fn new(opening: &str) -> Self {
+        Self(opening.into())
+    }
+
+    /// Adds literal text.
+    pub fn push(&mut self, text: impl AsRef<[u8]>) {
+        self.0.extend_from_slice(text.as_ref());
+    }
+
+    /// Adds what `value.inspect` says.
+    pub fn push_inspected(&mut self, cx: &mut Cx<'_>, value: Value<'_>) -> Result<()> {
+        cx.check_stack()?;
+        cx.scope(|cx| {
+            let text = cx.inspect(value)?;
+            cx.reserve(text.len(cx))?;
+            self.push(text.bytes(cx));
+            cx.poll()
+        })
+    }
+
+    /// Ends with `closing`.
+    pub fn finish<'s>(mut self, cx: &Cx<'s>, closing: &str) -> Result<Str<'s>> {
+        self.push(closing);
+        cx.string(self.0)
+    }
+}
+
+/// A US-ASCII string, as numbers and empty containers print.
+pub fn ascii<'s>(cx: &Cx<'s>, text: &str) -> Result<Str<'s>> {
+    cx.string_in(Encoding::US_ASCII, text)
+}
+
+/// Whether `name` can be written as `name:` without quotes.
+pub fn is_plain_label(name: &[u8]) -> bool {
+    let stem = name.strip_suffix(b"?").or(name.strip_suffix(b"!")).unwrap_or(name);
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    stem.first().is_some_and(|first| !first.is_ascii_digit()) && stem.iter().all(is_word)
+}
