@@ -7,6 +7,10 @@ inlay_vm::classes! {
     REGEXP: class "Regexp" < OBJECT, allocate Record;
     MATCH_DATA: class "MatchData" < OBJECT, allocate None;
     REGEXP_ERROR: class "RegexpError" < STANDARD_ERROR;
+    REGEXP_TIMEOUT_ERROR: class "Regexp::TimeoutError" < REGEXP_ERROR;
+    CONVERTER_NOT_FOUND_ERROR: class "Encoding::ConverterNotFoundError" < ENCODING_ERROR;
+    INVALID_BYTE_SEQUENCE_ERROR: class "Encoding::InvalidByteSequenceError" < ENCODING_ERROR;
+    UNDEFINED_CONVERSION_ERROR: class "Encoding::UndefinedConversionError" < ENCODING_ERROR;
 
     MATH: module "Math";
     MATH_DOMAIN_ERROR: class "Math::DomainError" < ARGUMENT_ERROR;

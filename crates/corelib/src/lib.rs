@@ -8,18 +8,24 @@
 mod array;
 pub mod class;
 mod complex;
+mod encoding;
 mod enumerable;
 mod enumerator;
 mod float;
+mod format;
 mod hash;
 mod integer;
 mod numeric;
+mod pack;
 mod prelude;
 mod random;
 mod range;
 mod rational;
+mod regexp;
+mod string;
 mod structs;
 mod support;
+mod symbol;
 
 use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
@@ -35,17 +41,23 @@ static SYMBOLS: StaticSymbols = StaticSymbols::new(NAMES);
 static TOPICS: &[&[&Topic]] = &[
     array::TOPICS,
     complex::TOPICS,
+    encoding::TOPICS,
     enumerable::TOPICS,
     enumerator::TOPICS,
     float::TOPICS,
+    format::TOPICS,
     hash::TOPICS,
     integer::TOPICS,
     numeric::TOPICS,
+    pack::TOPICS,
     random::TOPICS,
     range::TOPICS,
     rational::TOPICS,
+    regexp::TOPICS,
+    string::TOPICS,
     structs::TOPICS,
     support::TOPICS,
+    symbol::TOPICS,
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].

@@ -146,7 +146,7 @@ pub fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
         for (index, name) in names(cx, this).into_iter().enumerate() {
             text.push(if index > 0 { ", " } else { &" "[..usize::from(is_named)] });
             let label = cx.sym_name(name);
-            if crate::support::text::is_plain_label(label) && !label.ends_with(b"?") && !label.ends_with(b"!") {
+            if crate::symbol::is_plain_label(label) && !label.ends_with(b"?") && !label.ends_with(b"!") {
                 text.push(label);
             } else {
                 text.push_inspected(cx, name.into())?;

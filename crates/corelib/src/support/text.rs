@@ -38,10 +38,3 @@ impl Inspection {
 pub fn ascii<'s>(cx: &Cx<'s>, text: &str) -> Result<Str<'s>> {
     cx.string_in(Encoding::US_ASCII, text)
 }
-
-/// Whether `name` can be written as `name:` without quotes.
-pub fn is_plain_label(name: &[u8]) -> bool {
-    let stem = name.strip_suffix(b"?").or(name.strip_suffix(b"!")).unwrap_or(name);
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    stem.first().is_some_and(|first| !first.is_ascii_digit()) && stem.iter().all(is_word)
-}

@@ -1,0 +1,10 @@
+//! `Array#pack` and `String#unpack`.
+
+mod armor;
+mod read;
+mod template;
+mod write;
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[&write::METHODS, &read::METHODS];

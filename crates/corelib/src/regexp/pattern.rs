@@ -1,0 +1,105 @@
+//! What a string method searches for: a Regexp, or a String taken literally.
+
+use super::engine::NamedGroup;
+use super::match_data::MatchData;
+use super::{Groups, Regexp, Search};
+use crate::prelude::*;
+use crate::string::text;
+
+#[derive(Clone, Copy)]
+pub enum Pattern<'s> {
+    Text(Str<'s>),
+    Regexp(Regexp<'s>),
+}
+
+impl<'s> Pattern<'s> {
+    /// `value` as a pattern, if it is a Regexp or converts to a String.
+    #[inline]
+    pub fn of(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Option<Self>> {
+        match (value.as_str(), Regexp::of(cx, value)) {
+            (Some(string), _) => Ok(Some(Self::Text(string))),
+            (_, Some(regexp)) => Ok(Some(Self::Regexp(regexp))),
+            _ => Ok(cx.try_to_str(value)?.map(Self::Text)),
+        }
+    }
+
+    /// As `of`, for methods that complain of a missing String.
+    #[inline]
+    pub fn implicit(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        Regexp::of(cx, value).map_or_else(|| cx.to_str(value).map(Self::Text), |regexp| Ok(Self::Regexp(regexp)))
+    }
+
+    /// As `of`, for methods that complain of a missing Regexp.
+    #[inline]
+    pub fn expect(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        let pattern = Self::of(cx, value)?;
+        pattern.ok_or_else(|| cx.type_error(format!("wrong argument type {} (expected Regexp)", cx.type_name(value))))
+    }
+
+    /// The Regexp, taking a String as the source of one.
+    pub fn as_source(self, cx: &mut Cx<'s>) -> Result<Regexp<'s>> {
+        match self {
+            Self::Text(source) => Regexp::new(cx, source, 0),
+            Self::Regexp(regexp) => Ok(regexp),
+        }
+    }
+
+    #[inline]
+    pub fn search(self, cx: &Cx<'_>, subject: Str<'_>, search: Search) -> Result<Option<Groups>> {
+        let needle = match self {
+            Self::Regexp(regexp) => return regexp.search(cx, subject, search),
+            Self::Text(needle) => needle,
+        };
+        let start = match search {
+            Search::Forward(from) => text::find(cx, subject, needle, from)?,
+            Search::Backward(from) => text::rfind(cx, subject, needle, from)?,
+            Search::At(start) => text::find(cx, subject, needle, start)?.filter(|&found| found == start),
+        };
+        Ok(start.map(|start| Groups::only(start..start + needle.len(cx))))
+    }
+
+    /// Sets `$~` to the outcome of a search, if the calling script can read it.
+    #[inline]
+    pub fn publish(self, cx: &mut Cx<'_>, subject: Str<'_>, groups: Option<&Groups>) -> Result<()> {
+        if cx.wants_last_match() {
+            let data = groups.map(|groups| MatchData::new(cx, self, subject, groups.clone())).transpose()?;
+            cx.set_last_match(data.map_or(Value::NIL, MatchData::value));
+        }
+        Ok(())
+    }
+
+    pub(super) fn named_groups<'c>(self, cx: &'c Cx<'_>) -> Result<&'c [NamedGroup]> {
+        match self {
+            Self::Text(_) => Ok(&[]),
+            Self::Regexp(regexp) => Ok(&regexp.compiled(cx)?.named_groups),
+        }
+    }
+
+    /// The index of the group called `name`.
+    pub fn named_group(self, cx: &Cx<'_>, groups: &Groups, name: &[u8]) -> Result<usize> {
+        let undefined = || cx.index_error(format!("undefined group name reference: {}", String::from_utf8_lossy(name)));
+        let group = self.named_groups(cx)?.iter().find(|group| *group.name == *name).ok_or_else(undefined)?;
+        Ok(group.index_in(groups))
+    }
+
+    /// The number of the group that a name or an Integer stands for.
+    pub(super) fn group_number(self, cx: &mut Cx<'_>, groups: &Groups, group: Value<'_>) -> Result<i64> {
+        match name_of(cx, group) {
+            Some(name) => Ok(self.named_group(cx, groups, name)? as i64),
+            None => cx.to_i64(group),
+        }
+    }
+}
+
+/// The text of a Symbol or String.
+pub(super) fn name_of<'c>(cx: &'c Cx<'_>, value: Value<'c>) -> Option<&'c [u8]> {
+    value.as_sym().map(|name| cx.sym_name(name)).or_else(|| value.as_str().map(|name| name.bytes(cx)))
+}
+
+impl NamedGroup {
+    /// Of the groups with this name, the last that took part in the match, or else the last.
+    pub(super) fn index_in(&self, groups: &Groups) -> usize {
+        let taking_part = self.numbers.iter().rfind(|&&number| groups.get(number).is_some());
+        taking_part.or(self.numbers.last()).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,149 @@
+//! Writing patterns as text: `inspect`, `to_s`, `Regexp.escape` and `Regexp.union`.
+
+use super::engine::unicode;
+use super::methods::{subject_of, try_to_regexp};
+use super::{Regexp, option};
+use crate::encoding;
+use crate::prelude::*;
+use crate::string::text::{Buffer, code_point, is_space, push_fmt};
+
+pub static METHODS: Topic = Topic::new(
+    class::REGEXP,
+    &[
+        method!("escape", escape).singleton(),
+        method!("quote", escape).singleton(),
+        method!("union", union).singleton(),
+        method!("inspect", inspect),
+        method!("to_s", to_s),
+    ],
+);
+
+/// Appends `source` as it would stand between slashes.
+fn push_source(out: &mut Buffer, encoding: Encoding, source: &[u8]) {
+    let mut is_escaped = false;
+    for character in encoding.chars(source) {
+        match *character {
+            [b'/'] if !is_escaped => out.extend_from_slice(br"\/"),
+            [byte] if byte.is_ascii_graphic() || is_space(byte) || is_escaped => out.push(byte),
+            [byte] => push_fmt(out, format_args!("\\x{byte:02X}")),
+            _ if is_escaped || unicode::is_printable(code_point(character)) => out.extend_from_slice(character),
+            _ => push_fmt(out, format_args!("\\u{{{:X}}}", code_point(character))),
+        }
+        is_escaped = !is_escaped && character == b"\\";
+    }
+}
+
+fn push_letters(out: &mut Buffer, options: u8) {
+    out.extend(option::LETTERS.iter().filter(|(_, bit)| options & bit != 0).map(|&(letter, _)| letter));
+}
+
+/// A pattern as a literal, such as `/a/i`.
+pub(super) fn literal(encoding: Encoding, source: &[u8], options: u8) -> Buffer {
+    let mut out = Buffer::from_slice(b"/");
+    push_source(&mut out, encoding, source);
+    out.push(b'/');
+    push_letters(&mut out, options);
+    if options & option::NOENCODING != 0 {
+        out.push(b'n');
+    }
+    out
+}
+
+/// `inspect -> String`
+fn inspect<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Str<'s>> {
+    if !this.is_initialized(cx) {
+        return cx.string(cx.default_to_s(this.value()));
+    }
+    let compiled = this.compiled(cx)?;
+    cx.string_in(compiled.encoding, literal(compiled.encoding, this.source(cx)?.bytes(cx), compiled.options))
+}
+
+/// Applies the letters of a leading `(?on-off` to `options`, and returns them with what follows.
+fn leading_options(source: &[u8], mut options: u8) -> Option<(u8, &[u8])> {
+    let mut rest = source.strip_prefix(b"(?")?;
+    let mut is_negated = false;
+    loop {
+        match (*rest.first()?, option::for_letter(rest[0])) {
+            (_, Some(bit)) => options = if is_negated { options & !bit } else { options | bit },
+            (b'-', _) if !is_negated => is_negated = true,
+            _ => return Some((options, rest)),
+        }
+        rest = &rest[1..];
+    }
+}
+
+/// Moves any options that govern the whole of `source` out of it.
+fn hoist_options(encoding: Encoding, source: &[u8], options: u8) -> (u8, &[u8]) {
+    let mut hoisted = (options, source);
+    while hoisted.1.starts_with(b"(?") {
+        match leading_options(hoisted.1, hoisted.0) {
+            Some((options, [b')', rest @ ..])) => hoisted = (options, rest),
+            // The last parenthesis closes the first only if what lies between is a pattern.
+            Some((options, [b':', inner @ .., b')'])) if super::object::is_valid(inner, encoding, options) => {
+                return (options, inner);
+            }
+            _ => return (options, source),
+        }
+    }
+    hoisted
+}
+
+/// `to_s -> String`: a group that means the same wherever it is put.
+fn to_s<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Str<'s>> {
+    let compiled = this.compiled(cx)?;
+    let (options, source) = hoist_options(compiled.encoding, this.source(cx)?.bytes(cx), compiled.options);
+    let mut out = Buffer::from_slice(b"(?");
+    push_letters(&mut out, options);
+    if option::LETTERS.iter().any(|(_, bit)| options & bit == 0) {
+        out.push(b'-');
+        push_letters(&mut out, !options);
+    }
+    out.push(b':');
+    push_source(&mut out, compiled.encoding, source);
+    out.push(b')');
+    cx.string_in(compiled.encoding, out)
+}
+
+/// The source of a pattern that matches just `string`.
+pub(super) fn escaped<'s>(cx: &Cx<'s>, string: Str<'_>) -> Result<Str<'s>> {
+    let mut out = Buffer::with_capacity(string.len(cx));
+    for &byte in string.bytes(cx) {
+        match byte {
+            b'\t'..=b'\r' => out.extend_from_slice(&[b'\\', b"tnvfr"[usize::from(byte - b'\t')]]),
+            _ if br"[]{}()|-*.\?+^$# ".contains(&byte) => out.extend_from_slice(&[b'\\', byte]),
+            _ => out.push(byte),
+        }
+    }
+    cx.string_in(if string.is_ascii(cx) { Encoding::US_ASCII } else { string.encoding(cx) }, out)
+}
+
+/// `Regexp.escape(string or symbol) -> String`
+fn escape<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Value<'s>) -> Result<Str<'s>> {
+    let string = subject_of(cx, text)?.ok_or_else(|| cx.conversion_error(text, "String"))?;
+    escaped(cx, string)
+}
+
+/// `Regexp.union(*patterns)` or `Regexp.union(array) -> Regexp`
+fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
+    let list = if let [only] = *arguments { cx.try_to_ary(only)? } else { None };
+    let patterns = list.map_or_else(|| arguments.to_vec(), |list| list.to_vec(cx));
+    let (mut alternatives, mut fixed) = (Vec::new(), None);
+    for &pattern in &patterns {
+        let source = match try_to_regexp(cx, pattern)? {
+            Some(regexp) if patterns.len() == 1 => return Ok(regexp.value()),
+            Some(regexp) => to_s(cx, regexp)?,
+            None => escape(cx, class, pattern)?,
+        };
+        let encoding = source.encoding(cx);
+        if encoding != Encoding::US_ASCII
+            && let Some(other) = fixed.replace(encoding).filter(|&other| other != encoding)
+        {
+            let (other, encoding) = (encoding::label(other), encoding::label(encoding));
+            return Err(cx.argument_error(format!("incompatible encodings: {other} and {encoding}")));
+        }
+        alternatives.push(source.bytes(cx).to_vec());
+    }
+    let source = if patterns.is_empty() { b"(?!)".to_vec() } else { alternatives.join(&b'|') };
+    let source = cx.string_in(fixed.unwrap_or(Encoding::BINARY), source)?;
+    Ok(Regexp::new(cx, source, if fixed.is_some() { option::FIXEDENCODING } else { 0 })?.value())
+}

@@ -1,0 +1,306 @@
+//! Rewrites a pattern from Ruby's syntax to the engine's, and finds whether it is tied to an encoding.
+//!
+//! In Ruby, `\w`, `\d` and `\s` are ASCII although `\b` and `[[:alpha:]]` are not; `(?a)`, `(?u)` and `(?d)` change
+//! that; `\u{...}` lists code points; and escaped bytes must add up to characters.
+
+use std::io::Write;
+
+use super::engine::Charset;
+use super::option;
+use crate::prelude::Encoding;
+use crate::string::text::{code_point, is_space};
+
+/// A failure is the message of a `RegexpError`.
+type Parse<T> = Result<T, &'static str>;
+
+const TOO_SHORT: &str = "too short escape sequence";
+
+/// A translated pattern, and what it showed about its source.
+#[derive(Default)]
+pub struct Translation {
+    pub pattern: Vec<u8>,
+    /// It has characters beyond ASCII, written out or as escaped bytes.
+    pub has_high_bytes: bool,
+    /// It has a `\u` escape beyond ASCII.
+    pub has_unicode: bool,
+    pub has_property: bool,
+    /// It has a back reference or a call, which rule out matching in linear time.
+    pub has_reference: bool,
+}
+
+/// The options that a group can change and that affect the translation.
+#[derive(Clone, Copy)]
+struct Scope {
+    options: u8,
+    unicode_classes: bool,
+}
+
+struct Translator<'a> {
+    rest: &'a [u8],
+    charset: Charset,
+    scope: Scope,
+    outer_scopes: Vec<Scope>,
+    /// How many character classes are open.
+    class_depth: usize,
+    result: Translation,
+}
+
+pub fn translate(source: &[u8], options: u8, charset: Charset) -> Parse<Translation> {
+    let mut translator = Translator {
+        rest: source,
+        charset,
+        scope: Scope { options, unicode_classes: false },
+        outer_scopes: Vec::new(),
+        class_depth: 0,
+        result: Translation::default(),
+    };
+    while let Some(&byte) = translator.rest.split_off_first() {
+        translator.item(byte)?;
+    }
+    Ok(translator.result)
+}
+
+impl<'a> Translator<'a> {
+    fn emit(&mut self, bytes: impl AsRef<[u8]>) {
+        self.result.pattern.extend_from_slice(bytes.as_ref());
+    }
+
+    fn eat(&mut self, prefix: &[u8]) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn take_while(&mut self, limit: usize, accept: impl Fn(u8) -> bool) -> &'a [u8] {
+        let len = self.rest.iter().take(limit).take_while(|&&byte| accept(byte)).count();
+        self.rest.split_off(..len).unwrap_or_default()
+    }
+
+    /// Reads up to `limit` digits, and returns their value and number.
+    fn number(&mut self, radix: u32, limit: usize) -> (u32, usize) {
+        let digits = self.take_while(limit, |byte| char::from(byte).is_digit(radix));
+        let values = digits.iter().filter_map(|&digit| char::from(digit).to_digit(radix));
+        (values.fold(0, |value, digit| value * radix + digit), digits.len())
+    }
+
+    fn item(&mut self, byte: u8) -> Parse<()> {
+        match (byte, self.class_depth) {
+            (b'\\', _) => return self.escape(),
+            (b'(', 0) => return self.open_group(),
+            (b'[', _) => self.open_class(),
+            (b'#', 0) if self.scope.options & option::EXTENDED != 0 => {
+                self.take_while(usize::MAX, |byte| byte != b'\n');
+            }
+            _ => {
+                match (byte, self.class_depth) {
+                    (b']', 1..) => self.class_depth -= 1,
+                    (b')', 0) => self.scope = self.outer_scopes.pop().unwrap_or(self.scope),
+                    _ => self.result.has_high_bytes |= !byte.is_ascii(),
+                }
+                self.emit([byte]);
+            }
+        }
+        Ok(())
+    }
+
+    fn open_class(&mut self) {
+        self.class_depth += 1;
+        self.emit("[");
+        if self.eat(b"^") {
+            self.emit("^");
+        }
+        // A bracket in first place is a member, provided that another closes the class.
+        if self.rest.starts_with(b"]") && self.rest[1..].contains(&b']') {
+            self.eat(b"]");
+            self.emit(r"\]");
+        }
+    }
+
+    fn open_group(&mut self) -> Parse<()> {
+        if self.eat(b"?#") {
+            return self.skip_comment();
+        }
+        self.outer_scopes.push(self.scope);
+        if matches!(self.rest, [b'?', b'-' | b'a'..=b'z' | b'A'..=b'Z', ..]) && self.eat(b"?") {
+            return self.group_options();
+        }
+        self.emit("(");
+        Ok(())
+    }
+
+    fn skip_comment(&mut self) -> Parse<()> {
+        loop {
+            match self.rest.split_off_first().ok_or("end pattern in group")? {
+                b')' => break,
+                b'\\' => _ = self.rest.split_off_first(),
+                _ => {}
+            }
+        }
+        self.emit("(?#)");
+        Ok(())
+    }
+
+    /// Translates the letters of `(?imx-imx)` or `(?imx-imx:`.
+    fn group_options(&mut self) -> Parse<()> {
+        let (mut on, mut off, mut is_negated, mut classes) = (Vec::new(), Vec::new(), false, None);
+        let end = loop {
+            match *self.rest.split_off_first().ok_or("end pattern in group")? {
+                end @ (b')' | b':') => break end,
+                b'-' => is_negated = true,
+                letter @ (b'a' | b'd' | b'u') if !is_negated => classes = Some(letter),
+                letter => {
+                    let bit = option::for_letter(letter).ok_or("undefined group option")?;
+                    self.scope.options = if is_negated { self.scope.options & !bit } else { self.scope.options | bit };
+                    if is_negated { &mut off } else { &mut on }.push(letter);
+                }
+            }
+        };
+        if let Some(letter) = classes {
+            self.scope.unicode_classes = letter == b'u';
+            if letter == b'a' { &mut on } else { &mut off }.push(b'P');
+        }
+        if end == b')' {
+            // The options last until the end of the enclosing group.
+            self.outer_scopes.pop();
+        }
+        let dash = if is_negated || !off.is_empty() { "-" } else { "" };
+        self.emit([b"(?", &on[..], dash.as_bytes(), &off, &[end]].concat());
+        Ok(())
+    }
+
+    fn escape(&mut self) -> Parse<()> {
+        match *self.rest {
+            [] => return Err(TOO_SHORT),
+            [b'x' | b'c' | b'C' | b'M' | b'0', ..] | [b'2' | b'3', b'0'..=b'7', b'0'..=b'7', ..] => {
+                return self.escaped_character();
+            }
+            _ => {}
+        }
+        let letter = self.rest[0];
+        self.rest = &self.rest[1..];
+        match letter {
+            b'u' => return self.unicode_escape(),
+            b'w' | b'W' | b'd' | b'D' | b's' | b'S' if !self.scope.unicode_classes => self.ascii_class(letter),
+            // These mean nothing to Ruby, and something to the engine.
+            b'y' | b'Y' | b'o' | b'O' | b'N' => self.emit([letter]),
+            _ => {
+                let names_group = matches!((letter, self.rest), (b'k' | b'g', [b'<' | b'\'', ..]));
+                self.result.has_reference |= self.class_depth == 0 && (names_group || matches!(letter, b'1'..=b'9'));
+                self.result.has_property |= matches!(letter, b'p' | b'P');
+                self.result.has_high_bytes |= !letter.is_ascii();
+                self.emit([b'\\', letter]);
+            }
+        }
+        Ok(())
+    }
+
+    fn ascii_class(&mut self, letter: u8) {
+        let members = match letter.to_ascii_lowercase() {
+            b'w' => "0-9A-Z_a-z",
+            b'd' => "0-9",
+            _ => r"\t-\r\x20",
+        };
+        let negation = if letter.is_ascii_uppercase() { "^" } else { "" };
+        // The long s and the Kelvin sign fold to ASCII letters, which must not draw either into the class.
+        let folds = matches!(letter, b'w' | b'W') && self.scope.options & option::IGNORECASE != 0;
+        match self.class_depth {
+            0 if folds => self.emit(format!("(?-i:[{negation}{members}])")),
+            _ if folds && letter == b'W' && self.charset == Charset::Utf8 => {
+                self.emit(format!("[^{members}ſ\u{212A}]"))
+            }
+            _ => self.emit(format!("[{negation}{members}]")),
+        }
+        if self.class_depth > 0 && self.eat(b"-") {
+            self.emit(r"\-");
+        }
+    }
+
+    fn emit_code_point(&mut self, code: u32) {
+        // Writing to a Vec cannot fail.
+        let _ = match self.charset {
+            Charset::Utf8 if code >= 0x80 => write!(self.result.pattern, "\\x{{{code:X}}}"),
+            _ => write!(self.result.pattern, "\\x{code:02X}"),
+        };
+    }
+
+    /// Reads what follows a backslash as one byte.
+    fn escaped_byte(&mut self) -> Parse<u8> {
+        let (mut is_control, mut is_meta) = (false, false);
+        let byte = loop {
+            if self.eat(b"M-") {
+                is_meta = true;
+            } else if self.eat(b"C-") || self.eat(b"c") {
+                is_control = true;
+            } else {
+                break self.plain_escaped_byte()?;
+            }
+            if !self.eat(b"\\") {
+                break *self.rest.split_off_first().filter(|byte| byte.is_ascii()).ok_or(TOO_SHORT)?;
+            }
+        };
+        Ok(if is_control { byte & 0x1F } else { byte } | if is_meta { 0x80 } else { 0 })
+    }
+
+    fn plain_escaped_byte(&mut self) -> Parse<u8> {
+        if let [b'0'..=b'7', ..] = self.rest {
+            return self.number(8, 3).0.try_into().map_err(|_| "invalid escape code");
+        }
+        Ok(match self.rest.split_off_first().ok_or(TOO_SHORT)? {
+            b'x' => match self.number(16, 2) {
+                (_, 0) => return Err("invalid hex escape"),
+                (value, _) => value as u8,
+            },
+            b'\\' => b'\\',
+            b'n' => b'\n',
+            b't' => b'\t',
+            b'r' => b'\r',
+            b'f' => 0x0C,
+            b'v' => 0x0B,
+            b'a' => 0x07,
+            b'e' => 0x1B,
+            b'M' => return Err("too short meta escape"),
+            b'C' => return Err(TOO_SHORT),
+            _ => return Err("unexpected escape sequence"),
+        })
+    }
+
+    /// Translates as many escaped bytes as make one character.
+    fn escaped_character(&mut self) -> Parse<()> {
+        let mut bytes = vec![self.escaped_byte()?];
+        self.result.has_high_bytes |= !bytes.is_ascii();
+        if self.charset == Charset::Utf8 {
+            let width = if let [0xC2..=0xF4] = bytes[..] { bytes[0].leading_ones() as usize } else { 1 };
+            while bytes.len() < width {
+                if !self.eat(b"\\") {
+                    return Err("too short escaped multibyte character");
+                }
+                bytes.push(self.escaped_byte()?);
+            }
+            Encoding::UTF_8.valid_width(&bytes).ok_or("invalid multibyte escape")?;
+        }
+        self.emit_code_point(code_point(&bytes));
+        Ok(())
+    }
+
+    fn unicode_escape(&mut self) -> Parse<()> {
+        if !self.eat(b"{") {
+            let (code, 4) = self.number(16, 4) else { return Err("invalid Unicode escape") };
+            return self.unicode_character(code);
+        }
+        let mut is_empty = true;
+        loop {
+            self.take_while(usize::MAX, is_space);
+            match self.number(16, 7) {
+                (_, 0) if !is_empty && self.eat(b"}") => return Ok(()),
+                (_, 0) => return Err("invalid Unicode list"),
+                (_, 7) => return Err("invalid Unicode range"),
+                (code, _) => self.unicode_character(code)?,
+            }
+            is_empty = false;
+        }
+    }
+
+    fn unicode_character(&mut self, code: u32) -> Parse<()> {
+        self.result.has_unicode |= !char::from_u32(code).ok_or("invalid Unicode range")?.is_ascii();
+        self.emit_code_point(code);
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! Upper and lower case, by Unicode's rules or ASCII's.
+
+use super::text::{Buffer, in_place, push_char};
+use crate::prelude::*;
+use crate::regexp::unicode;
+
+pub static METHODS: Topic = Topic::new(
+    class::STRING,
+    &[
+        method!("upcase", upcase),
+        method!("upcase!", upcase_in_place),
+        method!("downcase", downcase),
+        method!("downcase!", downcase_in_place),
+        method!("capitalize", capitalize),
+        method!("capitalize!", capitalize_in_place),
+        method!("swapcase", swapcase),
+        method!("swapcase!", swapcase_in_place),
+    ],
+);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Up,
+    Down,
+    Capitalize,
+    Swap,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rules {
+    Unicode,
+    Ascii,
+    /// Dotted and dotless `i` are different letters.
+    Turkic,
+    /// Case folding, for comparison.
+    Fold,
+}
+
+fn rules(cx: &mut Cx<'_>, change: Change, options: &[Value<'_>]) -> Result<Rules> {
+    let name = |index: usize| {
+        let wrong_type = || format!("wrong argument type {} (expected Symbol)", cx.type_name(options[index]));
+        options[index].as_sym().map(|name| cx.sym_name(name)).ok_or_else(|| cx.type_error(wrong_type()))
+    };
+    let (first, second) = match options.len() {
+        0 => return Ok(Rules::Unicode),
+        1 => (name(0)?, None),
+        2 => (name(0)?, Some(name(1)?)),
+        _ => return Err(cx.argument_error("too many options")),
+    };
+    let problem = match (first, second) {
+        (b"ascii", None) => return Ok(Rules::Ascii),
+        (b"lithuanian", None) => return Ok(Rules::Unicode),
+        (b"turkic", None | Some(b"lithuanian")) | (b"lithuanian", Some(b"turkic")) => return Ok(Rules::Turkic),
+        (b"fold", None) if change == Change::Down => return Ok(Rules::Fold),
+        (b"fold", None) => "option :fold only allowed for downcasing",
+        (b"turkic" | b"lithuanian", Some(_)) => "invalid second option",
+        (_, Some(_)) => "too many options",
+        (_, None) => "invalid option",
+    };
+    Err(cx.argument_error(problem))
+}
+
+fn change_ascii(bytes: &mut [u8], change: Change) {
+    match change {
+        Change::Up => bytes.make_ascii_uppercase(),
+        Change::Down => bytes.make_ascii_lowercase(),
+        Change::Capitalize => {
+            bytes.make_ascii_lowercase();
+            bytes.iter_mut().take(1).for_each(u8::make_ascii_uppercase);
+        }
+        Change::Swap => bytes.iter_mut().filter(|byte| byte.is_ascii_alphabetic()).for_each(|byte| *byte ^= 0x20),
+    }
+}
+
+fn push_all(out: &mut Buffer, letters: impl IntoIterator<Item = char>) {
+    letters.into_iter().for_each(|letter| push_char(out, letter));
+}
+
+fn push_upper(out: &mut Buffer, letter: char, rules: Rules) {
+    match letter {
+        'i' if rules == Rules::Turkic => push_char(out, 'İ'),
+        _ => push_all(out, letter.to_uppercase()),
+    }
+}
+
+fn push_lower(out: &mut Buffer, letter: char, rules: Rules) {
+    match (letter, rules) {
+        ('I', Rules::Turkic) => push_char(out, 'ı'),
+        ('İ', Rules::Turkic) => push_char(out, 'i'),
+        (_, Rules::Fold) => unicode::push_folded(out, letter),
+        _ => push_all(out, letter.to_lowercase()),
+    }
+}
+
+/// Title case, which differs from upper case for digraphs, ligatures, Georgian, and Greek with an iota below.
+fn push_title(out: &mut Buffer, letter: char, rules: Rules) {
+    match letter {
+        'i' => push_upper(out, letter, rules),
+        'Ǆ'..='ǆ' => push_char(out, 'ǅ'),
+        'Ǉ'..='ǉ' => push_char(out, 'ǈ'),
+        'Ǌ'..='ǌ' => push_char(out, 'ǋ'),
+        'Ǳ'..='ǳ' => push_char(out, 'ǲ'),
+        '\u{10D0}'..='\u{10FF}' | '\u{1C90}'..='\u{1CBF}' => push_all(out, letter.to_lowercase()),
+        '\u{1F80}'..='\u{1FAF}' => push_all(out, char::from_u32(u32::from(letter) | 8)),
+        'ᾳ' | 'ᾼ' => push_char(out, 'ᾼ'),
+        'ῃ' | 'ῌ' => push_char(out, 'ῌ'),
+        'ῳ' | 'ῼ' => push_char(out, 'ῼ'),
+        'ŉ' => push_all(out, letter.to_uppercase()),
+        _ => {
+            let mut upper = letter.to_uppercase();
+            push_all(out, upper.next());
+            push_all(out, upper.flat_map(char::to_lowercase).map(|rest| if rest == 'ι' { '\u{345}' } else { rest }));
+        }
+    }
+}
+
+fn push_swapped(out: &mut Buffer, letter: char, rules: Rules) {
+    match letter {
+        'ǅ' => push_all(out, ['d', 'Ž']),
+        'ǈ' => push_all(out, ['l', 'J']),
+        'ǋ' => push_all(out, ['n', 'J']),
+        'ǲ' => push_all(out, ['d', 'Z']),
+        _ if letter.is_lowercase() => push_upper(out, letter, rules),
+        _ => push_lower(out, letter, rules),
+    }
+}
+
+fn changed<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Result<Str<'s>> {
+    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
+    if rules == Rules::Ascii || encoding.is_single_byte() || (rules != Rules::Turkic && this.is_ascii(cx)) {
+        return cx.string_with(encoding, bytes.len(), |out| {
+            out.copy_from_slice(bytes);
+            change_ascii(out, change);
+        });
+    }
+    let text = str::from_utf8(bytes).map_err(|_| cx.argument_error("input string invalid"))?;
+    let mut out = Buffer::with_capacity(bytes.len());
+    for (offset, letter) in text.char_indices() {
+        match change {
+            Change::Up => push_upper(&mut out, letter, rules),
+            Change::Capitalize if offset == 0 => push_title(&mut out, letter, rules),
+            Change::Down | Change::Capitalize => push_lower(&mut out, letter, rules),
+            Change::Swap => push_swapped(&mut out, letter, rules),
+        }
+    }
+    cx.string_in(encoding, &out)
+}
+
+/// The case folding of `string`.
+pub fn folded<'s>(cx: &Cx<'s>, string: Str<'_>) -> Result<Str<'s>> {
+    changed(cx, string, Change::Down, Rules::Fold)
+}
+
+fn apply<'s>(cx: &mut Cx<'s>, this: Str<'s>, change: Change, options: &[Value<'s>]) -> Result<Str<'s>> {
+    let rules = rules(cx, change, options)?;
+    changed(cx, this, change, rules)
+}
+
+fn apply_in_place<'s>(
+    cx: &mut Cx<'s>,
+    this: Str<'s>,
+    change: Change,
+    options: &[Value<'s>],
+) -> Result<Option<Str<'s>>> {
+    let edited = Some(apply(cx, this, change, options)?).filter(|edited| !edited.equals(cx, this));
+    in_place(cx, this, edited)
+}
+
+/// `upcase(*options) -> String`
+fn upcase<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Str<'s>> {
+    apply(cx, this, Change::Up, &options)
+}
+
+/// `upcase!(*options) -> self or nil`
+fn upcase_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Option<Str<'s>>> {
+    apply_in_place(cx, this, Change::Up, &options)
+}
+
+/// `downcase(*options) -> String`
+fn downcase<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Str<'s>> {
+    apply(cx, this, Change::Down, &options)
+}
+
+/// `downcase!(*options) -> self or nil`
+fn downcase_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Option<Str<'s>>> {
+    apply_in_place(cx, this, Change::Down, &options)
+}
+
+/// `capitalize(*options) -> String`
+fn capitalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Str<'s>> {
+    apply(cx, this, Change::Capitalize, &options)
+}
+
+/// `capitalize!(*options) -> self or nil`
+fn capitalize_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Option<Str<'s>>> {
+    apply_in_place(cx, this, Change::Capitalize, &options)
+}
+
+/// `swapcase(*options) -> String`
+fn swapcase<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Str<'s>> {
+    apply(cx, this, Change::Swap, &options)
+}
+
+/// `swapcase!(*options) -> self or nil`
+fn swapcase_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, options: Rest<'s>) -> Result<Option<Str<'s>>> {
+    apply_in_place(cx, this, Change::Swap, &options)
+}

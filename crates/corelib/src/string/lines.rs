@@ -1,0 +1,116 @@
+//! A string as an Array of lines, characters or code points, for the loops in `iteration.rb`.
+
+use std::ops::Range as Span;
+
+use super::text::{self, code_point};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::STRING,
+    &[
+        method!("__lines", lines),
+        method!("__chars", chars),
+        method!("__char_at_byte", char_at_byte),
+        method!("__code_point", first_code_point),
+        method!("ord", ord),
+    ],
+);
+
+/// The next line of some bytes: how long its text is, and where it ends with and without any surplus newlines.
+struct Line {
+    text: usize,
+    end: usize,
+    next: usize,
+}
+
+/// The length of the `\n` or `\r\n` at the start of `bytes`.
+fn newline_len(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b'\n', ..] => Some(1),
+        [b'\r', b'\n', ..] => Some(2),
+        _ => None,
+    }
+}
+
+/// A paragraph ends at two newlines, and any more that follow are dropped.
+fn next_paragraph(bytes: &[u8]) -> Option<Line> {
+    let (newline, second) =
+        memchr::memchr_iter(b'\n', bytes).find_map(|newline| Some((newline, newline_len(&bytes[newline + 1..])?)))?;
+    let end = newline + 1 + second;
+    let mut next = end;
+    while let Some(len) = newline_len(&bytes[next..]) {
+        next += len;
+    }
+    Some(Line { text: newline - usize::from(bytes[..newline].ends_with(b"\r")), end, next })
+}
+
+fn next_line(encoding: Encoding, bytes: &[u8], separator: &[u8]) -> Option<Line> {
+    if separator.is_empty() {
+        return next_paragraph(bytes);
+    }
+    let mut found = text::find_bytes(bytes, separator)?;
+    while text::char_start(encoding, bytes, found) != found {
+        found += 1 + text::find_bytes(&bytes[found + 1..], separator)?;
+    }
+    let end = found + separator.len();
+    Some(Line { text: found - usize::from(separator == b"\n" && bytes[..found].ends_with(b"\r")), end, next: end })
+}
+
+/// `__lines(separator, chomp) -> Array`. A `nil` separator gives the whole string, and an empty one paragraphs.
+fn lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool) -> Result<Array<'s>> {
+    if separator.is_nil() {
+        return cx.array(&[this.copy(cx)?.value()]);
+    }
+    let separator = cx.to_str(separator)?;
+    let encoding = this.compatible_encoding(cx, separator)?;
+    let (bytes, separator) = (this.bytes(cx), separator.bytes(cx));
+    let mut start = 0;
+    let spans = std::iter::from_fn(|| {
+        let rest = Some(&bytes[start..]).filter(|rest| !rest.is_empty())?;
+        let all = Line { text: rest.len(), end: rest.len(), next: rest.len() };
+        let line = next_line(encoding, rest, separator).unwrap_or(all);
+        let span = start..start + if chomp { line.text } else { line.end };
+        start += line.next;
+        Some(span)
+    });
+    text::substrings(cx, this, spans)
+}
+
+/// The spans of consecutive pieces with the given lengths.
+pub fn consecutive(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = Span<usize>> {
+    lengths.scan(0, |end, len| {
+        *end += len;
+        Some(*end - len..*end)
+    })
+}
+
+/// `__chars -> Array`
+fn chars<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
+    // Each character takes a smallest slot and a place in the Array.
+    cx.reserve(this.len(cx).saturating_mul(3 * size_of::<Value<'_>>()))?;
+    text::substrings(cx, this, consecutive(this.encoding(cx).chars(this.bytes(cx)).map(<[u8]>::len)))
+}
+
+/// `__char_at_byte(offset) -> String or nil`
+fn char_at_byte<'s>(cx: &mut Cx<'s>, this: Str<'s>, offset: i64) -> Result<Option<Str<'s>>> {
+    let offset = usize::try_from(offset).ok().filter(|&offset| offset < this.len(cx));
+    offset.map(|offset| this.substring(cx, offset..text::step(cx, this, offset))).transpose()
+}
+
+/// `__code_point -> Integer`: as `ord`, but any byte of a single-byte encoding is its own code point.
+fn first_code_point<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<i64> {
+    match this.bytes(cx) {
+        [byte, ..] if this.encoding(cx).is_single_byte() => Ok((*byte).into()),
+        _ => ord(cx, this),
+    }
+}
+
+/// `ord -> Integer`
+fn ord<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<i64> {
+    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
+    match encoding.valid_width(bytes) {
+        Some(width) => Ok(code_point(&bytes[..width]).into()),
+        None if bytes.is_empty() => Err(cx.argument_error("empty string")),
+        None => Err(text::invalid_bytes(cx, encoding)),
+    }
+}

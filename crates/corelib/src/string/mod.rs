@@ -1,0 +1,51 @@
+//! `String`, a topic to a file.
+//!
+//! Offsets are in bytes unless they are called indices, which count characters. Converting an argument can run Ruby
+//! that changes the receiver, so a method converts its arguments before it measures anything.
+
+mod basics;
+mod builder;
+mod bytes;
+mod case;
+mod compare;
+mod concat;
+mod convert;
+mod index;
+mod inspect;
+mod lines;
+mod search;
+mod selector;
+mod split;
+mod substitute;
+mod successor;
+pub mod text;
+mod translate;
+mod trim;
+mod undump;
+mod unicode;
+
+pub use builder::Builder;
+pub use inspect::{inspect, quoted};
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[
+    &basics::METHODS,
+    &bytes::METHODS,
+    &case::METHODS,
+    &compare::METHODS,
+    &concat::METHODS,
+    &convert::METHODS,
+    &convert::KERNEL_METHODS,
+    &index::METHODS,
+    &inspect::METHODS,
+    &lines::METHODS,
+    &search::METHODS,
+    &split::METHODS,
+    &substitute::METHODS,
+    &successor::METHODS,
+    &translate::METHODS,
+    &trim::METHODS,
+    &undump::METHODS,
+    &unicode::METHODS,
+];

@@ -1,0 +1,199 @@
+//! Counting with strings: `succ` and `upto`.
+
+use std::cmp::Ordering;
+use std::ops::Range as Span;
+
+use num_bigint::BigInt;
+
+use super::compare::order;
+use super::lines::consecutive;
+use super::text::{Buffer, code_point, push_code_point};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::STRING,
+    &[
+        method!("succ", succ),
+        method!("next", succ),
+        method!("succ!", succ_in_place),
+        method!("next!", succ_in_place),
+        method!("upto", upto),
+    ],
+);
+
+/// The result of adding one to a character.
+enum Step {
+    To(u32),
+    /// It wraps round, and `carry` is inserted before it if nothing to its left can be increased.
+    Wraps {
+        to: u32,
+        carry: u32,
+    },
+}
+
+/// The step of a letter or digit, which stays within its own run of such characters.
+fn alphanumeric_step(encoding: Encoding, code: u32) -> Option<Step> {
+    let letter = char::from_u32(code).filter(|letter| letter.is_ascii() || encoding == Encoding::UTF_8)?;
+    let is_digit = crate::regexp::unicode::is_digit;
+    let is_alike = |other: u32| {
+        let same_width = char::from_u32(other).filter(|other| other.len_utf8() == letter.len_utf8());
+        same_width.is_some_and(|other| if is_digit(code) { is_digit(other.into()) } else { other.is_alphabetic() })
+    };
+    if !is_alike(code) {
+        return None;
+    }
+    // An alphabet may have a gap of one code point.
+    if let Some(next) = [code + 1, code + 2].into_iter().find(|&next| is_alike(next)) {
+        return Some(Step::To(next));
+    }
+    let first = (0..code).rev().take_while(|&other| is_alike(other)).last()?;
+    Some(Step::Wraps { to: first, carry: first + u32::from(is_digit(code)) })
+}
+
+/// The step of any character, which keeps its width.
+fn plain_step(encoding: Encoding, code: u32) -> Option<Step> {
+    let wraps_to = |to| Step::Wraps { to, carry: 1 };
+    Some(match code {
+        0xFF if encoding == Encoding::BINARY => wraps_to(0),
+        0x7F if encoding != Encoding::BINARY => wraps_to(0),
+        0x7FF => wraps_to(0x80),
+        0xFFFF => wraps_to(0x800),
+        0x10_FFFF => wraps_to(0x1_0000),
+        0xD7FF => Step::To(0xE000),
+        _ => Step::To(code + 1),
+    })
+}
+
+fn write_char(bytes: &mut Buffer, encoding: Encoding, span: Span<usize>, code: u32) {
+    let mut character = Buffer::new();
+    push_code_point(&mut character, encoding, code);
+    bytes.drain(span.clone());
+    bytes.insert_from_slice(span.start, &character);
+}
+
+/// Adds one to the characters that `step` accepts, from the right. Returns `false` if it accepts none.
+fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> Option<Step>) -> bool {
+    let spans: Vec<_> = consecutive(encoding.chars(bytes).map(<[u8]>::len)).collect();
+    let mut pending: Option<(usize, u32)> = None;
+    for span in spans.into_iter().rev().filter(|span| !span.is_empty()) {
+        let character = &bytes[span.clone()];
+        let Some(step) = encoding.valid_width(character).and_then(|_| step(encoding, code_point(character))) else {
+            continue;
+        };
+        // A carry crosses punctuation only between two letters or two digits.
+        if let Some((wrapped, _)) = pending
+            && wrapped > span.end
+            && let (left, right) = (character[0], bytes[wrapped])
+            && ((left.is_ascii_digit() && right.is_ascii_alphabetic())
+                || (left.is_ascii_alphabetic() && right.is_ascii_digit()))
+        {
+            break;
+        }
+        match step {
+            Step::To(next) => {
+                write_char(bytes, encoding, span, next);
+                return true;
+            }
+            Step::Wraps { to, carry } => {
+                pending = Some((span.start, carry));
+                write_char(bytes, encoding, span, to);
+            }
+        }
+    }
+    pending.inspect(|&(offset, carry)| write_char(bytes, encoding, offset..offset, carry)).is_some()
+}
+
+/// `succ -> String`
+fn succ<'s>(cx: &mut Cx<'s>, this: Str<'_>) -> Result<Str<'s>> {
+    let encoding = this.encoding(cx);
+    let mut bytes = Buffer::from_slice(this.bytes(cx));
+    match bytes.last_mut() {
+        None => {}
+        Some(last @ (b'0'..b'9' | b'a'..b'z' | b'A'..b'Z')) => *last += 1,
+        Some(_) => {
+            if !increment(&mut bytes, encoding, alphanumeric_step) && !increment(&mut bytes, encoding, plain_step) {
+                bytes.insert(0, 1);
+            }
+        }
+    }
+    cx.string_in(encoding, &bytes)
+}
+
+/// `succ! -> self`
+fn succ_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
+    let next = succ(cx, this)?;
+    this.replace(cx, next)?;
+    Ok(this)
+}
+
+/// The number that `bytes` spell in decimal, without leading zeroes.
+fn plain_number(bytes: &[u8]) -> Option<BigInt> {
+    let is_plain = bytes.iter().all(u8::is_ascii_digit) && !matches!(bytes, [b'0', _, ..]);
+    is_plain.then(|| BigInt::parse_bytes(bytes, 10)).flatten()
+}
+
+fn yield_text(cx: &mut Cx<'_>, block: Block<'_>, encoding: Encoding, bytes: &[u8]) -> Result<()> {
+    cx.scope(|cx| {
+        let string = cx.string_in(encoding, bytes)?;
+        block.call(cx, &[string.value()])?;
+        cx.poll()
+    })
+}
+
+/// Yields successors of `first`, until one equals `last` or is longer.
+fn yield_successors<'s>(
+    cx: &mut Cx<'s>,
+    first: Str<'s>,
+    last: Str<'s>,
+    exclusive: bool,
+    block: Block<'s>,
+) -> Result<()> {
+    if order(cx, first, last) == Ordering::Greater {
+        return Ok(());
+    }
+    let (current, after_last) = (first.copy(cx)?, succ(cx, last)?);
+    while !current.equals(cx, after_last) {
+        let is_last = current.equals(cx, last);
+        if is_last && exclusive {
+            break;
+        }
+        cx.scope(|cx| {
+            let copy = current.copy(cx)?;
+            block.call(cx, &[copy.value()])?;
+            succ_in_place(cx, current)?;
+            cx.poll()
+        })?;
+        if is_last || current.len(cx) > last.len(cx) || current.is_empty(cx) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// `upto(last, exclusive = false) { |string| ... } -> self`. Single characters count by code, and numbers by value.
+fn upto<'s>(
+    cx: &mut Cx<'s>,
+    this: Str<'s>,
+    last: Value<'s>,
+    exclusive: Option<Value<'s>>,
+    block: Option<Block<'s>>,
+) -> Result<Value<'s>> {
+    let Some(block) = block else {
+        let arguments = [sym!("upto").into(), last, exclusive.unwrap_or(Value::NIL)];
+        return cx.call(this, sym!("__enum"), &arguments[..2 + usize::from(exclusive.is_some())]);
+    };
+    let (last, exclusive) = (cx.to_str(last)?, exclusive.is_some_and(Value::is_truthy));
+    let encoding = this.compatible_encoding(cx, last)?;
+    if let (&[first @ ..0x80], &[last @ ..0x80]) = (this.bytes(cx), last.bytes(cx)) {
+        (first..last + u8::from(!exclusive)).try_for_each(|byte| yield_text(cx, block, encoding, &[byte]))?;
+    } else if let Some((mut number, last)) = plain_number(this.bytes(cx)).zip(plain_number(last.bytes(cx))) {
+        let end = last + u8::from(!exclusive);
+        while number < end {
+            yield_text(cx, block, Encoding::US_ASCII, number.to_string().as_bytes())?;
+            number += 1;
+        }
+    } else {
+        yield_successors(cx, this, last, exclusive, block)?;
+    }
+    Ok(this.value())
+}

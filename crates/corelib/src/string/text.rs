@@ -1,0 +1,181 @@
+//! What the string methods share: characters, offsets, searching, and the two endings of an edit.
+
+use std::ops::Range as Span;
+
+use memchr::memmem;
+use smallvec::SmallVec;
+
+use crate::prelude::*;
+
+/// Bytes under construction, on the stack while they are few.
+pub type Buffer = SmallVec<[u8; 128]>;
+
+/// Whether `byte` is ASCII white space. Unlike Rust, Ruby counts the vertical tab.
+#[inline]
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// The code point of one valid character, or the value of one byte.
+#[inline]
+pub fn code_point(character: &[u8]) -> u32 {
+    match *character {
+        [] => 0,
+        [byte] => byte.into(),
+        [lead, ref rest @ ..] => {
+            let high = u32::from(lead & (0x7F >> character.len()));
+            rest.iter().fold(high, |code, byte| code << 6 | u32::from(byte & 0x3F))
+        }
+    }
+}
+
+/// Appends the character `code`, unless `encoding` has none such.
+pub fn push_code_point(out: &mut Buffer, encoding: Encoding, code: u32) -> Option<()> {
+    if code < 0x80 || encoding.is_single_byte() {
+        out.push(code.try_into().ok()?);
+    } else {
+        push_char(out, char::from_u32(code)?);
+    }
+    Some(())
+}
+
+pub fn push_char(out: &mut Buffer, character: char) {
+    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+}
+
+/// Appends formatted text.
+pub fn push_fmt(out: &mut Buffer, text: std::fmt::Arguments<'_>) {
+    struct Writer<'a>(&'a mut Buffer);
+    impl std::fmt::Write for Writer<'_> {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0.extend_from_slice(text.as_bytes());
+            Ok(())
+        }
+    }
+    // Neither the writer nor the numbers and strings given to it can fail.
+    let _ = std::fmt::write(&mut Writer(out), text);
+}
+
+/// The offset of the character that contains the byte at `offset`.
+pub fn char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usize {
+    if encoding.is_single_byte() || !matches!(bytes.get(offset), Some(0x80..=0xBF)) {
+        return offset;
+    }
+    (offset.saturating_sub(3)..offset)
+        .find(|&start| start + encoding.char_width(&bytes[start..]) > offset)
+        .unwrap_or(offset)
+}
+
+/// Whether a character starts, or the string ends, at `offset`.
+#[inline]
+pub fn is_boundary(cx: &Cx<'_>, string: Str<'_>, offset: usize) -> bool {
+    char_start(string.encoding(cx), string.bytes(cx), offset) == offset
+}
+
+pub fn require_boundary(cx: &Cx<'_>, string: Str<'_>, offset: usize) -> Result<()> {
+    if is_boundary(cx, string, offset) {
+        return Ok(());
+    }
+    Err(cx.index_error(format!("offset {offset} does not land on character boundary")))
+}
+
+/// The offset after the character at `offset`, which is past the end if there is no such character.
+pub fn step(cx: &Cx<'_>, string: Str<'_>, offset: usize) -> usize {
+    offset + string.bytes(cx).get(offset..).map_or(1, |rest| string.encoding(cx).char_width(rest))
+}
+
+#[inline]
+pub fn require_valid(cx: &Cx<'_>, string: Str<'_>) -> Result<()> {
+    if string.is_valid(cx) { Ok(()) } else { Err(invalid_bytes(cx, string.encoding(cx))) }
+}
+
+#[cold]
+pub fn invalid_bytes(cx: &Cx<'_>, encoding: Encoding) -> Error {
+    cx.argument_error(format!("invalid byte sequence in {}", encoding.name()))
+}
+
+/// Counts a negative `index` back from `len()`, which is not measured otherwise. The result may be past the end.
+#[inline]
+pub fn from_start(index: i64, len: impl FnOnce() -> usize) -> Option<usize> {
+    usize::try_from(index).ok().or_else(|| crate::support::index::offset(index, len()))
+}
+
+/// The bytes of up to `count` characters from the index `start`, which may be the end but not beyond it.
+#[inline]
+pub fn char_span(cx: &Cx<'_>, string: Str<'_>, start: usize, count: usize) -> Option<Span<usize>> {
+    let (len, end) = (string.len(cx), start.saturating_add(count));
+    if string.is_single_byte(cx) {
+        return (start <= len).then(|| start..end.min(len));
+    }
+    Some(string.byte_offset(cx, start)?..string.byte_offset(cx, end).unwrap_or(len))
+}
+
+#[inline]
+pub fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    match *needle {
+        [byte] if haystack.len() < 16 => haystack.iter().position(|&other| other == byte),
+        [byte] => memchr::memchr(byte, haystack),
+        _ => memmem::find(haystack, needle),
+    }
+}
+
+/// The offset of the first `needle` at or after `from`. Valid text can only be found on a character boundary, and
+/// broken text is never found.
+#[inline]
+pub fn find(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Result<Option<usize>> {
+    haystack.compatible_encoding(cx, needle)?;
+    let rest = haystack.bytes(cx).get(from..).filter(|_| needle.is_valid(cx));
+    Ok(rest.and_then(|rest| find_bytes(rest, needle.bytes(cx))).map(|offset| from + offset))
+}
+
+/// The offset of the last `needle` that starts at or before `from`.
+pub fn rfind(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Result<Option<usize>> {
+    haystack.compatible_encoding(cx, needle)?;
+    let end = from.saturating_add(needle.len(cx)).min(haystack.len(cx));
+    Ok(memmem::rfind(&haystack.bytes(cx)[..end], needle.bytes(cx)).filter(|_| needle.is_valid(cx)))
+}
+
+/// Whether the first characters of `string` are `prefix`.
+pub fn starts_with(cx: &Cx<'_>, string: Str<'_>, prefix: Str<'_>) -> Result<bool> {
+    string.compatible_encoding(cx, prefix)?;
+    Ok(string.bytes(cx).starts_with(prefix.bytes(cx)) && is_boundary(cx, string, prefix.len(cx)))
+}
+
+/// Whether the last characters of `string` are `suffix`.
+pub fn ends_with(cx: &Cx<'_>, string: Str<'_>, suffix: Str<'_>) -> Result<bool> {
+    string.compatible_encoding(cx, suffix)?;
+    Ok(string.bytes(cx).ends_with(suffix.bytes(cx)) && is_boundary(cx, string, string.len(cx) - suffix.len(cx)))
+}
+
+/// An Array of the substrings at `spans`.
+pub fn substrings<'s>(cx: &Cx<'s>, string: Str<'_>, spans: impl IntoIterator<Item = Span<usize>>) -> Result<Array<'s>> {
+    let mut pieces = SmallVec::<[Value<'s>; 16]>::new();
+    for span in spans {
+        pieces.push(string.substring(cx, span)?.value());
+    }
+    cx.array(&pieces)
+}
+
+/// Ends an edit such as `upcase`, where `edited` is `None` if nothing changed.
+#[inline]
+pub fn or_copy<'s>(cx: &Cx<'s>, this: Str<'s>, edited: Option<Str<'s>>) -> Result<Str<'s>> {
+    edited.map_or_else(|| this.copy(cx), Ok)
+}
+
+/// Ends an edit such as `upcase!`, which returns `nil` if nothing changed.
+pub fn in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, edited: Option<Str<'s>>) -> Result<Option<Str<'s>>> {
+    match edited {
+        Some(edited) => this.replace(cx, edited).map(|_| Some(this)),
+        None => cx.check_frozen(this).map(|()| None),
+    }
+}
+
+/// `bytes` as a string, unless they are what `this` holds already.
+pub fn if_changed<'s>(cx: &Cx<'s>, this: Str<'_>, encoding: Encoding, bytes: &[u8]) -> Result<Option<Str<'s>>> {
+    (bytes != this.bytes(cx)).then(|| cx.string_in(encoding, bytes)).transpose()
+}
+
+/// An optional argument, with `nil` taken as absent.
+pub fn given(argument: Option<Value<'_>>) -> Option<Value<'_>> {
+    argument.filter(|value| !value.is_nil())
+}

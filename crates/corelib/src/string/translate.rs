@@ -1,0 +1,152 @@
+//! Counting, deleting, squeezing and translating the characters that selectors choose.
+
+use super::selector::{Selection, Selector};
+use super::text::{self, Buffer, code_point, if_changed, in_place, or_copy};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::STRING,
+    &[
+        method!("count", count),
+        method!("delete", delete),
+        method!("delete!", delete_in_place),
+        method!("squeeze", squeeze),
+        method!("squeeze!", squeeze_in_place),
+        method!("tr", tr),
+        method!("tr!", tr_in_place),
+        method!("tr_s", tr_s),
+        method!("tr_s!", tr_s_in_place),
+    ],
+);
+
+fn required_selection<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Selection> {
+    if selectors.is_empty() {
+        return Err(cx.arity_error(0, 1, None));
+    }
+    Selection::new(cx, this, selectors)
+}
+
+/// `count(*selectors) -> Integer`
+fn count<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<usize> {
+    if let [only] = *selectors
+        && let Some(&[byte @ 0..0x80]) = only.as_str().map(|only| only.bytes(cx))
+        && this.is_valid(cx)
+    {
+        return Ok(memchr::memchr_iter(byte, this.bytes(cx)).count());
+    }
+    let selection = required_selection(cx, this, &selectors)?;
+    Ok(this.encoding(cx).chars(this.bytes(cx)).filter(|character| selection.contains(code_point(character))).count())
+}
+
+/// The characters whose code points `keep` accepts, or `None` if that is all of them.
+fn filtered<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u32) -> bool) -> Result<Option<Str<'s>>> {
+    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
+    let mut out = Buffer::with_capacity(bytes.len());
+    if this.is_single_byte(cx) {
+        out.extend(bytes.iter().copied().filter(|&byte| keep(byte.into())));
+    } else {
+        out.extend(encoding.chars(bytes).filter(|character| keep(code_point(character))).flatten().copied());
+    }
+    if_changed(cx, this, encoding, &out)
+}
+
+fn deleted<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
+    let selection = required_selection(cx, this, selectors)?;
+    filtered(cx, this, |code| !selection.contains(code))
+}
+
+/// `delete(*selectors) -> String`
+fn delete<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<Str<'s>> {
+    deleted(cx, this, &selectors).and_then(|edited| or_copy(cx, this, edited))
+}
+
+/// `delete!(*selectors) -> self or nil`
+fn delete_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<Option<Str<'s>>> {
+    deleted(cx, this, &selectors).and_then(|edited| in_place(cx, this, edited))
+}
+
+fn squeezed<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
+    let selection = Selection::new(cx, this, selectors)?;
+    let mut previous = None;
+    filtered(cx, this, |code| previous.replace(code) != Some(code) || !selection.contains(code))
+}
+
+/// `squeeze(*selectors) -> String`
+fn squeeze<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<Str<'s>> {
+    squeezed(cx, this, &selectors).and_then(|edited| or_copy(cx, this, edited))
+}
+
+/// `squeeze!(*selectors) -> self or nil`
+fn squeeze_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<Option<Str<'s>>> {
+    squeezed(cx, this, &selectors).and_then(|edited| in_place(cx, this, edited))
+}
+
+/// What `tr` does with a character.
+#[derive(Clone, Copy)]
+enum Fate {
+    Kept,
+    Dropped,
+    Becomes(u32),
+}
+
+/// Whether a run of characters translated to the same one is kept, or squeezed as by `tr_s`.
+#[derive(Clone, Copy, PartialEq)]
+enum Runs {
+    Keep,
+    Squeeze,
+}
+
+fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: Runs) -> Result<Option<Str<'s>>> {
+    this.compatible_encoding(cx, from)?;
+    let encoding = this.compatible_encoding(cx, to)?;
+    if !this.encoding(cx).is_single_byte() {
+        text::require_valid(cx, this)?;
+    }
+    let (from, to) = (Selector::new(cx, from)?, Selector::list(cx, to)?);
+    let fate_of = |code: u32| {
+        let position = if from.is_negated { from.contains(code).then_some(usize::MAX) } else { from.position(code) };
+        position.map_or(Fate::Kept, |position| to.at_or_last(position).map_or(Fate::Dropped, Fate::Becomes))
+    };
+    let mut ascii_fates = [None; 128];
+    let mut out = Buffer::with_capacity(this.len(cx));
+    let (mut previous, mut any_chosen) = (None, false);
+    for character in this.encoding(cx).chars(this.bytes(cx)) {
+        let code = code_point(character);
+        let known = ascii_fates.get_mut(code as usize);
+        let fate = known.map_or_else(|| fate_of(code), |known| *known.get_or_insert_with(|| fate_of(code)));
+        match fate {
+            Fate::Kept => {
+                out.extend(character.iter().copied());
+                previous = None;
+                continue;
+            }
+            Fate::Becomes(new) if previous.replace(new) != Some(new) || runs == Runs::Keep => {
+                // A range may cross the surrogates, which are not characters and so are left out.
+                text::push_code_point(&mut out, encoding, new);
+            }
+            Fate::Becomes(_) | Fate::Dropped => {}
+        }
+        any_chosen = true;
+    }
+    any_chosen.then(|| cx.string_in(encoding, &out)).transpose()
+}
+
+/// `tr(from, to) -> String`
+fn tr<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Str<'s>> {
+    or_copy(cx, this, translated(cx, this, from, to, Runs::Keep)?)
+}
+
+/// `tr!(from, to) -> self or nil`
+fn tr_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Option<Str<'s>>> {
+    in_place(cx, this, translated(cx, this, from, to, Runs::Keep)?)
+}
+
+/// `tr_s(from, to) -> String`
+fn tr_s<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Str<'s>> {
+    or_copy(cx, this, translated(cx, this, from, to, Runs::Squeeze)?)
+}
+
+/// `tr_s!(from, to) -> self or nil`
+fn tr_s_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Option<Str<'s>>> {
+    in_place(cx, this, translated(cx, this, from, to, Runs::Squeeze)?)
+}

@@ -1,0 +1,68 @@
+//! Grapheme clusters and Unicode normalization.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::lines::consecutive;
+use super::text;
+use crate::encoding;
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::STRING,
+    &[
+        method!("__grapheme_clusters", grapheme_clusters),
+        method!("unicode_normalize", normalize),
+        method!("unicode_normalize!", normalize_in_place),
+        method!("unicode_normalized?", is_normalized),
+    ],
+);
+
+/// `__grapheme_clusters -> Array`, with each invalid byte on its own.
+fn grapheme_clusters<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
+    let bytes = this.bytes(cx);
+    if this.encoding(cx).is_single_byte() {
+        return text::substrings(cx, this, (0..bytes.len()).map(|offset| offset..offset + 1));
+    }
+    let lengths = bytes
+        .utf8_chunks()
+        .flat_map(|chunk| chunk.valid().graphemes(true).map(str::len).chain(chunk.invalid().iter().map(|_| 1)));
+    text::substrings(cx, this, consecutive(lengths))
+}
+
+/// `unicode_normalize(form = :nfc) -> String`
+fn normalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Result<Str<'s>> {
+    match this.encoding(cx) {
+        Encoding::UTF_8 => text::require_valid(cx, this)?,
+        Encoding::US_ASCII => return this.copy(cx),
+        other => {
+            let message = format!("Unicode Normalization not appropriate for {}", encoding::label(other));
+            return Err(cx.error(class::COMPATIBILITY_ERROR, message));
+        }
+    }
+    let form = form.unwrap_or(sym!("nfc").into());
+    let source = this.text(cx);
+    let normalized: String = match form.as_sym().map(|form| cx.sym_name(form)) {
+        Some(b"nfc") => source.nfc().collect(),
+        Some(b"nfd") => source.nfd().collect(),
+        Some(b"nfkc") => source.nfkc().collect(),
+        Some(b"nfkd") => source.nfkd().collect(),
+        _ => {
+            let form = cx.to_s(form)?.text(cx);
+            return Err(cx.argument_error(format!("Invalid normalization form {form}.")));
+        }
+    };
+    cx.string(normalized)
+}
+
+/// `unicode_normalize!(form = :nfc) -> self`
+fn normalize_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Result<Str<'s>> {
+    let normalized = normalize(cx, this, form)?;
+    this.replace(cx, normalized)?;
+    Ok(this)
+}
+
+/// `unicode_normalized?(form = :nfc) -> true or false`
+fn is_normalized<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Result<bool> {
+    Ok(normalize(cx, this, form)?.equals(cx, this))
+}

@@ -1,0 +1,100 @@
+//! `Symbol`. A method that reads a symbol as text asks the String of its name.
+
+mod literal;
+
+pub use literal::{inspect_symbol, is_plain_label};
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[&METHODS];
+
+static METHODS: Topic = Topic::new(
+    class::SYMBOL,
+    &[
+        method!("all_symbols", all_symbols).singleton(),
+        method!("==", equal),
+        method!("===", equal),
+        method!("hash", hash),
+        method!("<=>", compare),
+        method!("to_s", to_s),
+        method!("id2name", to_s),
+        method!("__text", to_s),
+        method!("name", name),
+        method!("to_sym", to_sym),
+        method!("intern", to_sym),
+        method!("to_proc", to_proc),
+        method!("inspect", inspect),
+        method!("length", length),
+        method!("size", length),
+        method!("empty?", is_empty),
+    ],
+);
+
+/// `Symbol.all_symbols -> Array`
+fn all_symbols<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
+    cx.array(&cx.symbols().into_iter().map(Value::from).collect::<Vec<_>>())
+}
+
+/// `symbol == other -> true or false`
+fn equal<'s>(_: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<bool> {
+    Ok(other.as_sym() == Some(this))
+}
+
+/// `hash -> Integer`
+fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    Ok(Value::from_hash(cx.builtin_hash(this)))
+}
+
+/// `symbol <=> other -> -1, 0, 1 or nil`
+fn compare<'s>(cx: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<Option<i64>> {
+    Ok(other.as_sym().map(|other| cx.sym_name(this).cmp(cx.sym_name(other)) as i64))
+}
+
+/// `to_s -> String`
+fn to_s<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
+    cx.sym_string(this)
+}
+
+/// `name -> String`: the same frozen string each time.
+fn name<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Value<'s>> {
+    let names = match cx.registered(sym!("%symbol_names")).as_hash() {
+        Some(names) => names,
+        None => {
+            let names = cx.hash()?;
+            cx.register(sym!("%symbol_names"), names);
+            names
+        }
+    };
+    if let Some(name) = names.get(cx, this)? {
+        return Ok(name);
+    }
+    let name = cx.sym_string(this)?;
+    cx.freeze(name);
+    names.insert(cx, this, name)?;
+    Ok(name.value())
+}
+
+/// `to_sym -> self`
+fn to_sym(_: &mut Cx<'_>, this: Sym) -> Result<Sym> {
+    Ok(this)
+}
+
+/// `to_proc -> Proc`
+fn to_proc<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Proc<'s>> {
+    cx.symbol_proc(this)
+}
+
+/// `inspect -> String`
+fn inspect<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
+    inspect_symbol(cx, this)
+}
+
+/// `length -> Integer`
+fn length(cx: &mut Cx<'_>, this: Sym) -> Result<usize> {
+    Ok(Encoding::UTF_8.chars(cx.sym_name(this)).count())
+}
+
+/// `empty? -> true or false`
+fn is_empty(cx: &mut Cx<'_>, this: Sym) -> Result<bool> {
+    Ok(cx.sym_name(this).is_empty())
+}
