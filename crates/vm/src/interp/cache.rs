@@ -65,12 +65,15 @@ pub(crate) enum Action {
 pub(crate) struct Cache {
     /// The receiver's class for a call, the low half of its header for a variable, or `FILLED`.
     pub key: Cell<u32>,
+    /// The key again if the action is to enter Ruby code as the arguments lie, which saves asking.
+    pub enter_key: Cell<u32>,
     /// The site's name; for `super`, the name that it last looked for.
     pub name: Cell<Sym>,
     pub keywords: KeywordList,
     /// The registers that hold positional arguments and keywords, not counting a splat's.
     pub count: u16,
     pub has_block: bool,
+    pub borrows_literal: bool,
     pub is_listed: Cell<bool>,
     pub is_listed_as_constructor: Cell<bool>,
     pub action: Cell<Action>,
@@ -84,13 +87,15 @@ impl Cache {
     /// Set in the key of a variable site that missed the fast path, but knows where the variable is.
     pub const INDIRECT: u32 = 1 << 31;
 
-    pub fn new(name: Sym, count: u16, keywords: KeywordList, has_block: bool) -> Cache {
+    pub fn new(name: Sym, count: u16, keywords: KeywordList, site: &inlay_compiler::Site) -> Cache {
         Cache {
             key: Cell::new(Cache::EMPTY),
+            enter_key: Cell::new(Cache::EMPTY),
             name: Cell::new(name),
             keywords,
             count,
-            has_block,
+            has_block: site.block,
+            borrows_literal: site.borrows_literal,
             is_listed: Cell::new(false),
             is_listed_as_constructor: Cell::new(false),
             action: Cell::new(Action::Global { index: 0 }),
@@ -99,6 +104,17 @@ impl Cache {
 
     pub fn empty(&self) {
         self.key.set(Cache::EMPTY);
+        self.enter_key.set(Cache::EMPTY);
+    }
+
+    /// The block that a site with fixed arguments passes, or `nil`.
+    ///
+    /// # Safety
+    /// `window` must be that site's.
+    #[inline(always)]
+    pub unsafe fn block_in(&self, window: *const Raw) -> Raw {
+        // SAFETY: a site's block follows its arguments.
+        if self.has_block { unsafe { *window.add(1 + usize::from(self.count)) } } else { Raw::NIL }
     }
 
     /// The action, to be read at once: filling the cache again overwrites it.
@@ -114,6 +130,7 @@ impl Vm {
     pub(super) fn fill(&self, cache: &Cache, key: u32, action: Action) {
         if self.options.inline_caches {
             cache.key.set(key);
+            cache.enter_key.set(if matches!(action, Action::Enter { .. }) { key } else { Cache::EMPTY });
             cache.action.set(action);
             self.watch_site(cache);
         }

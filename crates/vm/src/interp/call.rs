@@ -325,6 +325,7 @@ impl Vm {
         flags: u64,
     ) -> Result<Raw> {
         if std::ptr::from_ref(caller) >= self.stack.last_frame.get() {
+            self.stack.set_frame(caller);
             return Err(self.stack_overflow());
         }
         // SAFETY: there is room for another frame, and its fields are cells of plain data.

@@ -2,10 +2,13 @@
 //!
 //! Invariant: before anything that can raise, call or collect, the loop stores `pc` in its frame and the frame in the
 //! stack. A slow path leaves its outcome there too, whether a result, a new frame or a jump, and the loop reloads.
+//!
+//! Operands are matched by reference, so that those which only a slow path needs take no machine register.
 
+use std::cmp::Ordering;
 use std::hint::{cold_path, unreachable_unchecked};
 
-use inlay_compiler::{Insn, Offset, Reg, SiteId};
+use inlay_compiler::{Insn, Offset, Reg};
 
 use super::block::BlockTarget;
 use super::cache::{Action, Cache};
@@ -15,363 +18,265 @@ use crate::internal::*;
 
 impl Vm {
     /// Runs the frame that has just been pushed, until the frame that returns to Rust ends.
-    #[inline(never)]
     pub(crate) fn run(&self) -> Result<Raw> {
+        let mut outcome = if self.heap.countdown().tick() { self.safepoint() } else { Ok(()) };
+        loop {
+            if outcome.is_err()
+                && let Some(result) = self.unwind()?
+            {
+                return Ok(result);
+            }
+            // SAFETY: the stack holds the state of a frame that is ready to go on.
+            match unsafe { self.dispatch() } {
+                Ok(result) => return Ok(result),
+                Err(error) => outcome = Err(error),
+            }
+        }
+    }
+
+    /// Runs until the frame that returns to Rust ends, or something starts to unwind.
+    ///
+    /// # Safety
+    /// The running frame must be of Ruby code, with its `pc` stored.
+    #[inline(never)]
+    #[rustfmt::skip]
+    unsafe fn dispatch(&self) -> Result<Raw> {
+        let mut frame = self.stack.frame();
+        // `pc` is the instruction that is running. A frame stores the one after it.
+        let (mut pc, mut regs) = (frame.pc.get(), frame.vars.get());
+
         // SAFETY: the compiler's verifier has checked every register, site, literal and jump of the code, and that it
         // ends in `Return`. A frame's registers are ready before it is entered. A cache's action suits its key: each
         // kind of site is filled only by its own slow path, and is emptied before what it points to changes or dies.
         unsafe {
-            let mut outcome = if self.heap.countdown().tick() { self.safepoint() } else { Ok(()) };
-
-            loop {
-                if outcome.is_err()
-                    && let Some(result) = self.unwind()?
-                {
-                    return Ok(result);
-                }
-                let mut frame = self.stack.frame();
-                let (mut pc, mut regs, mut caches) = (frame.pc.get(), frame.vars.get(), frame.func().caches.get());
-
-                // It runs until a slow path has been taken, and gives that path's outcome.
-                outcome = 'dispatch: loop {
-                    let insn = &*pc;
+            'fetch: loop {
+                macro_rules! reg { ($register:expr) => { *regs.add(usize::from($register.0)) } }
+                macro_rules! int { ($number:expr) => { Raw::int((*$number).into()) } }
+                macro_rules! cache { ($site:expr) => { frame.cache(*$site) } }
+                macro_rules! next { () => {{ pc = pc.add(1); continue 'fetch }} }
+                macro_rules! give { ($dst:expr, $value:expr) => {{ let value: Raw = $value; reg!($dst) = value; next!() }} }
+                macro_rules! store_state { () => {{ frame.pc.set(pc.add(1)); self.stack.set_frame(frame) }} }
+                macro_rules! reload { () => {{
+                    frame = self.stack.frame();
+                    (pc, regs) = (frame.pc.get(), frame.vars.get());
+                    continue 'fetch;
+                }}}
+                macro_rules! slow { ($path:expr) => {{
+                    cold_path();
+                    store_state!();
+                    $path?;
+                    self.poll_if_entered(frame)?;
+                    reload!()
+                }}}
+                // Jumps from the instruction at `pc`.
+                macro_rules! jump { ($offset:expr) => {{
+                    let Offset(distance) = *$offset;
+                    if distance < 0 && self.heap.countdown().tick() {
+                        cold_path();
+                        store_state!();
+                        self.safepoint()?;
+                    }
+                    pc = pc.offset(1 + distance as isize);
+                    continue 'fetch;
+                }}}
+                // Takes the `Branch` that follows a `Test`.
+                macro_rules! branch { ($holds:expr) => {{
+                    let holds: bool = $holds;
                     pc = pc.add(1);
-
-                    macro_rules! reg {
-                        ($register:expr) => {
-                            *regs.add(usize::from($register.0))
-                        };
-                    }
-                    macro_rules! cache {
-                        ($site:expr) => {
-                            &*caches.add($site.0 as usize)
-                        };
-                    }
-                    macro_rules! store_state {
-                        () => {{
+                    let Insn::Branch { when, offset, .. } = &*pc else { unreachable_unchecked() };
+                    if holds == *when { jump!(offset) } else { next!() }
+                }}}
+                // Pushes a frame for `func` at `base`, if there is room, and goes on in it.
+                macro_rules! enter { ($flags:expr, $base:expr, $func:expr, |$callee:ident| $complete:expr) => {{
+                    let (base, func): (*mut Raw, Gc<Func>) = ($base, $func);
+                    if self.stack.has_room(frame, base.add(func.registers.into())) {
+                        let $callee = &*frame.above();
+                        $complete;
+                        $callee.start($flags, base, func);
+                        frame.pc.set(pc.add(1));
+                        (frame, pc, regs) = ($callee, func.entry, base);
+                        if self.heap.countdown().tick() {
+                            cold_path();
                             frame.pc.set(pc);
                             self.stack.set_frame(frame);
-                        }};
+                            self.safepoint()?;
+                            reload!();
+                        }
+                        continue 'fetch;
                     }
-                    macro_rules! slow {
-                        ($path:expr) => {{
-                            cold_path();
-                            store_state!();
-                            break 'dispatch $path.and_then(|()| self.poll_if_entered(frame));
-                        }};
-                    }
-                    macro_rules! safepoint {
-                        () => {
-                            if self.heap.countdown().tick() {
-                                cold_path();
-                                store_state!();
-                                break 'dispatch self.safepoint();
+                    cold_path();
+                }}}
+                macro_rules! enter_method { ($flags:expr, $base:expr, $method:expr, $func:expr, $block:expr) => {
+                    enter!(Flags::METHOD | $flags, $base, $func, |callee| {
+                        callee.block.set($block);
+                        callee.method.set(Some($method));
+                    })
+                }}
+                // Makes a call with fixed arguments if the cache says how, and otherwise falls through.
+                macro_rules! call_cached { ($dst:expr, $window:expr, $receiver:expr, $site:expr, $block:expr) => {{
+                    let (cache, class) = (cache!($site), $receiver.class_id().0);
+                    if cache.enter_key.get() == class {
+                        let Action::Enter { method, func } = *cache.action() else { unreachable_unchecked() };
+                        enter_method!(0, $window, method, func, $block);
+                    } else if cache.key.get() == class {
+                        if let Action::Read { index, shape_key, .. } = *cache.action() {
+                            let object = $receiver.object().unwrap_unchecked();
+                            if object.header().load_key() == shape_key {
+                                give!($dst, *object.body::<Raw>().add(index.into()));
                             }
-                        };
+                        } else if let Action::Native { method, function } = *cache.action() {
+                            frame.pc.set(pc.add(1));
+                            let window = std::slice::from_raw_parts($window, 1 + usize::from(cache.count));
+                            give!($dst, self.call_native(frame, method, function, window, $block, 0)?);
+                        }
                     }
-                    macro_rules! jump {
-                        ($offset:expr) => {{
-                            let Offset(distance) = $offset;
-                            if distance < 0 && self.heap.countdown().tick() {
-                                cold_path();
-                                store_state!();
-                                break 'dispatch self.safepoint().map(|()| frame.pc.set(pc.offset(distance as isize)));
+                }}}
+                macro_rules! send { ($dst:expr, $base:expr, $receiver:expr, $site:expr, $block:expr) => {{
+                    let (receiver, window): (Raw, *mut Raw) = (reg!($receiver), &raw mut reg!($base));
+                    *window = receiver;
+                    call_cached!($dst, window, receiver, $site, $block);
+                    store_state!();
+                    self.send_fixed(frame, *$base, *$site)?;
+                    reload!()
+                }}}
+                macro_rules! are_integers { ($left:expr, $right:expr) => {
+                    $left.bits() & $right.bits() & self.fast.integer_tag.get() != 0
+                }}
+                macro_rules! are_floats { ($left:expr, $right:expr) => {
+                    $left.bits() & 3 == self.fast.float_tag.get() && $right.bits() & 3 == 2
+                }}
+
+                // An operator with no fast path breaks out of this, to the call that they all share.
+                let (dst, left, right, site) = 'operator: {
+                    macro_rules! arithmetic { ($operation:ident, $dst:expr, $left:expr, $right:expr, $site:expr) => {{
+                        let (left, right, operation): (Raw, Raw, _) = ($left, $right, Arithmetic::$operation);
+                        if are_integers!(left, right) {
+                            if let Some(result) = operation.on_tagged(left, right) {
+                                give!($dst, result);
                             }
-                            pc = pc.offset(distance as isize);
-                        }};
-                    }
-                    // Takes the `Branch` that follows a `Test`.
-                    macro_rules! branch {
-                        ($holds:expr) => {{
-                            let holds: bool = $holds;
-                            let Insn::Branch { when, offset, .. } = *pc else { unreachable_unchecked() };
-                            pc = pc.add(1);
-                            if holds == when {
-                                jump!(offset);
-                            }
-                            continue;
-                        }};
-                    }
-                    // Pushes a frame for `func` at `base`, if there is room, and goes on in it.
-                    macro_rules! enter {
-                        ($flags:expr, $base:expr, $func:expr, |$callee:ident| $complete:expr) => {{
-                            let (base, func): (*mut Raw, Gc<Func>) = ($base, $func);
-                            if self.stack.has_room(frame, base.add(func.registers.into())) {
-                                let $callee = &*frame.above();
-                                $complete;
-                                $callee.start($flags, base, func);
-                                frame.pc.set(pc);
-                                (frame, pc, regs, caches) = ($callee, func.entry, base, func.caches.get());
-                                safepoint!();
-                                continue 'dispatch;
-                            }
-                        }};
-                    }
-                    macro_rules! enter_method {
-                        ($flags:expr, $base:expr, $method:expr, $func:expr, $block:expr) => {
-                            enter!(Flags::METHOD | $flags, $base, $func, |callee| {
-                                callee.block.set($block);
-                                callee.method.set(Some($method));
-                            })
-                        };
-                    }
-                    macro_rules! call_native {
-                        ($dst:expr, $method:expr, $function:expr, $base:expr, $count:expr, $block:expr) => {{
-                            frame.pc.set(pc);
-                            let window = std::slice::from_raw_parts($base, 1 + usize::from($count));
-                            match self.call_native(frame, $method, $function, window, $block, 0) {
-                                Ok(result) => reg!($dst) = result,
-                                Err(error) => {
-                                    cold_path();
-                                    self.stack.set_frame(frame);
-                                    break 'dispatch Err(error);
-                                }
-                            }
-                            continue 'dispatch;
-                        }};
-                    }
-                    // A call with fixed arguments, whose receiver has been put in `base`.
-                    macro_rules! send {
-                        ($dst:expr, $base:expr, $receiver:expr, $site:expr, $block:expr) => {{
-                            let (receiver, cache, base): (Raw, &Cache, *mut Raw) =
-                                ($receiver, cache!($site), &raw mut reg!($base));
-                            *base = receiver;
-                            if cache.key.get() == receiver.class_id().0 || self.refill(frame, $site, receiver) {
-                                if let Action::Enter { method, func } = *cache.action() {
-                                    enter_method!(0, base, method, func, $block);
-                                }
-                                match *cache.action() {
-                                    Action::Read { index, shape_key, .. } => {
-                                        let object = receiver.object().unwrap_unchecked();
-                                        if object.header().load_key() == shape_key {
-                                            reg!($dst) = *object.body::<Raw>().add(index.into());
-                                            continue;
-                                        }
-                                    }
-                                    Action::Native { method, function } => {
-                                        call_native!($dst, method, function, base, cache.count, $block)
-                                    }
-                                    Action::Write { index, shape_key, .. } => {
-                                        let (object, value) = (receiver.object().unwrap_unchecked(), *base.add(1));
-                                        if object.header().store_key() == shape_key {
-                                            *object.body::<Raw>().add(index.into()) = value;
-                                            reg!($dst) = value;
-                                            self.barrier(object, value);
-                                            continue;
-                                        }
-                                    }
-                                    Action::Arrange { method, plan } => {
-                                        let Body::Ruby(func) = method.body.get() else { unreachable_unchecked() };
-                                        let block = $block;
-                                        enter!(Flags::METHOD, base, func, |callee| {
-                                            plan.apply(base);
-                                            callee.block.set(block);
-                                            callee.method.set(Some(method));
-                                        });
-                                    }
-                                    _ => {}
-                                }
-                            }
-                            slow!(self.send_slowly(frame, $base, $site))
-                        }};
-                    }
-                    // Calls an operator's method. A method in Ruby is entered here, since classes often define them.
-                    macro_rules! send_operator {
-                        ($site:expr, $left:expr, $right:expr) => {{
-                            let (left, right, cache): (Raw, Raw, &Cache) = ($left, $right, cache!($site));
-                            if let Action::Enter { method, func } = *cache.action()
-                                && cache.key.get() == left.class_id().0
-                                && right.as_str().is_none()
-                            {
-                                let base = regs.add(frame.func().registers.into());
-                                (*base, *base.add(1)) = (left, right);
-                                enter_method!(0, base, method, func, Raw::NIL);
-                            }
-                            slow!(self.send_operator(frame, $site, &[left, right], 0))
-                        }};
-                    }
-                    macro_rules! are_integers {
-                        ($left:expr, $right:expr) => {
-                            $left.bits() & $right.bits() & self.fast.integer_tag.get() != 0
-                        };
-                    }
-                    macro_rules! are_floats {
-                        ($left:expr, $right:expr) => {
-                            $left.bits() & 3 == self.fast.float_tag.get() && $right.bits() & 3 == 2
-                        };
-                    }
-                    macro_rules! arithmetic {
-                        ($operation:ident, $dst:expr, $left:expr, $right:expr, $site:expr) => {{
-                            let (left, right): (Raw, Raw) = ($left, $right);
-                            if are_integers!(left, right) {
-                                if let Some(result) = on_tagged(Arithmetic::$operation, left, right) {
-                                    reg!($dst) = result;
-                                    continue;
-                                }
-                            } else if are_floats!(left, right)
-                                && let Some(result) =
-                                    Arithmetic::$operation.on_floats(left.decode_float(), right.decode_float())
-                            {
-                                reg!($dst) = self.float(result);
-                                continue;
-                            }
-                            cold_path();
-                            if left.of_kind(Kind::Object).is_none()
-                                && let Some(result) = self.arithmetic(frame, Arithmetic::$operation, left, right)
-                            {
-                                reg!($dst) = result;
-                                continue;
-                            }
-                            send_operator!($site, left, right)
-                        }};
-                    }
+                        } else if are_floats!(left, right)
+                            && let Some(result) = operation.on_floats(left.decode_float(), right.decode_float())
+                            && let Some(result) = Raw::inline_float(result)
+                        {
+                            give!($dst, result);
+                        }
+                        cold_path();
+                        if left.of_kind(Kind::Object).is_none()
+                            && let Some(result) = self.arithmetic(frame, operation, left, right)
+                        {
+                            give!($dst, result);
+                        }
+                        break 'operator ($dst, $left, $right, $site)
+                    }}}
                     // `$finish` takes the answer: it stores it or branches on it.
-                    macro_rules! compare {
-                        ($operator:tt, $left:expr, $right:expr, $site:expr, |$holds:ident| $finish:expr) => {{
-                            let (left, right): (Raw, Raw) = ($left, $right);
-                            if are_integers!(left, right) {
-                                let $holds = (left.bits() as i64) $operator (right.bits() as i64);
-                                $finish
-                            } else if are_floats!(left, right) {
-                                let $holds = left.decode_float() $operator right.decode_float();
-                                $finish
-                            } else if let Some(order) = self.order(frame, left, right) {
-                                cold_path();
-                                let $holds = order.is_some_and(|order| order $operator std::cmp::Ordering::Equal);
-                                $finish
-                            } else {
-                                send_operator!($site, left, right)
-                            }
-                        }};
-                    }
-                    macro_rules! equality {
-                        ($wanted:literal, $left:expr, $right:expr, $site:expr, |$holds:ident| $finish:expr) => {{
-                            let (left, right): (Raw, Raw) = ($left, $right);
-                            if are_integers!(left, right) || (left.is_special() && self.fast.identity.get()) {
-                                let $holds = (left == right) == $wanted;
-                                $finish
-                            } else if let Some(equal) = self.equal_quickly(frame, left, right) {
-                                let $holds = equal == $wanted;
-                                $finish
-                            } else {
-                                send_operator!($site, left, right)
-                            }
-                        }};
-                    }
-                    macro_rules! unary {
-                        ($switch:ident, $src:expr, $site:expr, $finish:expr) => {
-                            if self.fast.$switch.get() {
-                                $finish
-                            } else {
-                                slow!(self.send_operator(frame, $site, &[reg!($src)], 0))
-                            }
-                        };
-                    }
-                    let int = |number: i16| Raw::int(number.into());
+                    macro_rules! compare { ($operator:tt, $dst:expr, $left:expr, $right:expr, $site:expr, $finish:ident) => {{
+                        let (left, right): (Raw, Raw) = ($left, $right);
+                        if are_integers!(left, right) {
+                            $finish!($dst, (left.bits() as i64) $operator (right.bits() as i64));
+                        } else if are_floats!(left, right) {
+                            $finish!($dst, left.decode_float() $operator right.decode_float());
+                        }
+                        cold_path();
+                        if let Some(order) = self.order(frame, left, right) {
+                            $finish!($dst, order.is_some_and(|order| order $operator Ordering::Equal));
+                        }
+                        break 'operator ($dst, $left, $right, $site)
+                    }}}
+                    macro_rules! equality { ($wanted:literal, $dst:expr, $left:expr, $right:expr, $site:expr, $finish:ident) => {{
+                        let (left, right): (Raw, Raw) = ($left, $right);
+                        if are_integers!(left, right) || (left.is_special() && self.fast.identity.get()) {
+                            $finish!($dst, (left == right) == $wanted);
+                        }
+                        cold_path();
+                        if let Some(equal) = self.equal_quickly(frame, left, right) {
+                            $finish!($dst, equal == $wanted);
+                        }
+                        break 'operator ($dst, $left, $right, $site)
+                    }}}
+                    macro_rules! store { ($dst:expr, $holds:expr) => { give!($dst, ($holds).into()) } }
+                    macro_rules! test { ($dst:expr, $holds:expr) => { branch!($holds) } }
+                    macro_rules! unary { ($switch:ident, $src:expr, $site:expr, $finish:expr) => {
+                        if self.fast.$switch.get() { $finish } else { slow!(self.send_operator(frame, *$site, &[reg!($src)], 0)) }
+                    }}
 
-                    match *insn {
-                        Insn::Move { dst, src } => reg!(dst) = reg!(src),
+                    match &*pc {
+                        Insn::Move { dst, src } => give!(dst, reg!(src)),
                         Insn::MovePair { dst, first, second } => {
-                            reg!(dst) = reg!(first);
-                            *(&raw mut reg!(dst)).add(1) = reg!(second);
+                            let place = &raw mut reg!(dst);
+                            *place = reg!(first);
+                            *place.add(1) = reg!(second);
+                            next!()
                         }
-                        Insn::LoadNil { dst } => reg!(dst) = Raw::NIL,
-                        Insn::LoadBool { dst, value } => reg!(dst) = value.into(),
-                        Insn::LoadInt { dst, value } => reg!(dst) = value.into(),
+                        Insn::LoadNil { dst } => give!(dst, Raw::NIL),
+                        Insn::LoadBool { dst, value } => give!(dst, (*value).into()),
+                        Insn::LoadInt { dst, value } => give!(dst, int!(value)),
                         Insn::LoadLiteral { dst, literal } => match frame.func().literal(literal.0 as usize).get() {
-                            Raw::ABSENT => slow!(self.step(frame, insn)),
-                            value => reg!(dst) = value,
+                            Raw::ABSENT => slow!(self.step(frame, &*pc)),
+                            value => give!(dst, value),
                         },
-                        Insn::LoadString { dst, literal } => {
-                            match frame.func().literal(literal.0 as usize).get().object() {
-                                Some(text) => reg!(dst) = self.copy_string(Str::wrap(text)),
-                                None => slow!(self.step(frame, insn)),
-                            }
-                        }
+                        Insn::LoadString { dst, literal } => match frame.func().literal(literal.0 as usize).get().object() {
+                            Some(text) => give!(dst, self.copy_string(Str::wrap(text))),
+                            None => slow!(self.step(frame, &*pc)),
+                        },
                         Insn::ClearLocals { first, count } => {
+                            let (mut place, end) = (&raw mut reg!(first), (&raw mut reg!(first)).add((*count).into()));
                             // Volatile, so that this stays a plain loop: a frame has too few locals for anything else.
-                            (0..count)
-                                .for_each(|index| (&raw mut reg!(first)).add(index.into()).write_volatile(Raw::NIL));
-                        }
-                        Insn::LoadOnce { dst, slot, offset } => {
-                            let value = frame.func().literal(slot.into()).get();
-                            if !value.is_absent() {
-                                reg!(dst) = value;
-                                pc = pc.offset(offset.0 as isize);
+                            while place < end {
+                                place.write_volatile(Raw::NIL);
+                                place = place.add(1);
                             }
+                            next!()
                         }
+                        Insn::LoadOnce { dst, slot, offset } => match frame.func().literal((*slot).into()).get() {
+                            Raw::ABSENT => next!(),
+                            value => {
+                                reg!(dst) = value;
+                                jump!(offset)
+                            }
+                        },
 
-                        Insn::GetOuter { dst, depth, local } => reg!(dst) = outer_scope(frame, depth).get(local),
+                        Insn::GetOuter { dst, depth, local } => give!(dst, frame.enclosing(*depth).get(*local)),
                         Insn::SetOuter { src, depth, local } => {
-                            self.store_variable(outer_scope(frame, depth), local, reg!(src))
+                            self.store_variable(frame.enclosing(*depth), *local, reg!(src));
+                            next!()
                         }
                         Insn::GetIvar { dst, site } => {
                             let (this, cache) = (*regs, cache!(site));
-                            reg!(dst) = match this.object() {
-                                Some(object) if object.header().load_key() == cache.key.get() => {
-                                    let Action::Field { index, .. } = *cache.action() else { unreachable_unchecked() };
-                                    *object.body::<Raw>().add(index as usize)
-                                }
-                                _ => {
-                                    cold_path();
-                                    self.get_ivar_slowly(this, cache)
-                                }
-                            };
+                            if let Some(object) = this.object().filter(|object| object.header().load_key() == cache.key.get()) {
+                                let Action::Field { index, .. } = *cache.action() else { unreachable_unchecked() };
+                                give!(dst, *object.body::<Raw>().add(index as usize));
+                            }
+                            cold_path();
+                            give!(dst, self.get_ivar_slowly(this, cache))
                         }
                         Insn::SetIvar { src, site } => {
                             let (this, cache, value) = (*regs, cache!(site), reg!(src));
-                            match this.object() {
-                                Some(object) if object.header().store_key() == cache.key.get() => {
-                                    let Action::Field { index, next_key } = *cache.action() else {
-                                        unreachable_unchecked()
-                                    };
-                                    *object.body::<Raw>().add(index as usize) = value;
-                                    object.update_header(|header| header.with_store_key(next_key));
-                                    self.barrier(object, value);
-                                }
-                                _ => slow!(self.set_ivar_slowly(this, cache, value)),
+                            if let Some(object) = this.object().filter(|object| object.header().store_key() == cache.key.get()) {
+                                let Action::Field { index, next_key } = *cache.action() else { unreachable_unchecked() };
+                                *object.body::<Raw>().add(index as usize) = value;
+                                object.update_header(|header| header.with_store_key(next_key));
+                                self.barrier(object, value);
+                                next!();
                             }
+                            slow!(self.set_ivar_slowly(this, cache, value))
                         }
                         Insn::GetConst { dst, site } => {
-                            let cache = cache!(site);
-                            if cache.key.get() != Cache::FILLED {
-                                slow!(self.get_constant(frame, dst, None, site));
+                            if cache!(site).key.get() == Cache::FILLED {
+                                let Action::Constant { value, .. } = *cache!(site).action() else { unreachable_unchecked() };
+                                give!(dst, value);
                             }
-                            let Action::Constant { value, .. } = *cache.action() else { unreachable_unchecked() };
-                            reg!(dst) = value;
+                            slow!(self.get_constant(frame, *dst, None, *site))
                         }
-                        Insn::GetScopedConst { dst, scope, site } => {
-                            match (cache!(site).key.get(), cache!(site).action()) {
-                                (Cache::FILLED, &Action::Constant { value, scope: known }) if known == reg!(scope) => {
-                                    reg!(dst) = value
-                                }
-                                _ => slow!(self.get_constant(frame, dst, Some(reg!(scope)), site)),
-                            }
-                        }
+                        Insn::GetScopedConst { dst, scope, site } => match (cache!(site).key.get(), cache!(site).action()) {
+                            (Cache::FILLED, &Action::Constant { value, scope: known }) if known == reg!(scope) => give!(dst, value),
+                            _ => slow!(self.get_constant(frame, *dst, Some(reg!(scope)), *site)),
+                        },
 
                         Insn::Jump { offset } => jump!(offset),
-                        Insn::Branch { test, when, offset } => {
-                            if reg!(test).is_truthy() == when {
-                                jump!(offset);
-                            }
-                        }
-                        Insn::BranchNil { test, when, offset } => {
-                            if reg!(test).is_nil() == when {
-                                jump!(offset);
-                            }
-                        }
-                        Insn::BranchGiven { param, offset } => {
-                            if reg!(param).is_absent() {
-                                reg!(param) = Raw::NIL
-                            } else {
-                                jump!(offset)
-                            }
-                        }
-                        Insn::BranchBlock { when, offset } => {
-                            if frame.home().block.get().is_nil() != when {
-                                jump!(offset);
-                            }
-                        }
+                        Insn::Branch { test, when, offset } => if reg!(test).is_truthy() == *when { jump!(offset) } else { next!() },
+                        Insn::BranchNil { test, when, offset } => if reg!(test).is_nil() == *when { jump!(offset) } else { next!() },
+                        Insn::BranchGiven { param, offset } => if reg!(param).is_absent() { give!(param, Raw::NIL) } else { jump!(offset) },
+                        Insn::BranchBlock { when, offset } => if frame.home().block.get().is_nil() != *when { jump!(offset) } else { next!() },
 
                         Insn::Add { dst, left, right, site } => arithmetic!(Add, dst, reg!(left), reg!(right), site),
                         Insn::Sub { dst, left, right, site } => arithmetic!(Sub, dst, reg!(left), reg!(right), site),
@@ -382,136 +287,85 @@ impl Vm {
                         Insn::BitOr { dst, left, right, site } => arithmetic!(Or, dst, reg!(left), reg!(right), site),
                         Insn::BitXor { dst, left, right, site } => arithmetic!(Xor, dst, reg!(left), reg!(right), site),
                         Insn::ShiftLeft { dst, left, right, site } => match self.plain_array(reg!(left)) {
-                            Some(array)
-                                if !array.0.header().is_frozen()
-                                    && reg!(right).as_str().is_none_or(|text| !text.value().is_frozen()) =>
-                            {
+                            Some(array) if !array.0.header().is_frozen() && !cache!(site).borrows_literal => {
                                 array.append(self, reg!(right));
-                                reg!(dst) = array.value();
+                                give!(dst, reg!(left))
                             }
                             _ => arithmetic!(ShiftLeft, dst, reg!(left), reg!(right), site),
                         },
-                        Insn::ShiftRight { dst, left, right, site } => {
-                            arithmetic!(ShiftRight, dst, reg!(left), reg!(right), site)
-                        }
-                        Insn::AddInt { dst, left, right, site } => arithmetic!(Add, dst, reg!(left), int(right), site),
-                        Insn::SubInt { dst, left, right, site } => arithmetic!(Sub, dst, reg!(left), int(right), site),
-                        Insn::MulInt { dst, left, right, site } => arithmetic!(Mul, dst, reg!(left), int(right), site),
+                        Insn::ShiftRight { dst, left, right, site } => arithmetic!(ShiftRight, dst, reg!(left), reg!(right), site),
+                        Insn::AddInt { dst, left, right, site } => arithmetic!(Add, dst, reg!(left), int!(right), site),
+                        Insn::SubInt { dst, left, right, site } => arithmetic!(Sub, dst, reg!(left), int!(right), site),
+                        Insn::MulInt { dst, left, right, site } => arithmetic!(Mul, dst, reg!(left), int!(right), site),
                         Insn::Index { dst, left, right, site } => {
-                            let (target, key) = (reg!(left), reg!(right));
-                            if let (Some(array), Some(index)) = (self.plain_array(target), key.as_int()) {
-                                reg!(dst) = array.at(index);
-                            } else if let Some(element) = self.index(target, key) {
-                                reg!(dst) = element;
-                            } else {
-                                send_operator!(site, target, key);
+                            if let (Some(array), Some(index)) = (self.plain_array(reg!(left)), reg!(right).as_int()) {
+                                give!(dst, array.at(index));
+                            }
+                            match self.index(reg!(left), reg!(right)) {
+                                Some(element) => give!(dst, element),
+                                None => break 'operator (dst, reg!(left), reg!(right), site),
                             }
                         }
                         Insn::SetIndex { target, key, value, site } => {
-                            let (target, key, value) = (reg!(target), reg!(key), reg!(value));
-                            if let (Some(array), Some(index)) = (self.plain_array(target), key.as_int())
+                            if let (Some(array), Some(index)) = (self.plain_array(reg!(target)), reg!(key).as_int())
                                 && let Some(place) = array.elements().get_mut(index as usize)
                                 && !array.0.header().is_frozen()
                             {
-                                *place = value;
-                                self.barrier(array.0, value);
-                            } else if !self.set_index(target, key, value) {
-                                slow!(self.send_operator(frame, site, &[target, key, value], Flags::DISCARD));
+                                *place = reg!(value);
+                                self.barrier(array.0, *place);
+                            } else if !self.set_index(reg!(target), reg!(key), reg!(value)) {
+                                slow!(self.send_operator(frame, *site, &[reg!(target), reg!(key), reg!(value)], Flags::DISCARD));
                             }
+                            next!()
                         }
-                        Insn::Not { dst, src, site } => {
-                            unary!(not, src, site, reg!(dst) = (!reg!(src).is_truthy()).into())
-                        }
-                        Insn::IsNil { dst, src, site } => {
-                            unary!(nil_test, src, site, reg!(dst) = reg!(src).is_nil().into())
-                        }
-                        Insn::Size { dst, src, site } => {
-                            let target = reg!(src);
-                            match self
-                                .plain_array(target)
-                                .map(|array| Raw::int(array.count() as i64))
-                                .or_else(|| self.size(target))
-                            {
-                                Some(size) => reg!(dst) = size,
-                                None => slow!(self.send_operator(frame, site, &[target], 0)),
-                            }
-                        }
+                        Insn::Not { dst, src, site } => unary!(not, src, site, store!(dst, !reg!(src).is_truthy())),
+                        Insn::IsNil { dst, src, site } => unary!(nil_test, src, site, store!(dst, reg!(src).is_nil())),
+                        Insn::Size { dst, src, site } => match self.plain_array(reg!(src)) {
+                            Some(array) => give!(dst, Raw::int(array.count() as i64)),
+                            None => match self.size(reg!(src)) {
+                                Some(size) => give!(dst, size),
+                                None => break 'operator (dst, reg!(src), Raw::NIL, site),
+                            },
+                        },
 
-                        Insn::Lt { dst, left, right, site } => {
-                            compare!(<, reg!(left), reg!(right), site, |is| reg!(dst) = is.into())
-                        }
-                        Insn::Le { dst, left, right, site } => {
-                            compare!(<=, reg!(left), reg!(right), site, |is| reg!(dst) = is.into())
-                        }
-                        Insn::Gt { dst, left, right, site } => {
-                            compare!(>, reg!(left), reg!(right), site, |is| reg!(dst) = is.into())
-                        }
-                        Insn::Ge { dst, left, right, site } => {
-                            compare!(>=, reg!(left), reg!(right), site, |is| reg!(dst) = is.into())
-                        }
-                        Insn::Eq { dst, left, right, site } => {
-                            equality!(true, reg!(left), reg!(right), site, |is| reg!(dst) = is.into())
-                        }
-                        Insn::Ne { dst, left, right, site } => {
-                            equality!(false, reg!(left), reg!(right), site, |is| reg!(dst) = is.into())
-                        }
-                        Insn::TestLt { left, right, site, .. } => {
-                            compare!(<, reg!(left), reg!(right), site, |is| branch!(is))
-                        }
-                        Insn::TestLe { left, right, site, .. } => {
-                            compare!(<=, reg!(left), reg!(right), site, |is| branch!(is))
-                        }
-                        Insn::TestGt { left, right, site, .. } => {
-                            compare!(>, reg!(left), reg!(right), site, |is| branch!(is))
-                        }
-                        Insn::TestGe { left, right, site, .. } => {
-                            compare!(>=, reg!(left), reg!(right), site, |is| branch!(is))
-                        }
-                        Insn::TestEq { left, right, site, .. } => {
-                            equality!(true, reg!(left), reg!(right), site, |is| branch!(is))
-                        }
-                        Insn::TestNe { left, right, site, .. } => {
-                            equality!(false, reg!(left), reg!(right), site, |is| branch!(is))
-                        }
-                        Insn::TestLtInt { left, right, site, .. } => {
-                            compare!(<, reg!(left), int(right), site, |is| branch!(is))
-                        }
-                        Insn::TestLeInt { left, right, site, .. } => {
-                            compare!(<=, reg!(left), int(right), site, |is| branch!(is))
-                        }
-                        Insn::TestGtInt { left, right, site, .. } => {
-                            compare!(>, reg!(left), int(right), site, |is| branch!(is))
-                        }
-                        Insn::TestGeInt { left, right, site, .. } => {
-                            compare!(>=, reg!(left), int(right), site, |is| branch!(is))
-                        }
-                        Insn::TestEqInt { left, right, site, .. } => {
-                            equality!(true, reg!(left), int(right), site, |is| branch!(is))
-                        }
-                        Insn::TestNeInt { left, right, site, .. } => {
-                            equality!(false, reg!(left), int(right), site, |is| branch!(is))
-                        }
-                        Insn::TestCase { left, right, site, .. } => {
+                        Insn::Lt { dst, left, right, site } => compare!(<, dst, reg!(left), reg!(right), site, store),
+                        Insn::Le { dst, left, right, site } => compare!(<=, dst, reg!(left), reg!(right), site, store),
+                        Insn::Gt { dst, left, right, site } => compare!(>, dst, reg!(left), reg!(right), site, store),
+                        Insn::Ge { dst, left, right, site } => compare!(>=, dst, reg!(left), reg!(right), site, store),
+                        Insn::Eq { dst, left, right, site } => equality!(true, dst, reg!(left), reg!(right), site, store),
+                        Insn::Ne { dst, left, right, site } => equality!(false, dst, reg!(left), reg!(right), site, store),
+                        Insn::TestLt { dst, left, right, site } => compare!(<, dst, reg!(left), reg!(right), site, test),
+                        Insn::TestLe { dst, left, right, site } => compare!(<=, dst, reg!(left), reg!(right), site, test),
+                        Insn::TestGt { dst, left, right, site } => compare!(>, dst, reg!(left), reg!(right), site, test),
+                        Insn::TestGe { dst, left, right, site } => compare!(>=, dst, reg!(left), reg!(right), site, test),
+                        Insn::TestEq { dst, left, right, site } => equality!(true, dst, reg!(left), reg!(right), site, test),
+                        Insn::TestNe { dst, left, right, site } => equality!(false, dst, reg!(left), reg!(right), site, test),
+                        Insn::TestLtInt { dst, left, right, site } => compare!(<, dst, reg!(left), int!(right), site, test),
+                        Insn::TestLeInt { dst, left, right, site } => compare!(<=, dst, reg!(left), int!(right), site, test),
+                        Insn::TestGtInt { dst, left, right, site } => compare!(>, dst, reg!(left), int!(right), site, test),
+                        Insn::TestGeInt { dst, left, right, site } => compare!(>=, dst, reg!(left), int!(right), site, test),
+                        Insn::TestEqInt { dst, left, right, site } => equality!(true, dst, reg!(left), int!(right), site, test),
+                        Insn::TestNeInt { dst, left, right, site } => equality!(false, dst, reg!(left), int!(right), site, test),
+                        Insn::TestCase { dst, left, right, site } => {
                             let (pattern, value) = (reg!(left), reg!(right));
                             if are_integers!(pattern, value) || (pattern.is_special() && self.fast.identity.get()) {
                                 branch!(pattern == value);
                             }
                             match self.matches_quickly(frame, cache!(site), pattern, value) {
                                 Some(matches) => branch!(matches),
-                                None => slow!(self.send_operator(frame, site, &[pattern, value], 0)),
+                                None => break 'operator (dst, reg!(left), reg!(right), site),
                             }
                         }
                         Insn::TestNot { src, site, .. } => unary!(not, src, site, branch!(!reg!(src).is_truthy())),
                         Insn::TestNil { src, site, .. } => unary!(nil_test, src, site, branch!(reg!(src).is_nil())),
 
-                        Insn::Send { dst, base, receiver, site } => send!(dst, base, reg!(receiver), site, Raw::NIL),
+                        Insn::Send { dst, base, receiver, site } => send!(dst, base, receiver, site, Raw::NIL),
                         Insn::SendBlock { dst, base, receiver, site } => {
-                            let block = reg!(Reg(base.0 + 1 + cache!(site).count));
-                            send!(dst, base, reg!(receiver), site, block)
+                            send!(dst, base, receiver, site, reg!(Reg(base.0 + 1 + cache!(site).count)))
                         }
                         Insn::SendSpread { base, receiver, site, .. } => {
                             reg!(base) = reg!(receiver);
-                            slow!(self.send_slowly(frame, base, site))
+                            slow!(self.send_slowly(frame, *base, *site))
                         }
                         Insn::OptNew { dst, base, receiver, site } => {
                             let (class, cache, window) = (reg!(receiver), cache!(site), &raw mut reg!(base));
@@ -520,103 +374,123 @@ impl Vm {
                             {
                                 let constructor = &*constructor;
                                 if let Some(object) = constructor.instantiate(self, window) {
-                                    reg!(dst) = object;
-                                    continue;
+                                    give!(dst, object);
                                 }
                                 if let Way::Enter(method, func) = constructor.way {
                                     enter!(Flags::METHOD | Flags::CONSTRUCTOR, window, func, |callee| {
-                                        *window =
-                                            self.allocate_slot(constructor.size_class, constructor.header).value();
-                                        callee.block.set(site_block(frame, window, site));
+                                        callee.block.set(cache.block_in(window));
                                         callee.method.set(Some(method));
+                                        *window = self.allocate_slot(constructor.size_class, constructor.header).value();
                                     });
                                 }
                             }
-                            *window = class;
-                            slow!(self.send_slowly(frame, base, site))
+                            reg!(base) = reg!(receiver);
+                            slow!(self.send_slowly(frame, *base, *site))
                         }
-                        Insn::Super { base, site, .. } => slow!(self.call_super(frame, base, site)),
-                        Insn::Yield { base, count, .. } => {
-                            if let Some(BlockTarget::Code { func, outer, is_lambda: false }) =
-                                frame.home().block.get().block_target()
-                                && takes_as_they_lie(func.plain_arity, count)
+                        Insn::Super { base, site, .. } => {
+                            let (this, cache, window) = (*regs, cache!(site), &raw mut reg!(base));
+                            if let Action::Super { from, method } = *cache.action()
+                                && cache.enter_key.get() == this.class_id().0
+                                && frame.method() == Some(from)
                             {
-                                reg!(base) = outer.this();
-                                enter!(Flags::BLOCK, &raw mut reg!(base), func, |callee| callee.outer.set(outer));
+                                let Body::Ruby(func) = method.body.get() else { unreachable_unchecked() };
+                                *window = this;
+                                enter_method!(0, window, method, func, frame.home().block.get());
                             }
-                            slow!(self.yield_slowly(frame, base, count, None))
+                            slow!(self.call_super(frame, *base, *site))
                         }
-                        Insn::YieldSpread { base, site, .. } => slow!(self.yield_slowly(frame, base, 0, Some(site))),
-                        Insn::MakeBlock { dst, child } => match self.known_block(frame.func(), child) {
+                        Insn::Yield { base, count, .. } => {
+                            let (block, window) = (frame.home().block.get(), &raw mut reg!(base));
+                            // A block ignores arguments that it has no parameters for.
+                            if let Some(BlockTarget::Code { func, outer, is_lambda: false }) = block.block_target()
+                                && func.plain_arity <= *count
+                            {
+                                *window = outer.this();
+                                enter!(Flags::BLOCK, window, func, |callee| callee.outer.set(outer));
+                            }
+                            store_state!();
+                            self.yield_fixed(frame, *base, *count)?;
+                            reload!()
+                        }
+                        Insn::YieldSpread { base, site, .. } => slow!(self.yield_spread(frame, *base, *site)),
+                        Insn::MakeBlock { dst, child } => match self.known_block(frame.func(), *child) {
                             Some(func) => {
                                 frame.literal.set(Some(func));
-                                reg!(dst) = Raw::literal_block(frame);
+                                give!(dst, Raw::literal_block(frame))
                             }
-                            None => slow!(self.step(frame, insn)),
+                            None => slow!(self.step(frame, &*pc)),
                         },
-                        Insn::ForwardBlock { dst } => reg!(dst) = frame.home().block.get(),
+                        Insn::ForwardBlock { dst } => give!(dst, frame.home().block.get()),
 
                         Insn::Return { src } => {
                             let mut result = reg!(src);
                             if frame.has(Flags::UNUSUAL_RETURN) {
+                                cold_path();
                                 if frame.has(Flags::UNUSUAL_RETURN & !Flags::CONSTRUCTOR) {
                                     self.stack.set_frame(frame);
                                     match self.leave(result) {
                                         Some(result) => return Ok(result),
-                                        None => break 'dispatch Ok(()),
+                                        None => reload!(),
                                     }
                                 }
                                 result = *regs;
                             }
                             frame = frame.caller();
-                            (pc, regs, caches) = (frame.pc.get(), frame.vars.get(), frame.func().caches.get());
+                            (pc, regs) = (frame.pc.get(), frame.vars.get());
                             frame.receive(result);
+                            continue 'fetch;
                         }
                         Insn::CallEnsure { link, offset } => {
-                            reg!(link) = Raw::int(pc.offset_from(frame.func().entry) as i64);
-                            pc = pc.offset(offset.0 as isize);
+                            reg!(link) = Raw::int(pc.offset_from(frame.func().entry) as i64 + 1);
+                            jump!(offset)
                         }
 
-                        Insn::NewArray { dst, first, count } => {
-                            reg!(dst) = self.array_literal(frame.registers(first, count))
-                        }
-                        Insn::ArrayPush { array, first, count: 1 } if reg!(array).as_array().is_some() => {
-                            reg!(array).as_array().unwrap_unchecked().append(self, reg!(first));
-                        }
-                        Insn::ArrayLen { dst, array } => {
-                            reg!(dst) = Raw::int(reg!(array).as_array().map_or(0, Array::count) as i64)
-                        }
+                        Insn::NewArray { dst, first, count } => give!(dst, self.array_literal(frame.registers(*first, *count))),
+                        Insn::ArrayPush { array, first, count } => match (reg!(array).as_array(), count) {
+                            (Some(array), 1) => {
+                                array.append(self, reg!(first));
+                                next!()
+                            }
+                            _ => slow!(self.step(frame, &*pc)),
+                        },
+                        Insn::ArrayLen { dst, array } => give!(dst, Raw::int(reg!(array).as_array().map_or(0, Array::count) as i64)),
                         Insn::ArrayAt { dst, array, index } => {
-                            reg!(dst) = reg!(array)
-                                .as_array()
-                                .zip(reg!(index).as_int())
-                                .map_or(Raw::NIL, |(array, index)| array.at(index));
-                        }
-                        Insn::Destructure { dst, src, before, after, rest } if reg!(src).as_array().is_some() => {
-                            self.destructure_array(frame, dst, reg!(src), [before, after], rest);
+                            give!(dst, reg!(array).as_array().zip(reg!(index).as_int()).map_or(Raw::NIL, |(array, index)| array.at(index)))
                         }
                         Insn::Stringify { dst, src, site } => match reg!(src) {
-                            value if self.prints_itself(value) => reg!(dst) = value,
-                            value => slow!(self.send_operator(frame, site, &[value], 0)),
+                            value if self.prints_itself(value) => give!(dst, value),
+                            value => break 'operator (dst, value, Raw::NIL, site),
                         },
                         Insn::Interpolate { dst, first, count } => {
                             store_state!();
-                            match self.interpolate(frame.registers(first, count)) {
-                                Ok(text) => reg!(dst) = text,
-                                Err(error) => break 'dispatch Err(error),
-                            }
+                            give!(dst, self.interpolate(frame.registers(*first, *count))?)
                         }
 
-                        _ => slow!(self.step(frame, insn)),
+                        Insn::StoreOnce { .. } | Insn::GetGlobal { .. } | Insn::SetGlobal { .. } | Insn::GetClassVar { .. }
+                        | Insn::SetClassVar { .. } | Insn::SetConst { .. } | Insn::LoadLexicalModule { .. }
+                        | Insn::LoadObjectClass { .. } | Insn::Defined { .. } | Insn::BlockToProc { .. } | Insn::ToBlock { .. }
+                        | Insn::MakeLambda { .. } | Insn::ReturnFromBlock { .. } | Insn::Break { .. } | Insn::Resume { .. }
+                        | Insn::Rescues { .. } | Insn::RescuesStandard { .. } | Insn::ArrayConcat { .. } | Insn::Splat { .. }
+                        | Insn::Destructure { .. } | Insn::NewHash { .. } | Insn::HashInsert { .. } | Insn::HashMerge { .. }
+                        | Insn::NewRange { .. } | Insn::Intern { .. } | Insn::DefineMethod { .. }
+                        | Insn::DefineSingletonMethod { .. } | Insn::OpenClass { .. } | Insn::OpenModule { .. }
+                        | Insn::OpenSingleton { .. } | Insn::RunBody { .. } | Insn::Alias { .. } | Insn::AliasGlobal { .. }
+                        | Insn::Undef { .. } => slow!(self.step(frame, &*pc)),
                     }
                 };
+                if !cache!(site).borrows_literal {
+                    let window = regs.add(frame.func().registers.into());
+                    (*window, *window.add(1)) = (left, right);
+                    call_cached!(dst, window, left, site, Raw::NIL);
+                }
+                slow!(self.send_operator(frame, *site, &[left, right][..=usize::from(cache!(site).count)], 0))
             }
         }
     }
 
     /// Counts the safepoint of a call that a slow path of `caller` has entered.
     #[inline(always)]
-    fn poll_if_entered(&self, caller: &Frame) -> Result<()> {
+    pub(super) fn poll_if_entered(&self, caller: &Frame) -> Result<()> {
         if !std::ptr::eq(self.stack.frame(), caller) && self.heap.countdown().tick() {
             self.safepoint()
         } else {
@@ -634,56 +508,4 @@ impl Vm {
         // An empty literal is nearly always about to grow.
         if items.is_empty() { self.array_with_capacity(4) } else { self.array(items) }.value()
     }
-
-    #[inline(never)]
-    fn destructure_array(&self, frame: &Frame, dst: Reg, array: Raw, counts: [u16; 2], rest: bool) {
-        let items = array.as_array().map_or(&[][..], Array::as_slice);
-        super::rare::destructure(self, frame, dst, items, counts.map(usize::from), rest);
-    }
-}
-
-/// The arithmetic of two small integers, done on their tagged words where that is quicker.
-#[inline(always)]
-fn on_tagged(operation: Arithmetic, left: Raw, right: Raw) -> Option<Raw> {
-    let (left, right) = (left.bits() as i64, right.bits() as i64);
-    let tagged = match operation {
-        Arithmetic::Add => left.checked_add(right - 1)?,
-        Arithmetic::Sub => left.checked_sub(right - 1)?,
-        Arithmetic::Mul => (left - 1).checked_mul(right >> 1)? | 1,
-        Arithmetic::And => left & right,
-        Arithmetic::Or => left | right,
-        _ => return Raw::small_int(operation.on_integers(left >> 1, right >> 1)?),
-    };
-    Some(Raw::from_bits(tagged as u64))
-}
-
-/// Whether a block with `arity` plain parameters can take `count` arguments where they are. It ignores extra ones.
-#[inline(always)]
-fn takes_as_they_lie(arity: u16, count: u16) -> bool {
-    arity <= count
-}
-
-/// # Safety
-/// The frame must be a block with at least `depth` scopes around it.
-#[inline(always)]
-unsafe fn outer_scope<'a>(frame: &Frame, depth: u16) -> &'a Scope {
-    // SAFETY: each of those scopes but the last is a block too, and so has its `outer` set.
-    unsafe {
-        let mut scope = &*frame.outer.get();
-        for _ in 1..depth {
-            scope = &*std::ptr::read_volatile(scope.outer.as_ptr());
-        }
-        scope
-    }
-}
-
-/// The block that a site with fixed arguments passes, or `nil`.
-///
-/// # Safety
-/// `window` must be that site's.
-#[inline(always)]
-unsafe fn site_block(frame: &Frame, window: *const Raw, site: SiteId) -> Raw {
-    let site = super::send::CallSite::new(frame, site);
-    // SAFETY: a site's block follows its arguments.
-    if site.cache.has_block { unsafe { *window.add(1 + usize::from(site.cache.count)) } } else { Raw::NIL }
 }

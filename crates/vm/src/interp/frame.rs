@@ -1,8 +1,8 @@
 //! Frames, and the part of them that an environment shares.
 
-use inlay_compiler::{Insn, Reg};
+use inlay_compiler::{Insn, Reg, SiteId};
 
-use super::Env;
+use super::{Cache, Env};
 use crate::internal::*;
 
 /// Bits in the first word of a frame or an environment, clear of those that an object's header uses.
@@ -62,6 +62,8 @@ pub(crate) struct Frame {
     pub scope: Scope,
     /// The next instruction. The loop keeps it in a register, and stores it before any call or slow path.
     pub pc: Cell<*const Insn>,
+    /// Those of `func`, one load nearer.
+    caches: Cell<*const Cache>,
     /// The code of the literal block that this frame is passing.
     pub literal: Cell<Option<Gc<Func>>>,
     pub env: Cell<Option<Gc<Env>>>,
@@ -211,6 +213,31 @@ impl Frame {
         self.header.set(Header(flags));
         self.vars.set(vars);
         self.func.set(Some(func));
+        self.caches.set(func.caches.get());
+    }
+
+    /// The cache of one of the running code's sites.
+    #[inline(always)]
+    pub fn cache<'a>(&self, site: SiteId) -> &'a Cache {
+        // SAFETY: running code is linked, and the compiler's verifier checks its indices.
+        unsafe { &*self.caches.get().add(site.0 as usize) }
+    }
+
+    /// The scope `depth` levels out.
+    ///
+    /// # Safety
+    /// There must be that many, and at least one.
+    #[inline(always)]
+    pub unsafe fn enclosing<'a>(&self, depth: u16) -> &'a Scope {
+        // SAFETY: each of those scopes but the last is a block, and so has its `outer` set.
+        unsafe {
+            let (mut scope, mut left) = (&*self.outer.get(), depth);
+            while left > 1 {
+                std::hint::cold_path();
+                (scope, left) = (&*scope.outer.get(), left - 1);
+            }
+            scope
+        }
     }
 
     /// The place for the frame that this one calls.

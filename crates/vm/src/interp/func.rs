@@ -56,6 +56,12 @@ impl Func {
         !self.caches.get().is_null()
     }
 
+    /// Whether the fixed arguments of a site are this code's parameters, with nothing to move or fill.
+    #[inline(always)]
+    pub fn takes_as_they_lie(&self, site: &Cache) -> bool {
+        self.plain_arity == site.count && site.keywords == KeywordList::NONE
+    }
+
     pub fn caches<'a>(&self) -> &'a [Cache] {
         // SAFETY: linking made one for each site, and they last as long as this object.
         if self.is_linked() {
@@ -196,7 +202,7 @@ impl Vm {
                 Keywords::Hash => (KeywordList::HASH, 1),
                 Keywords::Named(names) => (self.keyword_list_of(names)?, names.len() as u16),
             };
-            Ok(Cache::new(self.intern(&site.name)?, site.positional + count, keywords, site.block))
+            Ok(Cache::new(self.intern(&site.name)?, site.positional + count, keywords, site))
         });
         let caches = caches.collect::<Result<Box<[Cache]>>>()?;
         let first_keyword = super::bind::first_keyword(&code.params) - 1;

@@ -15,6 +15,7 @@ mod operators;
 mod opt_new;
 mod rare;
 mod send;
+mod shortcuts;
 mod stack;
 mod template;
 mod unwind;

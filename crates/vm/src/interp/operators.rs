@@ -23,6 +23,21 @@ pub(super) enum Arithmetic {
 }
 
 impl Arithmetic {
+    /// The result for two small integers if it is small too, from their tagged words where that is quicker.
+    #[inline(always)]
+    pub fn on_tagged(self, left: Raw, right: Raw) -> Option<Raw> {
+        let (left, right) = (left.bits() as i64, right.bits() as i64);
+        let tagged = match self {
+            Arithmetic::Add => left.checked_add(right - 1)?,
+            Arithmetic::Sub => left.checked_sub(right - 1)?,
+            Arithmetic::Mul => (left - 1).checked_mul(right >> 1)? | 1,
+            Arithmetic::And => left & right,
+            Arithmetic::Or => left | right,
+            _ => return Raw::small_int(self.on_integers(left >> 1, right >> 1)?),
+        };
+        Some(Raw::from_bits(tagged as u64))
+    }
+
     /// The result for two small integers, if it fits 64 bits.
     #[inline(always)]
     pub fn on_integers(self, left: i64, right: i64) -> Option<i64> {
@@ -195,7 +210,22 @@ impl Vm {
             array.append(self, value);
             return true;
         }
+        if let (Some(text), Some(index), Some(other)) = (self.plain_string(target), key.as_int(), value.as_str()) {
+            return self.set_character(text, index as usize, other);
+        }
         self.plain_hash(target).is_some_and(|hash| hash.insert_quickly(self, key, value))
+    }
+
+    /// Replaces one ASCII character with another, and returns whether that is what was asked.
+    #[inline]
+    fn set_character(&self, text: Str<'_>, index: usize, other: Str<'_>) -> bool {
+        let mut target = text.storage(self);
+        let &[byte @ 0..0x80] = other.raw_bytes(self) else { return false };
+        let applies = index < target.len() && target.validity() == Validity::Ascii;
+        if applies {
+            target.splice(index..index + 1, &[byte], Some(Validity::Ascii));
+        }
+        applies
     }
 
     #[inline(never)]

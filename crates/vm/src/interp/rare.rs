@@ -42,10 +42,26 @@ impl Vm {
             Insn::RescuesStandard { dst, exception } => {
                 frame.put(dst, self.is_a(frame.get(exception), self.class(STANDARD_ERROR)).into())
             }
+            Insn::ToBlock { dst, src } if self.is_block_already(frame.get(src)) => frame.put(dst, frame.get(src)),
+            Insn::NewRange { dst, left, right, exclusive }
+                if frame.get(left).as_int().and(frame.get(right).as_int()).is_some() =>
+            {
+                frame.put(dst, self.range(RANGE, [frame.get(left), frame.get(right)], exclusive).value());
+            }
+            Insn::Destructure { dst, src, before, after, rest } if let Some(array) = frame.get(src).as_array() => {
+                destructure(self, frame, dst, array.as_slice(), [before, after].map(usize::from), rest);
+            }
             Insn::RunBody { base, child, .. } => self.run_body(frame, base, child)?,
             _ => Cx::new(self).scope(|cx| cx.step(frame, insn))?,
         }
         Ok(())
+    }
+
+    /// Whether `&value` passes `value` as it is.
+    fn is_block_already(&self, value: Raw) -> bool {
+        value.is_nil()
+            || value.as_proc().is_some()
+            || (value.as_sym().is_some() && self.is_builtin(self.class(SYMBOL), known!("to_proc")))
     }
 }
 
@@ -156,10 +172,6 @@ impl<'s> Cx<'s> {
 
     /// `&value`
     fn to_block(&mut self, value: Value<'_>) -> Result<Value<'s>> {
-        let is_symbol = value.as_sym().is_some() && self.is_builtin(value, known!("to_proc"));
-        if is_symbol || value.is_nil() || value.as_proc().is_some() {
-            return Ok(self.keep(value));
-        }
         let class = self.class_name(value);
         match self.try_call(value, known!("to_proc"), &[])? {
             Some(converted) if converted.as_proc().is_some() => Ok(converted),
@@ -186,7 +198,7 @@ impl<'s> Cx<'s> {
 
 /// Spreads `items` over the registers from `dst`.
 #[inline]
-pub(super) fn destructure(vm: &Vm, frame: &Frame, dst: Reg, items: &[Raw], [before, after]: [usize; 2], rest: bool) {
+fn destructure(vm: &Vm, frame: &Frame, dst: Reg, items: &[Raw], [before, after]: [usize; 2], rest: bool) {
     let item = |index: usize| items.get(index).copied().unwrap_or(Raw::NIL);
     let tail = if rest { items.len().saturating_sub(after).max(before) } else { before };
     let middle = rest.then(|| vm.array(items.get(before..tail).unwrap_or(&[])).value());

@@ -19,8 +19,7 @@ pub(super) struct CallSite<'a> {
 impl<'a> CallSite<'a> {
     #[inline(always)]
     pub fn new(frame: &'a Frame, id: SiteId) -> Self {
-        // SAFETY: running code is linked, and the compiler's verifier checks its indices.
-        CallSite { frame, cache: unsafe { &*frame.func().caches.get().add(id.0 as usize) }, id }
+        CallSite { frame, cache: frame.cache(id), id }
     }
 
     #[inline(always)]
@@ -104,23 +103,6 @@ impl Vm {
         }
     }
 
-    /// Fills the cache of a site with fixed arguments for a new class of receiver, where that is simple. It lets a
-    /// polymorphic site stay on the fast path. Returns whether it did.
-    #[inline(never)]
-    pub(super) fn refill(&self, frame: &Frame, site: SiteId, receiver: Raw) -> bool {
-        let site = CallSite::new(frame, site);
-        let Some(method) = self.find_method(self.class_of(receiver), site.name()) else { return false };
-        let Body::Ruby(func) = method.body.get() else { return false };
-        let is_plain = func.plain_arity == site.cache.count && site.cache.keywords == KeywordList::NONE;
-        let is_simple =
-            is_plain && func.is_linked() && method.visibility == Visibility::Public && self.options.inline_caches;
-        if is_simple {
-            self.count_miss(site);
-            self.fill(site.cache, receiver.class_id().0, Action::Enter { method, func });
-        }
-        is_simple
-    }
-
     /// The method that the site may call on `receiver`.
     #[inline]
     pub(super) fn resolve(&self, site: CallSite<'_>, receiver: Raw) -> std::result::Result<Gc<Method>, Missing> {
@@ -144,15 +126,11 @@ impl Vm {
     fn learn(&self, site: CallSite<'_>, receiver: Raw, method: Gc<Method>) -> Result<()> {
         let cache = site.cache;
         let (count, keywords) = (usize::from(cache.count), cache.keywords);
-        let field = |name: Sym| {
-            let object = receiver.object().filter(|object| !object.header().is_spilled())?;
-            Some((object.header(), self.shapes.borrow().index_of(object.shape()?, name)? as u16))
-        };
         let action = match method.body.get() {
             _ if !site.code().is_fixed() => None,
             Body::Ruby(func) => {
                 self.link(func)?;
-                if usize::from(func.plain_arity) == count && keywords == KeywordList::NONE {
+                if func.takes_as_they_lie(cache) {
                     Some(Action::Enter { method, func })
                 } else {
                     let plan = Plan::new(self, func, count, keywords);
@@ -173,18 +151,30 @@ impl Vm {
             }
             _ if keywords != KeywordList::NONE => None,
             Body::Native(function) => Some(Action::Native { method, function }),
-            Body::Reader(name) if count == 0 => {
-                field(name).map(|(header, index)| Action::Read { index, shape_key: header.load_key(), method })
-            }
-            Body::Writer(name) if count == 1 => field(name).map(|(header, index)| Action::Write {
-                index,
-                shape_key: header.with(Header::FROZEN, false).store_key(),
-                method,
+            Body::Reader(name) if count == 0 => self.read_action(receiver, name, method),
+            Body::Writer(name) if count == 1 => self.embedded_field(receiver, name).map(|(header, index)| {
+                Action::Write { index, shape_key: header.with(Header::FROZEN, false).store_key(), method }
             }),
             _ => None,
         };
         self.fill(cache, receiver.class_id().0, action.unwrap_or(Action::Invoke { method }));
         Ok(())
+    }
+
+    /// The header of `receiver` and the index of its variable, if it has that one in its slot.
+    #[inline]
+    fn embedded_field(&self, receiver: Raw, name: Sym) -> Option<(Header, u16)> {
+        let object = receiver.object().filter(|object| !object.header().is_spilled())?;
+        Some((object.header(), self.shapes.borrow().index_of(object.shape()?, name)? as u16))
+    }
+
+    #[inline]
+    pub(super) fn read_action(&self, receiver: Raw, name: Sym, method: Gc<Method>) -> Option<Action> {
+        self.embedded_field(receiver, name).map(|(header, index)| Action::Read {
+            index,
+            shape_key: header.load_key(),
+            method,
+        })
     }
 
     /// The window of any site, with its splats spread. `block` is passed if the site has none of its own.
@@ -253,7 +243,7 @@ impl Vm {
         if !site.code().block {
             window.block = frame.home().block.get();
         }
-        let result = match self.super_method(site.cache, this, from)? {
+        let result = match self.super_method(site, this, from)? {
             Some(method) => self.invoke(method, &mut window),
             None => self.call_missing(from.original_name, Missing::Super, &mut window),
         };
@@ -261,7 +251,8 @@ impl Vm {
     }
 
     #[inline]
-    fn super_method(&self, cache: &Cache, this: Raw, from: Gc<Method>) -> Result<Option<Gc<Method>>> {
+    fn super_method(&self, site: CallSite<'_>, this: Raw, from: Gc<Method>) -> Result<Option<Gc<Method>>> {
+        let cache = site.cache;
         if let Action::Super { from: known, method } = *cache.action()
             && cache.key.get() == this.class_id().0
             && known == from
@@ -279,24 +270,22 @@ impl Vm {
         if let Some(method) = found.filter(|_| !cache.is_listed.get() || cache.name.get() == from.original_name) {
             cache.name.set(from.original_name);
             self.fill(cache, this.class_id().0, Action::Super { from, method });
+            if let Body::Ruby(func) = method.body.get()
+                && func.takes_as_they_lie(cache)
+                && site.code().is_fixed()
+                && !cache.has_block
+            {
+                self.link(func)?;
+                cache.enter_key.set(cache.key.get());
+            }
         }
         Ok(found)
     }
 
-    /// `yield`, with the arguments after `base` or as the site describes them.
     #[inline(never)]
-    pub(super) fn yield_slowly(&self, frame: &Frame, base: Reg, count: u16, site: Option<SiteId>) -> Result<()> {
+    pub(super) fn yield_spread(&self, frame: &Frame, base: Reg, site: SiteId) -> Result<()> {
         frame.put(base, Raw::NIL);
-        let mut window = match site {
-            Some(site) => self.gather(CallSite::new(frame, site), base, Raw::NIL)?,
-            None => Window {
-                base: frame.register(base.0),
-                count: count.into(),
-                keywords: KeywordList::NONE,
-                block: Raw::NIL,
-                flags: 0,
-            },
-        };
+        let mut window = self.gather(CallSite::new(frame, site), base, Raw::NIL)?;
         self.call_block(frame.home().block.get(), &mut window).map(|result| self.deliver(frame, result))
     }
 
@@ -307,7 +296,7 @@ impl Vm {
         let mut window = Window { flags, ..self.open_window(operands[0], Raw::NIL)? };
         window.extend(self, &operands[1..])?;
         if let Some(literal) =
-            operands.get(1).and_then(|operand| operand.as_str()).filter(|_| site.code().borrows_literal)
+            operands.get(1).and_then(|operand| operand.as_str()).filter(|_| site.cache.borrows_literal)
         {
             window.arguments()[0] = literal.duplicate(self).value();
         }
@@ -319,5 +308,5 @@ impl Vm {
     }
 
     #[inline]
-    fn count_miss(&self, _site: CallSite<'_>) {}
+    pub(super) fn count_miss(&self, _site: CallSite<'_>) {}
 }

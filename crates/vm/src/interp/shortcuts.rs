@@ -1,0 +1,169 @@
+//! Calls that the loop does not make inline, but that are too common for the general path: a site that has met
+//! another class, a writer, keywords out of order, `Proc#call`, and `yield` of a pair or to a symbol.
+
+use inlay_compiler::{Reg, SiteId};
+
+use super::block::BlockTarget;
+use super::cache::{Action, Cache};
+use super::call::{KeywordList, Window};
+use super::send::CallSite;
+use crate::internal::*;
+use crate::object::array::copy_values;
+
+impl Vm {
+    /// A call with fixed arguments that the loop could not make, whose receiver is already in `base`.
+    #[inline(never)]
+    pub(super) fn send_fixed(&self, frame: &Frame, base: Reg, site: SiteId) -> Result<()> {
+        if !self.send_quickly(CallSite::new(frame, site), frame.register(base.0), frame.get(base)) {
+            self.send_slowly(frame, base, site)?;
+        }
+        self.poll_if_entered(frame)
+    }
+
+    #[inline(always)]
+    fn send_quickly(&self, site: CallSite<'_>, window: *mut Raw, receiver: Raw) -> bool {
+        let (frame, cache) = (site.frame, site.cache);
+        if cache.key.get() != receiver.class_id().0 && !self.refill(site, receiver) {
+            return false;
+        }
+        // SAFETY: the window is the site's, and the action was recorded for its arguments and this class of receiver.
+        unsafe {
+            let block = cache.block_in(window);
+            match *cache.action() {
+                Action::Enter { method, func } => self.try_enter_method(frame, window, method, func, block),
+                Action::Arrange { method, plan } if let Body::Ruby(func) = method.body.get() => {
+                    let entered = self.try_enter_method(frame, window, method, func, block);
+                    if entered {
+                        plan.apply(window);
+                    }
+                    entered
+                }
+                Action::Read { index, shape_key, .. }
+                    if let Some(object) = receiver.object()
+                        && object.header().load_key() == shape_key =>
+                {
+                    frame.receive(object.body::<Raw>().add(index.into()).read());
+                    true
+                }
+                Action::Write { index, shape_key, .. }
+                    if let Some(object) = receiver.object()
+                        && object.header().store_key() == shape_key =>
+                {
+                    let value = window.add(1).read();
+                    object.body::<Raw>().add(index.into()).write(value);
+                    self.barrier(object, value);
+                    frame.receive(value);
+                    true
+                }
+                Action::Invoke { method } if matches!(method.body.get(), Body::Intrinsic(Intrinsic::CallProc)) => {
+                    self.try_call_proc(frame, window, receiver, cache)
+                }
+                _ => false,
+            }
+        }
+    }
+
+    /// Fills the cache for another class of receiver if its method is a plain one, and returns whether it did.
+    #[inline(always)]
+    fn refill(&self, site: CallSite<'_>, receiver: Raw) -> bool {
+        let found = self.find_method(self.class_of(receiver), site.name());
+        let Some(method) = found.filter(|method| method.visibility == Visibility::Public) else { return false };
+        let action = match method.body.get() {
+            Body::Ruby(func) if func.takes_as_they_lie(site.cache) && func.is_linked() => {
+                Some(Action::Enter { method, func })
+            }
+            Body::Reader(name) if site.cache.count == 0 => self.read_action(receiver, name, method),
+            _ => None,
+        };
+        let Some(action) = action.filter(|_| self.options.inline_caches) else { return false };
+        self.count_miss(site);
+        self.fill(site.cache, receiver.class_id().0, action);
+        true
+    }
+
+    /// Pushes a frame for linked code whose parameters are at `window`, if there is room.
+    #[inline(always)]
+    fn try_push<'a>(&self, caller: &Frame, flags: u64, window: *mut Raw, func: Gc<Func>) -> Option<&'a Frame> {
+        self.stack.has_room(caller, window.wrapping_add(func.registers.into())).then(|| {
+            // SAFETY: there is room for another frame, and its fields are cells of plain data.
+            let frame = unsafe { &*caller.above() };
+            frame.start(flags, window, func);
+            frame.pc.set(func.entry);
+            self.stack.set_frame(frame);
+            frame
+        })
+    }
+
+    #[inline(always)]
+    fn try_enter_method(
+        &self,
+        caller: &Frame,
+        window: *mut Raw,
+        method: Gc<Method>,
+        func: Gc<Func>,
+        block: Raw,
+    ) -> bool {
+        let Some(frame) = self.try_push(caller, Flags::METHOD, window, func) else { return false };
+        frame.block.set(block);
+        frame.method.set(Some(method));
+        true
+    }
+
+    #[inline(always)]
+    fn try_enter_block(
+        &self,
+        caller: &Frame,
+        window: *mut Raw,
+        func: Gc<Func>,
+        outer: &Scope,
+        is_lambda: bool,
+    ) -> bool {
+        let flags = if is_lambda { Flags::BLOCK | Flags::LAMBDA } else { Flags::BLOCK };
+        let Some(frame) = self.try_push(caller, flags, window, func) else { return false };
+        frame.outer.set(outer);
+        frame.put(Reg(0), outer.this());
+        true
+    }
+
+    #[inline(always)]
+    fn try_call_proc(&self, caller: &Frame, window: *mut Raw, block: Raw, site: &Cache) -> bool {
+        let Some(BlockTarget::Code { func, outer, is_lambda }) = block.block_target() else { return false };
+        func.takes_as_they_lie(site) && self.try_enter_block(caller, window, func, outer, is_lambda)
+    }
+
+    /// A `yield` with `count` arguments after `base` that the loop could not make.
+    #[inline(never)]
+    pub(super) fn yield_fixed(&self, frame: &Frame, base: Reg, count: u16) -> Result<()> {
+        let (block, first) = (frame.home().block.get(), Reg(base.0 + 1));
+        let mut window = Window {
+            base: frame.register(base.0),
+            count: count.into(),
+            keywords: KeywordList::NONE,
+            block: Raw::NIL,
+            flags: 0,
+        };
+        frame.put(base, Raw::NIL);
+        let is_done = match block.block_target() {
+            Some(BlockTarget::Code { func, outer, is_lambda }) if func.plain_arity == count => {
+                self.try_enter_block(frame, window.base, func, outer, is_lambda)
+            }
+            Some(BlockTarget::Code { func, outer, is_lambda: false })
+                if count == 1
+                    && let Some(items) = frame.get(first).as_array().map(Array::as_slice)
+                    && (2..=items.len().min(16)).contains(&func.plain_arity.into()) =>
+            {
+                let entered = self.try_enter_block(frame, window.base, func, outer, false);
+                if entered {
+                    // SAFETY: the new frame has a register for each parameter, and the array an element.
+                    unsafe { copy_values(items.as_ptr(), window.base.add(1), func.plain_arity.into()) };
+                }
+                entered
+            }
+            _ => false,
+        };
+        if !is_done {
+            self.call_block(block, &mut window).map(|result| self.deliver(frame, result))?;
+        }
+        self.poll_if_entered(frame)
+    }
+}
