@@ -29,4 +29,14 @@ inlay_vm::classes! {
 
     GC: module "GC";
     PROCESS: module "Process";
+    SIGNAL: module "Signal";
+    WARNING: module "Warning";
+    ERRNO: module "Errno";
+    IO: class "IO" < OBJECT, include [ENUMERABLE], allocate None;
+    FILE: class "File" < IO;
+    DIR: class "Dir" < OBJECT, allocate None;
+    TIME: class "Time" < OBJECT, include [COMPARABLE];
+    THREAD: class "Thread" < OBJECT, allocate None;
+    BACKTRACE: class "Thread::Backtrace" < OBJECT, allocate None;
+    LOCATION: class "Thread::Backtrace::Location" < OBJECT, allocate None;
 }

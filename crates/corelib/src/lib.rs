@@ -6,16 +6,23 @@
 #![forbid(unsafe_code)]
 
 mod array;
+mod callable;
 pub mod class;
 mod complex;
 mod encoding;
 mod enumerable;
 mod enumerator;
+mod exception;
 mod float;
 mod format;
 mod hash;
+pub mod host;
 mod integer;
+mod io;
+mod kernel;
+mod module;
 mod numeric;
+mod os;
 mod pack;
 mod prelude;
 mod random;
@@ -26,6 +33,7 @@ mod string;
 mod structs;
 mod support;
 mod symbol;
+mod system;
 
 use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
@@ -40,14 +48,19 @@ static SYMBOLS: StaticSymbols = StaticSymbols::new(NAMES);
 #[rustfmt::skip]
 static TOPICS: &[&[&Topic]] = &[
     array::TOPICS,
+    callable::TOPICS,
     complex::TOPICS,
     encoding::TOPICS,
     enumerable::TOPICS,
     enumerator::TOPICS,
+    exception::TOPICS,
     float::TOPICS,
     format::TOPICS,
     hash::TOPICS,
     integer::TOPICS,
+    io::TOPICS,
+    kernel::TOPICS,
+    module::TOPICS,
     numeric::TOPICS,
     pack::TOPICS,
     random::TOPICS,
@@ -58,6 +71,7 @@ static TOPICS: &[&[&Topic]] = &[
     structs::TOPICS,
     support::TOPICS,
     symbol::TOPICS,
+    system::TOPICS,
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].

@@ -2,7 +2,7 @@
 
 pub(crate) use inlay_vm::prelude::*;
 
-pub(crate) use crate::class::{self, *};
+pub(crate) use crate::class;
 
 /// The symbol for a name, as a constant. `build.rs` finds each use, so the name must be a plain literal.
 macro_rules! sym {

@@ -53,7 +53,11 @@ pub(crate) struct Meter {
     slice: Cell<u64>,
     deadline: Cell<Option<Instant>>,
     halted: Cell<Option<Halt>>,
+    pub(crate) periodic_task: Cell<Option<PeriodicTask>>,
 }
+
+/// Work that the core library does whenever the clock is read.
+pub(crate) type PeriodicTask = fn(&mut Cx<'_>) -> Result<()>;
 
 impl Vm {
     pub fn limits_mut(&mut self) -> &mut Limits {
@@ -100,10 +104,9 @@ impl Vm {
             return Err(self.halt(Halt::Interrupted));
         }
         if deadline.get().is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(self.halt(Halt::Timeout))
-        } else {
-            Ok(())
+            return Err(self.halt(Halt::Timeout));
         }
+        self.meter.periodic_task.get().map_or(Ok(()), |task| Cx::new(self).scope(task))
     }
 
     #[cold]

@@ -137,6 +137,11 @@ impl Module<'_> {
         Ok(())
     }
 
+    /// Names a nameless module after the built-in constant of `scope` that it is being made for.
+    pub fn name_under(self, cx: &mut Cx<'_>, scope: Module<'_>, name: Sym) {
+        cx.vm.name_module(self.class(), scope.class(), name);
+    }
+
     pub(crate) fn announce_constant(self, cx: &mut Cx<'_>, name: Sym) -> Result<()> {
         cx.call_hook(self.value(), known!("const_added"), name.into())
     }

@@ -142,6 +142,11 @@ impl<'s> Cx<'s> {
         self.vm.check_clock()
     }
 
+    /// Has `task` run whenever the clock is read, which is how signal handlers get their turn.
+    pub fn set_periodic_task(&mut self, task: fn(&mut Cx<'_>) -> Result<()>) {
+        self.vm.meter.periodic_task.set(Some(task));
+    }
+
     /// Makes sure that `bytes`, a size that the script chose, can be allocated.
     #[inline]
     pub fn reserve(&mut self, bytes: usize) -> Result<()> {

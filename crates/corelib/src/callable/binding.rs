@@ -1,0 +1,76 @@
+//! Binding. The second and third fields of its record are the file and line that it was made at.
+
+use crate::kernel::eval::eval_string;
+use crate::kernel::{is_constant_name, is_identifier};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::BINDING,
+    &[
+        method!("eval", eval),
+        method!("receiver", receiver),
+        method!("local_variables", local_variables),
+        method!("local_variable_get", get),
+        method!("local_variable_set", set),
+        method!("local_variable_defined?", is_defined),
+        method!("source_location", source_location),
+    ],
+);
+
+/// `eval(code, file = nil, line = 1) -> object`
+fn eval<'s>(
+    cx: &mut Cx<'s>,
+    this: Binding<'s>,
+    code: Str<'s>,
+    file: Option<Value<'s>>,
+    line: Option<Value<'s>>,
+) -> Result<Value<'s>> {
+    eval_string(cx, this, code, [file, line], None)
+}
+
+/// `receiver -> object`
+fn receiver<'s>(cx: &mut Cx<'s>, this: Binding<'s>) -> Result<Value<'s>> {
+    Ok(this.receiver(cx))
+}
+
+fn is_numbered(name: &[u8]) -> bool {
+    matches!(name, [b'_', b'1'..=b'9'])
+}
+
+/// `local_variables -> Array`
+pub fn local_variables<'s>(cx: &mut Cx<'s>, this: Binding<'s>) -> Result<Vec<Sym>> {
+    Ok(this.local_names(cx)?.into_iter().filter(|&name| !is_numbered(cx.sym_name(name))).collect())
+}
+
+fn checked(cx: &Cx<'_>, this: Binding<'_>, name: Sym) -> Result<Sym> {
+    let message = match cx.sym_name(name) {
+        text if is_numbered(text) => format!("numbered parameter '{}' is not a local variable", cx.sym_text(name)),
+        text if is_identifier(text) && !is_constant_name(text) => return Ok(name),
+        _ => format!("'{}' is not allowed as a local variable name", cx.sym_text(name)),
+    };
+    Err(cx.name_error(message, this, name))
+}
+
+/// `local_variable_get(name) -> object`
+fn get<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym) -> Result<Value<'s>> {
+    this.local(cx, checked(cx, this, name)?).ok_or_else(|| {
+        let message = format!("local variable '{}' is not defined for {}", cx.sym_text(name), cx.default_to_s(this));
+        cx.name_error(message, this, name)
+    })
+}
+
+/// `local_variable_set(name, value) -> value`
+fn set<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
+    this.set_local(cx, checked(cx, this, name)?, value).map(|()| value)
+}
+
+/// `local_variable_defined?(name) -> bool`
+fn is_defined<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym) -> Result<bool> {
+    Ok(this.local(cx, checked(cx, this, name)?).is_some())
+}
+
+/// `source_location -> [file, line] or nil`
+fn source_location<'s>(cx: &mut Cx<'s>, this: Binding<'s>) -> Result<Option<Array<'s>>> {
+    let place = [1, 2].map(|field| this.record().field(cx, field));
+    place[0].as_str().map(|_| cx.array(&place)).transpose()
+}

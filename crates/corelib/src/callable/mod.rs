@@ -1,0 +1,30 @@
+//! Code as objects: Proc, Method, UnboundMethod, Binding and Fiber.
+
+pub mod binding;
+mod fiber;
+pub mod method;
+mod proc;
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[
+    &binding::METHODS,
+    &fiber::METHODS,
+    &method::KERNEL,
+    &method::MODULE,
+    &method::BOUND,
+    &method::BOUND_REFLECTION,
+    &method::UNBOUND,
+    &method::UNBOUND_REFLECTION,
+    &proc::METHODS,
+];
+
+/// What `parameters` returns.
+fn parameter_list(parameters: Vec<Parameter>) -> Vec<Vec<Sym>> {
+    parameters.into_iter().map(|Parameter { kind, name }| [kind].into_iter().chain(name).collect()).collect()
+}
+
+/// What `source_location` returns.
+fn location_pair<'s>(cx: &Cx<'s>, place: Option<(String, i32)>) -> Result<Option<Array<'s>>> {
+    place.map(|(file, line)| cx.array(&[cx.string(file)?.value(), line.into()])).transpose()
+}

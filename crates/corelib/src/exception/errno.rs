@@ -1,0 +1,129 @@
+//! SystemCallError and its subclasses under Errno, each of which is made when it is first named.
+
+use std::io;
+
+use crate::kernel::forwarded;
+use crate::os;
+use crate::prelude::*;
+
+pub static METHODS: Topic =
+    Topic::new(class::SYSTEM_CALL_ERROR, &[method!("new", new).singleton(), method!("__describe", describe)]);
+
+/// The constants of Errno, and the name for each number.
+macro_rules! numbers {
+    ($($row:expr => $number:ident,)*) => {
+        pub static NUMBERS: Topic = Topic::new(class::ERRNO, &[]).constants(&[
+            $(ConstantRow::new($row, |cx| make_class(cx, $row, libc::$number))),*
+        ]);
+
+        fn name_of(number: i32) -> Option<Sym> {
+            [$(($row, libc::$number)),*].into_iter().find(|&(_, known)| known == number).map(|(name, _)| name)
+        }
+    };
+}
+
+numbers! {
+    sym!("EPERM") => EPERM,
+    sym!("ENOENT") => ENOENT,
+    sym!("ESRCH") => ESRCH,
+    sym!("EINTR") => EINTR,
+    sym!("EIO") => EIO,
+    sym!("ENXIO") => ENXIO,
+    sym!("E2BIG") => E2BIG,
+    sym!("ENOEXEC") => ENOEXEC,
+    sym!("EBADF") => EBADF,
+    sym!("ECHILD") => ECHILD,
+    sym!("EAGAIN") => EAGAIN,
+    sym!("ENOMEM") => ENOMEM,
+    sym!("EACCES") => EACCES,
+    sym!("EFAULT") => EFAULT,
+    sym!("EBUSY") => EBUSY,
+    sym!("EEXIST") => EEXIST,
+    sym!("EXDEV") => EXDEV,
+    sym!("ENODEV") => ENODEV,
+    sym!("ENOTDIR") => ENOTDIR,
+    sym!("EISDIR") => EISDIR,
+    sym!("EINVAL") => EINVAL,
+    sym!("ENFILE") => ENFILE,
+    sym!("EMFILE") => EMFILE,
+    sym!("ENOTTY") => ENOTTY,
+    sym!("EFBIG") => EFBIG,
+    sym!("ENOSPC") => ENOSPC,
+    sym!("ESPIPE") => ESPIPE,
+    sym!("EROFS") => EROFS,
+    sym!("EMLINK") => EMLINK,
+    sym!("EPIPE") => EPIPE,
+    sym!("EDOM") => EDOM,
+    sym!("ERANGE") => ERANGE,
+    sym!("EDEADLK") => EDEADLK,
+    sym!("ENAMETOOLONG") => ENAMETOOLONG,
+    sym!("ENOSYS") => ENOSYS,
+    sym!("ENOTEMPTY") => ENOTEMPTY,
+    sym!("ELOOP") => ELOOP,
+    sym!("EILSEQ") => EILSEQ,
+    sym!("ENOTSUP") => ENOTSUP,
+    sym!("EADDRINUSE") => EADDRINUSE,
+    sym!("ENETUNREACH") => ENETUNREACH,
+    sym!("ECONNABORTED") => ECONNABORTED,
+    sym!("ECONNRESET") => ECONNRESET,
+    sym!("ENOTCONN") => ENOTCONN,
+    sym!("ETIMEDOUT") => ETIMEDOUT,
+    sym!("ECONNREFUSED") => ECONNREFUSED,
+    sym!("EHOSTUNREACH") => EHOSTUNREACH,
+    sym!("EINPROGRESS") => EINPROGRESS,
+    sym!("EDQUOT") => EDQUOT,
+}
+
+fn make_class<'s>(cx: &mut Cx<'s>, name: Sym, number: i32) -> Result<Value<'s>> {
+    let class = cx.new_class(cx.module(class::SYSTEM_CALL_ERROR))?;
+    class.name_under(cx, cx.module(class::ERRNO), name);
+    class.set_constant(cx, sym!("Errno"), Value::from(number))?;
+    Ok(class.value())
+}
+
+fn class_for<'s>(cx: &mut Cx<'s>, number: i32) -> Result<Option<Module<'s>>> {
+    Ok(name_of(number).map(|name| cx.module(class::ERRNO).constant(cx, name)).transpose()?.and_then(Value::as_module))
+}
+
+/// Raises the Errno for `error`. `detail`, unless it is empty, says what it concerns.
+pub fn system_error(cx: &mut Cx<'_>, error: &io::Error, detail: &str) -> Error {
+    let separator = if detail.is_empty() { "" } else { " - " };
+    raise(cx, error, &format!("{separator}{detail}"))
+}
+
+/// Like [`system_error`], with the name that Ruby gives the operation.
+pub fn system_error_in(cx: &mut Cx<'_>, error: &io::Error, function: &str, detail: &str) -> Error {
+    raise(cx, error, &format!(" @ {function} - {detail}"))
+}
+
+fn raise(cx: &mut Cx<'_>, error: &io::Error, suffix: &str) -> Error {
+    let message = os::describe(error) + suffix;
+    let Some(number) = error.raw_os_error() else { return cx.error(class::IO_ERROR, message) };
+    match class_for(cx, number) {
+        Ok(class) => cx.error_with(
+            class.map_or(class::SYSTEM_CALL_ERROR, Module::id),
+            message,
+            &[(sym!("%errno"), number.into())],
+        ),
+        Err(error) => error,
+    }
+}
+
+/// `SystemCallError.new(detail, number)` or `new(number)`, which make an instance of that number's class.
+fn new<'s>(cx: &mut Cx<'s>, this: Module<'s>, arguments: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+    let number = arguments.get(1).or(arguments.first()).and_then(|number| i32::try_from(number.as_int()?).ok());
+    if this.id() == class::SYSTEM_CALL_ERROR
+        && let Some(class) = number.map(|number| class_for(cx, number)).transpose()?.flatten()
+    {
+        let rest: Vec<_> =
+            [0, 2].into_iter().filter(|_| arguments.len() > 1).filter_map(|at| arguments.get(at).copied()).collect();
+        return cx.new_instance(class, Call::new(&rest));
+    }
+    let exception = cx.allocate(this)?;
+    cx.invoke(exception, sym!("initialize"), forwarded(cx, arguments, block)).map(|_| exception)
+}
+
+/// `__describe(number) -> String`
+fn describe<'s>(_: &mut Cx<'s>, _: Value<'s>, number: i64) -> Result<String> {
+    Ok(os::describe(&io::Error::from_raw_os_error(number as i32)))
+}

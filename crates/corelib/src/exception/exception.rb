@@ -1,0 +1,167 @@
+# The exceptions' constructors and readers. The VM sets the same hidden variables on those that it raises itself.
+class Exception
+  def self.exception(...) = new(...)
+
+  def initialize(message = nil, *)
+    @message = message
+  end
+
+  def exception(message = self) = __identical?(message, self) ? self : clone(freeze: false).__with_message(message)
+
+  def __with_message(message)
+    @message = message
+    self
+  end
+
+  def __message = @message
+  def to_s = @message.nil? ? __class_name_of(self) : "#{@message}"
+  def message = "#{self.to_s}" # rubocop:disable Lint/RedundantStringCoercion
+  def cause = @cause
+
+  def inspect
+    text = "#{self}"
+    return __class_name_of(self) if text.empty?
+
+    text.include?("\n") ? "#<#{__class_name_of(self)}:#{text.inspect}>" : "#<#{__class_name_of(self)}: #{text}>"
+  end
+
+  def ==(other)
+    __identical?(self, other) ||
+      (Exception === other && self.class == other.class && @message == other.__message && backtrace == other.backtrace)
+  end
+end
+
+class NameError
+  def initialize(message = nil, name = nil, receiver: (no_receiver = true))
+    @message = message
+    @name = name
+    @receiver = receiver unless no_receiver
+  end
+
+  def name = @name
+  def receiver = defined?(@receiver) ? @receiver : raise(ArgumentError, "no receiver is available")
+end
+
+class NoMethodError
+  def initialize(message = nil, name = nil, args = nil, private = false, **options)
+    super(message, name, **options)
+    @args = args
+    @private_call = private
+  end
+
+  def args = @args
+  def private_call? = @private_call ? true : false
+end
+
+class FrozenError
+  def initialize(message = nil, receiver: (no_receiver = true))
+    @message = message
+    @receiver = receiver unless no_receiver
+  end
+
+  def receiver = defined?(@receiver) ? @receiver : raise(ArgumentError, "no receiver is available")
+end
+
+class KeyError
+  def initialize(message = nil, receiver: (no_receiver = true), key: (no_key = true))
+    @message = message
+    @receiver = receiver unless no_receiver
+    @key = key unless no_key
+  end
+
+  def receiver = defined?(@receiver) ? @receiver : raise(ArgumentError, "no receiver is available")
+  def key = defined?(@key) ? @key : raise(ArgumentError, "no key is available")
+end
+
+class NoMatchingPatternKeyError
+  def initialize(message = nil, key: (no_key = true), matchee: (no_matchee = true))
+    @message = message
+    @key = key unless no_key
+    @matchee = matchee unless no_matchee
+  end
+
+  def key = defined?(@key) ? @key : raise(ArgumentError, "no key is available")
+  def matchee = defined?(@matchee) ? @matchee : raise(ArgumentError, "no matchee is available")
+end
+
+class StopIteration
+  def result = @result
+end
+
+class LocalJumpError
+  def reason = @reason
+  def exit_value = @exit_value
+end
+
+class UncaughtThrowError
+  def tag = @tag
+  def value = @value
+end
+
+class LoadError
+  def path = @path
+end
+
+class SyntaxError
+  def initialize(message = "compile error")
+    @message = message
+  end
+
+  def path = @path
+end
+
+class SystemExit
+  def initialize(*arguments)
+    @status = case arguments[0]
+              when true then arguments.shift && 0
+              when false then arguments.shift || 1
+              when Integer then arguments.shift
+              else 0
+              end
+    @message = arguments[0]
+  end
+
+  def status = @status
+  def success? = @status == 0
+end
+
+class Interrupt
+  def initialize(message = "Interrupt")
+    @message = message
+  end
+
+  def signo = 2
+  def signm = message
+end
+
+class SystemCallError
+  def initialize(*arguments)
+    if instance_of?(SystemCallError)
+      raise ArgumentError, "wrong number of arguments (given 0, expected 1..3)" if arguments.empty?
+
+      arguments.unshift(nil) if Integer === arguments[0] && arguments.size == 1
+      detail, @errno, function = arguments
+    else
+      detail, function = arguments
+      @errno = self.class::Errno
+    end
+    @message = @errno ? __describe(@errno) : "unknown error"
+    @message = "#{@message}#{" @ #{function}" if function} - #{detail}" if detail
+  end
+
+  def errno = @errno
+end
+
+class Thread
+  class Backtrace
+    class Location
+      def path = @path
+      def lineno = @lineno
+      def label = @label
+      def base_label = @base_label
+      def absolute_path = (File.realpath(@path) if File.exist?(@path))
+      def to_s = "#{@path}:#{@lineno}:in '#{@label}'"
+      def inspect = to_s.inspect
+    end
+  end
+end

@@ -1,0 +1,93 @@
+//! What a host needs to start a program and to see it end.
+
+use std::io::{self, Write};
+
+pub use crate::exception::report::{backtrace_lines, uncaught};
+use crate::kernel::{self, control::exit_handlers};
+use crate::os::{self, Stream};
+pub use crate::os::{describe as describe_io_error, flush, grant_everything};
+use crate::prelude::*;
+pub use crate::system::process::description;
+
+/// Does the little that a new VM needs and that cannot be static. Standard output goes to `output` if there is one.
+pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result<()> {
+    output.into_iter().for_each(|output| os::set_output(cx, output));
+    cx.singleton_class(cx.module(class::WARNING))?.include(cx, cx.module(class::WARNING))?;
+    kernel::prepare_main(cx)
+}
+
+/// How the main program was started.
+pub struct Invocation<'a> {
+    pub name: &'a str,
+    pub arguments: Vec<&'a [u8]>,
+    pub load_path: Vec<&'a [u8]>,
+    pub libraries: Vec<&'a [u8]>,
+    pub is_verbose: bool,
+}
+
+/// Sets `$0`, `ARGV` and `$LOAD_PATH`, and requires the libraries.
+pub fn start(cx: &mut Cx<'_>, invocation: &Invocation<'_>) -> Result<()> {
+    kernel::load::note_file(cx, invocation.name.as_bytes());
+    cx.store_global(sym!("$0"), cx.string(invocation.name)?);
+    cx.store_global(sym!("$VERBOSE"), Value::from(invocation.is_verbose));
+    for (global, items) in [(sym!("$*"), &invocation.arguments), (sym!("$LOAD_PATH"), &invocation.load_path)] {
+        let items = items.iter().map(|item| cx.string(item)).collect::<Result<Vec<_>>>()?;
+        cx.store_global(global, cx.value(items)?);
+    }
+    for library in &invocation.libraries {
+        cx.call(cx.main(), sym!("require"), &[cx.string(library)?.value()])?;
+    }
+    Ok(())
+}
+
+/// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and gives the exit status.
+pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
+    let ended_by = outcome.err().map(|error| exception_of(cx, error));
+    cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
+    let mut from_handler = None;
+    while let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx)) {
+        if let Err(error) = cx.call(handler, sym!("call"), &[]) {
+            let exception = exception_of(cx, error);
+            cx.register(sym!("$!"), exception);
+            from_handler = Some(conclude(cx, exception));
+        }
+    }
+    let status = ended_by.map_or(0, |exception| conclude(cx, exception));
+    match flush(cx) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(&error)));
+            1
+        }
+        _ => from_handler.unwrap_or(status),
+    }
+}
+
+/// The exception that is unwinding, or a new one that says why the script was stopped.
+pub fn exception_of<'s>(cx: &mut Cx<'s>, error: Error) -> Value<'s> {
+    match cx.take_unwound(error) {
+        Unwound::Exception(exception) => exception,
+        Unwound::Halt(reason) => {
+            let error = cx.error(class::EXCEPTION, format!("the program was stopped: {reason:?}"));
+            exception_of(cx, error)
+        }
+    }
+}
+
+/// Reports `exception` if it is a failure, and gives its exit status.
+fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
+    if cx.is_a(exception, class::SYSTEM_EXIT) {
+        return cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8;
+    }
+    // A closed pipe means that the reader has seen enough. A shell reports that as this status.
+    if cx.ivar(exception, sym!("%errno")) == libc::EPIPE.into() && cx.is_a(exception, class::SYSTEM_CALL_ERROR) {
+        return 128 + libc::SIGPIPE as u8;
+    }
+    let report = uncaught(cx, exception);
+    complain(cx, &report);
+    1
+}
+
+fn complain(cx: &Cx<'_>, text: &str) {
+    // There is nowhere left to report a failure to write this.
+    let _ = os::write(cx, Stream::Error, text.as_bytes());
+}

@@ -1,0 +1,223 @@
+//! `puts`, `print`, `p` and warnings. They write through `write`, unless it is the built-in one.
+
+use super::stream::{direct_stream, write_text};
+use crate::prelude::*;
+
+pub static KERNEL: Topic = Topic::new(
+    class::KERNEL,
+    &[
+        method!("puts", kernel_puts).module_function(),
+        method!("print", kernel_print).module_function(),
+        method!("p", p).module_function(),
+        method!("pp", p).module_function(),
+        method!("__warning_prefix", warning_prefix),
+        method!("__deliver_warning", deliver_warning),
+    ],
+)
+.globals(&[
+    GlobalRow::new(sym!("$/")).initially(newline).on_assignment(|cx, value| string_or_nil(cx, "$/", value)),
+    GlobalRow::new(sym!("$-0")).alias_of(sym!("$/")),
+    GlobalRow::new(sym!("$\\")).on_assignment(|cx, value| string_or_nil(cx, "$\\", value)),
+    GlobalRow::new(sym!("$,")).on_assignment(|cx, value| string_or_nil(cx, "$,", value)),
+    GlobalRow::new(sym!("$VERBOSE"))
+        .initially(|_| Ok(Value::FALSE))
+        .on_assignment(|_, value| Ok(if value.is_truthy() { Value::TRUE } else { value })),
+    GlobalRow::new(sym!("$-v")).alias_of(sym!("$VERBOSE")),
+    GlobalRow::new(sym!("$-w")).alias_of(sym!("$VERBOSE")),
+    GlobalRow::new(sym!("$DEBUG")).initially(|_| Ok(Value::FALSE)),
+    GlobalRow::new(sym!("$-d")).alias_of(sym!("$DEBUG")),
+]);
+
+pub static IO: Topic = Topic::new(class::IO, &[method!("puts", puts), method!("print", print)]);
+
+pub static WARNING: Topic = Topic::new(
+    class::WARNING,
+    &[
+        method!("warn", warning_warn),
+        method!("[]", category_is_on).singleton(),
+        method!("[]=", set_category).singleton(),
+        method!("categories", categories).singleton(),
+    ],
+);
+
+fn newline<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
+    let text = cx.string_in(Encoding::US_ASCII, "\n")?;
+    cx.freeze(text);
+    Ok(text.value())
+}
+
+fn string_or_nil<'s>(cx: &mut Cx<'s>, name: &str, value: Value<'s>) -> Result<Value<'s>> {
+    if value.is_nil() || value.as_str().is_some() {
+        return Ok(value);
+    }
+    Err(cx.type_error(format!("value of {name} must be String")))
+}
+
+/// Writes `text` to `port`, and then a newline if `ends_line`.
+pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool) -> Result<()> {
+    if let Some(stream) = direct_stream(cx, port) {
+        return write_text(cx, stream, text, ends_line);
+    }
+    cx.call(port, sym!("write"), &[text.value()])?;
+    if ends_line {
+        let newline = cx.string("\n")?;
+        cx.call(port, sym!("write"), &[newline.value()])?;
+    }
+    Ok(())
+}
+
+/// `Kernel#puts(*objects) -> nil`
+fn kernel_puts<'s>(cx: &mut Cx<'s>, this: Value<'s>, objects: Rest<'s>) -> Result<()> {
+    let port = cx.global(sym!("$stdout"))?;
+    if port == this || cx.is_builtin(port, sym!("puts")) {
+        return puts(cx, port, objects);
+    }
+    cx.call(port, sym!("puts"), &objects).map(drop)
+}
+
+/// `puts(*objects) -> nil`
+fn puts<'s>(cx: &mut Cx<'s>, port: Value<'s>, objects: Rest<'s>) -> Result<()> {
+    if objects.is_empty() {
+        let newline = cx.string("\n")?;
+        return write_to(cx, port, newline, false);
+    }
+    objects.iter().try_for_each(|&object| put_line(cx, port, object))
+}
+
+fn put_line(cx: &mut Cx<'_>, port: Value<'_>, object: Value<'_>) -> Result<()> {
+    cx.check_stack()?;
+    let list = if object.as_str().is_some() || object.is_immediate() { None } else { cx.try_to_ary(object)? };
+    let Some(list) = list else {
+        let text = cx.to_s(object)?;
+        return write_to(cx, port, text, !text.bytes(cx).ends_with(b"\n"));
+    };
+    let printed = cx.guard_recursion(sym!("puts"), list, Value::NIL, |cx| {
+        let mut index = 0;
+        while index < list.len(cx) {
+            cx.scope(|cx| list.get(cx, index).map_or(Ok(()), |item| put_line(cx, port, item)))?;
+            cx.poll()?;
+            index += 1;
+        }
+        Ok(())
+    })?;
+    if printed.is_none() {
+        let cycle = cx.string("[...]")?;
+        write_to(cx, port, cycle, true)?;
+    }
+    Ok(())
+}
+
+/// `Kernel#print(*objects) -> nil`
+fn kernel_print<'s>(cx: &mut Cx<'s>, _: Value<'s>, objects: Rest<'s>) -> Result<()> {
+    let port = cx.global(sym!("$stdout"))?;
+    print(cx, port, objects)
+}
+
+/// `print(*objects) -> nil`
+fn print<'s>(cx: &mut Cx<'s>, port: Value<'s>, objects: Rest<'s>) -> Result<()> {
+    let last_line = if objects.is_empty() { Some(cx.global(sym!("$_"))?) } else { None };
+    let (between, after) = (cx.global(sym!("$,"))?.as_str(), cx.global(sym!("$\\"))?.as_str());
+    for (index, &object) in objects.iter().chain(&last_line).enumerate() {
+        if let Some(between) = between.filter(|_| index > 0) {
+            write_to(cx, port, between, false)?;
+        }
+        let text = cx.to_s(object)?;
+        write_to(cx, port, text, false)?;
+    }
+    after.map_or(Ok(()), |after| write_to(cx, port, after, false))
+}
+
+/// `p(*objects) -> nil, the object, or an Array of them`
+fn p<'s>(cx: &mut Cx<'s>, _: Value<'s>, objects: Rest<'s>) -> Result<Value<'s>> {
+    for &object in objects.iter() {
+        let (text, port) = (cx.inspect(object)?, cx.global(sym!("$stdout"))?);
+        write_to(cx, port, text, true)?;
+    }
+    Ok(match *objects {
+        [] => Value::NIL,
+        [only] => only,
+        _ => cx.array(&objects)?.value(),
+    })
+}
+
+const CATEGORIES: [Sym; 4] =
+    [sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
+
+/// Whether each of `CATEGORIES` is shown.
+struct Shown([bool; 4]);
+
+impl Default for Shown {
+    fn default() -> Self {
+        Shown([false, true, false, false])
+    }
+}
+
+fn category_index(cx: &Cx<'_>, category: Value<'_>) -> Result<usize> {
+    let Some(name) = category.as_sym() else {
+        return Err(cx.type_error(format!("wrong argument type {} (expected Symbol)", cx.type_name(category))));
+    };
+    let index = CATEGORIES.iter().position(|&known| known == name);
+    index.ok_or_else(|| cx.argument_error(format!("unknown category: {}", cx.sym_text(name))))
+}
+
+/// `Warning[category] -> bool`
+fn category_is_on<'s>(cx: &mut Cx<'s>, _: Value<'s>, category: Value<'s>) -> Result<bool> {
+    let index = category_index(cx, category)?;
+    Ok(cx.state::<Shown>().0[index])
+}
+
+/// `Warning[category] = bool`
+fn set_category<'s>(cx: &mut Cx<'s>, _: Value<'s>, category: Value<'s>, is_on: bool) -> Result<bool> {
+    let index = category_index(cx, category)?;
+    cx.state::<Shown>().0[index] = is_on;
+    Ok(is_on)
+}
+
+/// `Warning.categories -> Array`
+fn categories<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
+    cx.array(&CATEGORIES.map(Value::from))
+}
+
+/// `Warning#warn(message, category: nil) -> nil`
+fn warning_warn<'s>(cx: &mut Cx<'s>, this: Value<'s>, message: Value<'s>, keywords: Keywords<'s>) -> Result<()> {
+    let Some(text) = message.as_str() else {
+        return Err(cx.type_error(format!("wrong argument type {} (expected String)", cx.type_name(message))));
+    };
+    let [category] = keywords.take(cx, [sym!("category")])?;
+    if let Some(category) = category.filter(|category| !category.is_nil())
+        && !category_is_on(cx, this, category)?
+    {
+        return Ok(());
+    }
+    let port = cx.global(sym!("$stderr"))?;
+    write_to(cx, port, text, false)
+}
+
+/// `__deliver_warning(text, category) -> nil`, through `Warning.warn`.
+fn deliver_warning<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>, category: Value<'s>) -> Result<()> {
+    let warning = cx.module(class::WARNING).value();
+    let category =
+        if category.is_nil() { category } else { cx.try_call(category, sym!("to_sym"), &[])?.unwrap_or(category) };
+    if !category.is_nil() && !category_is_on(cx, this, category)? {
+        return Ok(());
+    }
+    if this == warning || cx.is_builtin(warning, sym!("warn")) {
+        let port = cx.global(sym!("$stderr"))?;
+        return write_to(cx, port, text, false);
+    }
+    let hook = cx.call(warning, sym!("method"), &[sym!("warn").into()])?;
+    if cx.call(hook, sym!("arity"), &[])?.as_int() == Some(1) {
+        return cx.call(warning, sym!("warn"), &[text.value()]).map(drop);
+    }
+    let keywords = cx.hash()?;
+    keywords.insert(cx, sym!("category"), category)?;
+    cx.invoke(warning, sym!("warn"), Call::new(&[text.value(), keywords.value()]).keywords(true)).map(drop)
+}
+
+/// `__warning_prefix(uplevel) -> String`
+fn warning_prefix<'s>(cx: &mut Cx<'s>, _: Value<'s>, level: i64) -> Result<String> {
+    let Ok(level) = usize::try_from(level) else { return Err(cx.argument_error("negative level for uplevel option")) };
+    // The first is `warn` itself.
+    let place = cx.backtrace().into_iter().nth(level.saturating_add(1));
+    Ok(place.map_or_else(String::new, |place| format!("{}:{}: ", place.path, place.line)) + "warning: ")
+}

@@ -1,0 +1,56 @@
+//! Instance and global variables by name.
+
+use super::is_identifier;
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::KERNEL,
+    &[
+        method!("instance_variables", names),
+        method!("instance_variable_get", get),
+        method!("instance_variable_set", set),
+        method!("instance_variable_defined?", is_defined),
+        method!("remove_instance_variable", remove),
+        method!("global_variables", global_names).module_function(),
+    ],
+);
+
+fn checked(cx: &Cx<'_>, this: Value<'_>, name: Sym) -> Result<Sym> {
+    if cx.sym_name(name).strip_prefix(b"@").is_some_and(is_identifier) {
+        return Ok(name);
+    }
+    Err(cx.name_error(format!("'{}' is not allowed as an instance variable name", cx.sym_text(name)), this, name))
+}
+
+/// `instance_variables -> Array`
+fn names<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Vec<Sym>> {
+    Ok(cx.ivars(this).into_iter().map(|(name, _)| name).collect())
+}
+
+/// `instance_variable_get(name) -> object`
+fn get<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<Value<'s>> {
+    Ok(cx.ivar(this, checked(cx, this, name)?))
+}
+
+/// `instance_variable_set(name, value) -> value`
+fn set<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
+    cx.set_ivar(this, checked(cx, this, name)?, value).map(|()| value)
+}
+
+/// `instance_variable_defined?(name) -> bool`
+fn is_defined<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<bool> {
+    Ok(cx.try_ivar(this, checked(cx, this, name)?).is_some())
+}
+
+/// `remove_instance_variable(name) -> object`
+fn remove<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<Value<'s>> {
+    cx.remove_ivar(this, checked(cx, this, name)?)?.ok_or_else(|| {
+        let message = format!("instance variable {} not defined for {}", cx.sym_text(name), cx.default_to_s(this));
+        cx.name_error(message, this, name)
+    })
+}
+
+/// `global_variables -> Array`
+fn global_names<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<Sym>> {
+    Ok(cx.global_names())
+}

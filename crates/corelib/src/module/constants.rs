@@ -1,0 +1,180 @@
+//! A module's constants and class variables, by name.
+
+use std::collections::HashSet;
+
+use super::methods::for_each_name;
+use crate::io::path::PathName;
+use crate::kernel::{is_constant_name, is_identifier};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::MODULE,
+    &[
+        method!("constants", constants),
+        method!("constants", visible_constants).singleton(),
+        method!("const_get", get),
+        method!("const_set", set),
+        method!("const_defined?", is_defined),
+        method!("const_missing", missing),
+        method!("remove_const", remove).private(),
+        method!("private_constant", make_private),
+        method!("public_constant", make_public),
+        method!("autoload", autoload),
+        method!("autoload?", autoload_path),
+        method!("class_variables", class_variables),
+        method!("class_variable_get", get_variable),
+        method!("class_variable_set", set_variable),
+        method!("class_variable_defined?", has_variable),
+        method!("remove_class_variable", remove_variable),
+    ],
+);
+
+fn distinct(names: impl Iterator<Item = Sym>) -> Vec<Sym> {
+    let mut seen = HashSet::new();
+    names.filter(|&name| seen.insert(name)).collect()
+}
+
+/// `constants(inherit = true) -> Array`
+fn constants<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>) -> Result<Vec<Sym>> {
+    let ancestors = if inherit == Some(false) { Vec::new() } else { this.ancestors(cx) };
+    let inherited =
+        ancestors.into_iter().take_while(|module| module.id() != class::OBJECT || this.id() == class::OBJECT);
+    Ok(distinct([this].into_iter().chain(inherited).flat_map(|module| module.constant_names(cx))))
+}
+
+/// `Module.constants -> Array`: those that the caller can see.
+fn visible_constants<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>) -> Result<Vec<Sym>> {
+    if inherit.is_some() || this.id() != class::MODULE {
+        return constants(cx, this, inherit);
+    }
+    let modules = cx.caller_nesting().into_iter().chain(cx.module(class::OBJECT).ancestors(cx));
+    Ok(distinct(modules.flat_map(|module| module.constant_names(cx))))
+}
+
+fn checked(cx: &Cx<'_>, this: Module<'_>, name: Sym) -> Result<Sym> {
+    if is_constant_name(cx.sym_name(name)) {
+        return Ok(name);
+    }
+    Err(cx.name_error(format!("wrong constant name {}", cx.sym_text(name)), this, name))
+}
+
+/// Where a name or a `Scoped::Name` starts, and its parts.
+fn path_of<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>) -> Result<(Module<'s>, Vec<Sym>)> {
+    if let Some(name) = path.as_sym() {
+        return Ok((this, vec![checked(cx, this, name)?]));
+    }
+    let path = cx.to_str(path)?.text(cx).into_owned();
+    let (start, rest) = path.strip_prefix("::").map_or((this, &*path), |rest| (cx.module(class::OBJECT), rest));
+    let part = |part: &str| checked(cx, this, cx.intern(if part.is_empty() { &path } else { part }.as_bytes())?);
+    Ok((start, rest.split("::").map(part).collect::<Result<_>>()?))
+}
+
+fn expect_scope<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
+    if let Some(module) = value.as_module() {
+        return Ok(module);
+    }
+    let text = cx.inspect_text(value)?;
+    Err(cx.type_error(format!("{text} does not refer to class/module")))
+}
+
+/// `const_get(name, inherit = true) -> object`
+fn get<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<Value<'s>> {
+    let (start, names) = path_of(cx, this, path)?;
+    let step = |scope, name| expect_scope(cx, scope)?.get_constant(cx, name, inherit.unwrap_or(true));
+    names.into_iter().try_fold(start.value(), step)
+}
+
+/// `const_defined?(name, inherit = true) -> bool`
+fn is_defined<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<bool> {
+    let ((mut scope, names), inherit) = (path_of(cx, this, path)?, inherit.unwrap_or(true));
+    for (index, &name) in names.iter().enumerate() {
+        if !scope.has_constant(cx, name, inherit) {
+            return Ok(false);
+        }
+        if index + 1 < names.len() {
+            let value = scope.get_constant(cx, name, inherit)?;
+            scope = expect_scope(cx, value)?;
+        }
+    }
+    Ok(true)
+}
+
+/// `const_set(name, value) -> value`
+fn set<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
+    this.set_constant(cx, checked(cx, this, name)?, value).map(|()| value)
+}
+
+/// `const_missing(name)`
+fn missing<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<()> {
+    Err(this.missing_constant_error(cx, name))
+}
+
+/// `remove_const(name) -> object`
+fn remove<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
+    this.remove_constant(cx, checked(cx, this, name)?)
+}
+
+/// `private_constant(*names) -> nil`
+fn make_private<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<()> {
+    for_each_name(cx, &names, |cx, name| this.set_constant_private(cx, name, true))
+}
+
+/// `public_constant(*names) -> nil`
+fn make_public<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<()> {
+    for_each_name(cx, &names, |cx, name| this.set_constant_private(cx, name, false))
+}
+
+/// `autoload(name, path) -> nil`
+pub fn autoload<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, path: PathName) -> Result<()> {
+    if path.0.is_empty() {
+        return Err(cx.argument_error("empty file name"));
+    }
+    let path = cx.string(path.0)?;
+    cx.freeze(path);
+    this.set_autoload(cx, checked(cx, this, name)?, path)
+}
+
+/// `autoload?(name, inherit = true) -> String or nil`
+fn autoload_path<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, inherit: Option<bool>) -> Result<Option<Value<'s>>> {
+    Ok(this.autoload_path(cx, name, inherit.unwrap_or(true)))
+}
+
+fn checked_variable(cx: &Cx<'_>, this: Module<'_>, name: Sym) -> Result<Sym> {
+    if cx.sym_name(name).strip_prefix(b"@@").is_some_and(is_identifier) {
+        return Ok(name);
+    }
+    Err(cx.name_error(format!("'{}' is not allowed as a class variable name", cx.sym_text(name)), this, name))
+}
+
+/// `class_variables(inherit = true) -> Array`
+fn class_variables<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>) -> Result<Vec<Sym>> {
+    let roots = [Some(this), this.attached(cx).and_then(Value::as_module)].into_iter().flatten();
+    let inherited = roots.flat_map(|root| root.ancestors(cx)).filter(|_| inherit != Some(false));
+    Ok(distinct([this].into_iter().chain(inherited).flat_map(|module| module.class_var_names(cx))))
+}
+
+/// `class_variable_get(name) -> object`
+fn get_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
+    this.class_var(cx, checked_variable(cx, this, name)?)
+}
+
+/// `class_variable_set(name, value) -> value`
+fn set_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
+    this.set_class_var(cx, checked_variable(cx, this, name)?, value).map(|()| value)
+}
+
+/// `class_variable_defined?(name) -> bool`
+fn has_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<bool> {
+    Ok(this.try_class_var(cx, checked_variable(cx, this, name)?).is_some())
+}
+
+/// `remove_class_variable(name) -> object`
+fn remove_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
+    this.remove_class_var(cx, checked_variable(cx, this, name)?)?.ok_or_else(|| {
+        cx.name_error(
+            format!("class variable {} not defined for {}", cx.sym_text(name), this.name_text(cx)),
+            this,
+            name,
+        )
+    })
+}

@@ -1,0 +1,12 @@
+//! Module and Class.
+
+mod class;
+pub mod constants;
+pub mod methods;
+pub mod mixins;
+mod visibility;
+
+use crate::prelude::Topic;
+
+pub static TOPICS: &[&Topic] =
+    &[&class::MODULE, &class::CLASS, &constants::METHODS, &methods::METHODS, &mixins::METHODS, &visibility::METHODS];

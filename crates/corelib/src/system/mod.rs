@@ -1,0 +1,22 @@
+//! What a program learns of its surroundings: the environment, the process, clocks and the collector.
+
+mod clock;
+mod env;
+mod gc;
+pub mod process;
+mod signal;
+
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[
+    &clock::PROCESS,
+    &clock::KERNEL,
+    &clock::TIME,
+    &env::OBJECT,
+    &gc::METHODS,
+    &process::OBJECT,
+    &process::METHODS,
+    &process::KERNEL,
+    &signal::METHODS,
+    &signal::KERNEL,
+];

@@ -1,0 +1,101 @@
+//! The running program: its name and arguments, the runtime's version, and the ways to end.
+
+use std::env::consts::{ARCH, OS};
+
+use crate::io::path::frozen_text;
+use crate::io::print::write_to;
+use crate::os;
+use crate::prelude::*;
+
+/// The version of Ruby whose language and core classes are followed.
+const RUBY_VERSION: &str = "4.0.0";
+const ENGINE_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
+    .constants(&[
+        constant!("ARGV", |cx| cx.global(sym!("$*"))),
+        constant!("RUBY_VERSION", |cx| frozen_text(cx, RUBY_VERSION)),
+        constant!("RUBY_ENGINE", |cx| frozen_text(cx, "inlay")),
+        constant!("RUBY_ENGINE_VERSION", |cx| frozen_text(cx, ENGINE_VERSION)),
+        constant!("RUBY_PLATFORM", |cx| frozen_text(cx, &platform())),
+        constant!("RUBY_DESCRIPTION", |cx| frozen_text(cx, &description())),
+        constant!("RUBY_PATCHLEVEL", |cx| cx.integer(0)),
+    ])
+    .globals(&[
+        GlobalRow::new(sym!("$*")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
+        GlobalRow::new(sym!("$0")).on_assignment(|cx, name| cx.to_str(name)?.copy(cx).map(Str::value)),
+        GlobalRow::new(sym!("$PROGRAM_NAME")).alias_of(sym!("$0")),
+        GlobalRow::new(sym!("$$")).computed(|cx| cx.integer(os::process_id().into())).read_only(),
+        GlobalRow::new(sym!("$?")).read_only(),
+    ]);
+
+pub static METHODS: Topic = Topic::new(
+    class::PROCESS,
+    &[
+        method!("pid", pid).module_function(),
+        method!("exit", exit).singleton(),
+        method!("exit!", exit_at_once).singleton(),
+        method!("abort", abort).singleton(),
+    ],
+);
+
+pub static KERNEL: Topic = Topic::new(
+    class::KERNEL,
+    &[
+        method!("exit", exit).module_function(),
+        method!("exit!", exit_at_once).module_function(),
+        method!("abort", abort).module_function(),
+    ],
+);
+
+fn platform() -> String {
+    format!("{ARCH}-{}", if OS == "macos" { "darwin" } else { OS })
+}
+
+/// `RUBY_DESCRIPTION`
+pub fn description() -> String {
+    format!("inlay {ENGINE_VERSION} (ruby {RUBY_VERSION}) [{}]", platform())
+}
+
+/// `Process.pid -> Integer`
+fn pid<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
+    Ok(os::process_id().into())
+}
+
+fn status_code(cx: &mut Cx<'_>, status: Value<'_>) -> Result<i32> {
+    if let Unpacked::Bool(succeeded) = status.unpack() {
+        Ok((!succeeded).into())
+    } else {
+        Ok(cx.to_i64(status)? as i32)
+    }
+}
+
+fn system_exit(cx: &Cx<'_>, status: i32, message: &str) -> Error {
+    cx.error_with(class::SYSTEM_EXIT, message, &[(sym!("%status"), status.into())])
+}
+
+/// `exit(status = true)`
+fn exit<'s>(cx: &mut Cx<'s>, _: Value<'s>, status: Option<Value<'s>>) -> Result<()> {
+    let status = status_code(cx, status.unwrap_or(Value::TRUE))?;
+    Err(system_exit(cx, status, "exit"))
+}
+
+/// `exit!(status = false)`, which runs no `ensure` clause and no handler.
+fn exit_at_once<'s>(cx: &mut Cx<'s>, _: Value<'s>, status: Option<Value<'s>>) -> Result<()> {
+    let status = status_code(cx, status.unwrap_or(Value::FALSE))?;
+    os::exit(cx, status);
+    // A script that may not end the host's process ends only itself.
+    Err(system_exit(cx, status, "exit"))
+}
+
+/// `abort(message = nil)`
+fn abort<'s>(cx: &mut Cx<'s>, _: Value<'s>, message: Option<Str<'s>>) -> Result<()> {
+    let (port, current) = (cx.global(sym!("$stderr"))?, cx.current_exception());
+    if let Some(message) = message {
+        cx.call(port, sym!("puts"), &[message.value()])?;
+    } else if !current.is_nil() {
+        let report = crate::exception::report::uncaught(cx, current);
+        write_to(cx, port, cx.string(report)?, false)?;
+    }
+    Err(system_exit(cx, 1, &message.map_or("exit".into(), |message| message.text(cx))))
+}

@@ -1,0 +1,66 @@
+//! Internal to Inlay, with no stable API: what the `inlay` command needs beyond the embedding API.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use inlay_corelib::host::{self, Invocation};
+pub use inlay_corelib::host::{describe_io_error, description};
+use inlay_vm::bytecode::{self, Code, Role, Source, SourceEncoding};
+use inlay_vm::{Options, Vm};
+
+/// The main program.
+pub struct Program {
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
+/// What the command line says about running it.
+pub struct Settings {
+    pub arguments: Vec<OsString>,
+    pub load_path: Vec<OsString>,
+    pub libraries: Vec<OsString>,
+    pub is_verbose: bool,
+    pub gc_stress: bool,
+    pub after_compaction: fn(),
+}
+
+pub struct Compiled(Code);
+
+impl Compiled {
+    pub fn disassemble(&self) -> String {
+        bytecode::disassemble(&self.0)
+    }
+}
+
+/// Fails with the report of a syntax error.
+pub fn compile(program: &Program) -> Result<Compiled, String> {
+    let Program { name: file, text } = program;
+    let source = Source { text, file, line: 1, encoding: SourceEncoding::Utf8, role: Role::Main };
+    bytecode::compile(&source).map(Compiled).map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
+}
+
+/// Runs `program` with everything granted, and gives its exit status. Fails as [`compile`] does.
+pub fn run(program: &Program, settings: Settings) -> Result<u8, String> {
+    let Compiled(code) = compile(program)?;
+    let invocation = Invocation {
+        name: &program.name,
+        arguments: bytes(&settings.arguments),
+        load_path: bytes(&settings.load_path),
+        libraries: bytes(&settings.libraries),
+        is_verbose: settings.is_verbose,
+    };
+    let after_compaction = Some(settings.after_compaction);
+    let options = Options { gc_stress: settings.gc_stress, after_compaction, ..Options::default() };
+    // The process ends next, and gives the heap back far faster than dropping it would.
+    let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, options));
+    Ok(vm.enter(|cx| {
+        host::grant_everything(cx);
+        let started = host::prepare(cx, None).and_then(|()| host::start(cx, &invocation));
+        let outcome = started.and_then(|()| cx.run_file(Arc::new(code)).map(drop));
+        host::finish(cx, outcome)
+    }))
+}
+
+fn bytes(words: &[OsString]) -> Vec<&[u8]> {
+    words.iter().map(|word| word.as_encoded_bytes()).collect()
+}

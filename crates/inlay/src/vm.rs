@@ -1,0 +1,69 @@
+//! A VM, and how one is set up.
+
+use std::fmt;
+use std::io::Write;
+use std::sync::Arc;
+
+use inlay_corelib::{LIBRARY, host};
+use inlay_vm::bytecode::Role;
+use inlay_vm::{Encoding, EvalSource, Options};
+
+use crate::{Error, FromRuby};
+
+/// One Ruby world, with its own heap, classes and globals.
+pub struct Vm(Box<inlay_vm::Vm>);
+
+/// The settings for a new [`Vm`].
+#[derive(Default)]
+#[must_use]
+pub struct Builder {
+    stdout: Option<Box<dyn Write + Send>>,
+}
+
+impl Builder {
+    /// Sends what scripts print to `writer`, in place of the process's standard output.
+    pub fn stdout(mut self, writer: impl Write + Send + 'static) -> Self {
+        self.stdout = Some(Box::new(writer));
+        self
+    }
+
+    /// Starts the VM.
+    pub fn build(self) -> Result<Vm, Error> {
+        let mut vm = inlay_vm::Vm::new(&LIBRARY, Options::default());
+        vm.enter(|cx| host::prepare(cx, self.stdout).map_err(|error| Error::take(cx, error)))?;
+        Ok(Vm(vm))
+    }
+}
+
+impl Vm {
+    /// The default settings, to be changed and then built.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Runs `source` as a file of its own, and converts its last value to `T`.
+    ///
+    /// The methods, constants and globals that it defines stay for later calls, and its local variables do not. What
+    /// it printed has been written by the time this returns.
+    pub fn eval<T: FromRuby>(&mut self, source: &str) -> Result<T, Error> {
+        self.0.enter(|cx| {
+            let source = EvalSource { text: source.as_bytes(), file: "(eval)", line: 1, encoding: Encoding::UTF_8 };
+            let value = cx.compile(source, Role::Main).and_then(|code| cx.run_file(Arc::new(code)));
+            let result = value.and_then(|value| T::from_ruby(cx, value)).map_err(|error| Error::take(cx, error));
+            let flushed = host::flush(cx).map_err(|error| Error::from_output(&error));
+            result.and_then(|value| flushed.map(|()| value))
+        })
+    }
+}
+
+impl fmt::Debug for Vm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Vm").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").finish_non_exhaustive()
+    }
+}

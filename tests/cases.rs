@@ -1,0 +1,88 @@
+//! Runs Ruby programs, each of which must print exactly the `.out` file beside it, recorded from Ruby 4.0.
+//!
+//! `CASE=word cargo test --test cases` runs only the programs whose path contains that word.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use assert_cmd::Command;
+
+/// The programs that allocate little enough to run with a collection after every allocation.
+const QUICK: &[&str] = &["tests/cases/language", "tests/cases/kernel", "examples"];
+
+#[test]
+fn cases() {
+    check(&["tests/cases"], &[]);
+}
+
+#[test]
+fn examples() {
+    check(&["examples"], &[]);
+}
+
+#[test]
+fn quick_set_under_gc_stress() {
+    check(QUICK, &["--gc-stress"]);
+}
+
+#[test]
+#[ignore = "slow without --release"]
+fn benchmark_programs() {
+    check(&["benches/programs"], &[]);
+}
+
+fn check(folders: &[&str], options: &[&str]) {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut pending: Vec<_> = folders.iter().flat_map(|folder| programs(&root.join(folder))).collect();
+    assert!(!pending.is_empty(), "no programs in {folders:?}");
+    if let Ok(word) = env::var("CASE") {
+        pending.retain(|program| program.to_string_lossy().contains(&word));
+    }
+    let (pending, failures) = (Mutex::new(pending), Mutex::new(Vec::new()));
+    let next = || pending.lock().unwrap().pop();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(program) = next() {
+                    if let Err(why) = run(&program, options) {
+                        failures.lock().unwrap().push(format!("{}: {why}", program.display()));
+                    }
+                }
+            });
+        }
+    });
+    let failures = failures.into_inner().unwrap();
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// Every `.rb` file under `folder`, but for those in a `fixtures` folder, which other programs load.
+fn programs(folder: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() && !path.ends_with("fixtures") {
+            found.extend(programs(&path));
+        } else if path.extension().is_some_and(|extension| extension == "rb") {
+            found.push(path);
+        }
+    }
+    found
+}
+
+fn run(program: &Path, options: &[&str]) -> Result<(), String> {
+    let expected = fs::read(program.with_extension("out")).map_err(|error| format!("no .out file: {error}"))?;
+    let mut command = Command::new(env!("CARGO_BIN_EXE_inlay"));
+    command.current_dir(program.parent().unwrap()).args(options).arg(program.file_name().unwrap());
+    let output = command.timeout(Duration::from_secs(300)).output().map_err(|error| error.to_string())?;
+    if !output.status.success() {
+        return Err(format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr)));
+    }
+    if output.stdout == expected { Ok(()) } else { Err(first_difference(&expected, &output.stdout)) }
+}
+
+fn first_difference(expected: &[u8], actual: &[u8]) -> String {
+    let (expected, actual) = (String::from_utf8_lossy(expected), String::from_utf8_lossy(actual));
+    let same = expected.lines().zip(actual.lines()).take_while(|(left, right)| left == right).count();
+    format!("line {}: expected {:?}, got {:?}", same + 1, expected.lines().nth(same), actual.lines().nth(same))
+}

@@ -1,0 +1,111 @@
+//! The command line, and what it does with bad input.
+
+use std::io::Read;
+use std::process::Stdio;
+use std::time::Duration;
+
+use assert_cmd::Command;
+
+const INLAY: &str = env!("CARGO_BIN_EXE_inlay");
+
+struct Run {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+fn inlay_with_input(arguments: &[&str], input: &str) -> Run {
+    let output = Command::new(INLAY).args(arguments).write_stdin(input).timeout(Duration::from_secs(120)).output();
+    let output = output.unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Run { status: output.status.code(), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+fn inlay(arguments: &[&str]) -> Run {
+    inlay_with_input(arguments, "")
+}
+
+#[test]
+fn runs_a_file_with_its_arguments() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("helper.rb"), "def twice(x) = x * 2").unwrap();
+    let main = folder.path().join("main.rb");
+    std::fs::write(&main, "require_relative 'helper'\np ARGV, twice(21), $0 == __FILE__").unwrap();
+    let run = inlay(&[main.to_str().unwrap(), "a", "-v", "--help"]);
+    assert_eq!((run.status, &*run.out), (Some(0), "[\"a\", \"-v\", \"--help\"]\n42\ntrue\n"));
+}
+
+#[test]
+fn joins_lines_given_with_e() {
+    assert_eq!(inlay(&["-e", "x = 1", "-e", "p x, __LINE__, ARGV", "y"]).out, "1\n2\n[\"y\"]\n");
+}
+
+#[test]
+fn reads_the_program_or_its_input_from_standard_input() {
+    assert_eq!(inlay_with_input(&[], "puts 1 + 2").out, "3\n");
+    assert_eq!(inlay_with_input(&["-", "a"], "p ARGV").out, "[\"a\"]\n");
+    assert_eq!(inlay_with_input(&["-e", "p gets, $stdin.read, gets"], "a\nb\n").out, "\"a\\n\"\n\"b\\n\"\nnil\n");
+}
+
+#[test]
+fn prints_its_version_and_help() {
+    assert!(inlay(&["-v"]).out.starts_with("inlay "));
+    assert!(inlay(&["--help"]).out.contains("--gc-stress"));
+    let run = inlay(&["--no-such-option"]);
+    assert!(run.status != Some(0) && run.err.contains("--no-such-option"));
+}
+
+#[test]
+fn checks_and_dumps_without_running() {
+    assert_eq!(inlay(&["-c", "-e", "puts 1"]).out, "Syntax OK\n");
+    assert_eq!(inlay(&["-c", "-e", "puts("]).status, Some(1));
+    assert!(inlay(&["--dump=insns", "-e", "Missing.new(1)"]).out.contains("opt_new"));
+}
+
+#[test]
+fn a_syntax_error_shows_its_place() {
+    let run = inlay(&["-e", "puts 1", "-e", "x = 1 + )"]);
+    assert_eq!((run.status, &*run.out), (Some(1), ""));
+    assert!(
+        run.err.contains("-e:2: syntax error") && run.err.contains("> 2 | x = 1 + )\n    |         ^"),
+        "{}",
+        run.err
+    );
+}
+
+#[test]
+fn an_uncaught_exception_is_reported_after_the_output() {
+    let run = inlay(&["-e", "def fail! = raise(ArgumentError, 'no')", "-e", "print 'kept'; fail!"]);
+    assert_eq!((run.status, &*run.out), (Some(1), "kept"));
+    assert_eq!(run.err, "-e:1:in 'Object#fail!': no (ArgumentError)\n\tfrom -e:2:in '<main>'\n");
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let run = inlay(&["no_such_file.rb"]);
+    assert_eq!((run.status, &*run.err), (Some(1), "inlay: No such file or directory -- no_such_file.rb (LoadError)\n"));
+}
+
+#[test]
+fn endless_recursion_is_an_exception() {
+    let run = inlay(&["-e", "def down = down + 1; down"]);
+    assert_eq!(run.status, Some(1));
+    assert!(run.err.contains("stack level too deep (SystemStackError)") && run.err.lines().count() < 30);
+}
+
+#[test]
+fn exit_keeps_the_output_and_runs_handlers() {
+    let run = inlay(&["-e", "at_exit { print 'b' }; print 'a'; exit 3"]);
+    assert_eq!((run.status, &*run.out, &*run.err), (Some(3), "ab", ""));
+    let run = inlay(&["-e", "print 'a'; abort 'why'"]);
+    assert_eq!((run.status, &*run.out, &*run.err), (Some(1), "a", "why\n"));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let mut command = std::process::Command::new(INLAY);
+    let mut child =
+        command.args(["-e", "loop { puts 1 }"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stderr, b"");
+}
