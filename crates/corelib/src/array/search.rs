@@ -115,7 +115,6 @@ fn same_elements<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Array<'s>, samenes
     if is_flat(cx, this) {
         return compare(cx);
     }
-    cx.check_stack()?;
     Ok(cx.guard_recursion(sameness.name(), this, other, compare)?.unwrap_or(true))
 }
 
@@ -139,7 +138,6 @@ fn spaceship<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Value<'s>) -> Result<V
     let first_difference = pairs.map(|(&a, &b)| plain_order(cx, a, b)).find(|order| order.is_none_or(|o| o.is_ne()));
     let answer = match first_difference {
         Some(None) if this.value() != other.value() => {
-            cx.check_stack()?;
             cx.guard_recursion(sym!("<=>"), this, other, |cx| first_unequal_answer(cx, this, other))?.flatten()
         }
         Some(Some(order)) => Some(order_value(Some(order))),

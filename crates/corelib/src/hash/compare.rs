@@ -38,7 +38,6 @@ fn same_entries<'s>(cx: &mut Cx<'s>, this: Hash<'s>, other: Value<'s>, sameness:
     if this.len(cx) != other.len(cx) || this.is_by_identity(cx) != other.is_by_identity(cx) {
         return Ok(false);
     }
-    cx.check_stack()?;
     Ok(cx.guard_recursion(sameness.name(), this, other, |cx| is_within(cx, this, other, sameness))?.unwrap_or(true))
 }
 

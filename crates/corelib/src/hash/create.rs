@@ -12,6 +12,8 @@ pub static METHODS: Topic = Topic::new(
         method!("__copy", copy),
         method!("[]", literal).singleton(),
         method!("try_convert", try_convert).singleton(),
+        method!("ruby2_keywords_hash", flag_as_keywords).singleton(),
+        method!("ruby2_keywords_hash?", is_flagged_as_keywords).singleton(),
         method!("merge", merge),
         method!("merge!", update),
         method!("update", update),
@@ -91,6 +93,23 @@ fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Op
     cx.try_to_hash(value)
 }
 
+fn require_hash<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Hash<'s>> {
+    value.as_hash().ok_or_else(|| cx.type_error(format!("wrong argument type {} (expected Hash)", cx.type_name(value))))
+}
+
+/// `Hash.ruby2_keywords_hash(hash) -> Hash`
+fn flag_as_keywords<'s>(cx: &mut Cx<'s>, _: Value<'s>, hash: Value<'s>) -> Result<Hash<'s>> {
+    let copy = cx.call(require_hash(cx, hash)?, sym!("dup"), &[])?;
+    let copy = require_hash(cx, copy)?;
+    copy.stand_for_keywords(cx);
+    Ok(copy)
+}
+
+/// `Hash.ruby2_keywords_hash?(hash) -> bool`
+fn is_flagged_as_keywords<'s>(cx: &mut Cx<'s>, _: Value<'s>, hash: Value<'s>) -> Result<bool> {
+    Ok(require_hash(cx, hash)?.stands_for_keywords(cx))
+}
+
 /// `Hash(value) -> Hash`
 fn convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Hash<'s>> {
     if value.is_nil() || value.as_array().is_some_and(|array| array.is_empty(cx)) {
@@ -112,10 +131,12 @@ fn update<'s>(cx: &mut Cx<'s>, this: Hash<'s>, others: Rest<'s>, block: Option<B
     cx.check_frozen(this)?;
     for &other in others.iter() {
         let other = cx.to_hash(other)?;
+        let Some(block) = block else {
+            this.merge(cx, other)?;
+            continue;
+        };
         for_each(cx, other, |cx, key, mut value| {
-            if let Some(block) = block
-                && let Some(old) = this.get(cx, key)?
-            {
+            if let Some(old) = this.get(cx, key)? {
                 value = block.call(cx, &[key, old, value])?;
             }
             this.insert(cx, key, value)

@@ -18,6 +18,20 @@ class Range
   end
   alias __each each
 
+  def map
+    return super unless block_given? && __integers? && __plain_each?
+
+    value = __begin
+    stop = __exclusive? ? __end : __end + 1
+    results = __array_for(stop - value < 1024 ? stop - value : 1024)
+    while value < stop
+      __push(results, yield(value))
+      value += 1
+    end
+    results
+  end
+  alias collect map
+
   def __each_successor(value, last, &block)
     return value.upto(last, __exclusive?, &block) if String === value && last
     return value.to_s.upto(last.to_s, __exclusive?) { |name| yield name.to_sym } if Symbol === value && last

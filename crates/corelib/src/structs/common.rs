@@ -101,7 +101,6 @@ fn same_members<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>, sameness
     if this == other || cx.class_of(this).id() != cx.class_of(other).id() {
         return Ok(this == other);
     }
-    cx.check_stack()?;
     let compare = |cx: &mut Cx<'s>| {
         for index in 0..names(cx, this).len() {
             let (ours, theirs) = (member(cx, this, index), member(cx, other, index));

@@ -125,7 +125,6 @@ pub fn hash_container<'s>(
     #[derive(Default)]
     struct CyclesMet(u64);
 
-    cx.check_stack()?;
     let before = cx.state::<CyclesMet>().0;
     let code = cx.guard_recursion(sym!("hash"), container, Value::NIL, body)?;
     let mut cycles = cx.state::<CyclesMet>();
