@@ -118,14 +118,25 @@ impl Heap {
         })
     }
 
-    /// Sends the next allocation of each class down the slow path.
-    pub(crate) fn shorten_runs(&self) {
-        self.runs.iter().for_each(Run::cut_short);
+    /// Sends the next allocation of each class down the slow path, which goes on from the same slot.
+    pub(crate) fn shorten_runs(&self, pages: &mut Pages) {
+        for (run, supply) in self.runs.iter().zip(&mut pages.supplies) {
+            supply.current.iter_mut().for_each(|(_, end)| *end -= run.unused_slots());
+            run.cut_short();
+        }
+    }
+
+    /// How many of a young page's slots allocation has passed.
+    pub(crate) fn passed_slots(&self, pages: &Pages, page: Page) -> usize {
+        match pages.supplies[page.class.index()].current {
+            Some((current, end)) if current == page => end - self.runs[page.class.index()].unused_slots(),
+            _ => page.slot_count(),
+        }
     }
 
     /// Leaves the current pages, ahead of a change to the bitmaps.
     pub(crate) fn end_runs(&self, pages: &mut Pages) {
-        self.shorten_runs();
+        self.shorten_runs(pages);
         pages.supplies.iter_mut().for_each(|supply| supply.current = None);
     }
 }

@@ -91,7 +91,7 @@ impl Heap {
     /// are overwritten. A missing root or barrier then shows at once.
     pub fn set_stress(&self, stress: bool) {
         self.stress.set(stress);
-        self.shorten_runs();
+        self.shorten_runs(&mut self.pages.borrow_mut());
     }
 
     /// Whether the heap is under [stress](Self::set_stress).

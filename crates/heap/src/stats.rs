@@ -3,7 +3,8 @@
 use std::cell::Cell;
 
 use crate::allocate::Run;
-use crate::heap::Heap;
+use crate::heap::{Heap, Pages};
+use crate::page::Page;
 use crate::size_class::SizeClass;
 use crate::slot::Slot;
 
@@ -72,8 +73,8 @@ pub struct PageUse {
     pub class: SizeClass,
     /// How many slots it has.
     pub slots: usize,
-    /// How many of them hold old objects.
-    pub old_objects: usize,
+    /// How many of them hold an object that has not been found dead.
+    pub objects: usize,
 }
 
 impl Heap {
@@ -102,18 +103,34 @@ impl Heap {
     /// Every page that is in use.
     pub fn page_uses(&self) -> Vec<PageUse> {
         let pages = self.pages.borrow();
-        let uses = pages.all.iter();
-        uses.map(|page| PageUse { class: page.class, slots: page.slot_count(), old_objects: page.live.count() })
-            .collect()
+        let describe =
+            |page: &Page| PageUse { class: page.class, slots: page.slot_count(), objects: page.live.count() };
+        let mut uses: Vec<PageUse> = pages.all.iter().map(describe).collect();
+        for &page in &pages.young {
+            uses[page.position.get() as usize].objects += self.young_slots(&pages, page).count();
+        }
+        uses
     }
 
-    /// Visits the old objects. Straight after a full collection, those are all objects, and all are live.
+    /// Visits every object that has not been found dead. Straight after a full collection, all are reachable.
     ///
     /// # Panics
     /// If `visit` makes the heap start a new run of slots, as allocating may.
-    pub fn for_each_old(&self, mut visit: impl FnMut(Slot)) {
+    pub fn for_each_object(&self, mut visit: impl FnMut(Slot)) {
+        self.for_each_old(&mut visit);
+        let pages = self.pages.borrow();
+        pages.young.iter().flat_map(|&page| self.young_slots(&pages, page)).for_each(visit);
+    }
+
+    pub(crate) fn for_each_old(&self, mut visit: impl FnMut(Slot)) {
         for page in &self.pages.borrow().all {
             page.live.ones().for_each(|index| visit(page.slot(index)));
         }
+    }
+
+    fn young_slots(&self, pages: &Pages, page: Page) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.passed_slots(pages, page))
+            .filter(move |&index| !page.live.get(index))
+            .map(move |index| page.slot(index))
     }
 }

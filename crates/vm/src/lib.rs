@@ -24,6 +24,7 @@ mod interp;
 mod limits;
 #[allow(unsafe_code)]
 mod object;
+pub mod record;
 #[allow(unsafe_code)]
 pub mod symbol;
 #[allow(unsafe_code)]

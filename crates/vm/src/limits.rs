@@ -94,7 +94,8 @@ impl Vm {
         self.heap.countdown().refill(slice as i32);
         self.check_clock()?;
         self.collect_if_due();
-        self.check_memory(0)
+        self.check_memory(0)?;
+        if self.stack.frame().is_script() { self.run_finalizers() } else { Ok(()) }
     }
 
     pub(crate) fn check_clock(&self) -> Result<()> {

@@ -9,14 +9,15 @@ use crate::api::globals::Globals;
 use crate::class::ClassTable;
 use crate::class::lookup::Dependents;
 use crate::fiber::Fibers;
-use crate::gc::Collector;
+use crate::gc::{Collector, WeakTable};
 use crate::internal::*;
 use crate::interp::{FastPaths, KeywordLists, Stack};
 use crate::limits::Meter;
 use crate::object::FIXED_SIZES;
 use crate::object::ivars::IvarTable;
 use crate::object::shape::Shapes;
-use crate::object::side_table::SideTable;
+use crate::object::side_table::{FIRST_OBJECT_ID, SideTable};
+use crate::record::Recorder;
 use crate::symbol::Symbols;
 
 /// How a VM stores and creates objects. A program prints the same under any of these.
@@ -28,6 +29,8 @@ pub struct Options {
     pub opt_new: bool,
     pub inline_caches: bool,
     pub shapes: bool,
+    /// Count what the caches and the collector do, for [`Cx::report`]. It slows the VM a little.
+    pub records: bool,
     /// The most frames that the main fiber may have.
     pub max_depth: usize,
     /// Runs after a compaction, so that the global allocator can return what was freed.
@@ -42,6 +45,7 @@ impl Default for Options {
             opt_new: true,
             inline_caches: true,
             shapes: true,
+            records: false,
             max_depth: 20_000,
             after_compaction: None,
         }
@@ -66,6 +70,9 @@ pub struct Vm {
     pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
     pub(crate) object_ids: RefCell<SideTable<u64>>,
     pub(crate) last_object_id: Cell<u64>,
+    pub(crate) weak: RefCell<WeakTable>,
+    /// Present when the options ask for a record.
+    pub(crate) recorder: Option<Box<Recorder>>,
     /// `self` at the top level.
     pub(crate) main: Cell<Raw>,
     /// Values that the core library keeps by name.
@@ -96,7 +103,9 @@ impl Vm {
             fibers: Fibers::default(),
             side_ivars: RefCell::default(),
             object_ids: RefCell::default(),
-            last_object_id: Cell::new(0),
+            last_object_id: Cell::new(FIRST_OBJECT_ID - 8),
+            weak: RefCell::default(),
+            recorder: options.records.then(Box::default),
             main: Cell::new(Raw::NIL),
             registry: RefCell::default(),
             states: Default::default(),

@@ -115,8 +115,7 @@ impl<'s> Cx<'s> {
         let id = match value.unpack() {
             Unpacked::Nil => 8,
             Unpacked::Bool(flag) => i64::from(flag) * 20,
-            // Objects have multiples of 8 from 16 on, which no immediate's bits are.
-            _ => value.object().map_or(value.bits(), |object| self.vm.object_id(object) + 8) as i64,
+            _ => value.object().map_or(value.bits(), |object| self.vm.object_id(object)) as i64,
         };
         self.integer(id)
     }

@@ -73,6 +73,7 @@ unsafe impl Movable for Vm {
         let mut updating = Updating(forwarding);
         self.visit_tables(&mut updating);
         self.object_ids.borrow_mut().rekey(|object| updating.follow(object));
+        self.weak.borrow_mut().objects.values_mut().for_each(|object| *object = updating.follow(*object));
         let mut side_ivars = self.side_ivars.borrow_mut();
         side_ivars.rekey(|object| updating.follow(object));
         side_ivars.values_mut().for_each(|table| updating.table(table));

@@ -3,14 +3,17 @@
 mod compact;
 mod references;
 mod trace;
+mod weak;
 
 use std::time::{Duration, Instant};
 
 use inlay_heap::Collection;
 
 pub(crate) use self::references::{outside_bytes, release};
+pub(crate) use self::weak::WeakTable;
 use crate::internal::*;
 use crate::object::Layout;
+use crate::record::PauseKind;
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -47,21 +50,33 @@ impl Vm {
 
     /// Does a piece of the collector's work. The stack must hold the state of the running frame.
     pub(crate) fn collect(&self, work: Collection, compact: bool) {
+        self.recorder.as_ref().inspect(|recorder| recorder.take_census_if_grown(self));
         let started = Instant::now();
-        if work != Collection::Minor && !self.heap.is_marking() {
+        let is_major = work != Collection::Minor || self.heap.is_marking();
+        if is_major && !self.heap.is_marking() {
             // From here on a shape is marked when an object takes it, which a filled cache would skip.
             self.flush_caches();
         }
-        // SAFETY: the VM is its heap's model, every object is whole at a safepoint, and compaction directly follows
-        // the end of a major collection.
-        unsafe {
-            let ended_major = self.heap.collect(self, work);
-            if ended_major && (compact || (!self.collector.never_compacts.get() && self.heap.is_fragmented())) {
-                self.heap.compact(self);
-                self.options.after_compaction.filter(|_| !self.heap.is_stressed()).inspect(|hook| hook());
-            }
+        // SAFETY: the VM is its heap's model, and every object is whole at a safepoint.
+        let ended_major = unsafe { self.heap.collect(self, work) };
+        let compacts = ended_major && (compact || (!self.collector.never_compacts.get() && self.heap.is_fragmented()));
+        if compacts {
+            // SAFETY: a major collection has just ended.
+            unsafe { self.heap.compact(self) };
+            self.options.after_compaction.filter(|_| !self.heap.is_stressed()).inspect(|hook| hook());
         }
-        self.collector.time.update(|time| time + started.elapsed());
+        let length = started.elapsed();
+        self.collector.time.update(|time| time + length);
+        if let Some(recorder) = &self.recorder {
+            let kind = if compacts {
+                PauseKind::Compaction
+            } else if is_major {
+                PauseKind::Major
+            } else {
+                PauseKind::Minor
+            };
+            recorder.add_pause(kind, started, length);
+        }
         self.end_abandoned_fibers();
     }
 }

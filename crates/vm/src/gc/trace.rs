@@ -167,7 +167,7 @@ unsafe impl Model for Vm {
         // SAFETY: every table holds only objects that have survived until this collection.
         let survives = |object: Obj| unsafe { marker.is_marked(object.0) };
         self.collector.lasting.borrow_mut().clear();
-        self.object_ids.borrow_mut().purge(marker.is_major(), survives, drop);
+        self.object_ids.borrow_mut().purge(marker.is_major(), survives, |id| self.weak.borrow_mut().forget(id));
         self.side_ivars.borrow_mut().purge(marker.is_major(), survives, drop);
         if marker.is_major() {
             self.flush_caches();

@@ -15,6 +15,7 @@ use super::cache::{Action, Cache};
 use super::operators::Arithmetic;
 use super::opt_new::Way;
 use crate::internal::*;
+use crate::record::SiteKind;
 
 impl Vm {
     /// Runs the frame that has just been pushed, until the frame that returns to Rust ends.
@@ -27,20 +28,21 @@ impl Vm {
                 return Ok(result);
             }
             // SAFETY: the stack holds the state of a frame that is ready to go on.
-            match unsafe { self.dispatch() } {
+            match unsafe { if self.recorder.is_some() { self.dispatch::<true>() } else { self.dispatch::<false>() } } {
                 Ok(result) => return Ok(result),
                 Err(error) => outcome = Err(error),
             }
         }
     }
 
-    /// Runs until the frame that returns to Rust ends, or something starts to unwind.
+    /// Runs until the frame that returns to Rust ends, or something starts to unwind. The copy that is `RECORDING`
+    /// counts each use of a cache, so that the other need not.
     ///
     /// # Safety
     /// The running frame must be of Ruby code, with its `pc` stored.
     #[inline(never)]
     #[rustfmt::skip]
-    unsafe fn dispatch(&self) -> Result<Raw> {
+    unsafe fn dispatch<const RECORDING: bool>(&self) -> Result<Raw> {
         let mut frame = self.stack.frame();
         // `pc` is the instruction that is running. A frame stores the one after it.
         let (mut pc, mut regs) = (frame.pc.get(), frame.vars.get());
@@ -146,6 +148,7 @@ impl Vm {
                     $left.bits() & 3 == self.fast.float_tag.get() && $right.bits() & 3 == 2
                 }}
 
+                self.count_use(SiteKind::of(&*pc).filter(|_| RECORDING));
                 // An operator with no fast path breaks out of this, to the call that they all share.
                 let (dst, left, right, site) = 'operator: {
                     macro_rules! arithmetic { ($operation:ident, $dst:expr, $left:expr, $right:expr, $site:expr) => {{
@@ -195,8 +198,8 @@ impl Vm {
                     }}}
                     macro_rules! store { ($dst:expr, $holds:expr) => { give!($dst, ($holds).into()) } }
                     macro_rules! test { ($dst:expr, $holds:expr) => { branch!($holds) } }
-                    macro_rules! unary { ($switch:ident, $src:expr, $site:expr, $finish:expr) => {
-                        if self.fast.$switch.get() { $finish } else { slow!(self.send_operator(frame, *$site, &[reg!($src)], 0)) }
+                    macro_rules! unary { ($switch:ident, $dst:expr, $src:expr, $site:expr, $finish:expr) => {
+                        if self.fast.$switch.get() { $finish } else { break 'operator ($dst, reg!($src), Raw::NIL, $site) }
                     }}
 
                     match &*pc {
@@ -247,7 +250,7 @@ impl Vm {
                                 give!(dst, *object.body::<Raw>().add(index as usize));
                             }
                             cold_path();
-                            give!(dst, self.get_ivar_slowly(this, cache))
+                            give!(dst, self.get_ivar_slowly(frame, *site))
                         }
                         Insn::SetIvar { src, site } => {
                             let (this, cache, value) = (*regs, cache!(site), reg!(src));
@@ -258,7 +261,7 @@ impl Vm {
                                 self.barrier(object, value);
                                 next!();
                             }
-                            slow!(self.set_ivar_slowly(this, cache, value))
+                            slow!(self.set_ivar_slowly(frame, *site, value))
                         }
                         Insn::GetConst { dst, site } => {
                             if cache!(site).key.get() == Cache::FILLED {
@@ -314,12 +317,13 @@ impl Vm {
                                 *place = reg!(value);
                                 self.barrier(array.0, *place);
                             } else if !self.set_index(reg!(target), reg!(key), reg!(value)) {
+                                self.count_use(RECORDING.then_some(SiteKind::Call));
                                 slow!(self.send_operator(frame, *site, &[reg!(target), reg!(key), reg!(value)], Flags::DISCARD));
                             }
                             next!()
                         }
-                        Insn::Not { dst, src, site } => unary!(not, src, site, store!(dst, !reg!(src).is_truthy())),
-                        Insn::IsNil { dst, src, site } => unary!(nil_test, src, site, store!(dst, reg!(src).is_nil())),
+                        Insn::Not { dst, src, site } => unary!(not, dst, src, site, store!(dst, !reg!(src).is_truthy())),
+                        Insn::IsNil { dst, src, site } => unary!(nil_test, dst, src, site, store!(dst, reg!(src).is_nil())),
                         Insn::Size { dst, src, site } => match self.plain_array(reg!(src)) {
                             Some(array) => give!(dst, Raw::int(array.count() as i64)),
                             None => match self.size(reg!(src)) {
@@ -356,8 +360,8 @@ impl Vm {
                                 None => break 'operator (dst, reg!(left), reg!(right), site),
                             }
                         }
-                        Insn::TestNot { src, site, .. } => unary!(not, src, site, branch!(!reg!(src).is_truthy())),
-                        Insn::TestNil { src, site, .. } => unary!(nil_test, src, site, branch!(reg!(src).is_nil())),
+                        Insn::TestNot { dst, src, site } => unary!(not, dst, src, site, branch!(!reg!(src).is_truthy())),
+                        Insn::TestNil { dst, src, site } => unary!(nil_test, dst, src, site, branch!(reg!(src).is_nil())),
 
                         Insn::Send { dst, base, receiver, site } => send!(dst, base, receiver, site, Raw::NIL),
                         Insn::SendBlock { dst, base, receiver, site } => {
@@ -478,6 +482,7 @@ impl Vm {
                         | Insn::Undef { .. } => slow!(self.step(frame, &*pc)),
                     }
                 };
+                self.count_use(RECORDING.then_some(SiteKind::Call));
                 if !cache!(site).borrows_literal {
                     let window = regs.add(frame.func().registers.into());
                     (*window, *window.add(1)) = (left, right);

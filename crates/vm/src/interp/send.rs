@@ -259,6 +259,7 @@ impl Vm {
         {
             return Ok(Some(method));
         }
+        self.count_miss(site);
         let home = self.class(from.home);
         if !home.is_module() && !self.is_a(this, home) {
             let (actual, expected) = (self.class_text(self.real_class(this)), self.class_text(home));
@@ -307,6 +308,8 @@ impl Vm {
         Ok(())
     }
 
-    #[inline]
-    pub(super) fn count_miss(&self, _site: CallSite<'_>) {}
+    #[inline(always)]
+    pub(super) fn count_miss(&self, site: CallSite<'_>) {
+        self.recorder.as_ref().inspect(|recorder| recorder.add_miss(site.frame.func().code(), site.id));
+    }
 }

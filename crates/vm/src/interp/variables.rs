@@ -21,14 +21,17 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn get_ivar_slowly(&self, this: Raw, cache: &Cache) -> Raw {
+    pub(super) fn get_ivar_slowly(&self, frame: &Frame, site: SiteId) -> Raw {
+        let (this, cache) = (frame.this(), frame.cache(site));
         let Some((object, shape)) = this.object().and_then(|object| Some((object, object.shape()?))) else {
+            self.count_miss(CallSite::new(frame, site));
             return self.ivar(this, cache.name.get()).unwrap_or(Raw::NIL);
         };
         let key = object.header().load_key();
         let index = match *cache.action() {
             Action::Field { index, .. } if cache.key.get() == key | Cache::INDIRECT => index,
             _ => {
+                self.count_miss(CallSite::new(frame, site));
                 let index = self.shapes.borrow().index_of(shape, cache.name.get()).map_or(UNSET, |index| index as u32);
                 let is_direct = index != UNSET && !object.header().is_spilled();
                 self.fill(
@@ -44,7 +47,8 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn set_ivar_slowly(&self, this: Raw, cache: &Cache, value: Raw) -> Result<()> {
+    pub(super) fn set_ivar_slowly(&self, frame: &Frame, site: SiteId, value: Raw) -> Result<()> {
+        let (this, cache) = (frame.this(), frame.cache(site));
         let (name, before) = (cache.name.get(), this.object().map_or(0, |object| object.header().store_key()));
         if let (Some(object), &Action::Field { index, .. }) = (this.object(), cache.action())
             && cache.key.get() == before | Cache::INDIRECT
@@ -54,6 +58,7 @@ impl Vm {
             self.barrier(object, value);
             return Ok(());
         }
+        self.count_miss(CallSite::new(frame, site));
         self.set_ivar(this, name, value)?;
         let Some((header, shape)) = this.object().and_then(|object| Some((object.header(), object.shape()?))) else {
             return Ok(());
@@ -73,6 +78,7 @@ impl Vm {
     #[inline(never)]
     pub(super) fn get_constant(&self, frame: &Frame, dst: Reg, scope: Option<Raw>, site: SiteId) -> Result<()> {
         let site = CallSite::new(frame, site);
+        self.count_miss(site);
         let (name, nesting) = (site.name(), frame.func().nesting.get());
         let value = Cx::new(self).scope(|cx| {
             let module = scope.map(|scope| cx.expect_namespace(scope)).transpose()?;

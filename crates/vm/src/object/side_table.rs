@@ -2,6 +2,9 @@
 
 use crate::internal::*;
 
+/// Object ids are the multiples of 8 from here on. `nil` has the one before, and no other immediate has any.
+pub(crate) const FIRST_OBJECT_ID: u64 = 16;
+
 /// A weak map from objects. A header flag tells whether an object is in it, so a miss costs no lookup.
 pub(crate) struct SideTable<T> {
     entries: FastMap<inlay_heap::Slot, T>,

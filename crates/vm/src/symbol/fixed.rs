@@ -13,7 +13,7 @@ const KNOWN: &[&str] = &[
     "to_a", "to_ary", "to_hash", "to_int", "to_f", "to_proc", "to_str", "break", "return", "noreason",
     "req", "opt", "rest", "keyreq", "key", "keyrest", "nokey", "block", "**",
     "$~", "$_", "$!", "$VERBOSE", "$stderr", "%message", "%trace", "%backtrace", "%cause", "%name", "%receiver",
-    "%args", "%reason", "%exit_value", "%tag", "%value", "%path",
+    "%args", "%reason", "%exit_value", "%tag", "%value", "%path", "__finalize",
 ];
 
 const BUCKETS: usize = 8192;

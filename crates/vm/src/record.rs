@@ -1,0 +1,230 @@
+//! The record of what the caches and the collector did, kept only when the options ask for it.
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use inlay_compiler::{Code, Insn, Operand, SiteId};
+use inlay_heap::{PageUse, Stats};
+
+use crate::internal::*;
+
+/// What a site caches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SiteKind {
+    Call,
+    New,
+    Variable,
+    Constant,
+}
+
+impl SiteKind {
+    pub const ALL: [SiteKind; 4] = [SiteKind::Call, SiteKind::New, SiteKind::Variable, SiteKind::Constant];
+
+    /// The kind of cache that an instruction always uses. An operator uses one only when it has no fast path.
+    #[inline(always)]
+    pub(crate) fn of(insn: &Insn) -> Option<SiteKind> {
+        match insn {
+            Insn::Send { .. } | Insn::SendBlock { .. } | Insn::SendSpread { .. } | Insn::Super { .. } => {
+                Some(SiteKind::Call)
+            }
+            Insn::OptNew { .. } => Some(SiteKind::New),
+            Insn::GetIvar { .. } | Insn::SetIvar { .. } => Some(SiteKind::Variable),
+            Insn::GetConst { .. } | Insn::GetScopedConst { .. } => Some(SiteKind::Constant),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PauseKind {
+    Minor,
+    /// One step of a major collection, or all of one.
+    Major,
+    /// The last step of a major collection, with the compaction that followed it.
+    Compaction,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pause {
+    pub kind: PauseKind,
+    /// From the start of the VM.
+    pub at: Duration,
+    pub length: Duration,
+}
+
+/// How often the caches of one kind were used, and how often they missed.
+#[derive(Clone, Copy, Debug)]
+pub struct CacheUse {
+    pub kind: SiteKind,
+    pub uses: u64,
+    pub misses: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct MissingSite {
+    pub kind: SiteKind,
+    pub file: String,
+    pub line: i32,
+    pub name: String,
+    pub misses: u64,
+}
+
+/// How many objects asked for one size and were given one size of slot.
+#[derive(Clone, Copy, Debug)]
+pub struct SizeCount {
+    pub used_bytes: usize,
+    pub slot_bytes: usize,
+    pub objects: usize,
+}
+
+/// What the instances of one class hold, in their slots and outside.
+#[derive(Clone, Debug)]
+pub struct ClassTotal {
+    pub name: String,
+    pub objects: usize,
+    pub bytes: usize,
+}
+
+/// The heap at one moment, with every object that had not been found dead.
+#[derive(Clone, Debug, Default)]
+pub struct Census {
+    pub at: Duration,
+    pub pages: Vec<PageUse>,
+    /// By `used_bytes`.
+    pub sizes: Vec<SizeCount>,
+    /// The largest first.
+    pub classes: Vec<ClassTotal>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SizeClassUse {
+    pub slot_bytes: usize,
+    /// Objects ever allocated.
+    pub allocated: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub elapsed: Duration,
+    pub heap: Stats,
+    /// By `SizeClass::index`.
+    pub size_classes: Vec<SizeClassUse>,
+    pub pauses: Vec<Pause>,
+    pub caches: Vec<CacheUse>,
+    /// The worst first.
+    pub missing_sites: Vec<MissingSite>,
+    /// The heap at about its fullest: a census is taken each time that it has grown by an eighth, and at the end.
+    pub fullest: Census,
+}
+
+pub(crate) struct Recorder {
+    started: Instant,
+    uses: [Cell<u64>; SiteKind::ALL.len()],
+    /// By the address of the site's description, which is stable while its code lives.
+    misses: RefCell<FastMap<usize, MissingSite>>,
+    pauses: RefCell<Vec<Pause>>,
+    /// The census, and the memory that was in use at it.
+    fullest: RefCell<(Census, usize)>,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        let (uses, misses, pauses, fullest) = Default::default();
+        Recorder { started: Instant::now(), uses, misses, pauses, fullest }
+    }
+}
+
+impl Recorder {
+    pub fn add_pause(&self, kind: PauseKind, started: Instant, length: Duration) {
+        self.pauses.borrow_mut().push(Pause { kind, at: started - self.started, length });
+    }
+
+    #[cold]
+    pub fn add_miss(&self, code: &Code, site: SiteId) {
+        let key = std::ptr::from_ref(&code.sites[site.0 as usize]).addr();
+        self.misses.borrow_mut().entry(key).or_insert_with(|| describe_site(code, site)).misses += 1;
+    }
+
+    pub fn take_census_if_grown(&self, vm: &Vm) {
+        let before = self.fullest.borrow().1;
+        if vm.memory_used() > before + before / 8 {
+            self.fullest.replace((self.census(vm), vm.memory_used()));
+        }
+    }
+
+    fn census(&self, vm: &Vm) -> Census {
+        let mut sizes: FastMap<(usize, usize), usize> = FastMap::default();
+        let mut classes: FastMap<Option<ClassId>, (usize, usize)> = FastMap::default();
+        vm.heap.for_each_object(|slot| {
+            let (object, layout) = (Obj(slot), vm.layout(Obj(slot)));
+            *sizes.entry((layout.used_bytes, layout.slot_bytes)).or_default() += 1;
+            let total = classes.entry(object.is_visible().then(|| vm.real_class(object.value()).id)).or_default();
+            *total = (total.0 + 1, total.1 + layout.slot_bytes + layout.outside_bytes);
+        });
+        let name = |id: Option<ClassId>| id.map_or("(internal)".to_owned(), |id| vm.class_text(vm.class(id)));
+        let mut census = Census {
+            at: self.started.elapsed(),
+            pages: vm.heap.page_uses(),
+            sizes: sizes
+                .into_iter()
+                .map(|((used_bytes, slot_bytes), objects)| SizeCount { used_bytes, slot_bytes, objects })
+                .collect(),
+            classes: classes
+                .into_iter()
+                .map(|(id, (objects, bytes))| ClassTotal { name: name(id), objects, bytes })
+                .collect(),
+        };
+        census.sizes.sort_by_key(|size| (size.used_bytes, size.slot_bytes));
+        census.classes.sort_by_key(|class| Reverse(class.bytes));
+        census
+    }
+}
+
+fn describe_site(code: &Code, site: SiteId) -> MissingSite {
+    let uses_site =
+        |insn: &Insn| insn.operands().iter().any(|(_, operand)| matches!(operand, Operand::Site(id) if *id == site));
+    let index = code.insns.iter().position(uses_site).unwrap_or(0);
+    let name = String::from_utf8_lossy(&code.sites[site.0 as usize].name);
+    MissingSite {
+        kind: SiteKind::of(&code.insns[index]).unwrap_or(SiteKind::Call),
+        file: String::from_utf8_lossy(&code.file).into_owned(),
+        line: code.lines[index],
+        name: if name.is_empty() { "super".to_owned() } else { name.into_owned() },
+        misses: 0,
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub(crate) fn count_use(&self, kind: Option<SiteKind>) {
+        if let (Some(kind), Some(recorder)) = (kind, &self.recorder) {
+            recorder.uses[kind as usize].update(|uses| uses + 1);
+        }
+    }
+}
+
+impl Cx<'_> {
+    /// What has been recorded so far, if the VM's options asked for it.
+    pub fn report(&self) -> Option<Report> {
+        let (recorder, heap) = (self.vm.recorder.as_ref()?, &self.vm.heap);
+        recorder.take_census_if_grown(self.vm);
+        let mut missing_sites: Vec<MissingSite> = recorder.misses.borrow().values().cloned().collect();
+        missing_sites.sort_by(|a, b| (b.misses, &a.file, a.line).cmp(&(a.misses, &b.file, b.line)));
+        let misses = |kind| missing_sites.iter().filter(|site| site.kind == kind).map(|site| site.misses).sum();
+        let class_use = |class| SizeClassUse {
+            slot_bytes: heap.size_classes().size_of(class),
+            allocated: heap.allocated_in(class),
+        };
+        Some(Report {
+            elapsed: recorder.started.elapsed(),
+            heap: heap.stats(),
+            size_classes: heap.size_classes().iter().map(class_use).collect(),
+            pauses: recorder.pauses.borrow().clone(),
+            caches: SiteKind::ALL
+                .map(|kind| CacheUse { kind, uses: recorder.uses[kind as usize].get(), misses: misses(kind) })
+                .into(),
+            missing_sites,
+            fullest: recorder.fullest.borrow().0.clone(),
+        })
+    }
+}
