@@ -1,0 +1,9 @@
+//! ObjectSpace, weak maps, and `Inlay.layout`: the heap as scripts see it.
+
+mod layout;
+mod objects;
+
+pub use self::layout::load_objspace;
+use crate::prelude::*;
+
+pub static TOPICS: &[&Topic] = &[&objects::METHODS, &objects::INTERNAL, &layout::METHODS, &layout::GC_METHODS];
