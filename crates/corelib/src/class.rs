@@ -28,6 +28,10 @@ inlay_vm::classes! {
     ENUMERATOR_YIELDER: class "Enumerator::Yielder" < OBJECT;
 
     GC: module "GC";
+    OBJECT_SPACE: module "ObjectSpace";
+    WEAK_MAP: class "ObjectSpace::WeakMap" < OBJECT, include [ENUMERABLE];
+    WEAK_KEY_MAP: class "ObjectSpace::WeakKeyMap" < OBJECT;
+    INLAY: module "Inlay";
     PROCESS: module "Process";
     SIGNAL: module "Signal";
     WARNING: module "Warning";

@@ -52,6 +52,10 @@ pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
             from_handler = Some(conclude(cx, exception));
         }
     }
+    if !cx.registered(sym!("%finalizers")).is_nil() {
+        // Each finalizer's own exceptions are dropped, so what is left can only be a limit.
+        let _ = cx.call(cx.main(), sym!("__finalize_all"), &[]).map_err(|error| cx.take_unwound(error));
+    }
     let status = ended_by.map_or(0, |exception| conclude(cx, exception));
     match flush(cx) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

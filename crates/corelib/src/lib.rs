@@ -22,6 +22,7 @@ mod io;
 mod kernel;
 mod module;
 mod numeric;
+mod object_space;
 mod os;
 mod pack;
 mod prelude;
@@ -62,6 +63,7 @@ static TOPICS: &[&[&Topic]] = &[
     kernel::TOPICS,
     module::TOPICS,
     numeric::TOPICS,
+    object_space::TOPICS,
     pack::TOPICS,
     random::TOPICS,
     range::TOPICS,

@@ -30,6 +30,14 @@ pub static METHODS: Topic = Topic::new(
 /// The libraries that are part of the core, which `require` has nothing to do for.
 const BUILT_IN: [&[u8]; 2] = [b"enumerator", b"fiber"];
 
+/// A library that is compiled in, and that defines nothing until it is required.
+struct Extension {
+    name: &'static str,
+    load: fn(&mut Cx<'_>) -> Result<()>,
+}
+
+static EXTENSIONS: &[Extension] = &[Extension { name: "objspace.rb", load: crate::object_space::load_objspace }];
+
 #[derive(Default)]
 struct Loader {
     /// The files that are being required, so that a cycle ends.
@@ -98,6 +106,10 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
     let name = if feature.ends_with(b".rb") { feature.clone() } else { [&feature, &b".rb"[..]].concat() };
     if is_loaded(cx, &name) || BUILT_IN.contains(&&feature[..]) {
         return Ok(false);
+    }
+    if let Some(extension) = EXTENSIONS.iter().find(|extension| extension.name.as_bytes() == name) {
+        (extension.load)(cx)?;
+        return features.push(cx, cx.string(name)?).map(|()| true);
     }
     let Some(path) = locate(cx, name)? else { return Err(cannot_load(cx, &feature)) };
     let real = os::real_path(cx, &path).unwrap_or_else(|_| path.clone());

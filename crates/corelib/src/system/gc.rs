@@ -24,7 +24,7 @@ pub static METHODS: Topic = Topic::new(
 fn start<'s>(cx: &mut Cx<'s>, _: Value<'s>, keywords: Keywords<'s>) -> Result<()> {
     let [is_full, ..] = keywords.take(cx, [sym!("full_mark"), sym!("immediate_mark"), sym!("immediate_sweep")])?;
     cx.collect(is_full.is_none_or(Value::is_truthy));
-    Ok(())
+    cx.run_finalizers()
 }
 
 /// `GC.compact -> nil`

@@ -78,7 +78,7 @@ impl Plan {
 
 /// How the arguments fail to suit the parameters.
 pub(crate) enum Mismatch {
-    Count { given: usize, has_keywords: bool },
+    Count(usize),
     Missing(Vec<Raw>),
     Unknown(Vec<Raw>),
     NoKeywords,
@@ -126,7 +126,7 @@ impl Vm {
         }
         let (least, most) = arity_range(params);
         if strict && (window.count < least || most.is_some_and(|most| window.count > most)) {
-            mismatch = Some(Mismatch::Count { given: window.count, has_keywords });
+            mismatch = Some(Mismatch::Count(window.count));
         }
         if mismatch.is_none() {
             self.place_positional(params, window)?;
@@ -249,7 +249,7 @@ impl Vm {
             window.pack_keywords(self);
         }
         if window.count < required {
-            return Ok(Some(Box::new(Mismatch::Count { given: window.count, has_keywords: false })));
+            return Ok(Some(Box::new(Mismatch::Count(window.count))));
         }
         let leading = window.positional_count(self).min(required + optional);
         let (original, forwarded) =
@@ -283,14 +283,13 @@ impl Vm {
             Mismatch::NoKeywords => self.error(ARGUMENT_ERROR, "no keywords accepted"),
             Mismatch::Missing(names) => listed("missing", &names),
             Mismatch::Unknown(keys) => listed("unknown", &keys),
-            Mismatch::Count { given, has_keywords } => {
+            Mismatch::Count(given) => {
                 let (least, most) = arity_range(params);
                 let names = self.keyword_lists.names(func.keywords.get()).iter().zip(params.keywords.iter());
                 let required: Vec<String> =
                     names.filter(|pair| *pair.1).map(|(&name, _)| self.sym_text(name)).collect();
                 let note = match required.len() {
                     0 => String::new(),
-                    _ if has_keywords => String::new(),
                     count => format!("; required keyword{}: {}", if count > 1 { "s" } else { "" }, required.join(", ")),
                 };
                 self.error(ARGUMENT_ERROR, crate::api::arity_message(given, least, most, &note))
