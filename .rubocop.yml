@@ -12,3 +12,10 @@ Lint/RescueException:
 # A parameter's name is part of a core method's signature, used or not.
 Lint/UnusedMethodArgument:
   Enabled: false
+# Scripts can see what `initialize`, `each` and `[]=` return, and core methods compare floats exactly.
+Lint/ReturnInVoidContext:
+  Enabled: false
+Lint/Void:
+  Enabled: false
+Lint/FloatComparison:
+  Enabled: false

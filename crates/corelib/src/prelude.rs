@@ -19,6 +19,7 @@ macro_rules! method {
             |cx, window| ::inlay_vm::Signature::call($function, cx, window),
             ::inlay_vm::arity_of(&$function),
         )
+        .identified(concat!(module_path!(), stringify!($function)))
     };
 }
 

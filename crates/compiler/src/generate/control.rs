@@ -115,7 +115,8 @@ impl<'a> Generator<'a> {
     ) {
         let result = if dest == Dest::Unused { dest } else { Dest::Reg(self.scratch_target(dest)) };
         let (start, test, done) = (self.label(), self.label(), self.label());
-        if !runs_first && !(goes_on_when && predicate.as_true_node().is_some()) {
+        let is_endless = goes_on_when && predicate.as_true_node().is_some();
+        if !runs_first && !is_endless {
             self.jump(test);
         }
         self.body.contexts.push(Context::Loop(Loop { result, start, test, done }));

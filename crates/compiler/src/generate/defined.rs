@@ -5,7 +5,7 @@ use ruby_prism::{CallNode, ConstantPathNode, Node, NodeList};
 use super::arguments::argument_list;
 use super::emit::Label;
 use super::{Generator, SELF, parenthesized};
-use crate::{Handler, HandlerKind, Insn, Question, Reg, SiteId, SourceEncoding};
+use crate::{CallStyle, Handler, HandlerKind, Insn, Question, Reg, SiteId, SourceEncoding};
 
 /// The expression that parentheses or `begin` hold, if they do nothing else.
 fn wrapped<'a>(node: &Node<'a>) -> Option<Node<'a>> {
@@ -166,7 +166,9 @@ impl<'a> Generator<'a> {
     fn check_call(&mut self, call: &CallNode<'a>, no: Label) -> Reg {
         argument_list(call.arguments()).iter().for_each(|argument| _ = self.check_defined(argument, no));
         let receiver = call.receiver().map_or(SELF, |receiver| self.checked_value(&receiver, no));
-        let site = self.call_site(call.name().as_slice(), self.call_style(call), 0);
+        // Even on `self`, a private method with a receiver does not count.
+        let style = if call.receiver().is_some() { CallStyle::Public } else { self.call_style(call) };
+        let site = self.call_site(call.name().as_slice(), style, 0);
         self.ask(Question::Method, receiver, site, no);
         receiver
     }

@@ -8,7 +8,7 @@ use crate::{Insn, Reg};
 
 impl<'a> Generator<'a> {
     pub(super) fn compile(&mut self, node: &Node<'a>, dest: Dest) {
-        if dest == Dest::Unused && is_inert(node) {
+        if dest == Dest::Unused && (is_inert(node) || node.as_defined_node().is_some()) {
             return;
         }
         self.at(node, |this| {

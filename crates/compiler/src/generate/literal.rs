@@ -182,6 +182,12 @@ impl<'a> Generator<'a> {
         if let [Part::Text(bytes, encoding)] = &parts[..] {
             return self.load_string(Literal::String(bytes.clone().into(), *encoding), is_frozen, dst);
         }
+        // The result takes its encoding from the first part, and is UTF-8 if that is not a literal.
+        if let (Some(Part::Code(_)), Some(encoding)) =
+            (parts.first(), self.encoding.filter(|&known| known != SourceEncoding::Utf8))
+        {
+            parts.insert(0, Part::Text(Vec::new(), encoding));
+        }
         let top = self.body.top;
         let first = self.window(dst);
         let mut count = 0;

@@ -22,7 +22,7 @@ class Proc
     least = arity < 0 ? -arity - 1 : arity
     count = count.nil? ? least : __as_integer(count)
     __check_count(count, least) if lambda?
-    count == 0 && lambda? ? call : __curried(count, [])
+    __curried(count, [])
   end
 
   def __expect_callable(other)

@@ -24,7 +24,9 @@ pub static METHODS: Topic = Topic::new(
 /// `Fiber.new(blocking: false, storage: true) { }`. With no scheduler, `blocking` changes nothing.
 fn initialize<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, keywords: Keywords<'s>, block: Option<Block<'s>>) -> Result<()> {
     let [_, storage] = keywords.take(cx, [sym!("blocking"), sym!("storage")])?;
-    this.initialize(cx, expect_block(cx, block)?.to_proc(cx)?)?;
+    let body = expect_block(cx, block)?.to_proc(cx)?;
+    this.initialize(cx, body)?;
+    cx.set_ivar(this, sym!("%body"), body)?;
     let inherited = || cx.ivar(cx.current_fiber(), sym!("%storage"));
     match storage.filter(|&storage| storage != Value::TRUE).unwrap_or_else(inherited).unpack() {
         Unpacked::Nil => Ok(()),
@@ -81,5 +83,7 @@ fn kill<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<Value<'s>> {
 
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<String> {
-    Ok(format!("{} ({})>", cx.default_to_s(this).trim_end_matches('>'), this.status(cx)))
+    let place = cx.ivar(this, sym!("%body")).as_proc().and_then(Proc::source_location);
+    let place = place.map(|(file, line)| format!(" {file}:{line}")).unwrap_or_default();
+    Ok(format!("{}{place} ({})>", cx.default_to_s(this).trim_end_matches('>'), this.status(cx)))
 }

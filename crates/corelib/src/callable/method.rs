@@ -82,7 +82,7 @@ impl<'s> Handle<'s> {
             return cx.call_method(self.entry, receiver, forwarded(cx, arguments, block));
         };
         let named = [&[name.into()], arguments.0].concat();
-        cx.call_method(self.entry, receiver, Call::new(&named).keywords(cx.keywords_given()).block(block))
+        cx.invoke(receiver, sym!("method_missing"), Call::new(&named).keywords(cx.keywords_given()).block(block))
     }
 
     fn bound_to(self, cx: &Cx<'s>, receiver: Value<'s>) -> Result<Self> {
@@ -123,7 +123,7 @@ fn look_up<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, include_private: boo
         return Ok(Handle { receiver, entry, class, missing: Some(name) });
     }
     let subject = if this.as_module().is_some() { cx.singleton_class(this)? } else { class };
-    let message = format!("undefined method '{}' for an instance of {}", cx.sym_text(name), subject.name_text(cx));
+    let message = format!("undefined method '{}' for class '{}'", cx.sym_text(name), subject.name_text(cx));
     Err(cx.name_error(message, this, name))
 }
 

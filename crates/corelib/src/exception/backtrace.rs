@@ -66,7 +66,9 @@ pub fn set_backtrace<'s>(cx: &mut Cx<'s>, this: Value<'s>, given: Value<'s>) -> 
             cx.value(lines)?
         }
         _ => {
-            return Err(cx.type_error("backtrace must be an Array of String or an Array of Thread::Backtrace::Location"));
+            return Err(
+                cx.type_error("backtrace must be an Array of String or an Array of Thread::Backtrace::Location")
+            );
         }
     };
     cx.set_ivar(this, sym!("%backtrace"), lines).map(|()| lines)

@@ -97,7 +97,10 @@ fn describe<'s>(cx: &mut Cx<'s>, exception: Value<'s>, options: Hash<'s>, is_rev
     let lines = backtrace_lines(cx, exception)?;
     let place = match lines.first() {
         Some(first) => first.clone(),
-        None => cx.global(sym!("$0"))?.as_str().map(|name| name.text(cx).into_owned()).unwrap_or_default(),
+        None => match cx.caller_position() {
+            Some((path, line)) => format!("{path}:{line}:in 'full_message'"),
+            None => cx.global(sym!("$0"))?.as_str().map(|name| name.text(cx).into_owned()).unwrap_or_default(),
+        },
     };
     let mut message = None;
     if cx.responds_to(exception, sym!("detailed_message"), true)? {

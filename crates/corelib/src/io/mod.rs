@@ -4,6 +4,7 @@ mod file;
 pub mod path;
 pub mod print;
 mod stream;
+mod warning;
 
 use crate::prelude::*;
 
@@ -12,7 +13,8 @@ pub static TOPICS: &[&Topic] = &[
     &stream::STANDARD,
     &print::KERNEL,
     &print::IO,
-    &print::WARNING,
+    &warning::METHODS,
+    &warning::KERNEL,
     &file::IO,
     &file::FILE,
     &file::DIR,

@@ -17,6 +17,7 @@ pub static METHODS: Topic = Topic::new(
         method!("absolute_path", absolute_path).singleton(),
         method!("absolute_path?", is_absolute).singleton(),
         method!("realpath", realpath).singleton(),
+        method!("realdirpath", realdirpath).singleton(),
     ],
 )
 .constants(&[
@@ -198,4 +199,11 @@ fn realpath<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, base: Option<Valu
     };
     let real = os::real_path(cx, &path.0).map_err(|error| system_error(cx, &error, &path.text()))?;
     cx.string(real)
+}
+
+/// `File.realdirpath(path, base = nil) -> String`, whose last part need not exist.
+fn realdirpath<'s>(cx: &mut Cx<'s>, this: Value<'s>, path: PathName, base: Option<Value<'s>>) -> Result<Str<'s>> {
+    let folder = realpath(cx, this, PathName(parent(&path.0).to_vec()), base)?.bytes(cx).to_vec();
+    let whole = absolute(cx, last_part(&path.0), Some(&folder))?;
+    cx.string(os::real_path(cx, &whole).unwrap_or(whole))
 }

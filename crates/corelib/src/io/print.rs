@@ -1,4 +1,4 @@
-//! `puts`, `print`, `p` and warnings. They write through `write`, unless it is the built-in one.
+//! `puts`, `print` and `p`. They write through `write`, unless it is the built-in one.
 
 use super::stream::{direct_stream, write_text};
 use crate::prelude::*;
@@ -9,9 +9,8 @@ pub static KERNEL: Topic = Topic::new(
         method!("puts", kernel_puts).module_function(),
         method!("print", kernel_print).module_function(),
         method!("p", p).module_function(),
-        method!("pp", p).module_function(),
-        method!("__warning_prefix", warning_prefix),
-        method!("__deliver_warning", deliver_warning),
+        method!("__default_to_s", default_to_s),
+        method!("__inspects_by_default?", inspects_by_default),
     ],
 )
 .globals(&[
@@ -29,16 +28,6 @@ pub static KERNEL: Topic = Topic::new(
 ]);
 
 pub static IO: Topic = Topic::new(class::IO, &[method!("puts", puts), method!("print", print)]);
-
-pub static WARNING: Topic = Topic::new(
-    class::WARNING,
-    &[
-        method!("warn", warning_warn),
-        method!("[]", category_is_on).singleton(),
-        method!("[]=", set_category).singleton(),
-        method!("categories", categories).singleton(),
-    ],
-);
 
 fn newline<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
     let text = cx.string_in(Encoding::US_ASCII, "\n")?;
@@ -140,84 +129,12 @@ fn p<'s>(cx: &mut Cx<'s>, _: Value<'s>, objects: Rest<'s>) -> Result<Value<'s>> 
     })
 }
 
-const CATEGORIES: [Sym; 4] =
-    [sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
-
-/// Whether each of `CATEGORIES` is shown.
-struct Shown([bool; 4]);
-
-impl Default for Shown {
-    fn default() -> Self {
-        Shown([false, true, false, false])
-    }
+/// `__default_to_s(object) -> String`
+fn default_to_s<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<String> {
+    Ok(cx.default_to_s(object))
 }
 
-fn category_index(cx: &Cx<'_>, category: Value<'_>) -> Result<usize> {
-    let Some(name) = category.as_sym() else {
-        return Err(cx.type_error(format!("wrong argument type {} (expected Symbol)", cx.type_name(category))));
-    };
-    let index = CATEGORIES.iter().position(|&known| known == name);
-    index.ok_or_else(|| cx.argument_error(format!("unknown category: {}", cx.sym_text(name))))
-}
-
-/// `Warning[category] -> bool`
-fn category_is_on<'s>(cx: &mut Cx<'s>, _: Value<'s>, category: Value<'s>) -> Result<bool> {
-    let index = category_index(cx, category)?;
-    Ok(cx.state::<Shown>().0[index])
-}
-
-/// `Warning[category] = bool`
-fn set_category<'s>(cx: &mut Cx<'s>, _: Value<'s>, category: Value<'s>, is_on: bool) -> Result<bool> {
-    let index = category_index(cx, category)?;
-    cx.state::<Shown>().0[index] = is_on;
-    Ok(is_on)
-}
-
-/// `Warning.categories -> Array`
-fn categories<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
-    cx.array(&CATEGORIES.map(Value::from))
-}
-
-/// `Warning#warn(message, category: nil) -> nil`
-fn warning_warn<'s>(cx: &mut Cx<'s>, this: Value<'s>, message: Value<'s>, keywords: Keywords<'s>) -> Result<()> {
-    let Some(text) = message.as_str() else {
-        return Err(cx.type_error(format!("wrong argument type {} (expected String)", cx.type_name(message))));
-    };
-    let [category] = keywords.take(cx, [sym!("category")])?;
-    if let Some(category) = category.filter(|category| !category.is_nil())
-        && !category_is_on(cx, this, category)?
-    {
-        return Ok(());
-    }
-    let port = cx.global(sym!("$stderr"))?;
-    write_to(cx, port, text, false)
-}
-
-/// `__deliver_warning(text, category) -> nil`, through `Warning.warn`.
-fn deliver_warning<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>, category: Value<'s>) -> Result<()> {
-    let warning = cx.module(class::WARNING).value();
-    let category =
-        if category.is_nil() { category } else { cx.try_call(category, sym!("to_sym"), &[])?.unwrap_or(category) };
-    if !category.is_nil() && !category_is_on(cx, this, category)? {
-        return Ok(());
-    }
-    if this == warning || cx.is_builtin(warning, sym!("warn")) {
-        let port = cx.global(sym!("$stderr"))?;
-        return write_to(cx, port, text, false);
-    }
-    let hook = cx.call(warning, sym!("method"), &[sym!("warn").into()])?;
-    if cx.call(hook, sym!("arity"), &[])?.as_int() == Some(1) {
-        return cx.call(warning, sym!("warn"), &[text.value()]).map(drop);
-    }
-    let keywords = cx.hash()?;
-    keywords.insert(cx, sym!("category"), category)?;
-    cx.invoke(warning, sym!("warn"), Call::new(&[text.value(), keywords.value()]).keywords(true)).map(drop)
-}
-
-/// `__warning_prefix(uplevel) -> String`
-fn warning_prefix<'s>(cx: &mut Cx<'s>, _: Value<'s>, level: i64) -> Result<String> {
-    let Ok(level) = usize::try_from(level) else { return Err(cx.argument_error("negative level for uplevel option")) };
-    // The first is `warn` itself.
-    let place = cx.backtrace().into_iter().nth(level.saturating_add(1));
-    Ok(place.map_or_else(String::new, |place| format!("{}:{}: ", place.path, place.line)) + "warning: ")
+/// `__inspects_by_default?(object) -> bool`
+fn inspects_by_default<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<bool> {
+    Ok(cx.find_method(object, sym!("inspect")).is_some_and(|method| method.owner(cx).id() == class::KERNEL))
 }

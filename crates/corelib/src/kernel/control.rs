@@ -33,11 +33,11 @@ fn raise<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>, keywords: Keywo
 pub fn exception_to_raise<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], keywords: Keywords<'s>) -> Result<Value<'s>> {
     let cause = keywords.hash().map(|keywords| keywords.remove(cx, sym!("cause"))).transpose()?.flatten();
     let exception = match keywords.hash().filter(|keywords| !keywords.is_empty(cx)) {
-        Some(keywords) => make_exception(cx, &[arguments, &[keywords.value()]].concat(), true)?,
+        Some(keywords) => make_exception(cx, &[arguments, &[keywords.value()]].concat())?,
         None if arguments.is_empty() && cause.is_some() => {
             return Err(cx.argument_error("only cause is given with no arguments"));
         }
-        None => make_exception(cx, arguments, false)?,
+        None => make_exception(cx, arguments)?,
     };
     if let Some(cause) = cause.filter(|&cause| cause != exception) {
         set_cause(cx, exception, cause)?;
@@ -45,12 +45,12 @@ pub fn exception_to_raise<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], keywords
     Ok(exception)
 }
 
-fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], has_keywords: bool) -> Result<Value<'s>> {
+fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Value<'s>> {
     let with_message = |cx: &mut Cx<'s>, message: Str<'s>| {
         cx.new_instance(cx.module(class::RUNTIME_ERROR), Call::new(&[message.value()]))
     };
     let (source, message) = match *arguments {
-        [] if cx.current_exception().is_nil() => return with_message(cx, cx.string("unhandled exception")?),
+        [] if cx.current_exception().is_nil() => return with_message(cx, cx.string("")?),
         [] => return Ok(cx.current_exception()),
         [only]
             if only.as_module().is_none()
@@ -62,7 +62,7 @@ fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], has_keywords: bo
         [source, _] | [source, _, _] => (source, &arguments[1..2]),
         _ => return Err(cx.arity_error(arguments.len(), 0, Some(3))),
     };
-    let call = Call::new(message).keywords(has_keywords && arguments.len() == 2);
+    let call = Call::new(message);
     let exception = match (source.as_module(), cx.is_builtin(source, sym!("exception"))) {
         (Some(class), true) => cx.new_instance(class, call)?,
         (None, true) if message.is_empty() => source,

@@ -28,7 +28,7 @@ pub static METHODS: Topic = Topic::new(
 ]);
 
 /// The libraries that are part of the core, which `require` has nothing to do for.
-const BUILT_IN: [&[u8]; 2] = [b"enumerator", b"fiber"];
+const BUILT_IN: [&[u8]; 6] = [b"complex", b"enumerator", b"fiber", b"pp", b"rational", b"set"];
 
 /// A library that is compiled in, and that defines nothing until it is required.
 struct Extension {

@@ -19,6 +19,7 @@ pub static METHODS: Topic = Topic::new(
         method!("remove_const", remove).private(),
         method!("private_constant", make_private),
         method!("public_constant", make_public),
+        method!("deprecate_constant", deprecate),
         method!("autoload", autoload),
         method!("autoload?", autoload_path),
         method!("class_variables", class_variables),
@@ -80,15 +81,25 @@ fn expect_scope<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
 /// `const_get(name, inherit = true) -> object`
 fn get<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<Value<'s>> {
     let (start, names) = path_of(cx, this, path)?;
-    let step = |scope, name| expect_scope(cx, scope)?.get_constant(cx, name, inherit.unwrap_or(true));
-    names.into_iter().try_fold(start.value(), step)
+    let (mut value, inherit) = (start.value(), inherit.unwrap_or(true));
+    for (index, name) in names.into_iter().enumerate() {
+        let scope = expect_scope(cx, value)?;
+        value = scope.get_constant(cx, name, inherit && (index == 0 || is_nested_in(cx, scope, name)))?;
+    }
+    Ok(value)
+}
+
+/// Whether `scope::name` would find the constant, which does not go on to Object.
+fn is_nested_in(cx: &Cx<'_>, scope: Module<'_>, name: Sym) -> bool {
+    let mut below_object = scope.ancestors(cx).into_iter().take_while(|module| module.id() != class::OBJECT);
+    below_object.any(|module| module.has_constant(cx, name, false))
 }
 
 /// `const_defined?(name, inherit = true) -> bool`
 fn is_defined<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<bool> {
     let ((mut scope, names), inherit) = (path_of(cx, this, path)?, inherit.unwrap_or(true));
     for (index, &name) in names.iter().enumerate() {
-        if !scope.has_constant(cx, name, inherit) {
+        if !scope.has_constant(cx, name, inherit && (index == 0 || is_nested_in(cx, scope, name))) {
             return Ok(false);
         }
         if index + 1 < names.len() {
@@ -122,6 +133,11 @@ fn make_private<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Resul
 /// `public_constant(*names) -> nil`
 fn make_public<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<()> {
     for_each_name(cx, &names, |cx, name| this.set_constant_private(cx, name, false))
+}
+
+/// `deprecate_constant(*names) -> self`
+fn deprecate<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<Module<'s>> {
+    for_each_name(cx, &names, |cx, name| this.deprecate_constant(cx, name)).map(|()| this)
 }
 
 /// `autoload(name, path) -> nil`

@@ -11,7 +11,7 @@ pub static METHODS: Topic = Topic::new(
     class::MODULE,
     &[
         method!("attr_reader", attr_reader),
-        method!("attr", attr_reader),
+        method!("attr", attr),
         method!("attr_writer", attr_writer),
         method!("attr_accessor", attr_accessor),
         method!("define_method", define),
@@ -77,6 +77,15 @@ fn attributes<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>, kinds: &[b
 /// `attr_reader(*names) -> Array`
 fn attr_reader<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<Vec<Sym>> {
     attributes(cx, this, names, &[false])
+}
+
+/// `attr(*names) or attr(name, writable) -> Array`
+fn attr<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<Vec<Sym>> {
+    match names.0 {
+        [_, flag] if *flag == Value::TRUE => attr_accessor(cx, this, Rest(&names.0[..1])),
+        [_, flag] if *flag == Value::FALSE => attr_reader(cx, this, Rest(&names.0[..1])),
+        _ => attr_reader(cx, this, names),
+    }
 }
 
 /// `attr_writer(*names) -> Array`

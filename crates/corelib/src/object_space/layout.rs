@@ -31,7 +31,8 @@ fn layout<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<Hash<'
         Some(Storage::Spilled) => sym!("spilled"),
         Some(Storage::Table) => sym!("table"),
     };
-    let (slot, used, outside) = layout.map_or((0, 0, 0), |layout| (layout.slot_bytes, layout.used_bytes, layout.outside_bytes));
+    let (slot, used, outside) =
+        layout.map_or((0, 0, 0), |layout| (layout.slot_bytes, layout.used_bytes, layout.outside_bytes));
     let members = cx.class_of(object).members(cx).map(|(names, _)| names).unwrap_or_default();
     let members = members.into_iter().enumerate().map(|(index, name)| (name, cx.ivar(object, Sym::member(index))));
     let variables: Vec<_> = members.chain(cx.ivars(object)).collect();
@@ -62,7 +63,8 @@ fn memsize_of_all<'s>(cx: &mut Cx<'s>, _: Value<'s>, class: Option<Module<'s>>) 
 fn class_figures<'s>(cx: &mut Cx<'s>, class: SizeClass) -> Result<Hash<'s>> {
     let heap = cx.heap();
     let pages: Vec<_> = heap.page_uses().into_iter().filter(|page| page.class == class).collect();
-    let (slots, objects) = pages.iter().fold((0, 0), |(slots, objects), page| (slots + page.slots, objects + page.objects));
+    let (slots, objects) =
+        pages.iter().fold((0, 0), |(slots, objects), page| (slots + page.slots, objects + page.objects));
     let pairs = [
         (sym!("slot_size"), cx.value(heap.size_classes().size_of(class))?),
         (sym!("heap_eden_pages"), cx.value(pages.len())?),
@@ -76,7 +78,12 @@ fn class_figures<'s>(cx: &mut Cx<'s>, class: SizeClass) -> Result<Hash<'s>> {
 }
 
 /// `GC.stat_heap(index = nil, key_or_hash = nil) -> Hash or Integer`
-fn stat_heap<'s>(cx: &mut Cx<'s>, _: Value<'s>, index: Option<Value<'s>>, wanted: Option<Value<'s>>) -> Result<Value<'s>> {
+fn stat_heap<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    index: Option<Value<'s>>,
+    wanted: Option<Value<'s>>,
+) -> Result<Value<'s>> {
     let (index, wanted) = (index.unwrap_or(Value::NIL), wanted.unwrap_or(Value::NIL));
     let mut classes = cx.heap().size_classes().iter();
     let figures = match index.unpack() {

@@ -17,7 +17,8 @@ pub static INTERNAL: Topic =
 
 /// `ObjectSpace.count_objects(result = {}) -> result`
 fn count_objects<'s>(cx: &mut Cx<'s>, _: Value<'s>, result: Option<Value<'s>>) -> Result<Hash<'s>> {
-    let result = result.map_or_else(|| cx.hash(), |given| given.as_hash().ok_or_else(|| cx.type_error("non-hash given")))?;
+    let result =
+        result.map_or_else(|| cx.hash(), |given| given.as_hash().ok_or_else(|| cx.type_error("non-hash given")))?;
     let slots: usize = cx.heap().page_uses().iter().map(|page| page.slots).sum();
     let mut counts = [
         ("object", sym!("T_OBJECT"), 0),
@@ -31,7 +32,9 @@ fn count_objects<'s>(cx: &mut Cx<'s>, _: Value<'s>, result: Option<Value<'s>>) -
         ("data", sym!("T_DATA"), 0),
         ("internal", sym!("T_IMEMO"), 0),
     ];
-    cx.for_each_layout(|layout| counts.iter_mut().filter(|count| count.0 == layout.kind).for_each(|count| count.2 += 1));
+    cx.for_each_layout(|layout| {
+        counts.iter_mut().filter(|count| count.0 == layout.kind).for_each(|count| count.2 += 1)
+    });
     let free = slots - counts.iter().map(|count| count.2).sum::<usize>();
     let by_type = counts.into_iter().map(|(_, name, count)| (name, count));
     for (name, count) in [(sym!("TOTAL"), slots), (sym!("FREE"), free)].into_iter().chain(by_type) {

@@ -61,6 +61,10 @@ impl<'s> Cx<'s> {
             }
             return self.call(asked, known!("const_missing"), &[name.into()]);
         };
+        if constant.is_deprecated {
+            let message = format!("constant {}::{} is deprecated", self.vm.class_text(owner), self.sym_text(name));
+            self.call(self.main(), self.intern(b"__warn_deprecated")?, &[self.string(message)?.value()])?;
+        }
         if !(constant.is_private && is_scoped) {
             return Ok(value);
         }
@@ -95,7 +99,7 @@ impl Module<'_> {
     /// `const_get(name, inherit)`
     pub fn get_constant<'s>(self, cx: &mut Cx<'s>, name: Sym, inherit: bool) -> Result<Value<'s>> {
         let vm = cx.vm;
-        cx.resolve_constant(self, name, true, &|| self.search(vm, name, inherit))
+        cx.resolve_constant(self, name, false, &|| self.search(vm, name, inherit))
     }
 
     /// `const_defined?(name, inherit)`
@@ -168,6 +172,12 @@ impl Module<'_> {
     pub fn set_constant_private(self, cx: &mut Cx<'_>, name: Sym, is_private: bool) -> Result<()> {
         let constant = self.expect_own_constant(cx, name)?;
         cx.vm.store_constant(self.class(), name, Some(Constant { is_private, ..constant }));
+        Ok(())
+    }
+
+    pub fn deprecate_constant(self, cx: &mut Cx<'_>, name: Sym) -> Result<()> {
+        let constant = self.expect_own_constant(cx, name)?;
+        cx.vm.store_constant(self.class(), name, Some(Constant { is_deprecated: true, ..constant }));
         Ok(())
     }
 

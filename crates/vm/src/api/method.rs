@@ -138,7 +138,10 @@ impl MethodEntry<'_> {
     pub fn is_same_as(self, other: MethodEntry<'_>) -> bool {
         match (self.method().body.get(), other.method().body.get()) {
             (Body::Ruby(left), Body::Ruby(right)) => std::ptr::eq(left.code(), right.code()),
-            (Body::Native(left), Body::Native(right)) => std::ptr::fn_addr_eq(left, right),
+            (Body::Native(left), Body::Native(right)) => {
+                let identity = self.method().identity;
+                if identity == 0 { std::ptr::fn_addr_eq(left, right) } else { identity == other.method().identity }
+            }
             (Body::Reader(left), Body::Reader(right)) | (Body::Writer(left), Body::Writer(right)) => left == right,
             (Body::Proc(left), Body::Proc(right)) => left == right,
             (Body::Intrinsic(left), Body::Intrinsic(right)) => left == right,
@@ -186,7 +189,7 @@ pub(super) fn arity(code: &Code, strict: bool) -> i32 {
     let required = i32::from(params.required + params.post);
     let may_take_keywords = !params.keywords.is_empty() || params.keyword_rest == KeywordRest::Hash;
     let is_open = matches!(params.rest, RestParam::Array | RestParam::Forwarded)
-        || (params.optional > 0 && (strict || required > 0))
+        || (strict && params.optional > 0)
         || (strict && may_take_keywords && !needs_keywords);
     match (is_open, code.builtin) {
         (true, true) if strict && code.kind == inlay_compiler::CodeKind::Method => -1,

@@ -188,17 +188,7 @@ impl<'a> Module<'a> {
             return Ok(());
         }
         let subject = self.attached(cx).unwrap_or(cx.keep(self));
-        let kind = match subject.as_module() {
-            Some(module) if self.is_singleton() => {
-                if module.is_class() {
-                    "Class"
-                } else {
-                    "Module"
-                }
-            }
-            Some(module) => module.keyword(),
-            None => "object",
-        };
+        let kind = cx.class_name(subject);
         let message = format!("can't modify frozen {kind}: {}", cx.to_s(subject)?.text(cx));
         Err(cx.error_with(FROZEN_ERROR, message, &[(known!("%receiver"), subject)]))
     }

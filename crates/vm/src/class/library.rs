@@ -86,21 +86,32 @@ pub struct MethodRow {
     /// As `Method#arity` gives it.
     pub(crate) arity: i8,
     pub(crate) placement: Placement,
+    pub(crate) identity: u32,
 }
 
 impl MethodRow {
     /// Use the `method!` macro instead.
     pub const fn native(name: Sym, function: NativeFn, arity: i8) -> MethodRow {
-        MethodRow { name, body: RowBody::Native(function), arity, placement: Placement::Public }
+        MethodRow { name, body: RowBody::Native(function), arity, placement: Placement::Public, identity: 0 }
     }
 
     pub const fn intrinsic(name: Sym, intrinsic: Intrinsic) -> MethodRow {
-        MethodRow { name, body: RowBody::Intrinsic(intrinsic), arity: -1, placement: Placement::Public }
+        MethodRow { name, body: RowBody::Intrinsic(intrinsic), arity: -1, placement: Placement::Public, identity: 0 }
     }
 
     /// Hides an inherited method, as `undef` does.
     pub const fn undefined(name: Sym) -> MethodRow {
-        MethodRow { name, body: RowBody::Undefined, arity: 0, placement: Placement::Public }
+        MethodRow { name, body: RowBody::Undefined, arity: 0, placement: Placement::Public, identity: 0 }
+    }
+
+    /// Notes the path of the row's function, so that two rows for one function are known as aliases.
+    pub const fn identified(self, path: &str) -> MethodRow {
+        let (mut identity, mut index) = (0x811C_9DC5_u32, 0);
+        while index < path.len() {
+            identity = (identity ^ path.as_bytes()[index] as u32).wrapping_mul(0x0100_0193);
+            index += 1;
+        }
+        MethodRow { identity, ..self }
     }
 
     pub const fn private(self) -> MethodRow {

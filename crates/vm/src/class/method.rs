@@ -40,6 +40,8 @@ pub(crate) struct Definition {
     /// The arity of a native or intrinsic.
     pub arity: i8,
     pub is_builtin: bool,
+    /// See [`MethodRow::identified`].
+    pub identity: u32,
 }
 
 impl Definition {
@@ -55,6 +57,7 @@ impl Definition {
             occurrence: 0,
             arity: -1,
             is_builtin: false,
+            identity: 0,
         }
     }
 }
@@ -215,7 +218,11 @@ impl Vm {
             RowBody::Undefined => Body::Undefined,
         };
         self.new_method(
-            Definition { arity: row.arity, ..self.builtin_definition(class, row.name, row.placement) },
+            Definition {
+                arity: row.arity,
+                identity: row.identity,
+                ..self.builtin_definition(class, row.name, row.placement)
+            },
             body,
         )
     }

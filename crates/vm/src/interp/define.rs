@@ -69,8 +69,8 @@ impl<'s> Cx<'s> {
             let superclass = superclass.unwrap_or(self.module(OBJECT));
             let class = self.new_class(superclass)?;
             scope.assign_constant(self, name, class.value())?;
-            self.call(superclass, known!("inherited"), &[class.value()])?;
             scope.announce_constant(self, name)?;
+            self.call(superclass, known!("inherited"), &[class.value()])?;
             return Ok(class);
         };
         let class = existing.as_module().filter(|module| module.is_class());
