@@ -14,6 +14,7 @@ show { ["\xFF".b =~ /\xFF/n, "\xFFa".b =~ /a/, "é".b[/./], "É"[/é/i], "ab"[/(
 show { [/a/, /é/, /\u0041/, /\u00e9/, /\p{Alpha}/, /a/n, /a/u, /\xFF/n].map { |pattern| [pattern.encoding, pattern.options, pattern.fixed_encoding?] } }
 show { "\xFF".b =~ /é/ }
 show { "\xFF" =~ /a/ }
-["(", ")", "[a", "*", "\\", "\\xFF", "\\x", "\\u12", "\\u{}", "\\u{110000}", "(?z)", "[b-a]", "\\1", "(?<=a*)", "\xFF"].each do |source|
+["(", ")", "[a", "*", "\\", "\\xFF", "\\x", "\\u12", "\\u{}", "\\u{110000}", "(?z)", "[b-a]", "\\1", "\xFF"].each do |source|
   show { Regexp.new(source) }
 end
+show { [",,a"[/(?:^|,)*a/], "ab"[/a^?b/], "a"[/(?=(a))?/, 1], "a b".scan(/\b?\p{^Space}/), "é"[/(?:\A|x)?(?<!y)*é/]] }

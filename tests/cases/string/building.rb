@@ -29,3 +29,4 @@ show { %w[Az zz a9 -9 1.9.9 - a-9 1--9 é a!!z Zz 099 <<a>> ***].map(&:succ) }
 show { ["".succ, "\xFF".b.succ, "Zz\xFF".succ, "あん".succ] }
 show { [%w[a e], %w[9 11], %w[08 11], %w[y ab], %w[Ay Bb], %w[b a], %w[25 5], %w[a aa]].map { |first, last| first.upto(last).to_a.last(5) } }
 show { "a".upto("c", true).to_a }
+show { [(-("a" * 3)).equal?(-"aaa"), (-"a").equal?(-"a".b), (-Class.new(String).new("a")).instance_of?(String)] }

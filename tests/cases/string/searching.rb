@@ -28,3 +28,5 @@ show { ["\xFFa".gsub("a", "b"), "a-".gsub("-", "\xFF".b).encoding] }
 show { "\xFFa".gsub(/a/, "b") }
 show { [text.scan(/l+/), text.scan(/(.)(l)/), text.scan("l"), "ab".scan(//), [].tap { |all| text.scan(/\w+/) { all << $~.offset(0) } }] }
 show { text.gsub("l", "x").then { [$~[0], $~.begin(0), $~.regexp] } }
+show { ["blablabla".rindex(/.{4}/, 6), "blablabla".rindex(/blab/, 2), "éaéa".rindex(/.a/, 2), "abab".rindex(/\Gb/, 2)] }
+show { "ab".sub(/(?<first>a)/, '<\1\k<first>>') }

@@ -28,3 +28,4 @@ show { "\xE3a".encode("us-ascii") }
 show { (+"a").force_encoding("nonsense") }
 show { [Encoding::BINARY, Encoding.find("ascii"), Encoding::US_ASCII.names, __ENCODING__, Encoding.compatible?("a", "\xFF".b), Encoding.compatible?("é", "\xFF".b)] }
 show { ["e\u0301".unicode_normalize.codepoints, "é".unicode_normalize(:nfd).codepoints, "ﬁ".unicode_normalize(:nfkc), "é".unicode_normalized?] }
+show { ["a\\l".delete("\\l"), "a\\l".delete("\\"), "a\\l".tr("\\\\l", "12"), "".tr("z-a", "x")] }

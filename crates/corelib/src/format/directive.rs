@@ -136,13 +136,14 @@ pub fn parse<'s>(
     rest: &mut &[u8],
     arguments: &mut Arguments<'_, 's>,
 ) -> Result<Option<(Directive, Value<'s>)>> {
+    if rest.is_empty() {
+        return Err(cx.argument_error("incomplete format specifier; use %% (double %) instead"));
+    }
     let mut directive = Directive::default();
     let (mut value, mut has_width, mut has_precision) = (None, false, false);
     let problem = loop {
         let start = *rest;
-        let Some(&byte) = rest.split_off_first() else {
-            break "incomplete format specifier; use %% (double %) instead";
-        };
+        let Some(&byte) = rest.split_off_first() else { break "malformed format string" };
         match byte {
             b' ' | b'+' | b'-' | b'0' | b'#' if has_precision => break "flag after precision",
             b' ' | b'+' | b'-' | b'0' | b'#' if has_width => break "flag after width",

@@ -61,7 +61,12 @@ pub struct NamedGroup {
 }
 
 /// A compiled pattern.
-pub struct Program(RegexType);
+pub struct Program {
+    code: RegexType,
+    charset: Charset,
+    /// Whether it may have `\G`, which matches where the search started.
+    sees_search_start: bool,
+}
 
 fn describe(error: RegexError) -> String {
     match error {
@@ -81,13 +86,14 @@ impl Program {
             Charset::Utf8 => &ONIG_ENCODING_UTF8,
             Charset::Bytes => &ONIG_ENCODING_ASCII,
         };
-        regcomp::onig_new(pattern, flags, encoding, &SYNTAX).map(Self).map_err(describe)
+        let code = regcomp::onig_new(pattern, flags, encoding, &SYNTAX).map_err(describe)?;
+        Ok(Self { code, charset, sees_search_start: memchr::memmem::find(pattern, br"\G").is_some() })
     }
 
     /// The names, in the order in which they first appear.
     pub fn named_groups(&self) -> Vec<NamedGroup> {
         let mut groups = Vec::new();
-        regexec::onig_foreach_name(&self.0, |name, numbers| {
+        regexec::onig_foreach_name(&self.code, |name, numbers| {
             groups.push(NamedGroup { name: name.into(), numbers: numbers.iter().map(|&n| n as usize).collect() });
             onig::ONIG_NORMAL
         });
@@ -135,11 +141,12 @@ impl Program {
         let mut limits = regexec::onig_new_match_param();
         limits.retry_limit_in_match = BACKTRACK_LIMIT + BACKTRACKS_PER_BYTE * len as u64;
         limits.time_limit = timeout.map_or(0, |timeout| timeout.as_millis().clamp(1, u32::MAX.into()) as u64);
-        let (program, none) = (&self.0, onig::ONIG_OPTION_NONE);
+        let (program, none) = (&self.code, onig::ONIG_OPTION_NONE);
         let (result, region) = match search {
             Search::Forward(_) => {
                 regexec::onig_search_with_param(program, text, len, start, len, region, none, &limits)
             }
+            Search::Backward(_) if !self.sees_search_start => self.match_backward(text, start, region, &limits),
             Search::Backward(1..) => {
                 regexec::onig_search_with_param(program, text, len, start, 0, region, none, &limits)
             }
@@ -152,6 +159,33 @@ impl Program {
             code => Err(Failure::Other(describe(code.into()))),
         };
         (found, region)
+    }
+
+    /// Tries each character from `start` back. The engine's own backward search cuts a match off just after `start`.
+    fn match_backward(
+        &self,
+        text: &[u8],
+        start: usize,
+        mut region: Option<OnigRegion>,
+        limits: &regexec::OnigMatchParam,
+    ) -> (i32, Option<OnigRegion>) {
+        let is_boundary = |&at: &usize| self.charset == Charset::Bytes || !matches!(text.get(at), Some(0x80..=0xBF));
+        let mut result = onig::ONIG_MISMATCH;
+        for at in (0..=start).rev().filter(is_boundary) {
+            (result, region) = regexec::onig_match_with_param(
+                &self.code,
+                text,
+                text.len(),
+                at,
+                region,
+                onig::ONIG_OPTION_NONE,
+                limits,
+            );
+            if result != onig::ONIG_MISMATCH {
+                break;
+            }
+        }
+        (result, region)
     }
 }
 

@@ -230,7 +230,7 @@ fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, keys: Value<'s>) -
     if keys.is_nil() {
         return Ok(all);
     }
-    let keys = keys.as_array().ok_or_else(|| wrong_type(cx, keys, "Array or nil"))?.to_vec(cx);
+    let keys = keys.as_array().ok_or_else(|| wrong_type(cx, keys, "Array"))?.to_vec(cx);
     let chosen = cx.hash()?;
     for &key in if keys.len() > all.len(cx) { &[] } else { &keys[..] } {
         key.as_sym().ok_or_else(|| wrong_type(cx, key, "Symbol"))?;

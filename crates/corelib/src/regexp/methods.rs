@@ -56,9 +56,12 @@ fn option_bits(bits: i64) -> u8 {
 /// `__regexp(source, options) -> Regexp`: the value of a literal.
 fn literal<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, options: i64) -> Result<Value<'s>> {
     let options = option_bits(options);
-    // In a literal, `/n` says how to read the bytes.
-    let source =
-        if options & option::NOENCODING == 0 { source } else { cx.string_in(Encoding::BINARY, source.bytes(cx))? };
+    // In a literal, `/n` and `/u` say how to read the bytes.
+    let source = match (options & option::NOENCODING, options & option::FIXEDENCODING) {
+        (0, 0) => source,
+        (0, _) => cx.string(source.bytes(cx))?,
+        _ => cx.string_in(Encoding::BINARY, source.bytes(cx))?,
+    };
     let regexp = Regexp::new(cx, source, options)?.value();
     cx.freeze(regexp);
     Ok(regexp)

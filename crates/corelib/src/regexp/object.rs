@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::engine::{Charset, Failure, NamedGroup, Program, Scratch, Search};
-use super::translate::{Translation, translate};
+use super::translate::{Assertions, Translation, translate};
 use super::{Groups, Pattern, option, source};
 use crate::encoding;
 use crate::prelude::*;
@@ -36,13 +36,10 @@ impl Compiled {
         }
         let written_in = if is_raw { Encoding::BINARY } else { source_encoding };
         let charset = if written_in == Encoding::UTF_8 { Charset::Utf8 } else { Charset::Bytes };
-        let mut translation = translate(source, options, charset)?;
+        let translation = translate(source, options, charset, Assertions::Bare)?;
         let fixed = fixed_encoding(&translation, written_in, options)?;
-        let program_charset = if fixed == Some(Encoding::BINARY) { Charset::Bytes } else { Charset::Utf8 };
-        if program_charset != charset {
-            translation = translate(source, options, program_charset)?;
-        }
-        let program = Program::new(&translation.pattern, options, program_charset)?;
+        let program =
+            build(source, options, if fixed == Some(Encoding::BINARY) { Charset::Bytes } else { Charset::Utf8 })?;
         Ok(Self {
             options: if fixed.is_some() { options | option::FIXEDENCODING } else { options },
             encoding: fixed.unwrap_or(Encoding::US_ASCII),
@@ -56,6 +53,13 @@ impl Compiled {
     pub fn is_fixed(&self) -> bool {
         self.options & option::FIXEDENCODING != 0
     }
+}
+
+/// Ruby lets a quantifier follow an assertion, as in `(?:^|,)*`. The engine does so only if it is wrapped.
+fn build(source: &[u8], options: u8, charset: Charset) -> std::result::Result<Program, String> {
+    let attempt =
+        |assertions| Program::new(&translate(source, options, charset, assertions)?.pattern, options, charset);
+    attempt(Assertions::Bare).or_else(|problem: String| attempt(Assertions::Wrapped).map_err(|_| problem))
 }
 
 /// The one encoding whose text a pattern can match, unless it is plain ASCII and can match any.
@@ -203,9 +207,7 @@ impl<'s> Regexp<'s> {
             return Ok(&compiled.program);
         }
         let (source, options) = (self.source(cx)?, compiled.options);
-        let program = compiled.byte_program.get_or_init(|| {
-            Program::new(&translate(source.bytes(cx), options, Charset::Bytes)?.pattern, options, Charset::Bytes)
-        });
+        let program = compiled.byte_program.get_or_init(|| build(source.bytes(cx), options, Charset::Bytes));
         program.as_ref().map_err(|problem| invalid(cx, source, options, problem))
     }
 

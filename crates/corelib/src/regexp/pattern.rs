@@ -15,7 +15,7 @@ pub enum Pattern<'s> {
 impl<'s> Pattern<'s> {
     /// `value` as a pattern, if it is a Regexp or converts to a String.
     #[inline]
-    pub fn of(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Option<Self>> {
+    fn of(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Option<Self>> {
         match (value.as_str(), Regexp::of(cx, value)) {
             (Some(string), _) => Ok(Some(Self::Text(string))),
             (_, Some(regexp)) => Ok(Some(Self::Regexp(regexp))),
@@ -73,6 +73,10 @@ impl<'s> Pattern<'s> {
             Self::Text(_) => Ok(&[]),
             Self::Regexp(regexp) => Ok(&regexp.compiled(cx)?.named_groups),
         }
+    }
+
+    pub fn has_names(self, cx: &Cx<'_>) -> Result<bool> {
+        Ok(!self.named_groups(cx)?.is_empty())
     }
 
     /// The index of the group called `name`.

@@ -145,5 +145,5 @@ fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<V
     }
     let source = if patterns.is_empty() { b"(?!)".to_vec() } else { alternatives.join(&b'|') };
     let source = cx.string_in(fixed.unwrap_or(Encoding::BINARY), source)?;
-    Ok(Regexp::new(cx, source, if fixed.is_some() { option::FIXEDENCODING } else { 0 })?.value())
+    Ok(Regexp::new(cx, source, 0)?.value())
 }

@@ -28,6 +28,14 @@ pub struct Translation {
     pub has_reference: bool,
 }
 
+/// How to write anchors and look-arounds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Assertions {
+    Bare,
+    /// In an atomic group, which hides them from the engine's optimiser but lets them be repeated.
+    Wrapped,
+}
+
 /// The options that a group can change and that affect the translation.
 #[derive(Clone, Copy)]
 struct Scope {
@@ -39,18 +47,21 @@ struct Translator<'a> {
     rest: &'a [u8],
     charset: Charset,
     scope: Scope,
-    outer_scopes: Vec<Scope>,
+    assertions: Assertions,
+    /// For each open group, the scope outside it and the text that closes it.
+    open_groups: Vec<(Scope, &'static str)>,
     /// How many character classes are open.
     class_depth: usize,
     result: Translation,
 }
 
-pub fn translate(source: &[u8], options: u8, charset: Charset) -> Parse<Translation> {
+pub fn translate(source: &[u8], options: u8, charset: Charset, assertions: Assertions) -> Parse<Translation> {
     let mut translator = Translator {
         rest: source,
         charset,
         scope: Scope { options, unicode_classes: false },
-        outer_scopes: Vec::new(),
+        assertions,
+        open_groups: Vec::new(),
         class_depth: 0,
         result: Translation::default(),
     };
@@ -85,20 +96,30 @@ impl<'a> Translator<'a> {
         match (byte, self.class_depth) {
             (b'\\', _) => return self.escape(),
             (b'(', 0) => return self.open_group(),
+            (b')', 0) => {
+                let (scope, closing) = self.open_groups.pop().unwrap_or((self.scope, ")"));
+                self.scope = scope;
+                self.emit(closing);
+            }
+            (b'^' | b'$', 0) => self.anchor(&[byte]),
             (b'[', _) => self.open_class(),
             (b'#', 0) if self.scope.options & option::EXTENDED != 0 => {
                 self.take_while(usize::MAX, |byte| byte != b'\n');
             }
             _ => {
-                match (byte, self.class_depth) {
-                    (b']', 1..) => self.class_depth -= 1,
-                    (b')', 0) => self.scope = self.outer_scopes.pop().unwrap_or(self.scope),
-                    _ => self.result.has_high_bytes |= !byte.is_ascii(),
-                }
+                self.class_depth = self.class_depth.saturating_sub(usize::from(byte == b']'));
+                self.result.has_high_bytes |= !byte.is_ascii();
                 self.emit([byte]);
             }
         }
         Ok(())
+    }
+
+    fn anchor(&mut self, anchor: &[u8]) {
+        match self.assertions {
+            Assertions::Bare => self.emit(anchor),
+            Assertions::Wrapped => self.emit([b"(?>", anchor, b")"].concat()),
+        }
     }
 
     fn open_class(&mut self) {
@@ -118,11 +139,14 @@ impl<'a> Translator<'a> {
         if self.eat(b"?#") {
             return self.skip_comment();
         }
-        self.outer_scopes.push(self.scope);
+        let looks_around = matches!(self.rest, [b'?', b'=' | b'!', ..] | [b'?', b'<', b'=' | b'!', ..]);
+        let (opening, closing) =
+            if looks_around && self.assertions == Assertions::Wrapped { ("(?>(", "))") } else { ("(", ")") };
+        self.open_groups.push((self.scope, closing));
         if matches!(self.rest, [b'?', b'-' | b'a'..=b'z' | b'A'..=b'Z', ..]) && self.eat(b"?") {
             return self.group_options();
         }
-        self.emit("(");
+        self.emit(opening);
         Ok(())
     }
 
@@ -159,7 +183,7 @@ impl<'a> Translator<'a> {
         }
         if end == b')' {
             // The options last until the end of the enclosing group.
-            self.outer_scopes.pop();
+            self.open_groups.pop();
         }
         let dash = if is_negated || !off.is_empty() { "-" } else { "" };
         self.emit([b"(?", &on[..], dash.as_bytes(), &off, &[end]].concat());
@@ -179,12 +203,17 @@ impl<'a> Translator<'a> {
         match letter {
             b'u' => return self.unicode_escape(),
             b'w' | b'W' | b'd' | b'D' | b's' | b'S' if !self.scope.unicode_classes => self.ascii_class(letter),
+            b'A' | b'z' | b'Z' | b'b' | b'B' | b'G' if self.class_depth == 0 => self.anchor(&[b'\\', letter]),
+            b'p' | b'P' if self.rest.starts_with(b"{") => {
+                let name = self.take_while(usize::MAX, |byte| byte != b'}');
+                self.result.has_property = true;
+                self.emit([&[b'\\', letter], name].concat());
+            }
             // These mean nothing to Ruby, and something to the engine.
             b'y' | b'Y' | b'o' | b'O' | b'N' => self.emit([letter]),
             _ => {
                 let names_group = matches!((letter, self.rest), (b'k' | b'g', [b'<' | b'\'', ..]));
                 self.result.has_reference |= self.class_depth == 0 && (names_group || matches!(letter, b'1'..=b'9'));
-                self.result.has_property |= matches!(letter, b'p' | b'P');
                 self.result.has_high_bytes |= !letter.is_ascii();
                 self.emit([b'\\', letter]);
             }

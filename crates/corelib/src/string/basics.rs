@@ -1,5 +1,7 @@
 //! Making, copying, freezing and measuring strings.
 
+use std::collections::HashMap;
+
 use super::text::{Buffer, given};
 use crate::encoding;
 use crate::prelude::*;
@@ -11,6 +13,7 @@ pub static METHODS: Topic = Topic::new(
         method!("initialize", initialize).private(),
         method!("initialize_copy", replace).private(),
         method!("replace", replace),
+        method!("dup", dup),
         method!("clear", clear),
         method!("freeze", freeze),
         method!("+@", unfrozen),
@@ -67,20 +70,55 @@ fn freeze<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     Ok(this)
 }
 
-/// `+string -> String`: itself, or a copy if it is frozen.
-fn unfrozen<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    if !this.value().is_frozen() {
-        Ok(this.value())
-    } else if cx.class_of(this).id() == class::STRING {
-        Ok(this.copy(cx)?.value())
-    } else {
-        cx.call(this, sym!("dup"), &[])
-    }
+/// Whether a string is nothing but its text.
+fn is_bare(cx: &Cx<'_>, string: Str<'_>) -> bool {
+    cx.class_of(string).id() == class::STRING && cx.ivars(string).is_empty()
 }
 
-/// `-string -> String`: a frozen string with the same text.
-fn deduplicated<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
-    this.frozen_copy(cx)
+/// `dup -> String`
+fn dup<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
+    if is_bare(cx, this) {
+        return Ok(this.copy(cx)?.value());
+    }
+    let copy = cx.copy_object(this.value(), false)?;
+    cx.call(copy, sym!("initialize_dup"), &[this.value()])?;
+    Ok(copy)
+}
+
+/// `+string -> String`: itself, or a copy if it is frozen.
+fn unfrozen<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
+    if this.value().is_frozen() { dup(cx, this) } else { Ok(this.value()) }
+}
+
+/// Weak references to the strings that `-@` has returned, by their hash and encoding. Of two that collide, the later
+/// takes the place.
+#[derive(Default)]
+struct Deduplicated {
+    references: HashMap<(u64, Encoding), u64>,
+    /// The size at which the references to dead strings are next dropped.
+    purge_at: usize,
+}
+
+/// `-string -> String`: a frozen string with the same text, which equal strings share.
+fn deduplicated<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
+    if !is_bare(cx, this) {
+        let frozen = if this.value().is_frozen() { this.value() } else { dup(cx, this)? };
+        cx.freeze(frozen);
+        return Ok(frozen);
+    }
+    let key = (cx.hash_bytes(this.bytes(cx)), this.encoding(cx));
+    let table = &mut *cx.state::<Deduplicated>();
+    let known = table.references.get(&key).and_then(|&reference| cx.weak_target(reference)?.as_str());
+    if let Some(known) = known.filter(|known| known.equals(cx, this)) {
+        return Ok(known.value());
+    }
+    if table.references.len() >= table.purge_at {
+        table.references.retain(|_, &mut reference| cx.weak_target(reference).is_some());
+        table.purge_at = (table.references.len() + 1) * 2;
+    }
+    let frozen = this.frozen_copy(cx)?.value();
+    table.references.extend(cx.weak_reference(frozen).map(|reference| (key, reference)));
+    Ok(frozen)
 }
 
 /// `length -> Integer`, in characters.

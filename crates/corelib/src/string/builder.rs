@@ -52,7 +52,9 @@ impl Builder {
         if count > UNREPORTED_BYTES {
             cx.reserve(count)?;
         }
-        self.bytes.extend(std::iter::repeat_n(byte, count));
+        if count > 0 {
+            self.bytes.extend(std::iter::repeat_n(byte, count));
+        }
         Ok(())
     }
 

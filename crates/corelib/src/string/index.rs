@@ -37,13 +37,24 @@ fn still_within(cx: &Cx<'_>, this: Str<'_>, span: Span<usize>) -> Option<Span<us
     (span.end <= this.len(cx)).then_some(span)
 }
 
+/// The bytes of a group in the first match, or `unmatched` if that group took no part.
+fn select_group<'s>(
+    cx: &mut Cx<'s>,
+    this: Str<'s>,
+    regexp: Regexp<'s>,
+    group: Option<Value<'s>>,
+    unmatched: Option<Span<usize>>,
+) -> Result<Option<Span<usize>>> {
+    let Some(groups) = regexp.search_and_publish(cx, this, 0)? else { return Ok(None) };
+    let number = regexp.group_number(cx, &groups, group.unwrap_or(Value::from(0)))?;
+    let span = groups.capture_index(number).and_then(|index| groups.get(index).or(unmatched));
+    Ok(span.and_then(|span| still_within(cx, this, span)))
+}
+
 /// The bytes that the arguments of `[]` select.
 fn select<'s>(cx: &mut Cx<'s>, this: Str<'s>, key: Value<'s>, extra: Option<Value<'s>>) -> Result<Option<Span<usize>>> {
     if let Some(regexp) = Regexp::of(cx, key) {
-        let Some(groups) = regexp.search_and_publish(cx, this, 0)? else { return Ok(None) };
-        let number = regexp.group_number(cx, &groups, extra.unwrap_or(Value::from(0)))?;
-        let span = groups.capture_index(number).and_then(|index| groups.get(index));
-        return Ok(span.and_then(|span| still_within(cx, this, span)));
+        return select_group(cx, this, regexp, extra, None);
     }
     if let Some(count) = extra {
         let (start, count) = (cx.to_i64(key)?, cx.to_i64(count)?);
@@ -71,7 +82,12 @@ fn slice<'s>(cx: &mut Cx<'s>, this: Str<'s>, key: Value<'s>, extra: Option<Value
 /// `slice!(...) -> String or nil`, with the arguments of `[]`.
 fn remove<'s>(cx: &mut Cx<'s>, this: Str<'s>, key: Value<'s>, extra: Option<Value<'s>>) -> Result<Option<Str<'s>>> {
     cx.check_frozen(this)?;
-    let Some(span) = select(cx, this, key, extra)? else { return Ok(None) };
+    let span = match Regexp::of(cx, key) {
+        // A group that took no part is removed as an empty string.
+        Some(regexp) => select_group(cx, this, regexp, extra, Some(0..0))?,
+        None => select(cx, this, key, extra)?,
+    };
+    let Some(span) = span else { return Ok(None) };
     let removed = this.substring(cx, span.clone())?;
     this.splice(cx, span, b"")?;
     Ok(Some(removed))

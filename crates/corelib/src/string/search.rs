@@ -110,28 +110,34 @@ fn byterindex<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Value<'s>, start: Opt
     offset_of(cx, this, pattern, from.map(Search::Backward))
 }
 
-fn separator<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Pattern<'s>> {
-    Pattern::of(cx, value)?.ok_or_else(|| cx.type_error(format!("type mismatch: {} given", cx.class_name(value))))
-}
-
-fn split_around<'s>(cx: &Cx<'s>, this: Str<'s>, middle: Span<usize>) -> Result<Array<'s>> {
-    text::substrings(cx, this, [0..middle.start, middle.clone(), middle.end..this.len(cx)])
+/// The text before, in and after the match that `search` finds. Without one, the cut is at `fallback`.
+fn split_around<'s>(
+    cx: &mut Cx<'s>,
+    this: Str<'s>,
+    pattern: Pattern<'s>,
+    search: Search,
+    fallback: usize,
+) -> Result<Array<'s>> {
+    let found = locate(cx, this, pattern, search)?;
+    let span = found.clone().unwrap_or(fallback..fallback);
+    let middle = match pattern {
+        Pattern::Text(separator) if found.is_some() => separator.copy(cx)?,
+        _ => this.substring(cx, span.clone())?,
+    };
+    let parts = [this.substring(cx, 0..span.start)?, middle, this.substring(cx, span.end..this.len(cx))?];
+    cx.array(&parts.map(Str::value))
 }
 
 /// `partition(pattern) -> [head, match, tail]`
 fn partition<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Value<'s>) -> Result<Array<'s>> {
-    let pattern = separator(cx, pattern)?;
-    let len = this.len(cx);
-    let middle = locate(cx, this, pattern, Search::Forward(0))?.unwrap_or(len..len);
-    split_around(cx, this, middle)
+    let pattern = Pattern::expect(cx, pattern)?;
+    split_around(cx, this, pattern, Search::Forward(0), this.len(cx))
 }
 
 /// `rpartition(pattern) -> [head, match, tail]`
 fn rpartition<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Value<'s>) -> Result<Array<'s>> {
-    let pattern = separator(cx, pattern)?;
-    let search = Search::Backward(this.len(cx));
-    let middle = locate(cx, this, pattern, search)?.unwrap_or(0..0);
-    split_around(cx, this, middle)
+    let pattern = Pattern::expect(cx, pattern)?;
+    split_around(cx, this, pattern, Search::Backward(this.len(cx)), 0)
 }
 
 /// `string =~ other -> Integer or nil`
@@ -141,7 +147,7 @@ fn match_operator<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Resul
             let groups = regexp.search_and_publish(cx, this, 0)?;
             cx.value(groups.map(|groups| this.char_index(cx, groups.whole().start)))
         }
-        None if other.as_str().is_some() => Err(cx.type_error("wrong argument type String (expected Regexp)")),
+        None if other.as_str().is_some() => Err(cx.type_error("type mismatch: String given")),
         None => cx.call(other, sym!("=~"), &[this.value()]),
     }
 }

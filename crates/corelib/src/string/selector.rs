@@ -26,7 +26,6 @@ impl Selector {
 
     fn parse(cx: &Cx<'_>, source: Str<'_>, is_negated: bool) -> Result<Self> {
         const BACKSLASH: u32 = b'\\' as u32;
-        const CARET: u32 = b'^' as u32;
         const DASH: u32 = b'-' as u32;
 
         require_valid(cx, source)?;
@@ -34,7 +33,7 @@ impl Selector {
         let mut rest = &codes[usize::from(is_negated)..];
         let mut ranges = SmallVec::new();
         loop {
-            if let [BACKSLASH, BACKSLASH | CARET | DASH, ..] = rest {
+            if let [BACKSLASH, _, ..] = rest {
                 rest = &rest[1..];
             }
             let (range, used) = match *rest {

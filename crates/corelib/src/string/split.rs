@@ -28,9 +28,8 @@ impl Fields {
     }
 
     fn cut_at_spaces(&mut self, bytes: &[u8]) {
-        let is_blank = |byte: u8| is_space(byte) || byte == 0;
         let skip =
-            |from: usize, blank: bool| from + bytes[from..].iter().take_while(|&&b| is_blank(b) == blank).count();
+            |from: usize, blank: bool| from + bytes[from..].iter().take_while(|&&byte| is_space(byte) == blank).count();
         self.start = skip(0, true);
         while self.cuts_left > 0 {
             let end = skip(self.start, false);

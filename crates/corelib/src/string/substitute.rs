@@ -108,6 +108,8 @@ impl<'s> Walk<'s> {
             rest = &rest[backslash + 1..];
             let (span, used) = match rest {
                 [b'0' | b'&', ..] => (groups.get(0), 1),
+                // Once groups have names, numbers do not reach them.
+                [b'1'..=b'9', ..] if self.pattern.has_names(cx)? => (None, 1),
                 [digit @ b'1'..=b'9', ..] => (groups.get(usize::from(digit - b'0')), 1),
                 [b'`', ..] => (Some(0..groups.whole().start), 1),
                 [b'\'', ..] => (Some(groups.whole().end..self.len), 1),

@@ -107,14 +107,13 @@ fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> 
 fn succ<'s>(cx: &mut Cx<'s>, this: Str<'_>) -> Result<Str<'s>> {
     let encoding = this.encoding(cx);
     let mut bytes = Buffer::from_slice(this.bytes(cx));
-    match bytes.last_mut() {
-        None => {}
-        Some(last @ (b'0'..b'9' | b'a'..b'z' | b'A'..b'Z')) => *last += 1,
-        Some(_) => {
-            if !increment(&mut bytes, encoding, alphanumeric_step) && !increment(&mut bytes, encoding, plain_step) {
-                bytes.insert(0, 1);
-            }
-        }
+    if let Some(last @ (b'0'..=b'8' | b'a'..=b'y' | b'A'..=b'Y')) = bytes.last_mut() {
+        *last += 1;
+    } else if !bytes.is_empty()
+        && !increment(&mut bytes, encoding, alphanumeric_step)
+        && !increment(&mut bytes, encoding, plain_step)
+    {
+        bytes.insert(0, 1);
     }
     cx.string_in(encoding, &bytes)
 }

@@ -97,6 +97,9 @@ enum Runs {
 }
 
 fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: Runs) -> Result<Option<Str<'s>>> {
+    if this.is_empty(cx) {
+        return Ok(None);
+    }
     this.compatible_encoding(cx, from)?;
     let encoding = this.compatible_encoding(cx, to)?;
     if !this.encoding(cx).is_single_byte() {

@@ -49,7 +49,7 @@ impl Reader<'_> {
                 self.out.push(byte);
             }
             b'u' if self.rest.starts_with(b"{") => {
-                let end = memchr::memchr(b'}', self.rest).ok_or("unterminated Unicode escape")?;
+                let end = memchr::memchr(b'}', self.rest).ok_or(BAD_UNICODE)?;
                 let list = &self.rest[1..end];
                 self.rest = &self.rest[end + 1..];
                 for digits in list.split(|&byte| is_space(byte)).filter(|digits| !digits.is_empty()) {
