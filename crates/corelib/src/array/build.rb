@@ -11,7 +11,7 @@ class Array
     __warn_always("block supersedes default value argument") unless unfilled
     index = 0
     while index < size
-      __append(yield(index))
+      __push(self, yield(index))
       index += 1
     end
     self

@@ -9,7 +9,6 @@ pub static METHODS: Topic = Topic::new(
     class::ARRAY,
     &[
         method!("<<", push_one),
-        method!("__append", push_one),
         method!("push", push),
         method!("append", push),
         method!("pop", pop),

@@ -1,7 +1,6 @@
 # Array's loops that visit, transform and filter.
 #
-# Each reads the length again in every round, since the block may change the array. Those that Ruby leaves to
-# Enumerable hand over to it when `each` has been replaced.
+# Each reads the length again in every round, since the block may change the array.
 class Array
   def each
     return __enum(:each) { __len(self) } unless block_given?
@@ -149,51 +148,4 @@ class Array
   end
 
   def minmax(&block) = block_given? ? super : [min, max]
-
-  def each_with_index(*arguments)
-    return super unless block_given? && __len(arguments) == 0 && __plain_each?
-
-    index = 0
-    while index < __len(self)
-      yield __at(self, index), index
-      index += 1
-    end
-    self
-  end
-
-  def each_with_object(memo)
-    return super unless block_given? && __plain_each?
-
-    index = 0
-    while index < __len(self)
-      yield __at(self, index), memo
-      index += 1
-    end
-    memo
-  end
-
-  def filter_map
-    return super unless block_given? && __plain_each?
-
-    results = __array_for_some
-    index = 0
-    while index < __len(self)
-      result = yield __at(self, index)
-      __push(results, result) if result
-      index += 1
-    end
-    results
-  end
-
-  def __fold(memo, seeded)
-    return super unless __plain_each?
-
-    index = seeded ? 0 : 1
-    memo = __len(self) == 0 ? nil : __at(self, 0) unless seeded
-    while index < __len(self)
-      memo = yield memo, __at(self, index)
-      index += 1
-    end
-    memo
-  end
 end

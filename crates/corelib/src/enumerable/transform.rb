@@ -18,7 +18,10 @@ module Enumerable
     hash
   end
 
-  def to_set(set_class = Set, *arguments, &block) = set_class.new(self, *arguments, &block)
+  def to_set(set_class = (plain = true; Set), *arguments, &block)
+    __warn_always("passing arguments to Enumerable#to_set is deprecated") if !plain && Warning[:deprecated]
+    set_class.new(self, *arguments, &block)
+  end
 
   def map
     return __enum(:map) { __known_size } unless block_given?
@@ -91,8 +94,9 @@ module Enumerable
 
   # Only a block can see the match, so without one `$~` is left alone.
   def __grep?(pattern, item, observed)
-    quiet = !observed && Regexp === pattern && (String === item || Symbol === item) && __builtin?(pattern, :===)
-    quiet ? pattern.match?(item) : pattern === item
+    return pattern === item unless !observed && Regexp === pattern && __builtin?(pattern, :===)
+
+    pattern.match?(Symbol === item ? item : String.try_convert(item))
   end
 
   def compact = __items.compact

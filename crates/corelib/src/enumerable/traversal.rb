@@ -85,7 +85,7 @@ module Enumerable
   def chunk(&block)
     return __enum(:chunk) { __known_size } unless block_given?
 
-    Enumerator.new(-> { __known_size }) { |out| __each_chunk(out, &block) }
+    Enumerator.new { |out| __each_chunk(out, &block) }
   end
 
   def __each_chunk(out)

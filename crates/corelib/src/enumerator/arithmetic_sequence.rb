@@ -54,9 +54,8 @@ class Enumerator::ArithmeticSequence
     first, last = [@first, @last].map { |bound| bound && __as_index(bound) }
     span = unit > 0 ? Range.new(first, last, @exclusive) : Range.new(last && @exclusive ? last + 1 : last, first)
     part = array.__slice(span)
-    if unit.abs > 1 && (part.nil? || (span.end || 0) - (span.begin || 0) > array.size)
-      raise RangeError, "#{inspect} out of range"
-    end
+    start, stop = array.__span_of(span, nil) if part
+    raise RangeError, "#{inspect} out of range" if unit.abs > 1 && (part.nil? || stop - start > array.size)
 
     part && (unit > 0 ? part : part.reverse).each_slice(unit.abs).map(&:first)
   end

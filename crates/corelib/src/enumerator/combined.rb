@@ -70,11 +70,11 @@ class Enumerator::Product
     sizes = @sources.map { |source| source.__known_size }
     return 0 if sizes.include?(0)
 
-    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float === size }
+    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float::INFINITY == size }
   end
 
   def rewind
-    @sources.reverse_each { |source| source.rewind if __responds?(source, :rewind) }
+    @sources.each { |source| source.rewind if __responds?(source, :rewind) }
     super
   end
 

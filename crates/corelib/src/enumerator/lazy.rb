@@ -29,7 +29,7 @@ class Enumerator::Lazy
 
   def to_enum(name = :each, *arguments, **options, &size)
     name = __as_symbol(name)
-    target = Enumerator::Lazy.method_defined?(name, false) ? eager : self
+    target = name != :chunk && Enumerator::Lazy.method_defined?(name, false) ? eager : self
     Enumerator::Lazy.allocate.__bind(target, name, arguments, options, size).__describe(self, name, arguments)
   end
   alias enum_for to_enum
@@ -103,7 +103,7 @@ class Enumerator::Lazy
       next if left == 0
 
       each(*extra) do |*values|
-        out.yield(*values)
+        out << __pack(values)
         break if (left -= 1) == 0
       end
     end
@@ -111,7 +111,7 @@ class Enumerator::Lazy
 
   def take_while
     __require_block(:take_while, block_given?)
-    __derive(:take_while) { |out, *extra| each(*extra) { |*values| yield(*values) ? out.yield(*values) : break } }
+    __derive(:take_while) { |out, *extra| each(*extra) { |*values| yield(*values) ? out << __pack(values) : break } }
   end
 
   def drop(count)
@@ -120,7 +120,7 @@ class Enumerator::Lazy
 
     __derive(:drop, [count], proc { size&.then { |total| [total - count, 0].max } }) do |out, *extra|
       left = count
-      each(*extra) { |*values| left > 0 ? left -= 1 : out.yield(*values) }
+      each(*extra) { |*values| left > 0 ? left -= 1 : out << __pack(values) }
     end
   end
 
@@ -128,7 +128,7 @@ class Enumerator::Lazy
     __require_block(:drop_while, block_given?)
     __derive(:drop_while) do |out, *extra|
       dropping = true
-      each(*extra) { |*values| out.yield(*values) unless (dropping &&= yield(*values)) }
+      each(*extra) { |*values| out << __pack(values) unless (dropping &&= yield(*values)) }
     end
   end
 
@@ -166,7 +166,7 @@ class Enumerator::Lazy
   end
 
   def each_with_index(&block) = with_index(0, &block)
-  def chunk(&block) = super.lazy
+  def chunk(&block) = block_given? ? super.lazy : __enum(:chunk) { size }
   def chunk_while(&block) = super.lazy
   def slice_when(&block) = super.lazy
   def slice_before(*pattern, &block) = super.lazy

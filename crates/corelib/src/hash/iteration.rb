@@ -33,8 +33,7 @@ class Hash
 
     __block_spreads? ? __each_entry(&block) : __each_entry { |key, value| yield [key, value] }
   end
-  alias __each each
-  def each_pair(&block) = block_given? ? __each(&block) : __enum(:each_pair) { size }
+  alias each_pair each
 
   def each_key
     return __enum(:each_key) { size } unless block_given?
@@ -85,7 +84,7 @@ class Hash
   alias has_value? value?
   def key(wanted) = __find_entry { |_, value| __equal?(value, wanted) }&.first
   def rassoc(wanted) = __find_entry { |_, value| __equal?(wanted, value) }
-  def assoc(wanted) = __find_entry { |key, _| compare_by_identity? ? __identical?(wanted, key) : __equal?(wanted, key) }
+  def assoc(wanted) = __find_entry { |key, _| __equal?(wanted, key) }
 
   def __find_entry
     __each_entry { |key, value| return [key, value] if yield key, value }

@@ -2,7 +2,11 @@
 class Hash
   def to_hash = self
   def deconstruct_keys(_keys) = self
-  def to_proc = ->(key) { __lookup(key) }
+
+  def to_proc
+    hash = self
+    ->(key) { hash.__lookup(key) }
+  end
 
   def to_h
     return instance_of?(Hash) ? self : {}.replace(self) unless block_given?
@@ -28,7 +32,7 @@ class Hash
   def select!(&block) = block_given? ? __if_shrunk { __sift(true, &block) } : __enum(:select!) { size }
   alias filter! select!
   def reject!(&block) = block_given? ? __if_shrunk { __sift(false, &block) } : __enum(:reject!) { size }
-  def compact = __copy.__sift(false) { |_, value| __identical?(value, nil) }
+  def compact = {}.replace(self).__sift(false) { |_, value| __identical?(value, nil) }
   def compact! = __if_shrunk { __sift(false) { |_, value| __identical?(value, nil) } }
 
   # Keeps the entries whose verdict is `wanted`.

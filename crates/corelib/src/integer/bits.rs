@@ -2,7 +2,6 @@
 
 use num_bigint::BigInt;
 
-use super::MAX_BITS;
 use crate::numeric::coerce::{cannot_coerce, coerced};
 use crate::numeric::number::Int;
 use crate::prelude::*;
@@ -21,6 +20,9 @@ pub static METHODS: Topic = Topic::new(
         method!("size", size),
     ],
 );
+
+/// A shift this far would make an integer of half a gigabyte.
+const MAX_SHIFT: u64 = 1 << 32;
 
 #[inline]
 fn bitwise<'s>(
@@ -85,8 +87,7 @@ fn shift<'s>(cx: &mut Cx<'s>, this: Int<'s>, leftward: i64) -> Result<Value<'s>>
         Int::Small(small) if leftward <= 0 || small == 0 => cx.integer(small >> distance.min(63)),
         Int::Small(small) if this.bits() + distance < 64 => cx.integer(small << distance),
         Int::Big(big) if leftward <= 0 => cx.big_integer(big >> distance.min(big.bits())),
-        _ if leftward == i64::MAX => Err(cx.range_error("shift width too big")),
-        _ if distance > MAX_BITS => Err(cx.error(class::NO_MEMORY_ERROR, "failed to allocate memory")),
+        _ if distance >= MAX_SHIFT => Err(cx.range_error("shift width too big")),
         _ => {
             cx.reserve(((this.bits() + distance) / 8) as usize)?;
             cx.big_integer(&*this.big() << distance)

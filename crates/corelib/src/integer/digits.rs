@@ -4,10 +4,11 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Pow, Zero};
 
-use super::MAX_BITS;
+use super::MAX_POWER_BITS;
 use crate::numeric::number::Int;
 use crate::numeric::rounding::{Places, Rounding};
 use crate::prelude::*;
+use crate::string::text::push_code_point;
 use crate::support::text::ascii;
 
 pub static METHODS: Topic = Topic::new(
@@ -74,7 +75,7 @@ pub fn round_to<'s>(cx: &mut Cx<'s>, this: Int<'_>, Places(places): Places, roun
     if zeros > this.bits() && !goes_outward {
         return Ok(0.into());
     }
-    if zeros * 4 > MAX_BITS {
+    if zeros * 4 > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
     let unit: BigInt = Pow::pow(BigInt::from(10), zeros);
@@ -105,17 +106,20 @@ fn truncate<'s>(cx: &mut Cx<'s>, this: Int<'s>, places: Option<Places>) -> Resul
 /// `chr(encoding = nil) -> String`
 fn chr<'s>(cx: &mut Cx<'s>, this: Int<'s>, encoding: Option<Value<'s>>) -> Result<Str<'s>> {
     let Int::Small(code) = this else { return Err(cx.range_error("bignum out of char range")) };
-    match (encoding, u8::try_from(code)) {
-        (None, Ok(byte)) => cx.string_in(if byte.is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY }, [byte]),
-        (Some(encoding), _) if u32::try_from(code).is_ok() => {
-            let text = cx.string("")?;
-            cx.call(text, sym!("force_encoding"), &[encoding])?;
-            if text.encoding(cx) == Encoding::US_ASCII && code > 0x7f {
-                return Err(cx.range_error(format!("{code} out of char range")));
-            }
-            cx.call(text, sym!("<<"), &[this.value(cx)?])?;
-            Ok(text)
+    let out_of_range = |cx: &Cx<'_>| cx.range_error(format!("{code} out of char range"));
+    let encoding = match (encoding, code) {
+        (Some(encoding), _) => crate::encoding::from_value(cx, encoding)?,
+        (None, 0..0x80) => Encoding::US_ASCII,
+        (None, 0x80..0x100) => Encoding::BINARY,
+        (None, _) => crate::encoding::defaults(cx).internal.ok_or_else(|| out_of_range(cx))?,
+    };
+    let code = u32::try_from(code).map_err(|_| out_of_range(cx))?;
+    let mut bytes = Default::default();
+    match push_code_point(&mut bytes, encoding, code) {
+        Some(()) => cx.string_in(encoding, bytes),
+        None if encoding == Encoding::UTF_8 && code <= i32::MAX as u32 => {
+            Err(cx.range_error(format!("invalid codepoint 0x{code:X} in UTF-8")))
         }
-        _ => Err(cx.range_error(format!("{code} out of char range"))),
+        None => Err(out_of_range(cx)),
     }
 }

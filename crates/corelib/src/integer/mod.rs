@@ -9,5 +9,5 @@ use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[&arithmetic::METHODS, &bits::METHODS, &digits::METHODS, &power::METHODS];
 
-/// Results beyond this many bits are refused before any work, which could not be interrupted once begun.
-const MAX_BITS: u64 = 1 << 32;
+/// A power beyond this many bits is refused before any work, which could not be interrupted once begun.
+const MAX_POWER_BITS: u64 = 1 << 28;

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::Pow;
 
-use super::MAX_BITS;
+use super::MAX_POWER_BITS;
 use crate::numeric::coerce::coerced;
 use crate::numeric::number::{Int, Number, zero_division};
 use crate::prelude::*;
@@ -42,7 +42,7 @@ fn positive_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: u64) -> Result<V
         return cx.integer(small);
     }
     let bits = base.bits().saturating_mul(exponent);
-    if bits > MAX_BITS {
+    if bits > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
     cx.reserve((bits / 8) as usize)?;

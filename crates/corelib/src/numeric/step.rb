@@ -24,6 +24,7 @@ class Numeric
   def __step(limit, unit, exclusive, &block)
     value = self
     if Float === value || Float === limit || Float === unit
+      __step_descends?(unit)
       __as_float(value).__float_step(limit, __as_float(unit), exclusive, &block)
     elsif limit.nil?
       __step_descends?(unit)

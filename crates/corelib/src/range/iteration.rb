@@ -51,7 +51,7 @@ class Range
 
     first = __begin
     value = __end
-    __cannot_iterate(value) if value.nil?
+    __cannot_iterate(value) if value.nil? || (first.nil? && !(Integer === value))
     return super unless Integer === value && (first.nil? || Integer === first)
 
     value -= 1 if __exclusive?
@@ -63,9 +63,9 @@ class Range
   end
 
   def __reverse_size
-    return size unless __begin.nil? || __end.nil?
+    return Float::INFINITY if __begin.nil? && Integer === __end
 
-    Integer === __end ? Float::INFINITY : __cannot_iterate(__end)
+    __end.nil? || !__responds?(__begin, :succ) ? __cannot_iterate(__end) : size
   end
 
   def size

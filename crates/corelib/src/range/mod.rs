@@ -53,9 +53,6 @@ fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Range<'s>, original: Range<'s>) ->
         let ([first, last], exclusive) = (ends(cx, original), original.is_exclusive(cx));
         this.initialize(cx, first, last, exclusive)?;
     }
-    if cx.class_of(this).id() == class::RANGE {
-        cx.freeze(this);
-    }
     Ok(this)
 }
 

@@ -43,6 +43,7 @@ class Range
     first = __begin
     last = __end
     return __covers?(value) if Numeric === first || Numeric === last || __linear?(first) || __linear?(last)
+    return true if first.nil? && last.nil? && (Numeric === value || __linear?(value))
     raise TypeError, "cannot determine inclusion in beginless/endless ranges" if first.nil? || last.nil?
     return super unless String === first
 
@@ -70,7 +71,7 @@ class Range
   def max(count = nil)
     last = __end
     raise RangeError, "cannot get the maximum of endless range" if last.nil?
-    return reverse_each.first(count) if count && !block_given? && Integer === last && (__begin.nil? || __integers?)
+    return reverse_each.first(count) if count && !block_given? && (__begin.nil? || __integers?)
 
     if block_given? || count || (__exclusive? && !(Numeric === last))
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if __begin.nil?
@@ -93,11 +94,13 @@ class Range
   def minmax = block_given? ? super : [min, max]
 
   def bsearch(&block)
-    return __enum(:bsearch) unless block_given?
-
     ends = [__begin, __end].compact
-    return __bsearch_floats(&block) if ends.any?(Float) && ends.all?(Numeric)
-    raise TypeError, "can't do binary search for #{__class_name_of(__begin)}" unless ends.any? && ends.all?(Integer)
+    floats = ends.any?(Float) && ends.all?(Numeric)
+    unless floats || (ends.any? && ends.all?(Integer))
+      raise TypeError, "can't do binary search for #{__class_name_of(__begin)}"
+    end
+    return __enum(:bsearch) unless block_given?
+    return __bsearch_floats(&block) if floats
 
     stop = __end && (__exclusive? ? __end : __end + 1)
     __bisect(__begin || __probe(stop, -1, &block), stop || __probe(__begin, 1, &block) + 1, &block)

@@ -84,7 +84,10 @@ class Set
   def reject!(&block) = block_given? ? (self if size != delete_if(&block).size) : __enum(:reject!) { size }
   def select!(&block) = block_given? ? (self if size != keep_if(&block).size) : __enum(:select!) { size }
   alias filter! select!
-  def collect!(&block) = block_given? ? replace(__require_unfrozen.to_a.map(&block)) : __enum(:collect!) { size }
+
+  def collect!(&block)
+    block_given? ? replace(Set.new(__require_unfrozen.to_a.map(&block))) : __enum(:collect!) { size }
+  end
   alias map! collect!
 
   def inspect

@@ -1,7 +1,9 @@
 //! What instances of Struct and Data do alike: list, compare, hash and print their members.
 
+use smallvec::SmallVec;
+
 use crate::prelude::*;
-use crate::support::compare::{Sameness, hash_container};
+use crate::support::compare::{Sameness, hash_container, is_leaf};
 use crate::support::text::Inspection;
 
 /// The names of the members of `instance`.
@@ -12,6 +14,10 @@ pub fn names(cx: &Cx<'_>, instance: Value<'_>) -> Vec<Sym> {
 /// The value of member `index`.
 pub fn member<'s>(cx: &Cx<'s>, instance: Value<'_>, index: usize) -> Value<'s> {
     cx.ivar(instance, Sym::member(index))
+}
+
+fn member_values<'s>(cx: &Cx<'s>, instance: Value<'_>) -> SmallVec<[Value<'s>; 8]> {
+    (0..names(cx, instance).len()).map(|index| member(cx, instance, index)).collect()
 }
 
 /// Stores member `index`.
@@ -25,10 +31,24 @@ pub fn symbol_array<'s>(cx: &Cx<'s>, names: &[Sym]) -> Result<Array<'s>> {
 }
 
 /// The place of the member that a Symbol or String names.
-pub fn place_named(cx: &Cx<'_>, names: &[Sym], key: Value<'_>) -> Option<usize> {
+fn place_named(cx: &Cx<'_>, names: &[Sym], key: Value<'_>) -> Option<usize> {
     match key.as_str() {
         Some(text) => names.iter().position(|&name| cx.sym_name(name) == text.bytes(cx)),
         None => names.iter().position(|&name| key.as_sym() == Some(name)),
+    }
+}
+
+/// The key as a member's name or, for a Struct, as it is, since that may be an index.
+fn member_key<'s>(cx: &mut Cx<'s>, instance: Value<'s>, key: Value<'s>) -> Result<Value<'s>> {
+    if key.as_sym().is_some() || !cx.is_a(instance, class::DATA) {
+        return Ok(key);
+    }
+    match cx.try_to_str(key)? {
+        Some(name) => Ok(name.value()),
+        None => {
+            let key = cx.inspect_text(key)?;
+            Err(cx.type_error(format!("{key} is not a symbol nor a string")))
+        }
     }
 }
 
@@ -40,22 +60,34 @@ pub fn place<'s>(cx: &mut Cx<'s>, names: &[Sym], key: Value<'s>) -> Result<Optio
     Ok(crate::support::index::element(cx.to_i64(key)?, names.len()))
 }
 
-/// Stores each entry of `keywords` in the member that it names, and returns the keys that name none.
+/// What came of assigning members by name.
+pub struct Assignment<'s> {
+    /// For each member, whether it was given.
+    pub assigned: Vec<bool>,
+    /// The keys that name no member.
+    pub unknown: Vec<Value<'s>>,
+}
+
+/// Stores each entry of `keywords` in the member that it names.
 pub fn assign_keywords<'s>(
     cx: &mut Cx<'s>,
     this: Value<'s>,
     names: &[Sym],
     keywords: Hash<'s>,
-) -> Result<Vec<Value<'s>>> {
+) -> Result<Assignment<'s>> {
     let entries: Vec<_> = keywords.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect();
-    let mut unknown = Vec::new();
+    let (mut assigned, mut unknown) = (vec![false; names.len()], Vec::new());
     for (key, value) in entries {
+        let key = member_key(cx, this, key)?;
         match place(cx, names, key)? {
-            Some(index) => set_member(cx, this, index, value)?,
+            Some(index) => {
+                set_member(cx, this, index, value)?;
+                assigned[index] = true;
+            }
             None => unknown.push(key),
         }
     }
-    Ok(unknown)
+    Ok(Assignment { assigned, unknown })
 }
 
 /// `members -> Array`
@@ -65,7 +97,7 @@ pub fn members<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Array<'s>> {
 
 /// `to_a -> Array`
 pub fn values<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Array<'s>> {
-    cx.array(&(0..names(cx, this).len()).map(|index| member(cx, this, index)).collect::<Vec<_>>())
+    cx.array(&member_values(cx, this))
 }
 
 /// `to_h { |name, value| [key, value] } -> Hash`
@@ -90,6 +122,7 @@ pub fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: Value<'s>, keys: Value<'s>) -
     let (names, keys) = (names(cx, this), keys.to_vec(cx));
     let hash = cx.hash_with_capacity(keys.len().min(names.len()))?;
     for &key in keys.iter().filter(|_| keys.len() <= names.len()) {
+        let key = member_key(cx, this, key)?;
         let Some(index) = place(cx, &names, key)? else { break };
         let value = member(cx, this, index);
         hash.insert(cx, key, value)?;
@@ -101,15 +134,19 @@ fn same_members<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>, sameness
     if this == other || cx.class_of(this).id() != cx.class_of(other).id() {
         return Ok(this == other);
     }
+    let ours = member_values(cx, this);
     let compare = |cx: &mut Cx<'s>| {
-        for index in 0..names(cx, this).len() {
-            let (ours, theirs) = (member(cx, this, index), member(cx, other, index));
-            if !sameness.holds(cx, ours, theirs)? {
+        for (index, &value) in ours.iter().enumerate() {
+            let counterpart = member(cx, other, index);
+            if !sameness.holds(cx, value, counterpart)? {
                 return Ok(false);
             }
         }
         Ok(true)
     };
+    if ours.iter().copied().all(is_leaf) {
+        return compare(cx);
+    }
     Ok(cx.guard_recursion(sameness.name(), this, other, compare)?.unwrap_or(true))
 }
 
@@ -125,14 +162,14 @@ pub fn is_eql<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<
 
 /// `hash -> Integer`
 pub fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
-    hash_container(cx, this, |cx| {
-        let class = cx.class_of(this);
-        (0..names(cx, this).len()).try_fold(cx.hash_of(class)?, |code, index| {
-            let value = member(cx, this, index);
+    let values = member_values(cx, this);
+    let combine = |cx: &mut Cx<'s>| {
+        values.iter().try_fold(cx.builtin_hash(cx.class_of(this)), |code, &value| {
             let value = cx.hash_of(value)?;
             Ok(cx.hash_combine(code, value))
         })
-    })
+    };
+    if values.iter().copied().all(is_leaf) { combine(cx).map(Value::from_hash) } else { hash_container(cx, this, combine) }
 }
 
 /// `inspect -> String`

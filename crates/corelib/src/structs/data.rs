@@ -1,6 +1,6 @@
 //! Data's own instance methods: its members are all given at once, and never change.
 
-use super::common::{self, assign_keywords, names, place_named, set_member};
+use super::common::{self, Assignment, assign_keywords, names, set_member};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -31,15 +31,17 @@ fn initialize<'s>(cx: &mut Cx<'s>, this: Value<'s>, arguments: Rest<'s>) -> Resu
         Some(Some(keywords)) if arguments.len() == 1 => keywords,
         Some(_) => return Err(cx.arity_error(arguments.len(), 0, Some(0))),
     };
-    if keywords.len(cx) < names.len() {
-        let is_given = |index| keywords.entries(cx).any(|(key, _)| place_named(cx, &names, key) == Some(index));
-        let missing: Vec<_> = (0..names.len()).filter(|&index| !is_given(index)).map(|i| names[i].into()).collect();
-        return Err(keyword_error(cx, "missing", &missing)?);
-    }
     // Filling the members in order gives every instance the same shape.
     (0..names.len()).try_for_each(|index| set_member(cx, this, index, Value::NIL))?;
-    let unknown = assign_keywords(cx, this, &names, keywords)?;
+    let Assignment { assigned, unknown } = assign_keywords(cx, this, &names, keywords)?;
     cx.freeze(this);
+    if unknown.is_empty() || keywords.len(cx) < names.len() {
+        let missing = names.iter().zip(assigned).filter(|(_, assigned)| !assigned);
+        let missing: Vec<_> = missing.map(|(&name, _)| name.into()).collect();
+        if !missing.is_empty() {
+            return Err(keyword_error(cx, "missing", &missing)?);
+        }
+    }
     if unknown.is_empty() { Ok(()) } else { Err(keyword_error(cx, "unknown", &unknown)?) }
 }
 

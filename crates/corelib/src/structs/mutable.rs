@@ -50,7 +50,7 @@ fn initialize<'s>(cx: &mut Cx<'s>, this: Value<'s>, values: Rest<'s>) -> Result<
         set_member(cx, this, index, positional.get(index).copied().unwrap_or(Value::NIL))?;
     }
     let Some(keywords) = keywords else { return Ok(()) };
-    let unknown = assign_keywords(cx, this, &names, keywords)?;
+    let unknown = assign_keywords(cx, this, &names, keywords)?.unknown;
     if unknown.is_empty() {
         return Ok(());
     }
