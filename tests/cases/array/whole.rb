@@ -20,3 +20,5 @@ show { [[1, 2, 3].combination(2).to_a, [1, 2, 3].permutation(2).to_a, [1, 2, 3].
 show { [[1, 2].repeated_combination(2).to_a, [1, 2].repeated_permutation(2).to_a, [1].combination(0).to_a] }
 show { [[1, 4, 8].bsearch { it >= 4 }, [1, 4, 8].bsearch_index { 8 <=> it }, [1, 2, 1].rindex(1), [1, 2, 3].rfind(&:odd?)] }
 show { [1, 2, 1, 3].then { [it.delete(1), it.delete(7) { :none }, it.select!(&:itself), it.reject!(&:odd?)] } }
+show { %w[bb a ccc].then { [it.sort_by(&:size), it.max_by(&:size), it.group_by { |s| s.size.odd? }, it.flat_map(&:chars)] } }
+show { Class.new(Array) { def each = yield(7) }.new([1, 2]).then { [it.inject(:+), it.min_by(&:-@), it.sort_by(&:-@)] } }

@@ -19,3 +19,4 @@ show { Hash.new { |hash, key| hash[key] = key * 2 }.then { [it[2], it, it.defaul
 show { [Hash.new(5).dig(:a), Hash[[[1, 2]]], Hash[1, 2], Hash(nil), { a: 1 }.shift, %i[a].map(&{ a: 1 })] }
 show { [{ a: 1, b: 2 } == { b: 2, a: 1 }, { a: 1 }.eql?({ a: 1.0 }), { a: 1 } < { a: 1, b: 2 }] }
 show { {}.compare_by_identity.tap { |hash| 2.times { hash["k".dup] = 1 } }.size }
+show { Hash.new(1).update(a: nil).compact.then { [it, it.default] } }

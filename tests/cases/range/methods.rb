@@ -16,3 +16,4 @@ show { [(1..5).overlap?(5..6), (1...5).overlap?(5..6), (1...5).max, (1..5).min(2
 show { (1.0...2.0).max }
 show { [(0..100).bsearch { it * it >= 50 }, (0..).bsearch { it >= 1000 }, (0.0..4.0).bsearch { it * it >= 2 }] }
 show { Range.new(1, "a") }
+show { [(1..2).dup.frozen?, (nil..nil).include?(1), (..5).max(2), (1...4).map { it * 2 }, (3..1).map { it }] }

@@ -21,3 +21,5 @@ show { Size.new(1) }
 show { Size.new(1, 2, 3) }
 show { Size.new(w: 1, h: 2, d: 3) }
 show { Size.new(1, 2).then { |size| (size in { w:, h: }) && w + h } }
+show { Size.new("w" => 1, w: 2) }
+show { Size.new(1, 2).deconstruct_keys([0]) }

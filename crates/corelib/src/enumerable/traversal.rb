@@ -165,9 +165,9 @@ module Enumerable
 
   def __slice_marker(pattern, block)
     raise ArgumentError, "both pattern and block are given" if block && !pattern.empty?
-    raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected 1)" unless block || pattern.size == 1
+    return block || pattern[0] if block || pattern.size == 1
 
-    block || pattern[0]
+    raise ArgumentError, "wrong number of arguments (given #{pattern.size}, expected 1)"
   end
 
   def chain(*others) = Enumerator::Chain.new(self, *others)

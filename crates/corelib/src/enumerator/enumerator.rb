@@ -59,8 +59,9 @@ class Enumerator
     raise ArgumentError, "uninitialized enumerator" unless @name
     return dup.__bind(@receiver, @name, @arguments + extra, @options, nil).each(&block) if __len(extra) > 0
     return self unless block_given?
+    return @receiver.__send__(@name, *@arguments, **@options, &block) if @options
 
-    @options ? @receiver.__send__(@name, *@arguments, **@options, &block) : @receiver.__send__(@name, *@arguments, &block)
+    @receiver.__send__(@name, *@arguments, &block)
   end
 
   def __yields_singly?

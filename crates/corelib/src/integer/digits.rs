@@ -114,6 +114,9 @@ fn chr<'s>(cx: &mut Cx<'s>, this: Int<'s>, encoding: Option<Value<'s>>) -> Resul
         (None, _) => crate::encoding::defaults(cx).internal.ok_or_else(|| out_of_range(cx))?,
     };
     let code = u32::try_from(code).map_err(|_| out_of_range(cx))?;
+    if encoding == Encoding::US_ASCII && code > 0x7f {
+        return Err(out_of_range(cx));
+    }
     let mut bytes = Default::default();
     match push_code_point(&mut bytes, encoding, code) {
         Some(()) => cx.string_in(encoding, bytes),

@@ -1,6 +1,7 @@
 # Counting from a number by a fixed step, for Numeric#step, Range#step and arithmetic sequences.
 class Numeric
-  def step(limit = (no_limit = true; nil), stride = (no_stride = true; 1), to: (no_to = true), by: (no_by = true), &block)
+  def step(limit = (no_limit = true; nil), stride = (no_stride = true; 1),
+           to: (no_to = true), by: (no_by = true), &block)
     raise ArgumentError, "to is given twice" unless no_to || no_limit
     raise ArgumentError, "step is given twice" unless no_by || no_stride
     raise TypeError, "step must be numeric" if stride.nil? && block_given?

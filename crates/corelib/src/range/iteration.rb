@@ -137,9 +137,12 @@ class Range
     return __step_enumerator(name, arguments, numeric && unit) unless block_given?
     raise ArgumentError, "#step iteration for beginless ranges is meaningless" if first.nil?
 
-    if numeric then first.__step(__end, unit, __exclusive?, &block)
-    elsif textual && Integer === unit then __each_nth(unit, &block)
-    else __step_by_adding(first, __end, unit, &block)
+    if numeric
+      first.__step(__end, unit, __exclusive?, &block)
+    elsif textual && Integer === unit
+      __each_nth(unit, &block)
+    else
+      __step_by_adding(first, __end, unit, &block)
     end
     self
   end

@@ -66,7 +66,10 @@ class Set
   def reset = __change(&:rehash)
   def compare_by_identity = __change(&:compare_by_identity)
   def subtract(source) = __change { |table| __each_of(source) { |item| table.delete(item) } }
-  def merge(*sources, **nil) = __change { |table| sources.each { |from| __each_of(from) { |item| table[item] = true } } }
+
+  def merge(*sources, **nil)
+    __change { |table| sources.each { |source| __each_of(source) { |item| table[item] = true } } }
+  end
 
   def replace(source)
     return __change { |table| table.replace(source.__table) } if Set === source

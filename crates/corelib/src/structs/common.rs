@@ -169,7 +169,11 @@ pub fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
             Ok(cx.hash_combine(code, value))
         })
     };
-    if values.iter().copied().all(is_leaf) { combine(cx).map(Value::from_hash) } else { hash_container(cx, this, combine) }
+    if values.iter().copied().all(is_leaf) {
+        combine(cx).map(Value::from_hash)
+    } else {
+        hash_container(cx, this, combine)
+    }
 }
 
 /// `inspect -> String`
