@@ -3,14 +3,16 @@
 #![forbid(unsafe_code)]
 
 mod options;
+mod report;
 
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::{fs, thread};
 
 use inlay::internal::{self, Program, Settings};
 
-use crate::options::{Action, Input, Options};
+use crate::options::{Action, Input, Options, Reports};
 
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
@@ -46,8 +48,26 @@ fn run(options: Options) -> Result<u8, String> {
     match options.action {
         Action::Check => internal::compile(&program).and_then(|_| print("Syntax OK\n")).map(|()| 0),
         Action::Dump => print(&internal::compile(&program)?.disassemble()).map(|()| 0),
-        Action::Run => internal::run(&program, Settings { after_compaction: release_memory, ..options.settings }),
+        Action::Run => run_and_report(&program, options.settings, &options.reports),
     }
+}
+
+fn run_and_report(program: &Program, settings: Settings, reports: &Reports) -> Result<u8, String> {
+    let unwritable =
+        |path: &Path, error| format!("inlay: {} -- {}", internal::describe_io_error(&error), path.display());
+    if let Some(path) = &reports.heap {
+        // A long run should not be the way to learn that the report has nowhere to go.
+        fs::File::options().create(true).append(true).open(path).map_err(|error| unwritable(path, error))?;
+    }
+    let outcome = internal::run(program, settings)?;
+    if let Some(report) = outcome.report.as_ref().filter(|_| reports.stats) {
+        // There is nowhere left to report a failure to write this.
+        let _ = io::stderr().write_all(report::text::render(report).as_bytes());
+    }
+    if let Some((report, path)) = outcome.report.as_ref().zip(reports.heap.as_ref()) {
+        fs::write(path, report::html::render(report, &program.name)).map_err(|error| unwritable(path, error))?;
+    }
+    Ok(outcome.status)
 }
 
 fn read(input: Input) -> Result<Program, String> {
@@ -76,7 +96,7 @@ fn print(text: &str) -> Result<(), String> {
     }
 }
 
-/// Has the allocator give back what compaction freed.
+/// Has the allocator give back what the collector freed.
 fn release_memory() {
     #[cfg(feature = "mimalloc")]
     mimalloc::collect(true);

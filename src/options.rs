@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use inlay::internal::Settings;
+use inlay::internal::{self, Settings, SizeClasses};
 
 pub struct Options {
     pub shows_version: bool,
@@ -12,6 +12,13 @@ pub struct Options {
     pub input: Option<Input>,
     pub action: Action,
     pub settings: Settings,
+    pub reports: Reports,
+}
+
+/// What to show of the run once it has ended.
+pub struct Reports {
+    pub stats: bool,
+    pub heap: Option<PathBuf>,
 }
 
 pub enum Input {
@@ -42,8 +49,28 @@ fn command() -> Command {
             flag("verbose").short('v').help("Print the version, and set $VERBOSE"),
             flag("version").long("version").help("Print the version and exit"),
             Arg::new("dump").long("dump").value_name("WHAT").value_parser(["insns"]).help("Print the bytecode only"),
-            flag("gc-stress").long("gc-stress").help("Collect and compact after every allocation, to find faults"),
             repeated("words").value_name("FILE").trailing_var_arg(true).help("The program, then its ARGV"),
+        ])
+        .next_help_heading("Seeing the heap")
+        .args([
+            flag("stats").long("stats").help("Print allocations, pauses and cache hit rates to standard error at exit"),
+            Arg::new("heap-report")
+                .long("heap-report")
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+                .help("Write an HTML page about the heap at exit"),
+        ])
+        .next_help_heading("Switches, under which a program prints the same")
+        .args([
+            Arg::new("size-classes")
+                .long("size-classes")
+                .value_name("LIST")
+                .value_parser(value_parser!(SizeClasses))
+                .help("Slot sizes in bytes, such as 40 or 40,80,160,320"),
+            flag("no-opt-new").long("no-opt-new").help("Give `new` no cache of its own, and no template"),
+            flag("no-inline-cache").long("no-inline-cache").help("Look up every call, variable and constant"),
+            flag("no-shapes").long("no-shapes").help("Keep all instance variables in sparse tables"),
+            flag("gc-stress").long("gc-stress").help("Collect and compact after every allocation, to find faults"),
         ])
 }
 
@@ -67,15 +94,24 @@ pub fn parse() -> Options {
         (_, true) => Action::Check,
         _ => Action::Run,
     };
+    let reports = Reports { stats: matches.get_flag("stats"), heap: matches.remove_one("heap-report") };
     let settings = Settings {
         arguments,
         load_path: take(&mut matches, "folder"),
         libraries: take(&mut matches, "library"),
         is_verbose: is_verbose || matches.get_flag("warn"),
-        gc_stress: matches.get_flag("gc-stress"),
-        after_compaction: || {},
+        options: internal::Options {
+            size_classes: matches.remove_one("size-classes").unwrap_or_default(),
+            opt_new: !matches.get_flag("no-opt-new"),
+            inline_caches: !matches.get_flag("no-inline-cache"),
+            shapes: !matches.get_flag("no-shapes"),
+            gc_stress: matches.get_flag("gc-stress"),
+            records: reports.stats || reports.heap.is_some(),
+            on_memory_freed: Some(crate::release_memory),
+            ..Default::default()
+        },
     };
-    Options { shows_version: is_verbose || only_version, input, action, settings }
+    Options { shows_version: is_verbose || only_version, input, action, settings, reports }
 }
 
 fn take(matches: &mut ArgMatches, name: &str) -> Vec<OsString> {

@@ -43,6 +43,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn from_setting(error: impl fmt::Display) -> Error {
+        Error { class_name: "ArgumentError".to_owned(), message: error.to_string(), backtrace: Vec::new() }
+    }
+
     pub(crate) fn from_output(error: &io::Error) -> Error {
         Error { class_name: "IOError".to_owned(), message: error.to_string(), backtrace: Vec::new() }
     }

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use inlay_corelib::host::{self, Invocation};
 pub use inlay_corelib::host::{describe_io_error, description};
+use inlay_vm::Vm;
 use inlay_vm::bytecode::{self, Code, Role, Source, SourceEncoding};
-use inlay_vm::{Options, Vm};
+pub use inlay_vm::heap::SizeClasses;
+use inlay_vm::record::Report;
+pub use inlay_vm::{Options, record};
 
 /// The main program.
 pub struct Program {
@@ -20,8 +23,14 @@ pub struct Settings {
     pub load_path: Vec<OsString>,
     pub libraries: Vec<OsString>,
     pub is_verbose: bool,
-    pub gc_stress: bool,
-    pub after_compaction: fn(),
+    pub options: Options,
+}
+
+/// How a run ended.
+pub struct Outcome {
+    pub status: u8,
+    /// Present if the options asked for a record.
+    pub report: Option<Report>,
 }
 
 pub struct Compiled(Code);
@@ -39,8 +48,8 @@ pub fn compile(program: &Program) -> Result<Compiled, String> {
     bytecode::compile(&source).map(Compiled).map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
 }
 
-/// Runs `program` with everything granted, and gives its exit status. Fails as [`compile`] does.
-pub fn run(program: &Program, settings: Settings) -> Result<u8, String> {
+/// Runs `program` with everything granted. Fails as [`compile`] does.
+pub fn run(program: &Program, settings: Settings) -> Result<Outcome, String> {
     let Compiled(code) = compile(program)?;
     let invocation = Invocation {
         name: &program.name,
@@ -49,15 +58,13 @@ pub fn run(program: &Program, settings: Settings) -> Result<u8, String> {
         libraries: bytes(&settings.libraries),
         is_verbose: settings.is_verbose,
     };
-    let after_compaction = Some(settings.after_compaction);
-    let options = Options { gc_stress: settings.gc_stress, after_compaction, ..Options::default() };
     // The process ends next, and gives the heap back far faster than dropping it would.
-    let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, options));
+    let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
     Ok(vm.enter(|cx| {
         host::grant_everything(cx);
         let started = host::prepare(cx, None).and_then(|()| host::start(cx, &invocation));
         let outcome = started.and_then(|()| cx.run_file(Arc::new(code)).map(drop));
-        host::finish(cx, outcome)
+        Outcome { status: host::finish(cx, outcome), report: cx.report() }
     }))
 }
 

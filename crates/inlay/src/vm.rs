@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use inlay_corelib::{LIBRARY, host};
 use inlay_vm::bytecode::Role;
+use inlay_vm::heap::SizeClasses;
 use inlay_vm::{Encoding, EvalSource, Options};
 
 use crate::{Error, FromRuby};
@@ -18,6 +19,8 @@ pub struct Vm(Box<inlay_vm::Vm>);
 #[must_use]
 pub struct Builder {
     stdout: Option<Box<dyn Write + Send>>,
+    size_classes: Option<Vec<usize>>,
+    options: Options,
 }
 
 impl Builder {
@@ -27,9 +30,47 @@ impl Builder {
         self
     }
 
+    /// Sets the sizes of the heap's slots, in bytes: `[40]` is a heap of fixed width.
+    ///
+    /// They must be 1 to 26 increasing multiples of 8, from 16 to 1024, or [`build`](Self::build) fails. Like the
+    /// three switches below, this is for measuring what an idea buys: a script behaves the same under any of them.
+    pub fn size_classes(mut self, sizes: &[usize]) -> Self {
+        self.size_classes = Some(sizes.to_vec());
+        self
+    }
+
+    /// Whether each `new` has its own cache of how to build its object. It does by default.
+    pub fn opt_new(mut self, enabled: bool) -> Self {
+        self.options.opt_new = enabled;
+        self
+    }
+
+    /// Whether calls, variables and constants are cached where they are used. They are by default.
+    pub fn inline_caches(mut self, enabled: bool) -> Self {
+        self.options.inline_caches = enabled;
+        self
+    }
+
+    /// Whether objects keep their variables in their slots, as by default, or each in a table.
+    pub fn shapes(mut self, enabled: bool) -> Self {
+        self.options.shapes = enabled;
+        self
+    }
+
+    /// Runs `hook` after a compaction, and after a collection that has freed much memory outside the heap.
+    ///
+    /// Allocators keep what is freed. A host can have its own give that back here, as `mimalloc::collect(true)` does.
+    pub fn on_memory_freed(mut self, hook: fn()) -> Self {
+        self.options.on_memory_freed = Some(hook);
+        self
+    }
+
     /// Starts the VM.
-    pub fn build(self) -> Result<Vm, Error> {
-        let mut vm = inlay_vm::Vm::new(&LIBRARY, Options::default());
+    pub fn build(mut self) -> Result<Vm, Error> {
+        if let Some(sizes) = &self.size_classes {
+            self.options.size_classes = SizeClasses::new(sizes).map_err(Error::from_setting)?;
+        }
+        let mut vm = inlay_vm::Vm::new(&LIBRARY, self.options);
         vm.enter(|cx| host::prepare(cx, self.stdout).map_err(|error| Error::take(cx, error)))?;
         Ok(Vm(vm))
     }

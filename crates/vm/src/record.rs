@@ -195,10 +195,15 @@ fn describe_site(code: &Code, site: SiteId) -> MissingSite {
 }
 
 impl Vm {
+    /// Without `opt_new`, a `new` is a call like any other.
+    fn counted_as(&self, kind: SiteKind) -> SiteKind {
+        if kind == SiteKind::New && !self.options.opt_new { SiteKind::Call } else { kind }
+    }
+
     #[inline(always)]
     pub(crate) fn count_use(&self, kind: Option<SiteKind>) {
         if let (Some(kind), Some(recorder)) = (kind, &self.recorder) {
-            recorder.uses[kind as usize].update(|uses| uses + 1);
+            recorder.uses[self.counted_as(kind) as usize].update(|uses| uses + 1);
         }
     }
 }
@@ -209,6 +214,7 @@ impl Cx<'_> {
         let (recorder, heap) = (self.vm.recorder.as_ref()?, &self.vm.heap);
         recorder.take_census_if_grown(self.vm);
         let mut missing_sites: Vec<MissingSite> = recorder.misses.borrow().values().cloned().collect();
+        missing_sites.iter_mut().for_each(|site| site.kind = self.vm.counted_as(site.kind));
         missing_sites.sort_by(|a, b| (b.misses, &a.file, a.line).cmp(&(a.misses, &b.file, b.line)));
         let misses = |kind| missing_sites.iter().filter(|site| site.kind == kind).map(|site| site.misses).sum();
         let class_use = |class| SizeClassUse {

@@ -33,8 +33,8 @@ pub struct Options {
     pub records: bool,
     /// The most frames that the main fiber may have.
     pub max_depth: usize,
-    /// Runs after a compaction, so that the global allocator can return what was freed.
-    pub after_compaction: Option<fn()>,
+    /// Runs after a compaction or a large release, so that the global allocator can return what was freed.
+    pub on_memory_freed: Option<fn()>,
 }
 
 impl Default for Options {
@@ -47,7 +47,7 @@ impl Default for Options {
             shapes: true,
             records: false,
             max_depth: 20_000,
-            after_compaction: None,
+            on_memory_freed: None,
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::internal::*;
 use crate::object::Layout;
 use crate::record::PauseKind;
 
+/// Less than this is not worth the allocator's time to give back.
+const LARGE_RELEASE: usize = 4 << 20;
+
 #[derive(Default)]
 pub(crate) struct Collector {
     /// Classes, methods and funcs made since the last collection. A minor collection keeps them all, so that plain
@@ -25,6 +28,8 @@ pub(crate) struct Collector {
     pub is_disabled: Cell<bool>,
     pub never_compacts: Cell<bool>,
     pub time: Cell<Duration>,
+    /// The most memory outside the heap that has survived a collection since the host last heard of a release.
+    most_outside_bytes: Cell<usize>,
 }
 
 impl Vm {
@@ -63,8 +68,8 @@ impl Vm {
         if compacts {
             // SAFETY: a major collection has just ended.
             unsafe { self.heap.compact(self) };
-            self.options.after_compaction.filter(|_| !self.heap.is_stressed()).inspect(|hook| hook());
         }
+        self.announce_freed_memory(compacts);
         let length = started.elapsed();
         self.collector.time.update(|time| time + length);
         if let Some(recorder) = &self.recorder {
@@ -78,5 +83,16 @@ impl Vm {
             recorder.add_pause(kind, started, length);
         }
         self.end_abandoned_fibers();
+    }
+
+    /// Calls the host's hook if memory outside the heap has fallen by a quarter, or after a compaction.
+    fn announce_freed_memory(&self, compacted: bool) {
+        let (outside, most) = (self.heap.stats().outside_bytes, &self.collector.most_outside_bytes);
+        let freed = most.get().saturating_sub(outside);
+        most.update(|most| most.max(outside));
+        if (compacted && !self.heap.is_stressed()) || freed > LARGE_RELEASE.max(most.get() / 4) {
+            most.set(outside);
+            self.options.on_memory_freed.inspect(|hook| hook());
+        }
     }
 }

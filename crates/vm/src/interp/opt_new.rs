@@ -7,6 +7,7 @@ use super::bind::Plan;
 use super::call::{ENTERED, KeywordList, Window};
 use super::template::Source;
 use crate::internal::*;
+use crate::limits::UNCHECKED_BYTES;
 use crate::object::shape::ShapeId;
 
 /// How `new` builds a plain object of one class from one list of arguments.
@@ -154,7 +155,12 @@ impl Vm {
         if self.takes_positional_members(class, window.count, window.keywords) {
             self.name_members(class, window)?;
         }
-        let object = self.allocate_instance(class)?;
+        // `Array.new(size)` is about to be that long, and can be embedded only if its slot is chosen for that.
+        let size = window.arguments().first().and_then(|size| usize::try_from(size.as_int()?).ok());
+        let object = match size.filter(|&size| class.id == ARRAY && size <= UNCHECKED_BYTES / 8) {
+            Some(size) => self.array_with_capacity(size).value(),
+            None => self.allocate_instance(class)?,
+        };
         self.initialize(object, self.find_method(self.class_of(object), known!("initialize")), window)
     }
 

@@ -1,0 +1,68 @@
+//! `--stats`, `--heap-report` and the errors of the switches.
+
+use assert_cmd::cargo::cargo_bin_cmd;
+
+const PROGRAM: &str = r#"
+    class Cat; def name = 1; end
+    class Dog; def name = 2; end
+    Hostile = Class.new
+    KEPT = Array.new(50_000) { Hostile.new }
+    odd = Class.new.set_temporary_name("<script>alert('&')</script>")
+    ODD = Array.new(5_000) { odd.new }
+    [Cat.new, Dog.new].cycle(500) { |pet| pet.name }
+    GC.start
+    puts "done"
+"#;
+
+/// The words of the line that starts with `label`.
+fn words<'t>(text: &'t str, label: &str) -> Vec<&'t str> {
+    let line = text.lines().find(|line| line.trim_start().starts_with(label));
+    line.unwrap_or_else(|| panic!("no {label} in {text}")).split_whitespace().collect()
+}
+
+fn stats(switches: &[&str]) -> String {
+    let run =
+        cargo_bin_cmd!("inlay").args(switches).args(["--stats", "-e", PROGRAM]).assert().success().stdout("done\n");
+    String::from_utf8_lossy(&run.get_output().stderr).into_owned()
+}
+
+#[test]
+fn stats_count_hits_and_name_the_site_that_misses_most() {
+    let text = stats(&[]);
+    assert_eq!(words(&text, "opt_new")[3], "100.0%");
+    assert_eq!(words(&text, "1,000 call"), ["1,000", "call", "name", "at", "-e:8"]);
+    assert!(words(&text, "pauses").contains(&"p99"));
+}
+
+#[test]
+fn stats_show_the_switches_at_work() {
+    assert_eq!(words(&stats(&["--no-inline-cache"]), "constant")[3], "0.0%");
+    assert_eq!(words(&stats(&["--no-opt-new"]), "opt_new")[3], "-");
+    let fixed_width = stats(&["--size-classes", "40"]);
+    assert!(fixed_width.lines().all(|line| !line.trim_start().starts_with("16 ")), "{fixed_width}");
+}
+
+#[test]
+fn the_heap_report_is_one_page_in_which_names_stay_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("heap.html");
+    cargo_bin_cmd!("inlay").arg("--heap-report").arg(&path).args(["-e", PROGRAM]).assert().success().stderr("");
+    let page = std::fs::read_to_string(path).unwrap();
+    assert!(page.contains("<td class=name>Hostile<td>50,000<td>781.2 KiB"));
+    assert!(page.contains("&lt;script&gt;alert(&#39;&amp;&#39;)&lt;/script&gt;"));
+    assert!(["<script", "src=", "href="].iter().all(|markup| !page.contains(markup)));
+    assert_eq!((page.matches("<h2>").count(), page.matches("<svg").count()), (4, 2));
+}
+
+#[test]
+fn a_report_with_nowhere_to_go_fails_before_the_program_runs() {
+    let mut command = cargo_bin_cmd!("inlay");
+    let run = command.args(["--heap-report", "no/such/folder.html", "-e", "puts 1"]).assert();
+    run.code(1).stdout("").stderr("inlay: No such file or directory -- no/such/folder.html\n");
+}
+
+#[test]
+fn a_bad_list_of_size_classes_is_told_the_rule() {
+    let run = cargo_bin_cmd!("inlay").args(["--size-classes", "80,41", "-e", "1"]).assert().failure();
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("increasing multiples of 8, from 16 to 1024"));
+}
