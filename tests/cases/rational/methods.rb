@@ -11,3 +11,4 @@ show { Rational(1, 0) }
 show { Rational("x") }
 show { [Complex(1, 2) * 3i, Complex(1, 2) / Complex(3, 4), Complex(3, 4).abs, 2i**2, Complex("1.5-2i"), "i".to_c, Complex(1, -0.0).to_s] }
 show { Complex(1, 2).to_i }
+show { [1/6r + 1/3r, 1/2r - 1/2r, 5/12r + -7/18r, (1..30).sum { Rational(1, it) }] }

@@ -67,8 +67,7 @@ class Array
 
   def __first_of(source, count)
     items = []
-    __require_each(source)
-    source.each { |*values| break if (items << __pack(values)).size == count } if count > 0
+    __require_each(source).each { |*values| break if (items << __pack(values)).size == count } if count > 0
     items
   end
 

@@ -70,7 +70,7 @@ fn unshift<'s>(cx: &mut Cx<'s>, this: Array<'s>, items: Rest<'s>) -> Result<Arra
 /// The offset for storing at `index`, which may lie past the end.
 fn store_offset(cx: &Cx<'_>, index: i64, len: usize) -> Result<usize> {
     index::offset(index, len)
-        .ok_or_else(|| cx.index_error(format!("index {index} too small for array; minimum: -{len}")))
+        .ok_or_else(|| cx.index_error(format!("index {index} too small for array; minimum: {}", -(len as i64))))
 }
 
 /// Pads the array with `nil` until it has `len` elements.

@@ -130,7 +130,7 @@ fn extremes<'s>(
 ) -> Result<Array<'s>> {
     let count = cx.to_i64(count)?;
     let count = usize::try_from(count).map_err(|_| cx.argument_error(format!("negative size ({count})")))?;
-    let sorted = sort(cx, this, block)?;
+    let sorted = if count == 0 { cx.array(&[])? } else { sort(cx, this, block)? };
     if wanted.is_gt() {
         reverse_in_place(cx, sorted)?;
     }

@@ -112,7 +112,7 @@ module Enumerable
   end
 
   def chunk_while
-    raise ArgumentError, "no block given" unless block_given?
+    raise ArgumentError, "tried to create Proc object without a block" unless block_given?
 
     __slices { |before, item| !yield(before, item) }
   end

@@ -46,7 +46,6 @@ class Enumerator::ArithmeticSequence
     receiver = Range === @receiver ? "(#{@receiver.inspect})" : @receiver.inspect
     "(#{receiver}.#{@name}#{__argument_list(@arguments, @options)})"
   end
-  alias to_s inspect
 
   # What `array[self]` selects.
   def __pick_from(array)

@@ -22,7 +22,7 @@ class Enumerator::Chain
 
   def size
     @sources.sum do |source|
-      size = source.size
+      size = source.__known_size
       return size unless Integer === size
 
       size

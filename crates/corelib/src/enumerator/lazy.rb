@@ -165,7 +165,6 @@ class Enumerator::Lazy
     end
   end
 
-  def each_with_index(&block) = with_index(0, &block)
   def chunk(&block) = block_given? ? super.lazy : __enum(:chunk) { size }
   def chunk_while(&block) = super.lazy
   def slice_when(&block) = super.lazy

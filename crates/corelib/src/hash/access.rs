@@ -158,7 +158,7 @@ pub fn set_default_proc<'s>(cx: &mut Cx<'s>, this: Hash<'s>, maker: Value<'s>) -
     }
     let converted = if maker.as_proc().is_some() { Some(maker) } else { cx.try_call(maker, sym!("to_proc"), &[])? };
     let Some(converted) = converted.and_then(Value::as_proc) else {
-        return Err(cx.type_error(format!("wrong default_proc type {} (expected Proc/nil)", cx.class_name(maker))));
+        return Err(cx.type_error(format!("wrong default_proc type {} (expected Proc)", cx.class_name(maker))));
     };
     let arity = converted.block().arity(cx);
     if !matches!(arity, 2 | -3..=-1) && cx.call(converted, sym!("lambda?"), &[])?.is_truthy() {

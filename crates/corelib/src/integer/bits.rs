@@ -35,7 +35,7 @@ fn bitwise<'s>(
     match (Int::of(this), Int::of(other)) {
         (Some(Int::Small(left)), Some(Int::Small(right))) => cx.integer(small(left, right)),
         (Some(left), Some(right)) => cx.big_integer(big(&left.big(), &right.big())),
-        _ if other.as_float().is_some() => Err(cannot_coerce(cx, this, other)),
+        _ if other.as_float().is_some() || cx.is_a(other, class::RATIONAL) => Err(cannot_coerce(cx, this, other)),
         _ => coerced(cx, this, operator, other),
     }
 }

@@ -158,7 +158,7 @@ class Range
   end
 
   def __each_nth(stride)
-    raise ArgumentError, stride == 0 ? "step can't be 0" : "step can't be negative" if stride <= 0
+    return if stride <= 0
 
     index = -1
     __each { |value| yield value if (index += 1) % stride == 0 }

@@ -14,11 +14,18 @@ class Rational
   def +(other)
     case other
     when Integer then Rational.__make(@numerator + other * @denominator, @denominator)
-    when Rational
-      __rational(@numerator * other.denominator + other.numerator * @denominator, @denominator * other.denominator)
+    when Rational then __add(other.numerator, other.denominator)
     when Float then to_f + other
     else __coerced(:+, other)
     end
+  end
+
+  # Only a factor that the denominators share can cancel, so the search for one stays among small numbers.
+  def __add(numerator, denominator)
+    shared = @denominator.gcd(denominator)
+    sum = @numerator * (denominator / shared) + numerator * (@denominator / shared)
+    cancelled = sum.gcd(shared)
+    Rational.__make(sum / cancelled, @denominator / shared * (denominator / cancelled))
   end
 
   def -(other) = Integer === other || Rational === other || Float === other ? self + -other : __coerced(:-, other)

@@ -45,7 +45,7 @@ class Set
 
   def ^(other)
     result = dup
-    Set.new(other).each { |item| result.add(item) unless result.delete?(item) }
+    Set.new.merge(other).each { |item| result.add(item) unless result.delete?(item) }
     result
   end
 
