@@ -6,14 +6,28 @@ use super::collection::CHUNK;
 use super::{Generator, SELF};
 use crate::{CallStyle, Insn, Literal, Reg, SourceEncoding};
 
-/// The `Regexp#options` of any of Prism's four regular expression nodes.
+/// What the letters after a regular expression say.
+#[derive(Clone, Copy)]
+struct RegexpOptions {
+    /// As `Regexp#options` gives them.
+    flags: i32,
+    is_utf8: bool,
+    /// The encoding that `e` or `s` asks for.
+    legacy_encoding: Option<&'static str>,
+}
+
+/// The options of any of Prism's four regular expression nodes.
 macro_rules! regexp_options {
     ($node:expr) => {
-        i32::from($node.is_ignore_case())
-            | i32::from($node.is_extended()) << 1
-            | i32::from($node.is_multi_line()) << 2
-            | i32::from($node.is_utf_8() || $node.is_euc_jp() || $node.is_windows_31j()) << 4
-            | i32::from($node.is_ascii_8bit()) << 5
+        RegexpOptions {
+            flags: i32::from($node.is_ignore_case())
+                | i32::from($node.is_extended()) << 1
+                | i32::from($node.is_multi_line()) << 2
+                | i32::from($node.is_utf_8() || $node.is_euc_jp() || $node.is_windows_31j()) << 4
+                | i32::from($node.is_ascii_8bit()) << 5,
+            is_utf8: $node.is_utf_8(),
+            legacy_encoding: $node.is_euc_jp().then_some("EUC-JP").or($node.is_windows_31j().then_some("Windows-31J")),
+        }
     };
 }
 
@@ -75,8 +89,7 @@ impl<'a> Generator<'a> {
                 self.load_string(Literal::String(self.file.clone(), SourceEncoding::Utf8), file.is_frozen(), dst)
             },
             as_source_encoding_node(_) => {
-                let name = self.encoding.map_or(self.encoding_name.as_str(), |known| crate::parse::encoding_name(known));
-                let name = name.to_owned();
+                let name = self.encoding.map(crate::parse::encoding_name).unwrap_or(&self.encoding_name).to_owned();
                 self.internal_call("__encoding", dst, |this| _ = this.symbol_temp(name.as_bytes()));
             },
             _ => return self.regexp_literal(node, dst),
@@ -220,20 +233,25 @@ impl<'a> Generator<'a> {
         self.emit(Insn::Send { dst, base, receiver: SELF, site });
     }
 
-    fn regexp(&mut self, options: i32, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
+    fn regexp(&mut self, options: RegexpOptions, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
+        if let Some(name) = options.legacy_encoding {
+            // This raises unless the core library has that encoding.
+            let unused = self.temp();
+            self.internal_call("__encoding", unused, |this| _ = this.symbol_temp(name.as_bytes()));
+        }
         self.internal_call("__regexp", dst, |this| {
             let text = this.temp();
             source(this, text);
-            this.int_temp(options);
+            this.int_temp(options.flags);
         });
     }
 
-    fn static_regexp(&mut self, source: &[u8], options: i32, dst: Reg) {
-        let encoding = self.string_encoding(source, false, false);
+    fn static_regexp(&mut self, source: &[u8], options: RegexpOptions, dst: Reg) {
+        let encoding = self.string_encoding(source, options.is_utf8, false);
         self.once(dst, |this| this.regexp(options, dst, |this, text| this.load_frozen_string(text, source, encoding)));
     }
 
-    fn dynamic_regexp(&mut self, parts: &NodeList<'a>, options: i32, is_once: bool, dst: Reg) {
+    fn dynamic_regexp(&mut self, parts: &NodeList<'a>, options: RegexpOptions, is_once: bool, dst: Reg) {
         let build =
             |this: &mut Self| this.regexp(options, dst, |this, text| this.interpolated_string(parts, true, text));
         if is_once { self.once(dst, build) } else { build(self) }

@@ -88,7 +88,8 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Proc<'s>) -> Result<String> {
 fn ruby2_keywords<'s>(cx: &mut Cx<'s>, this: Proc<'s>) -> Result<Proc<'s>> {
     cx.check_frozen(this)?;
     if !this.flag_keywords(cx) {
-        cx.warn("Skipping set of ruby2_keywords flag for proc (proc accepts keywords or post arguments or proc does not accept argument splat)")?;
+        let why = "proc accepts keywords or post arguments or proc does not accept argument splat";
+        cx.warn(format!("Skipping set of ruby2_keywords flag for proc ({why})"))?;
     }
     Ok(this)
 }

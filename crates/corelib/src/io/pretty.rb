@@ -1,6 +1,7 @@
 # `pp`. An object is laid out as a tree of groups, each of which stays on one line if it fits.
 #
-# A group is `[indent, *parts]`. A part is a String, a group, or a break: `:space` or `:join` for what it is when unbroken.
+# A group is `[indent, *parts]`. A part is a String, a group, or a break. Unbroken, `:space` is a space and
+# `:join` is nothing.
 module Kernel
   def pretty_inspect = __lay_out(+"", __pretty(self, {}.compare_by_identity), 0, 0) << "\n"
 
