@@ -1,4 +1,8 @@
 //! The regular expression engine. This is the only module that names ferroni.
+//!
+//! It backtracks without memoising, so a pattern such as `/^(a*)*$/` can reach [`BACKTRACK_LIMIT`] and raise
+//! `Regexp::TimeoutError`. To bound the stack that compiling takes, it refuses a pattern of more than about 4,000 terms
+//! or 128 nested groups.
 
 use std::time::Duration;
 

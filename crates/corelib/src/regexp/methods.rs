@@ -15,7 +15,6 @@ pub static METHODS: Topic = Topic::new(
         MethodRow::intrinsic(sym!("compile"), Intrinsic::New).singleton(),
         method!("try_convert", try_convert).singleton(),
         method!("last_match", last_match).singleton(),
-        method!("linear_time?", is_linear_time).singleton(),
         method!("timeout", default_timeout).singleton(),
         method!("timeout=", set_default_timeout).singleton(),
         method!("initialize", initialize).private(),
@@ -154,20 +153,6 @@ fn last_match<'s>(cx: &mut Cx<'s>, _: Value<'s>, group: Option<Value<'s>>) -> Re
         Some((data, group)) => match_data::group_text(cx, data, group),
         None => Ok(last),
     }
-}
-
-/// `Regexp.linear_time?(source or regexp, options = 0, timeout: nil) -> true or false`: whether the pattern is free of
-/// back references and calls. The engine still backtracks, within a limit.
-fn is_linear_time<'s>(
-    cx: &mut Cx<'s>,
-    _: Value<'s>,
-    pattern: Value<'s>,
-    options: Option<Value<'s>>,
-    keywords: Keywords<'s>,
-) -> Result<bool> {
-    keywords.take(cx, [sym!("timeout")])?;
-    let (source, options) = definition(cx, pattern, options)?;
-    Ok(!Regexp::new(cx, source, options)?.compiled(cx)?.has_reference)
 }
 
 /// `Regexp.timeout -> Float or nil`

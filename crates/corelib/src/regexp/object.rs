@@ -19,7 +19,6 @@ pub(super) struct Compiled {
     pub options: u8,
     pub encoding: Encoding,
     pub named_groups: Vec<NamedGroup>,
-    pub has_reference: bool,
     program: Program,
     /// For binary subjects, if `program` reads UTF-8.
     byte_program: OnceLock<std::result::Result<Program, String>>,
@@ -44,7 +43,6 @@ impl Compiled {
             options: if fixed.is_some() { options | option::FIXEDENCODING } else { options },
             encoding: fixed.unwrap_or(Encoding::US_ASCII),
             named_groups: program.named_groups(),
-            has_reference: translation.has_reference,
             program,
             byte_program: OnceLock::new(),
         })

@@ -24,8 +24,6 @@ pub struct Translation {
     /// It has a `\u` escape beyond ASCII.
     pub has_unicode: bool,
     pub has_property: bool,
-    /// It has a back reference or a call, which rule out matching in linear time.
-    pub has_reference: bool,
 }
 
 /// How to write anchors and look-arounds.
@@ -212,8 +210,6 @@ impl<'a> Translator<'a> {
             // These mean nothing to Ruby, and something to the engine.
             b'y' | b'Y' | b'o' | b'O' | b'N' => self.emit([letter]),
             _ => {
-                let names_group = matches!((letter, self.rest), (b'k' | b'g', [b'<' | b'\'', ..]));
-                self.result.has_reference |= self.class_depth == 0 && (names_group || matches!(letter, b'1'..=b'9'));
                 self.result.has_high_bytes |= !letter.is_ascii();
                 self.emit([b'\\', letter]);
             }

@@ -100,7 +100,7 @@ struct Deduplicated {
 }
 
 /// `-string -> String`: a frozen string with the same text, which equal strings share.
-fn deduplicated<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
+pub fn deduplicated<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
     if !is_bare(cx, this) {
         let frozen = if this.value().is_frozen() { this.value() } else { dup(cx, this)? };
         cx.freeze(frozen);

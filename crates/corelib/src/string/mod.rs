@@ -24,6 +24,7 @@ mod trim;
 mod undump;
 mod unicode;
 
+pub use basics::deduplicated;
 pub use builder::Builder;
 pub use inspect::{inspect, quoted};
 

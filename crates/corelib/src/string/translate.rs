@@ -97,7 +97,7 @@ enum Runs {
 }
 
 fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: Runs) -> Result<Option<Str<'s>>> {
-    if this.is_empty(cx) {
+    if this.is_empty(cx) || from.is_empty(cx) {
         return Ok(None);
     }
     this.compatible_encoding(cx, from)?;

@@ -57,21 +57,7 @@ fn to_s<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
 
 /// `name -> String`: the same frozen string each time.
 fn name<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Value<'s>> {
-    let names = match cx.registered(sym!("%symbol_names")).as_hash() {
-        Some(names) => names,
-        None => {
-            let names = cx.hash()?;
-            cx.register(sym!("%symbol_names"), names);
-            names
-        }
-    };
-    if let Some(name) = names.get(cx, this)? {
-        return Ok(name);
-    }
-    let name = cx.sym_string(this)?;
-    cx.freeze(name);
-    names.insert(cx, this, name)?;
-    Ok(name.value())
+    crate::string::deduplicated(cx, cx.sym_string(this)?)
 }
 
 /// `to_sym -> self`
