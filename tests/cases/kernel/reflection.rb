@@ -23,7 +23,7 @@ p Host.instance_methods(false).sort, Host.private_instance_methods(false).sort, 
 p Host.constants, Object.const_get("Host::LIMIT"), Object.const_defined?("Host::String"), Host.class_variable_get(:@@count)
 p host.method(:hail).parameters, host.method(:hail).original_name, host.method(:greet).owner, host.method(:twice).arity
 p host.method(:ghost).call(1), [1, 2].map(&host.method(:twice)), Host.instance_method(:secret).bind_call(host)
-p Kernel.instance_method(:is_a?) == Kernel.instance_method(:kind_of?), host.method(:hail) == host.method(:greet)
+p Kernel.instance_method(:is_a?) == Kernel.instance_method(:kind_of?), host.method(:hail) == host.method(:twice)
 p host.instance_eval { @age = 3; secret }, host.instance_variables, Host.class_eval("LIMIT"), host.instance_exec(1) { it + @age }
 
 def host.special = 1

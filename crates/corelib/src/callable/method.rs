@@ -242,9 +242,7 @@ fn super_method<'s>(cx: &mut Cx<'s>, this: Handle<'s>) -> Result<Option<Record<'
 /// `self == other -> bool`
 fn equals<'s>(cx: &mut Cx<'s>, this: Handle<'s>, other: Value<'s>) -> Result<bool> {
     Ok(Handle::of(cx, other).is_some_and(|other| {
-        (this.receiver, this.missing) == (other.receiver, other.missing)
-            && this.entry.is_same_as(other.entry)
-            && this.entry.owner(cx).id() == other.entry.owner(cx).id()
+        (this.receiver, this.missing) == (other.receiver, other.missing) && this.entry.is_same_as(other.entry)
     }))
 }
 

@@ -45,6 +45,11 @@ pub static KERNEL: Topic = Topic::new(
         method!("exit", exit).module_function(),
         method!("exit!", exit_at_once).module_function(),
         method!("abort", abort).module_function(),
+        method!("fork", start_process).module_function(),
+        method!("system", start_process).module_function(),
+        method!("spawn", start_process).module_function(),
+        method!("exec", start_process).module_function(),
+        method!("`", start_process).module_function(),
     ],
 );
 
@@ -98,4 +103,9 @@ fn abort<'s>(cx: &mut Cx<'s>, _: Value<'s>, message: Option<Str<'s>>) -> Result<
         write_to(cx, port, cx.string(report)?, false)?;
     }
     Err(system_exit(cx, 1, &message.map_or("exit".into(), |message| message.text(cx))))
+}
+
+/// `system`, `spawn`, `exec`, `fork` and commands in backquotes, which all raise.
+fn start_process<'s>(cx: &mut Cx<'s>, _: Value<'s>, _: Rest<'s>) -> Result<()> {
+    Err(cx.not_implemented("starting a process is not supported"))
 }
