@@ -28,6 +28,15 @@ fn quick_set_under_gc_stress() {
 }
 
 #[test]
+fn object_model_under_each_switch() {
+    let switches =
+        ["--size-classes=40", "--size-classes=40,80,160,320", "--no-opt-new", "--no-inline-cache", "--no-shapes"];
+    for switch in switches {
+        check(&["tests/cases/object-model"], &[switch]);
+    }
+}
+
+#[test]
 #[ignore = "slow without --release"]
 fn benchmark_programs() {
     check(&["benches/programs"], &[]);
@@ -54,7 +63,7 @@ fn check(folders: &[&str], options: &[&str]) {
         }
     });
     let failures = failures.into_inner().unwrap();
-    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
+    assert!(failures.is_empty(), "{} failed with options {options:?}:\n{}", failures.len(), failures.join("\n"));
 }
 
 /// Every `.rb` file under `folder`, but for those in a `fixtures` folder, which other programs load.

@@ -29,6 +29,7 @@ mod size_class;
 mod slot;
 mod stats;
 mod sweep;
+mod verify;
 
 pub use collect::{Collection, Model};
 pub use compact::{Fit, Forwarding, Movable, Pins};
@@ -39,3 +40,4 @@ pub use page::PAGE_SIZE;
 pub use size_class::{InvalidSizeClasses, MAX_SLOT_SIZE, MIN_SLOT_SIZE, SizeClass, SizeClasses};
 pub use slot::{RESERVED_HEADER_BITS, Slot};
 pub use stats::{PageUse, Stats};
+pub use verify::Corruption;

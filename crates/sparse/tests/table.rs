@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use inlay_sparse::Table;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -35,6 +36,12 @@ fn steps() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
     #[test]
     fn behaves_like_a_btree_map(steps in vec(steps(), 0..400)) {
         let (mut table, mut model) = (Table::new(), BTreeMap::new());

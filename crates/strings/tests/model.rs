@@ -7,9 +7,10 @@ use std::cell::RefCell;
 
 use inlay_heap::{Collection, Fit, Forwarding, Heap, Marker, Model, Movable, Pins, SizeClasses, Slot};
 use inlay_strings::{Encoding, HeapString, Validity};
-use proptest::collection::vec;
+use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
 
 struct Strings {
     heap: Heap,
@@ -76,6 +77,12 @@ fn boundaries(bytes: &[u8]) -> Vec<usize> {
     })
 }
 
+fn size_classes() -> impl Strategy<Value = SizeClasses> {
+    let any_list = btree_set((2..=128usize).prop_map(|words| words * 8), 1..8)
+        .prop_map(|sizes| SizeClasses::new(&Vec::from_iter(sizes)).unwrap());
+    prop_oneof![Just(SizeClasses::default()), Just("16".parse().unwrap()), Just("40".parse().unwrap()), any_list]
+}
+
 fn text() -> impl Strategy<Value = Vec<u8>> {
     let characters = |pattern: &'static str| pattern.prop_map(String::into_bytes);
     prop_oneof![
@@ -87,10 +94,16 @@ fn text() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
     #[test]
     fn strings_match_vectors(
-        classes in prop_oneof![Just(SizeClasses::default()), Just("40".parse().unwrap())],
-        steps in vec((0..7u8, any::<[Index; 4]>(), text()), 0..40),
+        classes in size_classes(),
+        steps in vec((0..8u8, any::<[Index; 4]>(), text()), 0..40),
     ) {
         let strings = Strings::new(classes);
         let mut model = vec![Vec::new(), Vec::new(), Vec::new()];
@@ -122,8 +135,10 @@ proptest! {
                     strings.get(which).resize(bytes.len());
                     model[which].resize(bytes.len(), 0);
                 }
+                6 => _ = unsafe { strings.heap.collect(&strings, Collection::Minor) },
                 _ => strings.compact(),
             }
+            prop_assert_eq!(strings.heap.verify(strings.slots.borrow().clone(), |_| []), Ok(()));
             for (index, expected) in model.iter().enumerate() {
                 let (string, offsets) = (strings.get(index), boundaries(expected));
                 prop_assert_eq!(string.bytes(), expected);

@@ -1,5 +1,11 @@
 # Array's loops that fill it or pair it with others.
 class Array
+  def self.new(...)
+    array = __sized_for(...)
+    array.__send__(:initialize, ...)
+    array
+  end
+
   def initialize(size = (empty = true; 0), value = (unfilled = true; nil))
     source = __try_array(size) if unfilled && !(Integer === size)
     return __replace(source) if source

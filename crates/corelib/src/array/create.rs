@@ -9,6 +9,7 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("[]", literal).singleton(),
         method!("try_convert", try_convert).singleton(),
+        method!("__sized_for", sized_for).singleton(),
         method!("__reset", reset),
         method!("__fill", fill),
         method!("initialize_copy", replace).private(),
@@ -33,6 +34,14 @@ fn literal<'s>(cx: &mut Cx<'s>, this: Module<'s>, items: Rest<'s>) -> Result<Arr
 /// `Array.try_convert(value) -> Array or nil`
 fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Option<Array<'s>>> {
     cx.try_to_ary(value)
+}
+
+/// `Array.__sized_for(*arguments) -> []` with exactly the room that `Array.new(*arguments)` will fill.
+fn sized_for<'s>(cx: &mut Cx<'s>, this: Module<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
+    match arguments.first().and_then(|size| usize::try_from(size.as_int()?).ok()) {
+        Some(size @ 1..=MAX_LEN) if this.id() == class::ARRAY => with_room(cx, size).map(Array::value),
+        _ => cx.allocate(this),
+    }
 }
 
 /// `__reset(size) -> Integer`: empties the array, and checks the size that `initialize` was given.

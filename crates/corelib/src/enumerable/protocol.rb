@@ -8,6 +8,9 @@ class BasicObject
 
   def __known_size = __responds?(self, :size) ? size : nil
 
+  # An array with room for exactly `count` results, unless there are so many that the loop is surely left early.
+  def __array_expecting(count) = ::Integer === count && count <= 1 << 27 ? __array_for(count) : []
+
   def __unused_block(argument, given)
     __warn_always("given block not used") if given
     argument

@@ -26,10 +26,11 @@ module Enumerable
   def map
     return __enum(:map) { __known_size } unless block_given?
 
-    results = []
     if __yields_singly?
+      results = __array_expecting(size)
       each { |item| __push(results, yield(item)) }
     else
+      results = []
       each { |*values| __push(results, yield(*values)); nil }
     end
     results

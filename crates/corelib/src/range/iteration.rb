@@ -23,7 +23,7 @@ class Range
 
     value = __begin
     stop = __exclusive? ? __end : __end + 1
-    results = __array_for(stop - value < 1024 ? stop - value : 1024)
+    results = __array_expecting(stop - value)
     while value < stop
       __push(results, yield(value))
       value += 1
@@ -158,7 +158,7 @@ class Range
   end
 
   def __each_nth(stride)
-    return if stride <= 0
+    return __each { |value| break yield value } if stride <= 0
 
     index = -1
     __each { |value| yield value if (index += 1) % stride == 0 }
