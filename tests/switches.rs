@@ -20,6 +20,11 @@ module M0; end
 module M1; end
 module M2; end
 
+class Base
+  K = :base
+  def a = :base
+end
+
 def note
   LOG << yield.inspect
 rescue StandardError => error
@@ -154,7 +159,7 @@ fn program() -> impl Strategy<Value = String> {
     (vec(any::<prop::sample::Index>(), CLASSES.len()), vec(step(), 0..40)).prop_map(|(parents, steps)| {
         let mut lines = vec![PRELUDE.to_owned()];
         for (rank, (class, parent)) in CLASSES.iter().zip(parents).enumerate() {
-            let parent = if rank == 0 { "Object" } else { parent.get(&CLASSES[..rank]) };
+            let parent = if rank == 0 { "Base" } else { parent.get(&CLASSES[..rank]) };
             lines.push(format!("class {class} < {parent}; end; {class}_KEPT = {class}.new"));
         }
         let probes: String = CLASSES.iter().map(|class| PROBE.replace("CLASS", class)).collect();
