@@ -106,8 +106,8 @@ proptest! {
         steps in vec((0..8u8, any::<[Index; 4]>(), text()), 0..40),
     ) {
         let strings = Strings::new(classes);
-        let mut model = vec![Vec::new(), Vec::new(), Vec::new()];
-        model.iter().for_each(|bytes| drop(strings.add(bytes)));
+        let mut model = [Vec::new(), Vec::new(), Vec::new()];
+        model.iter().for_each(|bytes| _ = strings.add(bytes));
         for (action, [which, from, to, other], bytes) in steps {
             let (which, other) = (which.index(3), other.index(3));
             let ends = [from, to].map(|end| end.index(model[which].len() + 1));
