@@ -13,6 +13,29 @@ impl HeapString<'_> {
     /// Adds `bytes` at the end. `validity` is what the caller knows of them, in this string's encoding.
     #[inline]
     pub fn append(&mut self, bytes: &[u8], validity: Option<Validity>) {
+        if validity != Some(Validity::Ascii) || !self.try_append_ascii(bytes) {
+            self.append_any(bytes, validity);
+        }
+    }
+
+    /// Adds ASCII `bytes` if there is room, and returns whether there was. That changes nothing which is cached:
+    /// the string stays as valid or as broken as it was, and its characters stay where they are.
+    #[inline(always)]
+    fn try_append_ascii(&mut self, bytes: &[u8]) -> bool {
+        let (start, len) = (self.start(), self.len());
+        let fits = len + bytes.len() <= self.capacity();
+        if fits {
+            // SAFETY: there is room, and `&mut self` rules out that `bytes` are this string's own.
+            unsafe {
+                self.set_len(len + bytes.len());
+                copy_bytes(bytes, start.add(len));
+            }
+        }
+        fits
+    }
+
+    #[inline(never)]
+    fn append_any(&mut self, bytes: &[u8], validity: Option<Validity>) {
         let len = self.len();
         self.make_room(len + bytes.len());
         // SAFETY: there is now room, and `&mut self` rules out that `bytes` are this string's own.

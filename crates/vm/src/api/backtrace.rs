@@ -50,14 +50,11 @@ impl Frame {
 
 impl Vm {
     pub(crate) fn capture_trace(&self, skip: usize) -> Array<'static> {
-        let frames = || self.stack.frames().skip(skip);
-        let trace = self.array_with_capacity(STRIDE * frames().count());
-        trace.0.update_header(|header| header.with_class(BASIC_OBJECT));
-        frames()
-            .filter(|frame| !frame.is_hidden())
-            .flat_map(Frame::trace_entry)
-            .for_each(|value| trace.append(self, value));
-        trace
+        let mut entries: smallvec::SmallVec<[[Raw; STRIDE]; 16]> = smallvec::SmallVec::new();
+        for frame in self.stack.frames().skip(skip).filter(|frame| !frame.is_hidden()) {
+            entries.push(frame.trace_entry());
+        }
+        self.hidden_array(entries.as_flattened())
     }
 
     fn locations(&self, trace: &[Raw]) -> Vec<Location> {

@@ -86,7 +86,13 @@ impl Slot<'_> {
 
 /// A list that only grows, so that one state can be borrowed while another is added.
 #[derive(Default)]
-pub(crate) struct States(OnceCell<Box<(TypeId, RefCell<Box<dyn Any + Send>>, States)>>);
+pub(crate) struct States(OnceCell<Box<State>>);
+
+struct State {
+    id: TypeId,
+    state: RefCell<Box<dyn Any + Send>>,
+    rest: States,
+}
 
 impl<'s> Cx<'s> {
     #[inline(always)]
@@ -185,13 +191,13 @@ impl<'s> Cx<'s> {
         let mut states = &self.vm.states;
         loop {
             let make = || {
-                Box::new((
-                    TypeId::of::<T>(),
-                    RefCell::new(Box::new(T::default()) as Box<dyn Any + Send>),
-                    States::default(),
-                ))
+                Box::new(State {
+                    id: TypeId::of::<T>(),
+                    state: RefCell::new(Box::new(T::default())),
+                    rest: States::default(),
+                })
             };
-            let (id, state, rest) = &**states.0.get_or_init(make);
+            let State { id, state, rest } = &**states.0.get_or_init(make);
             if *id == TypeId::of::<T>() {
                 return RefMut::map(state.borrow_mut(), |state| {
                     state.downcast_mut().expect("the type was just compared")

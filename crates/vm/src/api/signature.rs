@@ -237,7 +237,8 @@ macro_rules! into_value {
 into_value! {
     () => |_, ()| Ok(Value::NIL);
     bool, u8, i32, Sym => |_, this| Ok(this.into());
-    i64, u32 => |cx, this| cx.integer(this.into());
+    i64 => |cx, this| cx.integer(this);
+    u32 => |cx, this| cx.integer(this.into());
     usize, u64, i128 => |cx, this| i64::try_from(this).map_or_else(|_| cx.big_integer(this.into()), |small| cx.integer(small));
     f64 => |cx, this| cx.float(this);
     BigInt => |cx, this| cx.big_integer(this);

@@ -86,10 +86,6 @@ impl Marking<'_, '_> {
         if std::mem::replace(unscanned, start) == 0 && start == 0 {
             return false;
         }
-        if start == 0 && len <= 4 * PIECE {
-            // It may have shrunk to where its stores are remembered and not shaded, so all of it is looked at again.
-            return false;
-        }
         if start > 0 {
             // SAFETY: the object is being scanned, so it is live.
             unsafe { self.marker.scan_again(object.0) };

@@ -38,6 +38,11 @@ pub(crate) enum Action {
     Construct {
         constructor: *const Constructor,
     },
+    /// Enter Ruby code whose only parameter is `...`.
+    Forward {
+        method: Gc<Method>,
+        func: Gc<Func>,
+    },
     /// Take the general path, but skip the lookup.
     Invoke {
         method: Gc<Method>,
@@ -74,10 +79,14 @@ pub(crate) struct Cache {
     pub count: u16,
     pub has_block: bool,
     pub borrows_literal: bool,
+    /// Whether the arguments are `...` and nothing else.
+    pub forwards_only: bool,
     pub is_listed: Cell<bool>,
     pub is_listed_as_constructor: Cell<bool>,
     pub action: Cell<Action>,
 }
+
+const _: () = assert!(size_of::<Cache>() == 48);
 
 impl Cache {
     /// No class has this id, and no header this low half.
@@ -96,6 +105,7 @@ impl Cache {
             count,
             has_block: site.block,
             borrows_literal: site.borrows_literal,
+            forwards_only: site.spread == inlay_compiler::Spread::Forwarded && count == 0,
             is_listed: Cell::new(false),
             is_listed_as_constructor: Cell::new(false),
             action: Cell::new(Action::Global { index: 0 }),

@@ -63,12 +63,10 @@ impl Vm {
                     (pc, regs) = (frame.pc.get(), frame.vars.get());
                     continue 'fetch;
                 }}}
+                macro_rules! call_out_of_line { ($path:expr) => {{ store_state!(); $path?; reload!() }} }
                 macro_rules! slow { ($path:expr) => {{
                     cold_path();
-                    store_state!();
-                    $path?;
-                    self.poll_if_entered(frame)?;
-                    reload!()
+                    call_out_of_line!($path.and_then(|()| self.poll_if_entered(frame)))
                 }}}
                 // Jumps from the instruction at `pc`.
                 macro_rules! jump { ($offset:expr) => {{
@@ -137,9 +135,7 @@ impl Vm {
                     let (receiver, window): (Raw, *mut Raw) = (reg!($receiver), &raw mut reg!($base));
                     *window = receiver;
                     call_cached!($dst, window, receiver, $site, $block);
-                    store_state!();
-                    self.send_fixed(frame, *$base, *$site)?;
-                    reload!()
+                    call_out_of_line!(self.send_fixed(frame, *$base, *$site))
                 }}}
                 macro_rules! are_integers { ($left:expr, $right:expr) => {
                     $left.bits() & $right.bits() & self.fast.integer_tag.get() != 0
@@ -294,6 +290,7 @@ impl Vm {
                                 array.append(self, reg!(right));
                                 give!(dst, reg!(left))
                             }
+                            _ if !reg!(left).is_immediate() && self.append_string(reg!(left), reg!(right)) => give!(dst, reg!(left)),
                             _ => arithmetic!(ShiftLeft, dst, reg!(left), reg!(right), site),
                         },
                         Insn::ShiftRight { dst, left, right, site } => arithmetic!(ShiftRight, dst, reg!(left), reg!(right), site),
@@ -369,7 +366,7 @@ impl Vm {
                         }
                         Insn::SendSpread { base, receiver, site, .. } => {
                             reg!(base) = reg!(receiver);
-                            slow!(self.send_slowly(frame, *base, *site))
+                            call_out_of_line!(self.send_any(frame, *base, *site))
                         }
                         Insn::OptNew { dst, base, receiver, site } => {
                             let (class, cache, window) = (reg!(receiver), cache!(site), &raw mut reg!(base));
@@ -389,7 +386,7 @@ impl Vm {
                                 }
                             }
                             reg!(base) = reg!(receiver);
-                            slow!(self.send_slowly(frame, *base, *site))
+                            call_out_of_line!(self.send_any(frame, *base, *site))
                         }
                         Insn::Super { base, site, .. } => {
                             let (this, cache, window) = (*regs, cache!(site), &raw mut reg!(base));
@@ -412,9 +409,7 @@ impl Vm {
                                 *window = outer.this();
                                 enter!(Flags::BLOCK, window, func, |callee| callee.outer.set(outer));
                             }
-                            store_state!();
-                            self.yield_fixed(frame, *base, *count)?;
-                            reload!()
+                            call_out_of_line!(self.yield_fixed(frame, *base, *count))
                         }
                         Insn::YieldSpread { base, site, .. } => slow!(self.yield_spread(frame, *base, *site)),
                         Insn::MakeBlock { dst, child } => match self.known_block(frame.func(), *child) {

@@ -62,9 +62,15 @@ impl Func {
         self.plain_arity == site.count && site.keywords == KeywordList::NONE
     }
 
+    /// Whether its only parameter is `...`.
+    pub fn forwards_all(&self) -> bool {
+        let params = &self.code().params;
+        params.rest == Rest::Forwarded && params.required + params.optional == 0
+    }
+
     pub fn caches<'a>(&self) -> &'a [Cache] {
-        // SAFETY: linking made one for each site, and they last as long as this object.
         if self.is_linked() {
+            // SAFETY: linking made one for each site, and they last as long as this object.
             unsafe { std::slice::from_raw_parts(self.caches.get(), self.code().sites.len()) }
         } else {
             &[]

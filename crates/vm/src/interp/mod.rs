@@ -11,6 +11,7 @@ mod env;
 mod fast_paths;
 mod frame;
 mod func;
+mod interpolate;
 mod operators;
 mod opt_new;
 mod rare;

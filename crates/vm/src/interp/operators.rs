@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use inlay_strings::Validity;
 
 use crate::internal::*;
+use crate::limits::UNCHECKED_BYTES;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Arithmetic {
@@ -120,8 +121,8 @@ impl Vm {
 
     #[inline(never)]
     pub(super) fn arithmetic(&self, frame: &Frame, operation: Arithmetic, left: Raw, right: Raw) -> Option<Raw> {
-        if let (Some(text), Some(other)) = (self.plain_string(left), right.as_str()) {
-            return self.join_strings(operation, text, other);
+        if let (Arithmetic::Add, Some(text), Some(other)) = (operation, self.plain_string(left), right.as_str()) {
+            return self.add_strings(text, other);
         }
         if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
             return operation
@@ -133,24 +134,20 @@ impl Vm {
         operation.on_floats(left, right).map(|number| self.float(number))
     }
 
+    /// `left << right` for two strings, and whether it was done.
+    #[inline(never)]
+    pub(super) fn append_string(&self, left: Raw, right: Raw) -> bool {
+        let (Some(text), Some(other)) = (self.plain_string(left), right.as_str()) else { return false };
+        let is_simple = !left.is_frozen() && other.storage(self).len() <= UNCHECKED_BYTES;
+        is_simple && text.common_encoding(self, other).is_some() && text.push_str(self, other).is_ok()
+    }
+
     #[inline]
-    fn join_strings(&self, operation: Arithmetic, text: Str<'static>, other: Str<'static>) -> Option<Raw> {
+    fn add_strings(&self, text: Str<'_>, other: Str<'_>) -> Option<Raw> {
         let (encoding, left, right) = (text.common_encoding(self, other)?, text.storage(self), other.storage(self));
-        if left.len() + right.len() > crate::limits::UNCHECKED_BYTES
-            && (operation == Arithmetic::Add || left.len() + right.len() > left.capacity())
-        {
-            return None;
-        }
-        match operation {
-            Arithmetic::Add => {
-                let validity = Validity::join(left.known_validity(), right.known_validity());
-                Some(self.concat(encoding, &[left.bytes(), right.bytes()], validity).value())
-            }
-            Arithmetic::ShiftLeft if !text.0.header().is_frozen() => {
-                text.push_str(self, other).ok().map(|()| text.value())
-            }
-            _ => None,
-        }
+        let validity = Validity::join(left.known_validity(), right.known_validity());
+        (left.len() + right.len() <= UNCHECKED_BYTES)
+            .then(|| self.concat(encoding, &[left.bytes(), right.bytes()], validity).value())
     }
 
     /// How two numbers compare: `Some(None)` where one is NaN.
@@ -232,42 +229,5 @@ impl Vm {
     pub(super) fn size(&self, target: Raw) -> Option<Raw> {
         let characters = self.plain_string(target).map(|text| text.storage(self).char_len());
         characters.or_else(|| self.plain_hash(target).map(Hash::count)).map(|size| Raw::int(size as i64))
-    }
-
-    /// Whether `Interpolate` can print `value` with no call to `to_s`.
-    #[inline(always)]
-    pub(super) fn prints_itself(&self, value: Raw) -> bool {
-        value.as_str().is_some()
-            || value.bits() & self.fast.integer_tag.get() != 0
-            || (self.fast.identity.get() && (value.is_nil() || value.as_sym().is_some()))
-    }
-
-    /// The string of `parts`, measured first so that it is made in one allocation.
-    #[inline(never)]
-    pub(super) fn interpolate(&self, parts: &[Raw]) -> Result<Raw> {
-        let mut digits = itoa::Buffer::new();
-        let len = parts.iter().map(|part| match part.unpack() {
-            Unpacked::Str(text) => text.storage(self).len(),
-            Unpacked::Int(number) => {
-                number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1 + usize::from(number < 0)
-            }
-            Unpacked::Sym(name) => self.symbols.name(name).len(),
-            _ => 0,
-        });
-        let len: usize = len.sum();
-        self.reserve(len)?;
-        let result = self.string_with_capacity(Encoding::UTF_8, len);
-        for &part in parts {
-            match part.unpack() {
-                Unpacked::Str(text) => result.push_str(self, text)?,
-                Unpacked::Int(number) => {
-                    result.storage(self).append(digits.format(number).as_bytes(), Some(Validity::Ascii))
-                }
-                Unpacked::Sym(name) => result.storage(self).append(self.symbols.name(name), None),
-                Unpacked::Nil => {}
-                _ => result.storage(self).append(self.default_to_s(part).as_bytes(), None),
-            }
-        }
-        Ok(result.value())
     }
 }

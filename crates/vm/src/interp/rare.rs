@@ -78,7 +78,7 @@ impl<'s> Cx<'s> {
             Insn::Defined { dst, subject, question, site: id } => {
                 (dst, vm.is_defined(self, site(id), question, subject)?.into())
             }
-            Insn::ToBlock { dst, src } => (dst, self.to_block(get(src))?),
+            Insn::ToBlock { dst, src } => (dst, self.convert_to_block(get(src))?),
             Insn::Rescues { dst, class, exception, splat } => {
                 (dst, self.rescues(get(class), get(exception), splat)?.into())
             }
@@ -171,7 +171,7 @@ impl<'s> Cx<'s> {
     }
 
     /// `&value`
-    fn to_block(&mut self, value: Value<'_>) -> Result<Value<'s>> {
+    fn convert_to_block(&mut self, value: Value<'_>) -> Result<Value<'s>> {
         let class = self.class_name(value);
         match self.try_call(value, known!("to_proc"), &[])? {
             Some(converted) if converted.as_proc().is_some() => Ok(converted),

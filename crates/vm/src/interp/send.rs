@@ -49,6 +49,7 @@ impl Action {
             | Action::Native { method, .. }
             | Action::Write { method, .. }
             | Action::Arrange { method, .. }
+            | Action::Forward { method, .. }
             | Action::Invoke { method } => Some(method),
             _ => None,
         }
@@ -78,8 +79,8 @@ impl Vm {
         let (receiver, cache) = (window.receiver(), site.cache);
         if cache.key.get() == receiver.class_id().0 {
             match *cache.action() {
-                // SAFETY: a site is emptied before its constructor is dropped.
-                Action::Construct { constructor } if site.code().is_fixed() => {
+                Action::Construct { constructor } => {
+                    // SAFETY: a site is emptied before its constructor is dropped.
                     return self.construct(unsafe { &*constructor }, window);
                 }
                 // Its receiver's shape has changed.
@@ -132,6 +133,8 @@ impl Vm {
                 self.link(func)?;
                 if func.takes_as_they_lie(cache) {
                     Some(Action::Enter { method, func })
+                } else if func.forwards_all() {
+                    Some(Action::Forward { method, func })
                 } else {
                     let plan = Plan::new(self, func, count, keywords);
                     plan.map(|plan| {

@@ -1,8 +1,9 @@
 //! Calls that the loop does not make inline, but that are too common for the general path: a site that has met
-//! another class, a writer, keywords out of order, `Proc#call`, and `yield` of a pair or to a symbol.
+//! another class, a writer, keywords out of order, `...`, `Proc#call`, and `yield` of a pair or to a symbol.
 
 use inlay_compiler::{Reg, SiteId};
 
+use super::bind::Forwarded;
 use super::block::BlockTarget;
 use super::cache::{Action, Cache};
 use super::call::{KeywordList, Window};
@@ -38,6 +39,16 @@ impl Vm {
                     }
                     entered
                 }
+                Action::Forward { method, func } => {
+                    // The arguments stay where they are, below the new frame.
+                    let above = window.add(1 + usize::from(cache.count));
+                    let entered = self.try_enter_method(frame, above, method, func, block);
+                    if entered {
+                        above.write(receiver);
+                        above.add(1).write(Forwarded { count: cache.count.into(), keywords: cache.keywords }.pack());
+                    }
+                    entered
+                }
                 Action::Read { index, shape_key, .. }
                     if let Some(object) = receiver.object()
                         && object.header().load_key() == shape_key =>
@@ -60,6 +71,48 @@ impl Vm {
                 }
                 _ => false,
             }
+        }
+    }
+
+    /// `OptNew` or `SendSpread` that the loop could not make, whose receiver is already in `base`.
+    #[inline(never)]
+    pub(super) fn send_any(&self, frame: &Frame, base: Reg, site: SiteId) -> Result<()> {
+        let (cache, receiver) = (frame.cache(site), frame.get(base));
+        let is_hit = cache.forwards_only && cache.key.get() == receiver.class_id().0;
+        match *cache.action() {
+            Action::Invoke { method } if is_hit && self.forward_quickly(frame, base, method, cache)? => {}
+            _ => self.send_slowly(frame, base, site)?,
+        }
+        self.poll_if_entered(frame)
+    }
+
+    /// Passes `...` on to a template or to a method that takes it as it lies, and returns whether it could.
+    #[inline(always)]
+    fn forward_quickly(&self, frame: &Frame, base: Reg, method: Gc<Method>, site: &Cache) -> Result<bool> {
+        let (arguments, Some(forwarded)) = self.forwarded_arguments(frame.home(), frame.get(Reg(base.0 + 1))) else {
+            return Ok(false);
+        };
+        match method.body.get() {
+            Body::Intrinsic(Intrinsic::New) if self.options.opt_new => {
+                let constructor = self.constructor_for(frame.get(base), forwarded.count, forwarded.keywords)?;
+                // SAFETY: the constructor is for these arguments, and reads them as it would after a receiver.
+                let object = constructor
+                    .and_then(|found| unsafe { (*found).instantiate(self, arguments.as_ptr().wrapping_sub(1)) });
+                Ok(object.inspect(|&object| frame.receive(object)).is_some())
+            }
+            Body::Ruby(func)
+                if usize::from(func.plain_arity) == arguments.len() && forwarded.keywords == KeywordList::NONE =>
+            {
+                let (window, block) =
+                    (frame.register(base.0), if site.has_block { frame.get(Reg(base.0 + 2)) } else { Raw::NIL });
+                let entered = func.is_linked() && self.try_enter_method(frame, window, method, func, block);
+                if entered {
+                    // SAFETY: the new frame has a register for each argument, and they lie elsewhere.
+                    unsafe { copy_values(arguments.as_ptr(), window.add(1), arguments.len()) };
+                }
+                Ok(entered)
+            }
+            _ => Ok(false),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Recognising an `initialize` that only stores, by running its bytecode on the names of its arguments.
 
-use inlay_compiler::{Insn, Literal, Reg, Rest, Spread};
+use inlay_compiler::{Insn, Literal, Reg, Spread};
 
 use super::bind::Plan;
 use super::call::KeywordList;
@@ -126,7 +126,7 @@ impl Analysis<'_> {
         self.vm.link(func).ok()?;
         let code = func.code();
         let mut registers = vec![Source::UNKNOWN; code.registers.into()];
-        let forwards_all = code.params.rest == Rest::Forwarded && code.params.required + code.params.optional == 0;
+        let forwards_all = func.forwards_all();
         if !forwards_all {
             let plan = Plan::new(self.vm, func, arguments.sources.len(), arguments.keywords)?;
             for (register, source) in registers[1..].iter_mut().zip(plan.sources()) {

@@ -79,8 +79,9 @@ impl Table {
         if self.len + extra > SMALL {
             let code_at = |&position: &u32| self.entries[position as usize].code;
             self.index.reserve(self.len + extra, code_at);
-            (0..self.len as u32)
-                .for_each(|position| drop(self.index.insert_unique(code_at(&position), position, code_at)));
+            for position in 0..self.len as u32 {
+                self.index.insert_unique(code_at(&position), position, code_at);
+            }
         }
     }
 
@@ -154,7 +155,7 @@ impl<'a> Hash<'a> {
     }
 
     /// Every pair, while the hash does not change.
-    pub(crate) fn raw_entries(self) -> impl Iterator<Item = (Raw, Raw)> {
+    pub(crate) fn raw_entries<'v>(self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> {
         let spilled =
             self.table().into_iter().flat_map(|table| table.entries[table.first..].iter().map(|entry| entry.pair));
         self.pairs().iter().copied().chain(spilled).filter(|pair| !pair[0].is_absent()).map(|[key, value]| (key, value))
@@ -396,7 +397,7 @@ impl<'a> Hash<'a> {
     where
         'a: 'c,
     {
-        self.raw_entries().map(|(key, value)| -> (Value<'c>, Value<'c>) { (key, value) })
+        self.raw_entries()
     }
 
     /// Refuses new keys until `end_iteration`, so that positions hold.

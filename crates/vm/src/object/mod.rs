@@ -249,6 +249,11 @@ impl Vm {
     /// The write barrier for a change of any number of references in `owner`.
     #[inline]
     pub(crate) fn touch(&self, owner: Obj) {
+        if owner.header().is_spilled() {
+            // If it is being scanned in pieces, the scan starts over.
+            owner.value().as_array().and_then(Array::buffer).into_iter().for_each(|buffer| buffer.unscanned = 0);
+            owner.value().as_hash().and_then(Hash::table).into_iter().for_each(|table| table.unscanned = 0);
+        }
         // SAFETY: the object is live.
         unsafe { self.heap.remember(owner.0) }
     }

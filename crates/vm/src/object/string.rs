@@ -95,7 +95,7 @@ impl<'a> Str<'a> {
     }
 
     /// Makes ready to put `other` in this string: settles the encoding, and returns a source that is not this string.
-    #[inline]
+    #[inline(never)]
     fn receive<'b>(self, vm: &Vm, other: Str<'b>) -> Result<Str<'b>> {
         let encoding = self.negotiate(vm, other)?;
         if encoding != self.storage(vm).encoding() {
@@ -105,9 +105,10 @@ impl<'a> Str<'a> {
     }
 
     /// Appends, whether or not the string is frozen.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_str(self, vm: &Vm, other: Str<'_>) -> Result<()> {
-        let source = self.receive(vm, other)?.storage(vm);
+        let is_plain = other.storage(vm).known_validity() == Some(Validity::Ascii) && self.0 != other.0;
+        let source = if is_plain { other } else { self.receive(vm, other)? }.storage(vm);
         self.storage(vm).append(source.bytes(), Some(source.validity()));
         Ok(())
     }
