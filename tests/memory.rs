@@ -1,0 +1,90 @@
+//! What only Inlay's heap promises: the sizes of objects, and that everything can be collected.
+
+use assert_cmd::cargo::cargo_bin_cmd;
+
+fn assert_prints(program: &str, expected: &str) {
+    cargo_bin_cmd!("inlay").args(["-e", program]).assert().success().stdout(expected.to_owned());
+}
+
+#[test]
+fn objects_take_little_more_than_their_contents() {
+    let expected = "two_floats 24\nstring_71 80\nstring_161 192\narray_3 32\ngrown_to_101_then_compacted 112\n";
+    cargo_bin_cmd!("inlay").arg("benches/probes/sizes.rb").assert().success().stdout(expected);
+}
+
+#[test]
+fn layout_describes_each_way_of_storing() {
+    assert_prints(
+        r#"
+        class Point; def initialize = (@x = 1; @y = 2); end
+        def show(object) = p(Inlay.layout(object).values_at(:storage, :slot_size, :used, :wasted, :variables))
+        points = [Point.new, Point.new]
+        show points[0]
+        p Inlay.layout(points[0])[:shape] == Inlay.layout(points[1])[:shape]
+        points[0].instance_variable_set(:@z, 3)
+        points[1].remove_instance_variable(:@x)
+        points.each { show it }
+        show Point.new
+        GC.compact
+        show points[0]
+        show "abc"
+        show Array.new(7) { it }
+        show 1.5
+        "#,
+        r#"[:embedded, 24, 24, 0, {"@x": 1, "@y": 2}]
+true
+[:spilled, 24, 16, 8, {"@x": 1, "@y": 2, "@z": 3}]
+[:table, 24, 16, 8, {"@y": 2}]
+[:embedded, 32, 24, 8, {"@x": 1, "@y": 2}]
+[:embedded, 32, 32, 0, {"@x": 1, "@y": 2, "@z": 3}]
+[:embedded, 16, 11, 5, {}]
+[:embedded, 64, 64, 0, {}]
+[:immediate, 0, 0, 0, {}]
+"#,
+    );
+}
+
+#[test]
+fn a_warm_new_with_keywords_allocates_one_object() {
+    assert_prints(
+        r#"
+        class Foo; def initialize(a:) = @a = a; end
+        def added = (before = GC.stat(:total_allocated_objects); Foo.new(a: 1); GC.stat(:total_allocated_objects) - before)
+        added
+        p added
+        "#,
+        "1\n",
+    );
+}
+
+#[test]
+fn classes_shapes_code_and_symbols_are_collected() {
+    assert_prints(
+        r##"
+        def churn(round)
+          2000.times do |i|
+            name = "name_#{round}_#{i}"
+            Class.new { class_eval("def #{name} = @#{name} = :#{name}") }.new.send(name)
+          end
+          GC.start
+          shape = Inlay.layout(Object.new.tap { it.instance_variable_set("@last_#{round}", 1) })[:shape]
+          [GC.stat(:old_objects), Symbol.all_symbols.size, shape]
+        end
+        first, *, last = Array.new(6) { churn(it) }
+        p (last[0] - first[0]) < 500, (last[1] - first[1]) < 500, last[2] < 5000
+        "##,
+        "true\ntrue\ntrue\n",
+    );
+}
+
+#[test]
+fn compaction_starts_by_itself_unless_told_not_to() {
+    let program = r#"
+        kept = Array.new(400) { Array.new(1000) { [it] } }
+        kept.map! { |page| page.each_slice(10).map(&:first) }
+        more = Array.new(400) { Array.new(1000) { "a string of another size #{it}" } }
+        p GC.stat(:compact_count) > 0, kept.sum { |page| page.sum(&:first) }
+    "#;
+    assert_prints(program, "true\n19800000\n");
+    assert_prints(&format!("GC.auto_compact = false\n{program}"), "false\n19800000\n");
+}
