@@ -2,7 +2,7 @@
 
 use inlay::internal::record::{PauseKind, Report};
 
-use super::{bytes, class_rows, count, millis, pause_summary, percent, share};
+use super::{bytes, class_rows, count, duration, pause_summary, percent, share};
 
 /// A size class with more pages than this shows several in each cell.
 const MOST_CELLS: usize = 480;
@@ -21,8 +21,8 @@ pub fn render(report: &Report, program: &str) -> String {
          garbage that it then held.</p>\n{}{}{}{}</html>\n",
         include_str!("style.css"),
         count(heap.allocated_objects),
-        millis(report.elapsed),
-        millis(report.fullest.at),
+        duration(report.elapsed),
+        duration(report.fullest.at),
         pages(report),
         sizes(report),
         pauses(report),
@@ -127,7 +127,7 @@ fn pauses(report: &Report) -> String {
             PauseKind::Major => "major",
             PauseKind::Compaction => "compaction",
         };
-        let title = format!("{class}: {} at {}", millis(pause.length), millis(pause.at));
+        let title = format!("{class}: {} at {}", duration(pause.length), duration(pause.at));
         bar(
             class,
             [2.0 * f64::from(column(pause.at)), 2.0],
@@ -135,12 +135,12 @@ fn pauses(report: &Report) -> String {
             &title,
         )
     });
-    let ticks = [0.25, 0.5, 0.75, 1.0].map(|part| (WIDTH * part, millis(report.elapsed.mul_f64(part))));
+    let ticks = [0.25, 0.5, 0.75, 1.0].map(|part| (WIDTH * part, duration(report.elapsed.mul_f64(part))));
     format!(
         "<h2>Pauses</h2>\n<p>{}. Each is a <b class=minor>minor collection</b>, a <b class=major>step of a major one</b> \
          or a <b class=compaction>compaction</b>.</p>\n{}",
         pause_summary(report),
-        chart("Pauses over time", &marks.collect::<String>(), &millis(longest), &ticks)
+        chart("Pauses over time", &marks.collect::<String>(), &duration(longest), &ticks)
     )
 }
 

@@ -38,11 +38,11 @@ fn pause_summary(report: &Report) -> String {
     let mut lengths: Vec<Duration> = report.pauses.iter().map(|pause| pause.length).collect();
     lengths.sort_unstable();
     let Some(last) = lengths.len().checked_sub(1) else { return "none".to_owned() };
-    let at = |percent: usize| millis(lengths[(last * percent).div_ceil(100)]);
+    let at = |percent: usize| duration(lengths[(last * percent).div_ceil(100)]);
     format!(
-        "{}, {} in all: p50 {}, p99 {}, longest {}",
+        "{} pauses, {} in all: p50 {}, p99 {}, longest {}",
         count(lengths.len() as u64),
-        millis(lengths.iter().sum()),
+        duration(lengths.iter().sum()),
         at(50),
         at(99),
         at(100)
@@ -57,8 +57,11 @@ fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-fn millis(time: Duration) -> String {
-    format!("{:.2} ms", time.as_secs_f64() * 1e3)
+fn duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds @ ..1.0 => format!("{:.2} ms", seconds * 1e3),
+        seconds => format!("{seconds:.2} s"),
+    }
 }
 
 /// `1,234,567`

@@ -2,7 +2,7 @@
 
 use inlay::internal::record::{Report, SiteKind};
 
-use super::{class_rows, count, millis, pause_summary, percent, share};
+use super::{class_rows, count, duration, pause_summary, percent, share};
 
 /// How many of the sites that miss most are listed.
 const SITES: usize = 10;
@@ -16,7 +16,7 @@ pub fn render(report: &Report) -> String {
 fn totals(report: &Report) -> Vec<String> {
     let heap = &report.heap;
     vec![
-        format!("time         {}", millis(report.elapsed)),
+        format!("time         {}", duration(report.elapsed)),
         format!("allocations  {} objects", count(heap.allocated_objects)),
         format!(
             "collections  {} minor, {} major, {} compacting ({} objects moved)",

@@ -16,7 +16,7 @@ const LARGEST_NURSERY: usize = 4 << 20;
 /// No major collection starts below this many old bytes.
 const SMALLEST_MAJOR: usize = 4 << 20;
 /// Bytes allocated between two steps of a major collection.
-const STEP: usize = 64 << 10;
+const STEP: usize = 256 << 10;
 /// Bytes scanned for each byte allocated, so the heap grows by a sixteenth while it is marked.
 const MARKING_RATE: usize = 16;
 
@@ -110,7 +110,9 @@ impl Heap {
             }
             Collection::Minor => self.advance_major(model, usize::MAX),
             Collection::MajorStep => {
-                self.advance_major(model, self.pacing.allocated.get().clamp(STEP, 4 * STEP) * MARKING_RATE)
+                // One large allocation buys a longer step, but not a much longer pause.
+                let owed = if self.marking.get() { self.pacing.allocated.get() } else { 0 };
+                self.advance_major(model, owed.clamp(STEP, 2 * STEP) * MARKING_RATE)
             }
             Collection::Full => {
                 if self.marking.get() {

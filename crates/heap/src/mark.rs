@@ -8,6 +8,18 @@ use crate::heap::Heap;
 use crate::page::Page;
 use crate::slot::{Slot, WATCHED};
 
+/// How many objects are being fetched from memory while one is scanned.
+const LOOKAHEAD: usize = 8;
+
+#[inline(always)]
+fn prefetch(_object: Slot) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_object.word(0).cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+}
+
 /// What a [`Model`] reports references to.
 #[derive(Debug)]
 pub struct Marker<'h> {
@@ -101,8 +113,13 @@ impl<'h> Marker<'h> {
 
     /// Scans until the stack or the budget runs out, and returns whether the stack did.
     pub(crate) fn drain(&mut self, model: &impl Model) -> bool {
-        while self.budget > 0 {
-            let Some(object) = self.gray.pop() else { break };
+        // Objects wait their turn in a ring, which gives their memory time to arrive.
+        let (mut ring, mut waiting, mut turn) = ([None; LOOKAHEAD], 0, 0);
+        while self.budget > 0 && (waiting > 0 || !self.gray.is_empty()) {
+            let incoming = self.gray.pop().inspect(|&object| prefetch(object));
+            let due = std::mem::replace(&mut ring[turn % LOOKAHEAD], incoming);
+            (waiting, turn) = (waiting + usize::from(incoming.is_some()) - usize::from(due.is_some()), turn + 1);
+            let Some(object) = due else { continue };
             // SAFETY: only live slots are pushed, and nothing is freed or moved while the stack holds any.
             unsafe {
                 if !object.is_watched() {
@@ -112,6 +129,7 @@ impl<'h> Marker<'h> {
                 model.scan(object, self);
             }
         }
+        self.gray.extend(ring.into_iter().flatten());
         self.gray.is_empty()
     }
 }

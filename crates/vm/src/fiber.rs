@@ -318,8 +318,12 @@ impl<'s> Cx<'s> {
 
     /// `Fiber.yield(value)`
     pub fn yield_fiber(&mut self, value: Value<'_>) -> Result<Value<'s>> {
-        let fiber =
-            self.vm.fibers.current.get().ok_or_else(|| self.error(FIBER_ERROR, "can't yield from root fiber"))?;
+        let fiber = self
+            .vm
+            .fibers
+            .current
+            .get()
+            .ok_or_else(|| self.error(FIBER_ERROR, "attempt to yield on a not resumed fiber"))?;
         // SAFETY: the yielder lives on the fiber's own native stack, which is the one running.
         let message = unsafe { &*fiber.yielder.get() }.suspend(value.raw());
         self.vm.receive(message).map(|value| self.keep(value))

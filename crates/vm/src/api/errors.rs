@@ -117,7 +117,7 @@ impl Vm {
 
     #[cold]
     pub(crate) fn no_method_error(&self, receiver: Raw, name: Sym, reason: Missing, arguments: &[Value<'_>]) -> Error {
-        let (text, subject) = (self.sym_text(name), self.describe_receiver(receiver, reason));
+        let (text, subject) = (self.sym_text(name), self.describe_receiver(receiver));
         let message = match reason {
             Missing::Method => format!("undefined method '{text}' for {subject}"),
             Missing::Variable => format!("undefined local variable or method '{text}' for {subject}"),
@@ -134,14 +134,12 @@ impl Vm {
         )
     }
 
-    fn describe_receiver(&self, receiver: Raw, reason: Missing) -> String {
+    fn describe_receiver(&self, receiver: Raw) -> String {
         match receiver.unpack() {
             Unpacked::Nil => "nil".to_owned(),
             Unpacked::Bool(flag) => flag.to_string(),
             Unpacked::Module(module) => format!("{} {}", module.keyword(), self.class_text(module.class())),
-            _ if receiver == self.main.get() => {
-                if reason == Missing::Variable { "main" } else { "main:Object" }.to_owned()
-            }
+            _ if receiver == self.main.get() => "main".to_owned(),
             _ if self.class_of(receiver).is_singleton() => self.default_to_s(receiver),
             _ => format!("an instance of {}", self.class_text(self.class_of(receiver))),
         }

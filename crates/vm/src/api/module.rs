@@ -203,16 +203,14 @@ impl<'a> Module<'a> {
     /// Like [`find_method`](Self::find_method), but raises `NameError`. A module falls back on Object if `in_object`.
     pub fn expect_method<'s>(self, cx: &Cx<'s>, name: Sym, in_object: bool) -> Result<MethodEntry<'s>> {
         let fallback = || (in_object && !self.is_class()).then(|| cx.module(OBJECT).find_method(cx, name))?;
-        self.find_method(cx, name).or_else(fallback).ok_or_else(|| {
-            let subject = self.class().attached().and_then(Value::as_module).unwrap_or(self);
-            let message = format!(
-                "undefined method '{}' for {} '{}'",
-                cx.sym_text(name),
-                subject.keyword(),
-                subject.name_text(cx)
-            );
-            cx.name_error(message, self, name)
-        })
+        self.find_method(cx, name).or_else(fallback).ok_or_else(|| self.undefined_method_error(cx, name))
+    }
+
+    fn undefined_method_error(self, cx: &Cx<'_>, name: Sym) -> Error {
+        let subject = self.class().attached().and_then(Value::as_module).unwrap_or(self);
+        let message =
+            format!("undefined method '{}' for {} '{}'", cx.sym_text(name), subject.keyword(), subject.name_text(cx));
+        cx.name_error(message, self, name)
     }
 
     /// The entries of its own table, with `None` for a name that it undefines.
@@ -338,6 +336,11 @@ impl<'a> Module<'a> {
     pub fn set_visibility(self, cx: &mut Cx<'_>, name: Sym, visibility: Visibility) -> Result<()> {
         self.check_modifiable(cx)?;
         let current = self.expect_method(cx, name, true)?;
+        let is_inherited = || cx.vm.find_super(self.class(), &Definition::new(name, self.id(), visibility)).is_some();
+        if self.is_class() && cx.vm.own_method(self.class(), name).is_none() && !is_inherited() {
+            // Only a prepended module has it, and that is out of this class's reach.
+            return Err(self.undefined_method_error(cx, name));
+        }
         match cx.vm.own_method(self.class(), name) {
             Some(own) if own.visibility != visibility => {
                 cx.vm.add_method(cx.vm.new_method(Definition { visibility, ..own.definition }, own.body.get()));
@@ -376,7 +379,9 @@ impl Cx<'_> {
             !class.is_singleton() || class.tables.borrow().rare.is_some() || self.vm.own_method(*class, hook).is_some()
         };
         let class = self.vm.class_of(subject).lineage().find(could_differ);
-        if class.is_some_and(|class| self.vm.is_builtin(class, hook)) {
+        let is_default =
+            |method: Gc<Method>| method.is_builtin && [BASIC_OBJECT, MODULE, CLASS].contains(&method.owner);
+        if class.and_then(|class| self.vm.find_method(class, hook)).is_some_and(is_default) {
             Ok(())
         } else {
             self.call(subject, hook, &[argument]).map(drop)

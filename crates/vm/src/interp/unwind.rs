@@ -3,7 +3,7 @@
 //! What is unwinding waits in the fiber's stack while an [`Error`] passes through Rust. An `ensure` clause holds it in
 //! a register meanwhile, so that the clause can unwind something else.
 
-use inlay_compiler::{Handler, HandlerKind, Insn, Reg};
+use inlay_compiler::{CodeKind, Handler, HandlerKind, Insn, Reg};
 
 use crate::internal::*;
 
@@ -146,7 +146,9 @@ impl Vm {
 
     pub(super) fn return_from_block(&self, frame: &Frame, value: Raw) -> Error {
         let scope = frame.chain().find(|scope| scope.has(Flags::LAMBDA)).unwrap_or(frame.home());
-        match self.frame_of(scope).filter(|target| target.func().code().kind != inlay_compiler::CodeKind::Module) {
+        match self.frame_of(scope) {
+            // The body of `class << object` returns from the code that it is written in.
+            Some(body) if body.func().code().kind == CodeKind::Module => self.return_from_block(body.caller(), value),
             Some(target) => self.stack.unwind(Unwinding::Return { frame: target, value }),
             None => self.local_jump_error("unexpected return", known!("return"), value),
         }
