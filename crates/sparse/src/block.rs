@@ -1,35 +1,33 @@
-//! A table's one allocation: a header, the keys and then the values, with a fixed number of slots.
+//! A table's one allocation: the values, a header and then the keys, with a fixed number of slots.
 //!
 //! Invariant: the header and keys are always initialised, and so is the value in every occupied slot.
 
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::slice;
 
-use crate::compare;
-use crate::group::{self, Group, LANES};
-
-/// How many entries a group holds on average when its table is full. The vacancies keep searches short.
-const GROUP_LOAD: usize = LANES - 1;
+use crate::compare::{self, MAX_LANES};
+use crate::hashed::Hashed;
+use crate::sizing;
 
 #[repr(C)]
 struct Header {
     len: u32,
-    /// Up to `LANES` in a flat block; a larger multiple of `LANES` in a hashed one.
+    /// Up to `MAX_LANES` in a flat block, and more in a hashed one.
     slots: u32,
 }
 
 enum Keys<'a> {
     /// The first `len` are occupied.
     Flat(&'a [u32]),
-    Hashed(&'a [Group]),
+    Hashed(&'a Hashed),
 }
 
 enum KeysMut<'a> {
     Flat(&'a mut [u32]),
-    Hashed(&'a mut [Group]),
+    Hashed(&'a mut Hashed),
 }
 
 pub struct Block<V: Copy> {
@@ -46,30 +44,32 @@ impl<V: Copy> Block<V> {
     /// An empty block with room for at least `entries`.
     pub fn with_capacity(entries: usize) -> Self {
         const { assert!(size_of::<V>() <= size_of::<u64>(), "a value must fit in a word") };
-        let slots = match entries {
-            0 | 1 => 1,
-            2..=LANES => entries.next_multiple_of(2),
-            _ => entries.div_ceil(GROUP_LOAD).saturating_mul(LANES),
-        };
+        let slots = sizing::slots_for(entries);
         // The second bound keeps the size in bytes from overflowing on 32-bit targets.
         assert!(u32::try_from(slots).is_ok() && slots <= usize::MAX / 32, "capacity overflow");
         let layout = Self::layout(slots);
         // SAFETY: the layout includes the header, so its size is not zero.
         let start = unsafe { alloc::alloc_zeroed(layout) };
-        let header = NonNull::new(start.cast::<Header>()).unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        // SAFETY: the allocation starts with room for a header, suitably aligned.
+        let start = NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        // SAFETY: the layout has room for a header at this offset, suitably aligned.
+        let header = unsafe { start.add(Self::header_offset(slots)).cast::<Header>() };
+        // SAFETY: as above.
         unsafe { header.write(Header { len: 0, slots: slots as u32 }) };
-        Self { header, values: PhantomData }
+        let mut block = Self { header, values: PhantomData };
+        if let (KeysMut::Hashed(keys), _) = block.parts_mut() {
+            keys.reset();
+        }
+        block
     }
 
-    #[inline(always)]
-    fn values_offset(slots: usize) -> usize {
-        let keys = if slots <= LANES { slots * size_of::<u32>() } else { slots / LANES * size_of::<Group>() };
-        (size_of::<Header>() + keys).next_multiple_of(align_of::<V>())
+    /// A multiple of the alignments of both the header and a value.
+    fn header_offset(slots: usize) -> usize {
+        (slots * size_of::<V>()).next_multiple_of(align_of::<Header>())
     }
 
     fn layout(slots: usize) -> Layout {
-        let size = Self::values_offset(slots) + slots * size_of::<V>();
+        let words = if slots <= MAX_LANES { slots } else { Hashed::WORDS + slots };
+        let size = Self::header_offset(slots) + size_of::<Header>() + words * size_of::<u32>();
         Layout::from_size_align(size, align_of::<Header>().max(align_of::<V>())).expect("capacity overflow")
     }
 
@@ -96,63 +96,52 @@ impl<V: Copy> Block<V> {
 
     /// The number of entries at which the block counts as full.
     pub fn capacity(&self) -> usize {
-        let slots = self.slots();
-        if slots <= LANES { slots } else { slots / LANES * GROUP_LOAD }
-    }
-
-    /// The capacity to grow to when full: one step while flat, then a quarter more groups.
-    pub fn next_capacity(&self) -> usize {
-        self.capacity() + (self.slots() / LANES / 4 * GROUP_LOAD).max(1)
+        sizing::capacity_of(self.slots())
     }
 
     pub fn allocated_bytes(&self) -> usize {
         Self::layout(self.slots()).size()
     }
 
+    /// The words after the header, with the number of slots as their length.
     #[inline(always)]
-    fn keys(&self) -> Keys<'_> {
-        let slots = self.slots();
-        // SAFETY: `values_offset` leaves room for these keys or groups right after the header, whose alignment they
-        // share. They began as zeroes, which is valid for both.
-        unsafe {
-            let start = self.header.add(1).as_ptr();
-            if slots <= LANES {
-                Keys::Flat(slice::from_raw_parts(start.cast(), slots))
-            } else {
-                Keys::Hashed(slice::from_raw_parts(start.cast(), slots / LANES))
-            }
-        }
+    fn raw_keys(&self) -> *mut [u32] {
+        ptr::slice_from_raw_parts_mut(self.header.as_ptr().wrapping_add(1).cast(), self.slots())
     }
 
-    fn keys_mut(&mut self) -> KeysMut<'_> {
-        let slots = self.slots();
-        // SAFETY: as in `keys`, and `self` is borrowed exclusively.
-        unsafe {
-            let start = self.header.add(1).as_ptr();
-            if slots <= LANES {
-                KeysMut::Flat(slice::from_raw_parts_mut(start.cast(), slots))
-            } else {
-                KeysMut::Hashed(slice::from_raw_parts_mut(start.cast(), slots / LANES))
-            }
-        }
+    #[inline(always)]
+    fn keys(&self) -> Keys<'_> {
+        let keys = self.raw_keys();
+        // SAFETY: `layout` leaves room for either kind of keys after the header, whose alignment they share. They
+        // began as zeroes, which is valid for both.
+        unsafe { if keys.len() <= MAX_LANES { Keys::Flat(&*keys) } else { Keys::Hashed(&*(keys as *mut Hashed)) } }
     }
 
     #[inline(always)]
     fn values(&self) -> NonNull<V> {
-        // SAFETY: `layout` puts the values at this offset of the allocation.
-        unsafe { self.header.byte_add(Self::values_offset(self.slots())).cast() }
+        // SAFETY: `layout` leaves room for one value to a slot before the header, which is aligned for them.
+        unsafe { self.header.cast::<V>().sub(self.slots()) }
     }
 
-    fn values_mut(&mut self) -> &mut [MaybeUninit<V>] {
-        // SAFETY: there is room for one aligned value to a slot, and `self` is borrowed exclusively.
-        unsafe { slice::from_raw_parts_mut(self.values().as_ptr().cast(), self.slots()) }
+    #[inline]
+    fn parts_mut(&mut self) -> (KeysMut<'_>, &mut [MaybeUninit<V>]) {
+        let keys = self.raw_keys();
+        // SAFETY: as in `keys` and `values`. The two do not overlap, and `self` is borrowed exclusively.
+        unsafe {
+            let values = slice::from_raw_parts_mut(self.values().as_ptr().cast(), keys.len());
+            if keys.len() <= MAX_LANES {
+                (KeysMut::Flat(&mut *keys), values)
+            } else {
+                (KeysMut::Hashed(&mut *(keys as *mut Hashed)), values)
+            }
+        }
     }
 
     #[inline(always)]
     fn find(&self, key: u32) -> Option<usize> {
         match self.keys() {
             Keys::Flat(keys) => compare::position(keys, self.len(), key),
-            Keys::Hashed(groups) => group::find(groups, key),
+            Keys::Hashed(keys) => keys.find(key),
         }
     }
 
@@ -171,14 +160,15 @@ impl<V: Copy> Block<V> {
     pub fn add(&mut self, key: u32, value: V) {
         let len = self.len();
         assert!(len < self.capacity());
-        let slot = match self.keys_mut() {
+        let (keys, values) = self.parts_mut();
+        let slot = match keys {
             KeysMut::Flat(keys) => {
                 keys[len] = key;
                 len
             }
-            KeysMut::Hashed(groups) => group::add(groups, key),
+            KeysMut::Hashed(keys) => keys.add(key, values),
         };
-        self.values_mut()[slot].write(value);
+        values[slot].write(value);
         self.set_len(len + 1);
     }
 
@@ -190,17 +180,13 @@ impl<V: Copy> Block<V> {
         Some(value)
     }
 
-    /// Removes the entry in an occupied slot. A later entry of the same group may take its place.
+    /// Removes the entry in an occupied slot. A later entry may take its place.
     fn vacate(&mut self, slot: usize) {
         let len = self.len() - 1;
-        let moved = match self.keys_mut() {
-            KeysMut::Flat(keys) => {
-                keys[slot] = keys[len];
-                len
-            }
-            KeysMut::Hashed(groups) => group::remove(groups, slot),
-        };
-        self.values_mut().copy_within(moved..=moved, slot);
+        match self.parts_mut() {
+            (KeysMut::Flat(keys), values) => (keys[slot], values[slot]) = (keys[len], values[len]),
+            (KeysMut::Hashed(keys), values) => keys.remove(slot, values),
+        }
         self.set_len(len);
     }
 
@@ -209,15 +195,7 @@ impl<V: Copy> Block<V> {
     pub fn next_entry(&self, from: usize) -> Option<(usize, u32, V)> {
         let (slot, key) = match self.keys() {
             Keys::Flat(keys) => (from, *keys[..self.len()].get(from)?),
-            Keys::Hashed(groups) => {
-                let mut slot = from;
-                loop {
-                    match groups.get(slot / LANES)?.keys().get(slot % LANES) {
-                        Some(&key) => break (slot, key),
-                        None => slot = (slot + 1).next_multiple_of(LANES),
-                    }
-                }
-            }
+            Keys::Hashed(keys) => keys.next_key(from)?,
         };
         // SAFETY: the slot has a key, so it is occupied: in bounds and initialised.
         Some((slot, key, unsafe { self.values().add(slot).read() }))
@@ -227,7 +205,7 @@ impl<V: Copy> Block<V> {
         let mut from = 0;
         while let Some((slot, key, mut value)) = self.next_entry(from) {
             if keep(key, &mut value) {
-                self.values_mut()[slot].write(value);
+                self.parts_mut().1[slot].write(value);
                 from = slot + 1;
             } else {
                 self.vacate(slot);
@@ -239,7 +217,10 @@ impl<V: Copy> Block<V> {
 
 impl<V: Copy> Drop for Block<V> {
     fn drop(&mut self) {
-        // SAFETY: `with_capacity` allocated with this layout, since the number of slots never changes.
-        unsafe { alloc::dealloc(self.header.as_ptr().cast(), Self::layout(self.slots())) };
+        let slots = self.slots();
+        // SAFETY: `with_capacity` allocated there with this layout, since the number of slots never changes.
+        unsafe {
+            alloc::dealloc(self.header.byte_sub(Self::header_offset(slots)).as_ptr().cast(), Self::layout(slots))
+        };
     }
 }

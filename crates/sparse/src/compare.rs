@@ -1,4 +1,7 @@
-//! Compares one key with four at once.
+//! Compares one key with several at once.
+
+/// The most keys that [`position`] compares.
+pub const MAX_LANES: usize = 16;
 
 /// A mask whose bit `i` is set where `keys[i] == key`.
 #[inline(always)]
@@ -39,13 +42,24 @@ fn portable(keys: &[u32; 4], key: u32) -> u32 {
     keys.iter().rev().fold(0, |mask, &lane| mask << 1 | u32::from(lane == key))
 }
 
-/// The position of `key` among the first `len` of `keys`, which has at most eight lanes.
+/// [`matches()`] for eight keys.
+#[inline(always)]
+pub fn matches_eight(keys: &[u32; 8], key: u32) -> u32 {
+    let (halves, _) = keys.as_chunks();
+    matches(&halves[0], key) | matches(&halves[1], key) << 4
+}
+
+/// The position of `key` among the first `len` of `keys`, which has at most [`MAX_LANES`] lanes.
 #[inline(always)]
 pub fn position(keys: &[u32], len: usize, key: u32) -> Option<usize> {
-    let mask = match (keys.first_chunk(), keys.last_chunk()) {
-        // The two loads overlap when there are fewer than eight lanes.
-        (Some(low), Some(high)) => matches(low, key) | matches(high, key) << (keys.len() - 4),
-        _ => u32::from(keys.first() == Some(&key)) | u32::from(keys.get(1) == Some(&key)) << 1,
+    // The comparisons overlap unless the lanes are just enough for them all.
+    let lanes = keys.len();
+    let mask = if lanes > 8 {
+        matches_eight(keys.first_chunk()?, key) | matches_eight(keys.last_chunk()?, key) << (lanes - 8)
+    } else if lanes >= 4 {
+        matches(keys.first_chunk()?, key) | matches(keys.last_chunk()?, key) << (lanes - 4)
+    } else {
+        u32::from(*keys.first()? == key) | u32::from(keys[lanes / 2] == key) << 1 | u32::from(*keys.last()? == key) << 2
     };
     // A vacant lane may hold a stale copy of the key, but it comes after every occupied one.
     let lane = mask.trailing_zeros() as usize;
@@ -69,8 +83,8 @@ mod tests {
 
     #[test]
     fn position_ignores_vacant_lanes() {
-        let keys = [10, 11, 12, 13, 14, 15, 16, 17];
-        for lanes in [1, 2, 4, 6, 8] {
+        let keys: Vec<u32> = (10..).take(MAX_LANES).collect();
+        for lanes in 1..=MAX_LANES {
             for len in 0..=lanes {
                 for (lane, &key) in keys.iter().enumerate() {
                     assert_eq!(position(&keys[..lanes], len, key), (lane < len).then_some(lane));

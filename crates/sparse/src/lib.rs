@@ -21,18 +21,19 @@
 //! the values so that neither is padded and the keys can be compared at once (SSE2, NEON, or a portable loop).
 //!
 //! ```text
-//! up to 8 entries   | len, capacity | keys            | values |
-//! more              | len, capacity | groups of keys  | values |
+//! up to 16 entries  | values | len, slots | keys                      |
+//! more              | values | len, slots | hashes in order, and gaps |
 //! ```
 //!
-//! A larger table hashes each key to a group of eight, and moves on to the next group when that one is full. It
-//! grows by a quarter, to any number of groups, which keeps it between about 60% and 88% full.
+//! A larger table keeps each key's hash at or soon after the slot that the hash scales to. One comparison of eight
+//! slots from there settles nearly every search, hit or miss. Beyond 64 entries, a table grows by a fifth when three
+//! quarters full. Its size never depends on its keys.
 //!
 //! With 8-byte values, as `cargo run -p inlay-sparse --example footprint` prints:
 //!
 //! | Entries | 1 | 2 | 4 | 8 | 16 | 64 | 256 | 4,096 |
 //! |---|---|---|---|---|---|---|---|---|
-//! | Bytes for each | 24 | 16 | 14 | 13 | 19.5 | 15.8 | 16.1 | 17.4 |
+//! | Bytes for each | 20 | 16 | 14 | 13 | 12.5 | 15.8 | 16.8 | 16.0 |
 //!
 //! The hash function is fixed, so do not let an adversary choose the keys of a large table.
 
@@ -40,7 +41,8 @@
 
 mod block;
 mod compare;
-mod group;
+mod hashed;
+mod sizing;
 mod table;
 
 pub use table::{Iter, Table};

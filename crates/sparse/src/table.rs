@@ -4,6 +4,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 
 use crate::block::Block;
+use crate::sizing::next_capacity;
 
 /// A map from any `u32` to a `Copy` value of at most eight bytes. The order of its entries is unspecified.
 ///
@@ -58,7 +59,7 @@ impl<V: Copy> Table<V> {
         if block.len() < block.capacity() {
             block.add(key, value);
         } else {
-            let capacity = block.next_capacity();
+            let capacity = next_capacity(block.capacity());
             self.rebuild(capacity).add(key, value);
         }
         None
@@ -81,9 +82,9 @@ impl<V: Copy> Table<V> {
     /// If the table would need more than `u32::MAX` slots.
     pub fn reserve(&mut self, additional: usize) {
         let wanted = self.len().saturating_add(additional);
-        let (capacity, next) = self.block.as_ref().map_or((0, 0), |block| (block.capacity(), block.next_capacity()));
+        let capacity = self.block.as_ref().map_or(0, Block::capacity);
         if wanted > capacity {
-            self.rebuild(wanted.max(next));
+            self.rebuild(wanted.max(next_capacity(capacity)));
         }
     }
 
@@ -142,6 +143,9 @@ impl<V: Copy + fmt::Debug> fmt::Debug for Table<V> {
 
 impl<V: Copy> Extend<(u32, V)> for Table<V> {
     fn extend<I: IntoIterator<Item = (u32, V)>>(&mut self, entries: I) {
+        // Another table's entries come in the order of their hashes, and would crowd one end of a table that grew.
+        let entries = entries.into_iter();
+        self.reserve(entries.size_hint().0.saturating_sub(self.len()));
         for (key, value) in entries {
             self.insert(key, value);
         }

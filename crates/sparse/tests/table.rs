@@ -16,7 +16,7 @@ enum Step {
     Clone,
 }
 
-/// The key whose hash is `hash`. Small hashes share the first group, and large ones the last.
+/// The key whose hash is `hash`. Small hashes crowd the first slots, and large ones the last.
 fn key_hashing_to(hash: u32) -> u32 {
     hash.wrapping_mul(0x144C_BC89)
 }
@@ -79,7 +79,50 @@ fn an_empty_table_is_one_word_and_allocates_nothing() {
 #[test]
 fn small_tables_have_no_spare_slots() {
     let bytes = |count: u32| (0..count).map(|key| (key, 0_u64)).collect::<Table<_>>().allocated_bytes();
-    assert_eq!([1, 2, 4, 8].map(bytes), [24, 32, 56, 104]);
+    assert_eq!([1, 2, 4, 8].map(bytes), [20, 32, 56, 104]);
+}
+
+/// The bytes of a table as it grows from 1 entry to `count`.
+fn growth(count: u32) -> impl Iterator<Item = (u32, usize)> {
+    let mut table = Table::new();
+    (1..=count).map(move |len| {
+        table.insert(len * 7919, 0_u64);
+        (len, table.allocated_bytes())
+    })
+}
+
+#[test]
+fn smaller_than_hashbrown_at_every_size() {
+    let mut rival = hashbrown::HashMap::with_hasher(foldhash::fast::FixedState::default());
+    for (len, bytes) in growth(100_000) {
+        rival.insert(len, 0_u64);
+        assert!(bytes < rival.allocation_size(), "{bytes} bytes for {len} entries");
+    }
+}
+
+/// The benchmark's `judy` feature compares with JudyL itself.
+#[test]
+fn smaller_than_judy_up_to_64_entries() {
+    // What `JudyLMemUsed` reports on x86-64 for up to so many entries. Beyond 31 it depends on the keys, and these are
+    // the least of its means for random keys of 12, 14, 16, 20 and 31 bits.
+    let leaves = [(1, 24), (2, 40), (3, 56), (5, 88), (7, 120), (11, 184), (15, 256), (23, 376), (31, 504)];
+    let trees = [(51, 680), (64, 1018)];
+    for (len, bytes) in growth(64) {
+        let (_, judy) = leaves.into_iter().chain(trees).find(|&(most, _)| len <= most).unwrap();
+        assert!(bytes < judy, "{bytes} bytes for {len} entries");
+    }
+}
+
+#[test]
+fn keys_that_crowd_either_end_take_no_more_room() {
+    let spread: Table<u32> = (0..500).map(|key| (key, key)).collect();
+    for first in [0, u32::MAX - 499] {
+        let entries = (first..=first + 499).map(|hash| (key_hashing_to(hash), hash));
+        let crowded: Table<u32> = entries.clone().collect();
+        assert_eq!(crowded.iter().collect::<BTreeMap<_, _>>(), entries.clone().collect());
+        assert!(entries.into_iter().all(|(key, hash)| crowded.get(key) == Some(hash)));
+        assert_eq!(crowded.allocated_bytes(), spread.allocated_bytes());
+    }
 }
 
 #[test]
@@ -98,7 +141,7 @@ fn retain_and_clear_give_memory_back() {
     let mut table: Table<u8> = (0..100_000).map(|key| (key * 31, key as u8)).collect();
     assert!((0..100_000).all(|key| table.get(key * 31) == Some(key as u8) && !table.contains_key(key * 31 + 1)));
     table.retain(|key, _| key == 62);
-    assert_eq!((format!("{table:?}").as_str(), table.allocated_bytes()), ("{62: 2}", 13));
+    assert_eq!((format!("{table:?}").as_str(), table.allocated_bytes()), ("{62: 2}", 16));
     table.clear();
     assert_eq!(table.allocated_bytes(), 0);
 }
