@@ -8,7 +8,8 @@
 use std::cmp::Ordering;
 use std::hint::{cold_path, unreachable_unchecked};
 
-use inlay_compiler::{Insn, Offset, Reg};
+use inlay_compiler::Insn::*;
+use inlay_compiler::{Offset, Reg};
 
 use super::block::BlockTarget;
 use super::cache::{Action, Cache};
@@ -56,7 +57,11 @@ impl Vm {
                 macro_rules! int { ($number:expr) => { Raw::int((*$number).into()) } }
                 macro_rules! cache { ($site:expr) => { frame.cache(*$site) } }
                 macro_rules! next { () => {{ pc = pc.add(1); continue 'fetch }} }
-                macro_rules! give { ($dst:expr, $value:expr) => {{ let value: Raw = $value; reg!($dst) = value; next!() }} }
+                macro_rules! give { ($dst:expr, $value:expr) => {{
+                    let value: Raw = $value;
+                    reg!($dst) = value;
+                    next!()
+                }}}
                 macro_rules! store_state { () => {{ frame.pc.set(pc.add(1)); self.stack.set_frame(frame) }} }
                 macro_rules! reload { () => {{
                     frame = self.stack.frame();
@@ -79,12 +84,15 @@ impl Vm {
                     pc = pc.offset(1 + distance as isize);
                     continue 'fetch;
                 }}}
+                macro_rules! jump_if { ($holds:expr, $offset:expr) => {
+                    if $holds { jump!($offset) } else { next!() }
+                }}
                 // Takes the `Branch` that follows a `Test`.
                 macro_rules! branch { ($holds:expr) => {{
                     let holds: bool = $holds;
                     pc = pc.add(1);
-                    let Insn::Branch { when, offset, .. } = &*pc else { unreachable_unchecked() };
-                    if holds == *when { jump!(offset) } else { next!() }
+                    let Branch { when, offset, .. } = &*pc else { unreachable_unchecked() };
+                    jump_if!(holds == *when, offset)
                 }}}
                 // Pushes a frame for `func` at `base`, if there is room, and goes on in it.
                 macro_rules! enter { ($flags:expr, $base:expr, $func:expr, |$callee:ident| $complete:expr) => {{
@@ -148,7 +156,7 @@ impl Vm {
                 // An operator with no fast path breaks out of this, to the call that they all share.
                 let (dst, left, right, site) = 'operator: {
                     macro_rules! arithmetic { ($operation:ident, $dst:expr, $left:expr, $right:expr, $site:expr) => {{
-                        let (left, right, operation): (Raw, Raw, _) = ($left, $right, Arithmetic::$operation);
+                        let (left, right, operation): (Raw, Raw, _) = (reg!($left), $right, Arithmetic::$operation);
                         if are_integers!(left, right) {
                             if let Some(result) = operation.on_tagged(left, right) {
                                 give!($dst, result);
@@ -165,11 +173,11 @@ impl Vm {
                         {
                             give!($dst, result);
                         }
-                        break 'operator ($dst, $left, $right, $site)
+                        break 'operator ($dst, reg!($left), $right, $site)
                     }}}
                     // `$finish` takes the answer: it stores it or branches on it.
-                    macro_rules! compare { ($operator:tt, $dst:expr, $left:expr, $right:expr, $site:expr, $finish:ident) => {{
-                        let (left, right): (Raw, Raw) = ($left, $right);
+                    macro_rules! compare { ($operator:tt, $dst:tt, $left:tt, $right:expr, $site:tt, $finish:tt) => {{
+                        let (left, right): (Raw, Raw) = (reg!($left), $right);
                         if are_integers!(left, right) {
                             $finish!($dst, (left.bits() as i64) $operator (right.bits() as i64));
                         } else if are_floats!(left, right) {
@@ -179,10 +187,10 @@ impl Vm {
                         if let Some(order) = self.order(frame, left, right) {
                             $finish!($dst, order.is_some_and(|order| order $operator Ordering::Equal));
                         }
-                        break 'operator ($dst, $left, $right, $site)
+                        break 'operator ($dst, reg!($left), $right, $site)
                     }}}
-                    macro_rules! equality { ($wanted:literal, $dst:expr, $left:expr, $right:expr, $site:expr, $finish:ident) => {{
-                        let (left, right): (Raw, Raw) = ($left, $right);
+                    macro_rules! equality { ($wanted:tt, $dst:tt, $left:tt, $right:expr, $site:tt, $finish:tt) => {{
+                        let (left, right): (Raw, Raw) = (reg!($left), $right);
                         if are_integers!(left, right) || (left.is_special() && self.fast.identity.get()) {
                             $finish!($dst, (left == right) == $wanted);
                         }
@@ -190,34 +198,37 @@ impl Vm {
                         if let Some(equal) = self.equal_quickly(frame, left, right) {
                             $finish!($dst, equal == $wanted);
                         }
-                        break 'operator ($dst, $left, $right, $site)
+                        break 'operator ($dst, reg!($left), $right, $site)
                     }}}
                     macro_rules! store { ($dst:expr, $holds:expr) => { give!($dst, ($holds).into()) } }
                     macro_rules! test { ($dst:expr, $holds:expr) => { branch!($holds) } }
-                    macro_rules! unary { ($switch:ident, $dst:expr, $src:expr, $site:expr, $finish:expr) => {
-                        if self.fast.$switch.get() { $finish } else { break 'operator ($dst, reg!($src), Raw::NIL, $site) }
-                    }}
+                    macro_rules! unary { ($switch:ident, $dst:expr, $src:expr, $site:expr, $finish:expr) => {{
+                        if self.fast.$switch.get() {
+                            $finish
+                        }
+                        break 'operator ($dst, reg!($src), Raw::NIL, $site)
+                    }}}
 
                     match &*pc {
-                        Insn::Move { dst, src } => give!(dst, reg!(src)),
-                        Insn::MovePair { dst, first, second } => {
+                        Move { dst, src } => give!(dst, reg!(src)),
+                        MovePair { dst, first, second } => {
                             let place = &raw mut reg!(dst);
                             *place = reg!(first);
                             *place.add(1) = reg!(second);
                             next!()
                         }
-                        Insn::LoadNil { dst } => give!(dst, Raw::NIL),
-                        Insn::LoadBool { dst, value } => give!(dst, (*value).into()),
-                        Insn::LoadInt { dst, value } => give!(dst, int!(value)),
-                        Insn::LoadLiteral { dst, literal } => match frame.func().literal(literal.0 as usize).get() {
+                        LoadNil { dst } => give!(dst, Raw::NIL),
+                        LoadBool { dst, value } => give!(dst, (*value).into()),
+                        LoadInt { dst, value } => give!(dst, int!(value)),
+                        LoadLiteral { dst, literal } => match frame.func().literal(literal.0 as usize).get() {
                             Raw::ABSENT => slow!(self.step(frame, &*pc)),
                             value => give!(dst, value),
                         },
-                        Insn::LoadString { dst, literal } => match frame.func().literal(literal.0 as usize).get().object() {
+                        LoadString { dst, literal } => match frame.func().literal(literal.0 as usize).get().object() {
                             Some(text) => give!(dst, self.copy_string(Str::wrap(text))),
                             None => slow!(self.step(frame, &*pc)),
                         },
-                        Insn::ClearLocals { first, count } => {
+                        ClearLocals { first, count } => {
                             let (mut place, end) = (&raw mut reg!(first), (&raw mut reg!(first)).add((*count).into()));
                             // Volatile, so that this stays a plain loop: a frame has too few locals for anything else.
                             while place < end {
@@ -226,7 +237,7 @@ impl Vm {
                             }
                             next!()
                         }
-                        Insn::LoadOnce { dst, slot, offset } => match frame.func().literal((*slot).into()).get() {
+                        LoadOnce { dst, slot, offset } => match frame.func().literal((*slot).into()).get() {
                             Raw::ABSENT => next!(),
                             value => {
                                 reg!(dst) = value;
@@ -234,24 +245,30 @@ impl Vm {
                             }
                         },
 
-                        Insn::GetOuter { dst, depth, local } => give!(dst, frame.enclosing(*depth).get(*local)),
-                        Insn::SetOuter { src, depth, local } => {
+                        GetOuter { dst, depth, local } => give!(dst, frame.enclosing(*depth).get(*local)),
+                        SetOuter { src, depth, local } => {
                             self.store_variable(frame.enclosing(*depth), *local, reg!(src));
                             next!()
                         }
-                        Insn::GetIvar { dst, site } => {
+                        GetIvar { dst, site } => {
                             let (this, cache) = (*regs, cache!(site));
-                            if let Some(object) = this.object().filter(|object| object.header().load_key() == cache.key.get()) {
+                            if let Some(object) = this.object()
+                                && object.header().load_key() == cache.key.get()
+                            {
                                 let Action::Field { index, .. } = *cache.action() else { unreachable_unchecked() };
                                 give!(dst, *object.body::<Raw>().add(index as usize));
                             }
                             cold_path();
                             give!(dst, self.get_ivar_slowly(frame, *site))
                         }
-                        Insn::SetIvar { src, site } => {
+                        SetIvar { src, site } => {
                             let (this, cache, value) = (*regs, cache!(site), reg!(src));
-                            if let Some(object) = this.object().filter(|object| object.header().store_key() == cache.key.get()) {
-                                let Action::Field { index, next_key } = *cache.action() else { unreachable_unchecked() };
+                            if let Some(object) = this.object()
+                                && object.header().store_key() == cache.key.get()
+                            {
+                                let Action::Field { index, next_key } = *cache.action() else {
+                                    unreachable_unchecked()
+                                };
                                 *object.body::<Raw>().add(index as usize) = value;
                                 object.update_header(|header| header.with_store_key(next_key));
                                 self.barrier(object, value);
@@ -259,45 +276,54 @@ impl Vm {
                             }
                             slow!(self.set_ivar_slowly(frame, *site, value))
                         }
-                        Insn::GetConst { dst, site } => {
+                        GetConst { dst, site } => {
                             if cache!(site).key.get() == Cache::FILLED {
-                                let Action::Constant { value, .. } = *cache!(site).action() else { unreachable_unchecked() };
+                                let Action::Constant { value, .. } = *cache!(site).action() else {
+                                    unreachable_unchecked()
+                                };
                                 give!(dst, value);
                             }
                             slow!(self.get_constant(frame, *dst, None, *site))
                         }
-                        Insn::GetScopedConst { dst, scope, site } => match (cache!(site).key.get(), cache!(site).action()) {
-                            (Cache::FILLED, &Action::Constant { value, scope: known }) if known == reg!(scope) => give!(dst, value),
+                        GetScopedConst { dst, scope, site } => match (cache!(site).key.get(), cache!(site).action()) {
+                            (Cache::FILLED, &Action::Constant { value, scope: known }) if known == reg!(scope) => {
+                                give!(dst, value)
+                            }
                             _ => slow!(self.get_constant(frame, *dst, Some(reg!(scope)), *site)),
                         },
 
-                        Insn::Jump { offset } => jump!(offset),
-                        Insn::Branch { test, when, offset } => if reg!(test).is_truthy() == *when { jump!(offset) } else { next!() },
-                        Insn::BranchNil { test, when, offset } => if reg!(test).is_nil() == *when { jump!(offset) } else { next!() },
-                        Insn::BranchGiven { param, offset } => if reg!(param).is_absent() { give!(param, Raw::NIL) } else { jump!(offset) },
-                        Insn::BranchBlock { when, offset } => if frame.home().block.get().is_nil() != *when { jump!(offset) } else { next!() },
+                        Jump { offset } => jump!(offset),
+                        Branch { test, when, offset } => jump_if!(reg!(test).is_truthy() == *when, offset),
+                        BranchNil { test, when, offset } => jump_if!(reg!(test).is_nil() == *when, offset),
+                        BranchGiven { param, offset } => match reg!(param) {
+                            Raw::ABSENT => give!(param, Raw::NIL),
+                            _ => jump!(offset),
+                        },
+                        BranchBlock { when, offset } => jump_if!(frame.home().block.get().is_nil() != *when, offset),
 
-                        Insn::Add { dst, left, right, site } => arithmetic!(Add, dst, reg!(left), reg!(right), site),
-                        Insn::Sub { dst, left, right, site } => arithmetic!(Sub, dst, reg!(left), reg!(right), site),
-                        Insn::Mul { dst, left, right, site } => arithmetic!(Mul, dst, reg!(left), reg!(right), site),
-                        Insn::Div { dst, left, right, site } => arithmetic!(Div, dst, reg!(left), reg!(right), site),
-                        Insn::Mod { dst, left, right, site } => arithmetic!(Mod, dst, reg!(left), reg!(right), site),
-                        Insn::BitAnd { dst, left, right, site } => arithmetic!(And, dst, reg!(left), reg!(right), site),
-                        Insn::BitOr { dst, left, right, site } => arithmetic!(Or, dst, reg!(left), reg!(right), site),
-                        Insn::BitXor { dst, left, right, site } => arithmetic!(Xor, dst, reg!(left), reg!(right), site),
-                        Insn::ShiftLeft { dst, left, right, site } => match self.plain_array(reg!(left)) {
+                        Add { dst, left, right, site } => arithmetic!(Add, dst, left, reg!(right), site),
+                        Sub { dst, left, right, site } => arithmetic!(Sub, dst, left, reg!(right), site),
+                        Mul { dst, left, right, site } => arithmetic!(Mul, dst, left, reg!(right), site),
+                        Div { dst, left, right, site } => arithmetic!(Div, dst, left, reg!(right), site),
+                        Mod { dst, left, right, site } => arithmetic!(Mod, dst, left, reg!(right), site),
+                        BitAnd { dst, left, right, site } => arithmetic!(And, dst, left, reg!(right), site),
+                        BitOr { dst, left, right, site } => arithmetic!(Or, dst, left, reg!(right), site),
+                        BitXor { dst, left, right, site } => arithmetic!(Xor, dst, left, reg!(right), site),
+                        ShiftLeft { dst, left, right, site } => match self.plain_array(reg!(left)) {
                             Some(array) if !array.0.header().is_frozen() && !cache!(site).borrows_literal => {
                                 array.append(self, reg!(right));
                                 give!(dst, reg!(left))
                             }
-                            _ if !reg!(left).is_immediate() && self.append_string(reg!(left), reg!(right)) => give!(dst, reg!(left)),
-                            _ => arithmetic!(ShiftLeft, dst, reg!(left), reg!(right), site),
+                            _ if !reg!(left).is_immediate() && self.append_string(reg!(left), reg!(right)) => {
+                                give!(dst, reg!(left))
+                            }
+                            _ => arithmetic!(ShiftLeft, dst, left, reg!(right), site),
                         },
-                        Insn::ShiftRight { dst, left, right, site } => arithmetic!(ShiftRight, dst, reg!(left), reg!(right), site),
-                        Insn::AddInt { dst, left, right, site } => arithmetic!(Add, dst, reg!(left), int!(right), site),
-                        Insn::SubInt { dst, left, right, site } => arithmetic!(Sub, dst, reg!(left), int!(right), site),
-                        Insn::MulInt { dst, left, right, site } => arithmetic!(Mul, dst, reg!(left), int!(right), site),
-                        Insn::Index { dst, left, right, site } => {
+                        ShiftRight { dst, left, right, site } => arithmetic!(ShiftRight, dst, left, reg!(right), site),
+                        AddInt { dst, left, right, site } => arithmetic!(Add, dst, left, int!(right), site),
+                        SubInt { dst, left, right, site } => arithmetic!(Sub, dst, left, int!(right), site),
+                        MulInt { dst, left, right, site } => arithmetic!(Mul, dst, left, int!(right), site),
+                        Index { dst, left, right, site } => {
                             if let (Some(array), Some(index)) = (self.plain_array(reg!(left)), reg!(right).as_int()) {
                                 give!(dst, array.at(index));
                             }
@@ -306,7 +332,7 @@ impl Vm {
                                 None => break 'operator (dst, reg!(left), reg!(right), site),
                             }
                         }
-                        Insn::SetIndex { target, key, value, site } => {
+                        SetIndex { target, key, value, site } => {
                             if let (Some(array), Some(index)) = (self.plain_array(reg!(target)), reg!(key).as_int())
                                 && let Some(place) = array.elements().get_mut(index as usize)
                                 && !array.0.header().is_frozen()
@@ -315,13 +341,14 @@ impl Vm {
                                 self.barrier(array.0, *place);
                             } else if !self.set_index(reg!(target), reg!(key), reg!(value)) {
                                 self.count_use(RECORDING.then_some(SiteKind::Call));
-                                slow!(self.send_operator(frame, *site, &[reg!(target), reg!(key), reg!(value)], Flags::DISCARD));
+                                let operands = [reg!(target), reg!(key), reg!(value)];
+                                slow!(self.send_operator(frame, *site, &operands, Flags::DISCARD));
                             }
                             next!()
                         }
-                        Insn::Not { dst, src, site } => unary!(not, dst, src, site, store!(dst, !reg!(src).is_truthy())),
-                        Insn::IsNil { dst, src, site } => unary!(nil_test, dst, src, site, store!(dst, reg!(src).is_nil())),
-                        Insn::Size { dst, src, site } => match self.plain_array(reg!(src)) {
+                        Not { dst, src, site } => unary!(not, dst, src, site, store!(dst, !reg!(src).is_truthy())),
+                        IsNil { dst, src, site } => unary!(nil_test, dst, src, site, store!(dst, reg!(src).is_nil())),
+                        Size { dst, src, site } => match self.plain_array(reg!(src)) {
                             Some(array) => give!(dst, Raw::int(array.count() as i64)),
                             None => match self.size(reg!(src)) {
                                 Some(size) => give!(dst, size),
@@ -329,25 +356,25 @@ impl Vm {
                             },
                         },
 
-                        Insn::Lt { dst, left, right, site } => compare!(<, dst, reg!(left), reg!(right), site, store),
-                        Insn::Le { dst, left, right, site } => compare!(<=, dst, reg!(left), reg!(right), site, store),
-                        Insn::Gt { dst, left, right, site } => compare!(>, dst, reg!(left), reg!(right), site, store),
-                        Insn::Ge { dst, left, right, site } => compare!(>=, dst, reg!(left), reg!(right), site, store),
-                        Insn::Eq { dst, left, right, site } => equality!(true, dst, reg!(left), reg!(right), site, store),
-                        Insn::Ne { dst, left, right, site } => equality!(false, dst, reg!(left), reg!(right), site, store),
-                        Insn::TestLt { dst, left, right, site } => compare!(<, dst, reg!(left), reg!(right), site, test),
-                        Insn::TestLe { dst, left, right, site } => compare!(<=, dst, reg!(left), reg!(right), site, test),
-                        Insn::TestGt { dst, left, right, site } => compare!(>, dst, reg!(left), reg!(right), site, test),
-                        Insn::TestGe { dst, left, right, site } => compare!(>=, dst, reg!(left), reg!(right), site, test),
-                        Insn::TestEq { dst, left, right, site } => equality!(true, dst, reg!(left), reg!(right), site, test),
-                        Insn::TestNe { dst, left, right, site } => equality!(false, dst, reg!(left), reg!(right), site, test),
-                        Insn::TestLtInt { dst, left, right, site } => compare!(<, dst, reg!(left), int!(right), site, test),
-                        Insn::TestLeInt { dst, left, right, site } => compare!(<=, dst, reg!(left), int!(right), site, test),
-                        Insn::TestGtInt { dst, left, right, site } => compare!(>, dst, reg!(left), int!(right), site, test),
-                        Insn::TestGeInt { dst, left, right, site } => compare!(>=, dst, reg!(left), int!(right), site, test),
-                        Insn::TestEqInt { dst, left, right, site } => equality!(true, dst, reg!(left), int!(right), site, test),
-                        Insn::TestNeInt { dst, left, right, site } => equality!(false, dst, reg!(left), int!(right), site, test),
-                        Insn::TestCase { dst, left, right, site } => {
+                        Lt { dst, left, right, site } => compare!(<, dst, left, reg!(right), site, store),
+                        Le { dst, left, right, site } => compare!(<=, dst, left, reg!(right), site, store),
+                        Gt { dst, left, right, site } => compare!(>, dst, left, reg!(right), site, store),
+                        Ge { dst, left, right, site } => compare!(>=, dst, left, reg!(right), site, store),
+                        Eq { dst, left, right, site } => equality!(true, dst, left, reg!(right), site, store),
+                        Ne { dst, left, right, site } => equality!(false, dst, left, reg!(right), site, store),
+                        TestLt { dst, left, right, site } => compare!(<, dst, left, reg!(right), site, test),
+                        TestLe { dst, left, right, site } => compare!(<=, dst, left, reg!(right), site, test),
+                        TestGt { dst, left, right, site } => compare!(>, dst, left, reg!(right), site, test),
+                        TestGe { dst, left, right, site } => compare!(>=, dst, left, reg!(right), site, test),
+                        TestEq { dst, left, right, site } => equality!(true, dst, left, reg!(right), site, test),
+                        TestNe { dst, left, right, site } => equality!(false, dst, left, reg!(right), site, test),
+                        TestLtInt { dst, left, right, site } => compare!(<, dst, left, int!(right), site, test),
+                        TestLeInt { dst, left, right, site } => compare!(<=, dst, left, int!(right), site, test),
+                        TestGtInt { dst, left, right, site } => compare!(>, dst, left, int!(right), site, test),
+                        TestGeInt { dst, left, right, site } => compare!(>=, dst, left, int!(right), site, test),
+                        TestEqInt { dst, left, right, site } => equality!(true, dst, left, int!(right), site, test),
+                        TestNeInt { dst, left, right, site } => equality!(false, dst, left, int!(right), site, test),
+                        TestCase { dst, left, right, site } => {
                             let (pattern, value) = (reg!(left), reg!(right));
                             if are_integers!(pattern, value) || (pattern.is_special() && self.fast.identity.get()) {
                                 branch!(pattern == value);
@@ -357,18 +384,18 @@ impl Vm {
                                 None => break 'operator (dst, reg!(left), reg!(right), site),
                             }
                         }
-                        Insn::TestNot { dst, src, site } => unary!(not, dst, src, site, branch!(!reg!(src).is_truthy())),
-                        Insn::TestNil { dst, src, site } => unary!(nil_test, dst, src, site, branch!(reg!(src).is_nil())),
+                        TestNot { dst, src, site } => unary!(not, dst, src, site, branch!(!reg!(src).is_truthy())),
+                        TestNil { dst, src, site } => unary!(nil_test, dst, src, site, branch!(reg!(src).is_nil())),
 
-                        Insn::Send { dst, base, receiver, site } => send!(dst, base, receiver, site, Raw::NIL),
-                        Insn::SendBlock { dst, base, receiver, site } => {
+                        Send { dst, base, receiver, site } => send!(dst, base, receiver, site, Raw::NIL),
+                        SendBlock { dst, base, receiver, site } => {
                             send!(dst, base, receiver, site, reg!(Reg(base.0 + 1 + cache!(site).count)))
                         }
-                        Insn::SendSpread { base, receiver, site, .. } => {
+                        SendSpread { base, receiver, site, .. } => {
                             reg!(base) = reg!(receiver);
                             call_out_of_line!(self.send_any(frame, *base, *site))
                         }
-                        Insn::OptNew { dst, base, receiver, site } => {
+                        OptNew { dst, base, receiver, site } => {
                             let (class, cache, window) = (reg!(receiver), cache!(site), &raw mut reg!(base));
                             if let (Some(class), &Action::Construct { constructor }) = (class.object(), cache.action())
                                 && cache.key.get() == class.class_id().0
@@ -381,14 +408,14 @@ impl Vm {
                                     enter!(Flags::METHOD | Flags::CONSTRUCTOR, window, func, |callee| {
                                         callee.block.set(cache.block_in(window));
                                         callee.method.set(Some(method));
-                                        *window = self.allocate_slot(constructor.size_class, constructor.header).value();
+                                        *window = constructor.allocate(self).value();
                                     });
                                 }
                             }
                             reg!(base) = reg!(receiver);
                             call_out_of_line!(self.send_any(frame, *base, *site))
                         }
-                        Insn::Super { base, site, .. } => {
+                        Super { base, site, .. } => {
                             let (this, cache, window) = (*regs, cache!(site), &raw mut reg!(base));
                             if let Action::Super { from, method } = *cache.action()
                                 && cache.enter_key.get() == this.class_id().0
@@ -400,7 +427,7 @@ impl Vm {
                             }
                             slow!(self.call_super(frame, *base, *site))
                         }
-                        Insn::Yield { base, count, .. } => {
+                        Yield { base, count, .. } => {
                             let (block, window) = (frame.home().block.get(), &raw mut reg!(base));
                             // A block ignores arguments that it has no parameters for.
                             if let Some(BlockTarget::Code { func, outer, is_lambda: false }) = block.block_target()
@@ -411,17 +438,17 @@ impl Vm {
                             }
                             call_out_of_line!(self.yield_fixed(frame, *base, *count))
                         }
-                        Insn::YieldSpread { base, site, .. } => slow!(self.yield_spread(frame, *base, *site)),
-                        Insn::MakeBlock { dst, child } => match self.known_block(frame.func(), *child) {
+                        YieldSpread { base, site, .. } => slow!(self.yield_spread(frame, *base, *site)),
+                        MakeBlock { dst, child } => match self.known_block(frame.func(), *child) {
                             Some(func) => {
                                 frame.literal.set(Some(func));
                                 give!(dst, Raw::literal_block(frame))
                             }
                             None => slow!(self.step(frame, &*pc)),
                         },
-                        Insn::ForwardBlock { dst } => give!(dst, frame.home().block.get()),
+                        ForwardBlock { dst } => give!(dst, frame.home().block.get()),
 
-                        Insn::Return { src } => {
+                        Return { src } => {
                             let mut result = reg!(src);
                             if frame.has(Flags::UNUSUAL_RETURN) {
                                 cold_path();
@@ -439,42 +466,47 @@ impl Vm {
                             frame.receive(result);
                             continue 'fetch;
                         }
-                        Insn::CallEnsure { link, offset } => {
+                        CallEnsure { link, offset } => {
                             reg!(link) = Raw::int(pc.offset_from(frame.func().entry) as i64 + 1);
                             jump!(offset)
                         }
 
-                        Insn::NewArray { dst, first, count } => give!(dst, self.array_literal(frame.registers(*first, *count))),
-                        Insn::ArrayPush { array, first, count } => match (reg!(array).as_array(), count) {
+                        NewArray { dst, first, count } => {
+                            give!(dst, self.array_literal(frame.registers(*first, *count)))
+                        }
+                        ArrayPush { array, first, count } => match (reg!(array).as_array(), count) {
                             (Some(array), 1) => {
                                 array.append(self, reg!(first));
                                 next!()
                             }
                             _ => slow!(self.step(frame, &*pc)),
                         },
-                        Insn::ArrayLen { dst, array } => give!(dst, Raw::int(reg!(array).as_array().map_or(0, Array::count) as i64)),
-                        Insn::ArrayAt { dst, array, index } => {
-                            give!(dst, reg!(array).as_array().zip(reg!(index).as_int()).map_or(Raw::NIL, |(array, index)| array.at(index)))
+                        ArrayLen { dst, array } => {
+                            give!(dst, Raw::int(reg!(array).as_array().map_or(0, Array::count) as i64))
                         }
-                        Insn::Stringify { dst, src, site } => match reg!(src) {
+                        ArrayAt { dst, array, index } => {
+                            let operands = reg!(array).as_array().zip(reg!(index).as_int());
+                            give!(dst, operands.map_or(Raw::NIL, |(array, index)| array.at(index)))
+                        }
+                        Stringify { dst, src, site } => match reg!(src) {
                             value if self.prints_itself(value) => give!(dst, value),
                             value => break 'operator (dst, value, Raw::NIL, site),
                         },
-                        Insn::Interpolate { dst, first, count } => {
+                        Interpolate { dst, first, count } => {
                             store_state!();
                             give!(dst, self.interpolate(frame.registers(*first, *count))?)
                         }
 
-                        Insn::StoreOnce { .. } | Insn::GetGlobal { .. } | Insn::SetGlobal { .. } | Insn::GetClassVar { .. }
-                        | Insn::SetClassVar { .. } | Insn::SetConst { .. } | Insn::LoadLexicalModule { .. }
-                        | Insn::LoadObjectClass { .. } | Insn::Defined { .. } | Insn::BlockToProc { .. } | Insn::ToBlock { .. }
-                        | Insn::MakeLambda { .. } | Insn::ReturnFromBlock { .. } | Insn::Break { .. } | Insn::Resume { .. }
-                        | Insn::Rescues { .. } | Insn::RescuesStandard { .. } | Insn::ArrayConcat { .. } | Insn::Splat { .. }
-                        | Insn::Destructure { .. } | Insn::NewHash { .. } | Insn::HashInsert { .. } | Insn::HashMerge { .. }
-                        | Insn::NewRange { .. } | Insn::Intern { .. } | Insn::DefineMethod { .. }
-                        | Insn::DefineSingletonMethod { .. } | Insn::OpenClass { .. } | Insn::OpenModule { .. }
-                        | Insn::OpenSingleton { .. } | Insn::RunBody { .. } | Insn::Alias { .. } | Insn::AliasGlobal { .. }
-                        | Insn::Undef { .. } => slow!(self.step(frame, &*pc)),
+                        StoreOnce { .. } | GetGlobal { .. } | SetGlobal { .. } | GetClassVar { .. }
+                        | SetClassVar { .. } | SetConst { .. } | LoadLexicalModule { .. }
+                        | LoadObjectClass { .. } | Defined { .. } | BlockToProc { .. } | ToBlock { .. }
+                        | MakeLambda { .. } | ReturnFromBlock { .. } | Break { .. } | Resume { .. }
+                        | Rescues { .. } | RescuesStandard { .. } | ArrayConcat { .. } | Splat { .. }
+                        | Destructure { .. } | NewHash { .. } | HashInsert { .. } | HashMerge { .. }
+                        | NewRange { .. } | Intern { .. } | DefineMethod { .. }
+                        | DefineSingletonMethod { .. } | OpenClass { .. } | OpenModule { .. }
+                        | OpenSingleton { .. } | RunBody { .. } | Alias { .. } | AliasGlobal { .. }
+                        | Undef { .. } => slow!(self.step(frame, &*pc)),
                     }
                 };
                 self.count_use(RECORDING.then_some(SiteKind::Call));

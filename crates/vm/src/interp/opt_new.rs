@@ -13,8 +13,8 @@ use crate::object::shape::ShapeId;
 /// How `new` builds a plain object of one class from one list of arguments.
 pub(crate) struct Constructor {
     /// The header of a new object: with its final shape for a template, and with no variables otherwise.
-    pub header: Header,
-    pub size_class: SizeClass,
+    header: Header,
+    size_class: SizeClass,
     pub way: Way,
     count: usize,
     keywords: KeywordList,
@@ -36,6 +36,12 @@ pub(crate) enum Way {
 const MOST_CONSTRUCTORS: usize = 12;
 
 impl Constructor {
+    /// A new object, whose fields a template has yet to fill.
+    #[inline(always)]
+    pub fn allocate(&self, vm: &Vm) -> Obj {
+        vm.allocate_slot(self.size_class, self.header)
+    }
+
     /// Fills a new object from the window at `base`, if the way is a template.
     ///
     /// # Safety
@@ -46,7 +52,7 @@ impl Constructor {
         unsafe {
             match &self.way {
                 &Way::Copy(count) => {
-                    let object = vm.allocate_slot(self.size_class, self.header);
+                    let object = self.allocate(vm);
                     for index in 0..count {
                         // Volatile, so that this stays a plain loop: most objects have too few fields for anything else.
                         object.body::<Raw>().add(index).write_volatile(base.add(1 + index).read());
@@ -54,7 +60,7 @@ impl Constructor {
                     Some(object.value())
                 }
                 Way::Template(sources) => {
-                    let object = vm.allocate_slot(self.size_class, self.header);
+                    let object = self.allocate(vm);
                     for (index, source) in sources.iter().enumerate() {
                         object.body::<Raw>().add(index).write_volatile(source.read(base));
                     }
@@ -136,7 +142,7 @@ impl Vm {
             // SAFETY: the constructor was found for this window's arguments.
             return Ok(unsafe { constructor.instantiate(self, window.base) }.expect("the other ways are templates"));
         };
-        let object = self.allocate_slot(constructor.size_class, constructor.header).value();
+        let object = constructor.allocate(self).value();
         self.initialize(object, Some(initialize), window)
     }
 
