@@ -5,10 +5,10 @@
 mod options;
 mod report;
 
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::{fs, thread};
 
 use inlay::internal::{self, Program, Settings};
 
@@ -23,13 +23,7 @@ const STACK_SIZE: usize = 64 << 20;
 
 fn main() -> ExitCode {
     let options = options::parse();
-    let outcome = thread::Builder::new().stack_size(STACK_SIZE).spawn(|| run(options)).map(thread::JoinHandle::join);
-    match outcome {
-        Ok(Ok(Ok(status))) => ExitCode::from(status),
-        Ok(Ok(Err(message))) => fail(&message),
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => fail(&format!("inlay: cannot start: {error}")),
-    }
+    stacker::grow(STACK_SIZE, || run(options)).map_or_else(|message| fail(&message), ExitCode::from)
 }
 
 fn fail(message: &str) -> ExitCode {

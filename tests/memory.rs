@@ -78,6 +78,16 @@ fn classes_shapes_code_and_symbols_are_collected() {
 }
 
 #[test]
+fn a_finalizer_may_itself_collect() {
+    let program = "def doom = ObjectSpace.define_finalizer(Object.new, ->(_) { GC.compact; $count += 1 }) && nil
+                   $count = 0
+                   20.times { doom }
+                   GC.start
+                   p $count > 10";
+    assert_prints(program, "true\n");
+}
+
+#[test]
 fn compaction_starts_by_itself_unless_told_not_to() {
     let program = r#"
         kept = Array.new(400) { Array.new(1000) { [it] } }

@@ -24,7 +24,8 @@ impl WeakTable {
 impl Vm {
     /// Hands the core library's `__finalize` the id of each object that has died with a finalizer.
     pub(crate) fn run_finalizers(&self) -> Result<()> {
-        for id in std::mem::take(&mut self.weak.borrow_mut().due) {
+        let due = std::mem::take(&mut self.weak.borrow_mut().due);
+        for id in due {
             Cx::new(self).scope(|cx| cx.call(cx.main(), known!("__finalize"), &[Value::int(id as i64)]).map(drop))?;
         }
         Ok(())
