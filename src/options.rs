@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use inlay::internal::{self, Settings, SizeClasses};
+use inlay::internal::{self, Limits, Settings, SizeClasses};
 
 pub struct Options {
     pub shows_version: bool,
@@ -36,6 +37,7 @@ pub enum Action {
 fn command() -> Command {
     let flag = |name| Arg::new(name).action(ArgAction::SetTrue);
     let repeated = |name| Arg::new(name).action(ArgAction::Append).value_parser(value_parser!(OsString));
+    let limit = |name, unit| Arg::new(name).long(name).value_name(unit);
     Command::new("inlay")
         .about("Runs a Ruby 4.0 program. With no file and no -e, reads it from standard input.")
         .override_usage("inlay [OPTIONS] [FILE] [ARGUMENTS]...")
@@ -48,8 +50,15 @@ fn command() -> Command {
             flag("warn").short('w').help("Set $VERBOSE"),
             flag("verbose").short('v').help("Print the version, and set $VERBOSE"),
             flag("version").long("version").help("Print the version and exit"),
+            flag("sandbox").long("sandbox").help("Keep files, the environment and standard input out of reach"),
             Arg::new("dump").long("dump").value_name("WHAT").value_parser(["insns"]).help("Print the bytecode only"),
             repeated("words").value_name("FILE").trailing_var_arg(true).help("The program, then its ARGV"),
+        ])
+        .next_help_heading("Limits, which end the run with status 3")
+        .args([
+            limit("timeout", "SECONDS").value_parser(seconds).help("Stop after this much wall time"),
+            limit("memory-limit", "SIZE").value_parser(size).help("Stop at this much memory, such as 64M"),
+            limit("fuel", "N").value_parser(value_parser!(u64)).help("Stop after this many calls and rounds of loops"),
         ])
         .next_help_heading("Seeing the heap")
         .args([
@@ -72,6 +81,19 @@ fn command() -> Command {
             flag("no-shapes").long("no-shapes").help("Keep all instance variables in sparse tables"),
             flag("gc-stress").long("gc-stress").help("Collect and compact after every allocation, to find faults"),
         ])
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds, such as 2 or 0.5")
+}
+
+/// Bytes, or with `K`, `M` or `G` that many KiB, MiB or GiB.
+fn size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let mut units = [("K", 1 << 10), ("M", 1 << 20), ("G", 1 << 30), ("", 1)].into_iter();
+    let bytes = units.find_map(|(suffix, unit)| text.strip_suffix(suffix)?.parse::<usize>().ok()?.checked_mul(unit));
+    bytes.ok_or("expected a size, such as 65536, 512K, 64M or 2G")
 }
 
 /// Reads the process's arguments. Prints the help, or what is wrong with them, and exits if that is called for.
@@ -100,6 +122,13 @@ pub fn parse() -> Options {
         load_path: take(&mut matches, "folder"),
         libraries: take(&mut matches, "library"),
         is_verbose: is_verbose || matches.get_flag("warn"),
+        is_sandboxed: matches.get_flag("sandbox"),
+        limits: Limits {
+            fuel: matches.remove_one("fuel"),
+            timeout: matches.remove_one("timeout"),
+            memory: matches.remove_one("memory-limit"),
+            ..Default::default()
+        },
         options: internal::Options {
             size_classes: matches.remove_one("size-classes").unwrap_or_default(),
             opt_new: !matches.get_flag("no-opt-new"),

@@ -1,5 +1,7 @@
 //! Compiles the core library's Ruby to static rows, and lists the names that become built-in symbols.
 
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "a build script runs no scripts")]
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -3,11 +3,17 @@
 use std::io::{self, Write};
 
 pub use crate::exception::report::{backtrace_lines, uncaught};
+pub use crate::kernel::load::set_supplier;
 use crate::kernel::{self, control::exit_handlers};
 use crate::os::{self, Stream};
-pub use crate::os::{describe as describe_io_error, flush, grant_everything};
+pub use crate::os::{
+    Folder, Grants, Right, describe as describe_io_error, flush, grant, grant_everything, set_error_output,
+};
 use crate::prelude::*;
 pub use crate::system::process::description;
+
+/// The exit status of a program that a limit has stopped.
+const STOPPED: u8 = 3;
 
 /// Does the little that a new VM needs and that cannot be static. Standard output goes to `output` if there is one.
 pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result<()> {
@@ -45,18 +51,25 @@ pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     let ended_by = outcome.err().map(|error| exception_of(cx, error));
     cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
     let mut from_handler = None;
-    while let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx)) {
+    while cx.halted().is_none()
+        && let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx))
+    {
         if let Err(error) = cx.call(handler, sym!("call"), &[]) {
             let exception = exception_of(cx, error);
             cx.register(sym!("$!"), exception);
             from_handler = Some(conclude(cx, exception));
         }
     }
-    if !cx.registered(sym!("%finalizers")).is_nil() {
+    if cx.halted().is_none() && !cx.registered(sym!("%finalizers")).is_nil() {
         // Each finalizer's own exceptions are dropped, so what is left can only be a limit.
         let _ = cx.call(cx.main(), sym!("__finalize_all"), &[]).map_err(|error| cx.take_unwound(error));
     }
     let status = ended_by.map_or(0, |exception| conclude(cx, exception));
+    if let Some(reason) = cx.halted() {
+        let place = cx.halted_at().first().map_or("inlay".to_owned(), ToString::to_string);
+        complain(cx, &format!("{place}: {}\n", describe_halt(reason)));
+        return STOPPED;
+    }
     match flush(cx) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(&error)));
@@ -71,14 +84,28 @@ pub fn exception_of<'s>(cx: &mut Cx<'s>, error: Error) -> Value<'s> {
     match cx.take_unwound(error) {
         Unwound::Exception(exception) => exception,
         Unwound::Halt(reason) => {
-            let error = cx.error(class::EXCEPTION, format!("the program was stopped: {reason:?}"));
+            let error = cx.error(class::EXCEPTION, describe_halt(reason));
             exception_of(cx, error)
         }
     }
 }
 
+pub fn describe_halt(reason: Halt) -> &'static str {
+    match reason {
+        Halt::Fuel => "stopped by the fuel limit",
+        Halt::Timeout => "stopped by the time limit",
+        Halt::Memory => "stopped by the memory limit",
+        Halt::Interrupted => "stopped by an interrupt",
+        Halt::Panicked => "stopped by a panic in the host",
+        Halt::Abandoned => "stopped because its fiber can never be resumed",
+    }
+}
+
 /// Reports `exception` if it is a failure, and gives its exit status.
 fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
+    if cx.halted().is_some() {
+        return STOPPED;
+    }
     if cx.is_a(exception, class::SYSTEM_EXIT) {
         return cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8;
     }

@@ -9,7 +9,7 @@ use inlay_vm::Vm;
 use inlay_vm::bytecode::{self, Code, Role, Source, SourceEncoding};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
-pub use inlay_vm::{Options, record};
+pub use inlay_vm::{Limits, Options, record};
 
 /// The main program.
 pub struct Program {
@@ -23,6 +23,8 @@ pub struct Settings {
     pub load_path: Vec<OsString>,
     pub libraries: Vec<OsString>,
     pub is_verbose: bool,
+    pub is_sandboxed: bool,
+    pub limits: Limits,
     pub options: Options,
 }
 
@@ -48,7 +50,7 @@ pub fn compile(program: &Program) -> Result<Compiled, String> {
     bytecode::compile(&source).map(Compiled).map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
 }
 
-/// Runs `program` with everything granted. Fails as [`compile`] does.
+/// Runs `program` with everything granted, or with nothing in a sandbox. Fails as [`compile`] does.
 pub fn run(program: &Program, settings: Settings) -> Result<Outcome, String> {
     let Compiled(code) = compile(program)?;
     let invocation = Invocation {
@@ -60,8 +62,11 @@ pub fn run(program: &Program, settings: Settings) -> Result<Outcome, String> {
     };
     // The process ends next, and gives the heap back far faster than dropping it would.
     let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
+    *vm.limits_mut() = settings.limits;
     Ok(vm.enter(|cx| {
-        host::grant_everything(cx);
+        if !settings.is_sandboxed {
+            host::grant_everything(cx);
+        }
         let started = host::prepare(cx, None).and_then(|()| host::start(cx, &invocation));
         let outcome = started.and_then(|()| cx.run_file(Arc::new(code)).map(drop));
         Outcome { status: host::finish(cx, outcome), report: cx.report() }

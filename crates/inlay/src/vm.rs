@@ -1,78 +1,36 @@
-//! A VM, and how one is set up.
+//! A VM, and the host's outer calls into it.
 
 use std::fmt;
-use std::io::Write;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use inlay_corelib::{LIBRARY, host};
-use inlay_vm::bytecode::Role;
-use inlay_vm::heap::SizeClasses;
-use inlay_vm::{Encoding, EvalSource, Options};
+use inlay_corelib::{class, host};
+use inlay_vm::Visibility;
 
-use crate::{Error, FromRuby};
+use crate::panics::Panics;
+use crate::{
+    Arguments, Block, Builder, ClassBuilder, Context, Error, FromRuby, HostFunction, HostType, IntoRuby, Script,
+    function,
+};
 
-/// One Ruby world, with its own heap, classes and globals.
-pub struct Vm(Box<inlay_vm::Vm>);
-
-/// The settings for a new [`Vm`].
-#[derive(Default)]
-#[must_use]
-pub struct Builder {
-    stdout: Option<Box<dyn Write + Send>>,
-    size_classes: Option<Vec<usize>>,
-    options: Options,
+/// One Ruby world, with its own heap, classes and globals. It can move to another thread between calls.
+///
+/// Each call starts with full fuel and time, and has written what the script printed by the time it returns. The VM
+/// stays usable after any [`Error`].
+pub struct Vm {
+    pub(crate) inner: Box<inlay_vm::Vm>,
+    pub(crate) panics: Panics,
+    pub(crate) interrupt: InterruptHandle,
 }
 
-impl Builder {
-    /// Sends what scripts print to `writer`, in place of the process's standard output.
-    pub fn stdout(mut self, writer: impl Write + Send + 'static) -> Self {
-        self.stdout = Some(Box::new(writer));
-        self
-    }
+/// Stops a [`Vm`]'s script from another thread.
+#[derive(Clone, Debug)]
+pub struct InterruptHandle(pub(crate) Arc<AtomicBool>);
 
-    /// Sets the sizes of the heap's slots, in bytes: `[40]` is a heap of fixed width.
-    ///
-    /// They must be 1 to 26 increasing multiples of 8, from 16 to 1024, or [`build`](Self::build) fails. Like the
-    /// three switches below, this is for measuring what an idea buys: a script behaves the same under any of them.
-    pub fn size_classes(mut self, sizes: &[usize]) -> Self {
-        self.size_classes = Some(sizes.to_vec());
-        self
-    }
-
-    /// Whether each `new` has its own cache of how to build its object. It does by default.
-    pub fn opt_new(mut self, enabled: bool) -> Self {
-        self.options.opt_new = enabled;
-        self
-    }
-
-    /// Whether calls, variables and constants are cached where they are used. They are by default.
-    pub fn inline_caches(mut self, enabled: bool) -> Self {
-        self.options.inline_caches = enabled;
-        self
-    }
-
-    /// Whether objects keep their variables in their slots, as by default, or each in a table.
-    pub fn shapes(mut self, enabled: bool) -> Self {
-        self.options.shapes = enabled;
-        self
-    }
-
-    /// Runs `hook` after a compaction, and after a collection that has freed much memory outside the heap.
-    ///
-    /// Allocators keep what is freed. A host can have its own give that back here, as `mimalloc::collect(true)` does.
-    pub fn on_memory_freed(mut self, hook: fn()) -> Self {
-        self.options.on_memory_freed = Some(hook);
-        self
-    }
-
-    /// Starts the VM.
-    pub fn build(mut self) -> Result<Vm, Error> {
-        if let Some(sizes) = &self.size_classes {
-            self.options.size_classes = SizeClasses::new(sizes).map_err(Error::from_setting)?;
-        }
-        let mut vm = inlay_vm::Vm::new(&LIBRARY, self.options);
-        vm.enter(|cx| host::prepare(cx, self.stdout).map_err(|error| Error::take(cx, error)))?;
-        Ok(Vm(vm))
+impl InterruptHandle {
+    /// Stops the running call as a limit would, or the next one that runs Ruby if none is running.
+    pub fn interrupt(&self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 }
 
@@ -82,29 +40,108 @@ impl Vm {
         Builder::default()
     }
 
-    /// Runs `source` as a file of its own, and converts its last value to `T`.
-    ///
-    /// The methods, constants and globals that it defines stay for later calls, and its local variables do not. What
-    /// it printed has been written by the time this returns.
-    pub fn eval<T: FromRuby>(&mut self, source: &str) -> Result<T, Error> {
-        self.0.enter(|cx| {
-            let source = EvalSource { text: source.as_bytes(), file: "(eval)", line: 1, encoding: Encoding::UTF_8 };
-            let value = cx.compile(source, Role::Main).and_then(|code| cx.run_file(Arc::new(code)));
-            let result = value.and_then(|value| T::from_ruby(cx, value)).map_err(|error| Error::take(cx, error));
-            let flushed = host::flush(cx).map_err(|error| Error::from_output(&error));
+    pub(crate) fn enter<R>(&mut self, body: impl FnOnce(&mut Context<'_>) -> Result<R, Error>) -> Result<R, Error> {
+        let result = self.inner.enter(|cx| {
+            let main = cx.main();
+            let result = body(&mut Context::new(cx.reborrow(), main));
+            let flushed = host::flush(cx).map_err(|error| Error::new("IOError", error.to_string()));
             result.and_then(|value| flushed.map(|()| value))
+        });
+        self.panics.resume();
+        result
+    }
+
+    /// Runs a compiled file. The methods, constants and globals that it defines stay, and its local variables do not.
+    pub fn run(&mut self, script: &Script) -> Result<(), Error> {
+        self.enter(|context| context.attempt(|cx| cx.run_file(Arc::clone(&script.0)).map(drop)))
+    }
+
+    /// Compiles `source`, [runs](Self::run) it as a file of its own, and converts its last value to `T`.
+    pub fn eval<T: FromRuby>(&mut self, source: &str) -> Result<T, Error> {
+        self.enter(|context| context.eval(source))
+    }
+
+    /// Calls a top-level method, and converts its value to `T`.
+    pub fn call<T: FromRuby>(&mut self, name: &str, arguments: impl Arguments) -> Result<T, Error> {
+        self.enter(|context| context.call(name, arguments))
+    }
+
+    /// Calls a method of `receiver`, even a private one, and converts its value to `T`.
+    pub fn call_method<T: FromRuby>(
+        &mut self,
+        receiver: impl IntoRuby,
+        name: &str,
+        arguments: impl Arguments,
+    ) -> Result<T, Error> {
+        self.enter(|context| context.call_method(receiver, name, arguments))
+    }
+
+    /// Calls a block that a host function was given, and converts its value to `T`.
+    pub fn call_block<T: FromRuby>(&mut self, block: &Block, arguments: impl Arguments) -> Result<T, Error> {
+        self.enter(|context| context.call_block(block, arguments))
+    }
+
+    /// Converts `value` to Ruby and then to `T`. This makes a [`Value`](crate::Value) from Rust data, and reads one.
+    pub fn convert<T: FromRuby>(&mut self, value: impl IntoRuby) -> Result<T, Error> {
+        self.enter(|context| context.convert(value))
+    }
+
+    /// Defines a top-level method, as `def` would. The VM keeps `function` until it is dropped itself.
+    ///
+    /// ```
+    /// use inlay::{Block, Context, Error, Rest};
+    ///
+    /// let mut vm = inlay::Vm::builder().build()?;
+    /// vm.define_function("total", |Rest(prices): Rest<u32>| prices.into_iter().map(u64::from).sum::<u64>())?;
+    /// vm.define_function("twice", |context: &mut Context, start: i64, block: Block| -> Result<i64, Error> {
+    ///     let once: i64 = context.call_block(&block, (start,))?;
+    ///     context.call_block(&block, (once,))
+    /// })?;
+    /// assert_eq!(vm.eval::<i64>("twice(total(1, 2)) { it * 10 }")?, 300);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn define_function<P, R: IntoRuby + 'static>(
+        &mut self,
+        name: &str,
+        function: impl HostFunction<P, R>,
+    ) -> Result<(), Error> {
+        let body = function::body(function, false, |cx, _, output| output.make(cx));
+        self.enter(|context| {
+            context.attempt(|cx| {
+                let name = cx.intern(name.as_bytes())?;
+                cx.module(class::OBJECT).define_host_method(cx, name, Visibility::Private, body);
+                Ok(())
+            })
         })
+    }
+
+    /// Starts to define a top-level class whose instances each hold a `T`.
+    ///
+    /// ```
+    /// struct Money(i64);
+    /// impl inlay::HostType for Money {}
+    ///
+    /// let mut vm = inlay::Vm::builder().build()?;
+    /// vm.define_class::<Money>("Money")
+    ///     .constructor(|cents: i64| Money(cents))
+    ///     .method("+", |a: &Money, b: &Money| Money(a.0.saturating_add(b.0)))
+    ///     .method("cents", |money: &Money| money.0)
+    ///     .finish()?;
+    /// assert_eq!(vm.eval::<i64>("(Money.new(5) + Money.new(7)).cents")?, 12);
+    /// # Ok::<(), inlay::Error>(())
+    /// ```
+    pub fn define_class<T: HostType>(&mut self, name: &str) -> ClassBuilder<'_, T> {
+        ClassBuilder::new(self, name)
+    }
+
+    /// A handle with which another thread can stop this VM's scripts.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        self.interrupt.clone()
     }
 }
 
 impl fmt::Debug for Vm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Vm").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Builder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").finish_non_exhaustive()
     }
 }

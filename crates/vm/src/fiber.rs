@@ -73,9 +73,24 @@ pub(crate) struct Fibers {
     /// Those that nothing can resume, and that are waiting to be unwound.
     abandoned: RefCell<Vec<Gc<FiberBody>>>,
     spare: RefCell<Vec<(DefaultStack, Box<Stack>)>>,
+    /// The fiber that the innermost host function runs on.
+    hosting: Cell<Option<Gc<FiberBody>>>,
 }
 
+// SAFETY: a VM owns all that its pointers reach, and what a host gives it is `Send`. Only a suspended fiber keeps Rust
+// frames between calls. Those are the VM's and the core library's, which hold no lock or thread-local across a call:
+// a fiber cannot yield while a host's frame is on it.
+unsafe impl Send for Vm {}
+
 impl Fibers {
+    /// Runs `body`, during which the running fiber cannot yield. Those that it resumes can.
+    pub fn without_yielding<R>(&self, body: impl FnOnce() -> R) -> R {
+        let outer = self.hosting.replace(self.current.get());
+        let result = body();
+        self.hosting.set(outer);
+        result
+    }
+
     pub fn roots(&self) -> impl Iterator<Item = Gc<FiberBody>> {
         [self.current.get(), self.main.get()].into_iter().flatten().chain(self.abandoned.borrow().clone())
     }
@@ -324,6 +339,9 @@ impl<'s> Cx<'s> {
             .current
             .get()
             .ok_or_else(|| self.error(FIBER_ERROR, "attempt to yield on a not resumed fiber"))?;
+        if self.vm.fibers.hosting.get() == Some(fiber) {
+            return Err(self.error(FIBER_ERROR, "can't yield across a host function"));
+        }
         // SAFETY: the yielder lives on the fiber's own native stack, which is the one running.
         let message = unsafe { &*fiber.yielder.get() }.suspend(value.raw());
         self.vm.receive(message).map(|value| self.keep(value))

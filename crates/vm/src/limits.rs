@@ -14,6 +14,12 @@ use crate::interp::Unwinding;
 
 /// Safepoints between two looks at the clock.
 const SLICE: u64 = 4096;
+/// The safepoints that the core library has to clean up in after a halt, before it is halted again.
+const GRACE: u32 = 100_000;
+/// How much native work costs as much fuel as a safepoint does.
+const NANOSECONDS_PER_FUEL: u64 = 16;
+/// Native work shorter than this is not worth a look at the clock.
+const BRIEF_NANOSECONDS: u64 = 10_000;
 /// An allocation up to this size may overdraw the memory limit until the next safepoint.
 pub(crate) const UNCHECKED_BYTES: usize = 16 << 10;
 /// A request from this size on is first tried on the allocator, and one of the second size is refused outright.
@@ -29,10 +35,13 @@ pub enum Halt {
     Timeout,
     Memory,
     Interrupted,
+    /// The host's own code has panicked.
+    Panicked,
 }
 
 impl Halt {
-    pub(crate) const ALL: [Halt; 5] = [Halt::Abandoned, Halt::Fuel, Halt::Timeout, Halt::Memory, Halt::Interrupted];
+    pub(crate) const ALL: [Halt; 6] =
+        [Halt::Abandoned, Halt::Fuel, Halt::Timeout, Halt::Memory, Halt::Interrupted, Halt::Panicked];
 }
 
 /// What a script may use. Fuel and time start afresh at each [`Vm::enter`].
@@ -53,6 +62,9 @@ pub(crate) struct Meter {
     slice: Cell<u64>,
     deadline: Cell<Option<Instant>>,
     halted: Cell<Option<Halt>>,
+    /// Where the script was when it was halted.
+    halted_at: RefCell<Vec<Location>>,
+    grace: Cell<u32>,
     pub(crate) periodic_task: Cell<Option<PeriodicTask>>,
 }
 
@@ -82,11 +94,9 @@ impl Vm {
         meter.used.update(|used| (used + meter.slice.take()).saturating_add_signed(-i64::from(unused)));
         if let Some(reason) = meter.halted.get() {
             // The core library may finish cleaning up, but script code gets no further.
-            return if self.stack.frame().is_script() {
-                Err(self.stack.unwind(Unwinding::Halt(reason)))
-            } else {
-                Ok(())
-            };
+            meter.grace.update(|grace| grace.saturating_sub(1));
+            let goes_on = meter.grace.get() > 0 && !self.stack.frame().is_script();
+            return if goes_on { Ok(()) } else { Err(self.halt(reason)) };
         }
         let fuel_left = meter.limits.fuel.map_or(Some(SLICE), |fuel| fuel.checked_sub(meter.used.get()));
         let slice = fuel_left.ok_or_else(|| self.halt(Halt::Fuel))?.min(SLICE);
@@ -112,7 +122,12 @@ impl Vm {
 
     #[cold]
     fn halt(&self, reason: Halt) -> Error {
-        self.meter.halted.set(Some(reason));
+        let meter = &self.meter;
+        let reason = meter.halted.get().unwrap_or(reason);
+        if meter.halted.replace(Some(reason)).is_none() {
+            meter.halted_at.replace(self.locations(self.capture_trace(0).as_slice()));
+        }
+        meter.grace.set(GRACE);
         self.heap.countdown().arm();
         self.stack.unwind(Unwinding::Halt(reason))
     }
@@ -147,5 +162,53 @@ impl Vm {
             return Err(self.error(NO_MEMORY_ERROR, "failed to allocate memory"));
         }
         Ok(())
+    }
+}
+
+impl Cx<'_> {
+    pub fn limits(&self) -> &Limits {
+        &self.vm.meter.limits
+    }
+
+    /// The time until the deadline, for work that can bound itself but cannot poll.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.vm.meter.deadline.get().map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Pays beforehand for work that cannot poll. If the fuel or the time would not last, the script stops now.
+    #[inline]
+    pub fn charge(&self, nanoseconds: u64) -> Result<()> {
+        if nanoseconds < BRIEF_NANOSECONDS { Ok(()) } else { self.charge_long(nanoseconds) }
+    }
+
+    #[cold]
+    fn charge_long(&self, nanoseconds: u64) -> Result<()> {
+        let meter = &self.vm.meter;
+        self.vm.heap.countdown().arm();
+        if let Some(fuel) = meter.limits.fuel {
+            meter.used.update(|used| used.saturating_add(nanoseconds / NANOSECONDS_PER_FUEL).min(u64::MAX - SLICE));
+            if meter.used.get() > fuel {
+                return Err(self.halt(Halt::Fuel));
+            }
+        }
+        match self.time_left() {
+            Some(left) if left < Duration::from_nanos(nanoseconds) => Err(self.halt(Halt::Timeout)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Stops the script for the rest of the host's call.
+    pub fn halt(&self, reason: Halt) -> Error {
+        self.vm.halt(reason)
+    }
+
+    /// Why the script has been stopped, if it has.
+    pub fn halted(&self) -> Option<Halt> {
+        self.vm.meter.halted.get()
+    }
+
+    /// The backtrace of the last halt.
+    pub fn halted_at(&self) -> Vec<Location> {
+        self.vm.meter.halted_at.borrow().clone()
     }
 }

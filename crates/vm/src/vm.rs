@@ -79,6 +79,7 @@ pub struct Vm {
     pub(crate) registry: RefCell<crate::object::ordered::Ordered<Raw>>,
     /// The core library's Rust state, one of each type.
     pub(crate) states: crate::api::States,
+    pub(crate) hosted: crate::api::Hosted,
     pub(crate) hasher: foldhash::fast::RandomState,
     pub(crate) library: &'static Library,
     pub(crate) options: Options,
@@ -109,6 +110,7 @@ impl Vm {
             main: Cell::new(Raw::NIL),
             registry: RefCell::default(),
             states: Default::default(),
+            hosted: Default::default(),
             hasher: Default::default(),
             library,
             options,

@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 
+use super::cost;
 use crate::float::arithmetic as float;
 use crate::numeric::coerce::{self, coerced};
 use crate::numeric::conversion::to_float;
@@ -44,6 +45,7 @@ pub static METHODS: Topic = Topic::new(
 );
 
 /// The operands of a binary operator, in the representation that suits both.
+#[derive(Clone, Copy)]
 enum Operands<'a> {
     Small(i64, i64),
     Big(Int<'a>, Int<'a>),
@@ -63,7 +65,11 @@ fn operands<'a>(this: Value<'a>, other: Value<'a>) -> Operands<'a> {
 
 /// The operands of a division that has no answer for an integer zero.
 fn division<'a>(cx: &Cx<'_>, this: Value<'a>, other: Value<'a>) -> Result<Operands<'a>> {
-    if other.as_int() == Some(0) { Err(zero_division(cx)) } else { Ok(operands(this, other)) }
+    match operands(this, other) {
+        _ if other.as_int() == Some(0) => Err(zero_division(cx)),
+        big @ Operands::Big(left, right) => cost::quotient(cx, left.bits(), right.bits()).map(|()| big),
+        other => Ok(other),
+    }
 }
 
 /// `+(other) -> Numeric`
@@ -98,6 +104,7 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
         },
         Operands::Big(left, right) => {
             cx.reserve(((left.bits() + right.bits()) / 8) as usize)?;
+            cost::product(cx, left.bits(), right.bits())?;
             cx.big_integer(&*left.big() * &*right.big())
         }
         Operands::Float(left, right) => cx.float(left * right),
@@ -210,22 +217,24 @@ fn abs<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
 fn gcd<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match operands(this, other) {
         Operands::Small(left, right) => cx.integer(left.gcd(&right)),
-        Operands::Big(left, right) => cx.big_integer(big_gcd(left, right)),
+        Operands::Big(left, right) => cx.big_integer(big_gcd(cx, left, right)?),
         _ => Err(cx.type_error("not an integer")),
     }
 }
 
 /// One division first evens out operands of very different sizes, on which the binary method is slow.
-fn big_gcd(left: Int<'_>, right: Int<'_>) -> BigInt {
+fn big_gcd(cx: &Cx<'_>, left: Int<'_>, right: Int<'_>) -> Result<BigInt> {
     let (longer, shorter) = if left.bits() < right.bits() { (right, left) } else { (left, right) };
-    if shorter.bits() == 0 { longer.big().abs() } else { (&*longer.big() % &*shorter.big()).gcd(&shorter.big()) }
+    cost::quotient(cx, longer.bits(), shorter.bits())?;
+    cost::quadratic(cx, shorter.bits(), 64)?;
+    Ok(if shorter.bits() == 0 { longer.big().abs() } else { (&*longer.big() % &*shorter.big()).gcd(&shorter.big()) })
 }
 
 /// `lcm(other) -> Integer`
 fn lcm<'s>(cx: &mut Cx<'s>, this: Int<'s>, other: Value<'s>) -> Result<BigInt> {
     match Int::of(other) {
         Some(other) if this.bits() == 0 || other.bits() == 0 => Ok(BigInt::ZERO),
-        Some(other) => Ok((&*this.big() / big_gcd(this, other) * &*other.big()).abs()),
+        Some(other) => Ok((&*this.big() / big_gcd(cx, this, other)? * &*other.big()).abs()),
         None => Err(cx.type_error("not an integer")),
     }
 }

@@ -29,7 +29,10 @@ pub static METHODS: Topic = Topic::new(
 fn to_s<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<i64>) -> Result<Str<'s>> {
     match (this, base.unwrap_or(10)) {
         (Int::Small(small), 10) => ascii(cx, itoa::Buffer::new().format(small)),
-        (_, base @ 2..=36) => ascii(cx, &this.big().to_str_radix(base as u32)),
+        (_, base @ 2..=36) => {
+            super::cost::quadratic(cx, this.bits(), 1)?;
+            ascii(cx, &this.big().to_str_radix(base as u32))
+        }
         (_, base) => Err(cx.argument_error(format!("invalid radix {base}"))),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 mod bits;
+mod cost;
 pub mod digits;
 mod power;
 

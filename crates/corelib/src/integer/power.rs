@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::Pow;
 
-use super::MAX_POWER_BITS;
+use super::{MAX_POWER_BITS, cost};
 use crate::numeric::coerce::coerced;
 use crate::numeric::number::{Int, Number, zero_division};
 use crate::prelude::*;
@@ -46,6 +46,7 @@ fn positive_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: u64) -> Result<V
         return Err(cx.argument_error("exponent is too large"));
     }
     cx.reserve((bits / 8) as usize)?;
+    cost::product(cx, bits / 2, bits / 2)?;
     cx.big_integer(Pow::pow(&*base.big(), exponent))
 }
 
@@ -64,7 +65,11 @@ fn pow<'s>(cx: &mut Cx<'s>, this: Value<'s>, exponent: Value<'s>, modulus: Optio
         (Int::Small(base), Int::Small(exponent), Some(Int::Small(modulus @ 1..))) => {
             cx.integer(small_modular_power(base.rem_euclid(modulus) as u64, exponent as u64, modulus as u64) as i64)
         }
-        (_, _, Some(modulus)) => cx.big_integer(base.big().modpow(&exponent.big(), &modulus.big())),
+        (_, _, Some(modulus)) => {
+            cost::quotient(cx, base.bits(), modulus.bits())?;
+            cost::quadratic(cx, modulus.bits(), exponent.bits())?;
+            cx.big_integer(base.big().modpow(&exponent.big(), &modulus.big()))
+        }
     }
 }
 
@@ -88,6 +93,6 @@ fn sqrt<'s>(cx: &mut Cx<'s>, _: Value<'s>, number: Int<'s>) -> Result<Value<'s>>
             Err(cx.error(class::MATH_DOMAIN_ERROR, "Numerical argument is out of domain - \"isqrt\""))
         }
         Int::Small(small) => cx.integer(small.isqrt()),
-        Int::Big(big) => cx.big_integer(BigInt::sqrt(big)),
+        Int::Big(big) => cost::quadratic(cx, big.bits(), 1).and_then(|()| cx.big_integer(BigInt::sqrt(big))),
     }
 }

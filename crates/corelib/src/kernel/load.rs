@@ -46,6 +46,35 @@ struct Loader {
     real_paths: HashMap<String, Bytes>,
     /// The name in `$LOADED_FEATURES` of each real path, so that links to one file load it once.
     features: HashMap<Bytes, Bytes>,
+    supplier: Option<Box<Supplier>>,
+    /// The names of the files that came from the supplier.
+    supplied: HashSet<Bytes>,
+}
+
+/// The host's source for a feature, which is named without `.rb`.
+pub type Supplier = dyn FnMut(&Cx<'_>, &str) -> Result<Option<String>> + Send;
+
+/// Has `require` ask `supplier` before it looks for a file.
+pub fn set_supplier(cx: &Cx<'_>, supplier: Box<Supplier>) {
+    cx.state::<Loader>().supplier = Some(supplier);
+}
+
+fn supplied_source(cx: &Cx<'_>, name: &[u8]) -> Result<Option<String>> {
+    let feature = str::from_utf8(name).ok().and_then(|name| name.strip_suffix(".rb"));
+    match (&mut cx.state::<Loader>().supplier, feature) {
+        (Some(supplier), Some(feature)) => supplier(cx, feature),
+        _ => Ok(None),
+    }
+}
+
+/// Runs `load` unless the file is being loaded already, and returns whether it did.
+fn unless_loading(cx: &mut Cx<'_>, key: &Bytes, load: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<bool> {
+    if !cx.state::<Loader>().loading.insert(key.clone()) {
+        return Ok(false);
+    }
+    let outcome = load(cx);
+    cx.state::<Loader>().loading.remove(key);
+    outcome.map(|()| true)
 }
 
 /// Notes where the code named `name` really is.
@@ -89,11 +118,14 @@ fn locate(cx: &mut Cx<'_>, name: Bytes) -> Result<Option<Bytes>> {
 }
 
 fn run(cx: &mut Cx<'_>, path: &[u8]) -> Result<()> {
-    let text = os::read_file(cx, path).map_err(|_| cannot_load(cx, path))?;
+    let text = os::read_source(cx, path).map_err(|_| cannot_load(cx, path))?;
     note_file(cx, path);
+    run_text(cx, path, &text)
+}
+
+fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
     let file = String::from_utf8_lossy(path);
-    let code =
-        cx.compile(EvalSource { text: &text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required)?;
+    let code = cx.compile(EvalSource { text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required)?;
     cx.run_file(Arc::new(code)).map(drop)
 }
 
@@ -111,18 +143,20 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
         (extension.load)(cx)?;
         return features.push(cx, cx.string(name)?).map(|()| true);
     }
+    if let Some(text) = supplied_source(cx, &name)? {
+        cx.state::<Loader>().supplied.insert(name.clone());
+        let has_run = unless_loading(cx, &name, |cx| run_text(cx, &name, text.as_bytes()))?;
+        return if has_run { features.push(cx, cx.string(name)?).map(|()| true) } else { Ok(false) };
+    }
     let Some(path) = locate(cx, name)? else { return Err(cannot_load(cx, &feature)) };
     let real = os::real_path(cx, &path).unwrap_or_else(|_| path.clone());
     let listed_as = cx.state::<Loader>().features.get(&real).cloned();
     if is_loaded(cx, &path) || listed_as.is_some_and(|other| is_loaded(cx, &other)) {
         return Ok(false);
     }
-    if !cx.state::<Loader>().loading.insert(real.clone()) {
+    if !unless_loading(cx, &real, |cx| run(cx, &path))? {
         return Ok(false);
     }
-    let outcome = run(cx, &path);
-    cx.state::<Loader>().loading.remove(&real);
-    outcome?;
     features.push(cx, cx.string(&path)?)?;
     cx.state::<Loader>().features.insert(real, path);
     Ok(true)
@@ -132,7 +166,13 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
 fn require_relative<'s>(cx: &mut Cx<'s>, this: Value<'s>, feature: PathName) -> Result<bool> {
     let file = calling_file(cx).filter(|file| !matches!(&file[..], b"-e" | b"-"));
     let file = file.ok_or_else(|| cx.error(class::LOAD_ERROR, "cannot infer basepath"))?;
-    let feature = path::absolute(cx, &feature.0, Some(path::parent(&file)))?;
+    let is_supplied = cx.state::<Loader>().supplied.contains(&file);
+    let feature = if is_supplied {
+        // The supplier's names are paths from a root of their own.
+        path::absolute(cx, &feature.0, Some(path::parent(&[b"/", &file[..]].concat())))?.split_off(1)
+    } else {
+        path::absolute(cx, &feature.0, Some(path::parent(&file)))?
+    };
     require(cx, this, PathName(feature))
 }
 

@@ -18,6 +18,7 @@ struct Output {
     pending: Vec<u8>,
     /// The host's replacement for standard output.
     sink: Option<Box<dyn Write + Send>>,
+    error_sink: Option<Box<dyn Write + Send>>,
     /// Whether every write is flushed. A terminal's are, unless the script says otherwise.
     is_sync: Option<bool>,
 }
@@ -41,6 +42,11 @@ pub fn set_output(cx: &Cx<'_>, sink: Box<dyn Write + Send>) {
     cx.state::<Output>().sink = Some(sink);
 }
 
+/// Sends standard error to `sink`.
+pub fn set_error_output(cx: &Cx<'_>, sink: Box<dyn Write + Send>) {
+    cx.state::<Output>().error_sink = Some(sink);
+}
+
 pub fn set_sync(cx: &Cx<'_>, is_sync: bool) {
     cx.state::<Output>().is_sync = Some(is_sync);
 }
@@ -49,7 +55,7 @@ pub fn is_terminal(cx: &Cx<'_>, stream: Stream) -> bool {
     match stream {
         Stream::Input => io::stdin().is_terminal(),
         Stream::Output => cx.state::<Output>().sink.is_none() && io::stdout().is_terminal(),
-        Stream::Error => io::stderr().is_terminal(),
+        Stream::Error => cx.state::<Output>().error_sink.is_none() && io::stderr().is_terminal(),
     }
 }
 
@@ -59,7 +65,10 @@ pub fn write(cx: &Cx<'_>, stream: Stream, bytes: &[u8]) -> io::Result<()> {
     if stream == Stream::Error {
         // A fault of standard output shows at its next write, and must not silence a report.
         let _ = output.drain(b"");
-        return io::stderr().write_all(bytes);
+        return match &mut output.error_sink {
+            Some(sink) => sink.write_all(bytes).and_then(|()| sink.flush()),
+            None => io::stderr().write_all(bytes),
+        };
     }
     let is_sync = *output.is_sync.get_or_insert_with(|| output.sink.is_none() && io::stdout().is_terminal());
     if is_sync || output.pending.len() + bytes.len() > BUFFER_SIZE {
@@ -76,7 +85,7 @@ pub fn flush(cx: &Cx<'_>) -> io::Result<()> {
 
 /// Shows `take` the next bytes of standard input, none at its end, and consumes as many as it returns.
 pub fn read(cx: &Cx<'_>, take: impl FnOnce(&[u8]) -> usize) -> io::Result<usize> {
-    super::require_grant(cx)?;
+    super::grants::check(cx, |grants| grants.input)?;
     let mut input = io::stdin().lock();
     let count = take(input.fill_buf()?);
     input.consume(count);

@@ -29,6 +29,8 @@ static SYNTAX: OnigSyntaxType = OnigSyntaxType {
 /// A search cannot poll, so one attempt gives up after this many backtracks, plus some for each byte of the subject.
 const BACKTRACK_LIMIT: u64 = 100_000_000;
 const BACKTRACKS_PER_BYTE: u64 = 64;
+/// About the bytes that the engine keeps for each place that it may backtrack to.
+const STACK_ENTRY: usize = 64;
 
 /// Where a match may start, as a byte offset.
 #[derive(Clone, Copy)]
@@ -48,9 +50,19 @@ pub enum Charset {
     Bytes,
 }
 
+/// What a search may use.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub time: Option<Duration>,
+    pub backtracks: Option<u64>,
+    pub bytes: Option<usize>,
+}
+
 /// Why a search did not finish.
 pub enum Failure {
     GaveUp,
+    OutOfBacktracks,
+    OutOfMemory,
     Other(String),
 }
 
@@ -110,10 +122,10 @@ impl Program {
         &self,
         text: &[u8],
         search: Search,
-        timeout: Option<Duration>,
+        bounds: Bounds,
         scratch: &mut Scratch,
     ) -> Result<Option<Groups>, Failure> {
-        let (found, region) = self.run(text, search, timeout, Some(scratch.0.take().unwrap_or_default()));
+        let (found, region) = self.run(text, search, bounds, Some(scratch.0.take().unwrap_or_default()));
         scratch.0 = region;
         let is_found = found?;
         Ok(scratch.0.as_ref().filter(|_| is_found).map(|region| {
@@ -123,15 +135,15 @@ impl Program {
     }
 
     /// Whether a search would succeed, which is cheaper to know than where.
-    pub fn is_match(&self, text: &[u8], search: Search, timeout: Option<Duration>) -> Result<bool, Failure> {
-        self.run(text, search, timeout, None).0
+    pub fn is_match(&self, text: &[u8], search: Search, bounds: Bounds) -> Result<bool, Failure> {
+        self.run(text, search, bounds, None).0
     }
 
     fn run(
         &self,
         text: &[u8],
         search: Search,
-        timeout: Option<Duration>,
+        bounds: Bounds,
         region: Option<OnigRegion>,
     ) -> (Result<bool, Failure>, Option<OnigRegion>) {
         let (Search::Forward(start) | Search::Backward(start) | Search::At(start)) = search;
@@ -144,7 +156,9 @@ impl Program {
         }
         let mut limits = regexec::onig_new_match_param();
         limits.retry_limit_in_match = BACKTRACK_LIMIT + BACKTRACKS_PER_BYTE * len as u64;
-        limits.time_limit = timeout.map_or(0, |timeout| timeout.as_millis().clamp(1, u32::MAX.into()) as u64);
+        limits.retry_limit_in_search = bounds.backtracks.map_or(0, |count| count.max(1));
+        limits.match_stack_limit = bounds.bytes.map_or(0, |bytes| (bytes / STACK_ENTRY).clamp(1, 1 << 30) as u32);
+        limits.time_limit = bounds.time.map_or(0, |timeout| timeout.as_millis().clamp(1, u32::MAX.into()) as u64);
         let (program, none) = (&self.code, onig::ONIG_OPTION_NONE);
         let (result, region) = match search {
             Search::Forward(_) => {
@@ -160,6 +174,8 @@ impl Program {
             0.. => Ok(true),
             onig::ONIG_MISMATCH => Ok(false),
             onig::ONIGERR_TIME_LIMIT_OVER | onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER => Err(Failure::GaveUp),
+            onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER => Err(Failure::OutOfBacktracks),
+            onig::ONIGERR_MATCH_STACK_LIMIT_OVER => Err(Failure::OutOfMemory),
             code => Err(Failure::Other(describe(code.into()))),
         };
         (found, region)

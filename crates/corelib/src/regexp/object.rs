@@ -111,9 +111,20 @@ fn invalid(cx: &Cx<'_>, source: Str<'_>, options: u8, problem: &str) -> Error {
     cx.error(class::REGEXP_ERROR, format!("{problem}: {}", String::from_utf8_lossy(&literal)))
 }
 
+/// The script's own timeout, and the host's limits.
+fn bounds(cx: &Cx<'_>, timeout: Option<Duration>) -> super::engine::Bounds {
+    // The engine counts whole milliseconds, and must not stop short of the deadline.
+    let left = cx.time_left().map(|left| left.saturating_add(Duration::from_millis(1)));
+    let time = timeout.into_iter().chain(left).min();
+    super::engine::Bounds { time, backtracks: cx.limits().fuel, bytes: cx.limits().memory }
+}
+
 #[cold]
 fn search_failed(cx: &Cx<'_>, failure: Failure) -> Error {
     match failure {
+        Failure::OutOfBacktracks => cx.halt(Halt::Fuel),
+        Failure::OutOfMemory => cx.halt(Halt::Memory),
+        Failure::GaveUp if cx.time_left() == Some(Duration::ZERO) => cx.halt(Halt::Timeout),
         Failure::GaveUp => cx.error(class::REGEXP_TIMEOUT_ERROR, "regexp match timeout"),
         Failure::Other(message) => cx.error(class::REGEXP_ERROR, message),
     }
@@ -214,7 +225,7 @@ impl<'s> Regexp<'s> {
         let program = self.program(cx, compiled, subject)?;
         let result = {
             let shared = &mut *cx.state::<Shared>();
-            program.search(subject.bytes(cx), search, timeout.or(shared.timeout), &mut shared.scratch)
+            program.search(subject.bytes(cx), search, bounds(cx, timeout.or(shared.timeout)), &mut shared.scratch)
         };
         result.map_err(|failure| search_failed(cx, failure))
     }
@@ -234,7 +245,7 @@ impl<'s> Regexp<'s> {
         let Some(from) = from else { return Ok(false) };
         let timeout = timeout.or(cx.state::<Shared>().timeout);
         program
-            .is_match(subject.bytes(cx), Search::Forward(from), timeout)
+            .is_match(subject.bytes(cx), Search::Forward(from), bounds(cx, timeout))
             .map_err(|failure| search_failed(cx, failure))
     }
 

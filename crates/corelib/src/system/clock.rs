@@ -7,7 +7,7 @@ use crate::os;
 use crate::prelude::*;
 
 /// The longest that `sleep` goes without looking for a reason to stop.
-const SLICE: Duration = Duration::from_millis(50);
+const SLICE: Duration = Duration::from_millis(10);
 
 pub static PROCESS: Topic = Topic::new(class::PROCESS, &[method!("clock_gettime", clock_gettime).module_function()])
     .constants(&[

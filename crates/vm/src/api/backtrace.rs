@@ -57,7 +57,7 @@ impl Vm {
         self.hidden_array(entries.as_flattened())
     }
 
-    fn locations(&self, trace: &[Raw]) -> Vec<Location> {
+    pub(crate) fn locations(&self, trace: &[Raw]) -> Vec<Location> {
         let mut locations = Vec::new();
         let mut place = None;
         // From the outermost, since a built-in method is shown at the line that called it.

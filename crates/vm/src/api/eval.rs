@@ -8,6 +8,10 @@ use crate::internal::*;
 use crate::interp::bind::block_register;
 use crate::interp::{BlockTarget, Env};
 
+/// Roughly what compiling takes for each byte of source. It cannot poll, so it is paid for first.
+const COMPILE_NANOSECONDS: u64 = 100;
+const COMPILE_BYTES: usize = 32;
+
 /// Source text, with where it says that it is from.
 #[derive(Clone, Copy)]
 pub struct EvalSource<'a> {
@@ -193,6 +197,8 @@ impl<'s> Cx<'s> {
     /// Compiles `source`, or raises `SyntaxError`.
     pub fn compile(&mut self, source: EvalSource<'_>, role: Role<'_>) -> Result<Code> {
         let EvalSource { text, file, line, encoding } = source;
+        self.charge(text.len() as u64 * COMPILE_NANOSECONDS)?;
+        self.reserve(text.len() * COMPILE_BYTES)?;
         let encoding = match encoding {
             Encoding::BINARY => SourceEncoding::Binary,
             Encoding::US_ASCII => SourceEncoding::UsAscii,

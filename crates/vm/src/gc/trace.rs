@@ -104,6 +104,7 @@ impl Vm {
     /// Visits the roots that compaction may rewrite.
     pub(super) fn visit_tables(&self, visitor: &mut impl Visitor) {
         visitor.cell(&self.main);
+        self.hosted.for_each_root(|value| visitor.value(value));
         visitor.table(&mut self.registry.borrow_mut());
         self.globals.borrow_mut().values().for_each(|value| visitor.value(value));
     }

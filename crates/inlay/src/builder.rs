@@ -1,0 +1,200 @@
+//! How a VM is set up: its limits, its grants and where its output goes.
+
+use std::fmt;
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use inlay_corelib::LIBRARY;
+use inlay_corelib::host::{self, Folder, Grants, Right};
+use inlay_vm::heap::SizeClasses;
+use inlay_vm::{Cx, Limits, Options};
+
+use crate::error::{self, HostError};
+use crate::panics::{self, Panics};
+use crate::{Error, InterruptHandle, Vm};
+
+const DEPTHS: RangeInclusive<usize> = 16..=1_000_000;
+
+type Loader = Box<dyn FnMut(&str) -> Result<Option<String>, HostError> + Send>;
+
+/// The settings for a new [`Vm`]. By default it has no limit but that on depth, and no grant.
+///
+/// A script cannot rescue a limit on fuel, time or memory, and its `ensure` clauses do not run.
+#[derive(Default)]
+#[must_use]
+pub struct Builder {
+    stdout: Option<Box<dyn Write + Send>>,
+    stderr: Option<Box<dyn Write + Send>>,
+    loader: Option<Loader>,
+    limits: Limits,
+    grants: Grants,
+    folders: Vec<(PathBuf, Right)>,
+    size_classes: Option<Vec<usize>>,
+    options: Options,
+}
+
+impl Builder {
+    /// Limits each call from the host to `fuel`, which a given script spends alike on every run of a given release.
+    ///
+    /// A call of a Ruby method or block and a round of a loop cost one each. Long native work costs more.
+    pub fn fuel(mut self, fuel: u64) -> Self {
+        self.limits.fuel = Some(fuel);
+        self
+    }
+
+    /// Limits each call from the host to `timeout` of wall time. Host functions count, but are not stopped midway.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.limits.timeout = Some(timeout);
+        self
+    }
+
+    /// Limits the memory that the VM's objects, symbols, code and fibers hold. Garbage is collected before it counts.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.limits.memory = Some(bytes);
+        self
+    }
+
+    /// Raises `SystemStackError` beyond `frames` nested calls outside fibers: 16 to 1,000,000, and 20,000 by default.
+    pub fn max_depth(mut self, frames: usize) -> Self {
+        self.options.max_depth = frames;
+        self
+    }
+
+    /// Lets scripts read the files under `folder`. Neither `..` nor a symbolic link leads out of it.
+    pub fn allow_read(self, folder: impl Into<PathBuf>) -> Self {
+        self.allow(folder.into(), Right::Read)
+    }
+
+    /// Lets scripts write and delete the files under `folder`, but not read them.
+    pub fn allow_write(self, folder: impl Into<PathBuf>) -> Self {
+        self.allow(folder.into(), Right::Write)
+    }
+
+    /// Puts `folder` on `$LOAD_PATH`, and lets scripts `require` and `load` the files under it.
+    pub fn allow_require(self, folder: impl Into<PathBuf>) -> Self {
+        self.allow(folder.into(), Right::Require)
+    }
+
+    fn allow(mut self, folder: PathBuf, right: Right) -> Self {
+        self.folders.push((folder, right));
+        self
+    }
+
+    /// Fills `ENV` with a copy of the process's environment. Without this it starts empty.
+    pub fn allow_env(mut self) -> Self {
+        self.grants.environment = true;
+        self
+    }
+
+    /// Lets scripts read the process's standard input. No limit ends a wait for it.
+    pub fn allow_stdin(mut self) -> Self {
+        self.grants.input = true;
+        self
+    }
+
+    /// Has `require` ask `loader` for the source of a feature before it looks in any folder.
+    ///
+    /// The name comes from the script, without `.rb`. `Ok(None)` means that the loader has no such feature, and an
+    /// error is raised as a `RuntimeError` that [`Error::downcast_ref`] recovers it from.
+    pub fn loader(
+        mut self,
+        loader: impl FnMut(&str) -> Result<Option<String>, Box<dyn std::error::Error + Send + Sync>> + Send + 'static,
+    ) -> Self {
+        self.loader = Some(Box::new(loader));
+        self
+    }
+
+    /// Sends what scripts print to `writer`, in place of the process's standard output.
+    pub fn stdout(mut self, writer: impl Write + Send + 'static) -> Self {
+        self.stdout = Some(Box::new(writer));
+        self
+    }
+
+    /// Sends warnings and what scripts write to `$stderr` to `writer`, in place of the process's standard error.
+    pub fn stderr(mut self, writer: impl Write + Send + 'static) -> Self {
+        self.stderr = Some(Box::new(writer));
+        self
+    }
+
+    /// Sets the sizes of the heap's slots, in bytes: `[40]` is a heap of fixed width.
+    ///
+    /// They must be 1 to 26 increasing multiples of 8, from 16 to 1024, or [`build`](Self::build) fails. Like the
+    /// three switches below, this is for measuring what an idea buys: a script behaves the same under any of them.
+    pub fn size_classes(mut self, sizes: &[usize]) -> Self {
+        self.size_classes = Some(sizes.to_vec());
+        self
+    }
+
+    /// Whether each `new` has its own cache of how to build its object. It does by default.
+    pub fn opt_new(mut self, enabled: bool) -> Self {
+        self.options.opt_new = enabled;
+        self
+    }
+
+    /// Whether calls, variables and constants are cached where they are used. They are by default.
+    pub fn inline_caches(mut self, enabled: bool) -> Self {
+        self.options.inline_caches = enabled;
+        self
+    }
+
+    /// Whether objects keep their variables in their slots, as by default, or each in a table.
+    pub fn shapes(mut self, enabled: bool) -> Self {
+        self.options.shapes = enabled;
+        self
+    }
+
+    /// Runs `hook` after a compaction, and after a collection that has freed much memory outside the heap.
+    ///
+    /// Allocators keep what is freed. A host can have its own give that back here, as `mimalloc::collect(true)` does.
+    pub fn on_memory_freed(mut self, hook: fn()) -> Self {
+        self.options.on_memory_freed = Some(hook);
+        self
+    }
+
+    /// Starts the VM.
+    ///
+    /// # Errors
+    /// If a setting is out of range, or a granted folder cannot be opened.
+    pub fn build(mut self) -> Result<Vm, Error> {
+        if let Some(sizes) = &self.size_classes {
+            self.options.size_classes = SizeClasses::new(sizes).map_err(Error::from_setting)?;
+        }
+        if !DEPTHS.contains(&self.options.max_depth) {
+            return Err(Error::from_setting(format_args!("the depth must be in {DEPTHS:?}")));
+        }
+        for (path, right) in &self.folders {
+            let unusable = |error| Error::from_setting(format_args!("cannot open {}: {error}", path.display()));
+            self.grants.folders.push(Folder::open(path, *right).map_err(unusable)?);
+        }
+        let (panics, interrupt) = (Panics::default(), InterruptHandle(Arc::clone(&self.limits.interrupt)));
+        let mut vm = Vm { inner: inlay_vm::Vm::new(&LIBRARY, self.options), panics: panics.clone(), interrupt };
+        vm.enter(|context| {
+            context.attempt(|cx| {
+                *cx.state() = panics.clone();
+                self.stderr.into_iter().for_each(|writer| host::set_error_output(cx, panics.guard(writer)));
+                self.loader.into_iter().for_each(|loader| set_loader(cx, loader));
+                host::prepare(cx, self.stdout.map(|writer| panics.guard(writer)))?;
+                host::grant(cx, self.grants)
+            })
+        })?;
+        *vm.inner.limits_mut() = self.limits;
+        Ok(vm)
+    }
+}
+
+fn set_loader(cx: &Cx<'_>, mut loader: Loader) {
+    let supplier = move |cx: &Cx<'_>, feature: &str| {
+        let outcome = panics::catch(|| loader(feature).map_err(|error| error::raise_foreign(cx, error)));
+        outcome.unwrap_or_else(|payload| Err(panics::halt(cx, payload)))
+    };
+    host::set_supplier(cx, Box::new(supplier));
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,129 @@
+//! What an embedding host needs: roots that it holds, methods that are its closures, and jumps that wait for it.
+
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::class::method::Definition;
+use crate::internal::*;
+use crate::interp::Unwinding;
+
+/// The body of a method. Its slice is the receiver and then the arguments.
+pub type HostFn = dyn for<'s> Fn(&mut Cx<'s>, &'s [Value<'s>]) -> Result<Value<'s>> + Send;
+
+/// The places of the roots that have been dropped, on any thread. Its address identifies the VM.
+#[derive(Default)]
+struct Dropped(Mutex<Vec<usize>>);
+
+impl Dropped {
+    fn lock(&self) -> MutexGuard<'_, Vec<usize>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Keeps a value alive until it is dropped. The value may move meanwhile.
+pub struct Root {
+    place: usize,
+    dropped: Arc<Dropped>,
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        self.dropped.lock().push(self.place);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Hosted {
+    roots: RefCell<Vec<Raw>>,
+    dropped: Arc<Dropped>,
+    /// A method's `identity` is one more than its place here.
+    functions: RefCell<Vec<Rc<HostFn>>>,
+}
+
+impl Hosted {
+    /// Visits the values that the host still holds.
+    pub fn for_each_root(&self, visit: impl FnMut(&mut Raw)) {
+        let roots = &mut *self.roots.borrow_mut();
+        self.dropped.lock().iter().for_each(|&place| roots[place] = Raw::NIL);
+        roots.iter_mut().for_each(visit);
+    }
+}
+
+/// Holds a `break`, `return`, `throw` or halt while the host function that it is leaving runs on.
+#[derive(Clone, Copy)]
+pub struct ParkedJump<'s>(Slot<'s>);
+
+impl ParkedJump<'_> {
+    /// Takes what is unwinding, and returns it only if it is an exception.
+    pub fn park<'t>(self, cx: &Cx<'t>, _error: Error) -> Option<Value<'t>> {
+        match cx.vm.stack.take_unwinding() {
+            Unwinding::Raise(exception) => return Some(cx.keep(exception)),
+            jump => self.0.set(cx, jump.pack(cx.vm)),
+        }
+        None
+    }
+
+    /// Goes on with the jump, if there is one.
+    pub fn resume(self, cx: &Cx<'_>) -> Result<()> {
+        let packed = self.0.get(cx).raw();
+        if packed.is_nil() { Ok(()) } else { Err(cx.vm.stack.unwind(Unwinding::unpack(packed))) }
+    }
+}
+
+fn call_host<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
+    let vm = cx.vm;
+    let method = vm.stack.frame().method().expect("a native frame has its method");
+    let function = Rc::clone(&vm.hosted.functions.borrow()[method.identity as usize - 1]);
+    vm.fibers.without_yielding(|| function(cx, window))
+}
+
+impl<'s> Cx<'s> {
+    /// The same context, for a type that must own one.
+    pub fn reborrow(&mut self) -> Cx<'_> {
+        Cx::new(self.vm)
+    }
+
+    pub fn root(&self, value: Value<'_>) -> Root {
+        let Hosted { roots, dropped, .. } = &self.vm.hosted;
+        let roots = &mut *roots.borrow_mut();
+        let place = dropped.lock().pop().unwrap_or_else(|| {
+            roots.push(Raw::NIL);
+            roots.len() - 1
+        });
+        roots[place] = value.raw();
+        Root { place, dropped: Arc::clone(dropped) }
+    }
+
+    /// The root's value, unless it is another VM's.
+    pub fn rooted(&self, root: &Root) -> Option<Value<'s>> {
+        let Hosted { roots, dropped, .. } = &self.vm.hosted;
+        Arc::ptr_eq(dropped, &root.dropped).then(|| self.keep(roots.borrow()[root.place]))
+    }
+
+    pub fn jump_parking(&self) -> ParkedJump<'s> {
+        ParkedJump(self.slot(Value::NIL))
+    }
+
+    /// The block of the running native method.
+    pub fn given_block(&self) -> Option<Block<'s>> {
+        Block::new(self.vm.stack.frame().block.get())
+    }
+
+    /// A nameless class whose instances are records.
+    pub fn new_record_class(&self) -> Result<Module<'s>> {
+        let class = self.new_class(self.module(OBJECT))?;
+        class.class().allocator.set(Allocator::Record);
+        Ok(class)
+    }
+}
+
+impl Module<'_> {
+    /// Defines a method whose body is `function`, which lasts as long as the VM. It calls no hook.
+    pub fn define_host_method(self, cx: &mut Cx<'_>, name: Sym, visibility: Visibility, function: Box<HostFn>) {
+        let functions = &cx.vm.hosted.functions;
+        functions.borrow_mut().push(function.into());
+        let identity = functions.borrow().len() as u32;
+        let definition = Definition { identity, ..Definition::new(name, self.id(), visibility) };
+        cx.vm.add_method(cx.vm.new_method(definition, Body::Native(call_host)));
+    }
+}
