@@ -109,3 +109,20 @@ fn a_closed_pipe_ends_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
     assert_eq!(child.wait_with_output().unwrap().stderr, b"");
 }
+
+#[test]
+fn a_limit_ends_the_run_with_status_3_and_names_the_line() {
+    let source = "at_exit { puts 1 }\na = []; loop { a << 'x' * 99 }";
+    for (flag, amount, name) in [("--fuel", "9999", "fuel"), ("--memory-limit", "4M", "memory")] {
+        let run = inlay(&[flag, amount, "-e", source]);
+        assert_eq!((run.status, &*run.out), (Some(3), ""));
+        assert!(run.err.starts_with("-e:2:") && run.err.ends_with(&format!("the {name} limit\n")), "{}", run.err);
+    }
+    assert!(inlay(&["--timeout", "0.1", "-e", "sleep"]).err.ends_with("the time limit\n"));
+    assert_eq!(inlay(&["--memory-limit", "lots", "-e", "1"]).status, Some(2));
+}
+
+#[test]
+fn the_sandbox_grants_nothing() {
+    assert_eq!(inlay(&["--sandbox", "-e", "p ENV.size, File.exist?('Cargo.toml')"]).out, "0\nfalse\n");
+}
