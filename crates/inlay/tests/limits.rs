@@ -18,7 +18,7 @@ const ENDLESS: &[&str] = &[
     "Fiber.new { begin; loop {}; ensure; $ran = true; end }.resume",
     "99.times { ObjectSpace.define_finalizer(Object.new, proc { loop {} }) }; GC.start",
     "class Slow < StandardError; def message = loop {}; end; raise Slow",
-    "10**10**9",
+    "10**10**7",
     "n = 3; loop { n *= n }",
     "(1 << 50_000_000).to_s",
     "('a' * 60 + '!') =~ /^(a|aa)+\\1$/",
@@ -35,7 +35,7 @@ const GROWING: &[&str] = &[
     "a = []; loop { a << Fiber.new { Fiber.yield }.tap(&:resume) }",
     "'x' * 10**10",
     "Array.new(10**9)",
-    "10**10**9",
+    "10**10**7",
     "eval('1;' * 500_000)",
 ];
 

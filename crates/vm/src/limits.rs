@@ -79,7 +79,10 @@ impl Vm {
     pub(crate) fn start_metering(&self) {
         let meter = &self.meter;
         meter.used.set(0);
-        meter.halted.set(None);
+        if meter.halted.take().is_some() {
+            // The next frames would keep the stopped script's locals alive in their unused registers.
+            self.stack.clear_dead_registers();
+        }
         meter.deadline.set(meter.limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
         meter.slice.set(0);
         self.heap.countdown().refill(0);
