@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hasher};
 
 use crate::internal::*;
+use crate::object::hash_lookup::is_simple;
 
 impl Vm {
     /// A hash code that depends on which object `value` is, and not on where.
@@ -73,7 +74,7 @@ impl<'s> Cx<'s> {
         let is_module_test = || {
             self.vm
                 .find_method(self.vm.class_of(pattern), known!("==="))
-                .is_some_and(|method| method.is_builtin && method.home == MODULE)
+                .is_some_and(|method| method.is_builtin_of_module())
         };
         if let Some(module) = pattern.cast::<Class>().filter(|_| is_module_test()) {
             return Ok(self.vm.is_a(value, module));
@@ -86,7 +87,7 @@ impl<'s> Cx<'s> {
     /// The code that `value` has as a hash key.
     pub fn hash_of<'v>(&mut self, value: impl Into<Value<'v>>) -> Result<u64> {
         let value = value.into();
-        let hash = if value.object().is_none_or(|object| object.class_id() == STRING) {
+        let hash = if is_simple(value) {
             Value::from_hash(self.vm.builtin_hash(value))
         } else {
             let hash = self.call(value, known!("hash"), &[])?;

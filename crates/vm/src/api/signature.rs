@@ -170,8 +170,10 @@ macro_rules! signatures {
             Output: IntoValue<'s>,
             $($param: Param<'s>,)*
         {
-            const ARITY: i8 =
-                if false $(|| $param::OPTIONAL > 0 || $param::IS_REST || $param::IS_KEYWORDS)* { -1 } else { 0 $(+ $param::REQUIRED as i8)* };
+            const ARITY: i8 = {
+                let varies = false $(|| $param::OPTIONAL > 0 || $param::IS_REST || $param::IS_KEYWORDS)*;
+                if varies { -1 } else { 0 $(+ $param::REQUIRED as i8)* }
+            };
 
             #[inline(always)]
             fn call(self, cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {

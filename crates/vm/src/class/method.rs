@@ -45,6 +45,12 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
+    /// Whether it is one of Module's built-in methods, such as the `===` that asks for an object's class.
+    #[inline]
+    pub fn is_builtin_of_module(&self) -> bool {
+        self.is_builtin && self.home == MODULE
+    }
+
     pub fn new(name: Sym, owner: ClassId, visibility: Visibility) -> Definition {
         let (original_name, home, definee) = (name, owner, owner);
         Definition {

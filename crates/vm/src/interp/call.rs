@@ -291,18 +291,11 @@ impl Vm {
         self.link(func)?;
         let is_plain = window.count == usize::from(func.plain_arity) && window.keywords == KeywordList::NONE;
         let mismatch = if is_plain { None } else { self.bind(func, window, strict)? };
-        let caller = self.stack.frame();
-        let top = window.base.wrapping_add(func.registers.into());
-        if !self.stack.reserve(top) || !self.stack.has_room(caller, top) {
-            return Err(self.stack_overflow());
-        }
-        // SAFETY: there is room for another frame, and its fields are cells of plain data.
-        let frame = unsafe { &*caller.above() };
-        frame.start(window.flags, window.base, func);
-        frame.pc.set(func.entry);
+        let is_ready = self.stack.reserve(window.base.wrapping_add(func.registers.into()));
+        let pushed = if is_ready { self.try_push(self.stack.frame(), window.flags, window.base, func) } else { None };
+        let frame = pushed.ok_or_else(|| self.stack_overflow())?;
         frame.block.set(Raw::NIL);
         describe(frame);
-        self.stack.set_frame(frame);
         match mismatch {
             None => Ok(frame),
             Some(mismatch) => {
@@ -311,6 +304,25 @@ impl Vm {
                 Err(error)
             }
         }
+    }
+
+    /// Pushes a frame for linked code whose parameters are at `window`, if there is room.
+    #[inline(always)]
+    pub(super) fn try_push<'a>(
+        &self,
+        caller: &Frame,
+        flags: u64,
+        window: *mut Raw,
+        func: Gc<Func>,
+    ) -> Option<&'a Frame> {
+        self.stack.has_room(caller, window.wrapping_add(func.registers.into())).then(|| {
+            // SAFETY: there is room for another frame, and its fields are cells of plain data.
+            let frame = unsafe { &*caller.above() };
+            frame.start(flags, window, func);
+            frame.pc.set(func.entry);
+            self.stack.set_frame(frame);
+            frame
+        })
     }
 
     /// Runs a native method to its end, in a frame of its own.

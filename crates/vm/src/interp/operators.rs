@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use inlay_strings::Validity;
 
+use super::cache::{Action, Cache};
 use crate::internal::*;
 use crate::limits::UNCHECKED_BYTES;
 
@@ -172,15 +173,9 @@ impl Vm {
 
     /// `pattern === value`
     #[inline(never)]
-    pub(super) fn matches_quickly(
-        &self,
-        frame: &Frame,
-        cache: &super::Cache,
-        pattern: Raw,
-        value: Raw,
-    ) -> Option<bool> {
+    pub(super) fn matches_quickly(&self, frame: &Frame, cache: &Cache, pattern: Raw, value: Raw) -> Option<bool> {
         let Some(module) = pattern.cast::<Class>() else { return self.equal_quickly(frame, pattern, value) };
-        let is_builtin = matches!(cache.action(), super::cache::Action::Native { method, .. } if method.is_builtin && method.home == MODULE);
+        let is_builtin = matches!(cache.action(), Action::Native { method, .. } if method.is_builtin_of_module());
         (cache.key.get() == pattern.class_id().0 && is_builtin).then(|| self.is_a(value, module))
     }
 

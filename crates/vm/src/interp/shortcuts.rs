@@ -134,19 +134,6 @@ impl Vm {
         true
     }
 
-    /// Pushes a frame for linked code whose parameters are at `window`, if there is room.
-    #[inline(always)]
-    fn try_push<'a>(&self, caller: &Frame, flags: u64, window: *mut Raw, func: Gc<Func>) -> Option<&'a Frame> {
-        self.stack.has_room(caller, window.wrapping_add(func.registers.into())).then(|| {
-            // SAFETY: there is room for another frame, and its fields are cells of plain data.
-            let frame = unsafe { &*caller.above() };
-            frame.start(flags, window, func);
-            frame.pc.set(func.entry);
-            self.stack.set_frame(frame);
-            frame
-        })
-    }
-
     #[inline(always)]
     fn try_enter_method(
         &self,

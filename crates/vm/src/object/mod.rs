@@ -2,7 +2,7 @@
 
 pub(crate) mod array;
 pub(crate) mod hash;
-mod hash_lookup;
+pub(crate) mod hash_lookup;
 mod header;
 pub(crate) mod ivars;
 pub(crate) mod number;
