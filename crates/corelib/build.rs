@@ -1,4 +1,4 @@
-//! Compiles the core library's Ruby to static rows, and lists the names that become built-in symbols.
+//! Compiles the core library's Ruby to static rows, and lists the built-in symbols and the files of `lib`.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "a build script runs no scripts")]
 
@@ -14,6 +14,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=src");
+    println!("cargo::rerun-if-changed=lib");
     build().map_or_else(
         |error| {
             eprintln!("{error}");
@@ -48,7 +49,18 @@ fn build() -> Result<()> {
     );
     fs::write(out.join("ruby.rs"), ruby)?;
     fs::write(out.join("names.rs"), format!("pub const NAMES: &[&str] = &{:#?};\n", Vec::from_iter(names)))?;
+    fs::write(out.join("sources.rs"), library_sources()?)?;
     Ok(())
+}
+
+/// An expression that lists each file of `lib` with its text.
+fn library_sources() -> Result<String> {
+    let mut rows = String::new();
+    for path in files(Path::new("lib"))? {
+        let name = path.strip_prefix("lib")?.with_extension("");
+        rows += &format!("({name:?}, include_bytes!({:?})),\n", path.canonicalize()?);
+    }
+    Ok(format!("&[\n{rows}]"))
 }
 
 /// Every file under `folder`, in a fixed order.

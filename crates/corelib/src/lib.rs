@@ -20,6 +20,7 @@ pub mod host;
 mod integer;
 mod io;
 mod kernel;
+mod libraries;
 mod module;
 mod numeric;
 mod object_space;

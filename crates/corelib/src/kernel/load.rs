@@ -6,6 +6,7 @@ use std::sync::Arc;
 use inlay_vm::bytecode::Role;
 
 use crate::io::path::{self, PathName};
+use crate::libraries;
 use crate::os::{self, Bytes};
 use crate::prelude::*;
 
@@ -26,17 +27,6 @@ pub static METHODS: Topic = Topic::new(
     GlobalRow::new(sym!("$LOADED_FEATURES")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
     GlobalRow::new(sym!("$\"")).alias_of(sym!("$LOADED_FEATURES")),
 ]);
-
-/// The libraries that are part of the core, which `require` has nothing to do for.
-const BUILT_IN: [&[u8]; 6] = [b"complex", b"enumerator", b"fiber", b"pp", b"rational", b"set"];
-
-/// A library that is compiled in, and that defines nothing until it is required.
-struct Extension {
-    name: &'static str,
-    load: fn(&mut Cx<'_>) -> Result<()>,
-}
-
-static EXTENSIONS: &[Extension] = &[Extension { name: "objspace.rb", load: crate::object_space::load_objspace }];
 
 #[derive(Default)]
 struct Loader {
@@ -123,7 +113,7 @@ fn run(cx: &mut Cx<'_>, path: &[u8]) -> Result<()> {
     run_text(cx, path, &text)
 }
 
-fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
+pub fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
     let file = String::from_utf8_lossy(path);
     let code = cx.compile(EvalSource { text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required)?;
     cx.run_file(Arc::new(code)).map(drop)
@@ -136,12 +126,12 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
         features.items(cx).iter().any(|known| known.as_str().is_some_and(|known| known.bytes(cx) == name))
     };
     let name = if feature.ends_with(b".rb") { feature.clone() } else { [&feature, &b".rb"[..]].concat() };
-    if is_loaded(cx, &name) || BUILT_IN.contains(&&feature[..]) {
+    if is_loaded(cx, &name) || libraries::is_part_of_core(&feature) {
         return Ok(false);
     }
-    if let Some(extension) = EXTENSIONS.iter().find(|extension| extension.name.as_bytes() == name) {
-        (extension.load)(cx)?;
-        return features.push(cx, cx.string(name)?).map(|()| true);
+    if let Some(library) = libraries::find(&name) {
+        let has_run = unless_loading(cx, &name, |cx| library.load(cx))?;
+        return if has_run { features.push(cx, cx.string(name)?).map(|()| true) } else { Ok(false) };
     }
     if let Some(text) = supplied_source(cx, &name)? {
         cx.state::<Loader>().supplied.insert(name.clone());

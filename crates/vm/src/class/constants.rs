@@ -1,6 +1,6 @@
 //! Constants and class variables: their tables, and the order in which modules are searched for them.
 
-use super::library::Getter;
+use super::library::{ConstantSource, Getter};
 use crate::internal::*;
 
 #[derive(Clone, Copy)]
@@ -54,7 +54,13 @@ impl Vm {
             }
         }
         for row in self.library.topics().filter(|topic| topic.class == class.id).flat_map(|topic| topic.constants) {
-            self.edit_rare(class, |rare| rare.constants.insert(row.name, Constant::new(Content::Builtin(row.make))));
+            let content = match row.source {
+                ConstantSource::Made(make) => Content::Builtin(make),
+                ConstantSource::Feature(feature) => {
+                    Content::Autoload(self.concat(Encoding::US_ASCII, &[feature.as_bytes()], None).value())
+                }
+            };
+            self.edit_rare(class, |rare| rare.constants.insert(row.name, Constant::new(content)));
         }
     }
 

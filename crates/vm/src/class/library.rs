@@ -134,12 +134,23 @@ impl MethodRow {
 /// A built-in constant, whose value is made when it is first read.
 pub struct ConstantRow {
     pub(crate) name: Sym,
-    pub(crate) make: Getter,
+    pub(crate) source: ConstantSource,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ConstantSource {
+    Made(Getter),
+    Feature(&'static str),
 }
 
 impl ConstantRow {
     pub const fn new(name: Sym, make: Getter) -> ConstantRow {
-        ConstantRow { name, make }
+        ConstantRow { name, source: ConstantSource::Made(make) }
+    }
+
+    /// A constant that requiring `feature` defines.
+    pub const fn autoload(name: Sym, feature: &'static str) -> ConstantRow {
+        ConstantRow { name, source: ConstantSource::Feature(feature) }
     }
 }
 

@@ -1,0 +1,43 @@
+//! The libraries that are compiled in, and that cost nothing until they are required.
+//!
+//! A library is a part in Rust, a file of ordinary Ruby in this crate's `lib` folder, or both in that order.
+
+use crate::kernel::load::run_text;
+use crate::prelude::*;
+
+/// Defines the part of a library that is in Rust.
+type Install = fn(&mut Cx<'_>) -> Result<()>;
+
+#[rustfmt::skip]
+static NATIVE: &[(&str, Install)] = &[
+    ("objspace", crate::object_space::load_objspace),
+];
+
+static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+
+/// Whether `require` has nothing to do for `feature`, because the core has it.
+pub fn is_part_of_core(feature: &[u8]) -> bool {
+    [&b"complex"[..], b"enumerator", b"fiber", b"pp", b"rational", b"set"].contains(&feature)
+}
+
+pub struct BuiltIn {
+    name: &'static str,
+    install: Option<Install>,
+    source: Option<&'static [u8]>,
+}
+
+/// The library that `file`, such as `json.rb`, names.
+pub fn find(file: &[u8]) -> Option<BuiltIn> {
+    let wanted = file.strip_suffix(b".rb")?;
+    let native = NATIVE.iter().find(|(name, _)| name.as_bytes() == wanted);
+    let ruby = SOURCES.iter().find(|(name, _)| name.as_bytes() == wanted);
+    let name = native.map(|row| row.0).or(ruby.map(|row| row.0))?;
+    Some(BuiltIn { name, install: native.map(|row| row.1), source: ruby.map(|row| row.1) })
+}
+
+impl BuiltIn {
+    pub fn load(&self, cx: &mut Cx<'_>) -> Result<()> {
+        self.install.map_or(Ok(()), |install| install(cx))?;
+        self.source.map_or(Ok(()), |text| run_text(cx, format!("<internal:{}>", self.name).as_bytes(), text))
+    }
+}
