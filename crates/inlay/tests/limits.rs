@@ -22,6 +22,11 @@ const ENDLESS: &[&str] = &[
     "n = 3; loop { n *= n }",
     "(1 << 50_000_000).to_s",
     "('a' * 60 + '!') =~ /^(a|aa)+\\1$/",
+    "('a' * 300_000 + '!b') =~ /a*[b-c]{2}/",
+    "('a' * 300_000).rindex(/a*[bc]/)",
+    "('9' * 5_000_000).to_i",
+    "Integer('9' * 5_000_000)",
+    "format('%d', 1 << 50_000_000)",
 ];
 
 const GROWING: &[&str] = &[
@@ -87,6 +92,21 @@ fn another_thread_can_interrupt() {
     vm.define_function("ask", move || thread::scope(|threads| drop(threads.spawn(|| handle.interrupt())))).unwrap();
     assert_eq!(vm.eval::<()>("ask; loop {}").unwrap_err().kind(), ErrorKind::Interrupted);
     assert_eq!(vm.eval::<i64>("1 + 1").unwrap(), 2);
+}
+
+#[test]
+fn a_search_notices_an_interrupt() {
+    let mut vm = Vm::builder().build().unwrap();
+    let handle = vm.interrupt_handle();
+    vm.define_function("ask", move || handle.interrupt()).unwrap();
+    let source = "text = 'a' * 60 + '!'; pattern = /^(a|aa)+\\1$/; ask; pattern.match?(text)";
+    assert_eq!(vm.eval::<()>(source).unwrap_err().kind(), ErrorKind::Interrupted);
+}
+
+#[test]
+fn searches_that_end_still_spend_fuel() {
+    let source = "text = 'a' * 22 + '!'; 100.times { text.match?(/^(a|aa)+\\1$/) }";
+    assert_stops(Vm::builder().fuel(500_000), source, ErrorKind::Fuel);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, Sign};
 
 use super::Numeral;
 use super::directive::Directive;
+use crate::integer::cost;
 use crate::prelude::*;
 use crate::string::Builder;
 use crate::string::text::Buffer;
@@ -22,6 +23,10 @@ pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value
     let is_negative = integer.as_int().is_some_and(i64::is_negative) || integer.as_big().is_some_and(is_below_zero);
     // Without a sign flag, these radixes show a negative number in two's complement, as `..f01`.
     let is_complement = is_negative && radix != 10 && directive.plus.is_none();
+    if let Some(big) = integer.as_big() {
+        cost::conversion(cx, big.bits(), radix)?;
+        cx.reserve(big.bits() as usize / radix.ilog2() as usize)?;
+    }
     let mut digits = Buffer::new();
     match integer.as_int() {
         Some(small) if !is_complement => push_small(&mut digits, small.unsigned_abs(), radix),

@@ -19,3 +19,8 @@ pub fn quotient(cx: &Cx<'_>, dividend: u64, divisor: u64) -> Result<()> {
 pub fn quadratic(cx: &Cx<'_>, bits: u64, rounds: u64) -> Result<()> {
     cx.charge(words(bits).saturating_pow(2).saturating_mul(rounds))
 }
+
+/// Reading or writing the digits of a number, which is linear only where `radix` is a power of two.
+pub fn conversion(cx: &Cx<'_>, bits: u64, radix: u32) -> Result<()> {
+    if radix.is_power_of_two() { cx.charge(bits) } else { quadratic(cx, bits, 1) }
+}

@@ -49,6 +49,7 @@ fn digits<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<Int<'s>>) -> Result<A
             cx.array(&quotients.filter_map(|rest| Value::small_int(rest % base)).collect::<Vec<_>>())
         }
         (Int::Big(big), Int::Small(base @ ..=256)) => {
+            super::cost::conversion(cx, big.bits(), base as u32)?;
             cx.array(&big.to_radix_le(base as u32).1.into_iter().map(Value::from).collect::<Vec<_>>())
         }
         _ => {

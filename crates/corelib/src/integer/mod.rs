@@ -2,7 +2,7 @@
 
 pub mod arithmetic;
 mod bits;
-mod cost;
+pub mod cost;
 pub mod digits;
 mod power;
 

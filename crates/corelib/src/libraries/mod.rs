@@ -2,6 +2,9 @@
 //!
 //! A library is a part in Rust, a file of ordinary Ruby in this crate's `lib` folder, or both in that order.
 
+mod escape;
+mod strscan;
+
 use crate::kernel::load::run_text;
 use crate::prelude::*;
 
@@ -10,7 +13,10 @@ type Install = fn(&mut Cx<'_>) -> Result<()>;
 
 #[rustfmt::skip]
 static NATIVE: &[(&str, Install)] = &[
+    ("cgi/escape", escape::load_cgi),
+    ("erb/escape", escape::load_erb),
     ("objspace", crate::object_space::load_objspace),
+    ("strscan", strscan::load),
 ];
 
 static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

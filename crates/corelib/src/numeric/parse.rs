@@ -88,6 +88,7 @@ impl<'t> Reader<'t> {
         if let Some(small) = small {
             return cx.integer(if negative { -small } else { small }).map(Some);
         }
+        crate::integer::cost::conversion(cx, digits.len() as u64 * u64::from(base.ilog2() + 1), base)?;
         let big = BigInt::from_radix_be(if negative { Sign::Minus } else { Sign::Plus }, &digits, base);
         big.map(|big| cx.big_integer(big)).transpose()
     }

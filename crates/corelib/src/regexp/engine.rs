@@ -1,8 +1,7 @@
 //! The regular expression engine. This is the only module that names ferroni.
 //!
-//! It backtracks without memoising, so a pattern such as `/^(a*)*$/` can reach [`BACKTRACK_LIMIT`] and raise
-//! `Regexp::TimeoutError`. To bound the stack that compiling takes, it refuses a pattern of more than about 4,000 terms
-//! or 128 nested groups.
+//! It backtracks without memoising and cannot poll, so `metered` gives it a little work at a time. To bound the stack
+//! that compiling takes, it refuses a pattern of more than [`MOST_TERMS`] terms or 128 nested groups.
 
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use ferroni::error::RegexError;
 use ferroni::oniguruma::{self as onig, OnigRegion, OnigSyntaxType, RegexType};
 use ferroni::regenc::OnigEncoding;
 use ferroni::regsyntax::OnigSyntaxRuby;
-use ferroni::{regcomp, regexec};
+use ferroni::{regcomp, regexec, regparse};
 
 use super::groups::Groups;
 use super::option;
@@ -26,9 +25,11 @@ static SYNTAX: OnigSyntaxType = OnigSyntaxType {
     meta_char_table: onig::OnigMetaCharTableType { ..OnigSyntaxRuby.meta_char_table },
 };
 
-/// A search cannot poll, so one attempt gives up after this many backtracks, plus some for each byte of the subject.
-const BACKTRACK_LIMIT: u64 = 100_000_000;
-const BACKTRACKS_PER_BYTE: u64 = 64;
+/// The engine recurses once for each term of a pattern, so a long one is compiled on a stack of its own.
+const MOST_TERMS: u32 = 200_000;
+const LONG_PATTERN: usize = 1024;
+const BASE_STACK: usize = 2 << 20;
+const STACK_PER_TERM: usize = 1024;
 /// About the bytes that the engine keeps for each place that it may backtrack to.
 const STACK_ENTRY: usize = 64;
 
@@ -50,17 +51,17 @@ pub enum Charset {
     Bytes,
 }
 
-/// What a search may use.
+/// What one run of the engine may use.
 #[derive(Clone, Copy)]
 pub struct Bounds {
     pub time: Option<Duration>,
-    pub backtracks: Option<u64>,
+    pub backtracks: u64,
     pub bytes: Option<usize>,
 }
 
 /// Why a search did not finish.
 pub enum Failure {
-    GaveUp,
+    OutOfTime,
     OutOfBacktracks,
     OutOfMemory,
     Other(String),
@@ -69,6 +70,16 @@ pub enum Failure {
 /// Memory that searches reuse.
 #[derive(Default)]
 pub struct Scratch(Option<OnigRegion>);
+
+impl Scratch {
+    /// The groups of the last search that succeeded, in a text that starts at `origin`.
+    #[inline]
+    pub fn groups(&self, origin: usize) -> Option<Groups> {
+        let region = self.0.as_ref()?;
+        let count = region.num_regs as usize;
+        Some(Groups::from_offsets(origin, &region.beg[..count], &region.end[..count]))
+    }
+}
 
 /// A name, and the numbers of the groups that have it.
 pub struct NamedGroup {
@@ -102,7 +113,14 @@ impl Program {
             Charset::Utf8 => &ONIG_ENCODING_UTF8,
             Charset::Bytes => &ONIG_ENCODING_ASCII,
         };
-        let code = regcomp::onig_new(pattern, flags, encoding, &SYNTAX).map_err(describe)?;
+        let compile = || regcomp::onig_new(pattern, flags, encoding, &SYNTAX).map_err(describe);
+        let code = if pattern.len() < LONG_PATTERN {
+            compile()?
+        } else {
+            // The engine has this setting for the whole process alone. Every VM gives it the same value.
+            regparse::onig_set_ast_node_limit(MOST_TERMS);
+            stacker::grow(BASE_STACK + STACK_PER_TERM * (2 * pattern.len()).min(MOST_TERMS as usize), compile)?
+        };
         Ok(Self { code, charset, sees_search_start: memchr::memmem::find(pattern, br"\G").is_some() })
     }
 
@@ -117,95 +135,77 @@ impl Program {
         groups
     }
 
-    /// Searches `text`, which must be valid in the program's charset.
-    pub fn search(
+    pub fn sees_search_start(&self) -> bool {
+        self.sees_search_start
+    }
+
+    /// Whether a character of `text` starts, or it ends, at `offset`.
+    pub fn is_boundary(&self, text: &[u8], offset: usize) -> bool {
+        self.charset == Charset::Bytes || !matches!(text.get(offset), Some(0x80..=0xBF))
+    }
+
+    /// Searches `text`, which must be valid in the program's charset, and leaves the groups in `scratch`. Without
+    /// that, it only finds whether there is a match, which is cheaper.
+    ///
+    /// A backward search cuts a match off just after its start, so it is of use only where `\G` must be right.
+    #[inline]
+    pub fn run(
         &self,
         text: &[u8],
         search: Search,
         bounds: Bounds,
-        scratch: &mut Scratch,
-    ) -> Result<Option<Groups>, Failure> {
-        let (found, region) = self.run(text, search, bounds, Some(scratch.0.take().unwrap_or_default()));
-        scratch.0 = region;
-        let is_found = found?;
-        Ok(scratch.0.as_ref().filter(|_| is_found).map(|region| {
-            let count = region.num_regs as usize;
-            Groups::from_offsets(&region.beg[..count], &region.end[..count])
-        }))
-    }
-
-    /// Whether a search would succeed, which is cheaper to know than where.
-    pub fn is_match(&self, text: &[u8], search: Search, bounds: Bounds) -> Result<bool, Failure> {
-        self.run(text, search, bounds, None).0
-    }
-
-    fn run(
-        &self,
-        text: &[u8],
-        search: Search,
-        bounds: Bounds,
-        region: Option<OnigRegion>,
-    ) -> (Result<bool, Failure>, Option<OnigRegion>) {
-        let (Search::Forward(start) | Search::Backward(start) | Search::At(start)) = search;
-        let len = text.len();
-        if i32::try_from(len).is_err() {
-            return (Err(Failure::Other("string too long to match".into())), region);
-        }
-        if start > len {
-            return (Ok(false), region);
-        }
-        let mut limits = regexec::onig_new_match_param();
-        limits.retry_limit_in_match = BACKTRACK_LIMIT + BACKTRACKS_PER_BYTE * len as u64;
-        limits.retry_limit_in_search = bounds.backtracks.map_or(0, |count| count.max(1));
-        limits.match_stack_limit = bounds.bytes.map_or(0, |bytes| (bytes / STACK_ENTRY).clamp(1, 1 << 30) as u32);
-        limits.time_limit = bounds.time.map_or(0, |timeout| timeout.as_millis().clamp(1, u32::MAX.into()) as u64);
-        let (program, none) = (&self.code, onig::ONIG_OPTION_NONE);
-        let (result, region) = match search {
-            Search::Forward(_) => {
+        scratch: Option<&mut Scratch>,
+    ) -> Result<bool, Failure> {
+        let limits = regexec::OnigMatchParam {
+            match_stack_limit: bounds.bytes.map_or(0, |bytes| (bytes / STACK_ENTRY).clamp(1, 1 << 30) as u32),
+            retry_limit_in_match: 0,
+            retry_limit_in_search: bounds.backtracks,
+            time_limit: bounds.time.map_or(0, |timeout| timeout.as_millis().clamp(1, u32::MAX.into()) as u64),
+            progress_callout: None,
+            retraction_callout: None,
+            callout_user_data: std::ptr::null_mut(),
+        };
+        let (program, len, none) = (&self.code, text.len(), onig::ONIG_OPTION_NONE);
+        with_region(scratch, |region| match search {
+            Search::Forward(start) => {
                 regexec::onig_search_with_param(program, text, len, start, len, region, none, &limits)
             }
-            Search::Backward(_) if !self.sees_search_start => self.match_backward(text, start, region, &limits),
-            Search::Backward(1..) => {
+            Search::Backward(start @ 1..) => {
                 regexec::onig_search_with_param(program, text, len, start, 0, region, none, &limits)
             }
-            _ => regexec::onig_match_with_param(program, text, len, start, region, none, &limits),
-        };
-        let found = match result {
-            0.. => Ok(true),
-            onig::ONIG_MISMATCH => Ok(false),
-            onig::ONIGERR_TIME_LIMIT_OVER | onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER => Err(Failure::GaveUp),
-            onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER => Err(Failure::OutOfBacktracks),
-            onig::ONIGERR_MATCH_STACK_LIMIT_OVER => Err(Failure::OutOfMemory),
-            code => Err(Failure::Other(describe(code.into()))),
-        };
-        (found, region)
+            Search::Backward(start) | Search::At(start) => {
+                regexec::onig_match_with_param(program, text, len, start, region, none, &limits)
+            }
+        })
     }
 
-    /// Tries each character from `start` back. The engine's own backward search cuts a match off just after `start`.
-    fn match_backward(
-        &self,
-        text: &[u8],
-        start: usize,
-        mut region: Option<OnigRegion>,
-        limits: &regexec::OnigMatchParam,
-    ) -> (i32, Option<OnigRegion>) {
-        let is_boundary = |&at: &usize| self.charset == Charset::Bytes || !matches!(text.get(at), Some(0x80..=0xBF));
-        let mut result = onig::ONIG_MISMATCH;
-        for at in (0..=start).rev().filter(is_boundary) {
-            (result, region) = regexec::onig_match_with_param(
-                &self.code,
-                text,
-                text.len(),
-                at,
-                region,
-                onig::ONIG_OPTION_NONE,
-                limits,
-            );
-            if result != onig::ONIG_MISMATCH {
-                break;
-            }
+    /// Matches at `start` within the engine's own bound on backtracks. Unlike [`run`](Self::run), it reuses memory.
+    #[inline]
+    pub fn match_at(&self, text: &[u8], start: usize, scratch: Option<&mut Scratch>) -> Result<bool, Failure> {
+        with_region(scratch, |region| {
+            regexec::onig_match(&self.code, text, text.len(), start, region, onig::ONIG_OPTION_NONE)
+        })
+    }
+}
+
+#[inline]
+fn with_region(
+    mut scratch: Option<&mut Scratch>,
+    run: impl FnOnce(Option<OnigRegion>) -> (i32, Option<OnigRegion>),
+) -> Result<bool, Failure> {
+    let (result, region) = run(scratch.as_mut().map(|scratch| scratch.0.take().unwrap_or_default()));
+    if let Some(scratch) = scratch {
+        scratch.0 = region;
+    }
+    match result {
+        0.. => Ok(true),
+        onig::ONIG_MISMATCH => Ok(false),
+        onig::ONIGERR_TIME_LIMIT_OVER => Err(Failure::OutOfTime),
+        onig::ONIGERR_RETRY_LIMIT_IN_SEARCH_OVER | onig::ONIGERR_RETRY_LIMIT_IN_MATCH_OVER => {
+            Err(Failure::OutOfBacktracks)
         }
-        (result, region)
+        onig::ONIGERR_MATCH_STACK_LIMIT_OVER => Err(Failure::OutOfMemory),
+        code => Err(Failure::Other(describe(code.into()))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::prelude::*;
 
@@ -14,11 +14,17 @@ impl Groups {
     /// A match without groups.
     #[inline]
     pub fn only(span: Span<usize>) -> Self {
-        Self(smallvec![(span.start.cast_signed(), span.end.cast_signed())])
+        Self(SmallVec::from_buf_and_len([(span.start.cast_signed(), span.end.cast_signed()); 4], 1))
     }
 
-    pub(super) fn from_offsets(starts: &[i32], ends: &[i32]) -> Self {
-        Self(starts.iter().zip(ends).map(|(&start, &end)| (start.min(end) as isize, end as isize)).collect())
+    #[inline]
+    pub(super) fn from_offsets(origin: usize, starts: &[i32], ends: &[i32]) -> Self {
+        let place = |offset: i32| if offset < 0 { -1 } else { origin.cast_signed() + offset as isize };
+        let span = |(&start, &end): (&i32, &i32)| (place(start.min(end)), place(end));
+        match (starts, ends) {
+            ([start], [end]) => Self(SmallVec::from_buf_and_len([span((start, end)); 4], 1)),
+            _ => Self(starts.iter().zip(ends).map(span).collect()),
+        }
     }
 
     /// The number of groups, counting the whole match.

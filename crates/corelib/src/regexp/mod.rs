@@ -6,16 +6,17 @@
 mod engine;
 mod groups;
 mod match_data;
+mod metered;
 mod methods;
 mod object;
 mod pattern;
 mod source;
 mod translate;
 
-pub use engine::{Search, unicode};
+pub use engine::{NamedGroup, Search, unicode};
 pub use groups::Groups;
 pub use object::Regexp;
-pub use pattern::Pattern;
+pub use pattern::{Pattern, name_of, named_group};
 
 use crate::prelude::*;
 

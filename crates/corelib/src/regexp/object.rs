@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::engine::{Charset, Failure, NamedGroup, Program, Scratch, Search};
+use super::engine::{Charset, NamedGroup, Program, Scratch, Search};
 use super::translate::{Assertions, Translation, translate};
-use super::{Groups, Pattern, option, source};
+use super::{Groups, Pattern, metered, option, source};
 use crate::encoding;
 use crate::prelude::*;
 use crate::string::text;
@@ -111,25 +111,6 @@ fn invalid(cx: &Cx<'_>, source: Str<'_>, options: u8, problem: &str) -> Error {
     cx.error(class::REGEXP_ERROR, format!("{problem}: {}", String::from_utf8_lossy(&literal)))
 }
 
-/// The script's own timeout, and the host's limits.
-fn bounds(cx: &Cx<'_>, timeout: Option<Duration>) -> super::engine::Bounds {
-    // The engine counts whole milliseconds, and must not stop short of the deadline.
-    let left = cx.time_left().map(|left| left.saturating_add(Duration::from_millis(1)));
-    let time = timeout.into_iter().chain(left).min();
-    super::engine::Bounds { time, backtracks: cx.limits().fuel, bytes: cx.limits().memory }
-}
-
-#[cold]
-fn search_failed(cx: &Cx<'_>, failure: Failure) -> Error {
-    match failure {
-        Failure::OutOfBacktracks => cx.halt(Halt::Fuel),
-        Failure::OutOfMemory => cx.halt(Halt::Memory),
-        Failure::GaveUp if cx.time_left() == Some(Duration::ZERO) => cx.halt(Halt::Timeout),
-        Failure::GaveUp => cx.error(class::REGEXP_TIMEOUT_ERROR, "regexp match timeout"),
-        Failure::Other(message) => cx.error(class::REGEXP_ERROR, message),
-    }
-}
-
 /// A Regexp: a record whose one field is its frozen source.
 #[derive(Clone, Copy)]
 pub struct Regexp<'s>(Record<'s>);
@@ -220,14 +201,18 @@ impl<'s> Regexp<'s> {
         program.as_ref().map_err(|problem| invalid(cx, source, options, problem))
     }
 
+    #[inline]
     pub fn search(self, cx: &Cx<'_>, subject: Str<'_>, search: Search) -> Result<Option<Groups>> {
+        self.search_tail(cx, subject, 0, search)
+    }
+
+    /// Searches as if `subject` began at the offset `origin`, from which `search` counts and the groups do not.
+    pub fn search_tail(self, cx: &Cx<'_>, subject: Str<'_>, origin: usize, search: Search) -> Result<Option<Groups>> {
         let Payload { compiled, timeout } = self.payload(cx)?;
-        let program = self.program(cx, compiled, subject)?;
-        let result = {
-            let shared = &mut *cx.state::<Shared>();
-            program.search(subject.bytes(cx), search, bounds(cx, timeout.or(shared.timeout)), &mut shared.scratch)
-        };
-        result.map_err(|failure| search_failed(cx, failure))
+        let (program, text) = (self.program(cx, compiled, subject)?, &subject.bytes(cx)[origin..]);
+        let Shared { timeout: default_timeout, scratch, .. } = &mut *cx.state::<Shared>();
+        let is_found = metered::search(cx, program, text, search, timeout.or(*default_timeout), Some(scratch))?;
+        Ok(if is_found { scratch.groups(origin) } else { None })
     }
 
     /// Searches from the offset `from`, and sets `$~`.
@@ -244,9 +229,7 @@ impl<'s> Regexp<'s> {
         let from = text::from_start(index, || subject.char_len(cx)).and_then(|index| subject.byte_offset(cx, index));
         let Some(from) = from else { return Ok(false) };
         let timeout = timeout.or(cx.state::<Shared>().timeout);
-        program
-            .is_match(subject.bytes(cx), Search::Forward(from), bounds(cx, timeout))
-            .map_err(|failure| search_failed(cx, failure))
+        metered::search(cx, program, subject.bytes(cx), Search::Forward(from), timeout, None)
     }
 
     /// The number of the group that a name or an Integer stands for.

@@ -53,7 +53,7 @@ impl<'s> Pattern<'s> {
         let start = match search {
             Search::Forward(from) => text::find(cx, subject, needle, from)?,
             Search::Backward(from) => text::rfind(cx, subject, needle, from)?,
-            Search::At(start) => text::find(cx, subject, needle, start)?.filter(|&found| found == start),
+            Search::At(start) => text::is_at(cx, subject, needle, start)?.then_some(start),
         };
         Ok(start.map(|start| Groups::only(start..start + needle.len(cx))))
     }
@@ -68,7 +68,7 @@ impl<'s> Pattern<'s> {
         Ok(())
     }
 
-    pub(super) fn named_groups<'c>(self, cx: &'c Cx<'_>) -> Result<&'c [NamedGroup]> {
+    pub fn named_groups<'c>(self, cx: &'c Cx<'_>) -> Result<&'c [NamedGroup]> {
         match self {
             Self::Text(_) => Ok(&[]),
             Self::Regexp(regexp) => Ok(&regexp.compiled(cx)?.named_groups),
@@ -81,9 +81,7 @@ impl<'s> Pattern<'s> {
 
     /// The index of the group called `name`.
     pub fn named_group(self, cx: &Cx<'_>, groups: &Groups, name: &[u8]) -> Result<usize> {
-        let undefined = || cx.index_error(format!("undefined group name reference: {}", String::from_utf8_lossy(name)));
-        let group = self.named_groups(cx)?.iter().find(|group| *group.name == *name).ok_or_else(undefined)?;
-        Ok(group.index_in(groups))
+        named_group(cx, self.named_groups(cx)?, groups, name)
     }
 
     /// The number of the group that a name or an Integer stands for.
@@ -95,14 +93,20 @@ impl<'s> Pattern<'s> {
     }
 }
 
+/// The index of the group called `name`, which must be among `named`.
+pub fn named_group(cx: &Cx<'_>, named: &[NamedGroup], groups: &Groups, name: &[u8]) -> Result<usize> {
+    let undefined = || cx.index_error(format!("undefined group name reference: {}", String::from_utf8_lossy(name)));
+    Ok(named.iter().find(|group| *group.name == *name).ok_or_else(undefined)?.index_in(groups))
+}
+
 /// The text of a Symbol or String.
-pub(super) fn name_of<'c>(cx: &'c Cx<'_>, value: Value<'c>) -> Option<&'c [u8]> {
+pub fn name_of<'c>(cx: &'c Cx<'_>, value: Value<'c>) -> Option<&'c [u8]> {
     value.as_sym().map(|name| cx.sym_name(name)).or_else(|| value.as_str().map(|name| name.bytes(cx)))
 }
 
 impl NamedGroup {
     /// Of the groups with this name, the last that took part in the match, or else the last.
-    pub(super) fn index_in(&self, groups: &Groups) -> usize {
+    pub fn index_in(&self, groups: &Groups) -> usize {
         let taking_part = self.numbers.iter().rfind(|&&number| groups.get(number).is_some());
         taking_part.or(self.numbers.last()).copied().unwrap_or(0)
     }

@@ -137,6 +137,9 @@ impl<'a> Translator<'a> {
         if self.eat(b"?#") {
             return self.skip_comment();
         }
+        if let Some(len) = self.rest.strip_prefix(b"?~").and_then(|body| self.fixed_sequence(body)) {
+            return self.absent_sequence(len);
+        }
         let looks_around = matches!(self.rest, [b'?', b'=' | b'!', ..] | [b'?', b'<', b'=' | b'!', ..]);
         let (opening, closing) =
             if looks_around && self.assertions == Assertions::Wrapped { ("(?>(", "))") } else { ("(", ")") };
@@ -145,6 +148,48 @@ impl<'a> Translator<'a> {
             return self.group_options();
         }
         self.emit(opening);
+        Ok(())
+    }
+
+    /// The bytes and characters of a group's `body`, if it is a plain sequence of single characters.
+    fn fixed_sequence(&self, body: &[u8]) -> Option<(usize, usize)> {
+        let (mut rest, mut count) = (body, 0);
+        loop {
+            rest = match *rest {
+                [b')', ..] => return (count > 0).then_some((body.len() - rest.len(), count)),
+                [b'\\', letter, ..] if !letter.is_ascii_alphanumeric() || b"dDhHsSwWnrtfv".contains(&letter) => {
+                    &rest[2..]
+                }
+                [b'[', ..] => {
+                    let end = memchr::memchr(b']', rest)?;
+                    (!rest[1..end].iter().any(|byte| b"[\\".contains(byte))).then(|| &rest[end + 1..])?
+                }
+                [b' ' | b'\t'..=b'\r' | b'#', ..] if self.scope.options & option::EXTENDED != 0 => return None,
+                [0x80..=0xBF, ..] if self.charset == Charset::Utf8 => {
+                    rest = &rest[1..];
+                    continue;
+                }
+                [byte, ..] if !br"\(|?*+{^$".contains(&byte) => &rest[1..],
+                _ => return None,
+            };
+            count += 1;
+        }
+    }
+
+    /// The engine's `(?~abc)` stops before an `abc`, where Ruby's goes on to its last character but one.
+    fn absent_sequence(&mut self, (bytes, characters): (usize, usize)) -> Parse<()> {
+        let (after, start) = (&self.rest[bytes + 3..], self.result.pattern.len());
+        self.rest = &self.rest[2..bytes + 2];
+        while let Some(&byte) = self.rest.split_off_first() {
+            self.item(byte)?;
+        }
+        self.rest = after;
+        let absent = self.result.pattern.split_off(start);
+        self.emit([b"(?:(?:(?!", &absent[..], b")(?m:.))*"].concat());
+        if characters > 1 {
+            self.emit([b"(?:(?=", &absent[..], format!(")(?m:.){{1,{}}})?", characters - 1).as_bytes()].concat());
+        }
+        self.emit(")");
         Ok(())
     }
 

@@ -128,6 +128,13 @@ pub fn find(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Res
     Ok(rest.and_then(|rest| find_bytes(rest, needle.bytes(cx))).map(|offset| from + offset))
 }
 
+/// Whether `needle` lies at `offset`.
+#[inline]
+pub fn is_at(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, offset: usize) -> Result<bool> {
+    haystack.compatible_encoding(cx, needle)?;
+    Ok(haystack.bytes(cx).get(offset..).is_some_and(|rest| rest.starts_with(needle.bytes(cx))))
+}
+
 /// The offset of the last `needle` that starts at or before `from`.
 pub fn rfind(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Result<Option<usize>> {
     haystack.compatible_encoding(cx, needle)?;
