@@ -41,6 +41,9 @@ impl<T> From<Vec<T>> for List<T> {
 /// A name or a piece of text, as bytes.
 pub type Text = List<u8>;
 
+/// The name of the local for a block's `it`, which no script can write.
+pub const IT: &[u8] = b"<it>";
+
 /// One method, block, class body, file or `eval`.
 #[derive(Debug)]
 pub struct Code {

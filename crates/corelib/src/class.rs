@@ -41,6 +41,14 @@ inlay_vm::classes! {
     DIR: class "Dir" < OBJECT, allocate None;
     TIME: class "Time" < OBJECT, include [COMPARABLE];
     THREAD: class "Thread" < OBJECT, allocate None;
+    MUTEX: class "Thread::Mutex" < OBJECT;
+    CONDITION_VARIABLE: class "Thread::ConditionVariable" < OBJECT;
+    QUEUE: class "Thread::Queue" < OBJECT;
+    SIZED_QUEUE: class "Thread::SizedQueue" < QUEUE;
+    CLOSED_QUEUE_ERROR: class "ClosedQueueError" < STOP_ITERATION;
+    THREAD_GROUP: class "ThreadGroup" < OBJECT;
+    MONITOR: class "Monitor" < OBJECT;
+    REFINEMENT: class "Refinement" < MODULE;
     BACKTRACE: class "Thread::Backtrace" < OBJECT, allocate None;
     LOCATION: class "Thread::Backtrace::Location" < OBJECT, allocate None;
 }

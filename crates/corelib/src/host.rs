@@ -11,6 +11,8 @@ pub use crate::os::{
 };
 use crate::prelude::*;
 pub use crate::system::process::description;
+use crate::system::signal;
+use crate::thread;
 
 /// The exit status of a program that a limit has stopped.
 const STOPPED: u8 = 3;
@@ -33,12 +35,14 @@ pub struct Invocation<'a> {
 
 /// Sets `$0`, `ARGV` and `$LOAD_PATH`, and requires the libraries.
 pub fn start(cx: &mut Cx<'_>, invocation: &Invocation<'_>) -> Result<()> {
+    signal::raise_on_stop_signals(cx);
     kernel::load::note_file(cx, invocation.name.as_bytes());
     cx.store_global(sym!("$0"), cx.string(invocation.name)?);
     cx.store_global(sym!("$VERBOSE"), Value::from(invocation.is_verbose));
     for (global, items) in [(sym!("$*"), &invocation.arguments), (sym!("$LOAD_PATH"), &invocation.load_path)] {
         let items = items.iter().map(|item| cx.string(item)).collect::<Result<Vec<_>>>()?;
-        cx.store_global(global, cx.value(items)?);
+        let list = cx.global(global).and_then(|list| cx.to_ary(list))?;
+        items.into_iter().try_for_each(|item| list.push(cx, item))?;
     }
     for library in &invocation.libraries {
         cx.call(cx.main(), sym!("require"), &[cx.string(library)?.value()])?;
@@ -50,15 +54,17 @@ pub fn start(cx: &mut Cx<'_>, invocation: &Invocation<'_>) -> Result<()> {
 pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     let ended_by = outcome.err().map(|error| exception_of(cx, error));
     cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
-    let mut from_handler = None;
+    let mut from_handler = signal::run_exit_trap(cx).err().map(|error| fail_at_exit(cx, error));
     while cx.halted().is_none()
         && let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx))
     {
         if let Err(error) = cx.call(handler, sym!("call"), &[]) {
-            let exception = exception_of(cx, error);
-            cx.register(sym!("$!"), exception);
-            from_handler = Some(conclude(cx, exception));
+            from_handler = Some(fail_at_exit(cx, error));
         }
+    }
+    if cx.halted().is_none() {
+        // What another thread raises in this one now has nothing left to end.
+        let _ = thread::end_others(cx).map_err(|error| cx.take_unwound(error));
     }
     if cx.halted().is_none() && !cx.registered(sym!("%finalizers")).is_nil() {
         // Each finalizer's own exceptions are dropped, so what is left can only be a limit.
@@ -77,6 +83,12 @@ pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
         }
         _ => from_handler.unwrap_or(status),
     }
+}
+
+fn fail_at_exit(cx: &mut Cx<'_>, error: Error) -> u8 {
+    let exception = exception_of(cx, error);
+    cx.register(sym!("$!"), exception);
+    conclude(cx, exception)
 }
 
 /// The exception that is unwinding, or a new one that says why the script was stopped.
@@ -113,9 +125,14 @@ fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
     if cx.ivar(exception, sym!("%errno")) == libc::EPIPE.into() && cx.is_a(exception, class::SYSTEM_CALL_ERROR) {
         return 128 + libc::SIGPIPE as u8;
     }
-    let report = uncaught(cx, exception);
-    complain(cx, &report);
-    1
+    if cx.class_of(exception).id() != class::SIGNAL_EXCEPTION {
+        let report = uncaught(cx, exception);
+        complain(cx, &report);
+    }
+    let number = cx.ivar(exception, sym!("%signo")).as_int().filter(|_| cx.is_a(exception, class::SIGNAL_EXCEPTION));
+    // A shell must see that the signal ended the program, so that it stops its own script too.
+    number.inspect(|&number| os::act_by_default(cx, number as i32));
+    number.map_or(1, |number| 128 + number as u8)
 }
 
 fn complain(cx: &Cx<'_>, text: &str) {

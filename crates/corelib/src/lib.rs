@@ -36,6 +36,7 @@ mod structs;
 mod support;
 mod symbol;
 mod system;
+mod thread;
 
 use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
@@ -75,6 +76,7 @@ static TOPICS: &[&[&Topic]] = &[
     support::TOPICS,
     symbol::TOPICS,
     system::TOPICS,
+    thread::TOPICS,
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].

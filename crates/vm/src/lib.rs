@@ -45,8 +45,7 @@ pub mod prelude {
     pub use crate::api::*;
     pub use crate::class::library::{ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, Topic};
     pub use crate::class::{ClassId, MemberStyle, Visibility};
-    pub use crate::fiber::Fiber;
-    pub use crate::limits::{Halt, Limits};
+    pub use crate::limits::{Halt, Limits, Moment};
     pub use crate::object::{Array, Hash, HashDefault, Range, Record, Str};
     pub use crate::symbol::Sym;
     pub use crate::value::{Unpacked, Value};

@@ -12,8 +12,8 @@ use inlay_heap::PAGE_SIZE;
 use crate::internal::*;
 use crate::interp::Unwinding;
 
-/// Safepoints between two looks at the clock.
-const SLICE: u64 = 4096;
+/// Safepoints between two looks at the clock. With the look that makes a prime, so looks fall on every part of a loop.
+const SLICE: u64 = 4098;
 /// The safepoints that the core library has to clean up in after a halt, before it is halted again.
 const GRACE: u32 = 100_000;
 /// How much native work costs as much fuel as a safepoint does.
@@ -25,6 +25,9 @@ pub(crate) const UNCHECKED_BYTES: usize = 16 << 10;
 /// A request from this size on is first tried on the allocator, and one of the second size is refused outright.
 const DOUBTFUL_BYTES: usize = 256 << 20;
 const ABSURD_BYTES: usize = 64 << 30;
+
+/// What later calls may add when the data that a stopped script left behind is itself over the memory limit.
+const REPRIEVE_BYTES: usize = 256 << 10;
 
 /// Why a script is being stopped, past its `rescue` and `ensure` clauses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +68,24 @@ pub(crate) struct Meter {
     /// Where the script was when it was halted.
     halted_at: RefCell<Vec<Location>>,
     grace: Cell<u32>,
+    /// How far the memory limit is raised, for as long as it would otherwise stop every call.
+    reprieve: Cell<usize>,
     pub(crate) periodic_task: Cell<Option<PeriodicTask>>,
 }
 
-/// Work that the core library does whenever the clock is read.
-pub(crate) type PeriodicTask = fn(&mut Cx<'_>) -> Result<()>;
+/// Work that the core library does whenever the clock is read: running traps and switching threads.
+pub(crate) type PeriodicTask = fn(&mut Cx<'_>, Moment) -> Result<()>;
+
+/// When a periodic task is being run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// At a safepoint in a script, outside any host function. Anything may be done.
+    Script,
+    /// In the middle of other work, which expects no Ruby to run.
+    Busy,
+    /// The host's call has been halted, and all other threads have been unwound.
+    Halted,
+}
 
 impl Vm {
     pub fn limits_mut(&mut self) -> &mut Limits {
@@ -79,13 +95,34 @@ impl Vm {
     pub(crate) fn start_metering(&self) {
         let meter = &self.meter;
         meter.used.set(0);
-        if meter.halted.take().is_some() {
-            // The next frames would keep the stopped script's locals alive in their unused registers.
-            self.stack.clear_dead_registers();
-        }
+        meter.halted.set(None);
         meter.deadline.set(meter.limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
         meter.slice.set(0);
         self.heap.countdown().refill(0);
+    }
+
+    /// Ends the host's call. A halt ends all threads, or a runaway one would halt the next call too.
+    #[inline]
+    pub(crate) fn finish_metering(&self) {
+        if let Some(reason) = self.meter.halted.get() {
+            self.recover_from(reason);
+        }
+    }
+
+    #[cold]
+    fn recover_from(&self, reason: Halt) {
+        self.end_threads();
+        self.meter.grace.set(GRACE);
+        // The call has failed already.
+        let _ = self.run_periodic_task(Moment::Halted);
+        self.stack.take_unwinding();
+        // The next frames would keep the stopped script's locals alive in their unused registers.
+        self.stack.clear_dead_registers();
+        if let Some(limit) = self.meter.limits.memory.filter(|_| reason == Halt::Memory) {
+            self.collect_fully(true);
+            let excess = (self.memory_used() + REPRIEVE_BYTES).saturating_sub(limit);
+            self.meter.reprieve.set(excess.min(limit / 8 + 16 * REPRIEVE_BYTES));
+        }
     }
 
     /// The slow path of a safepoint. The stack must hold the state of the running frame.
@@ -108,7 +145,15 @@ impl Vm {
         self.check_clock()?;
         self.collect_if_due();
         self.check_memory(0)?;
-        if self.stack.frame().is_script() { self.run_finalizers() } else { Ok(()) }
+        if !self.stack.frame().is_script() || self.fibers.undisturbed.get() > 0 {
+            return self.run_periodic_task(Moment::Busy);
+        }
+        self.run_finalizers()?;
+        self.run_periodic_task(Moment::Script)
+    }
+
+    pub(crate) fn run_periodic_task(&self, moment: Moment) -> Result<()> {
+        self.meter.periodic_task.get().map_or(Ok(()), |task| Cx::new(self).scope(|cx| task(cx, moment)))
     }
 
     pub(crate) fn check_clock(&self) -> Result<()> {
@@ -120,7 +165,7 @@ impl Vm {
         if deadline.get().is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(self.halt(Halt::Timeout));
         }
-        self.meter.periodic_task.get().map_or(Ok(()), |task| Cx::new(self).scope(task))
+        Ok(())
     }
 
     #[cold]
@@ -143,7 +188,10 @@ impl Vm {
 
     fn check_memory(&self, extra: usize) -> Result<()> {
         let Some(limit) = self.meter.limits.memory else { return Ok(()) };
-        let fits = || self.memory_used().saturating_add(extra) <= limit;
+        self.meter
+            .reprieve
+            .update(|bytes| if bytes > 0 && self.memory_used() + REPRIEVE_BYTES > limit { bytes } else { 0 });
+        let fits = || self.memory_used().saturating_add(extra) <= limit.saturating_add(self.meter.reprieve.get());
         if !fits() && extra <= limit {
             self.collect_fully(true);
         }

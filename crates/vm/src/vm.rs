@@ -67,6 +67,7 @@ pub struct Vm {
     pub(crate) keyword_lists: KeywordLists,
     pub(crate) globals: RefCell<Globals>,
     pub(crate) fibers: Fibers,
+    pub(crate) has_refinements: Cell<bool>,
     pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
     pub(crate) object_ids: RefCell<SideTable<u64>>,
     pub(crate) last_object_id: Cell<u64>,
@@ -102,6 +103,7 @@ impl Vm {
             keyword_lists: KeywordLists::default(),
             globals: RefCell::default(),
             fibers: Fibers::default(),
+            has_refinements: Cell::new(false),
             side_ivars: RefCell::default(),
             object_ids: RefCell::default(),
             last_object_id: Cell::new(FIRST_OBJECT_ID - 8),
@@ -128,6 +130,7 @@ impl Vm {
         self.start_metering();
         let result = Cx::new(self).scope(body);
         self.stack.take_unwinding();
+        self.finish_metering();
         result
     }
 }

@@ -33,9 +33,8 @@ impl<'a> Generator<'a> {
                 NUMBERED.iter().take(numbered.maximum().into()).for_each(|name| _ = self.declare(name));
                 self.body.params.required = numbered.maximum().into();
             },
-            // `it`
             _ => {
-                self.declare(b"");
+                self.declare(crate::IT);
                 self.body.params.required = 1;
             },
         });

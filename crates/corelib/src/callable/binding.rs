@@ -13,6 +13,9 @@ pub static METHODS: Topic = Topic::new(
         method!("local_variable_get", get),
         method!("local_variable_set", set),
         method!("local_variable_defined?", is_defined),
+        method!("implicit_parameters", implicit_parameters),
+        method!("implicit_parameter_get", get_implicit),
+        method!("implicit_parameter_defined?", has_implicit),
         method!("source_location", source_location),
     ],
 );
@@ -67,6 +70,32 @@ fn set<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym, value: Value<'s>) -> R
 /// `local_variable_defined?(name) -> bool`
 fn is_defined<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym) -> Result<bool> {
     Ok(this.local(cx, checked(cx, this, name)?).is_some())
+}
+
+/// `implicit_parameters -> Array`
+fn implicit_parameters<'s>(cx: &mut Cx<'s>, this: Binding<'s>) -> Result<Vec<Sym>> {
+    Ok(this.implicit_parameters(cx)?.into_iter().map(|(name, _)| name).collect())
+}
+
+fn implicit<'s>(cx: &Cx<'s>, this: Binding<'s>, name: Sym) -> Result<Option<Value<'s>>> {
+    if name != sym!("it") && !is_numbered(cx.sym_name(name)) {
+        return Err(cx.name_error(format!("'{}' is not an implicit parameter", cx.sym_text(name)), this, name));
+    }
+    Ok(this.implicit_parameters(cx)?.into_iter().find(|&(known, _)| known == name).map(|(_, value)| value))
+}
+
+/// `implicit_parameter_get(name) -> object`
+fn get_implicit<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym) -> Result<Value<'s>> {
+    implicit(cx, this, name)?.ok_or_else(|| {
+        let message =
+            format!("implicit parameter '{}' is not defined for {}", cx.sym_text(name), cx.default_to_s(this));
+        cx.name_error(message, this, name)
+    })
+}
+
+/// `implicit_parameter_defined?(name) -> bool`
+fn has_implicit<'s>(cx: &mut Cx<'s>, this: Binding<'s>, name: Sym) -> Result<bool> {
+    Ok(implicit(cx, this, name)?.is_some())
 }
 
 /// `source_location -> [file, line] or nil`

@@ -114,7 +114,7 @@ fn expect_public<'s>(cx: &Cx<'s>, class: Module<'s>, name: Sym, entry: MethodEnt
 
 fn look_up<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, include_private: bool) -> Result<Handle<'s>> {
     let (receiver, class) = (Some(this), cx.method_class(this));
-    if let Some(entry) = cx.find_method(this, name) {
+    if let Some(entry) = cx.find_refined_method(class, name) {
         return Ok(Handle { receiver, entry, class, missing: None });
     }
     if cx.responds_by_missing(this, name, include_private)?
@@ -155,7 +155,8 @@ fn singleton_method<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<R
 
 /// `instance_method(name) -> UnboundMethod`
 fn instance_method<'s>(cx: &mut Cx<'s>, class: Module<'s>, name: Sym) -> Result<Record<'s>> {
-    Handle { receiver: None, entry: class.expect_method(cx, name, false)?, class, missing: None }.record(cx)
+    let entry = cx.find_refined_method(class, name).map_or_else(|| class.expect_method(cx, name, false), Ok)?;
+    Handle { receiver: None, entry, class, missing: None }.record(cx)
 }
 
 /// `public_instance_method(name) -> UnboundMethod`

@@ -1,7 +1,6 @@
-//! Code as objects: Proc, Method, UnboundMethod, Binding and Fiber.
+//! Code as objects: Proc, Method, UnboundMethod and Binding.
 
 pub mod binding;
-mod fiber;
 pub mod method;
 mod proc;
 
@@ -9,7 +8,6 @@ use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[
     &binding::METHODS,
-    &fiber::METHODS,
     &method::KERNEL,
     &method::MODULE,
     &method::BOUND,
@@ -25,6 +23,6 @@ fn parameter_list(parameters: Vec<Parameter>) -> Vec<Vec<Sym>> {
 }
 
 /// What `source_location` returns.
-fn location_pair<'s>(cx: &Cx<'s>, place: Option<(String, i32)>) -> Result<Option<Array<'s>>> {
+pub fn location_pair<'s>(cx: &Cx<'s>, place: Option<(String, i32)>) -> Result<Option<Array<'s>>> {
     place.map(|(file, line)| cx.array(&[cx.string(file)?.value(), line.into()])).transpose()
 }

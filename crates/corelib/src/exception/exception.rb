@@ -39,6 +39,7 @@ class NameError
   end
 
   def name = @name
+  def local_variables = @locals || []
   def receiver = defined?(@receiver) ? @receiver : raise(ArgumentError, "no receiver is available")
 end
 
@@ -125,13 +126,34 @@ class SystemExit
   def success? = @status == 0
 end
 
-class Interrupt
-  def initialize(message = "Interrupt")
-    @message = message
+class SignalException
+  def initialize(signal, name = (no_name = true))
+    if (number = __try_integer(signal))
+      raise ArgumentError, "invalid signal number (#{number})" unless number.between?(0, 64)
+
+      @signo = number
+      @message = no_name ? "SIG#{Signal.signame(number) || number}" : name
+    else
+      raise ArgumentError, "wrong number of arguments (given 2, expected 1)" unless no_name
+
+      __initialize_by_name(signal)
+    end
   end
 
-  def signo = 2
+  def signo = @signo
   def signm = message
+
+  def __initialize_by_name(signal)
+    name = Symbol === signal ? signal.name : String.try_convert(signal)
+    raise ArgumentError, "bad signal type: '#{__class_name_of(signal)}'" unless name
+
+    @message = "SIG#{name.delete_prefix("SIG")}"
+    @signo = Signal.list[@message[3..]] || raise(ArgumentError, "unsupported signal '#{@message}'")
+  end
+end
+
+class Interrupt
+  def initialize(message = "Interrupt") = super(2, message)
 end
 
 class SystemCallError
@@ -145,7 +167,8 @@ class SystemCallError
       detail, function = arguments
       @errno = self.class::Errno
     end
-    @message = @errno ? __describe(@errno) : "unknown error"
+    @message = @errno ? __describe(__as_integer(@errno)) : "unknown error"
+    detail = String.new(detail) if detail
     @message = "#{@message}#{" @ #{function}" if function} - #{detail}" if detail
   end
 

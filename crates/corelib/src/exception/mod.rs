@@ -3,6 +3,7 @@
 pub mod backtrace;
 pub mod errno;
 pub mod report;
+mod spelling;
 
 use crate::prelude::*;
 

@@ -2,11 +2,16 @@
 
 use std::fmt::Write;
 
+use crate::os;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
     class::EXCEPTION,
-    &[method!("full_message", full_message), method!("detailed_message", detailed_message)],
+    &[
+        method!("full_message", full_message),
+        method!("detailed_message", detailed_message),
+        method!("to_tty?", is_colored).singleton(),
+    ],
 );
 
 /// How many lines of a stack overflow's backtrace are shown, at its start and at its end.
@@ -14,6 +19,20 @@ const OVERFLOW_LINES: (usize, usize) = (8, 4);
 const BOLD: &str = "\x1b[1m";
 const UNDERLINED: &str = "\x1b[1;4m";
 const PLAIN: &str = "\x1b[m";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    Plain,
+    /// The innermost call comes last.
+    Reversed,
+    /// A misspelt name gets suggestions.
+    Uncaught,
+}
+
+/// `Exception.to_tty? -> bool`: whether reports have colour, which needs a terminal and no `NO_COLOR`.
+fn is_colored<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
+    Ok(os::is_terminal(cx, os::Stream::Error) && os::variable(cx, b"NO_COLOR").is_none_or(|value| value.is_empty()))
+}
 
 fn highlighting(cx: &mut Cx<'_>, keywords: Option<Hash<'_>>) -> Result<bool> {
     let value =
@@ -56,11 +75,12 @@ fn full_message<'s>(cx: &mut Cx<'s>, this: Value<'s>, keywords: Keywords<'s>) ->
         }
         _ => false,
     };
-    let is_highlighted = highlighting(cx, Some(options))?;
+    let is_given = options.get(cx, sym!("highlight"))?.is_some_and(|value| !value.is_nil());
+    let is_highlighted = if is_given { highlighting(cx, Some(options))? } else { is_colored(cx, this)? };
     options.insert(cx, sym!("highlight"), Value::from(is_highlighted))?;
     let mut parts = Vec::new();
     for exception in with_causes(cx, this) {
-        parts.push(describe(cx, exception, options, is_reversed)?);
+        parts.push(describe(cx, exception, options, if is_reversed { Style::Reversed } else { Style::Plain })?);
     }
     if is_reversed {
         let (bold, plain) = if is_highlighted { (BOLD, PLAIN) } else { ("", "") };
@@ -93,12 +113,13 @@ pub fn backtrace_lines(cx: &mut Cx<'_>, exception: Value<'_>) -> Result<Vec<Stri
     Ok(lines.map(|line| line.text(cx).into_owned()).collect())
 }
 
-fn describe<'s>(cx: &mut Cx<'s>, exception: Value<'s>, options: Hash<'s>, is_reversed: bool) -> Result<String> {
+fn describe<'s>(cx: &mut Cx<'s>, exception: Value<'s>, options: Hash<'s>, style: Style) -> Result<String> {
+    let (is_reversed, suggests) = (style == Style::Reversed, style == Style::Uncaught);
     let lines = backtrace_lines(cx, exception)?;
     let place = match lines.first() {
         Some(first) => first.clone(),
         None => match cx.caller_position() {
-            Some((path, line)) => format!("{path}:{line}:in 'full_message'"),
+            Some((path, line)) => format!("{path}:{line}:in 'Exception#full_message'"),
             None => cx.global(sym!("$0"))?.as_str().map(|name| name.text(cx).into_owned()).unwrap_or_default(),
         },
     };
@@ -107,7 +128,10 @@ fn describe<'s>(cx: &mut Cx<'s>, exception: Value<'s>, options: Hash<'s>, is_rev
         let answer = cx.invoke(exception, sym!("detailed_message"), Call::new(&[options.value()]).keywords(true))?;
         message = cx.try_to_str(answer)?.map(|text| text.text(cx).into_owned());
     }
-    let headline = format!("{place}: {}", message.unwrap_or_else(|| cx.class_name(exception)));
+    let (underlined, plain) = if highlighting(cx, Some(options))? { (UNDERLINED, PLAIN) } else { ("", "") };
+    let message = message.unwrap_or_else(|| format!("{underlined}{}{plain}", cx.class_name(exception)));
+    let suggestion = if suggests { super::spelling::suggestion(cx, exception)? } else { None };
+    let headline = format!("{place}: {message}{}", suggestion.unwrap_or_default());
     if lines.is_empty() {
         return Ok(headline);
     }
@@ -135,8 +159,12 @@ fn caller_lines(lines: &[String], is_overflow: bool, is_reversed: bool) -> Strin
 pub fn uncaught(cx: &mut Cx<'_>, exception: Value<'_>) -> String {
     let exception = cx.keep(exception);
     let described = cx.hash().and_then(|options| {
-        options.insert(cx, sym!("highlight"), Value::FALSE)?;
-        with_causes(cx, exception).into_iter().map(|link| describe(cx, link, options, false).map(ended)).collect()
+        let is_highlighted = is_colored(cx, exception)?;
+        options.insert(cx, sym!("highlight"), Value::from(is_highlighted))?;
+        with_causes(cx, exception)
+            .into_iter()
+            .map(|link| describe(cx, link, options, Style::Uncaught).map(ended))
+            .collect()
     });
     described.unwrap_or_else(|error| {
         cx.take_unwound(error);

@@ -86,6 +86,6 @@ module Kernel
       text << (line = "#{message}")
       text << "\n" unless line.end_with?("\n")
     end
-    __deliver_warning(text, category)
+    __warn(text, category)
   end
 end

@@ -17,7 +17,7 @@ pub static KERNEL: Topic = Topic::new(
     class::KERNEL,
     &[
         method!("__warning_prefix", warning_prefix),
-        method!("__deliver_warning", deliver_warning),
+        method!("__warn", deliver_warning),
         method!("__warn_deprecated", warn_deprecated),
     ],
 );
@@ -75,7 +75,7 @@ fn warning_warn<'s>(cx: &mut Cx<'s>, this: Value<'s>, message: Value<'s>, keywor
     write_to(cx, port, text, false)
 }
 
-/// `__deliver_warning(text, category) -> nil`, through `Warning.warn`.
+/// `__warn(text, category) -> nil`, through `Warning.warn`.
 fn deliver_warning<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>, category: Value<'s>) -> Result<()> {
     let warning = cx.module(class::WARNING).value();
     let category =
@@ -100,7 +100,8 @@ fn deliver_warning<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>, category
 fn warning_prefix<'s>(cx: &mut Cx<'s>, _: Value<'s>, level: i64) -> Result<String> {
     let Ok(level) = usize::try_from(level) else { return Err(cx.argument_error("negative level for uplevel option")) };
     // The first is `warn` itself.
-    let place = cx.backtrace().into_iter().nth(level.saturating_add(1));
+    let place =
+        cx.backtrace().into_iter().filter(|place| !place.path.starts_with("<internal:")).nth(level.saturating_add(1));
     Ok(place.map_or_else(String::new, |place| format!("{}:{}: ", place.path, place.line)) + "warning: ")
 }
 

@@ -29,8 +29,21 @@ fn raise<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>, keywords: Keywo
     Err(cx.raise_from_caller(exception))
 }
 
+/// The exception for another fiber or thread to raise. Its cause comes from here, not from there.
+pub fn exception_for_elsewhere<'s>(
+    cx: &mut Cx<'s>,
+    arguments: &[Value<'s>],
+    keywords: Keywords<'s>,
+) -> Result<Value<'s>> {
+    let (exception, cause) = (exception_to_raise(cx, arguments, keywords)?, cx.current_exception());
+    if cx.try_ivar(exception, sym!("%cause")).is_none() && !is_caused_by(cx, cause, exception) {
+        set_cause(cx, exception, cause)?;
+    }
+    Ok(exception)
+}
+
 /// The exception that the arguments of `raise` describe.
-pub fn exception_to_raise<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], keywords: Keywords<'s>) -> Result<Value<'s>> {
+fn exception_to_raise<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], keywords: Keywords<'s>) -> Result<Value<'s>> {
     let cause = keywords.hash().map(|keywords| keywords.remove(cx, sym!("cause"))).transpose()?.flatten();
     let exception = match keywords.hash().filter(|keywords| !keywords.is_empty(cx)) {
         Some(keywords) => make_exception(cx, &[arguments, &[keywords.value()]].concat())?,
@@ -78,11 +91,15 @@ fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Value<
     Ok(exception)
 }
 
+fn is_caused_by<'s>(cx: &Cx<'s>, exception: Value<'s>, cause: Value<'s>) -> bool {
+    std::iter::successors(Some(exception), |&link| cx.try_ivar(link, sym!("%cause"))).any(|link| link == cause)
+}
+
 fn set_cause<'s>(cx: &mut Cx<'s>, exception: Value<'s>, cause: Value<'s>) -> Result<()> {
     if !cause.is_nil() && !cx.is_a(cause, class::EXCEPTION) {
         return Err(cx.type_error("exception object expected"));
     }
-    if std::iter::successors(Some(cause), |&link| cx.try_ivar(link, sym!("%cause"))).any(|link| link == exception) {
+    if is_caused_by(cx, cause, exception) {
         return Err(cx.argument_error("circular causes"));
     }
     if exception.is_frozen() { Ok(()) } else { cx.set_ivar(exception, sym!("%cause"), cause) }
@@ -99,9 +116,13 @@ fn throw<'s>(cx: &mut Cx<'s>, _: Value<'s>, tag: Value<'s>, value: Option<Value<
     Err(cx.throw(tag, value.unwrap_or(Value::NIL)))
 }
 
-/// The part of the backtrace that the arguments of `caller` select.
-fn callers<'s>(cx: &mut Cx<'s>, start: Option<Value<'s>>, length: Option<Value<'s>>) -> Result<Option<Vec<Location>>> {
-    let all = cx.backtrace();
+/// The part of a backtrace that the arguments of `caller` select.
+pub fn select_frames<'s>(
+    cx: &mut Cx<'s>,
+    all: Vec<Location>,
+    start: Option<Value<'s>>,
+    length: Option<Value<'s>>,
+) -> Result<Option<Vec<Location>>> {
     let length = length.filter(|length| !length.is_nil());
     if let Some(range) = start.filter(|start| start.as_range().is_some() && length.is_none()) {
         let positions = cx.value((0..all.len()).collect::<Vec<_>>())?;
@@ -124,7 +145,7 @@ fn caller<'s>(
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
 ) -> Result<Option<Vec<String>>> {
-    Ok(callers(cx, start, length)?.map(|places| places.iter().map(Location::to_string).collect()))
+    Ok(select_frames(cx, cx.backtrace(), start, length)?.map(|places| places.iter().map(Location::to_string).collect()))
 }
 
 /// `caller_locations(start = 1, length = nil) or caller_locations(range) -> Array or nil`
@@ -134,7 +155,7 @@ fn caller_locations<'s>(
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
 ) -> Result<Option<Vec<Value<'s>>>> {
-    callers(cx, start, length)?
+    select_frames(cx, cx.backtrace(), start, length)?
         .map(|places| places.iter().map(|place| location_object(cx, place)).collect())
         .transpose()
 }

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use inlay_vm::bytecode::Role;
+use inlay_vm::bytecode::{Code, Role};
 
+use super::features;
 use crate::io::path::{self, PathName};
 use crate::libraries;
 use crate::os::{self, Bytes};
@@ -21,7 +22,7 @@ pub static METHODS: Topic = Topic::new(
     ],
 )
 .globals(&[
-    GlobalRow::new(sym!("$LOAD_PATH")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
+    GlobalRow::new(sym!("$LOAD_PATH")).initially(new_load_path).read_only(),
     GlobalRow::new(sym!("$:")).alias_of(sym!("$LOAD_PATH")),
     GlobalRow::new(sym!("$-I")).alias_of(sym!("$LOAD_PATH")),
     GlobalRow::new(sym!("$LOADED_FEATURES")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
@@ -30,12 +31,8 @@ pub static METHODS: Topic = Topic::new(
 
 #[derive(Default)]
 struct Loader {
-    /// The files that are being required, so that a cycle ends.
-    loading: HashSet<Bytes>,
     /// The real path of each file that has run, by the name that its code has.
     real_paths: HashMap<String, Bytes>,
-    /// The name in `$LOADED_FEATURES` of each real path, so that links to one file load it once.
-    features: HashMap<Bytes, Bytes>,
     supplier: Option<Box<Supplier>>,
     /// The names of the files that came from the supplier.
     supplied: HashSet<Bytes>,
@@ -55,16 +52,6 @@ fn supplied_source(cx: &Cx<'_>, name: &[u8]) -> Result<Option<String>> {
         (Some(supplier), Some(feature)) => supplier(cx, feature),
         _ => Ok(None),
     }
-}
-
-/// Runs `load` unless the file is being loaded already, and returns whether it did.
-fn unless_loading(cx: &mut Cx<'_>, key: &Bytes, load: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<bool> {
-    if !cx.state::<Loader>().loading.insert(key.clone()) {
-        return Ok(false);
-    }
-    let outcome = load(cx);
-    cx.state::<Loader>().loading.remove(key);
-    outcome.map(|()| true)
 }
 
 /// Notes where the code named `name` really is.
@@ -91,65 +78,74 @@ fn is_file(cx: &Cx<'_>, path: &[u8]) -> bool {
     os::metadata(cx, path).is_ok_and(|found| !found.is_dir())
 }
 
-/// The file that `name` means: itself if it says where it is, or else the first in `$LOAD_PATH`.
-fn locate(cx: &mut Cx<'_>, name: Bytes) -> Result<Option<Bytes>> {
-    let name = if name.starts_with(b"~") { path::with_home(cx, PathName(name))? } else { name };
-    let folders = match &name[..] {
-        [b'/', ..] | [b'.', b'/', ..] | [b'.', b'.', b'/', ..] => vec![cx.string(".")?.value()],
-        _ => cx.global(sym!("$LOAD_PATH"))?.as_array().map_or_else(Vec::new, |folders| folders.to_vec(cx)),
-    };
-    for folder in folders {
-        let folder = PathName::from_value(cx, folder)?;
-        if is_file(cx, &if name.starts_with(b"/") { name.clone() } else { [&folder.0[..], &name].join(&b'/') }) {
-            return path::absolute(cx, &name, Some(&folder.0)).map(Some);
-        }
-    }
-    Ok(None)
+/// Whether `name` says where it is, so that the load path plays no part.
+fn is_explicit(name: &[u8]) -> bool {
+    matches!(name, [b'/' | b'~', ..] | [b'.', b'/', ..] | [b'.', b'.', b'/', ..])
 }
 
-fn run(cx: &mut Cx<'_>, path: &[u8]) -> Result<()> {
+/// The file that `name` means: itself if it says where it is, or else the first in `$LOAD_PATH`.
+fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
+    if is_explicit(name) {
+        let path = path::with_home(cx, PathName(name.to_vec())).and_then(|path| path::absolute(cx, &path, None))?;
+        return Ok(is_file(cx, &path).then_some(path));
+    }
+    let folder = features::load_path(cx)?.into_iter().find(|folder| is_file(cx, &[folder, name].join(&b'/')));
+    folder.map(|folder| path::absolute(cx, name, Some(&os::real_path(cx, &folder).unwrap_or(folder)))).transpose()
+}
+
+fn compile(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<Arc<Code>> {
+    let file = String::from_utf8_lossy(path);
+    cx.compile(EvalSource { text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required).map(Arc::new)
+}
+
+fn compile_file(cx: &mut Cx<'_>, path: &[u8]) -> Result<Arc<Code>> {
     let text = os::read_source(cx, path).map_err(|_| cannot_load(cx, path))?;
     note_file(cx, path);
-    run_text(cx, path, &text)
+    compile(cx, path, &text)
 }
 
 pub fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
-    let file = String::from_utf8_lossy(path);
-    let code = cx.compile(EvalSource { text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required)?;
-    cx.run_file(Arc::new(code)).map(drop)
+    compile(cx, path, text).and_then(|code| cx.run_file(code)).map(drop)
+}
+
+fn with_extension(feature: &[u8]) -> Bytes {
+    if feature.ends_with(b".rb") { feature.to_vec() } else { [feature, b".rb"].concat() }
 }
 
 /// `require(feature) -> bool`
 fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<bool> {
-    let features = cx.global(sym!("$LOADED_FEATURES")).and_then(|features| cx.to_ary(features))?;
-    let is_loaded = |cx: &Cx<'_>, name: &[u8]| {
-        features.items(cx).iter().any(|known| known.as_str().is_some_and(|known| known.bytes(cx) == name))
-    };
-    let name = if feature.ends_with(b".rb") { feature.clone() } else { [&feature, &b".rb"[..]].concat() };
-    if is_loaded(cx, &name) || libraries::is_part_of_core(&feature) {
-        return Ok(false);
+    // A built-in library also stands for the C extension of its name.
+    let built_in = with_extension(feature.strip_suffix(b".so").unwrap_or(&feature));
+    if let Some(library) = libraries::find(&built_in) {
+        return features::provide(cx, &built_in, |cx| library.load(cx));
     }
-    if let Some(library) = libraries::find(&name) {
-        let has_run = unless_loading(cx, &name, |cx| library.load(cx))?;
-        return if has_run { features.push(cx, cx.string(name)?).map(|()| true) } else { Ok(false) };
+    let name = with_extension(&feature);
+    if libraries::is_part_of_core(&built_in) || features::is_provided(cx, &name)? {
+        return Ok(false);
     }
     if let Some(text) = supplied_source(cx, &name)? {
         cx.state::<Loader>().supplied.insert(name.clone());
-        let has_run = unless_loading(cx, &name, |cx| run_text(cx, &name, text.as_bytes()))?;
-        return if has_run { features.push(cx, cx.string(name)?).map(|()| true) } else { Ok(false) };
+        return features::provide(cx, &name, |cx| run_text(cx, &name, text.as_bytes()));
     }
-    let Some(path) = locate(cx, name)? else { return Err(cannot_load(cx, &feature)) };
-    let real = os::real_path(cx, &path).unwrap_or_else(|_| path.clone());
-    let listed_as = cx.state::<Loader>().features.get(&real).cloned();
-    if is_loaded(cx, &path) || listed_as.is_some_and(|other| is_loaded(cx, &other)) {
-        return Ok(false);
+    match locate(cx, &name)? {
+        Some(path) => {
+            features::provide(cx, &path, |cx| compile_file(cx, &path).and_then(|code| cx.run_file(code)).map(drop))
+        }
+        None if features::is_listed(cx, &feature)? => Ok(false),
+        None => Err(cannot_load(cx, &feature)),
     }
-    if !unless_loading(cx, &real, |cx| run(cx, &path))? {
-        return Ok(false);
-    }
-    features.push(cx, cx.string(&path)?)?;
-    cx.state::<Loader>().features.insert(real, path);
-    Ok(true)
+}
+
+fn new_load_path<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
+    static RESOLVE: MethodRow = method!("resolve_feature_path", resolve_feature_path);
+    let folders = cx.array(&[])?;
+    cx.singleton_class(folders)?.define_builtin(cx, &RESOLVE).map(|()| folders.value())
+}
+
+/// `$LOAD_PATH.resolve_feature_path(feature) -> [:rb, path] or nil`
+fn resolve_feature_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<Option<Array<'s>>> {
+    let path = locate(cx, &with_extension(&feature))?;
+    path.map(|path| cx.array(&[sym!("rb").into(), cx.string(path)?.value()])).transpose()
 }
 
 /// `require_relative(feature) -> bool`
@@ -167,12 +163,14 @@ fn require_relative<'s>(cx: &mut Cx<'s>, this: Value<'s>, feature: PathName) -> 
 }
 
 /// `load(file, wrap = false) -> true`
-fn load<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(name): PathName, wrap: Option<bool>) -> Result<bool> {
-    if wrap == Some(true) {
-        return Err(cx.not_implemented("loading a file inside a module is not supported"));
-    }
-    let path = locate(cx, name.clone())?.unwrap_or(name);
-    run(cx, &path).map(|()| true)
+fn load<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(name): PathName, wrap: Option<Value<'s>>) -> Result<bool> {
+    let found = locate(cx, &name)?.filter(|_| !name.starts_with(b".") || !is_explicit(&name));
+    let code = compile_file(cx, &found.unwrap_or(name))?;
+    let Some(wrap) = wrap.filter(|wrap| wrap.is_truthy()) else { return cx.run_file(code).map(|_| true) };
+    let module = wrap.as_module().filter(|module| !module.is_class()).map_or_else(|| cx.new_module(), Ok)?;
+    let this = cx.call(cx.main(), sym!("clone"), &[])?;
+    cx.singleton_class(this)?.include(cx, module)?;
+    cx.run_wrapped(code, module, this).map(|_| true)
 }
 
 fn enclosing_module<'s>(cx: &Cx<'s>) -> Module<'s> {

@@ -5,6 +5,7 @@ mod constants;
 pub mod control;
 pub mod copy;
 pub mod eval;
+mod features;
 pub mod load;
 pub mod object;
 mod pattern;

@@ -44,6 +44,7 @@ pub static MAIN: &[MethodRow] = &[
     method!("to_s", main_to_s),
     method!("inspect", main_to_s),
     method!("include", main_include).private(),
+    method!("using", crate::module::refinements::main_using).private(),
     method!("public", main_public).private(),
     method!("private", main_private).private(),
     method!("define_method", main_define_method).private(),
@@ -57,7 +58,10 @@ fn class_of<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
 
 /// `singleton_class -> Class`
 fn singleton_class<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
-    cx.singleton_class(this)
+    let singleton = cx.singleton_class(this)?;
+    // A class's singleton answers to more than other classes do, which takes a singleton of its own.
+    this.as_module().filter(|module| module.is_class()).map(|_| cx.singleton_class(singleton)).transpose()?;
+    Ok(singleton)
 }
 
 fn expect_module<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
@@ -232,11 +236,12 @@ fn main_to_s<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<&'static str> {
     Ok("main")
 }
 
-/// The methods of `main` that act on Object.
+/// The methods of `main` that act on Object, or on the module that `load` wraps a file in.
 macro_rules! on_object {
     ($($function:ident => $name:expr,)*) => {$(
-        fn $function<'s>(cx: &mut Cx<'s>, _: Value<'s>, rest: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
-            cx.invoke(cx.module(class::OBJECT), $name, forwarded(cx, rest, block))
+        fn $function<'s>(cx: &mut Cx<'s>, this: Value<'s>, rest: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+            let wrapper = cx.caller_nesting().pop().filter(|_| this != cx.main());
+            cx.invoke(wrapper.unwrap_or(cx.module(class::OBJECT)), $name, forwarded(cx, rest, block))
         }
     )*};
 }

@@ -13,7 +13,24 @@ pub static METHODS: Topic = Topic::new(
         method!("remove_instance_variable", remove),
         method!("global_variables", global_names).module_function(),
     ],
-);
+)
+// The compiler reads these itself. The rows are for their aliases.
+.globals(&[
+    GlobalRow::new(sym!("$&")).computed(|cx| part_of_match(cx, sym!("to_s"))).read_only(),
+    GlobalRow::new(sym!("$`")).computed(|cx| part_of_match(cx, sym!("pre_match"))).read_only(),
+    GlobalRow::new(sym!("$'")).computed(|cx| part_of_match(cx, sym!("post_match"))).read_only(),
+    GlobalRow::new(sym!("$+")).computed(last_group).read_only(),
+]);
+
+fn part_of_match<'s>(cx: &mut Cx<'s>, part: Sym) -> Result<Value<'s>> {
+    let found = cx.last_match();
+    if found.is_nil() { Ok(found) } else { cx.call(found, part, &[]) }
+}
+
+fn last_group<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
+    let groups = part_of_match(cx, sym!("captures"))?.as_array().map(|groups| groups.to_vec(cx));
+    Ok(groups.into_iter().flatten().rfind(|group| !group.is_nil()).unwrap_or(Value::NIL))
+}
 
 fn checked(cx: &Cx<'_>, this: Value<'_>, name: Sym) -> Result<Sym> {
     if cx.sym_name(name).strip_prefix(b"@").is_some_and(is_identifier) {

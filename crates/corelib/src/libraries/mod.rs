@@ -21,9 +21,10 @@ static NATIVE: &[(&str, Install)] = &[
 
 static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
-/// Whether `require` has nothing to do for `feature`, because the core has it.
-pub fn is_part_of_core(feature: &[u8]) -> bool {
-    [&b"complex"[..], b"enumerator", b"fiber", b"pp", b"rational", b"set"].contains(&feature)
+/// Whether `require` has nothing to do for `file`, because the core has it.
+pub fn is_part_of_core(file: &[u8]) -> bool {
+    let features = ["complex", "enumerator", "fiber", "rational", "ruby2_keywords", "set", "thread"];
+    features.iter().any(|feature| file.strip_suffix(b".rb") == Some(feature.as_bytes()))
 }
 
 pub struct BuiltIn {

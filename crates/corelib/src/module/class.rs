@@ -1,5 +1,6 @@
 //! Making and naming modules and classes.
 
+use super::refinements::maker;
 use crate::kernel::is_constant_name;
 use crate::prelude::*;
 
@@ -27,6 +28,7 @@ pub static CLASS: Topic = Topic::new(
         method!("attached_object", attached_object),
         method!("inherited", super::mixins::ignore).private(),
         MethodRow::undefined(sym!("module_function")),
+        MethodRow::undefined(sym!("refine")),
         MethodRow::undefined(sym!("append_features")),
         MethodRow::undefined(sym!("prepend_features")),
         MethodRow::undefined(sym!("extend_object")),
@@ -60,6 +62,9 @@ fn name<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Option<Str<'s>>> {
 fn to_s<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Str<'s>> {
     let text = match this.attached(cx).filter(|instance| instance.as_module().is_some()) {
         Some(module) => format!("#<Class:{}>", cx.inspect_text(module)?),
+        None if let Some(target) = this.refined(cx) => {
+            format!("#<refinement:{}@{}>", target.name_text(cx), cx.inspect_text(maker(cx, this))?)
+        }
         None => this.name_text(cx),
     };
     cx.string_in(if text.is_ascii() { Encoding::US_ASCII } else { Encoding::UTF_8 }, text)

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::methods::for_each_name;
+use crate::callable::location_pair;
 use crate::io::path::PathName;
 use crate::kernel::{is_constant_name, is_identifier};
 use crate::prelude::*;
@@ -15,6 +16,7 @@ pub static METHODS: Topic = Topic::new(
         method!("const_get", get),
         method!("const_set", set),
         method!("const_defined?", is_defined),
+        method!("const_source_location", source_location),
         method!("const_missing", missing),
         method!("remove_const", remove).private(),
         method!("private_constant", make_private),
@@ -95,19 +97,43 @@ fn is_nested_in(cx: &Cx<'_>, scope: Module<'_>, name: Sym) -> bool {
     below_object.any(|module| module.has_constant(cx, name, false))
 }
 
-/// `const_defined?(name, inherit = true) -> bool`
-fn is_defined<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<bool> {
+/// The module that would be asked for the last name of `path`, that name, and whether its ancestors count. It is
+/// `None` if a module on the way is missing.
+fn last_step<'s>(
+    cx: &mut Cx<'s>,
+    this: Module<'s>,
+    path: Value<'s>,
+    inherit: Option<bool>,
+) -> Result<Option<(Module<'s>, Sym, bool)>> {
     let ((mut scope, names), inherit) = (path_of(cx, this, path)?, inherit.unwrap_or(true));
     for (index, &name) in names.iter().enumerate() {
-        if !scope.has_constant(cx, name, inherit && (index == 0 || is_nested_in(cx, scope, name))) {
-            return Ok(false);
+        let inherit = inherit && (index == 0 || is_nested_in(cx, scope, name));
+        if index + 1 == names.len() {
+            return Ok(Some((scope, name, inherit)));
+        } else if !scope.has_constant(cx, name, inherit) {
+            break;
         }
-        if index + 1 < names.len() {
-            let value = scope.get_constant(cx, name, inherit)?;
-            scope = expect_scope(cx, value)?;
-        }
+        let value = scope.get_constant(cx, name, inherit)?;
+        scope = expect_scope(cx, value)?;
     }
-    Ok(true)
+    Ok(None)
+}
+
+/// `const_defined?(name, inherit = true) -> bool`
+fn is_defined<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<bool> {
+    Ok(last_step(cx, this, path, inherit)?.is_some_and(|(scope, name, inherit)| scope.has_constant(cx, name, inherit)))
+}
+
+/// `const_source_location(name, inherit = true) -> [file, line], [] or nil`
+fn source_location<'s>(
+    cx: &mut Cx<'s>,
+    this: Module<'s>,
+    path: Value<'s>,
+    inherit: Option<bool>,
+) -> Result<Option<Array<'s>>> {
+    let step = last_step(cx, this, path, inherit)?;
+    let found = step.and_then(|(scope, name, inherit)| scope.constant_place(cx, name, inherit));
+    found.map(|place| location_pair(cx, place)?.map_or_else(|| cx.array(&[]), Ok)).transpose()
 }
 
 /// `const_set(name, value) -> value`

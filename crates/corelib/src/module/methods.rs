@@ -81,11 +81,9 @@ fn attr_reader<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result
 
 /// `attr(*names) or attr(name, writable) -> Array`
 fn attr<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>) -> Result<Vec<Sym>> {
-    match names.0 {
-        [_, flag] if *flag == Value::TRUE => attr_accessor(cx, this, Rest(&names.0[..1])),
-        [_, flag] if *flag == Value::FALSE => attr_reader(cx, this, Rest(&names.0[..1])),
-        _ => attr_reader(cx, this, names),
-    }
+    let [_, flag @ (Value::TRUE | Value::FALSE)] = *names.0 else { return attr_reader(cx, this, names) };
+    cx.call(this, sym!("__warn_deprecated"), &[cx.value("optional boolean argument is obsoleted")?])?;
+    attributes(cx, this, Rest(&names.0[..1]), if flag.is_truthy() { &[false, true] } else { &[false] })
 }
 
 /// `attr_writer(*names) -> Array`

@@ -47,7 +47,10 @@ pub fn expect_modules<'s>(cx: &Cx<'s>, values: &[Value<'s>]) -> Result<()> {
     if values.is_empty() {
         return Err(cx.arity_error(0, 1, None));
     }
-    values.iter().try_for_each(|&value| expect_module(cx, value).map(drop))
+    values.iter().try_for_each(|&value| match expect_module(cx, value)?.refined(cx) {
+        Some(_) => Err(cx.argument_error("Cannot include refinement")),
+        None => Ok(()),
+    })
 }
 
 fn mix_in<'s>(cx: &mut Cx<'s>, this: Module<'s>, modules: Rest<'s>, steps: [Sym; 2]) -> Result<Module<'s>> {

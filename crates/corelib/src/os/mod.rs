@@ -19,7 +19,7 @@ use rustix::time::ClockId;
 
 pub use self::files::*;
 pub use self::grants::{Folder, Grants, Right, grant, grant_everything};
-pub use self::signals::{act_by_default, take_signal, watch_signal};
+pub use self::signals::{act_by_default, has_signal, take_signal, watch_signal};
 pub use self::streams::{Stream, flush, is_terminal, read, set_error_output, set_output, set_sync, write};
 use crate::prelude::*;
 

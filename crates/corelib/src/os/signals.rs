@@ -4,34 +4,51 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use signal_hook::{SigId, flag, low_level};
+
 use crate::prelude::*;
 
-#[derive(Default)]
-struct Watched(Vec<(i32, Arc<AtomicBool>)>);
+struct Watch {
+    number: i32,
+    has_arrived: Arc<AtomicBool>,
+    /// The action that ends the process if the signal comes again before it has been taken.
+    last_resort: Option<SigId>,
+}
 
-/// From now on, has the signal do nothing but wait for [`take_signal`].
-pub fn watch_signal(cx: &Cx<'_>, number: i32) -> io::Result<()> {
+#[derive(Default)]
+struct Watched(Vec<Watch>);
+
+/// From now on, has the signal do nothing but wait for [`take_signal`]. With `can_insist`, a second one that finds the
+/// first still waiting acts by default, so that work which cannot poll can still be stopped.
+pub fn watch_signal(cx: &Cx<'_>, number: i32, can_insist: bool) -> io::Result<()> {
     super::require_grant(cx)?;
     let watched = &mut cx.state::<Watched>().0;
-    if watched.iter().all(|&(known, _)| known != number) {
-        let arrived = Arc::default();
-        signal_hook::flag::register(number, Arc::clone(&arrived))?;
-        watched.push((number, arrived));
+    if let Some(watch) = watched.iter_mut().find(|watch| watch.number == number) {
+        watch.last_resort.take().map(low_level::unregister);
+        return Ok(());
     }
+    let has_arrived = Arc::default();
+    let insist = || flag::register_conditional_default(number, Arc::clone(&has_arrived));
+    let last_resort = can_insist.then(insist).transpose()?;
+    flag::register(number, Arc::clone(&has_arrived))?;
+    watched.push(Watch { number, has_arrived, last_resort });
     Ok(())
 }
 
-pub fn take_signal(cx: &Cx<'_>) -> Option<i32> {
-    cx.state::<Watched>()
-        .0
-        .iter()
-        .find(|(_, arrived)| arrived.swap(false, Ordering::Relaxed))
-        .map(|&(number, _)| number)
+pub fn has_signal(cx: &Cx<'_>) -> bool {
+    cx.state::<Watched>().0.iter().any(|watch| watch.has_arrived.load(Ordering::Relaxed))
 }
 
-/// Does what the signal would have done had it never been watched.
+pub fn take_signal(cx: &Cx<'_>) -> Option<i32> {
+    let watched = cx.state::<Watched>();
+    watched.0.iter().find(|watch| watch.has_arrived.swap(false, Ordering::Relaxed)).map(|watch| watch.number)
+}
+
+/// Does what the signal would have done had it never been watched, if the VM may end the process.
 pub fn act_by_default(cx: &Cx<'_>, number: i32) {
-    // The process is about to end, or the signal is one that does nothing.
-    let _ = super::flush(cx);
-    let _ = signal_hook::low_level::emulate_default_handler(number);
+    if super::require_grant(cx).is_ok() {
+        // The process is about to end, or the signal is one that does nothing.
+        let _ = super::flush(cx);
+        let _ = low_level::emulate_default_handler(number);
+    }
 }

@@ -1,13 +1,10 @@
-//! Clocks, `sleep`, and as much of Time as it takes to measure an interval.
+//! Clocks, and as much of Time as it takes to measure an interval.
 
 use std::time::Duration;
 
 use crate::exception::errno::system_error;
 use crate::os;
 use crate::prelude::*;
-
-/// The longest that `sleep` goes without looking for a reason to stop.
-const SLICE: Duration = Duration::from_millis(10);
 
 pub static PROCESS: Topic = Topic::new(class::PROCESS, &[method!("clock_gettime", clock_gettime).module_function()])
     .constants(&[
@@ -16,8 +13,6 @@ pub static PROCESS: Topic = Topic::new(class::PROCESS, &[method!("clock_gettime"
         constant!("CLOCK_PROCESS_CPUTIME_ID", |cx| cx.integer(libc::CLOCK_PROCESS_CPUTIME_ID as i64)),
         constant!("CLOCK_THREAD_CPUTIME_ID", |cx| cx.integer(libc::CLOCK_THREAD_CPUTIME_ID as i64)),
     ]);
-
-pub static KERNEL: Topic = Topic::new(class::KERNEL, &[method!("sleep", sleep).module_function()]);
 
 pub static TIME: Topic = Topic::new(class::TIME, &[method!("__now", now).singleton()]);
 
@@ -47,32 +42,4 @@ fn clock_gettime<'s>(cx: &mut Cx<'s>, _: Value<'s>, clock: i64, unit: Option<Val
 /// `Time.__now -> Integer`, in nanoseconds since 1970.
 fn now<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
     Ok(read(cx, libc::CLOCK_REALTIME as i64)?.as_nanos() as i64)
-}
-
-/// `sleep(seconds = nil) -> Integer`; with no duration it sleeps for ever.
-fn sleep<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: Option<Value<'s>>) -> Result<i64> {
-    let duration =
-        seconds.filter(|seconds| !seconds.is_nil()).map_or(Ok(Duration::MAX), |value| interval(cx, value))?;
-    os::flush(cx).map_err(|error| system_error(cx, &error, ""))?;
-    let now = |cx: &mut Cx<'_>| read(cx, libc::CLOCK_MONOTONIC as i64);
-    let start = now(cx)?;
-    loop {
-        let slept = now(cx)? - start;
-        if slept >= duration {
-            return Ok(slept.as_secs_f64().round() as i64);
-        }
-        os::sleep(SLICE.min(duration - slept));
-        cx.check_clock()?;
-    }
-}
-
-fn interval(cx: &mut Cx<'_>, value: Value<'_>) -> Result<Duration> {
-    if !cx.is_a(value, class::NUMERIC) {
-        return Err(cx.type_error(format!("can't convert {} into time interval", cx.class_name(value))));
-    }
-    let seconds = cx.to_f64(value)?;
-    if seconds < 0.0 {
-        return Err(cx.argument_error("time interval must not be negative"));
-    }
-    Duration::try_from_secs_f64(seconds).map_err(|_| cx.range_error(format!("{seconds} out of Time range")))
 }

@@ -4,13 +4,12 @@ mod clock;
 mod env;
 mod gc;
 pub mod process;
-mod signal;
+pub mod signal;
 
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[
     &clock::PROCESS,
-    &clock::KERNEL,
     &clock::TIME,
     &env::OBJECT,
     &gc::METHODS,

@@ -1,8 +1,10 @@
-//! Signal traps. A signal only sets a flag, and its handler runs when the VM next reads the clock.
+//! Signals and their traps. A signal only sets a flag, and the main thread acts on it at a safepoint or in a wait.
+
+use libc::*;
 
 use crate::exception::errno::system_error;
-use crate::os;
 use crate::prelude::*;
+use crate::{os, thread};
 
 pub static METHODS: Topic = Topic::new(
     class::SIGNAL,
@@ -10,29 +12,111 @@ pub static METHODS: Topic = Topic::new(
         method!("trap", trap).module_function(),
         method!("list", list).module_function(),
         method!("signame", name_of).module_function(),
+        method!("__run_trap", run_trap).singleton(),
     ],
 );
 
 pub static KERNEL: Topic = Topic::new(class::KERNEL, &[method!("trap", trap).module_function()]);
 
-/// The signals that can be trapped.
-const SIGNALS: [(&str, i32); 10] = [
-    ("HUP", libc::SIGHUP),
-    ("INT", libc::SIGINT),
-    ("QUIT", libc::SIGQUIT),
-    ("PIPE", libc::SIGPIPE),
-    ("ALRM", libc::SIGALRM),
-    ("TERM", libc::SIGTERM),
-    ("CHLD", libc::SIGCHLD),
-    ("USR1", libc::SIGUSR1),
-    ("USR2", libc::SIGUSR2),
-    ("WINCH", libc::SIGWINCH),
+/// `EXIT` is no signal of the system's: its trap runs when the program ends.
+#[rustfmt::skip]
+const SIGNALS: [(&str, i32); 32] = [
+    ("EXIT", 0), ("HUP", SIGHUP), ("INT", SIGINT), ("QUIT", SIGQUIT), ("ILL", SIGILL), ("TRAP", SIGTRAP),
+    ("ABRT", SIGABRT), ("IOT", SIGABRT), ("FPE", SIGFPE), ("KILL", SIGKILL), ("BUS", SIGBUS), ("SEGV", SIGSEGV),
+    ("SYS", SIGSYS), ("PIPE", SIGPIPE), ("ALRM", SIGALRM), ("TERM", SIGTERM), ("URG", SIGURG), ("STOP", SIGSTOP),
+    ("TSTP", SIGTSTP), ("CONT", SIGCONT), ("CHLD", SIGCHLD), ("CLD", SIGCHLD), ("TTIN", SIGTTIN), ("TTOU", SIGTTOU),
+    ("IO", SIGIO), ("XCPU", SIGXCPU), ("XFSZ", SIGXFSZ), ("VTALRM", SIGVTALRM), ("PROF", SIGPROF),
+    ("WINCH", SIGWINCH), ("USR1", SIGUSR1), ("USR2", SIGUSR2),
 ];
+const RESERVED: [i32; 5] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGVTALRM];
+/// Those that raise an exception unless they are trapped.
+const RAISING: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGALRM, SIGTERM, SIGUSR1, SIGUSR2];
+/// How many looks at the clock a signal waits for a script's safepoint. A loop may be all built-in methods.
+const PATIENCE: u32 = 32;
+
+#[derive(Default)]
+struct Overdue(u32);
+
+/// The number of the signal with this name, with or without `SIG`.
+pub fn number_of(name: &str) -> Option<i32> {
+    let name = name.strip_prefix("SIG").unwrap_or(name);
+    SIGNALS.into_iter().find(|&(known, _)| known == name).map(|(_, number)| number)
+}
+
+/// Has Ctrl-C and a request to terminate raise, so that `ensure` clauses run and output is written.
+pub fn raise_on_stop_signals(cx: &mut Cx<'_>) {
+    cx.set_periodic_task(thread::attend);
+    // Without the grant, they keep ending the process.
+    let _ = [SIGINT, SIGTERM].into_iter().try_for_each(|number| os::watch_signal(cx, number, true));
+}
+
+/// Acts on the signals that have arrived, or has the main thread do so.
+pub fn deliver(cx: &mut Cx<'_>) -> Result<()> {
+    if !os::has_signal(cx) {
+        return Ok(());
+    }
+    cx.state::<Overdue>().0 = 0;
+    while thread::is_main(cx)
+        && let Some(number) = os::take_signal(cx)
+    {
+        run_trap(cx, Value::NIL, number.into())?;
+    }
+    forward_to_main(cx)
+}
+
+pub fn deliver_overdue(cx: &mut Cx<'_>) -> Result<()> {
+    if os::has_signal(cx) {
+        cx.state::<Overdue>().0 += 1;
+        if cx.state::<Overdue>().0 > PATIENCE {
+            return deliver(cx);
+        }
+    }
+    Ok(())
+}
+
+pub fn forward_to_main(cx: &mut Cx<'_>) -> Result<()> {
+    while let Some(number) = os::take_signal(cx) {
+        let main = thread::main(cx, Value::NIL)?;
+        cx.call(main, sym!("__interrupt"), &[number.into()])?;
+    }
+    Ok(())
+}
+
+/// Runs the trap for `EXIT`, once.
+pub fn run_exit_trap(cx: &mut Cx<'_>) -> Result<()> {
+    let Some(handlers) = cx.registered(sym!("trap")).as_hash() else { return Ok(()) };
+    match handlers.remove(cx, Value::from(0))?.filter(|command| !command.is_nil() && command.as_str().is_none()) {
+        Some(command) => cx.call(command, sym!("call"), &[0.into()]).map(drop),
+        None => Ok(()),
+    }
+}
 
 fn handlers<'s>(cx: &mut Cx<'s>) -> Result<Hash<'s>> {
     let handlers = cx.registered(sym!("trap")).as_hash().map_or_else(|| cx.hash(), Ok)?;
     cx.register(sym!("trap"), handlers);
     Ok(handlers)
+}
+
+fn trappable(cx: &mut Cx<'_>, signal: Value<'_>) -> Result<i32> {
+    let number = match signal.unpack() {
+        Unpacked::Int(number) => i32::try_from(number).ok().filter(|number| (0..=64).contains(number)),
+        _ if signal.as_sym().is_none() && cx.try_to_str(signal)?.is_none() => {
+            return Err(cx.argument_error(format!("bad signal type: '{}'", cx.class_name(signal))));
+        }
+        _ => {
+            let name = cx.to_sym(signal).map(|name| cx.sym_text(name))?;
+            let unsupported = || format!("unsupported signal 'SIG{}'", name.trim_start_matches("SIG"));
+            Some(number_of(&name).ok_or_else(|| cx.argument_error(unsupported()))?)
+        }
+    };
+    let shown = cx.inspect_text(signal)?;
+    let number = number.ok_or_else(|| cx.argument_error(format!("invalid signal number ({shown})")))?;
+    let name = name_of(cx, Value::NIL, number.into())?.unwrap_or_default();
+    match number {
+        SIGKILL | SIGSTOP => Err(cx.argument_error(format!("Invalid argument - SIG{name}"))),
+        _ if RESERVED.contains(&number) => Err(cx.argument_error(format!("can't trap reserved signal: SIG{name}"))),
+        _ => Ok(number),
+    }
 }
 
 /// `Signal.trap(signal, command = nil) { |number| } -> the previous command`
@@ -43,31 +127,49 @@ fn trap<'s>(
     command: Option<Value<'s>>,
     block: Option<Block<'s>>,
 ) -> Result<Value<'s>> {
-    let name = cx.to_s(signal)?.text(cx).trim_start_matches("SIG").to_owned();
-    let known = SIGNALS.into_iter().find(|&(known, number)| known == name || signal == number.into());
-    let (_, number) = known.ok_or_else(|| cx.argument_error(format!("unsupported signal 'SIG{name}'")))?;
+    let number = trappable(cx, signal)?;
     let command =
         command.map_or_else(|| crate::kernel::control::expect_block(cx, block)?.to_proc(cx).map(Proc::value), Ok)?;
-    os::watch_signal(cx, number).map_err(|error| system_error(cx, &error, &name))?;
-    cx.set_periodic_task(deliver);
+    let command = match command.as_sym().is_some() || command.as_str().is_some() {
+        true => match &*cx.to_s(command)?.text(cx) {
+            "" | "SIG_IGN" => cx.value("IGNORE")?,
+            "SIG_DFL" => cx.value("DEFAULT")?,
+            other => cx.value(other.to_owned())?,
+        },
+        false => command,
+    };
+    if number != 0 {
+        os::watch_signal(cx, number, false).map_err(|error| system_error(cx, &error, "trap"))?;
+        cx.set_periodic_task(thread::attend);
+    }
     let handlers = handlers(cx)?;
     let previous = handlers.get(cx, Value::from(number))?;
     handlers.insert(cx, Value::from(number), command)?;
-    previous.map_or_else(|| cx.value("DEFAULT"), Ok)
+    let default = if RAISING.contains(&number) || number == 0 { "DEFAULT" } else { "SYSTEM_DEFAULT" };
+    previous.map_or_else(|| cx.value(default), Ok)
 }
 
-fn deliver(cx: &mut Cx<'_>) -> Result<()> {
-    let Some(number) = os::take_signal(cx) else { return Ok(()) };
-    let command = handlers(cx)?.get(cx, Value::from(number))?.unwrap_or(Value::NIL);
-    if !command.is_nil() && command.as_str().is_none() && command.as_sym().is_none() {
-        return cx.call(command, sym!("call"), &[number.into()]).map(drop);
-    }
-    match &*cx.to_s(command)?.text(cx).into_owned() {
-        "" | "IGNORE" | "SIG_IGN" => {}
-        "EXIT" => _ = cx.call(cx.module(class::PROCESS), sym!("exit"), &[])?,
-        _ => os::act_by_default(cx, number),
-    }
-    Ok(())
+/// `Signal.__run_trap(number)`
+fn run_trap<'s>(cx: &mut Cx<'s>, _: Value<'s>, number: i64) -> Result<()> {
+    let number = number as i32;
+    let command = handlers(cx)?.get(cx, Value::from(number))?.map_or_else(|| cx.value("DEFAULT"), Ok)?;
+    let Some(text) = command.as_str().map(|text| text.text(cx).into_owned()) else {
+        return if command.is_nil() { Ok(()) } else { cx.call(command, sym!("call"), &[number.into()]).map(drop) };
+    };
+    let exception = match &*text {
+        "IGNORE" => return Ok(()),
+        "EXIT" => return cx.call(cx.module(class::PROCESS), sym!("exit"), &[]).map(drop),
+        "DEFAULT" if number == SIGINT => cx.new_instance(cx.module(class::INTERRUPT), Call::new(&[cx.value("")?]))?,
+        "DEFAULT" if RAISING.contains(&number) => {
+            cx.new_instance(cx.module(class::SIGNAL_EXCEPTION), Call::new(&[number.into()]))?
+        }
+        "DEFAULT" | "SYSTEM_DEFAULT" => {
+            os::act_by_default(cx, number);
+            return Ok(());
+        }
+        _ => return cx.call(cx.main(), sym!("eval"), &[command]).map(drop),
+    };
+    Err(cx.raise(exception))
 }
 
 /// `Signal.list -> Hash`

@@ -2,7 +2,9 @@
 
 use inlay_compiler::CodeKind;
 
+use crate::class::constants::Place;
 use crate::internal::*;
+use crate::interp::Stack;
 
 /// One line of a backtrace.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,8 +52,12 @@ impl Frame {
 
 impl Vm {
     pub(crate) fn capture_trace(&self, skip: usize) -> Array<'static> {
+        self.trace_of(&self.stack, skip)
+    }
+
+    pub(crate) fn trace_of(&self, stack: &Stack, skip: usize) -> Array<'static> {
         let mut entries: smallvec::SmallVec<[[Raw; STRIDE]; 16]> = smallvec::SmallVec::new();
-        for frame in self.stack.frames().skip(skip).filter(|frame| !frame.is_hidden()) {
+        for frame in stack.frames().skip(skip).filter(|frame| !frame.is_hidden()) {
             entries.push(frame.trace_entry());
         }
         self.hidden_array(entries.as_flattened())
@@ -77,6 +83,12 @@ impl Vm {
         }
         locations.reverse();
         locations
+    }
+
+    /// Where the nearest script is.
+    pub(crate) fn script_place(&self) -> Option<Place> {
+        let frame = self.stack.script_frame()?;
+        Some(Place { file: self.intern(&frame.func().code().file).ok()?, line: frame.line() })
     }
 
     /// The name of a method or body, with its class and without.

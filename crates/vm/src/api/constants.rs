@@ -39,7 +39,8 @@ impl<'s> Cx<'s> {
 
     fn autoload(&mut self, owner: Gc<Class>, name: Sym, constant: Constant, path: Value<'_>) -> Result<()> {
         self.vm.store_constant(owner, name, Some(Constant { content: Content::Loading(path.raw()), ..constant }));
-        let outcome = self.call(self.main(), known!("require"), &[path]);
+        // Another thread would find the constant missing.
+        let outcome = self.vm.fibers.without_preemption(|| self.call(self.main(), known!("require"), &[path]));
         if let Some(Constant { content: Content::Loading(_), .. }) = self.vm.own_constant(owner, name) {
             // A file that failed may be tried again. One that did not define the constant never will.
             self.vm.store_constant(owner, name, outcome.is_err().then_some(constant));
@@ -61,18 +62,15 @@ impl<'s> Cx<'s> {
             }
             return self.call(asked, known!("const_missing"), &[name.into()]);
         };
-        if constant.is_deprecated {
-            let message = format!("constant {}::{} is deprecated", self.vm.class_text(owner), self.sym_text(name));
-            self.call(self.main(), self.intern(b"__warn_deprecated")?, &[self.string(message)?.value()])?;
-        }
+        let owner = self.keep_class(owner);
+        owner.warn_if_deprecated(self, name, constant)?;
         if !(constant.is_private && is_scoped) {
             return Ok(value);
         }
         if !self.is_builtin(asked, known!("const_missing")) {
             return self.call(asked, known!("const_missing"), &[name.into()]);
         }
-        let message = format!("private constant {}::{} referenced", self.vm.class_text(owner), self.sym_text(name));
-        Err(self.name_error(message, owner.value(), name))
+        Err(owner.private_constant_error(self, name))
     }
 }
 
@@ -89,6 +87,24 @@ impl Module<'_> {
 
     fn path_of(self, cx: &Cx<'_>, name: Sym) -> String {
         if self.id() == OBJECT { cx.sym_text(name) } else { format!("{}::{}", self.name_text(cx), cx.sym_text(name)) }
+    }
+
+    pub(crate) fn private_constant_error(self, cx: &Cx<'_>, name: Sym) -> Error {
+        cx.name_error(format!("private constant {}::{} referenced", self.name_text(cx), cx.sym_text(name)), self, name)
+    }
+
+    fn warn_if_deprecated(self, cx: &mut Cx<'_>, name: Sym, constant: Constant) -> Result<()> {
+        if constant.is_deprecated {
+            let message = cx.string(format!("constant {}::{} is deprecated", self.name_text(cx), cx.sym_text(name)))?;
+            cx.call(cx.main(), known!("__warn_deprecated"), &[message.value()])?;
+        }
+        Ok(())
+    }
+
+    /// `const_source_location(name, inherit)`. The inner `None` is for a built-in constant.
+    pub fn constant_place(self, cx: &Cx<'_>, name: Sym, inherit: bool) -> Option<Option<(String, i32)>> {
+        let (_, constant) = self.search(cx.vm, name, inherit)?;
+        Some(constant.place.map(|place| (cx.sym_text(place.file), place.line)))
     }
 
     /// `const_get(name)`
@@ -129,14 +145,14 @@ impl Module<'_> {
         cx.check_frozen(self)?;
         let old = cx.vm.own_constant(self.class(), name);
         if old.is_some_and(|old| matches!(old.content, Content::Value(_) | Content::Builtin(_))) {
+            let previous = self.constant_place(cx, name, false).flatten();
             cx.warn(format!("already initialized constant {}", self.path_of(cx, name)))?;
+            let message = format!("previous definition of {} was here", cx.sym_text(name));
+            previous.map_or(Ok(()), |place| cx.warn_at(Some(place), &message))?;
         }
         let content = Content::Value(value.raw());
-        cx.vm.store_constant(
-            self.class(),
-            name,
-            Some(old.map_or(Constant::new(content), |old| Constant { content, ..old })),
-        );
+        let constant = Constant { content, place: cx.vm.script_place(), ..old.unwrap_or(Constant::new(content)) };
+        cx.vm.store_constant(self.class(), name, Some(constant));
         value.cast::<Class>().inspect(|&module| cx.vm.name_module(module, self.class(), name));
         Ok(())
     }
@@ -159,6 +175,7 @@ impl Module<'_> {
 
     /// `remove_const(name)`
     pub fn remove_constant<'s>(self, cx: &mut Cx<'s>, name: Sym) -> Result<Value<'s>> {
+        self.expect_own_constant(cx, name).and_then(|constant| self.warn_if_deprecated(cx, name, constant))?;
         let value = match self.expect_own_constant(cx, name)?.content {
             Content::Value(value) => cx.keep(value),
             Content::Builtin(make) => make(cx)?,
@@ -184,10 +201,12 @@ impl Module<'_> {
     /// `autoload(name, path)`, where `path` is frozen.
     pub fn set_autoload(self, cx: &mut Cx<'_>, name: Sym, path: Str<'_>) -> Result<()> {
         cx.check_frozen(self)?;
-        if cx.vm.own_constant(self.class(), name).is_some() {
+        let old = cx.vm.own_constant(self.class(), name);
+        if old.is_some_and(|old| !matches!(old.content, Content::Autoload(_))) {
             return Ok(());
         }
-        cx.vm.store_constant(self.class(), name, Some(Constant::new(Content::Autoload(path.value().raw()))));
+        let constant = Constant { place: cx.vm.script_place(), ..Constant::new(Content::Autoload(path.value().raw())) };
+        cx.vm.store_constant(self.class(), name, Some(constant));
         self.announce_constant(cx, name)
     }
 

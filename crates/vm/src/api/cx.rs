@@ -145,11 +145,12 @@ impl<'s> Cx<'s> {
 
     /// Stops the script if its time is up or it has been interrupted. For waits, which pass no safepoint.
     pub fn check_clock(&mut self) -> Result<()> {
-        self.vm.check_clock()
+        self.vm.check_clock()?;
+        self.vm.run_periodic_task(Moment::Busy)
     }
 
-    /// Has `task` run whenever the clock is read, which is how signal handlers get their turn.
-    pub fn set_periodic_task(&mut self, task: fn(&mut Cx<'_>) -> Result<()>) {
+    /// Has `task` run whenever the clock is read, which is how traps and threads get their turn.
+    pub fn set_periodic_task(&mut self, task: fn(&mut Cx<'_>, Moment) -> Result<()>) {
         self.vm.meter.periodic_task.set(Some(task));
     }
 

@@ -3,6 +3,7 @@
 //! An exception is a plain object with hidden variables: `%message`, `%trace` (positions, see `backtrace`),
 //! `%backtrace` (what `set_backtrace` was given), `%cause`, and those of its class, such as `%name` and `%receiver`.
 
+use super::eval::is_named;
 use crate::internal::*;
 use crate::interp::{Missing, Unwinding};
 
@@ -126,12 +127,18 @@ impl Vm {
             Missing::Super => format!("super: no superclass method '{text}' for {subject}"),
         };
         let class = if reason == Missing::Variable { NAME_ERROR } else { NO_METHOD_ERROR };
-        let arguments = self.array(arguments).value();
-        self.error_with(
-            class,
-            &message,
-            &[(known!("%name"), name.into()), (known!("%receiver"), receiver), (known!("%args"), arguments)],
-        )
+        let context = match reason {
+            Missing::Variable => (known!("%locals"), self.array(&self.visible_locals()).value()),
+            _ => (known!("%args"), self.array(arguments).value()),
+        };
+        self.error_with(class, &message, &[(known!("%name"), name.into()), (known!("%receiver"), receiver), context])
+    }
+
+    /// The names of the nearest script's local variables.
+    fn visible_locals(&self) -> Vec<Raw> {
+        let scopes = self.stack.script_frame().into_iter().flat_map(|frame| frame.chain());
+        let names = scopes.flat_map(|scope| scope.func().code().locals.iter()).filter(|name| is_named(name));
+        names.filter_map(|name| self.intern(name).ok()).map(Raw::from).collect()
     }
 
     fn describe_receiver(&self, receiver: Raw) -> String {
@@ -266,13 +273,17 @@ impl<'s> Cx<'s> {
 
     /// Prints `file:line: warning: message`, unless `$VERBOSE` is `nil`.
     pub fn warn(&mut self, message: impl AsRef<str>) -> Result<()> {
+        self.warn_at(self.caller_position(), message.as_ref())
+    }
+
+    /// Like [`warn`](Self::warn), for another file and line than the caller's.
+    pub fn warn_at(&mut self, place: Option<(String, i32)>, message: &str) -> Result<()> {
         if self.global(known!("$VERBOSE"))?.is_nil() {
             return Ok(());
         }
-        let place = self.caller_position().map(|(path, line)| format!("{path}:{line}: ")).unwrap_or_default();
-        let (stream, text) =
-            (self.global(known!("$stderr"))?, self.string(format!("{place}warning: {}\n", message.as_ref()))?);
-        self.call(stream, known!("write"), &[text.value()]).map(drop)
+        let place = place.map(|(path, line)| format!("{path}:{line}: ")).unwrap_or_default();
+        let text = self.string(format!("{place}warning: {message}\n"))?;
+        self.call(self.main(), known!("__warn"), &[text.value(), Value::NIL]).map(drop)
     }
 
     /// Warns if `$VERBOSE` is true.

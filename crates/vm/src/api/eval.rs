@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, Reg, Role, Source, SourceEncoding};
+use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, SourceEncoding};
 
 use crate::internal::*;
 use crate::interp::bind::block_register;
@@ -57,7 +57,7 @@ impl<'a> Value<'a> {
 }
 
 /// Whether a local has a name that a script could have written.
-fn is_named(name: &[u8]) -> bool {
+pub(super) fn is_named(name: &[u8]) -> bool {
     name.first().is_some_and(|&first| first == b'_' || first.is_ascii_alphabetic() || !first.is_ascii())
 }
 
@@ -84,6 +84,18 @@ impl<'a> Binding<'a> {
             }
         }
         Ok(names)
+    }
+
+    /// The numbered parameters or the `it` of the block that it was made in, with their values.
+    pub fn implicit_parameters<'s>(self, cx: &Cx<'s>) -> Result<Vec<(Sym, Value<'s>)>> {
+        let env = self.env();
+        let block = env.chain().find(|scope| scope.func().code().kind != CodeKind::Eval).unwrap_or(&env);
+        let implicit = block.func().code().locals.iter().zip(1..).filter_map(|(name, register)| match &**name {
+            IT => Some((&b"it"[..], Reg(register))),
+            name @ [b'_', b'1'..=b'9'] => Some((name, Reg(register))),
+            _ => None,
+        });
+        implicit.map(|(name, register)| Ok((cx.intern(name)?, cx.keep(block.get(register))))).collect()
     }
 
     fn with_local<R>(self, name: &[u8], action: impl FnOnce(&Scope, Reg) -> R) -> Option<R> {
@@ -185,12 +197,16 @@ impl<'s> Cx<'s> {
         }
     }
 
-    /// A binding of `main` with no locals.
+    /// The binding of the main program if that is running, and otherwise one of `main` with no locals.
     pub fn top_level_binding(&mut self) -> Result<Binding<'s>> {
+        let outermost = self.vm.with_stack_of(self.vm.main_fiber(), |stack| stack.frames().last()).flatten();
+        if let Some(frame) = outermost.filter(|frame| frame.is_script() && *frame.func().code().name == *b"<main>") {
+            return Ok(self.binding_of(frame));
+        }
         let code =
             self.compile(EvalSource { text: b"", file: "main", line: 0, encoding: Encoding::UTF_8 }, Role::Main)?;
         let mut binding = None;
-        self.enter_file(Arc::new(code), |cx, frame| binding = Some(cx.binding_of(frame)))?;
+        self.enter_file(Arc::new(code), None, |cx, frame| binding = Some(cx.binding_of(frame)))?;
         Ok(binding.expect("the frame was entered"))
     }
 
@@ -211,19 +227,26 @@ impl<'s> Cx<'s> {
 
     /// Runs a compiled file at the top level.
     pub fn run_file(&mut self, code: Arc<Code>) -> Result<Value<'s>> {
-        self.enter_file(code, |_, _| {})
+        self.enter_file(code, None, |_, _| {})
     }
 
-    fn enter_file(&mut self, code: Arc<Code>, entered: impl FnOnce(&Cx<'s>, &Frame)) -> Result<Value<'s>> {
+    /// Runs a compiled file as if it were inside `module`, with `this` for `self`.
+    pub fn run_wrapped(&mut self, code: Arc<Code>, module: Module<'_>, this: Value<'_>) -> Result<Value<'s>> {
+        self.enter_file(code, Some((module.value().raw(), this.raw())), |_, _| {})
+    }
+
+    fn enter_file(
+        &mut self,
+        code: Arc<Code>,
+        wrapper: Option<(Raw, Raw)>,
+        entered: impl FnOnce(&Cx<'s>, &Frame),
+    ) -> Result<Value<'s>> {
         let vm = self.vm;
+        let (nesting, this) =
+            wrapper.map_or((Raw::NIL, vm.main.get()), |(module, this)| (vm.nest(module, Raw::NIL), this));
         let result = vm.complete(|| {
-            let mut window = vm.window_for(vm.main.get(), &Call::new(&[]))?;
-            entered(
-                self,
-                vm.push_frame(vm.unit_func(code, Raw::NIL), &mut window, true, |frame| {
-                    frame.set(Flags::PRIVATE, true)
-                })?,
-            );
+            let (func, mut window) = (vm.unit_func(code, nesting), vm.window_for(this, &Call::new(&[]))?);
+            entered(self, vm.push_frame(func, &mut window, true, |frame| frame.set(Flags::PRIVATE, true))?);
             Ok(Raw::ABSENT)
         });
         result.map(|result| self.keep(result))

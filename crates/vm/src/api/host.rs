@@ -74,7 +74,7 @@ fn call_host<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> 
     let vm = cx.vm;
     let method = vm.stack.frame().method().expect("a native frame has its method");
     let function = Rc::clone(&vm.hosted.functions.borrow()[method.identity as usize - 1]);
-    vm.fibers.without_yielding(|| function(cx, window))
+    vm.fibers.holding(|| function(cx, window))
 }
 
 impl<'s> Cx<'s> {

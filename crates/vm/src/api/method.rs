@@ -1,6 +1,6 @@
 //! Reflection on methods and on code: names, arities, parameters and places.
 
-use inlay_compiler::{BlockParam, Code, KeywordRest, Rest as RestParam};
+use inlay_compiler::{BlockParam, Code, IT, KeywordRest, Rest as RestParam};
 
 use crate::internal::*;
 use crate::interp::BlockTarget;
@@ -172,8 +172,8 @@ pub(super) fn block_func(block: Raw) -> Option<Gc<Func>> {
 
 pub(super) fn flag_keywords(func: Gc<Func>) -> bool {
     let params = &func.code().params;
-    let applies =
-        params.rest == RestParam::Array && params.keywords.is_empty() && params.keyword_rest == KeywordRest::None;
+    let applies = (params.rest, params.post, params.keyword_rest) == (RestParam::Array, 0, KeywordRest::None)
+        && params.keywords.is_empty();
     func.flags_keywords.set(applies);
     applies
 }
@@ -215,9 +215,9 @@ pub(super) fn parameters(cx: &Cx<'_>, code: &Code, strict: bool) -> Result<Vec<P
         .chain(params.keywords.iter().map(|&is_required| if is_required { known!("keyreq") } else { known!("key") }))
         .chain(times(known!("keyrest"), (params.keyword_rest == KeywordRest::Hash).into()))
         .chain(times(known!("block"), (params.block != BlockParam::None).into()));
-    let named = kinds
-        .zip(code.locals.iter())
-        .map(|(kind, name)| Ok(Parameter { kind, name: (!name.is_empty()).then(|| cx.intern(name)).transpose()? }));
+    let named = kinds.zip(code.locals.iter()).map(|(kind, name)| {
+        Ok(Parameter { kind, name: (!name.is_empty() && **name != *IT).then(|| cx.intern(name)).transpose()? })
+    });
     let mut list: Vec<Parameter> = named.collect::<Result<_>>()?;
     // Required keywords are listed before optional ones, and the block last.
     if params.keyword_rest == KeywordRest::Forbidden {

@@ -19,11 +19,19 @@ pub(crate) struct Constant {
     pub content: Content,
     pub is_private: bool,
     pub is_deprecated: bool,
+    /// Where a script assigned it.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub file: Sym,
+    pub line: i32,
 }
 
 impl Constant {
     pub fn new(content: Content) -> Constant {
-        Constant { content, is_private: false, is_deprecated: false }
+        Constant { content, is_private: false, is_deprecated: false, place: None }
     }
 
     /// The value that it refers to, for the collector.

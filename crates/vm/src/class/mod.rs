@@ -10,6 +10,7 @@ pub mod library;
 pub(crate) mod lookup;
 pub(crate) mod method;
 mod mixins;
+pub(crate) mod refinements;
 
 use inlay_sparse::Table;
 

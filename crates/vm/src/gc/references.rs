@@ -1,7 +1,7 @@
 //! What each kind of object refers to and owns. Marking and compaction both walk objects through this one list.
 
 use crate::class::CLASS_OUTSIDE_BYTES;
-use crate::fiber::{FIBER_BYTES, FiberBody};
+use crate::fiber::FiberBody;
 use crate::internal::*;
 use crate::interp::{Env, ProcBody};
 use crate::object::ivars;
@@ -78,7 +78,8 @@ impl Vm {
             func.caches().iter().for_each(|cache| visitor.fixed(cache.name.get().into()));
         } else if let Some(fiber) = value.cast::<FiberBody>() {
             visitor.cell(&fiber.block);
-            fiber.resumer.get().inspect(|resumer| visitor.fixed(resumer.value()));
+            let links = [fiber.resumer.get(), fiber.resumed.get(), fiber.root.get()];
+            links.into_iter().flatten().for_each(|other| visitor.fixed(other.value()));
         }
     }
 
@@ -124,6 +125,7 @@ fn visit_class(class: Gc<Class>, visitor: &mut impl Visitor) {
     visitor.table(&mut rare.class_vars);
     for (name, constant) in rare.constants.iter_mut() {
         visitor.fixed(name.into());
+        constant.place.inspect(|place| visitor.fixed(place.file.into()));
         constant.reference().into_iter().for_each(|value| visitor.value(value));
     }
 }
@@ -150,7 +152,7 @@ fn counted_bytes(object: Obj) -> usize {
         Kind::Record => value.cast::<RecordBody>().map(|record| record.outside_bytes()),
         Kind::Func => value.cast::<Func>().map(|func| func.outside_bytes()),
         Kind::Env => value.cast::<Env>().and_then(Gc::spilled).map(|variables| variables.len() * 8),
-        Kind::Fiber => value.cast::<FiberBody>().map(|fiber| if fiber.has_stacks() { FIBER_BYTES } else { 0 }),
+        Kind::Fiber => value.cast::<FiberBody>().map(|fiber| fiber.bytes.get() as usize),
         _ => None,
     }
     .unwrap_or(0)

@@ -81,7 +81,9 @@ impl Vm {
             }
             Some(BlockTarget::Symbol(name)) => {
                 window.all()[0] = window.shift();
-                self.send(name, window, true)
+                let found = self.find_method_from_script(self.class_of(window.receiver()), name);
+                // A script's symbol must not reach the core library's internal methods.
+                self.send_found(found.filter(|method| method.visibility != Visibility::Internal), name, window, true)
             }
             Some(BlockTarget::Method { receiver, method }) if self.stack.has_native_room() => {
                 window.all()[0] = receiver;

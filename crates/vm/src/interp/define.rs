@@ -3,7 +3,7 @@
 use inlay_compiler::{ChildId, Reg};
 
 use super::call::{KeywordList, Window};
-use crate::class::constants::{Content, modules};
+use crate::class::constants::Content;
 use crate::class::method::Definition;
 use crate::internal::*;
 
@@ -59,7 +59,19 @@ impl<'s> Cx<'s> {
             let found = own.or_else(|| vm.inherited_constant(class, name, true).filter(|_| class.id == OBJECT));
             found.filter(|(_, constant)| !matches!(constant.content, Content::Loading(_)))
         };
-        self.load_constant(name, &search).map(|found| found.map(|(value, _)| value))
+        let Some((value, (_, constant))) = self.load_constant(name, &search)? else { return Ok(None) };
+        if constant.is_private && vm.innermost_module(vm.stack.frame().func().nesting.get()) != class {
+            return Err(scope.private_constant_error(self, name));
+        }
+        Ok(Some(value))
+    }
+
+    /// The error for reopening a constant that is not the kind of module that `keyword` opens.
+    fn reopening_error(&self, scope: Module<'_>, name: Sym, keyword: &str) -> Error {
+        let place = scope.constant_place(self, name, false).flatten();
+        let name = self.sym_text(name);
+        let previous = place.map(|(file, line)| format!("\n{file}:{line}: previous definition of {name} was here"));
+        self.type_error(format!("{name} is not a {keyword}{}", previous.unwrap_or_default()))
     }
 
     pub(super) fn open_class(&mut self, scope: Raw, name: Sym, superclass: Option<Raw>) -> Result<Module<'s>> {
@@ -74,7 +86,7 @@ impl<'s> Cx<'s> {
             return Ok(class);
         };
         let class = existing.as_module().filter(|module| module.is_class());
-        let class = class.ok_or_else(|| self.type_error(format!("{} is not a class", self.sym_text(name))))?;
+        let class = class.ok_or_else(|| self.reopening_error(scope, name, "class"))?;
         if superclass.is_some_and(|given| class.superclass(self) != Some(given)) {
             return Err(self.type_error(format!("superclass mismatch for class {}", self.sym_text(name))));
         }
@@ -89,15 +101,14 @@ impl<'s> Cx<'s> {
             return Ok(module);
         };
         let module = existing.as_module().filter(|module| !module.is_class());
-        module.ok_or_else(|| self.type_error(format!("{} is not a module", self.sym_text(name))))
+        module.ok_or_else(|| self.reopening_error(scope, name, "module"))
     }
 }
 
 impl Vm {
-    /// `nesting` with `module` innermost.
-    pub(crate) fn nest(&self, module: Raw, nesting: Raw) -> Raw {
-        let all: Vec<Raw> = std::iter::once(module).chain(modules(nesting).map(Gc::value)).collect();
-        self.hidden_array(&all).value()
+    /// `nesting` with a module or an array of refinements innermost.
+    pub(crate) fn nest(&self, innermost: Raw, nesting: Raw) -> Raw {
+        self.hidden_array(&[&[innermost][..], nesting.as_array().map_or(&[][..], Array::as_slice)].concat()).value()
     }
 
     pub(super) fn run_body(&self, frame: &Frame, base: Reg, child: ChildId) -> Result<()> {

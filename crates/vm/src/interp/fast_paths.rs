@@ -21,6 +21,8 @@ pub(crate) struct FastPaths {
     pub nil_test: Cell<bool>,
     /// Why `method_missing` was last called, for the message of the built-in one.
     pub last_missing: Cell<super::Missing>,
+    /// The operators that some refinement of a core class or module has.
+    refined: RefCell<Vec<(ClassId, Sym)>>,
 }
 
 const NO_CLASS: ClassId = ClassId(u32::MAX);
@@ -47,6 +49,7 @@ impl Default for FastPaths {
             not: Cell::new(true),
             nil_test: Cell::new(true),
             last_missing: Cell::default(),
+            refined: RefCell::default(),
         }
     }
 }
@@ -57,13 +60,22 @@ impl Vm {
         let fast = &self.fast;
         fast.not.update(|intact| intact && name != known!("!"));
         fast.nil_test.update(|intact| intact && name != known!("nil?"));
-        let may_be_core = (class.id.0 as usize) < CORE_CLASS_COUNT || class.mixed_in.get();
         let watched = [NUMERIC_NAMES, BIT_NAMES, INDEX_NAMES].iter().any(|names| names.contains(&name));
-        if !(may_be_core && (watched || name == known!("to_s"))) {
+        if !(watched || name == known!("to_s")) {
             return;
         }
+        let is_core = |class: &Gc<Class>| (class.id.0 as usize) < CORE_CLASS_COUNT;
+        let target = self.refined_by(class).filter(is_core);
+        fast.refined.borrow_mut().extend(target.map(|target| (target.id, name)));
+        if !(is_core(&class) || class.mixed_in.get() || target.is_some()) {
+            return;
+        }
+        let is_refined = |class: Gc<Class>, name: Sym| {
+            fast.refined.borrow().iter().any(|&(id, refined)| refined == name && class.descends_from(self.class(id)))
+        };
         let intact = |class: ClassId, groups: &[&[Sym]]| {
-            let is_builtin = |&name: &Sym| self.is_builtin(self.class(class), name);
+            let is_builtin =
+                |&name: &Sym| self.is_builtin(self.class(class), name) && !is_refined(self.class(class), name);
             groups.iter().all(|names| names.iter().all(is_builtin))
         };
         let id_if = |class: ClassId, groups: &[&[Sym]]| if intact(class, groups) { class } else { NO_CLASS };

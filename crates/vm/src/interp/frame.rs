@@ -212,6 +212,12 @@ impl Frame {
     pub fn start(&self, flags: u64, vars: *mut Raw, func: Gc<Func>) {
         self.header.set(Header(flags));
         self.vars.set(vars);
+        self.replace_func(func);
+    }
+
+    /// Sets the linked func. If the frame is running, that must have the same code.
+    #[inline(always)]
+    pub fn replace_func(&self, func: Gc<Func>) {
         self.func.set(Some(func));
         self.caches.set(func.caches.get());
     }

@@ -10,6 +10,7 @@ use num_bigint::Sign;
 
 use super::cache::Cache;
 use super::call::KeywordList;
+use crate::class::refinements;
 use crate::internal::*;
 use crate::object::Layout;
 
@@ -24,13 +25,14 @@ pub(crate) struct Func {
     code: NonNull<Code>,
     /// Keeps `code` alive, unless that is static.
     unit: Option<Arc<Code>>,
-    /// The modules around the code, innermost first: a hidden array, or `nil` at the top level.
+    /// The modules around the code and its arrays of refinements, innermost first: a hidden array, or `nil` for none.
     pub nesting: Cell<Raw>,
     pub registers: u16,
     /// How many arguments a `yield` can leave in place for it: its arity if it has only required parameters.
     pub plain_arity: u16,
     pub keywords: Cell<KeywordList>,
     pub is_builtin: bool,
+    pub is_refined: bool,
     /// Whether `ruby2_keywords` was said of it.
     pub flags_keywords: Cell<bool>,
 }
@@ -149,6 +151,7 @@ impl Vm {
             plain_arity: if is_plain { params.required } else { Func::NOT_PLAIN },
             keywords: Cell::new(KeywordList::NONE),
             is_builtin: code.builtin,
+            is_refined: self.has_refinements.get() && refinements::active(nesting).next().is_some(),
             flags_keywords: Cell::new(false),
         })
     }
@@ -169,6 +172,11 @@ impl Vm {
     /// A func for a class body, which is new each time since its nesting is.
     pub(crate) fn body_func(&self, parent: Gc<Func>, child: ChildId, nesting: Raw) -> Gc<Func> {
         self.new_func(&parent.code().children[child.0 as usize], parent.unit.clone(), nesting)
+    }
+
+    /// The same code in another nesting, with caches of its own.
+    pub(crate) fn renested_func(&self, func: Gc<Func>, nesting: Raw) -> Gc<Func> {
+        self.new_func(func.code(), func.unit.clone(), nesting)
     }
 
     /// The func of a method or block in running code. It may not be linked yet.

@@ -178,7 +178,7 @@ impl<'s> Cx<'s> {
             Some(converted) if !converted.is_nil() => {
                 Err(self.bad_conversion_error(value, "Proc", known!("to_proc"), converted))
             }
-            _ => Err(self.type_error(format!("wrong argument type {class} (expected Proc)"))),
+            _ => Err(self.type_error(format!("no implicit conversion of {class} into Proc"))),
         }
     }
 

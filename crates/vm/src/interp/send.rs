@@ -109,7 +109,8 @@ impl Vm {
     pub(super) fn resolve(&self, site: CallSite<'_>, receiver: Raw) -> std::result::Result<Gc<Method>, Missing> {
         let style = || site.code().style;
         let absent = || if style() == CallStyle::Variable { Missing::Variable } else { Missing::Method };
-        let method = self.find_method(self.class_of(receiver), site.name()).ok_or_else(absent)?;
+        let method =
+            self.find_method_from(site.frame.func(), self.class_of(receiver), site.name()).ok_or_else(absent)?;
         match method.visibility {
             Visibility::Public => Ok(method),
             Visibility::Internal if style() != CallStyle::Internal => Err(absent()),

@@ -119,7 +119,7 @@ impl Vm {
     /// Fills the cache for another class of receiver if its method is a plain one, and returns whether it did.
     #[inline(always)]
     fn refill(&self, site: CallSite<'_>, receiver: Raw) -> bool {
-        let found = self.find_method(self.class_of(receiver), site.name());
+        let found = self.find_method_from(site.frame.func(), self.class_of(receiver), site.name());
         let Some(method) = found.filter(|method| method.visibility == Visibility::Public) else { return false };
         let action = match method.body.get() {
             Body::Ruby(func) if func.takes_as_they_lie(site.cache) && func.is_linked() => {

@@ -25,6 +25,9 @@ pub(crate) struct Stack {
     pub(super) ready: Cell<*mut Raw>,
     /// The lowest address that the native stack may reach before it re-enters Ruby.
     native_limit: Cell<usize>,
+    /// Where the native stack began, and the most memory that all three stacks have been seen to use.
+    native_start: Cell<usize>,
+    peak_bytes: Cell<usize>,
     pins: UnsafeCell<Vec<Raw>>,
     unwinding: Cell<Unwinding>,
     /// What `guard_recursion` is visiting: a name and two pinned values.
@@ -55,6 +58,8 @@ impl Stack {
             last_frame: Cell::new(first_frame.wrapping_add(depth)),
             ready: Cell::new(first_register),
             native_limit: Cell::new(0),
+            native_start: Cell::new(0),
+            peak_bytes: Cell::new(0),
             pins: UnsafeCell::default(),
             unwinding: Cell::new(Unwinding::None),
             visiting: RefCell::default(),
@@ -70,6 +75,8 @@ impl Stack {
         self.last_frame.swap(&other.last_frame);
         self.ready.swap(&other.ready);
         self.native_limit.swap(&other.native_limit);
+        self.native_start.swap(&other.native_start);
+        self.peak_bytes.swap(&other.peak_bytes);
         self.unwinding.swap(&other.unwinding);
         self.visiting.swap(&other.visiting);
         self.catching.swap(&other.catching);
@@ -123,12 +130,18 @@ impl Stack {
         if wanted + SLACK > self.registers.get().len() {
             return false;
         }
+        let (frames, native) = (self.frame.get().addr() - self.frames.get().addr(), self.native_start.get());
+        self.peak_bytes.update(|peak| peak.max(wanted * 8 + frames + native.saturating_sub(stack_pointer())));
         // SAFETY: the range was just checked to be inside the array, and lies above all that is in use.
         unsafe {
             self.ready.set(start.add(wanted));
             ready.add(SLACK).write_bytes(0, self.ready.get().offset_from_unsigned(ready));
         }
         true
+    }
+
+    pub fn peak_bytes(&self) -> usize {
+        self.peak_bytes.get()
     }
 
     /// The registers that may be in use, zeros among them.
@@ -190,6 +203,7 @@ impl Stack {
 
     /// Notes that `bytes` of native stack remain from here.
     pub fn set_native_room(&self, bytes: usize) {
+        self.native_start.set(stack_pointer());
         self.native_limit.set(stack_pointer().saturating_sub(bytes) + NATIVE_RESERVE);
     }
 

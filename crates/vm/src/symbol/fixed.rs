@@ -6,17 +6,17 @@ use super::Sym;
 #[rustfmt::skip]
 const KNOWN: &[&str] = &[
     "", "+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "<", "<=", ">", ">=", "==", "!=", "===", "<=>", "[]", "[]=",
-    "!", "nil?", "size", "length", "to_s", "eql?", "hash", "inspect", "call", "new", "require", "arity", "write",
+    "!", "nil?", "size", "length", "to_s", "eql?", "hash", "inspect", "call", "new", "require",
     "initialize", "initialize_copy", "initialize_clone", "initialize_dup", "respond_to?", "respond_to_missing?",
     "method_missing", "const_missing", "const_added", "inherited", "method_added", "method_removed",
     "method_undefined", "singleton_method_added", "singleton_method_removed", "singleton_method_undefined",
     "to_a", "to_ary", "to_hash", "to_int", "to_f", "to_proc", "to_str", "break", "return", "noreason",
     "req", "opt", "rest", "keyreq", "key", "keyrest", "nokey", "block", "**",
-    "$~", "$_", "$!", "$VERBOSE", "$stderr", "%message", "%trace", "%backtrace", "%cause", "%name", "%receiver",
-    "%args", "%reason", "%exit_value", "%tag", "%value", "%path", "__finalize",
+    "$~", "$_", "$!", "$VERBOSE", "%message", "%trace", "%backtrace", "%cause", "%name", "%receiver",
+    "%args", "%reason", "%exit_value", "%tag", "%value", "%path", "%target", "%locals", "__finalize", "__warn", "__warn_deprecated",
 ];
 
-const BUCKETS: usize = 8192;
+const BUCKETS: usize = 16384;
 const EMPTY: u16 = u16::MAX;
 
 /// The VM's own names, then a core library's.

@@ -1,6 +1,6 @@
 //! Fiber.
 
-use crate::kernel::control::{exception_to_raise, expect_block};
+use crate::kernel::control::{exception_for_elsewhere, expect_block};
 use crate::kernel::forwarded;
 use crate::prelude::*;
 
@@ -10,9 +10,9 @@ pub static METHODS: Topic = Topic::new(
         method!("initialize", initialize),
         method!("yield", suspend).singleton(),
         method!("current", current).singleton(),
-        method!("[]", stored).singleton(),
-        method!("[]=", store).singleton(),
         method!("resume", resume),
+        method!("transfer", transfer),
+        method!("__root", root),
         method!("alive?", is_alive),
         method!("raise", raise),
         method!("kill", kill),
@@ -21,18 +21,25 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-/// `Fiber.new(blocking: false, storage: true) { }`. With no scheduler, `blocking` changes nothing.
+/// `Fiber.new(blocking: false, storage: true) { }`
 fn initialize<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, keywords: Keywords<'s>, block: Option<Block<'s>>) -> Result<()> {
-    let [_, storage] = keywords.take(cx, [sym!("blocking"), sym!("storage")])?;
+    let [blocking, storage] = keywords.take(cx, [sym!("blocking"), sym!("storage")])?;
     let body = expect_block(cx, block)?.to_proc(cx)?;
     this.initialize(cx, body)?;
     cx.set_ivar(this, sym!("%body"), body)?;
-    let inherited = || cx.ivar(cx.current_fiber(), sym!("%storage"));
-    match storage.filter(|&storage| storage != Value::TRUE).unwrap_or_else(inherited).unpack() {
-        Unpacked::Nil => Ok(()),
-        Unpacked::Hash(storage) => cx.set_ivar(this, sym!("%storage"), storage.copy(cx)?),
-        _ => Err(cx.argument_error("storage must be a hash")),
+    if blocking.is_some_and(Value::is_truthy) {
+        cx.set_ivar(this, sym!("%is_blocking"), Value::TRUE)?;
     }
+    match storage.filter(|&storage| storage != Value::TRUE) {
+        Some(storage) => cx.call(this, sym!("__store"), &[storage]).map(drop),
+        None => inherit_storage(cx, this),
+    }
+}
+
+/// Gives a new fiber a copy of the running one's storage.
+pub fn inherit_storage(cx: &mut Cx<'_>, fiber: Fiber<'_>) -> Result<()> {
+    let storage = cx.ivar(cx.current_fiber(), sym!("%storage")).as_hash();
+    storage.map_or(Ok(()), |storage| cx.set_ivar(fiber, sym!("%storage"), storage.copy(cx)?))
 }
 
 /// `Fiber.yield(*values) -> object`
@@ -47,17 +54,14 @@ fn current<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
     Ok(cx.current_fiber().value())
 }
 
-/// `Fiber[key] -> object`
-fn stored<'s>(cx: &mut Cx<'s>, _: Value<'s>, key: Sym) -> Result<Option<Value<'s>>> {
-    cx.ivar(cx.current_fiber(), sym!("%storage")).as_hash().map_or(Ok(None), |storage| storage.get(cx, key))
+/// `__root -> Fiber`: the first of its thread.
+fn root<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<Fiber<'s>> {
+    Ok(this.root(cx))
 }
 
-/// `Fiber[key] = value`
-fn store<'s>(cx: &mut Cx<'s>, _: Value<'s>, key: Sym, value: Value<'s>) -> Result<Value<'s>> {
-    let fiber = cx.current_fiber();
-    let storage = cx.ivar(fiber, sym!("%storage")).as_hash().map_or_else(|| cx.hash(), Ok)?;
-    cx.set_ivar(fiber, sym!("%storage"), storage)?;
-    storage.insert(cx, key, value).map(|_| value)
+/// `transfer(*arguments) -> object`
+fn transfer<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
+    this.transfer(cx, forwarded(cx, arguments, None))
 }
 
 /// `resume(*arguments) -> object`
@@ -72,7 +76,7 @@ fn is_alive<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<bool> {
 
 /// `raise(...) -> object`, with the arguments of `Kernel#raise`.
 fn raise<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>, keywords: Keywords<'s>) -> Result<Value<'s>> {
-    let exception = exception_to_raise(cx, &arguments, keywords)?;
+    let exception = exception_for_elsewhere(cx, &arguments, keywords)?;
     this.raise(cx, exception)
 }
 

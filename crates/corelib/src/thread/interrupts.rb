@@ -1,0 +1,81 @@
+# What one thread can have another do: raise an exception, end (`:kill`), or run a trap (the signal's number).
+class Thread
+  def self.kill(thread) = thread.kill
+  def self.exit = current.kill
+  def self.pending_interrupt?(kind = nil) = current.pending_interrupt?(kind)
+
+  def self.handle_interrupt(mask)
+    raise ArgumentError, "block is needed." unless block_given?
+
+    mask = Hash.try_convert(mask) || raise(TypeError, "no implicit conversion of #{__class_name_of(mask)} into Hash")
+    raise ArgumentError, "unknown mask signature" unless (mask.values - %i[immediate on_blocking never]).empty?
+
+    current.__masking(mask.dup) { yield }
+  end
+
+  def raise(...)
+    return unless alive?
+
+    __interrupt(__exception(...))
+    Thread.current.__pass
+    nil
+  end
+
+  def kill
+    return self if !alive? || @is_killed
+
+    @is_killed = true
+    __interrupt(__identical?(self, Thread.main) ? SystemExit.new : :kill)
+    __handle_interrupts(false) if __current?
+    self
+  end
+  alias terminate kill
+  alias exit kill
+
+  def pending_interrupt?(kind = nil) = @interrupts.any? { |interrupt| kind.nil? || kind === interrupt }
+
+  def __interrupt(interrupt)
+    __push(@interrupts, interrupt)
+    __wake
+  end
+
+  def __masks = @masks
+
+  def __masking(mask)
+    outer = @masks
+    @masks = [mask, *outer]
+    __handle_interrupts(false)
+    yield
+  ensure
+    @masks = outer
+    __handle_interrupts(false) unless __stopping?
+  end
+
+  def __timing(interrupt)
+    return :immediate if Integer === interrupt
+
+    @masks&.each do |mask|
+      kind = interrupt.class.ancestors.find { |ancestor| mask.key?(ancestor) }
+      return mask[kind] if kind
+    end
+    :immediate
+  end
+
+  # Acts on the interrupts that are due, and returns whether a trap ran.
+  def __handle_interrupts(blocking)
+    has_trapped = false
+    while __len(@interrupts) > 0 && (index = __first_due(blocking))
+      case (interrupt = @interrupts.delete_at(index))
+      when Integer then Signal.__run_trap(interrupt)
+      when Symbol then (@is_aborting = true) && __unwind
+      else __raise(interrupt)
+      end
+      has_trapped = true
+    end
+    has_trapped
+  end
+
+  def __first_due(blocking)
+    @interrupts.index { |interrupt| (timing = __timing(interrupt)) == :immediate || (blocking && timing != :never) }
+  end
+end

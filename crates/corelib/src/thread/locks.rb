@@ -1,0 +1,136 @@
+# Locks. Each belongs to a fiber, and is free again once that fiber's thread has ended.
+class Thread
+  class Mutex
+    def locked? = @owner ? @holder.alive? : false
+    def owned? = __identical?(@owner, Fiber.current)
+
+    def try_lock
+      return false if locked?
+
+      @owner = Fiber.current
+      @holder = Thread.current
+      true
+    end
+
+    def lock
+      __wait_for_holder until try_lock
+      self
+    end
+
+    def unlock
+      raise ThreadError, "Attempt to unlock a mutex which is not locked" unless locked?
+      raise ThreadError, "Attempt to unlock a mutex which is locked by another thread/fiber" unless owned?
+
+      __release
+      self
+    end
+
+    def synchronize
+      raise ThreadError, "must be called with a block" unless block_given?
+
+      lock
+      begin
+        yield
+      ensure
+        __stopping? ? (__release if owned?) : unlock
+      end
+    end
+
+    def sleep(timeout = nil)
+      seconds = timeout && __interval(timeout)
+      unlock
+      begin
+        deadline = seconds && __clock + seconds
+        slept = Thread.current.__sleep(seconds, :thread)
+        slept unless deadline && __clock >= deadline
+      ensure
+        Thread.current.__masking({ Object => :never }) { lock } unless __stopping?
+      end
+    end
+
+    def __release
+      @owner = @holder = nil
+      @waiters&.shift&.__wake
+    end
+
+    def __wait_for_holder
+      raise ThreadError, "deadlock; recursive locking" if owned?
+      raise ThreadError, "deadlock; lock already owned by another fiber belonging to the same thread" if
+        @holder.__current?
+
+      __push(joiners = @holder.__joiners, thread = Thread.current)
+      thread.__wait_in(@waiters ||= [], nil)
+    ensure
+      joiners&.delete(thread)
+    end
+  end
+
+  class ConditionVariable
+    def wait(mutex, timeout = nil)
+      __push(@waiters ||= [], thread = Thread.current)
+      mutex.sleep(timeout)
+    ensure
+      @waiters&.delete(thread)
+    end
+
+    def signal
+      @waiters&.shift&.__rouse
+      self
+    end
+
+    def broadcast
+      signal while @waiters&.any?
+      self
+    end
+
+    def marshal_dump = raise(TypeError, "can't dump #{self.class}")
+  end
+end
+
+# A lock that its owner can take again. `require "monitor"` adds its conditions and MonitorMixin.
+class Monitor
+  def mon_locked? = __mutex.locked?
+  def mon_owned? = __mutex.owned?
+
+  def enter
+    @count = __mutex.lock && 0 unless mon_owned?
+    @count += 1
+    nil
+  end
+  alias mon_enter enter
+
+  def try_enter = (mon_owned? || !mon_locked?) && enter.nil?
+  alias try_mon_enter try_enter
+  alias mon_try_enter try_enter
+
+  def exit
+    mon_check_owner
+    @mutex.unlock if (@count -= 1) == 0
+    nil
+  end
+  alias mon_exit exit
+
+  def synchronize
+    raise LocalJumpError, "no block given (yield)" unless block_given?
+
+    enter
+    begin
+      yield
+    ensure
+      self.exit if mon_owned? || !__stopping?
+    end
+  end
+  alias mon_synchronize synchronize
+
+  def mon_check_owner = (raise ThreadError, "current fiber not owner" unless mon_owned?)
+  def new_cond = MonitorMixin::ConditionVariable.new(self)
+
+  def wait_for_cond(condition, timeout)
+    count = @count
+    condition.wait(__mutex, timeout) ? true : false
+  ensure
+    @count = count
+  end
+
+  def __mutex = @mutex ||= Mutex.new
+end

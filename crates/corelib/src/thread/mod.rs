@@ -1,0 +1,185 @@
+//! Green threads: fibers that take turns. The scheduler is in `scheduler.rb`; this is what it needs of the VM.
+//!
+//! Invariant: a thread is preempted only at a safepoint in a script, so the core library's Ruby is atomic between its
+//! yields and waits.
+
+mod fiber;
+mod sleep;
+
+use std::time::{Duration, Instant};
+
+pub use self::sleep::idle;
+use crate::exception::backtrace::location_object;
+use crate::kernel::control::{exception_for_elsewhere, select_frames};
+use crate::prelude::*;
+use crate::system::signal;
+
+pub static TOPICS: &[&Topic] = &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
+
+static METHODS: Topic = Topic::new(
+    class::THREAD,
+    &[
+        method!("current", current).singleton(),
+        method!("main", main).singleton(),
+        method!("__set_scheduling", set_scheduling).singleton(),
+        method!("__deadlock", deadlock).singleton(),
+        method!("__new_root", new_root),
+        method!("__switch", switch),
+        method!("__catching", catching),
+        method!("__unwind", unwind),
+        method!("__exception", exception),
+        method!("__frames", frames),
+    ],
+);
+
+static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[
+    constant!("ConditionVariable", |cx| Ok(cx.module(class::CONDITION_VARIABLE))),
+    constant!("Mutex", |cx| Ok(cx.module(class::MUTEX))),
+    constant!("Queue", |cx| Ok(cx.module(class::QUEUE))),
+    constant!("SizedQueue", |cx| Ok(cx.module(class::SIZED_QUEUE))),
+    ConstantRow::autoload(sym!("MonitorMixin"), "monitor"),
+]);
+
+static GROUP: Topic = Topic::new(class::THREAD_GROUP, &[])
+    .constants(&[constant!("Default", |cx| Ok(cx.plain_object(class::THREAD_GROUP)))]);
+
+/// How long a thread runs before the next has its turn.
+const TURN: Duration = Duration::from_millis(5);
+/// The same in looks at the clock. Under a fuel limit only this counts, so that every run is alike.
+const TURN_LOOKS: u32 = 256;
+
+#[derive(Default)]
+struct Turn {
+    /// Whether there is more than one thread.
+    is_scheduling: bool,
+    looks: u32,
+    began: Option<Instant>,
+}
+
+impl Turn {
+    fn is_over(&mut self, by_clock: bool) -> bool {
+        self.looks += 1;
+        self.looks >= TURN_LOOKS || (by_clock && self.began.get_or_insert_with(Instant::now).elapsed() >= TURN)
+    }
+
+    fn restart(&mut self) {
+        (self.looks, self.began) = (0, None);
+    }
+}
+
+pub fn is_scheduling(cx: &Cx<'_>) -> bool {
+    cx.state::<Turn>().is_scheduling
+}
+
+/// The VM's periodic task.
+pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
+    match moment {
+        Moment::Halted if is_scheduling(cx) => cx.call(cx.module(class::THREAD), sym!("__reset"), &[]).map(drop),
+        Moment::Halted => Ok(()),
+        Moment::Busy => signal::deliver_overdue(cx),
+        Moment::Script => {
+            signal::deliver(cx)?;
+            if is_scheduling(cx) && cx.state::<Turn>().is_over(cx.limits().fuel.is_none()) {
+                cx.state::<Turn>().restart();
+                call_current(cx, sym!("__pass"), &[])?;
+            }
+            Ok(())
+        }
+    }
+}
+
+/// Kills the other threads and waits for them, as the end of a program does.
+pub fn end_others(cx: &mut Cx<'_>) -> Result<()> {
+    if is_scheduling(cx) { cx.call(cx.module(class::THREAD), sym!("__end_others"), &[]).map(drop) } else { Ok(()) }
+}
+
+/// What tells the running thread from the others, for as long as it lives.
+pub fn current_id(cx: &Cx<'_>) -> u64 {
+    if is_main(cx) { 0 } else { cx.builtin_hash(cx.current_fiber().root(cx).value()) }
+}
+
+pub fn is_main(cx: &Cx<'_>) -> bool {
+    !is_scheduling(cx) || cx.current_fiber().root(cx).value() == cx.main_fiber().value()
+}
+
+fn call_current<'s>(cx: &mut Cx<'s>, name: Sym, arguments: &[Value<'_>]) -> Result<Value<'s>> {
+    let thread = current(cx, Value::NIL)?;
+    cx.call(thread, name, arguments)
+}
+
+/// `Thread.current -> Thread`
+fn current<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    cx.try_ivar(cx.current_fiber().root(cx), sym!("%thread")).map_or_else(|| main(cx, this), Ok)
+}
+
+/// `Thread.main -> Thread`, which is made when it is first asked for.
+pub fn main<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
+    let root = cx.main_fiber();
+    if let Some(thread) = cx.try_ivar(root, sym!("%thread")) {
+        return Ok(thread);
+    }
+    let thread = cx.plain_object(class::THREAD);
+    cx.set_ivar(root, sym!("%thread"), thread)?;
+    cx.call(thread, sym!("__become_main"), &[root.value()]).map(|_| thread)
+}
+
+/// `Thread.__set_scheduling(bool)`
+fn set_scheduling<'s>(cx: &mut Cx<'s>, _: Value<'s>, is_scheduling: bool) -> Result<()> {
+    cx.set_periodic_task(attend);
+    cx.state::<Turn>().is_scheduling = is_scheduling;
+    Ok(())
+}
+
+/// `Thread.__deadlock -> fatal`. No constant names that class.
+fn deadlock<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
+    if cx.registered(sym!("fatal")).is_nil() {
+        let class = cx.new_class(cx.module(class::EXCEPTION))?;
+        class.name_under(cx, cx.module(class::OBJECT), sym!("fatal"));
+        cx.register(sym!("fatal"), class);
+    }
+    cx.call(cx.registered(sym!("fatal")), sym!("new"), &[cx.string("No live threads left. Deadlock?")?.value()])
+}
+
+/// `__new_root { next_fiber } -> Fiber`
+fn new_root<'s>(cx: &mut Cx<'s>, this: Value<'s>, body: Block<'s>) -> Result<Fiber<'s>> {
+    let root = cx.new_thread(body.to_proc(cx)?).map_err(|error| match cx.rescue(error, class::FIBER_ERROR) {
+        Ok(_) => cx.error(class::THREAD_ERROR, "can't create Thread: out of stacks"),
+        Err(other) => other,
+    })?;
+    fiber::inherit_storage(cx, root)?;
+    cx.set_ivar(root, sym!("%thread"), this).map(|()| root)
+}
+
+/// `__switch(fiber)`
+fn switch<'s>(cx: &mut Cx<'s>, _: Value<'s>, fiber: Fiber<'s>) -> Result<()> {
+    cx.state::<Turn>().restart();
+    cx.switch_thread(fiber)
+}
+
+/// `__catching { }`, which `__unwind` leaves from any of this thread's fibers.
+fn catching<'s>(cx: &mut Cx<'s>, this: Value<'s>, body: Block<'s>) -> Result<Value<'s>> {
+    cx.catch(this, |cx| body.call(cx, &[]))
+}
+
+/// `__unwind`
+fn unwind<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<()> {
+    Err(cx.unwind_to(this))
+}
+
+/// `__exception(...) -> Exception`, from the arguments of `raise`.
+fn exception<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>, keywords: Keywords<'s>) -> Result<Value<'s>> {
+    exception_for_elsewhere(cx, &arguments, keywords)
+}
+
+/// `__frames(fiber, start, length) -> Array of locations, or nil`
+fn frames<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    fiber: Fiber<'s>,
+    start: Value<'s>,
+    length: Value<'s>,
+) -> Result<Option<Vec<Value<'s>>>> {
+    let Some(all) = fiber.backtrace(cx) else { return Ok(None) };
+    let chosen = select_frames(cx, all, Some(start), Some(length))?;
+    chosen.map(|places| places.iter().map(|place| location_object(cx, place)).collect()).transpose()
+}

@@ -1,0 +1,89 @@
+//! Waiting: for a time, and for the operating system.
+
+use std::time::Duration;
+
+use super::{call_current, is_scheduling};
+use crate::exception::errno::system_error;
+use crate::os;
+use crate::prelude::*;
+use crate::system::signal;
+
+/// The longest that a wait goes without looking for a reason to stop.
+const SLICE: Duration = Duration::from_millis(10);
+
+pub static KERNEL: Topic = Topic::new(class::KERNEL, &[method!("sleep", sleep).module_function()]);
+
+pub static INTERNAL: Topic = Topic::new(
+    class::BASIC_OBJECT,
+    &[
+        method!("__clock", clock),
+        method!("__pause", pause),
+        method!("__interval", interval),
+        method!("__can_switch?", can_switch),
+        method!("__stopping?", is_stopping),
+    ],
+);
+
+/// One round of a wait for something outside the VM. It checks the limits, runs traps and gives the other threads a
+/// turn, and returns how long the caller may then block.
+pub fn idle(cx: &mut Cx<'_>) -> Result<Duration> {
+    signal::deliver(cx)?;
+    cx.check_clock()?;
+    if !is_scheduling(cx) {
+        return Ok(SLICE);
+    }
+    let seconds = cx.scope(|cx| call_current(cx, sym!("__poll"), &[]).map(Value::as_float))?;
+    Ok(seconds.map_or(SLICE, at_most_a_slice))
+}
+
+fn at_most_a_slice(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds.max(0.0).min(SLICE.as_secs_f64()))
+}
+
+/// `sleep(seconds = nil) -> Integer`; with no duration it sleeps until it is woken.
+fn sleep<'s>(cx: &mut Cx<'s>, this: Value<'s>, seconds: Option<Value<'s>>) -> Result<Value<'s>> {
+    let seconds = seconds.filter(|seconds| !seconds.is_nil()).map(|value| interval(cx, this, value)).transpose()?;
+    call_current(cx, sym!("__sleep"), &[cx.value(seconds)?])
+}
+
+/// `__clock -> Float`, in seconds that only rise.
+fn clock<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<f64> {
+    let now = os::clock(libc::CLOCK_MONOTONIC.into());
+    now.map(|time| time.as_secs_f64()).map_err(|error| system_error(cx, &error, "clock_gettime"))
+}
+
+/// `__pause(seconds)`: blocks the whole VM for that long or a slice, since no thread can run.
+fn pause<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<()> {
+    // A fault of the output shows at its next write. This may be a thread that never wrote.
+    let _ = os::flush(cx);
+    os::sleep(at_most_a_slice(seconds));
+    signal::forward_to_main(cx)?;
+    cx.check_clock()
+}
+
+/// `__interval(duration) -> Float`
+fn interval<'s>(cx: &mut Cx<'s>, _: Value<'s>, duration: Value<'s>) -> Result<f64> {
+    let seconds = if cx.is_a(duration, class::NUMERIC) {
+        cx.to_f64(duration)?
+    } else {
+        let parts = cx.try_call(duration, sym!("divmod"), &[1.into()])?.and_then(Value::as_array);
+        let refusal = || cx.type_error(format!("can't convert {} into time interval", cx.class_name(duration)));
+        let parts = parts.ok_or_else(refusal)?.to_vec(cx);
+        parts.into_iter().map(|part| cx.to_f64(part)).sum::<Result<f64>>()?
+    };
+    if seconds < 0.0 {
+        return Err(cx.argument_error("time interval must not be negative"));
+    }
+    Duration::try_from_secs_f64(seconds).map_err(|_| cx.range_error(format!("{seconds} out of Time range")))?;
+    Ok(seconds)
+}
+
+/// `__can_switch? -> bool`
+fn can_switch<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
+    Ok(cx.can_switch())
+}
+
+/// `__stopping? -> bool`
+fn is_stopping<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
+    Ok(cx.is_stopping())
+}

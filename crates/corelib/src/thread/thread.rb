@@ -1,0 +1,228 @@
+# A thread's life, and what it holds.
+class Thread
+  def self.new(*arguments, **options, &block)
+    thread = __blank
+    thread.__send__(:initialize, *arguments, **options, &block)
+    raise ThreadError, "uninitialized thread - check '#{self}#initialize'" unless thread.__started?
+
+    thread
+  end
+
+  def self.start(*arguments, **options, &block)
+    raise ArgumentError, "tried to create Proc object without a block" unless block
+
+    __blank.__start(arguments, options, block)
+  end
+  alias fork start
+
+  def self.list = Thread.__living
+  def self.abort_on_exception = Thread.__aborts?
+  def self.report_on_exception = !Thread.__quiet?
+
+  def self.abort_on_exception=(flag)
+    Thread.__set_aborts(flag)
+  end
+
+  def self.report_on_exception=(flag)
+    Thread.__set_quiet(!flag)
+  end
+
+  def self.__aborts? = @aborts ? true : false
+  def self.__quiet? = @quiet
+  def self.__set_aborts(flag) = @aborts = flag
+  def self.__set_quiet(flag) = @quiet = flag
+
+  def self.pass
+    current.__pass
+    nil
+  end
+
+  def self.stop
+    raise ThreadError, "stopping only thread\n\tnote: use sleep to stop forever" if list.size == 1
+
+    current.__sleep(nil, :thread)
+    nil
+  end
+
+  def self.each_caller_location(start = 1, length = nil, &block)
+    raise LocalJumpError, "no block given (yield)" unless block
+
+    current.__frames(Fiber.current, Integer === start ? start + 1 : start, length)&.each(&block)
+    nil
+  end
+
+  def initialize(*arguments, **options, &block)
+    Kernel.raise ThreadError, "must be called with a block" unless block
+    Kernel.raise ThreadError, "already initialized thread" if __started?
+
+    __start(arguments, options, block)
+  end
+
+  def alive? = !@is_dead
+  def stop? = @is_dead || !@waiting.nil?
+  def name = @name
+  def priority = @priority || 0
+  def group = (@group || ThreadGroup::Default if alive?)
+  def abort_on_exception = @aborts ? true : false
+  def report_on_exception = !@quiet
+  def backtrace(start = 0, length = nil) = backtrace_locations(start, length)&.map(&:to_s)
+  def backtrace_locations(start = 0, length = nil) = (__frames(__fiber, start, length) if alive?)
+
+  def abort_on_exception=(flag)
+    @aborts = flag
+  end
+
+  def report_on_exception=(flag)
+    @quiet = !flag
+  end
+
+  # It is kept, but every thread has the same turn.
+  def priority=(priority)
+    @priority = __as_integer(priority).clamp(-3, 3)
+  end
+
+  def name=(name)
+    text = name.nil? ? nil : String.new(name).freeze
+    Kernel.raise ArgumentError, "string contains null byte" if text&.include?("\0")
+
+    @name = text
+  end
+
+  def status
+    return (@error ? nil : false) if @is_dead
+    return "sleep" if @waiting
+
+    @is_aborting ? "aborting" : "run"
+  end
+
+  def inspect
+    state = @waiting && !__polling? && !Thread.__timed?(self) ? "sleep_forever" : status || "dead"
+    "#{__default_to_s(self).chop}#{"@#{@name}" if @name}#{" #{@place.join(":")}" if @place} #{state}>"
+  end
+  alias to_s inspect
+
+  def join(limit = nil)
+    Kernel.raise ThreadError, "Target thread must not be current thread" if __current?
+    Kernel.raise ThreadError, "Target thread must not be main thread" if __identical?(self, Thread.main)
+    Kernel.raise TypeError, "timeout must be non-negative Float or Integer" unless limit.nil? || Numeric === limit
+    return unless __await(limit && __clock + __as_float(limit))
+
+    @error ? __raise(@error) : self
+  end
+
+  def value = join && @value
+
+  def wakeup
+    Kernel.raise ThreadError, "killed thread" if @is_dead
+
+    __rouse
+    self
+  end
+
+  def run
+    wakeup
+    Thread.current.__pass
+    self
+  end
+
+  def [](key) = __locals[__as_symbol(key)]
+  def key?(key) = __locals.key?(__as_symbol(key))
+  def keys = __locals.keys
+  def thread_variable_get(key) = __variables[__as_symbol(key)]
+  def thread_variable?(key) = __variables.key?(__as_symbol(key))
+  def thread_variables = __variables.keys
+  def thread_variable_set(key, value) = __store(__variables, key, value)
+
+  def []=(key, value)
+    __store(__locals, key, value)
+  end
+
+  def fetch(key, default = (no_default = true))
+    __warn_always("block supersedes default value argument") if block_given? && !no_default
+    __locals.fetch(__as_symbol(key)) do
+      next yield(key) if block_given?
+
+      no_default ? Kernel.raise(KeyError.new("key not found: #{key.inspect}", receiver: self, key: key)) : default
+    end
+  end
+
+  def __locals = (__fiber || Fiber.current).__locals
+  def __variables = @variables ||= {}
+
+  def __store(table, key, value)
+    __require_unfrozen
+    value.nil? ? table.delete(__as_symbol(key)) : table[__as_symbol(key)] = value
+    value
+  end
+
+  def __started? = @fiber ? true : false
+  def __group = @group
+  def __move_to(group) = @group = group
+  def __raise(exception) = Kernel.raise(exception)
+  def __joiners = @joiners
+
+  def __prepare(root)
+    @fiber = root
+    @interrupts = []
+    @joiners = []
+    __variables
+  end
+
+  def __become_main(root)
+    __prepare(root)
+    Thread.__begin(self)
+  end
+
+  def __start(arguments, options, block)
+    parent = Thread.current
+    @group = parent.__group
+    @masks = parent.__masks
+    @priority = parent.priority
+    @quiet = Thread.__quiet?
+    @place = block.source_location
+    __prepare(__new_root { __live { block.call(*arguments, **options) } && Thread.__next.__fiber })
+    Thread.__add(self)
+    self
+  end
+
+  def __live
+    __catching do
+      __handle_interrupts(false)
+      @value = yield
+    rescue Exception => e
+      __fail(e)
+    end
+    true
+  ensure
+    __finish
+  end
+
+  def __fail(error)
+    @error = error
+    __report unless @quiet || SystemExit === error
+    Thread.main.__interrupt(error) if SystemExit === error || @aborts || Thread.__aborts? || $DEBUG
+  end
+
+  def __report
+    heading = "#{inspect} terminated with exception (report_on_exception is true):"
+    $stderr.write("#{heading}\n#{@error.full_message(highlight: false)}")
+  rescue Exception # rubocop:disable Lint/SuppressedException -- The thread has no caller to tell.
+  end
+
+  def __finish
+    @is_dead = true
+    @waiting = nil
+    @fiber = @fiber.__root
+    Thread.__remove(self)
+    @joiners.shift.__wake until @joiners.empty?
+  end
+
+  # Waits for it to end, and returns whether it has.
+  def __await(deadline)
+    until @is_dead
+      Thread.current.__wait_in(@joiners, deadline)
+      break if deadline && __clock >= deadline
+    end
+    @is_dead
+  end
+end

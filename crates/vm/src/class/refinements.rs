@@ -1,0 +1,82 @@
+//! Refinements: modules whose methods stand in for those of a target, in code that has said `using`.
+//!
+//! A func's nesting lists the active ones in arrays among its modules. Code without any never comes here, and a site
+//! caches a refined method like any other.
+
+use super::method::Definition;
+use crate::internal::*;
+
+/// The refinements that some code has active, the strongest first.
+pub(crate) fn active(nesting: Raw) -> impl Iterator<Item = Gc<Class>> {
+    let groups = nesting.as_array().into_iter().flat_map(Array::as_slice).filter_map(|item| item.as_array());
+    groups.flat_map(Array::as_slice).filter_map(|refinement| refinement.cast())
+}
+
+impl Vm {
+    /// What `module` refines, if it is a refinement.
+    pub(crate) fn refined_by(&self, module: Gc<Class>) -> Option<Gc<Class>> {
+        module.is_module().then(|| self.ivar(module.value(), known!("%target")))??.cast()
+    }
+
+    /// The method that code of `func` calls on instances of `class`.
+    #[inline]
+    pub(crate) fn find_method_from(&self, func: Gc<Func>, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        let refined = if func.is_refined { self.find_refined(func.nesting.get(), class, name) } else { None };
+        refined.or_else(|| self.find_method(class, name))
+    }
+
+    /// The method that the nearest script would call, for `send`, `method` and their like.
+    #[inline]
+    pub(crate) fn find_method_from_script(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        match self.has_refinements.get().then(|| self.stack.script_frame()).flatten() {
+            Some(frame) => self.find_method_from(frame.func(), class, name),
+            None => self.find_method(class, name),
+        }
+    }
+
+    /// The refinement's method that comes before any ordinary one.
+    #[cold]
+    fn find_refined(&self, nesting: Raw, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        let refined = |target| self.refining(active(nesting), target, name);
+        // A class's refinements come even before the modules that are prepended to it.
+        let mut classes = class.lineage();
+        let mut next_class = classes.next();
+        for ancestor in class.ancestors() {
+            let found = next_class.and_then(refined).or_else(|| refined(ancestor));
+            if found.is_some() || self.own_method(ancestor, name).is_some() {
+                return found;
+            }
+            let last_of = |class: Gc<Class>| class.with_rare(|rare| rare.chain.last().copied()).unwrap_or(class);
+            if next_class.map(last_of) == Some(ancestor) {
+                next_class = classes.next();
+            }
+        }
+        None
+    }
+
+    fn refining(&self, among: impl Iterator<Item = Gc<Class>>, target: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        target.looked_into.set(true);
+        among
+            .filter(|&module| self.refined_by(module) == Some(target))
+            .find_map(|module| self.find_method(module, name))
+    }
+
+    /// The method that `super` runs from a refinement of `target`: one that was active where it was written, or else
+    /// the target's own.
+    #[cold]
+    pub(super) fn find_refined_super(
+        &self,
+        class: Gc<Class>,
+        current: &Definition,
+        target: Gc<Class>,
+    ) -> Option<Gc<Method>> {
+        let (home, name) = (self.class(current.home), current.original_name);
+        let nesting = match self.own_method(home, name).map(|method| method.body.get()) {
+            Some(Body::Ruby(func)) => func.nesting.get(),
+            _ => Raw::NIL,
+        };
+        let beyond = || self.find_super(class, &Definition::new(name, target.id, current.visibility));
+        let refined = self.refining(active(nesting).filter(|&module| module != home), target, name);
+        refined.or_else(|| self.find_method(target, name)).or_else(|| target.is_module().then(beyond)?)
+    }
+}
