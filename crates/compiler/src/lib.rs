@@ -24,5 +24,10 @@ pub use unit::*;
 
 /// Compiles `source`.
 pub fn compile(source: &Source<'_>) -> Result<Code, SyntaxError> {
-    parse::with_tree(source, |program| generate::Generator::new(source, false).program(program))
+    compile_with(source, Switches::default()).map(|(code, _)| code)
+}
+
+/// Compiles `source`, and says where the text after its `__END__` line starts.
+pub fn compile_with(source: &Source<'_>, switches: Switches) -> Result<(Code, Option<usize>), SyntaxError> {
+    parse::with_tree(source, switches, |program| generate::Generator::new(source, false).program(program))
 }

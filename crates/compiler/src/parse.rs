@@ -1,9 +1,9 @@
 //! Runs Prism, on a stack that is large enough for the source.
 
-use ruby_prism::{Options, ProgramNode, Scope, ScopeForwardingFlag, Version};
+use ruby_prism::{CommandLineFlag, Options, ProgramNode, Scope, ScopeForwardingFlag, Version};
 
 use crate::report::{Problem, report};
-use crate::{Code, Role, Source, SourceEncoding, SyntaxError};
+use crate::{Code, Role, Source, SourceEncoding, Switches, SyntaxError};
 
 const BASE_STACK: usize = 512 << 10;
 const STACK_PER_BYTE: usize = 4 << 10;
@@ -16,21 +16,27 @@ const MAX_CONDITION_TERMS: usize = 20_000;
 const MAX_PARENTHESES: usize = 100_000;
 
 /// Parses `source` and gives its tree to `consume`, which runs on the same large stack.
+///
+/// It also returns where the text after `__END__` starts.
 pub(crate) fn with_tree<T>(
     source: &Source<'_>,
+    switches: Switches,
     consume: impl FnOnce(&ProgramNode<'_>) -> Result<T, Problem>,
-) -> Result<T, SyntaxError> {
+) -> Result<(T, Option<usize>), SyntaxError> {
     check_size(source.text).map_err(|problem| report(source, &[problem]))?;
     let stack = source.text.len().saturating_mul(STACK_PER_BYTE).saturating_add(BASE_STACK).min(MAX_STACK);
     stacker::grow(stack, || {
-        let options = options(source).build();
+        let options = switched(options(source), switches).build();
         let parsed = ruby_prism::parse_with_options(source.text, &options);
         let problems: Vec<_> = parsed
             .errors()
             .map(|error| Problem::at(&error.location(), String::from_utf8_lossy(error.message())))
             .collect();
+        let data = parsed.data_loc().map(|marker| marker.start() as usize + first_line_length(marker.as_slice()));
         match parsed.node().as_program_node() {
-            Some(program) if problems.is_empty() => consume(&program).map_err(|problem| report(source, &[problem])),
+            Some(program) if problems.is_empty() => {
+                consume(&program).map(|made| (made, data)).map_err(|problem| report(source, &[problem]))
+            }
             _ => Err(report(source, &problems)),
         }
     })
@@ -51,6 +57,22 @@ fn options(source: &Source<'_>) -> Options {
         options = options.scopes(outer.iter().rev().map(|code| scope(code)).chain([Scope::default()]).collect());
     }
     options
+}
+
+fn switched(options: Options, switches: Switches) -> Options {
+    let flags = [
+        (switches.is_inline, CommandLineFlag::E),
+        (switches.loops || switches.prints, CommandLineFlag::N),
+        (switches.prints, CommandLineFlag::P),
+        (switches.splits, CommandLineFlag::A),
+        (switches.chomps, CommandLineFlag::L),
+    ];
+    let flags = flags.into_iter().filter_map(|(is_on, flag)| is_on.then_some(flag));
+    options.frozen_string_literal(switches.frozen_literals).command_line(flags.collect())
+}
+
+fn first_line_length(text: &[u8]) -> usize {
+    text.split_inclusive(|&byte| byte == b'\n').next().map_or(0, <[u8]>::len)
 }
 
 fn scope(code: &Code) -> Scope {

@@ -23,6 +23,23 @@ pub enum Role<'a> {
     Eval(&'a [&'a Code]),
 }
 
+/// The command's options that change what source means.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Switches {
+    /// Whether string literals are frozen where no magic comment says.
+    pub frozen_literals: Option<bool>,
+    /// `-e`
+    pub is_inline: bool,
+    /// `-n`
+    pub loops: bool,
+    /// `-p`
+    pub prints: bool,
+    /// `-a`
+    pub splits: bool,
+    /// `-l`
+    pub chomps: bool,
+}
+
 /// Source that is not Ruby, or that is beyond the compiler's limits.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {

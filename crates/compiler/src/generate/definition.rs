@@ -1,6 +1,6 @@
 //! Everything that has a body of its own: programs, methods, blocks, classes and modules.
 
-use ruby_prism::{ConstantList, DefNode, ForNode, Node, PostExecutionNode, ProgramNode};
+use ruby_prism::{ConstantList, DefNode, ForNode, Node, PostExecutionNode, ProgramNode, StatementsNode};
 
 use super::params::Prologue;
 use super::scan::Facts;
@@ -23,10 +23,8 @@ impl<'a> Generator<'a> {
         self.declare_locals(names(&program.locals()));
         let statements = program.statements().body();
         let is_begin = |node: &Node<'a>| node.as_pre_execution_node().is_some();
-        self.sequence(
-            statements.iter().filter(is_begin).chain(statements.iter().filter(|n| !is_begin(n))),
-            Dest::Return,
-        );
+        let hoisted = begin_blocks(&program.statements()).into_iter();
+        self.sequence(hoisted.chain(statements.iter().filter(|node| !is_begin(node))), Dest::Return);
         let code = self.close();
         self.problem.map_or(Ok(code), Err)
     }
@@ -182,4 +180,18 @@ impl<'a> Generator<'a> {
         let child = self.close_child();
         self.emit(Insn::RunBody { dst, base, child });
     }
+}
+
+/// The bodies of the `BEGIN` blocks, which `-n` puts inside its loop, in the order that they run.
+fn begin_blocks<'a>(statements: &StatementsNode<'a>) -> Vec<Node<'a>> {
+    let mut bodies = Vec::new();
+    for node in statements.body().iter() {
+        if let Some(body) = node.as_pre_execution_node().and_then(|begin| begin.statements()) {
+            bodies.extend(begin_blocks(&body));
+            bodies.push(body.as_node());
+        } else if let Some(body) = node.as_while_node().and_then(|repeated| repeated.statements()) {
+            bodies.extend(begin_blocks(&body));
+        }
+    }
+    bodies
 }

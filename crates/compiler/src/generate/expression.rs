@@ -86,7 +86,8 @@ impl<'a> Generator<'a> {
             as_embedded_variable_node(node) => self.compile(&node.variable(), dest),
             as_implicit_node(node) => self.compile(&node.value(), dest),
             as_shareable_constant_node(node) => self.compile(&node.write(), dest),
-            as_pre_execution_node(node) => self.statements(node.statements(), dest),
+            // Its body has been moved to the start of the program.
+            as_pre_execution_node(_begin) => self.statements(None, dest),
             _ => return false,
         });
         true

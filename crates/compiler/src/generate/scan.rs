@@ -64,6 +64,14 @@ impl<'a> Scan<'a> {
         }
     }
 
+    fn call(&mut self, node: &prism::CallNode<'a>) {
+        let name = node.name().as_slice();
+        // These use `$_` without naming it: the first with no arguments, and the others as `-n` defines them.
+        self.facts.reads_last_match |= (name == b"print" && node.arguments().is_none())
+            || (matches!(name, b"sub" | b"gsub" | b"chomp" | b"chop") && node.receiver().is_none());
+        self.method_name(name);
+    }
+
     fn global(&mut self, name: &ConstantId<'a>) {
         // The long names are the aliases that the `English` library makes.
         let name = name.as_slice();
@@ -138,7 +146,7 @@ impl<'a> Visit<'a> for Scan<'a> {
         visit_match_write_node: MatchWriteNode, visit_match_last_line_node: MatchLastLineNode,
         visit_interpolated_match_last_line_node: InterpolatedMatchLastLineNode,
     }
-    noting! { |scan, node| scan.method_name(node.name().as_slice()); visit_call_node: CallNode }
+    noting! { |scan, node| scan.call(node); visit_call_node: CallNode }
     noting! { |scan, node| scan.method_name(node.unescaped()); visit_symbol_node: SymbolNode }
     noting! { |scan, node| scan.facts.flip_flops += 1; visit_flip_flop_node: FlipFlopNode }
 

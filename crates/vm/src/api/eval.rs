@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, SourceEncoding};
+use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, SourceEncoding, Switches};
 
 use crate::internal::*;
 use crate::interp::bind::block_register;
@@ -210,7 +210,7 @@ impl<'s> Cx<'s> {
         Ok(binding.expect("the frame was entered"))
     }
 
-    /// Compiles `source`, or raises `SyntaxError`.
+    /// Compiles `source`, or raises `SyntaxError`. The VM's [`state`](Self::state) holds the `Switches`.
     pub fn compile(&mut self, source: EvalSource<'_>, role: Role<'_>) -> Result<Code> {
         let EvalSource { text, file, line, encoding } = source;
         self.charge(text.len() as u64 * COMPILE_NANOSECONDS)?;
@@ -220,7 +220,9 @@ impl<'s> Cx<'s> {
             Encoding::US_ASCII => SourceEncoding::UsAscii,
             _ => SourceEncoding::Utf8,
         };
-        inlay_compiler::compile(&Source { text, file, line, encoding, role }).map_err(|error| {
+        let switches = *self.state::<Switches>();
+        let compiled = inlay_compiler::compile_with(&Source { text, file, line, encoding, role }, switches);
+        compiled.map(|(code, _)| code).map_err(|error| {
             self.error_with(SYNTAX_ERROR, error.message, &[(known!("%path"), self.vm.string(file).value())])
         })
     }
