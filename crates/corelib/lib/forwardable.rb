@@ -6,22 +6,22 @@ module Forwardable
     attr_accessor :debug
 
     # Defines the method in `owner`. It is compiled, so that forwarding allocates nothing.
-    def define_delegator(owner, accessor, method, name, place)
+    def define_delegator(owner, accessor, method, name)
       is_method = accessor.to_s.match?(/\A[[:alpha:]_]\w*[?!]?\z/) &&
                   (owner.method_defined?(accessor) || owner.private_method_defined?(accessor))
       target = is_method ? "self.#{accessor}()" : "(#{accessor})"
       call = "#{target}.__send__(#{method.to_sym.inspect}, ...)"
+      place = caller_locations(1, 1).first
       owner.module_eval("def #{name}(...)\n#{call}\nend", place.path, place.lineno - 1)
       name.to_sym
     end
 
     def each_delegation(table) = table.each { |methods, accessor| Array(methods).each { |name| yield accessor, name } }
     def delegable(methods) = methods.reject { |method| %w[__send__ __id__].include?(method.to_s) }
-    def place = caller_locations.find { |location| !location.path.start_with?("<internal:") }
   end
 
   def def_instance_delegator(accessor, method, name = method)
-    Forwardable.define_delegator(is_a?(Module) ? self : singleton_class, accessor, method, name, Forwardable.place)
+    Forwardable.define_delegator(is_a?(Module) ? self : singleton_class, accessor, method, name)
   end
 
   def def_instance_delegators(accessor, *methods)
@@ -38,7 +38,7 @@ end
 # The same for one object's own methods.
 module SingleForwardable
   def def_single_delegator(accessor, method, name = method)
-    Forwardable.define_delegator(singleton_class, accessor, method, name, Forwardable.place)
+    Forwardable.define_delegator(singleton_class, accessor, method, name)
   end
 
   def def_single_delegators(accessor, *methods)

@@ -80,4 +80,5 @@ static TOPICS: &[&[&Topic]] = &[
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].
-pub static LIBRARY: Library = Library { symbols: &SYMBOLS, classes: class::ROWS, topics: TOPICS, ruby: RUBY };
+pub static LIBRARY: Library =
+    Library { symbols: &SYMBOLS, classes: class::ROWS, stateful: thread::CLASSES, topics: TOPICS, ruby: RUBY };

@@ -23,6 +23,11 @@ impl Countdown {
         self.banked.update(|banked| banked + self.remaining.take());
     }
 
+    /// How many ticks will pass before one takes the slow path.
+    pub fn left(&self) -> u32 {
+        self.remaining.get().max(0).unsigned_abs()
+    }
+
     /// Starts a slice of `ticks`, and returns how much of the last one was unused: negative if it was overdrawn.
     pub fn refill(&self, ticks: i32) -> i32 {
         self.remaining.replace(ticks) + self.banked.take()

@@ -45,8 +45,24 @@ fn output_goes_to_the_host_even_after_an_error() {
 }
 
 #[test]
+fn warnings_go_to_the_host() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    Vm::builder().stderr(writer).build().unwrap().eval::<()>("warn 'careful'; $stderr.print 1").unwrap();
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "careful\n1");
+}
+
+#[test]
+fn an_error_in_a_built_in_library_is_placed_at_its_caller() {
+    let error = vm().eval::<()>("require 'timeout'\nTimeout.timeout(-1) {}").unwrap_err();
+    assert_eq!((error.file(), error.line()), (Some("(eval)"), Some(2)));
+}
+
+#[test]
 fn files_and_the_environment_are_out_of_reach() {
     let mut vm = vm();
     assert_eq!(vm.eval::<String>("File.read('Cargo.toml')").unwrap_err().class_name(), "Errno::EACCES");
     assert!(vm.eval::<bool>("ENV.empty?").unwrap());
+    assert_eq!(vm.eval::<String>("$stdin.read").unwrap_err().class_name(), "Errno::EACCES");
+    assert_eq!(vm.eval::<()>("trap('INT') {}").unwrap_err().class_name(), "Errno::EACCES");
+    assert_eq!(Vm::builder().allow_stdin().build().unwrap().eval::<String>("$stdin.read(0)").unwrap(), "");
 }

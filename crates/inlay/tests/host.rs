@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::ParseIntError;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::{fs, thread};
+use std::{fs, io, thread};
 
 use inlay::{Block, Context, Error, ErrorKind, HostType, Keywords, Rest, Script, Symbol, Value, Vm};
 
@@ -55,12 +55,41 @@ fn a_panic_reaches_the_outer_call() {
     assert!(!vm.eval::<bool>("$ran").unwrap());
 }
 
+struct PanickingWriter;
+
+impl io::Write for PanickingWriter {
+    fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+        panic!("writer")
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn so_does_a_panic_in_a_writer_or_a_loader() {
+    let mut vm = Vm::builder().stderr(PanickingWriter).loader(|_| panic!("loader")).build().unwrap();
+    for (source, payload) in [("warn 1 rescue 0", "writer"), ("require 'shop'", "loader")] {
+        let panic = catch_unwind(AssertUnwindSafe(|| vm.eval::<()>(source)));
+        assert_eq!(panic.unwrap_err().downcast_ref(), Some(&payload));
+        assert_eq!(vm.eval::<i64>("1 + 1").unwrap(), 2);
+    }
+}
+
 #[test]
 fn a_vm_moves_between_threads_but_no_fiber_leaves_a_host_function() {
     let mut vm = vm();
     assert_eq!(failure(&mut vm, "Fiber.new { run { Fiber.yield } }.resume"), "FiberError");
+    assert_eq!(failure(&mut vm, "root = Fiber.current; Fiber.new { run { root.transfer } }.transfer"), "FiberError");
+    let waits = "Thread.report_on_exception = false; Thread.new { run { sleep 0.001; Queue.new.pop } }.join";
+    assert_eq!(failure(&mut vm, waits), "ThreadError");
+    vm.eval::<()>("$jobs = Queue.new; $worker = Thread.new { $jobs.pop }; run { Thread.pass }").unwrap();
     vm.eval::<()>("$numbers = [1, 2].each; run { $numbers.next }").unwrap();
-    assert_eq!(thread::spawn(move || vm.eval::<i64>("$numbers.next")).join().unwrap().unwrap(), 2);
+    assert_eq!(
+        thread::spawn(move || vm.eval::<i64>("$jobs << $numbers.next; $worker.value")).join().unwrap().unwrap(),
+        2
+    );
 }
 
 #[test]

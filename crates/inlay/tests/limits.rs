@@ -5,44 +5,12 @@ use std::time::Duration;
 
 use inlay::{Builder, Context, ErrorKind, Vm};
 
-const ENDLESS: &[&str] = &[
-    "loop {}",
-    "while true do end",
-    "(1..).each(&:itself)",
-    "begin; loop {}; rescue Exception; $ran = true; end",
-    "begin; loop {}; ensure; $ran = true; end",
-    "begin; raise; rescue; loop {}; end",
-    "begin; 1; ensure; loop {}; end",
-    "begin; raise; rescue; retry; end",
-    "[2, 1].sort { loop {} }",
-    "Fiber.new { begin; loop {}; ensure; $ran = true; end }.resume",
-    "99.times { ObjectSpace.define_finalizer(Object.new, proc { loop {} }) }; GC.start",
-    "class Slow < StandardError; def message = loop {}; end; raise Slow",
-    "10**10**7",
-    "n = 3; loop { n *= n }",
-    "(1 << 50_000_000).to_s",
-    "('a' * 60 + '!') =~ /^(a|aa)+\\1$/",
-    "('a' * 300_000 + '!b') =~ /a*[b-c]{2}/",
-    "('a' * 300_000).rindex(/a*[bc]/)",
-    "('9' * 5_000_000).to_i",
-    "Integer('9' * 5_000_000)",
-    "format('%d', 1 << 50_000_000)",
-];
+const ENDLESS: &str = include_str!("runaways/endless.txt");
+const GROWING: &str = include_str!("runaways/growing.txt");
 
-const GROWING: &[&str] = &[
-    "s = +''; loop { s << 'x' * 999 }",
-    "s = 'x'; loop { s += s }",
-    "a = []; loop { a << [a.size] }",
-    "h = {}; loop { h[h.size] = 1 }",
-    "a = []; loop { a << :\"symbol_#{a.size}\" }",
-    "a = []; loop { a << Class.new }",
-    "a = []; loop { a << eval('proc { 1 + 1 }') }",
-    "a = []; loop { a << Fiber.new { Fiber.yield }.tap(&:resume) }",
-    "'x' * 10**10",
-    "Array.new(10**9)",
-    "10**10**7",
-    "eval('1;' * 500_000)",
-];
+fn scripts(table: &str) -> impl Iterator<Item = &str> {
+    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
 
 fn assert_stops(settings: Builder, source: &str, kind: ErrorKind) {
     let mut vm = settings.build().unwrap();
@@ -53,19 +21,19 @@ fn assert_stops(settings: Builder, source: &str, kind: ErrorKind) {
 
 #[test]
 fn time_stops_endless_scripts() {
-    for source in ENDLESS.iter().chain(&["sleep"]) {
-        assert_stops(Vm::builder().timeout(Duration::from_millis(250)), source, ErrorKind::Timeout);
+    for source in scripts(ENDLESS).chain(["sleep"]) {
+        assert_stops(Vm::builder().timeout(Duration::from_millis(150)), source, ErrorKind::Timeout);
     }
 }
 
 #[test]
 fn fuel_stops_endless_scripts() {
-    ENDLESS.iter().for_each(|source| assert_stops(Vm::builder().fuel(50_000), source, ErrorKind::Fuel));
+    scripts(ENDLESS).for_each(|source| assert_stops(Vm::builder().fuel(50_000), source, ErrorKind::Fuel));
 }
 
 #[test]
 fn memory_stops_growing_scripts() {
-    GROWING.iter().for_each(|source| assert_stops(Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory));
+    scripts(GROWING).for_each(|source| assert_stops(Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory));
 }
 
 #[test]
@@ -122,6 +90,27 @@ fn a_limit_ends_an_iteration() {
     let mut vm = Vm::builder().fuel(9_000).build().unwrap();
     vm.eval::<()>("$h = {a: 1}; $h.each { loop {} }").unwrap_err();
     assert_eq!(vm.eval::<i64>("$h[:b] = 2").unwrap(), 2);
+}
+
+#[test]
+fn a_limit_ends_the_threads_and_frees_their_locks() {
+    let mut vm = Vm::builder().fuel(90_000).build().unwrap();
+    vm.eval::<()>("$locks = [Mutex.new, Monitor.new]; $jobs = Queue.new").unwrap();
+    let source = "$threads = [Thread.new { $jobs.pop }, Thread.new { $locks[0].synchronize { loop {} } }]
+                  $locks[1].synchronize { $threads.each(&:join) }";
+    assert_eq!(vm.eval::<()>(source).unwrap_err().kind(), ErrorKind::Fuel);
+    let source = "[$threads.count(&:alive?), Thread.list.size, $jobs.num_waiting,
+                   Thread.new { $locks.sum { it.synchronize { 1 } } }.value]";
+    assert_eq!(vm.eval::<Vec<i64>>(source).unwrap(), [0, 1, 0, 2]);
+}
+
+#[test]
+fn a_slow_leak_over_many_short_calls_reaches_the_memory_limit() {
+    let mut vm = Vm::builder().memory_limit(2 << 20).build().unwrap();
+    vm.eval::<()>("$kept = []; def keep = $kept << 'x' * 500").unwrap();
+    let error = (0..9_000).find_map(|_| vm.call::<()>("keep", ()).err()).unwrap();
+    assert_eq!(error.kind(), ErrorKind::Memory);
+    vm.eval::<()>("$kept.clear; 999.times { keep }").unwrap();
 }
 
 #[test]

@@ -97,8 +97,10 @@ impl Vm {
         meter.used.set(0);
         meter.halted.set(None);
         meter.deadline.set(meter.limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
-        meter.slice.set(0);
-        self.heap.countdown().refill(0);
+        // The last call's slice goes on, so that a short call need not read the clock twice.
+        let left = if meter.limits.interrupt.load(Ordering::Relaxed) { 0 } else { self.heap.countdown().left() };
+        meter.slice.set(meter.limits.fuel.map_or(left.into(), |fuel| fuel.min(left.into())));
+        self.heap.countdown().refill(meter.slice.get() as i32);
     }
 
     /// Ends the host's call. A halt ends all threads, or a runaway one would halt the next call too.
@@ -116,6 +118,7 @@ impl Vm {
         // The call has failed already.
         let _ = self.run_periodic_task(Moment::Halted);
         self.stack.take_unwinding();
+        self.heap.countdown().arm();
         // The next frames would keep the stopped script's locals alive in their unused registers.
         self.stack.clear_dead_registers();
         if let Some(limit) = self.meter.limits.memory.filter(|_| reason == Halt::Memory) {

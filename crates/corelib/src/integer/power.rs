@@ -42,11 +42,14 @@ fn positive_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: u64) -> Result<V
         return cx.integer(small);
     }
     let bits = base.bits().saturating_mul(exponent);
+    // A limit comes first, since a script could rescue the refusal.
+    if bits <= MAX_POWER_BITS || cx.limits().memory.is_some() {
+        cx.reserve((bits / 8) as usize)?;
+    }
+    cost::product(cx, bits / 2, bits / 2)?;
     if bits > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
-    cx.reserve((bits / 8) as usize)?;
-    cost::product(cx, bits / 2, bits / 2)?;
     cx.big_integer(Pow::pow(&*base.big(), exponent))
 }
 

@@ -48,7 +48,7 @@ pub fn expect_modules<'s>(cx: &Cx<'s>, values: &[Value<'s>]) -> Result<()> {
         return Err(cx.arity_error(0, 1, None));
     }
     values.iter().try_for_each(|&value| match expect_module(cx, value)?.refined(cx) {
-        Some(_) => Err(cx.argument_error("Cannot include refinement")),
+        Some(_) => Err(cx.type_error("Cannot include refinement")),
         None => Ok(()),
     })
 }

@@ -13,10 +13,11 @@ class Thread
     current.__masking(mask.dup) { yield }
   end
 
-  def raise(...)
+  def raise(*arguments, **options)
     return unless alive?
 
-    __interrupt(__exception(...))
+    arguments << "" if arguments.empty? && options.empty?
+    __interrupt(__exception(*arguments, **options))
     Thread.current.__pass
     nil
   end

@@ -16,6 +16,10 @@ use crate::system::signal;
 
 pub static TOPICS: &[&Topic] = &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
 
+/// These go on working when they are frozen.
+pub static CLASSES: &[ClassId] =
+    &[class::THREAD, class::FIBER, class::MUTEX, class::CONDITION_VARIABLE, class::MONITOR];
+
 static METHODS: Topic = Topic::new(
     class::THREAD,
     &[

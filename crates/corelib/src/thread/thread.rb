@@ -65,7 +65,7 @@ class Thread
   def group = (@group || ThreadGroup::Default if alive?)
   def abort_on_exception = @aborts ? true : false
   def report_on_exception = !@quiet
-  def backtrace(start = 0, length = nil) = backtrace_locations(start, length)&.map(&:to_s)
+  def backtrace(start = 0, length = nil) = (__frames(__fiber, start, length)&.map(&:to_s) if alive?)
   def backtrace_locations(start = 0, length = nil) = (__frames(__fiber, start, length) if alive?)
 
   def abort_on_exception=(flag)
@@ -150,7 +150,8 @@ class Thread
   def __variables = @variables ||= {}
 
   def __store(table, key, value)
-    __require_unfrozen
+    Kernel.raise FrozenError.new("can't modify frozen thread locals", receiver: self) if frozen?
+
     value.nil? ? table.delete(__as_symbol(key)) : table[__as_symbol(key)] = value
     value
   end

@@ -66,10 +66,11 @@ impl Vm {
     pub(crate) fn locations(&self, trace: &[Raw]) -> Vec<Location> {
         let mut locations = Vec::new();
         let mut place = None;
-        // From the outermost, since a built-in method is shown at the line that called it.
+        // From the outermost, since a built-in method or library is shown at the line that called it.
         for entry in trace.chunks_exact(STRIDE).rev() {
             let numbers = entry[2].as_int().unwrap_or(0);
-            if let Some(code) = entry[0].cast::<Func>().map(|func| func.code()) {
+            let code = entry[0].cast::<Func>().map(|func| func.code());
+            if let Some(code) = code.filter(|code| place.is_none() || !code.file.starts_with(b"<internal:")) {
                 place = Some((&code.file, code.lines.get(numbers as u32 as usize).copied().unwrap_or(code.line)));
             }
             let Some((path, line)) = place else { continue };

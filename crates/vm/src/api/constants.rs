@@ -1,6 +1,6 @@
 //! Reading and assigning constants and class variables, with Ruby's hooks, warnings and errors.
 
-use crate::class::constants::{Constant, Content, Found};
+use crate::class::constants::{Constant, Content, Found, autoload_guard};
 use crate::internal::*;
 
 impl<'s> Cx<'s> {
@@ -29,23 +29,25 @@ impl<'s> Cx<'s> {
                     let content = Content::Value(make(self)?.raw());
                     self.vm.store_constant(owner, name, Some(Constant { content, ..constant }));
                 }
-                Content::Autoload(path) | Content::Loading(path) => {
-                    self.autoload(owner, name, constant, self.keep(path))?
-                }
+                Content::Autoload(path) => self.autoload(owner, name, self.keep(path))?,
             }
         }
         Ok(None)
     }
 
-    fn autoload(&mut self, owner: Gc<Class>, name: Sym, constant: Constant, path: Value<'_>) -> Result<()> {
-        self.vm.store_constant(owner, name, Some(Constant { content: Content::Loading(path.raw()), ..constant }));
-        // Another thread would find the constant missing.
-        let outcome = self.vm.fibers.without_preemption(|| self.call(self.main(), known!("require"), &[path]));
-        if let Some(Constant { content: Content::Loading(_), .. }) = self.vm.own_constant(owner, name) {
-            // A file that failed may be tried again. One that did not define the constant never will.
-            self.vm.store_constant(owner, name, outcome.is_err().then_some(constant));
+    fn autoload(&mut self, owner: Gc<Class>, name: Sym, path: Value<'_>) -> Result<()> {
+        let (vm, guard) = (self.vm, autoload_guard(owner, name));
+        vm.stack.visiting.borrow_mut().insert(guard);
+        // Another thread would find the class half made.
+        let outcome = vm.fibers.without_preemption(|| self.call(self.main(), known!("require"), &[path]));
+        vm.stack.visiting.borrow_mut().remove(&guard);
+        vm.forget_name(name);
+        // A file that failed may be tried again. One that did not define the constant never will.
+        outcome?;
+        if let Some(Constant { content: Content::Autoload(_), .. }) = vm.own_constant(owner, name) {
+            vm.store_constant(owner, name, None);
         }
-        outcome.map(drop)
+        Ok(())
     }
 
     /// The value of the constant that `search` finds, or of `const_missing` on `asked`.
@@ -76,13 +78,7 @@ impl<'s> Cx<'s> {
 
 impl Module<'_> {
     fn search(self, vm: &Vm, name: Sym, inherit: bool) -> Option<Found> {
-        let own =
-            || vm.own_constant(self.class(), name).filter(|constant| !matches!(constant.content, Content::Loading(_)));
-        if inherit {
-            vm.inherited_constant(self.class(), name, true)
-        } else {
-            own().map(|constant| (self.class(), constant))
-        }
+        if inherit { vm.inherited_constant(self.class(), name, true) } else { vm.visible_constant(self.class(), name) }
     }
 
     fn path_of(self, cx: &Cx<'_>, name: Sym) -> String {
@@ -179,7 +175,7 @@ impl Module<'_> {
         let value = match self.expect_own_constant(cx, name)?.content {
             Content::Value(value) => cx.keep(value),
             Content::Builtin(make) => make(cx)?,
-            Content::Autoload(_) | Content::Loading(_) => Value::NIL,
+            Content::Autoload(_) => Value::NIL,
         };
         cx.vm.store_constant(self.class(), name, None);
         Ok(value)

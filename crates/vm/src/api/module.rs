@@ -200,9 +200,11 @@ impl<'a> Module<'a> {
         Some(cx.pinned(MethodEntry::wrap(method.object())))
     }
 
-    /// Like [`find_method`](Self::find_method), but raises `NameError`. A module falls back on Object if `in_object`.
+    /// Like [`find_method`](Self::find_method), but raises `NameError`. A refinement falls back on its
+    /// target, and another module on Object if `in_object`.
     pub fn expect_method<'s>(self, cx: &Cx<'s>, name: Sym, in_object: bool) -> Result<MethodEntry<'s>> {
-        let fallback = || (in_object && !self.is_class()).then(|| cx.module(OBJECT).find_method(cx, name))?;
+        let in_object = || (in_object && !self.is_class()).then(|| cx.module(OBJECT));
+        let fallback = || self.refined(cx).or_else(in_object)?.find_method(cx, name);
         self.find_method(cx, name).or_else(fallback).ok_or_else(|| self.undefined_method_error(cx, name))
     }
 

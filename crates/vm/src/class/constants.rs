@@ -10,8 +10,6 @@ pub(crate) enum Content {
     Builtin(Getter),
     /// The path of a file to require.
     Autoload(Raw),
-    /// That file is being required.
-    Loading(Raw),
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +35,7 @@ impl Constant {
     /// The value that it refers to, for the collector.
     pub fn reference(&mut self) -> Option<&mut Raw> {
         match &mut self.content {
-            Content::Value(value) | Content::Autoload(value) | Content::Loading(value) => Some(value),
+            Content::Value(value) | Content::Autoload(value) => Some(value),
             Content::Builtin(_) => None,
         }
     }
@@ -92,9 +90,11 @@ impl Vm {
         self.forget_name(name);
     }
 
-    fn visible_constant(&self, class: Gc<Class>, name: Sym) -> Option<Found> {
+    /// The class's own constant, unless this fiber is in the middle of autoloading it.
+    pub(crate) fn visible_constant(&self, class: Gc<Class>, name: Sym) -> Option<Found> {
         let constant = self.own_constant(class, name)?;
-        (!matches!(constant.content, Content::Loading(_))).then_some((class, constant))
+        let is_loading = || self.stack.visiting.borrow().contains(&autoload_guard(class, name));
+        (!(matches!(constant.content, Content::Autoload(_)) && is_loading())).then_some((class, constant))
     }
 
     /// Looks in `class` and its ancestors, and in Object too if `top_level`.
@@ -155,6 +155,11 @@ impl Vm {
         }
         found
     }
+}
+
+/// What a fiber is visiting while it autoloads a constant.
+pub(crate) fn autoload_guard(class: Gc<Class>, name: Sym) -> (Sym, u64, u64) {
+    (known!("require"), class.value().bits(), Raw::from(name).bits())
 }
 
 /// The modules that enclose some code, innermost first.

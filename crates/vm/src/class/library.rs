@@ -10,6 +10,8 @@ pub struct Library {
     pub symbols: &'static StaticSymbols,
     /// The classes after the VM's own.
     pub classes: &'static [ClassRow],
+    /// The classes whose hidden variables are the runtime's own state, which freezing does not stop.
+    pub stateful: &'static [ClassId],
     pub topics: &'static [&'static [&'static Topic]],
     pub ruby: &'static [LibraryClass],
 }

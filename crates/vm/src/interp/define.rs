@@ -3,7 +3,6 @@
 use inlay_compiler::{ChildId, Reg};
 
 use super::call::{KeywordList, Window};
-use crate::class::constants::Content;
 use crate::class::method::Definition;
 use crate::internal::*;
 
@@ -55,9 +54,8 @@ impl<'s> Cx<'s> {
     fn existing_module(&mut self, scope: Module<'_>, name: Sym) -> Result<Option<Value<'s>>> {
         let (vm, class) = (self.vm, scope.class());
         let search = || {
-            let own = vm.own_constant(class, name).map(|constant| (class, constant));
-            let found = own.or_else(|| vm.inherited_constant(class, name, true).filter(|_| class.id == OBJECT));
-            found.filter(|(_, constant)| !matches!(constant.content, Content::Loading(_)))
+            vm.visible_constant(class, name)
+                .or_else(|| vm.inherited_constant(class, name, true).filter(|_| class.id == OBJECT))
         };
         let Some((value, (_, constant))) = self.load_constant(name, &search)? else { return Ok(None) };
         if constant.is_private && vm.innermost_module(vm.stack.frame().func().nesting.get()) != class {

@@ -14,10 +14,16 @@ impl Vm {
     /// Sets a variable, unless its owner is frozen.
     #[inline]
     pub(crate) fn set_ivar(&self, owner: Raw, name: Sym, value: Raw) -> Result<()> {
-        let object =
-            owner.object().filter(|object| !object.header().is_frozen()).ok_or_else(|| self.frozen_error(owner))?;
-        self.store_ivar(object, name, value);
+        let is_open = |object: &Obj| !object.header().is_frozen() || self.is_runtime_state(owner, name);
+        self.store_ivar(owner.object().filter(is_open).ok_or_else(|| self.frozen_error(owner))?, name, value);
         Ok(())
+    }
+
+    #[cold]
+    fn is_runtime_state(&self, owner: Raw, name: Sym) -> bool {
+        let class = owner.cast().unwrap_or_else(|| self.class_of(owner));
+        let is_stateful = |class: Gc<Class>| self.library.stateful.contains(&class.id);
+        self.symbols.name(name).starts_with(b"%") && class.lineage().any(is_stateful)
     }
 
     #[inline(never)]
