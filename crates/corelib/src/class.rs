@@ -36,9 +36,12 @@ inlay_vm::classes! {
     SIGNAL: module "Signal";
     WARNING: module "Warning";
     ERRNO: module "Errno";
-    IO: class "IO" < OBJECT, include [ENUMERABLE], allocate None;
+    IO: class "IO" < OBJECT, include [FILE_CONSTANTS, ENUMERABLE], allocate Record;
     FILE: class "File" < IO;
-    DIR: class "Dir" < OBJECT, allocate None;
+    FILE_CONSTANTS: module "File::Constants";
+    FILE_STAT: class "File::Stat" < OBJECT, include [COMPARABLE], allocate Record;
+    FILE_TEST: module "FileTest";
+    DIR: class "Dir" < OBJECT, include [ENUMERABLE];
     TIME: class "Time" < OBJECT, include [COMPARABLE];
     THREAD: class "Thread" < OBJECT, allocate None;
     MUTEX: class "Thread::Mutex" < OBJECT;

@@ -1,13 +1,14 @@
 //! What a host needs to start a program and to see it end.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 pub use crate::exception::report::{backtrace_lines, uncaught};
 pub use crate::kernel::load::set_supplier;
 use crate::kernel::{self, control::exit_handlers};
 use crate::os::{self, Stream};
 pub use crate::os::{
-    Folder, Grants, Right, describe as describe_io_error, flush, grant, grant_everything, set_error_output,
+    Folder, Grants, Right, describe as describe_io_error, flush_all as flush, grant, grant_everything, set_error_output,
 };
 use crate::prelude::*;
 pub use crate::system::process::description;
@@ -136,6 +137,10 @@ fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
 }
 
 fn complain(cx: &Cx<'_>, text: &str) {
+    let (stream, mut rest) = (os::standard(cx, Stream::Error), text.as_bytes());
     // There is nowhere left to report a failure to write this.
-    let _ = os::write(cx, Stream::Error, text.as_bytes());
+    while let Ok(Some(count @ 1..)) = stream.write(cx, rest, Duration::from_secs(1)) {
+        rest = &rest[count..];
+    }
+    let _ = stream.flush(cx);
 }

@@ -1,59 +1,96 @@
-# Reading by lines, and the printing methods that are a line of Ruby.
+# IO's methods that are made of others, and Kernel's shorthands for them.
 class IO
-  def gets(separator = $/, limit = nil, chomp: false) = $_ = __next_line(separator, limit, chomp)
+  def self.pipe(*encodings, **options)
+    reader, writer = ends = __pipe
+    ends.each(&:binmode) if options[:binmode]
+    reader.set_encoding(*encodings, **options) if encodings[0]
+    return ends unless block_given?
 
-  def readline(separator = $/, limit = nil, chomp: false)
-    ($_ = __next_line(separator, limit, chomp)) or raise EOFError, "end of file reached"
-  end
-
-  def each_line(separator = $/, limit = nil, chomp: false)
-    return enum_for(:each_line, separator, limit, chomp:) unless block_given?
-    raise ArgumentError, "invalid limit: 0 for each_line" if separator == 0 || limit == 0
-
-    while (line = __next_line(separator, limit, chomp))
-      yield line
+    begin
+      yield reader, writer
+    ensure
+      ends.each(&:close)
     end
-    self
-  end
-  alias each each_line
-
-  def readlines(separator = $/, limit = nil, chomp: false)
-    lines = []
-    each_line(separator, limit, chomp:) { |line| __push(lines, line) }
-    lines
   end
 
-  def __next_line(separator, limit, chomp)
-    return __next_line($/, separator, chomp) if Integer === separator
+  def self.copy_stream(source, target, length = nil, offset = nil)
+    length &&= __as_index(length)
+    __as_stream(source, "rb", :readpartial, :read) do |from|
+      raise ArgumentError, "cannot specify src_offset for non-IO" if offset && !(IO === from)
 
-    line = __read_line(separator, limit)
-    line && chomp && separator ? line.chomp(separator) : line
+      from.read(0) if IO === from
+      __as_stream(target, "wb", :write, :write) { |to| __copy(from, to, length, offset) }
+    end
   end
 
-  def <<(object)
-    write(object)
-    self
+  # Yields `object` if it can be used as a stream, and otherwise the file that it names.
+  def self.__as_stream(object, mode, ability, other_ability, &block)
+    return yield(object.to_io) if __responds?(object, :to_io) && !(object == ARGF if __responds?(object, :argv))
+
+    is_stream = __responds?(object, ability) || __responds?(object, other_ability)
+    is_stream && !__responds?(object, :to_path) ? yield(object) : File.open(object, mode, &block)
   end
 
-  def printf(*arguments)
-    write(Kernel.format(*arguments)) unless arguments.empty?
+  def self.__copy(from, to, length, offset)
+    copied = 0
+    while (size = length ? [length - copied, 65_536].min : 65_536) > 0
+      break unless (bytes = __next_piece(from, size, offset && (offset + copied)))
+
+      IO === to ? to.__write_bytes(bytes) : to.write(bytes)
+      copied += bytes.bytesize
+    end
+    to.flush if IO === to
+    copied
+  end
+
+  def self.__next_piece(from, size, offset)
+    return from.pread(size, offset) if offset
+
+    buffer = String.new
+    (__responds?(from, :readpartial) ? from.readpartial(size, buffer) : from.read(size, buffer)) && buffer
+  rescue EOFError
     nil
-  end
-
-  def putc(character)
-    write(String === character ? character[0] : (__as_integer(character) & 255).chr)
-    character
   end
 
   def to_io = self
 
-  def self.readlines(path, separator = $/, chomp: false) = read(path).lines(separator, chomp:)
+  # The system needs no advice, so this only checks it.
+  def advise(advice, offset = 0, length = 0)
+    raise TypeError, "wrong argument type #{__class_name_of(advice)} (expected Symbol)" unless Symbol === advice
 
-  def self.foreach(path, separator = $/, chomp: false, &block)
-    return enum_for(:foreach, path, separator, chomp:) unless block
+    [offset, length].each { |number| __as_index(number) }
+    known = %i[normal sequential random willneed dontneed noreuse].include?(advice)
+    raise NotImplementedError, "Unsupported advice: #{advice.inspect}" unless known
 
-    read(path).each_line(separator, chomp:, &block)
-    nil
+    fileno && nil
+  end
+
+  def wait(*arguments)
+    if arguments.size == 2 && arguments.none?(Symbol)
+      raise ArgumentError, "Events must be positive integer!" unless __as_index(arguments[0]) > 0
+
+      return __ready_events(*arguments)
+    end
+    modes, timeouts = arguments.partition { |argument| Symbol === argument }
+    raise ArgumentError, "timeout given more than once" if timeouts.size > 1
+
+    events = modes.empty? ? READABLE : modes.map { |mode| __events_for(mode) }.inject(:|)
+    __ready_events(events, timeouts[0]) && self
+  end
+
+  def __events_for(mode)
+    case mode
+    when :r, :read, :readable then READABLE
+    when :w, :write, :writable then WRITABLE
+    when :rw, :read_write, :readable_writable then READABLE | WRITABLE
+    else raise ArgumentError, "unsupported mode: #{mode}"
+    end
+  end
+
+  def __ready_events(events, timeout)
+    kinds = [READABLE, WRITABLE, PRIORITY]
+    ready = IO.select(*kinds.map { |kind| [self] if events.anybits?(kind) }, timeout)
+    ready && kinds.zip(ready).sum { |kind, list| kind * list.size }
   end
 end
 
@@ -65,10 +102,25 @@ module Kernel
 
   module_function
 
-  def gets(...) = $stdin.gets(...)
-  def readline(...) = $stdin.readline(...)
-  def readlines(...) = $stdin.readlines(...)
+  def gets(...) = $_ = __line_source.gets(...)
+  def readline(...) = $_ = __line_source.readline(...)
+  def readlines(...) = __line_source.readlines(...)
   def putc(character) = $stdout.putc(character)
+  def select(...) = IO.select(...)
+  def Pathname(path) = Pathname === path ? path : Pathname.new(path)
+
+  def open(path, *arguments, **options, &block)
+    return File.open(path, *arguments, **options, &block) unless __responds?(path, :to_open)
+
+    opened = path.to_open(*arguments, **options)
+    return opened unless block
+
+    begin
+      yield opened
+    ensure
+      opened.close if __responds?(opened, :close)
+    end
+  end
 
   def printf(*arguments)
     return if arguments.empty?

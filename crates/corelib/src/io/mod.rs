@@ -1,22 +1,81 @@
-//! The standard streams, printing, and whole-file operations.
+//! IO, File and Dir, and printing.
 
-mod file;
+mod control;
+mod dir;
+pub mod failure;
+pub mod file;
+pub mod lines;
+pub mod mode;
+pub mod open;
 pub mod path;
 pub mod print;
-mod stream;
+mod read;
+pub mod reader;
+mod select;
+pub mod standard;
+pub mod stream;
+pub mod wait;
 mod warning;
+mod whole;
+mod write;
 
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[
-    &stream::METHODS,
-    &stream::STANDARD,
-    &print::KERNEL,
-    &print::IO,
-    &warning::METHODS,
-    &warning::KERNEL,
-    &file::IO,
-    &file::FILE,
-    &file::DIR,
+    &control::METHODS,
+    &dir::METHODS,
+    &file::CONSTANTS,
+    &file::METHODS,
+    &file::change::METHODS,
+    &file::stat::FILE,
+    &file::stat::IO,
+    &file::stat::METHODS,
+    &file::test::FILE,
+    &file::test::FILE_TEST,
+    &file::test::STAT,
+    &open::FILE,
+    &open::METHODS,
     &path::METHODS,
+    &print::IO,
+    &print::KERNEL,
+    &read::METHODS,
+    &read::SHARED,
+    &select::METHODS,
+    &standard::KERNEL,
+    &standard::OBJECT,
+    &warning::KERNEL,
+    &warning::METHODS,
+    &whole::METHODS,
+    &write::METHODS,
 ];
+
+/// An optional argument, unless it is `nil`.
+pub fn given(value: Option<Value<'_>>) -> Option<Value<'_>> {
+    value.filter(|value| !value.is_nil())
+}
+
+/// One of a call's options, unless it is absent or `nil`.
+pub fn option<'s>(cx: &mut Cx<'s>, options: Option<Hash<'s>>, name: Sym) -> Result<Option<Value<'s>>> {
+    options.map_or(Ok(None), |options| options.get(cx, name).map(given))
+}
+
+/// A length or offset that may be left out or `nil`.
+pub fn optional_size(cx: &mut Cx<'_>, value: Option<Value<'_>>, what: &str) -> Result<Option<usize>> {
+    let Some(value) = given(value) else { return Ok(None) };
+    let size = cx.to_i64(value)?;
+    usize::try_from(size).map(Some).map_err(|_| cx.argument_error(format!("negative {what} {size} given")))
+}
+
+/// An argument that the system takes as a C `int`.
+pub struct Int(pub i32);
+
+impl<'s> FromValue<'s> for Int {
+    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        let number = cx.to_i64(value)?;
+        let side = if number < 0 { "small" } else { "big" };
+        number
+            .try_into()
+            .map(Int)
+            .map_err(|_| cx.range_error(format!("integer {number} too {side} to convert to 'int'")))
+    }
+}

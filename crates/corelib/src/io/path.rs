@@ -1,6 +1,7 @@
 //! File's methods on paths as text.
 
-use crate::exception::errno::system_error;
+use super::failure::OrRaise;
+use super::lines::is_wide;
 use crate::os::{self, Bytes};
 use crate::prelude::*;
 
@@ -24,7 +25,6 @@ pub static METHODS: Topic = Topic::new(
     constant!("SEPARATOR", |cx| frozen_text(cx, "/")),
     constant!("Separator", |cx| frozen_text(cx, "/")),
     constant!("PATH_SEPARATOR", |cx| frozen_text(cx, ":")),
-    constant!("NULL", |cx| frozen_text(cx, "/dev/null")),
     constant!("ALT_SEPARATOR", |_| Ok(Value::NIL)),
 ]);
 
@@ -39,10 +39,30 @@ pub struct PathName(pub Bytes);
 
 impl<'s> FromValue<'s> for PathName {
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        let named = if value.as_str().is_some() { None } else { cx.try_call(value, sym!("to_path"), &[])? };
-        let bytes = cx.to_str(named.unwrap_or(value))?.bytes(cx).to_vec();
-        if bytes.contains(&0) { Err(cx.argument_error("path name contains null byte")) } else { Ok(PathName(bytes)) }
+        Ok(PathName(path_string(cx, value)?.bytes(cx).to_vec()))
     }
+}
+
+/// A path with its encoding, which what is made from it keeps.
+struct Text(Bytes, Encoding);
+
+impl<'s> FromValue<'s> for Text {
+    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        path_string(cx, value).map(|path| Text(path.bytes(cx).to_vec(), path.encoding(cx)))
+    }
+}
+
+/// The string of an argument that names a file.
+pub fn path_string<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Str<'s>> {
+    let named = if value.as_str().is_some() { None } else { cx.try_call(value, sym!("to_path"), &[])? };
+    let path = cx.to_str(named.unwrap_or(value))?;
+    if is_wide(path.encoding(cx)) {
+        let (name, shown) = (path.encoding(cx).name(), cx.inspect_text(path)?);
+        return Err(
+            cx.error(class::COMPATIBILITY_ERROR, format!("path name must be ASCII-compatible ({name}): {shown}"))
+        );
+    }
+    if path.bytes(cx).contains(&0) { Err(cx.argument_error("path name contains null byte")) } else { Ok(path) }
 }
 
 impl PathName {
@@ -87,7 +107,7 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
     let start = match base {
         _ if path.starts_with(b"/") => Vec::new(),
         Some(base) => absolute(cx, base, None)?,
-        None => os::current_folder(cx).map_err(|error| system_error(cx, &error, "getcwd"))?,
+        None => os::current_folder(cx).or_raise(cx, "getcwd")?,
     };
     let mut parts = Vec::new();
     for part in start.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
@@ -100,90 +120,121 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
     Ok([b"/", &parts.join(&b'/')[..]].concat())
 }
 
-/// Replaces a leading `~` with the home folder.
-pub fn with_home(cx: &Cx<'_>, PathName(path): PathName) -> Result<Bytes> {
-    match (&path[..], os::variable(cx, b"HOME")) {
-        ([b'~'] | [b'~', b'/', ..], Some(home)) if home.starts_with(b"/") => Ok([&home, &path[1..]].concat()),
-        ([b'~'] | [b'~', b'/', ..], _) => Err(cx.argument_error("non-absolute home")),
-        ([b'~', ..], _) => Err(cx.not_implemented("the home folders of other users are not supported")),
-        _ => Ok(path),
+/// The home folder of `user`, or the process's own if that is empty.
+pub fn home_of(cx: &Cx<'_>, user: &[u8]) -> Result<Bytes> {
+    if user.is_empty() {
+        let home = os::variable(cx, b"HOME").or_else(|| os::home_folder(cx, None));
+        return home.ok_or_else(|| cx.argument_error("couldn't find HOME environment -- expanding '~'"));
     }
+    let unknown = || cx.argument_error(format!("user {} doesn't exist", String::from_utf8_lossy(user)));
+    os::home_folder(cx, Some(user)).ok_or_else(unknown)
+}
+
+/// Replaces a leading `~` or `~user` with that home folder.
+pub fn with_home(cx: &Cx<'_>, PathName(path): PathName) -> Result<Bytes> {
+    let Some(rest) = path.strip_prefix(b"~") else { return Ok(path) };
+    let (user, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'/').unwrap_or(rest.len()));
+    let home = home_of(cx, user)?;
+    if home.starts_with(b"/") { Ok([&home, rest].concat()) } else { Err(cx.argument_error("non-absolute home")) }
 }
 
 fn optional_path<'s>(cx: &mut Cx<'s>, value: Option<Value<'s>>) -> Result<Option<PathName>> {
-    value.filter(|value| !value.is_nil()).map(|value| PathName::from_value(cx, value)).transpose()
+    super::given(value).map(|value| PathName::from_value(cx, value)).transpose()
 }
 
 /// `File.basename(path, suffix = "") -> String`
-fn basename<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, suffix: Option<Str<'s>>) -> Result<Str<'s>> {
-    let name = last_part(&path.0);
+fn basename<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text, suffix: Option<Str<'s>>) -> Result<Str<'s>> {
+    let name = last_part(&path);
     let suffix = suffix.map_or(&b""[..], |suffix| suffix.bytes(cx));
     let suffix = if suffix == b".*" { extension(name) } else { suffix };
-    cx.string(name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name))
+    cx.string_in(encoding, name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name))
 }
 
 /// `File.dirname(path, levels = 1) -> String`
-fn dirname<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, levels: Option<i64>) -> Result<Str<'s>> {
+fn dirname<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text, levels: Option<i64>) -> Result<Str<'s>> {
     let levels = levels.unwrap_or(1);
     let Ok(levels) = usize::try_from(levels) else {
         return Err(cx.argument_error(format!("negative level: {levels}")));
     };
-    cx.string((0..levels.min(path.0.len() + 1)).fold(&path.0[..], |path, _| parent(path)))
+    cx.string_in(encoding, (0..levels.min(path.len() + 1)).fold(&path[..], |path, _| parent(path)))
 }
 
 /// `File.extname(path) -> String`
-fn extname<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName) -> Result<Str<'s>> {
-    cx.string(extension(last_part(&path.0)))
+fn extname<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text) -> Result<Str<'s>> {
+    cx.string_in(encoding, extension(last_part(&path)))
 }
 
 /// `File.split(path) -> [folder, name]`
-fn split<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName) -> Result<Array<'s>> {
-    cx.array(&[cx.string(parent(&path.0))?.value(), cx.string(last_part(&path.0))?.value()])
+fn split<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text) -> Result<Vec<Str<'s>>> {
+    [parent(&path), last_part(&path)].into_iter().map(|part| cx.string_in(encoding, part)).collect()
 }
 
 /// `File.join(*parts) -> String`
 fn join<'s>(cx: &mut Cx<'s>, _: Value<'s>, parts: Rest<'s>) -> Result<Str<'s>> {
-    let path = joined(cx, &parts)?;
-    cx.string(path)
+    let Text(path, encoding) = joined(cx, &parts)?;
+    cx.string_in(encoding, path)
 }
 
-fn joined<'s>(cx: &mut Cx<'s>, parts: &[Value<'s>]) -> Result<Bytes> {
+fn joined<'s>(cx: &mut Cx<'s>, parts: &[Value<'s>]) -> Result<Text> {
     cx.check_stack()?;
-    let mut path = Vec::new();
+    cx.poll()?;
+    let (mut path, mut encoding) = (Vec::new(), Encoding::US_ASCII);
     for (index, &part) in parts.iter().enumerate() {
-        let part = match part.as_array() {
+        let Text(part, own) = match part.as_array() {
             Some(list) => cx
                 .guard_recursion(sym!("join"), list, Value::NIL, |cx| joined(cx, &list.to_vec(cx)))?
-                .ok_or_else(|| cx.argument_error("recursive array"))?,
-            None => PathName::from_value(cx, part)?.0,
+                .ok_or_else(|| cx.argument_error("recursive array join"))?,
+            None if part.as_str().is_some_and(|text| text.bytes(cx).contains(&0)) => {
+                return Err(cx.argument_error("string contains null byte"));
+            }
+            None => Text::from_value(cx, part)?,
         };
         if index > 0 && part.starts_with(b"/") {
             path.truncate(without_trailing_slashes(&path).len());
         } else if index > 0 && !path.ends_with(b"/") {
             path.push(b'/');
         }
+        if index == 0 || !part.is_ascii() {
+            encoding = own;
+        }
+        cx.reserve(path.len() + part.len())?;
         path.extend(part);
     }
-    Ok(path)
+    Ok(Text(path, encoding))
 }
 
 /// `File.path(path) -> String`
-fn path<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName) -> Result<Str<'s>> {
-    cx.string(path.0)
+fn path<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: Value<'s>) -> Result<Str<'s>> {
+    path_string(cx, path)?.copy(cx)
+}
+
+/// A path that was made from one in `encoding` and from the system's own.
+fn resolved<'s>(cx: &Cx<'s>, path: Bytes, encoding: Encoding) -> Result<Str<'s>> {
+    cx.string_in(if encoding == Encoding::US_ASCII && !path.is_ascii() { Encoding::UTF_8 } else { encoding }, path)
 }
 
 /// `File.expand_path(path, base = nil) -> String`
-fn expand_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, base: Option<Value<'s>>) -> Result<Str<'s>> {
+fn expand_path<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    Text(path, encoding): Text,
+    base: Option<Value<'s>>,
+) -> Result<Str<'s>> {
     let base = optional_path(cx, base)?.map(|base| with_home(cx, base)).transpose()?;
-    let path = absolute(cx, &with_home(cx, path)?, base.as_deref())?;
-    cx.string(path)
+    let path = absolute(cx, &with_home(cx, PathName(path))?, base.as_deref())?;
+    resolved(cx, path, encoding)
 }
 
 /// `File.absolute_path(path, base = nil) -> String`
-fn absolute_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, base: Option<Value<'s>>) -> Result<Str<'s>> {
+fn absolute_path<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    Text(path, encoding): Text,
+    base: Option<Value<'s>>,
+) -> Result<Str<'s>> {
     let base = optional_path(cx, base)?.map(|base| base.0);
-    let path = absolute(cx, &path.0, base.as_deref())?;
-    cx.string(path)
+    let path = absolute(cx, &path, base.as_deref())?;
+    resolved(cx, path, encoding)
 }
 
 /// `File.absolute_path?(path) -> bool`
@@ -191,19 +242,36 @@ fn is_absolute<'s>(_: &mut Cx<'s>, _: Value<'s>, path: PathName) -> Result<bool>
     Ok(path.0.starts_with(b"/"))
 }
 
-/// `File.realpath(path, base = nil) -> String`
-fn realpath<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, base: Option<Value<'s>>) -> Result<Str<'s>> {
-    let path = match optional_path(cx, base)? {
-        Some(base) if !path.0.starts_with(b"/") => PathName([base.0, path.0].join(&b'/')),
+fn under<'s>(cx: &mut Cx<'s>, base: Option<Value<'s>>, path: Bytes) -> Result<Bytes> {
+    Ok(match optional_path(cx, base)? {
+        Some(base) if !path.starts_with(b"/") => [base.0, path].join(&b'/'),
         _ => path,
-    };
-    let real = os::real_path(cx, &path.0).map_err(|error| system_error(cx, &error, &path.text()))?;
-    cx.string(real)
+    })
+}
+
+/// `File.realpath(path, base = nil) -> String`
+fn realpath<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text, base: Option<Value<'s>>) -> Result<Str<'s>> {
+    let path = under(cx, base, path)?;
+    let real = os::real_path(cx, &path).or_raise_in(cx, "rb_realpath_internal", path)?;
+    resolved(cx, real, encoding)
 }
 
 /// `File.realdirpath(path, base = nil) -> String`, whose last part need not exist.
-fn realdirpath<'s>(cx: &mut Cx<'s>, this: Value<'s>, path: PathName, base: Option<Value<'s>>) -> Result<Str<'s>> {
-    let folder = realpath(cx, this, PathName(parent(&path.0).to_vec()), base)?.bytes(cx).to_vec();
-    let whole = absolute(cx, last_part(&path.0), Some(&folder))?;
-    cx.string(os::real_path(cx, &whole).unwrap_or(whole))
+fn realdirpath<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    Text(path, encoding): Text,
+    base: Option<Value<'s>>,
+) -> Result<Str<'s>> {
+    let mut path = under(cx, base, path)?;
+    // Links that go round in a circle give another error, which ends this.
+    while os::real_path(cx, &path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
+        let folder = os::real_path(cx, parent(&path)).or_raise_in(cx, "realpath_rec", parent(&path))?;
+        let whole = absolute(cx, last_part(&path), Some(&folder))?;
+        let Ok(target) = os::read_link(cx, &whole) else { return resolved(cx, whole, encoding) };
+        path = if target.starts_with(b"/") { target } else { [folder, target].join(&b'/') };
+        cx.poll()?;
+    }
+    let real = os::real_path(cx, &path).or_raise_in(cx, "realpath_rec", path)?;
+    resolved(cx, real, encoding)
 }

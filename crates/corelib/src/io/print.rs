@@ -1,6 +1,7 @@
 //! `puts`, `print` and `p`. They write through `write`, unless it is the built-in one.
 
-use super::stream::{direct_stream, write_text};
+use super::reader::low_byte;
+use super::stream::Io;
 use crate::prelude::*;
 
 pub static KERNEL: Topic = Topic::new(
@@ -27,7 +28,16 @@ pub static KERNEL: Topic = Topic::new(
     GlobalRow::new(sym!("$-d")).alias_of(sym!("$DEBUG")),
 ]);
 
-pub static IO: Topic = Topic::new(class::IO, &[method!("puts", puts), method!("print", print)]);
+pub static IO: Topic = Topic::new(class::IO, WRITING);
+
+/// The methods that need only `write`, for IO and whatever is like it.
+pub const WRITING: &[MethodRow] = &[
+    method!("puts", puts),
+    method!("print", print),
+    method!("printf", print_formatted),
+    method!("putc", put_character),
+    method!("<<", append),
+];
 
 fn newline<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
     let text = cx.string_in(Encoding::US_ASCII, "\n")?;
@@ -44,8 +54,10 @@ fn string_or_nil<'s>(cx: &mut Cx<'s>, name: &str, value: Value<'s>) -> Result<Va
 
 /// Writes `text` to `port`, and then a newline if `ends_line`.
 pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool) -> Result<()> {
-    if let Some(stream) = direct_stream(cx, port) {
-        return write_text(cx, stream, text, ends_line);
+    if let Some(io) = Io::of(cx, port)
+        && cx.is_builtin(port, sym!("write"))
+    {
+        return io.write(cx, text, ends_line).map(drop);
     }
     cx.call(port, sym!("write"), &[text.value()])?;
     if ends_line {
@@ -114,6 +126,32 @@ fn print<'s>(cx: &mut Cx<'s>, port: Value<'s>, objects: Rest<'s>) -> Result<()> 
         write_to(cx, port, text, false)?;
     }
     after.map_or(Ok(()), |after| write_to(cx, port, after, false))
+}
+
+/// `printf(format, *objects) -> nil`
+fn print_formatted<'s>(cx: &mut Cx<'s>, port: Value<'s>, arguments: Rest<'s>) -> Result<()> {
+    if arguments.is_empty() {
+        return Ok(());
+    }
+    let text = cx.call(cx.module(class::KERNEL), sym!("format"), &arguments).and_then(|text| cx.to_s(text))?;
+    write_to(cx, port, text, false)
+}
+
+/// `putc(string or integer) -> the same`
+fn put_character<'s>(cx: &mut Cx<'s>, port: Value<'s>, character: Value<'s>) -> Result<Value<'s>> {
+    let text = match character.as_str() {
+        Some(text) => text.substring(cx, 0..text.byte_offset(cx, 1).unwrap_or(0))?,
+        None => low_byte(cx, character).and_then(|byte| cx.string_in(Encoding::BINARY, [byte]))?,
+    };
+    write_to(cx, port, text, false).map(|()| character)
+}
+
+/// `self << object -> self`
+fn append<'s>(cx: &mut Cx<'s>, port: Value<'s>, object: Value<'s>) -> Result<Value<'s>> {
+    match object.as_str() {
+        Some(text) => write_to(cx, port, text, false).map(|()| port),
+        None => cx.call(port, sym!("write"), &[object]).map(|_| port),
+    }
 }
 
 /// `p(*objects) -> nil, the object, or an Array of them`

@@ -1,184 +1,284 @@
-//! IO, whose instances are the three standard streams.
+//! What an IO object holds: a descriptor, what it has read ahead, and its settings.
 
-use crate::exception::errno::system_error;
-use crate::os::{self, Stream};
+use std::io::{self, SeekFrom};
+use std::time::Duration;
+
+use super::failure::{OrRaise, io_error, wait_error};
+use super::mode::{Codec, Mode};
+use super::wait;
+use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
 
-pub static METHODS: Topic = Topic::new(
-    class::IO,
-    &[
-        method!("write", write),
-        method!("flush", flush),
-        method!("sync", sync),
-        method!("sync=", set_sync),
-        method!("tty?", is_terminal),
-        method!("isatty", is_terminal),
-        method!("fileno", number),
-        method!("to_i", number),
-        method!("inspect", inspect),
-        method!("read", read),
-        method!("eof?", is_at_end),
-        method!("eof", is_at_end),
-        method!("__read_line", read_line),
-    ],
-);
+/// The fields of the record.
+pub const PATH: usize = 0;
+pub const ENCODE_OPTIONS: usize = 1;
+pub const TIMEOUT: usize = 2;
 
-pub static STANDARD: Topic = Topic::new(class::OBJECT, &[])
-    .constants(&[
-        constant!("STDIN", |cx| standard(cx, Stream::Input)),
-        constant!("STDOUT", |cx| standard(cx, Stream::Output)),
-        constant!("STDERR", |cx| standard(cx, Stream::Error)),
-    ])
-    .globals(&[
-        GlobalRow::new(sym!("$stdin")).initially(|cx| standard(cx, Stream::Input)),
-        GlobalRow::new(sym!("$stdout"))
-            .initially(|cx| standard(cx, Stream::Output))
-            .on_assignment(|cx, value| writable(cx, "$stdout", value)),
-        GlobalRow::new(sym!("$stderr"))
-            .initially(|cx| standard(cx, Stream::Error))
-            .on_assignment(|cx, value| writable(cx, "$stderr", value)),
-        GlobalRow::new(sym!("$>")).alias_of(sym!("$stdout")),
-    ]);
+/// The least and the most that one system call reads.
+pub const LEAST_READ: usize = 16 << 10;
+const MOST_READ: usize = 1 << 20;
 
-/// The one object for `stream`.
-fn standard<'s>(cx: &mut Cx<'s>, stream: Stream) -> Result<Value<'s>> {
-    let key = [sym!("%stdin"), sym!("%stdout"), sym!("%stderr")][stream as usize];
-    if cx.registered(key).is_nil() {
-        let io = cx.record(class::IO, &[Value::from(stream == Stream::Error)], stream)?;
-        cx.register(key, io);
-    }
-    Ok(cx.registered(key))
+/// An IO that has been initialised.
+#[derive(Clone, Copy)]
+pub struct Io<'s>(pub Record<'s>);
+
+/// How an IO has its descriptor.
+#[derive(Clone)]
+pub enum Held {
+    Closed,
+    Owned(Descriptor),
+    /// With `autoclose` off it only knows the number, so whoever owns that can close it.
+    Borrowed(i32),
 }
 
-fn writable<'s>(cx: &mut Cx<'s>, name: &str, value: Value<'s>) -> Result<Value<'s>> {
-    if cx.responds_to(value, sym!("write"), false)? {
-        return Ok(value);
-    }
-    Err(cx.type_error(format!("{name} must have write method, {} given", cx.class_name(value))))
+#[derive(Clone)]
+pub struct State {
+    pub held: Held,
+    /// Where writes go, for a child that is both read and written.
+    pub writer: Option<Descriptor>,
+    /// Which of the VM's standard streams it is, even after `reopen`.
+    pub standard: Option<Stream>,
+    pub reads: bool,
+    pub writes: bool,
+    pub is_binary: bool,
+    pub is_sync: bool,
+    pub codec: Codec,
+    pub line: i64,
+    pub child: Option<i32>,
+    pub timeout: Option<Duration>,
+    pub ahead: ReadAhead,
 }
 
-fn stream_of(cx: &Cx<'_>, io: Record<'_>) -> Result<Stream> {
-    io.payload::<Stream>(cx).copied().ok_or_else(|| cx.error(class::IO_ERROR, "uninitialized stream"))
-}
-
-/// The stream that `target.write` goes straight to, if it is the built-in one.
-pub fn direct_stream(cx: &Cx<'_>, target: Value<'_>) -> Option<Stream> {
-    let stream = *target.as_record()?.payload::<Stream>(cx)?;
-    cx.is_builtin(target, sym!("write")).then_some(stream)
-}
-
-/// Writes `text`, and then a newline if `ends_line`.
-pub fn write_text(cx: &mut Cx<'_>, stream: Stream, text: Str<'_>, ends_line: bool) -> Result<()> {
-    if stream == Stream::Input {
-        return Err(cx.error(class::IO_ERROR, "not opened for writing"));
-    }
-    let written = os::write(cx, stream, text.bytes(cx));
-    written
-        .and_then(|()| if ends_line { os::write(cx, stream, b"\n") } else { Ok(()) })
-        .map_err(|error| system_error(cx, &error, ""))
-}
-
-/// `write(*objects) -> Integer`
-fn write<'s>(cx: &mut Cx<'s>, this: Record<'s>, objects: Rest<'s>) -> Result<usize> {
-    let (stream, mut total) = (stream_of(cx, this)?, 0);
-    for &object in objects.iter() {
-        let text = cx.to_s(object)?;
-        write_text(cx, stream, text, false)?;
-        total += text.len(cx);
-    }
-    Ok(total)
-}
-
-/// `flush -> self`
-fn flush<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<Record<'s>> {
-    os::flush(cx).map(|()| this).map_err(|error| system_error(cx, &error, ""))
-}
-
-/// `sync -> bool`
-fn sync<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<bool> {
-    Ok(this.field(cx, 0).is_truthy())
-}
-
-/// `sync = bool`
-fn set_sync<'s>(cx: &mut Cx<'s>, this: Record<'s>, is_sync: bool) -> Result<bool> {
-    this.set_field(cx, 0, Value::from(is_sync))?;
-    if stream_of(cx, this)? == Stream::Output {
-        os::set_sync(cx, is_sync);
-    }
-    Ok(is_sync)
-}
-
-/// `tty? -> bool`
-fn is_terminal<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<bool> {
-    Ok(os::is_terminal(cx, stream_of(cx, this)?))
-}
-
-/// `fileno -> Integer`
-fn number<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<usize> {
-    Ok(stream_of(cx, this)? as usize)
-}
-
-/// `inspect -> String`
-fn inspect<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<String> {
-    Ok(match this.payload::<Stream>(cx) {
-        Some(&stream) => format!("#<IO:<{}>>", ["STDIN", "STDOUT", "STDERR"][stream as usize]),
-        None => cx.default_to_s(this),
-    })
-}
-
-fn read_some(cx: &mut Cx<'_>, io: Record<'_>, take: impl FnOnce(&[u8]) -> usize) -> Result<usize> {
-    if stream_of(cx, io)? != Stream::Input {
-        return Err(cx.error(class::IO_ERROR, "not opened for reading"));
-    }
-    os::read(cx, take).map_err(|error| system_error(cx, &error, "<STDIN>"))
-}
-
-/// Reads up to `limit` bytes, and no further than the first `separator` unless that is empty.
-fn read_until(cx: &mut Cx<'_>, io: Record<'_>, separator: &[u8], limit: usize) -> Result<Vec<u8>> {
-    let mut text = Vec::new();
-    while text.len() < limit && (separator.is_empty() || !text.ends_with(separator)) {
-        let count = read_some(cx, io, |chunk| {
-            let chunk = &chunk[..chunk.len().min(limit - text.len())];
-            let end = separator.last().and_then(|&last| memchr::memchr(last, chunk)).map_or(chunk.len(), |at| at + 1);
-            text.extend_from_slice(&chunk[..end]);
-            end
-        })?;
-        if count == 0 {
-            break;
+impl State {
+    pub fn new(descriptor: Descriptor, mode: &Mode<'_>) -> State {
+        State {
+            held: Held::Owned(descriptor),
+            writer: None,
+            standard: None,
+            reads: mode.reads(),
+            writes: mode.writes(),
+            is_binary: mode.is_binary,
+            is_sync: false,
+            codec: mode.codec,
+            line: 0,
+            child: None,
+            timeout: None,
+            ahead: ReadAhead::default(),
         }
-        cx.reserve(text.len())?;
     }
-    Ok(text)
 }
 
-/// `read(length = nil) -> String or nil`
-fn read<'s>(cx: &mut Cx<'s>, this: Record<'s>, length: Option<Value<'s>>) -> Result<Option<Str<'s>>> {
-    let Some(length) = super::file::optional_size(cx, length, "length")? else {
-        let text = read_until(cx, this, b"", usize::MAX)?;
-        return cx.string(text).map(Some);
-    };
-    let bytes = read_until(cx, this, b"", length)?;
-    (length == 0 || !bytes.is_empty()).then(|| cx.string_in(Encoding::BINARY, bytes)).transpose()
+/// Bytes that have come from the system but not yet gone to the script. An interrupted read loses none.
+#[derive(Clone, Default)]
+pub struct ReadAhead {
+    bytes: Vec<u8>,
+    start: usize,
 }
 
-/// `eof? -> bool`
-fn is_at_end<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<bool> {
-    let mut is_at_end = false;
-    read_some(cx, this, |chunk| {
-        is_at_end = chunk.is_empty();
-        0
-    })?;
-    Ok(is_at_end)
+impl ReadAhead {
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[self.start..]
+    }
+
+    #[inline]
+    pub fn consume(&mut self, count: usize) {
+        self.start += count;
+        if self.start == self.bytes.len() && self.bytes.capacity() > 4 * LEAST_READ {
+            self.clear();
+        }
+    }
+
+    pub fn clear(&mut self) {
+        *self = ReadAhead::default();
+    }
+
+    pub fn push_front(&mut self, bytes: &[u8]) {
+        let start = self.start.saturating_sub(bytes.len());
+        self.bytes.splice(start..self.start, bytes.iter().copied());
+        self.start = start;
+    }
+
+    fn read_from(&mut self, source: &Descriptor, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+        self.bytes.drain(..std::mem::take(&mut self.start));
+        source.read(&mut self.bytes, most, wait)
+    }
 }
 
-/// `__read_line(separator, limit) -> String or nil`; either may be `nil`.
-fn read_line<'s>(cx: &mut Cx<'s>, this: Record<'s>, separator: Value<'s>, limit: Value<'s>) -> Result<Option<Str<'s>>> {
-    let separator = if separator.is_nil() { None } else { Some(cx.to_str(separator)?) };
-    let separator =
-        separator.map_or(&b""[..], |text| if text.is_empty(cx) { b"\n\n" } else { text.bytes(cx) }).to_vec();
-    let limit = if limit.is_nil() { usize::MAX } else { usize::try_from(cx.to_i64(limit)?).unwrap_or(usize::MAX) };
-    // Whoever is typing should see the prompt.
-    flush(cx, this)?;
-    let line = read_until(cx, this, &separator, limit)?;
-    (limit == 0 || !line.is_empty()).then(|| cx.string(line)).transpose()
+impl<'s> FromValue<'s> for Io<'s> {
+    #[inline]
+    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        Io::of(cx, value).ok_or_else(|| io_error(cx, "uninitialized stream"))
+    }
+}
+
+impl<'s> IntoValue<'s> for Io<'s> {
+    fn into_value(self, _: &Cx<'s>) -> Result<Value<'s>> {
+        Ok(self.0.value())
+    }
+}
+
+impl<'s> Io<'s> {
+    #[inline]
+    pub fn of(cx: &Cx<'_>, value: Value<'s>) -> Option<Io<'s>> {
+        value.as_record().filter(|record| record.payload::<State>(cx).is_some()).map(Io)
+    }
+
+    /// The value if it is an IO, or what `to_io` gives, unless that is absent or `nil`.
+    pub fn try_convert(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Option<Value<'s>>> {
+        if cx.is_a(value, class::IO) {
+            return Ok(Some(value));
+        }
+        match super::given(cx.try_call(value, sym!("to_io"), &[])?) {
+            Some(made) if !cx.is_a(made, class::IO) => Err(cx.bad_conversion_error(value, "IO", sym!("to_io"), made)),
+            made => Ok(made),
+        }
+    }
+
+    pub fn convert(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Io<'s>> {
+        let converted = Io::try_convert(cx, value)?.ok_or_else(|| cx.conversion_error(value, "IO"))?;
+        Io::from_value(cx, converted)
+    }
+
+    /// Makes `record` an open IO.
+    pub fn start(cx: &mut Cx<'s>, record: Record<'s>, descriptor: Descriptor, mode: &Mode<'s>) -> Result<Io<'s>> {
+        record.set_payload(cx, State::new(descriptor, mode))?;
+        record.set_field(cx, ENCODE_OPTIONS, mode.encode_options.map_or(Value::NIL, Hash::value))?;
+        record.count_payload_bytes(cx, LEAST_READ);
+        Ok(Io(record))
+    }
+
+    /// A new instance of `class`, whose `initialize` is not called.
+    pub fn create(cx: &mut Cx<'s>, class: impl Into<ClassId>, descriptor: Descriptor, mode: &Mode<'s>) -> Result<Self> {
+        let record = cx.record(class, &[], ())?;
+        Io::start(cx, record, descriptor, mode)
+    }
+
+    #[inline]
+    pub fn state<'c>(self, cx: &'c Cx<'_>) -> &'c State {
+        self.0.payload(cx).expect("an initialised IO has its state")
+    }
+
+    #[inline]
+    pub fn state_mut<'c>(self, cx: &'c mut Cx<'_>) -> &'c mut State {
+        self.0.payload_mut(cx).expect("an initialised IO has its state")
+    }
+
+    pub fn is_closed(self, cx: &Cx<'_>) -> bool {
+        matches!(self.state(cx).held, Held::Closed)
+    }
+
+    /// The state, or `IOError` if the IO is closed.
+    #[inline]
+    pub fn open<'c>(self, cx: &'c Cx<'_>) -> Result<&'c State> {
+        let state = self.state(cx);
+        if matches!(state.held, Held::Closed) { Err(io_error(cx, "closed stream")) } else { Ok(state) }
+    }
+
+    #[inline]
+    pub fn readable<'c>(self, cx: &'c Cx<'_>) -> Result<&'c State> {
+        self.open(cx)
+            .and_then(|state| if state.reads { Ok(state) } else { Err(io_error(cx, "not opened for reading")) })
+    }
+
+    pub fn descriptor(self, cx: &mut Cx<'_>) -> Result<Descriptor> {
+        match &self.state(cx).held {
+            Held::Owned(descriptor) => Ok(descriptor.clone()),
+            Held::Borrowed(number) => os::descriptor(cx, *number).or_raise(cx, ""),
+            Held::Closed => Err(io_error(cx, "closed stream")),
+        }
+    }
+
+    /// The descriptor that writes go to, or would if the IO were open for writing.
+    pub fn outlet(self, cx: &mut Cx<'_>) -> Result<Descriptor> {
+        self.state(cx).writer.clone().map_or_else(|| self.descriptor(cx), Ok)
+    }
+
+    pub fn check_writable(self, cx: &Cx<'_>) -> Result<()> {
+        if self.open(cx)?.writes { Ok(()) } else { Err(io_error(cx, "not opened for writing")) }
+    }
+
+    /// The path for a message, which is empty if there is none.
+    pub fn path(self, cx: &Cx<'_>) -> Vec<u8> {
+        self.0.field(cx, PATH).as_str().map_or_else(Vec::new, |path| path.bytes(cx).to_vec())
+    }
+
+    /// Raises for a failed system call, naming the file.
+    #[inline]
+    pub fn check<T>(self, cx: &mut Cx<'_>, function: &str, outcome: io::Result<T>) -> Result<T> {
+        match outcome {
+            Ok(result) => Ok(result),
+            Err(_) if function.is_empty() || self.0.field(cx, PATH).is_nil() => {
+                let path = self.path(cx);
+                outcome.or_raise(cx, path)
+            }
+            Err(_) => {
+                let path = self.path(cx);
+                outcome.or_raise_in(cx, function, path)
+            }
+        }
+    }
+
+    /// Runs a system call on the descriptor.
+    pub fn system<T>(self, cx: &mut Cx<'_>, call: impl FnOnce(&Cx<'_>, &Descriptor) -> io::Result<T>) -> Result<T> {
+        let descriptor = self.descriptor(cx)?;
+        let outcome = call(cx, &descriptor);
+        self.check(cx, "", outcome)
+    }
+
+    /// Waits as [`wait::until`] does, but no longer than the IO's `timeout`.
+    pub fn wait<'t, T>(
+        self,
+        cx: &mut Cx<'t>,
+        mut attempt: impl FnMut(&mut Cx<'t>, Duration) -> Result<Option<T>>,
+    ) -> Result<T> {
+        let mut has_waited = false;
+        let outcome = wait::within(cx, self.state(cx).timeout, |cx, slice| {
+            if std::mem::replace(&mut has_waited, true) && self.is_closed(cx) {
+                return Err(io_error(cx, "stream closed in another thread"));
+            }
+            attempt(cx, slice)
+        })?;
+        outcome.ok_or_else(|| wait_error(cx, sym!("TimeoutError"), "Blocking operation timed out!"))
+    }
+
+    #[inline]
+    pub fn ahead<'c>(self, cx: &'c Cx<'_>) -> &'c [u8] {
+        self.state(cx).ahead.bytes()
+    }
+
+    #[inline]
+    pub fn consume(self, cx: &mut Cx<'_>, count: usize) {
+        self.state_mut(cx).ahead.consume(count);
+    }
+
+    /// One attempt to read ahead by up to `most` bytes.
+    pub fn try_fill(self, cx: &mut Cx<'_>, most: usize, wait: Duration) -> Result<Option<usize>> {
+        let source = self.descriptor(cx)?;
+        let outcome = self.state_mut(cx).ahead.read_from(&source, most.min(MOST_READ), wait);
+        self.check(cx, "io_fread", outcome)
+    }
+
+    /// Reads further ahead, and returns whether there was more.
+    pub fn fill(self, cx: &mut Cx<'_>) -> Result<bool> {
+        // Growing by what is there already keeps a long read linear.
+        let most = self.ahead(cx).len().max(LEAST_READ);
+        cx.reserve(most)?;
+        cx.poll()?;
+        self.wait(cx, |cx, slice| self.try_fill(cx, most, slice)).map(|count| count > 0)
+    }
+
+    /// Gives back what was read ahead, so that the descriptor is where the script thinks. A pipe cannot, and keeps it.
+    pub fn unread(self, cx: &mut Cx<'_>) -> Result<()> {
+        let count = self.ahead(cx).len() as i64;
+        if count > 0 && self.descriptor(cx)?.seek(SeekFrom::Current(-count)).is_ok() {
+            self.state_mut(cx).ahead.clear();
+        }
+        Ok(())
+    }
+
+    pub fn flush(self, cx: &mut Cx<'_>) -> Result<()> {
+        let outcome = self.outlet(cx)?.flush(cx);
+        self.check(cx, "rb_io_flush_raw", outcome)
+    }
 }

@@ -2,8 +2,11 @@
 //!
 //! A library is a part in Rust, a file of ordinary Ruby in this crate's `lib` folder, or both in that order.
 
+mod argf;
 mod escape;
+mod stringio;
 mod strscan;
+mod system;
 
 use crate::kernel::load::run_text;
 use crate::prelude::*;
@@ -15,7 +18,13 @@ type Install = fn(&mut Cx<'_>) -> Result<()>;
 static NATIVE: &[(&str, Install)] = &[
     ("cgi/escape", escape::load_cgi),
     ("erb/escape", escape::load_erb),
+    ("etc", system::install_etc),
+    ("fcntl", system::install_fcntl),
+    ("inlay/argf", argf::install),
+    ("io/console", system::install_console),
     ("objspace", crate::object_space::load_objspace),
+    ("rbconfig", system::install_rbconfig),
+    ("stringio", stringio::install),
     ("strscan", strscan::load),
 ];
 

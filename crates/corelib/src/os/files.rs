@@ -1,87 +1,206 @@
-//! Files, as far as the grants reach.
+//! Files and folders by their paths, as far as the grants reach.
 
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::OsStr;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Component, Path};
 use std::{env, fs, io};
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
-pub use rustix::fs::Access;
+pub use rustix::fs::{Access, FileType};
+use rustix::fs::{AtFlags, Gid, Mode, OFlags, Timespec, Timestamps, Uid};
 
-use super::Bytes;
 use super::grants::Place::{Anywhere, Within};
 use super::grants::Right::{self, Read, Require, Write};
-use super::grants::{check, reach};
+use super::grants::{Grants, Links, denied, reach, refusal};
+use super::{Bytes, Descriptor, Timestamp, is_unconfined, require_grant};
 use crate::prelude::*;
 
-fn open_with(cx: &Cx<'_>, path: &[u8], right: Right) -> io::Result<fs::File> {
-    reach(cx, path, &[right], |place| match place {
-        Anywhere(path) => fs::File::open(path),
-        Within { folder, rest, .. } => folder.open(rest).map(cap_std::fs::File::into_std),
-    })
+/// The flags that a confined script may open a file with, beside those for access and creation.
+const HARMLESS: OFlags =
+    OFlags::NONBLOCK.union(OFlags::NOFOLLOW).union(OFlags::SYNC).union(OFlags::DIRECTORY).union(OFlags::NOCTTY);
+
+/// Permission bits. A confined script cannot make a program that runs as the host's user or group.
+pub(super) fn permissions(cx: &Cx<'_>, bits: u32) -> Mode {
+    Mode::from_raw_mode((bits & if is_unconfined(cx) { 0o7777 } else { 0o1777 }) as _)
 }
 
-pub fn open(cx: &Cx<'_>, path: &[u8]) -> io::Result<impl io::Read + io::Seek + use<>> {
-    open_with(cx, path, Read)
+/// Opens without waiting, even for the other end of a named pipe.
+fn open_with(cx: &Cx<'_>, path: &[u8], rights: &[Right], flags: OFlags, mode: Mode) -> io::Result<OwnedFd> {
+    let flags = flags | OFlags::NONBLOCK | OFlags::NOCTTY;
+    match cx.state::<Grants>().place(path, rights)? {
+        Anywhere(path) => Ok(rustix::fs::open(path, flags | OFlags::CLOEXEC, mode)?),
+        Within { folder, rest } => {
+            let mut options = OpenOptions::new();
+            options.read(!flags.contains(OFlags::WRONLY)).write(rights.contains(&Write));
+            options.append(flags.contains(OFlags::APPEND) && rights.contains(&Write));
+            options.create(flags.contains(OFlags::CREATE)).create_new(flags.contains(OFlags::CREATE | OFlags::EXCL));
+            options.truncate(flags.contains(OFlags::TRUNC)).mode(mode.as_raw_mode() as _);
+            options.custom_flags((flags & HARMLESS).bits() as i32);
+            Ok(folder.handle.open_with(rest, &options).map_err(refusal)?.into_std().into())
+        }
+    }
+}
+
+/// Opens a file with the system's `O_` flags. For a named pipe that has no reader yet, it fails with `ENXIO`.
+pub fn open(cx: &Cx<'_>, path: &[u8], flags: i32, bits: u32) -> io::Result<Descriptor> {
+    let flags = OFlags::from_bits_retain(flags as _);
+    let changes = flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::CREATE | OFlags::TRUNC);
+    let rights: &[Right] = match (flags.contains(OFlags::WRONLY), changes) {
+        (true, _) => &[Write],
+        (false, true) => &[Read, Write],
+        (false, false) => &[Read],
+    };
+    super::check_room(cx)?;
+    let fd = open_with(cx, path, rights, flags, permissions(cx, bits))?;
+    if !flags.contains(OFlags::NONBLOCK) {
+        rustix::fs::fcntl_setfl(&fd, rustix::fs::fcntl_getfl(&fd)? - OFlags::NONBLOCK)?;
+    }
+    Descriptor::adopt(cx, fd, changes || is_unconfined(cx))
 }
 
 /// Reads a file for `require` or `load`.
 pub fn read_source(cx: &Cx<'_>, path: &[u8]) -> io::Result<Bytes> {
-    let mut text = Vec::new();
-    io::Read::read_to_end(&mut open_with(cx, path, Require)?, &mut text).map(|_| text)
+    let (mut text, fd) = (Vec::new(), open_with(cx, path, &[Require], OFlags::RDONLY, Mode::empty())?);
+    if is_unconfined(cx) {
+        rustix::fs::fcntl_setfl(&fd, OFlags::empty())?;
+    }
+    io::Read::read_to_end(&mut fs::File::from(fd), &mut text).map(|_| text)
 }
 
-pub fn write_file(cx: &Cx<'_>, path: &[u8], bytes: &[u8], appends: bool) -> io::Result<()> {
-    let mut file = reach(cx, path, &[Write], |place| match place {
-        Anywhere(path) => fs::File::options().create(true).write(true).append(appends).truncate(!appends).open(path),
-        Within { folder, rest, .. } => folder
-            .open_with(rest, OpenOptions::new().create(true).write(true).append(appends).truncate(!appends))
-            .map(cap_std::fs::File::into_std),
-    })?;
-    io::Write::write_all(&mut file, bytes)
+/// The names in a folder, with `.` and `..`, and what each is if the file system says.
+pub fn list_folder(cx: &Cx<'_>, path: &[u8]) -> io::Result<Vec<(Bytes, FileType)>> {
+    let folder = rustix::fs::Dir::new(open_with(cx, path, &[Read], OFlags::DIRECTORY, Mode::empty())?)?;
+    folder.map(|entry| Ok(entry.map(|entry| (entry.file_name().to_bytes().to_vec(), entry.file_type()))?)).collect()
+}
+
+pub fn make_folder(cx: &Cx<'_>, path: &[u8], bits: u32) -> io::Result<()> {
+    let entry = reach(cx, path, &[Write], Links::Keep)?;
+    Ok(rustix::fs::mkdirat(entry.parent(), &entry.name, permissions(cx, bits))?)
+}
+
+pub fn remove_folder(cx: &Cx<'_>, path: &[u8]) -> io::Result<()> {
+    let entry = reach(cx, path, &[Write], Links::Keep)?;
+    Ok(rustix::fs::unlinkat(entry.parent(), &entry.name, AtFlags::REMOVEDIR)?)
 }
 
 pub fn remove_file(cx: &Cx<'_>, path: &[u8]) -> io::Result<()> {
-    reach(cx, path, &[Write], |place| match place {
-        Anywhere(path) => fs::remove_file(path),
-        Within { folder, rest, .. } => folder.remove_file(rest),
-    })
+    let entry = reach(cx, path, &[Write], Links::Keep)?;
+    Ok(rustix::fs::unlinkat(entry.parent(), &entry.name, AtFlags::empty())?)
 }
 
-pub fn metadata(cx: &Cx<'_>, path: &[u8]) -> io::Result<fs::Metadata> {
-    reach(cx, path, &[Read, Write, Require], |place| match place {
-        Anywhere(path) => fs::metadata(path),
-        // Opening a pipe must not wait for a writer.
-        Within { folder, rest, .. } => {
-            folder.open_with(rest, OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK))?.into_std().metadata()
+pub fn rename(cx: &Cx<'_>, from: &[u8], to: &[u8]) -> io::Result<()> {
+    let grants = cx.state::<Grants>();
+    let (from, to) = grants.ends(from, to)?;
+    let (from, to) = (from.entry(Links::Keep)?, to.entry(Links::Keep)?);
+    Ok(rustix::fs::renameat(from.parent(), &from.name, to.parent(), &to.name)?)
+}
+
+pub fn hard_link(cx: &Cx<'_>, from: &[u8], to: &[u8]) -> io::Result<()> {
+    let grants = cx.state::<Grants>();
+    let (from, to) = grants.ends(from, to)?;
+    let (from, to) = (from.entry(Links::Keep)?, to.entry(Links::Keep)?);
+    Ok(rustix::fs::linkat(from.parent(), &from.name, to.parent(), &to.name, AtFlags::empty())?)
+}
+
+/// A confined script's links can only lead downwards, since the host would follow one that it cannot.
+pub fn symbolic_link(cx: &Cx<'_>, target: &[u8], path: &[u8]) -> io::Result<()> {
+    let target = Path::new(OsStr::from_bytes(target));
+    let descends = target.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    if !descends && !is_unconfined(cx) {
+        return Err(denied());
+    }
+    let entry = reach(cx, path, &[Write], Links::Keep)?;
+    Ok(rustix::fs::symlinkat(target, entry.parent(), &entry.name)?)
+}
+
+pub fn read_link(cx: &Cx<'_>, path: &[u8]) -> io::Result<Bytes> {
+    let entry = reach(cx, path, &[Read], Links::Keep)?;
+    Ok(rustix::fs::readlinkat(entry.parent(), &entry.name, Vec::new())?.into_bytes())
+}
+
+#[cfg(not(target_vendor = "apple"))]
+pub fn make_fifo(cx: &Cx<'_>, path: &[u8], bits: u32) -> io::Result<()> {
+    let entry = reach(cx, path, &[Write], Links::Keep)?;
+    Ok(rustix::fs::mkfifoat(entry.parent(), &entry.name, permissions(cx, bits))?)
+}
+
+#[cfg(target_vendor = "apple")]
+pub fn make_fifo(_: &Cx<'_>, _: &[u8], _: u32) -> io::Result<()> {
+    Err(io::Error::from_raw_os_error(libc::ENOSYS))
+}
+
+pub fn set_permissions(cx: &Cx<'_>, path: &[u8], bits: u32) -> io::Result<()> {
+    let mode = permissions(cx, bits);
+    match cx.state::<Grants>().place(path, &[Write])? {
+        Anywhere(path) => Ok(rustix::fs::chmod(path, mode)?),
+        Within { folder, rest } => {
+            let permissions = cap_std::fs::PermissionsExt::from_mode(mode.as_raw_mode() as _);
+            folder.handle.set_permissions(rest, permissions).map_err(refusal)
         }
-    })
+    }
 }
 
-pub fn is_symlink(cx: &Cx<'_>, path: &[u8]) -> bool {
-    let answer = reach(cx, path, &[Read, Write, Require], |place| match place {
-        Anywhere(path) => Ok(path.is_symlink()),
-        Within { folder, rest, .. } => Ok(folder.symlink_metadata(rest)?.is_symlink()),
-    });
-    answer.unwrap_or(false)
+/// A user and a group, either of which may be left as it is.
+pub type Owner = (Option<u32>, Option<u32>);
+
+pub fn set_owner(cx: &Cx<'_>, path: &[u8], (user, group): Owner, links: Links) -> io::Result<()> {
+    require_grant(cx)?;
+    let entry = reach(cx, path, &[Write], links)?;
+    Ok(rustix::fs::chownat(
+        entry.parent(),
+        &entry.name,
+        user.map(Uid::from_raw),
+        group.map(Gid::from_raw),
+        entry.flags,
+    )?)
 }
 
-pub fn may_access(cx: &Cx<'_>, path: &[u8], access: Access) -> bool {
-    let right = if access == Access::WRITE_OK { Write } else { Read };
-    let answer = reach(cx, path, &[right], |place| match place {
-        Anywhere(path) => Ok(rustix::fs::access(path, access)?),
-        Within { folder, real, rest } => Ok(rustix::fs::access(real.join(folder.canonicalize(rest)?), access)?),
+/// Sets the times of the last access and the last change. `None` is now.
+pub fn set_times(cx: &Cx<'_>, path: &[u8], times: [Option<Timestamp>; 2], links: Links) -> io::Result<()> {
+    let [last_access, last_modification] = times.map(|time| match time {
+        Some(Timestamp(seconds, nanoseconds)) => Timespec { tv_sec: seconds, tv_nsec: nanoseconds as _ },
+        None => Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW },
     });
-    answer.is_ok()
+    let entry = reach(cx, path, &[Write], links)?;
+    Ok(rustix::fs::utimensat(entry.parent(), &entry.name, &Timestamps { last_access, last_modification }, entry.flags)?)
+}
+
+pub fn truncate(cx: &Cx<'_>, path: &[u8], size: u64) -> io::Result<()> {
+    Ok(rustix::fs::ftruncate(open_with(cx, path, &[Write], OFlags::WRONLY, Mode::empty())?, size)?)
+}
+
+/// Sets the process's mask for the permissions of new files, and returns the old one.
+pub fn replace_mask(cx: &Cx<'_>, bits: u32) -> io::Result<u32> {
+    require_grant(cx)?;
+    Ok(rustix::process::umask(permissions(cx, bits & 0o777)).as_raw_mode() as _)
 }
 
 pub fn real_path(cx: &Cx<'_>, path: &[u8]) -> io::Result<Bytes> {
-    let real = reach(cx, path, &[Read, Write, Require], |place| match place {
-        Anywhere(path) => fs::canonicalize(path),
-        Within { folder, real, rest } => Ok(real.join(folder.canonicalize(rest)?).components().collect()),
-    })?;
+    let real = match cx.state::<Grants>().place(path, &[])? {
+        Anywhere(path) => fs::canonicalize(path)?,
+        Within { folder, rest } => {
+            folder.real.join(folder.handle.canonicalize(rest).map_err(refusal)?).components().collect()
+        }
+    };
     Ok(real.into_os_string().into_vec())
 }
 
 pub fn current_folder(cx: &Cx<'_>) -> io::Result<Bytes> {
-    check(cx, |_| false)?;
+    require_grant(cx)?;
     Ok(env::current_dir()?.into_os_string().into_vec())
+}
+
+pub fn set_current_folder(cx: &Cx<'_>, path: &[u8]) -> io::Result<()> {
+    require_grant(cx)?;
+    env::set_current_dir(OsStr::from_bytes(path))
+}
+
+/// The home folder of the user with this name, or else of the process's user, as the password file has it.
+pub fn home_folder(cx: &Cx<'_>, name: Option<&[u8]>) -> Option<Bytes> {
+    require_grant(cx).ok()?;
+    let (table, own) = (fs::read("/etc/passwd").ok()?, rustix::process::getuid().as_raw().to_string());
+    let (column, wanted) = name.map_or((2, own.as_bytes()), |name| (0, name));
+    let mut rows = table.split(|&byte| byte == b'\n').map(|row| row.split(|&byte| byte == b':').collect::<Vec<_>>());
+    rows.find(|row| row.get(column) == Some(&wanted))?.get(5).map(|home| home.to_vec())
 }

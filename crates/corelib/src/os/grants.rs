@@ -2,10 +2,12 @@
 
 use std::ffi::OsStr;
 use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 
 use cap_std::fs::Dir;
+use rustix::fs::{AtFlags, CWD};
 
 use crate::prelude::*;
 
@@ -19,10 +21,10 @@ pub enum Right {
 
 /// A folder that is held open, so that no path or link within it can lead out.
 pub struct Folder {
-    handle: Dir,
+    pub(super) handle: Dir,
     /// Its absolute path as the host spelt it, and without links.
     given: PathBuf,
-    real: PathBuf,
+    pub(super) real: PathBuf,
     right: Right,
 }
 
@@ -39,6 +41,7 @@ pub struct Grants {
     pub everything: bool,
     pub environment: bool,
     pub input: bool,
+    pub processes: bool,
     pub folders: Vec<Folder>,
 }
 
@@ -57,7 +60,7 @@ pub fn grant_everything(cx: &Cx<'_>) {
     cx.state::<Grants>().everything = true;
 }
 
-fn denied() -> io::Error {
+pub(super) fn denied() -> io::Error {
     io::Error::from_raw_os_error(libc::EACCES)
 }
 
@@ -67,29 +70,100 @@ pub(super) fn check(cx: &Cx<'_>, allows: fn(&Grants) -> bool) -> io::Result<()> 
     if grants.everything || allows(&grants) { Ok(()) } else { Err(denied()) }
 }
 
-/// Where a path leads.
-pub(super) enum Place<'a> {
-    Anywhere(&'a Path),
-    Within { folder: &'a Dir, real: &'a Path, rest: &'a Path },
+impl Grants {
+    /// Whether `right` holds throughout `folder`, by its own grant or by that of a folder around it.
+    fn gives(&self, folder: &Folder, right: Right) -> bool {
+        self.folders.iter().any(|outer| outer.right == right && folder.real.starts_with(&outer.real))
+    }
+
+    /// Whether a script could read or load anything that is in `folder`.
+    fn shows_part_of(&self, folder: &Folder) -> bool {
+        let overlaps = |other: &Folder| other.real.starts_with(&folder.real) || folder.real.starts_with(&other.real);
+        self.folders.iter().any(|other| other.right != Right::Write && overlaps(other))
+    }
+
+    /// Where `path` leads, if a folder that holds it gives all of `rights`. With no rights, any grant will do.
+    pub(super) fn place(&self, path: &[u8], rights: &[Right]) -> io::Result<Place<'_>> {
+        let path = Path::new(OsStr::from_bytes(path));
+        if self.everything {
+            return Ok(Place::Anywhere(path.to_owned()));
+        }
+        let path = path::absolute(path).map_err(|_| denied())?;
+        let mut fitting = self.folders.iter().filter(|folder| rights.iter().all(|&right| self.gives(folder, right)));
+        let place = fitting.find_map(|folder| {
+            let rest = path.strip_prefix(&folder.real).or_else(|_| path.strip_prefix(&folder.given)).ok()?;
+            let rest = if rest.as_os_str().is_empty() { Path::new(".") } else { rest };
+            Some(Place::Within { folder, rest: rest.to_owned() })
+        });
+        place.ok_or_else(denied)
+    }
+
+    /// The two ends of a rename or a hard link. Neither may bring a file that cannot be read to where it can.
+    pub(super) fn ends(&self, from: &[u8], to: &[u8]) -> io::Result<(Place<'_>, Place<'_>)> {
+        let target = self.place(to, &[Right::Write])?;
+        let is_shown = matches!(target, Place::Within { folder, .. } if self.shows_part_of(folder));
+        Ok((self.place(from, if is_shown { &[Right::Read, Right::Write] } else { &[Right::Write] })?, target))
+    }
 }
 
-/// Runs `action` on the place of `path`, if that is granted with one of `rights`.
-pub(super) fn reach<R>(
-    cx: &Cx<'_>,
-    path: &[u8],
-    rights: &[Right],
-    action: impl FnOnce(Place<'_>) -> io::Result<R>,
-) -> io::Result<R> {
-    let (grants, path) = (cx.state::<Grants>(), Path::new(OsStr::from_bytes(path)));
-    if grants.everything {
-        return action(Place::Anywhere(path));
+/// Where a path leads.
+pub(super) enum Place<'a> {
+    Anywhere(PathBuf),
+    Within { folder: &'a Folder, rest: PathBuf },
+}
+
+/// Whether an operation on a symbolic link is one on its target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Links {
+    Follow,
+    Keep,
+}
+
+/// A name in a folder, for the system calls that end in `at`.
+pub(super) struct Entry {
+    /// The current folder if there is none.
+    parent: Option<Dir>,
+    pub name: PathBuf,
+    pub flags: AtFlags,
+}
+
+impl Entry {
+    pub fn parent(&self) -> BorrowedFd<'_> {
+        self.parent.as_ref().map_or(CWD, Dir::as_fd)
     }
-    let path = path::absolute(path).map_err(|_| denied())?;
-    let place = grants.folders.iter().filter(|folder| rights.contains(&folder.right)).find_map(|folder| {
-        let rest = path.strip_prefix(&folder.real).or_else(|_| path.strip_prefix(&folder.given)).ok()?;
-        let rest = if rest.as_os_str().is_empty() { Path::new(".") } else { rest };
-        Some(Place::Within { folder: &folder.handle, real: &folder.real, rest })
-    });
-    // cap-std's refusal to leave a folder has no number of the system's.
-    action(place.ok_or_else(denied)?).map_err(|error| if error.raw_os_error().is_some() { error } else { denied() })
+}
+
+impl Place<'_> {
+    /// Within a folder, cap-std does all the resolving, and leaves the system one plain name to look up.
+    pub fn entry(self, links: Links) -> io::Result<Entry> {
+        match self {
+            Place::Anywhere(name) => {
+                let flags = if links == Links::Keep { AtFlags::SYMLINK_NOFOLLOW } else { AtFlags::empty() };
+                Ok(Entry { parent: None, name, flags })
+            }
+            Place::Within { folder, rest } => {
+                let is_resolved = links == Links::Keep && rest.file_name().is_some();
+                let rest = if is_resolved { rest } else { folder.handle.canonicalize(rest).map_err(refusal)? };
+                let parent = rest.parent().filter(|parent| !parent.as_os_str().is_empty());
+                let parent = folder.handle.open_dir(parent.unwrap_or(Path::new("."))).map_err(refusal)?;
+                let name = rest.file_name().unwrap_or(OsStr::new(".")).into();
+                Ok(Entry { parent: Some(parent), name, flags: AtFlags::SYMLINK_NOFOLLOW })
+            }
+        }
+    }
+}
+
+/// cap-std's refusal to leave a folder has no number of the system's.
+pub(super) fn refusal(error: io::Error) -> io::Error {
+    if error.raw_os_error().is_some() { error } else { denied() }
+}
+
+/// The entry for `path`, if that is granted with all of `rights`.
+pub(super) fn reach(cx: &Cx<'_>, path: &[u8], rights: &[Right], links: Links) -> io::Result<Entry> {
+    cx.state::<Grants>().place(path, rights)?.entry(links)
+}
+
+/// Whether scripts reach whatever the process can.
+pub fn is_unconfined(cx: &Cx<'_>) -> bool {
+    cx.state::<Grants>().everything
 }

@@ -1,13 +1,16 @@
 //! The only module of the core library that reaches the operating system.
 //!
-//! Invariant: files, the environment and standard input are out of reach until the host grants them. Clocks and
+//! Invariant: files, the environment, standard input and other processes are out of reach until the host grants them. Clocks and
 //! output are always there.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+pub mod children;
+mod descriptor;
 mod files;
 mod grants;
 mod signals;
+mod stat;
 mod streams;
 
 use std::env;
@@ -17,10 +20,12 @@ use std::time::{Duration, SystemTime};
 
 use rustix::time::ClockId;
 
+pub use self::descriptor::*;
 pub use self::files::*;
-pub use self::grants::{Folder, Grants, Right, grant, grant_everything};
+pub use self::grants::{Folder, Grants, Links, Right, grant, grant_everything, is_unconfined};
 pub use self::signals::{act_by_default, has_signal, take_signal, watch_signal};
-pub use self::streams::{Stream, flush, is_terminal, read, set_error_output, set_output, set_sync, write};
+pub use self::stat::*;
+pub use self::streams::{Stream, flush, is_terminal, set_error_output, set_output, set_sync, write};
 use crate::prelude::*;
 
 /// A path or other text of the operating system's.
@@ -56,6 +61,35 @@ pub fn process_id() -> u32 {
     std::process::id()
 }
 
+/// The real and the effective user, and then the same for the group.
+pub fn identity(cx: &Cx<'_>) -> io::Result<[u32; 4]> {
+    use rustix::process::{getegid, geteuid, getgid, getuid};
+    grants::check(cx, |grants| grants.environment || grants.processes || !grants.folders.is_empty())?;
+    Ok([getuid().as_raw(), geteuid().as_raw(), getgid().as_raw(), getegid().as_raw()])
+}
+
+pub fn groups(cx: &Cx<'_>) -> io::Result<Vec<u32>> {
+    identity(cx)?;
+    Ok(rustix::process::getgroups()?.into_iter().map(|group| group.as_raw()).collect())
+}
+
+/// The system's name, the machine's name, the release, the version and the hardware.
+pub fn system_names(cx: &Cx<'_>) -> io::Result<[Bytes; 5]> {
+    require_grant(cx)?;
+    let all = rustix::system::uname();
+    Ok([all.sysname(), all.nodename(), all.release(), all.version(), all.machine()].map(|name| name.to_bytes().into()))
+}
+
+pub fn processor_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The path of the running program.
+pub fn executable(cx: &Cx<'_>) -> io::Result<Bytes> {
+    require_grant(cx)?;
+    Ok(env::current_exe()?.into_os_string().into_vec())
+}
+
 /// The time on the clock that POSIX numbers `id`.
 pub fn clock(id: i64) -> io::Result<Duration> {
     let clock = match id.try_into() {
@@ -76,7 +110,7 @@ pub fn sleep(duration: Duration) {
 pub fn exit(cx: &Cx<'_>, status: i32) {
     if require_grant(cx).is_ok() {
         // Nothing can be done about output that fails now.
-        let _ = flush(cx);
+        let _ = flush_all(cx);
         std::process::exit(status);
     }
 }

@@ -1,6 +1,6 @@
 //! The standard streams. Standard output is buffered, and flushed before anything else could be seen out of order.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 
 use crate::prelude::*;
 
@@ -11,6 +11,13 @@ pub enum Stream {
     Input,
     Output,
     Error,
+}
+
+impl Stream {
+    /// The stream whose descriptor has this number.
+    pub fn numbered(number: i32) -> Option<Stream> {
+        [Stream::Input, Stream::Output, Stream::Error].into_iter().find(|&stream| stream as i32 == number)
+    }
 }
 
 #[derive(Default)]
@@ -83,11 +90,11 @@ pub fn flush(cx: &Cx<'_>) -> io::Result<()> {
     cx.state::<Output>().drain(b"")
 }
 
-/// Shows `take` the next bytes of standard input, none at its end, and consumes as many as it returns.
-pub fn read(cx: &Cx<'_>, take: impl FnOnce(&[u8]) -> usize) -> io::Result<usize> {
-    super::grants::check(cx, |grants| grants.input)?;
-    let mut input = io::stdin().lock();
-    let count = take(input.fill_buf()?);
-    input.consume(count);
-    Ok(count)
+/// Whether scripts may use the process's own descriptor for `stream`.
+pub(super) fn is_exposed(cx: &Cx<'_>, stream: Stream) -> bool {
+    match stream {
+        Stream::Input => super::grants::check(cx, |grants| grants.input).is_ok(),
+        Stream::Output => super::is_unconfined(cx) && cx.state::<Output>().sink.is_none(),
+        Stream::Error => super::is_unconfined(cx) && cx.state::<Output>().error_sink.is_none(),
+    }
 }

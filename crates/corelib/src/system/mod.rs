@@ -1,5 +1,6 @@
 //! What a program learns of its surroundings: the environment, the process, clocks and the collector.
 
+pub mod children;
 mod clock;
 mod env;
 mod gc;
@@ -9,6 +10,7 @@ pub mod signal;
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[
+    &children::METHODS,
     &clock::PROCESS,
     &clock::TIME,
     &env::OBJECT,

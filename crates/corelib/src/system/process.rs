@@ -26,7 +26,6 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         GlobalRow::new(sym!("$0")).on_assignment(|cx, name| cx.to_str(name)?.copy(cx).map(Str::value)),
         GlobalRow::new(sym!("$PROGRAM_NAME")).alias_of(sym!("$0")),
         GlobalRow::new(sym!("$$")).computed(|cx| cx.integer(os::process_id().into())).read_only(),
-        GlobalRow::new(sym!("$?")).read_only(),
     ]);
 
 pub static METHODS: Topic = Topic::new(
@@ -45,11 +44,6 @@ pub static KERNEL: Topic = Topic::new(
         method!("exit", exit).module_function(),
         method!("exit!", exit_at_once).module_function(),
         method!("abort", abort).module_function(),
-        method!("fork", start_process).module_function(),
-        method!("system", start_process).module_function(),
-        method!("spawn", start_process).module_function(),
-        method!("exec", start_process).module_function(),
-        method!("`", start_process).module_function(),
     ],
 );
 
@@ -103,9 +97,4 @@ fn abort<'s>(cx: &mut Cx<'s>, _: Value<'s>, message: Option<Str<'s>>) -> Result<
         write_to(cx, port, cx.string(report)?, false)?;
     }
     Err(system_exit(cx, 1, &message.map_or("exit".into(), |message| message.text(cx))))
-}
-
-/// `system`, `spawn`, `exec`, `fork` and commands in backquotes, which all raise.
-fn start_process<'s>(cx: &mut Cx<'s>, _: Value<'s>, _: Rest<'s>) -> Result<()> {
-    Err(cx.not_implemented("starting a process is not supported"))
 }

@@ -1,0 +1,275 @@
+//! An IO's position, encodings and other settings.
+
+use std::io::SeekFrom;
+
+use super::failure::{errno, io_error};
+use super::lines::is_wide;
+use super::mode::{Codec, Internal, Mode};
+use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, TIMEOUT};
+use super::{Int, given, wait};
+use crate::encoding;
+use crate::os::{self, Descriptor, Stream};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::IO,
+    &[
+        method!("pos", position),
+        method!("tell", position),
+        method!("pos=", set_position),
+        method!("seek", seek),
+        method!("sysseek", seek_unbuffered),
+        method!("rewind", rewind),
+        method!("lineno", line_number),
+        method!("lineno=", set_line_number),
+        method!("sync", is_sync),
+        method!("sync=", set_sync),
+        method!("timeout", timeout),
+        method!("timeout=", set_timeout),
+        method!("binmode", make_binary),
+        method!("binmode?", is_binary),
+        method!("external_encoding", external_encoding),
+        method!("internal_encoding", internal_encoding),
+        method!("set_encoding", set_encoding),
+        method!("set_encoding_by_bom", set_encoding_by_mark),
+        method!("close_on_exec?", closes_on_exec),
+        method!("close_on_exec=", set_closes_on_exec),
+        method!("fcntl", control),
+        method!("tty?", is_terminal),
+        method!("isatty", is_terminal),
+        method!("fileno", number),
+        method!("to_i", number),
+        method!("pid", child),
+        method!("path", path),
+        method!("to_path", path),
+        method!("inspect", inspect),
+    ],
+)
+.constants(&[
+    constant!("SEEK_SET", |_| Ok(libc::SEEK_SET)),
+    constant!("SEEK_CUR", |_| Ok(libc::SEEK_CUR)),
+    constant!("SEEK_END", |_| Ok(libc::SEEK_END)),
+]);
+
+/// `pos -> Integer`
+fn position<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<i64> {
+    this.flush(cx)?;
+    Ok(this.system(cx, |_, file| file.seek(SeekFrom::Current(0)))? as i64 - this.ahead(cx).len() as i64)
+}
+
+/// Moves `offset` bytes from the place that `whence` names, and returns the new position.
+pub fn move_to(cx: &mut Cx<'_>, this: Io<'_>, offset: i64, whence: Option<Value<'_>>) -> Result<u64> {
+    let whence = match whence.map(|whence| (whence, whence.as_sym())) {
+        None => libc::SEEK_SET,
+        Some((_, Some(name))) if name == sym!("SET") => libc::SEEK_SET,
+        Some((_, Some(name))) if name == sym!("CUR") => libc::SEEK_CUR,
+        Some((_, Some(name))) if name == sym!("END") => libc::SEEK_END,
+        Some((whence, _)) => cx.to_i64(whence)? as i32,
+    };
+    this.flush(cx)?;
+    let to = match whence {
+        libc::SEEK_SET => SeekFrom::Start(offset as u64),
+        libc::SEEK_CUR => SeekFrom::Current(offset.saturating_sub(this.ahead(cx).len() as i64)),
+        libc::SEEK_END => SeekFrom::End(offset),
+        _ => return Err(errno(cx, libc::EINVAL, "")),
+    };
+    let position = this.system(cx, |_, file| file.seek(to))?;
+    this.state_mut(cx).ahead.clear();
+    Ok(position)
+}
+
+/// `pos = offset`
+fn set_position<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64) -> Result<u64> {
+    move_to(cx, this, offset, None)
+}
+
+/// `seek(offset, whence = :SET) -> 0`
+fn seek<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Option<Value<'s>>) -> Result<i64> {
+    move_to(cx, this, offset, whence).map(|_| 0)
+}
+
+/// `sysseek(offset, whence = :SET) -> Integer`
+fn seek_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Option<Value<'s>>) -> Result<u64> {
+    if this.ahead(cx).is_empty() {
+        move_to(cx, this, offset, whence)
+    } else {
+        Err(io_error(cx, "sysseek for buffered IO"))
+    }
+}
+
+/// `rewind -> 0`
+fn rewind<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<u64> {
+    move_to(cx, this, 0, None).inspect(|_| this.state_mut(cx).line = 0)
+}
+
+/// `lineno -> Integer`
+fn line_number<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<i64> {
+    Ok(this.readable(cx)?.line)
+}
+
+/// `lineno = number`
+fn set_line_number<'s>(cx: &mut Cx<'s>, this: Io<'s>, Int(line): Int) -> Result<i32> {
+    this.readable(cx)?;
+    this.state_mut(cx).line = line.into();
+    Ok(line)
+}
+
+/// `sync -> bool`
+fn is_sync<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    Ok(this.open(cx)?.is_sync)
+}
+
+/// `sync = bool`
+fn set_sync<'s>(cx: &mut Cx<'s>, this: Io<'s>, is_sync: bool) -> Result<bool> {
+    if let Held::Owned(Descriptor::Host(Stream::Output, _)) = this.open(cx)?.held {
+        os::set_sync(cx, is_sync || os::is_terminal(cx, Stream::Output));
+    }
+    this.state_mut(cx).is_sync = is_sync;
+    Ok(is_sync)
+}
+
+/// `timeout -> Numeric or nil`
+fn timeout<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Value<'s>> {
+    Ok(this.0.field(cx, TIMEOUT))
+}
+
+/// `timeout = seconds or nil`
+fn set_timeout<'s>(cx: &mut Cx<'s>, this: Io<'s>, seconds: Value<'s>) -> Result<Value<'s>> {
+    this.state_mut(cx).timeout = wait::timeout(cx, Some(seconds))?;
+    this.0.set_field(cx, TIMEOUT, seconds).map(|()| seconds)
+}
+
+/// `binmode -> self`
+fn make_binary<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Io<'s>> {
+    this.open(cx)?;
+    let state = this.state_mut(cx);
+    (state.is_binary, state.codec) = (true, Codec::BINARY);
+    Ok(this)
+}
+
+/// `binmode? -> bool`
+fn is_binary<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    Ok(this.open(cx)?.is_binary)
+}
+
+fn encoding_or_nil<'s>(cx: &mut Cx<'s>, encoding: Option<Encoding>) -> Result<Option<Value<'s>>> {
+    encoding.map(|encoding| encoding::object(cx, encoding)).transpose()
+}
+
+/// `external_encoding -> Encoding or nil`
+fn external_encoding<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Option<Value<'s>>> {
+    let state = this.state(cx);
+    encoding_or_nil(cx, if state.writes { state.codec.external } else { Some(state.codec.source(cx)) })
+}
+
+/// `internal_encoding -> Encoding or nil`
+fn internal_encoding<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Option<Value<'s>>> {
+    encoding_or_nil(cx, this.state(cx).codec.internal)
+}
+
+/// `set_encoding(external, internal = nil, **options) -> self`
+fn set_encoding<'s>(
+    cx: &mut Cx<'s>,
+    this: Io<'s>,
+    external: Value<'s>,
+    internal: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<Io<'s>> {
+    let mut mode = Mode::default();
+    mode.codec = match given(internal) {
+        Some(internal) => {
+            let (external, internal) = (encoding::from_value(cx, external)?, Internal::from_value(cx, internal)?);
+            Codec::new(cx, Some(external), internal)
+        }
+        None if external.is_nil() => Codec::new(cx, None, Internal::Default),
+        None => Codec::named(cx, external)?.0,
+    };
+    let state = this.state(cx);
+    (mode.is_binary, mode.codec.newline) = (state.is_binary, state.codec.newline);
+    if state.reads && !state.is_binary && mode.codec.internal.is_none() && mode.codec.external.is_some_and(is_wide) {
+        return Err(cx.argument_error("ASCII incompatible encoding needs binmode"));
+    }
+    mode.take_conversions(cx, keywords.hash())?;
+    this.0.set_field(cx, ENCODE_OPTIONS, mode.encode_options.map_or(Value::NIL, Hash::value))?;
+    this.state_mut(cx).codec = mode.codec;
+    Ok(this)
+}
+
+/// `set_encoding_by_bom -> Encoding or nil`
+fn set_encoding_by_mark<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Option<Value<'s>>> {
+    cx.check_frozen(this.0)?;
+    let state = this.open(cx)?;
+    match state.codec.external {
+        _ if !state.is_binary => Err(cx.argument_error("ASCII incompatible encoding needs binmode")),
+        _ if state.codec.internal.is_some() => Err(cx.argument_error("encoding conversion is set")),
+        Some(external) if external != Encoding::BINARY => {
+            Err(cx.argument_error(format!("encoding is set to {} already", external.name())))
+        }
+        _ => this.follow_mark(cx).and_then(|found| encoding_or_nil(cx, found)),
+    }
+}
+
+/// `close_on_exec? -> bool`
+fn closes_on_exec<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    this.system(cx, |_, file| file.closes_on_exec())
+}
+
+/// `close_on_exec = bool`
+fn set_closes_on_exec<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result<()> {
+    this.system(cx, |cx, file| file.set_closes_on_exec(cx, closes))
+}
+
+/// `fcntl(command, argument = 0) -> Integer`, for the commands that take a number.
+fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, Int(command): Int, argument: Option<Value<'s>>) -> Result<i32> {
+    this.open(cx)?;
+    let number =
+        |cx: &mut Cx<'s>| given(argument).map_or(Ok(0), |argument| Int::from_value(cx, argument).map(|Int(n)| n));
+    match command {
+        libc::F_GETFD => closes_on_exec(cx, this).map(i32::from),
+        libc::F_SETFD => number(cx).and_then(|flags| set_closes_on_exec(cx, this, flags & 1 != 0)).map(|()| 0),
+        libc::F_GETFL => this.system(cx, |_, file| file.flags()),
+        libc::F_SETFL => number(cx).and_then(|flags| this.system(cx, |cx, file| file.set_flags(cx, flags))).map(|()| 0),
+        libc::F_DUPFD | libc::F_DUPFD_CLOEXEC => {
+            let copy = number(cx).and_then(|least| this.system(cx, |cx, file| file.duplicate(cx, least)))?;
+            copy.set_kept(cx, true);
+            Ok(copy.number())
+        }
+        _ => Err(cx.not_implemented(format!("fcntl command {command} is not supported"))),
+    }
+}
+
+/// `tty? -> bool`
+fn is_terminal<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    Ok(this.descriptor(cx)?.is_terminal(cx))
+}
+
+/// `fileno -> Integer`
+fn number<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<i32> {
+    match this.open(cx)?.standard {
+        Some(stream) => Ok(stream as i32),
+        None => Ok(this.descriptor(cx)?.number()),
+    }
+}
+
+/// `pid -> Integer or nil`
+fn child<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Option<i32>> {
+    Ok(this.open(cx)?.child)
+}
+
+/// `path -> String or nil`
+fn path<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Option<Str<'s>>> {
+    this.0.field(cx, PATH).as_str().map(|path| path.copy(cx)).transpose()
+}
+
+/// `inspect -> String`
+fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<String> {
+    let Some(io) = Io::of(cx, this) else { return Ok(cx.default_to_s(this)) };
+    let path = io.0.field(cx, PATH).as_str().map(|path| path.text(cx).into_owned());
+    let detail = match (path, io.is_closed(cx)) {
+        (Some(path), true) => format!("{path} (closed)"),
+        (Some(path), false) => path,
+        (None, true) => "(closed)".to_owned(),
+        (None, false) => format!("fd {}", number(cx, io)?),
+    };
+    Ok(format!("#<{}:{detail}>", cx.class_name(this)))
+}

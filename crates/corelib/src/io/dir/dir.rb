@@ -1,0 +1,119 @@
+# Dir. An instance holds no descriptor: it lists its folder when it is opened and when it is rewound.
+class Dir
+  def self.open(path, encoding: nil)
+    dir = new(path, encoding:)
+    return dir unless block_given?
+
+    begin
+      yield dir
+    ensure
+      dir.close
+    end
+  end
+
+  def self.entries(path, encoding: nil) = __list(path, encoding)
+  def self.children(path, encoding: nil) = __list(path, encoding) - [".", ".."]
+
+  def self.foreach(path, encoding: nil, &block)
+    return enum_for(:foreach, path, encoding:) unless block
+
+    __list(path, encoding).each(&block)
+    nil
+  end
+
+  def self.each_child(path, encoding: nil, &block)
+    return enum_for(:each_child, path, encoding:) unless block
+
+    children(path, encoding:).each(&block)
+    nil
+  end
+
+  def self.empty?(path) = File.stat(path).directory? && children(path).empty?
+
+  def self.glob(patterns, plain_flags = 0, flags: plain_flags, base: nil, sort: true, &block)
+    raise ArgumentError, "expected true or false as sort: #{sort.inspect}" unless sort == true || sort == false
+
+    paths = __glob(__try_array(patterns) || [patterns], flags, base || "")
+    return paths unless block
+
+    paths.each(&block)
+    nil
+  end
+
+  def self.[](*patterns, base: nil, sort: true) = glob(patterns.size == 1 ? patterns[0] : patterns, base:, sort:)
+
+  def self.chdir(path = ENV["HOME"] || ENV["LOGDIR"] || raise(ArgumentError, "HOME/LOGDIR not set"))
+    path = File.path(path)
+    return __enter(path) unless block_given?
+
+    before = pwd
+    __enter(path)
+    begin
+      yield path
+    ensure
+      __enter(before)
+    end
+  end
+
+  def initialize(path, encoding: nil)
+    @path = File.path(path)
+    @encoding = encoding
+    @names = Dir.__list(@path, encoding)
+    @position = 0
+    # The current folder may change while this is open.
+    @place = File.realpath(@path)
+  end
+
+  def path = @path.dup
+  alias to_path path
+
+  def inspect = "#<#{self.class}:#{@path}>"
+  def close = @names = nil
+  def tell = __names && @position
+  alias pos tell
+
+  def pos=(position)
+    __names
+    @position = __as_index(position)
+  end
+
+  def seek(position)
+    self.pos = position
+    self
+  end
+
+  def rewind
+    __names
+    @names = Dir.__list(@place, @encoding) if @position != 0
+    seek(0)
+  end
+
+  def read
+    name = __names[@position] unless @position < 0
+    @position += 1 if name
+    name&.dup
+  end
+
+  def each
+    return enum_for(:each) unless block_given?
+
+    rewind
+    while (name = read)
+      yield name
+    end
+    self
+  end
+
+  def children = __names && (Dir.__list(@place, @encoding) - [".", ".."])
+
+  def each_child(&block)
+    return enum_for(:each_child) unless block
+
+    children.each(&block)
+    self
+  end
+
+  def chdir = block_given? ? Dir.chdir(@place) { yield } : Dir.chdir(@place)
+
+  def __names = @names || raise(IOError, "closed directory")
+end

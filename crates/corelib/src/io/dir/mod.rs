@@ -1,0 +1,114 @@
+//! Dir, and matching file names.
+
+mod glob;
+mod pattern;
+
+pub use self::pattern::Flags;
+use self::pattern::{any_expansion, matches_path};
+use super::failure::OrRaise;
+use super::file::change::Bits;
+use super::file::stat::Subject;
+use super::mode::transcode;
+use super::path::{PathName, home_of, path_string};
+use super::{Int, given};
+use crate::prelude::*;
+use crate::{encoding, os};
+
+pub static METHODS: Topic = Topic::new(
+    class::DIR,
+    &[
+        method!("pwd", current).singleton(),
+        method!("getwd", current).singleton(),
+        method!("home", home).singleton(),
+        method!("exist?", exists).singleton(),
+        method!("mkdir", make).singleton(),
+        method!("rmdir", remove).singleton(),
+        method!("delete", remove).singleton(),
+        method!("unlink", remove).singleton(),
+        method!("__enter", enter).singleton(),
+        method!("__list", list).singleton(),
+        method!("__glob", glob).singleton(),
+    ],
+);
+
+/// `Dir.pwd -> String`
+fn current<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Str<'s>> {
+    os::current_folder(cx).or_raise(cx, "getcwd").and_then(|folder| cx.string(folder))
+}
+
+/// `Dir.home(user = nil) -> String`
+fn home<'s>(cx: &mut Cx<'s>, _: Value<'s>, user: Option<Value<'s>>) -> Result<Str<'s>> {
+    let user = given(user).map_or(Ok(Vec::new()), |user| cx.to_str(user).map(|name| name.bytes(cx).to_vec()))?;
+    cx.string(home_of(cx, &user)?)
+}
+
+/// `Dir.exist?(path) -> bool`
+fn exists<'s>(cx: &mut Cx<'s>, _: Value<'s>, subject: Subject) -> Result<bool> {
+    Ok(subject.stat(cx).is_some_and(|stat| stat.is_dir()))
+}
+
+/// `Dir.mkdir(path, bits = 0777) -> 0`
+fn make<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, bits: Option<Bits>) -> Result<i64> {
+    os::make_folder(cx, &path, bits.map_or(0o777, |bits| bits.0)).or_raise_in(cx, "dir_s_mkdir", path).map(|()| 0)
+}
+
+/// `Dir.rmdir(path) -> 0`
+fn remove<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
+    os::remove_folder(cx, &path).or_raise_in(cx, "dir_s_rmdir", path).map(|()| 0)
+}
+
+/// `Dir.__enter(path) -> 0`
+fn enter<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
+    os::set_current_folder(cx, &path).or_raise_in(cx, "dir_chdir0", path).map(|()| 0)
+}
+
+/// `Dir.__list(path, encoding) -> Array`, with `.` and `..`.
+fn list<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, encoding: Value<'s>) -> Result<Array<'s>> {
+    let defaults = encoding::defaults(cx);
+    let encoding = if encoding.is_nil() { defaults.external } else { encoding::from_value(cx, encoding)? };
+    let names = cx.array(&[])?;
+    for (name, _) in os::list_folder(cx, &path).or_raise_in(cx, "dir_initialize", path)? {
+        cx.scope(|cx| {
+            let name = cx.string_in(encoding, name)?;
+            // A name that cannot be converted stays as it is.
+            let converted = defaults.internal.map_or(Ok(name), |internal| transcode(cx, name, internal, Value::NIL));
+            let name = converted.or_else(|error| cx.rescue(error, class::ENCODING_ERROR).map(|_| name))?;
+            names.push(cx, name)
+        })?;
+    }
+    Ok(names)
+}
+
+/// `Dir.__glob(patterns, flags, base) -> Array`
+fn glob<'s>(cx: &mut Cx<'s>, _: Value<'s>, patterns: Array<'s>, Int(flags): Int, base: PathName) -> Result<Array<'s>> {
+    let (found, PathName(mut base)) = (cx.array(&[])?, base);
+    if !base.is_empty() {
+        base.push(b'/');
+    }
+    for pattern in patterns.to_vec(cx) {
+        if pattern.as_str().is_some_and(|pattern| pattern.bytes(cx).contains(&0)) {
+            return Err(cx.argument_error("nul-separated glob pattern is deprecated"));
+        }
+        let pattern = path_string(cx, pattern)?;
+        let encoding = Some(pattern.encoding(cx)).filter(|&own| own != Encoding::US_ASCII).unwrap_or(Encoding::UTF_8);
+        let (flags, pattern) = (Flags(flags & !Flags::CASE_FOLD), pattern.bytes(cx).to_vec());
+        glob::Search { base: base.clone(), flags, encoding, found }.run(cx, &pattern)?;
+    }
+    Ok(found)
+}
+
+/// `File.fnmatch(pattern, path, flags = 0) -> bool`
+pub fn matches<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    pattern: Str<'s>,
+    path: PathName,
+    flags: Option<Int>,
+) -> Result<bool> {
+    let (flags, pattern) = (Flags(flags.map_or(0, |flags| flags.0)), pattern.bytes(cx).to_vec());
+    let mut test = |cx: &mut Cx<'_>, pattern: &[u8]| {
+        cx.charge((pattern.len() as u64).saturating_mul(path.0.len() as u64))?;
+        Ok(matches_path(pattern, &path.0, flags))
+    };
+    if flags.has(Flags::BRACES) { any_expansion(cx, &pattern, flags, &mut test) } else { test(cx, &pattern) }
+}

@@ -1,0 +1,367 @@
+//! Opening, copying and closing IO objects.
+
+use std::io::{self, SeekFrom};
+
+use super::failure::{OrRaise, errno, io_error};
+use super::lines::is_wide;
+use super::mode::Mode;
+use super::path::path_string;
+use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
+use super::{Int, given, option, wait};
+use crate::kernel::forwarded;
+use crate::os::{self, Descriptor, FileType, Stream};
+use crate::prelude::*;
+use crate::system::children;
+
+pub static METHODS: Topic = Topic::new(
+    class::IO,
+    &[
+        method!("open", open).singleton(),
+        method!("for_fd", for_descriptor).singleton(),
+        method!("sysopen", open_descriptor).singleton(),
+        method!("try_convert", try_convert).singleton(),
+        method!("__pipe", pipe).singleton(),
+        method!("initialize", initialize).private(),
+        method!("initialize_copy", initialize_copy).private(),
+        method!("__access", access),
+        method!("__attach", attach),
+        method!("reopen", reopen),
+        method!("close", close),
+        method!("close_read", close_read),
+        method!("close_write", close_write),
+        method!("closed?", is_closed),
+        method!("autoclose?", closes_automatically),
+        method!("autoclose=", set_closes_automatically),
+    ],
+);
+
+pub static FILE: Topic = Topic::new(class::FILE, &[method!("initialize", initialize_file).private()]);
+
+/// Makes a descriptor. If there are too many, it first has the collector close those that are garbage.
+fn with_room<T>(cx: &mut Cx<'_>, make: impl Fn(&Cx<'_>) -> io::Result<T>) -> io::Result<T> {
+    match make(cx) {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
+            cx.compact();
+            make(cx)
+        }
+        outcome => outcome,
+    }
+}
+
+/// Opens a file, waiting for a reader if it is a named pipe.
+fn open_path(cx: &mut Cx<'_>, path: Str<'_>, flags: i32, permissions: Option<Value<'_>>) -> Result<Descriptor> {
+    let bits = given(permissions).map_or(Ok(0o666), |bits| cx.to_i64(bits))? as u32;
+    let path = path.bytes(cx).to_vec();
+    let lacks_reader = |cx: &Cx<'_>, error: &io::Error| {
+        error.raw_os_error() == Some(libc::ENXIO)
+            && flags & libc::O_NONBLOCK == 0
+            && os::metadata(cx, &path).is_ok_and(|found| found.kind == FileType::Fifo)
+    };
+    wait::retrying(cx, |cx| match with_room(cx, |cx| os::open(cx, &path, flags, bits)) {
+        Err(error) if lacks_reader(cx, &error) => Ok(None),
+        outcome => outcome.map(Some).or_raise_in(cx, "rb_sysopen", &path),
+    })
+}
+
+fn check_encoding(cx: &Cx<'_>, mode: &Mode<'_>) -> Result<()> {
+    if mode.reads() && !mode.is_binary && mode.codec.internal.is_none() && mode.codec.external.is_some_and(is_wide) {
+        return Err(cx.argument_error("ASCII incompatible encoding needs binmode"));
+    }
+    Ok(())
+}
+
+/// Makes `record` an open file.
+pub fn start_file<'s>(
+    cx: &mut Cx<'s>,
+    record: Record<'s>,
+    path: Str<'s>,
+    mode: &Mode<'s>,
+    permissions: Option<Value<'s>>,
+) -> Result<Io<'s>> {
+    check_encoding(cx, mode)?;
+    let descriptor = open_path(cx, path, mode.flags, permissions)?;
+    if mode.flags & libc::O_APPEND != 0 && descriptor.is_regular() && !mode.reads() {
+        descriptor.seek(SeekFrom::End(0)).or_raise(cx, "")?;
+    }
+    let file = Io::start(cx, record, descriptor, mode)?;
+    record.set_field(cx, PATH, path.frozen_copy(cx)?)?;
+    if mode.reads_mark {
+        file.follow_mark(cx)?;
+    }
+    Ok(file)
+}
+
+/// `File.new(path, mode = "r", permissions = 0666, **options)`, or `File.new(number, mode, **options)`
+fn initialize_file<'s>(
+    cx: &mut Cx<'s>,
+    this: Record<'s>,
+    path: Value<'s>,
+    mode: Option<Value<'s>>,
+    permissions: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<Io<'s>> {
+    if Io::of(cx, this.value()).is_some() {
+        return Err(cx.runtime_error("reinitializing File"));
+    }
+    if path.as_str().is_none()
+        && permissions.is_none()
+        && let Some(number) = cx.try_to_int(path)?
+    {
+        return Int::from_value(cx, number).and_then(|number| initialize(cx, this, number, mode, keywords));
+    }
+    let (path, mode) = (path_string(cx, path)?, Mode::parse(cx, mode, keywords.hash(), libc::O_RDONLY)?);
+    match (given(permissions), option(cx, keywords.hash(), sym!("perm"))?) {
+        (Some(_), Some(_)) => Err(cx.argument_error("perm specified twice")),
+        (first, second) => start_file(cx, this, path, &mode, first.or(second)),
+    }
+}
+
+/// `IO.new(number, mode = nil, **options)`
+fn initialize<'s>(
+    cx: &mut Cx<'s>,
+    this: Record<'s>,
+    Int(number): Int,
+    mode: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<Io<'s>> {
+    let descriptor = os::descriptor(cx, number).or_raise(cx, "")?;
+    let actual = descriptor.flags().or_raise(cx, "").map(|flags| Mode::with_flags(cx, flags))?;
+    let mode = Mode::parse(cx, mode, keywords.hash(), actual.flags)?;
+    if (mode.reads() && !actual.reads()) || (mode.writes() && !actual.writes()) {
+        return Err(errno(cx, libc::EINVAL, ""));
+    }
+    check_encoding(cx, &mode)?;
+    let io = Io::start(cx, this, descriptor.clone(), &mode)?;
+    io.state_mut(cx).standard = Stream::numbered(number);
+    if let Some(path) = option(cx, keywords.hash(), sym!("path"))? {
+        let path = cx.to_str(path)?.frozen_copy(cx)?;
+        this.set_field(cx, PATH, path)?;
+    }
+    let autocloses = keywords.hash().map_or(Ok(None), |options| options.get(cx, sym!("autoclose")))?;
+    if autocloses.is_some_and(|autocloses| !autocloses.is_truthy()) && descriptor.number() == number {
+        io.state_mut(cx).held = Held::Borrowed(number);
+    } else {
+        descriptor.set_kept(cx, false);
+    }
+    Ok(io)
+}
+
+/// `IO.for_fd(number, mode = nil, **options) -> IO`
+fn for_descriptor<'s>(
+    cx: &mut Cx<'s>,
+    this: Module<'s>,
+    number: Int,
+    mode: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<Io<'s>> {
+    let record = cx.record(this, &[], ())?;
+    initialize(cx, record, number, mode, keywords)
+}
+
+/// `IO.open(...) { |io| } -> the block's value`, or the IO if there is no block.
+pub fn open<'s>(cx: &mut Cx<'s>, this: Module<'s>, rest: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+    let (call, io) = (forwarded(cx, rest, None), cx.allocate(this)?);
+    cx.invoke(io, sym!("initialize"), call)?;
+    let Some(block) = block else { return Ok(io) };
+    let outcome = block.call(cx, &[io]);
+    cx.ensure(outcome, |cx| match cx.try_call(io, sym!("closed?"), &[])? {
+        Some(is_closed) if is_closed.is_truthy() => Ok(()),
+        _ => cx.call(io, sym!("close"), &[]).map(drop).or_else(|error| unless_closed(cx, error)),
+    })
+}
+
+fn unless_closed(cx: &mut Cx<'_>, error: Error) -> Result<()> {
+    let exception = cx.rescue(error, class::IO_ERROR)?;
+    let message = cx.call(exception, sym!("message"), &[])?;
+    if cx.to_s(message)?.bytes(cx) == b"closed stream" { Ok(()) } else { Err(cx.raise(exception)) }
+}
+
+/// `IO.sysopen(path, mode = "r", permissions = 0666) -> Integer`
+fn open_descriptor<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    path: Value<'s>,
+    mode: Option<Value<'s>>,
+    permissions: Option<Value<'s>>,
+) -> Result<i32> {
+    let (path, mode) = (path_string(cx, path)?, Mode::parse(cx, mode, None, libc::O_RDONLY)?);
+    let descriptor = open_path(cx, path, mode.flags, permissions)?;
+    descriptor.set_kept(cx, true);
+    Ok(descriptor.number())
+}
+
+/// `IO.try_convert(object) -> IO or nil`
+fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<Option<Value<'s>>> {
+    Io::try_convert(cx, object)
+}
+
+/// `IO.__pipe -> [reader, writer]`
+fn pipe<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Vec<Io<'s>>> {
+    let [reader, writer] = with_room(cx, os::pipe).or_raise(cx, "")?;
+    let reader = Io::create(cx, this, reader, &Mode::with_flags(cx, libc::O_RDONLY))?;
+    let mut mode = Mode::default();
+    mode.flags = libc::O_WRONLY;
+    let writer = Io::create(cx, this, writer, &mode)?;
+    writer.state_mut(cx).is_sync = true;
+    Ok(vec![reader, writer])
+}
+
+/// `__access(mode, options) -> [reads, writes]`
+fn access<'s>(cx: &mut Cx<'s>, _: Value<'s>, mode: Value<'s>, options: Hash<'s>) -> Result<Vec<bool>> {
+    Mode::parse(cx, Some(mode), Some(options), libc::O_RDONLY).map(|mode| vec![mode.reads(), mode.writes()])
+}
+
+/// `__attach(pid, ends, mode, options) -> self`: takes over one or two ends of a child's pipes, the reader first.
+fn attach<'s>(
+    cx: &mut Cx<'s>,
+    this: Record<'s>,
+    Int(child): Int,
+    ends: Array<'s>,
+    mode: Value<'s>,
+    options: Hash<'s>,
+) -> Result<Io<'s>> {
+    let (mode, mut descriptors) = (Mode::parse(cx, Some(mode), Some(options), libc::O_RDONLY)?, Vec::new());
+    for end in ends.to_vec(cx) {
+        let end = Io::from_value(cx, end)?;
+        descriptors.push(end.descriptor(cx)?);
+        end.state_mut(cx).held = Held::Closed;
+    }
+    let first = descriptors.first().cloned().ok_or_else(|| io_error(cx, "closed stream"))?;
+    let io = Io::start(cx, this, first, &mode)?;
+    let state = io.state_mut(cx);
+    (state.child, state.is_sync, state.writer) = (Some(child), true, descriptors.get(1).cloned());
+    Ok(io)
+}
+
+/// What a copy of `source` holds: descriptors of its own, at the position that the script has read to.
+fn copied_state(cx: &mut Cx<'_>, source: Io<'_>) -> Result<State> {
+    source.flush(cx)?;
+    source.unread(cx)?;
+    let (descriptor, writer) = (source.descriptor(cx)?, source.state(cx).writer.clone());
+    let mut copy = |original: Descriptor| with_room(cx, |cx| original.duplicate(cx, 0)).or_raise(cx, "");
+    let (held, writer) = (Held::Owned(copy(descriptor)?), writer.map(copy).transpose()?);
+    Ok(State { held, writer, standard: None, ahead: Default::default(), ..source.state(cx).clone() })
+}
+
+fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, source: Value<'s>) -> Result<Record<'s>> {
+    let source = Io::convert(cx, source)?;
+    let state = copied_state(cx, source)?;
+    this.set_payload(cx, state).map(|()| this)
+}
+
+/// `reopen(io) -> self`, or `reopen(path, mode = nil, **options) -> self`
+fn reopen<'s>(
+    cx: &mut Cx<'s>,
+    this: Record<'s>,
+    target: Value<'s>,
+    mode: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<Record<'s>> {
+    cx.check_frozen(this)?;
+    let old = Io::of(cx, this.value());
+    let other = if mode.is_none() && keywords.hash().is_none() { Io::try_convert(cx, target)? } else { None };
+    if let Some(old) = old.filter(|old| other.is_some() || !old.is_closed(cx)) {
+        old.flush(cx)?;
+    }
+    let (source, mut state) = match other {
+        Some(other) if other == this.value() => return Ok(this),
+        Some(other) => Io::from_value(cx, other).and_then(|other| Ok((other, copied_state(cx, other)?)))?,
+        None => {
+            let flags = old.map_or(Ok(libc::O_RDONLY), |old| flags_to_reopen(cx, old))?;
+            let (path, mode) = (path_string(cx, target)?, Mode::parse(cx, mode, keywords.hash(), flags)?);
+            let opened = start_file(cx, cx.record(class::FILE, &[], ())?, path, &mode, None)?;
+            let state = opened.state(cx).clone();
+            opened.state_mut(cx).held = Held::Closed;
+            (opened, state)
+        }
+    };
+    state.standard = old.and_then(|old| old.state(cx).standard);
+    if let (Some(stream), Held::Owned(descriptor)) = (state.standard, &state.held) {
+        if !(if stream == Stream::Input { state.reads } else { state.writes }) {
+            return Err(cx.argument_error("a standard stream can't change its access mode"));
+        }
+        os::redirect(cx, stream, descriptor.clone());
+        state.is_sync |= old.is_some_and(|old| old.state(cx).is_sync) && other.is_none();
+    }
+    this.set_payload(cx, state)?;
+    [PATH, ENCODE_OPTIONS].into_iter().try_for_each(|field| this.set_field(cx, field, source.0.field(cx, field)))?;
+    Ok(this)
+}
+
+/// The flags that open another file as `io` was opened.
+fn flags_to_reopen(cx: &mut Cx<'_>, io: Io<'_>) -> Result<i32> {
+    let appends = !io.is_closed(cx) && io.system(cx, |_, file| file.flags())? & libc::O_APPEND != 0;
+    Ok(match (io.state(cx).reads, io.state(cx).writes) {
+        (true, true) if appends => libc::O_RDWR | libc::O_CREAT | libc::O_APPEND,
+        (true, true) => libc::O_RDWR | libc::O_CREAT,
+        (false, true) => libc::O_WRONLY | libc::O_CREAT | if appends { libc::O_APPEND } else { libc::O_TRUNC },
+        (_, false) => libc::O_RDONLY,
+    })
+}
+
+/// `close -> nil`. It waits for the child, if there is one.
+pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
+    let state = this.state_mut(cx);
+    let (held, child) = (std::mem::replace(&mut state.held, Held::Closed), state.child.take());
+    state.writer = None;
+    state.ahead.clear();
+    let flushed = match held {
+        Held::Closed => return Ok(()),
+        Held::Borrowed(number) => os::descriptor(cx, number).map_or(Ok(()), |descriptor| descriptor.flush(cx)),
+        Held::Owned(descriptor) => {
+            descriptor.set_kept(cx, false);
+            descriptor.flush(cx)
+        }
+    };
+    this.check(cx, "fptr_finalize_flush", flushed)?;
+    child.map_or(Ok(()), |child| children::reap(cx, child))
+}
+
+/// `close_read -> nil`
+fn close_read<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
+    let state = this.state_mut(cx);
+    if let Some(writer) = state.writer.take() {
+        (state.held, state.reads) = (Held::Owned(writer), false);
+        return Ok(());
+    }
+    match (state.writes, state.child, &state.held) {
+        (true, Some(_), _) | (_, _, Held::Closed) => Ok(()),
+        (true, None, _) => Err(io_error(cx, "closing non-duplex IO for reading")),
+        (false, ..) => close(cx, this),
+    }
+}
+
+/// `close_write -> nil`
+fn close_write<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
+    let state = this.state_mut(cx);
+    if state.writer.take().is_some() {
+        state.writes = false;
+        return Ok(());
+    }
+    match (state.reads, state.child, &state.held) {
+        (true, Some(_), _) | (_, _, Held::Closed) => Ok(()),
+        (true, None, _) => Err(io_error(cx, "closing non-duplex IO for writing")),
+        (false, ..) => close(cx, this),
+    }
+}
+
+/// `closed? -> bool`
+fn is_closed<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    Ok(this.is_closed(cx))
+}
+
+/// `autoclose? -> bool`
+fn closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    Ok(matches!(this.open(cx)?.held, Held::Owned(_)))
+}
+
+/// `autoclose = bool`
+fn set_closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result<bool> {
+    if closes != closes_automatically(cx, this)? {
+        let descriptor = this.descriptor(cx)?;
+        // Unless another IO owns it too, nothing else would keep it open.
+        descriptor.set_kept(cx, !closes);
+        this.state_mut(cx).held = if closes { Held::Owned(descriptor) } else { Held::Borrowed(descriptor.number()) };
+    }
+    Ok(closes)
+}

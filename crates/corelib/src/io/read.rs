@@ -1,0 +1,262 @@
+//! Reading from an IO.
+
+use std::time::Duration;
+
+use super::failure::{end_of_file, errno, io_error, wait_error};
+use super::lines::{LineRule, character_length};
+use super::mode::{Codec, Internal, Newline, byte_order_mark, transcode};
+use super::reader::{Destination, Reader, bytes_to_unget, character_to_unget, reader_rows};
+use super::stream::{ENCODE_OPTIONS, Io};
+use super::{option, optional_size};
+use crate::prelude::*;
+
+pub static SHARED: Topic = Topic::new(class::IO, reader_rows!(Io<'_>));
+
+pub static METHODS: Topic = Topic::new(
+    class::IO,
+    &[
+        method!("read", read),
+        method!("readpartial", read_partial),
+        method!("sysread", read_unbuffered),
+        method!("read_nonblock", read_without_waiting),
+        method!("pread", read_at),
+        method!("ungetc", unget_character),
+        method!("ungetbyte", unget_byte),
+        method!("eof?", is_at_end),
+        method!("eof", is_at_end),
+    ],
+);
+
+impl Io<'_> {
+    /// Takes `taken` bytes that were read ahead, and gives the first `kept` as text.
+    #[inline]
+    fn take_text<'t>(self, cx: &mut Cx<'t>, kept: usize, taken: usize) -> Result<Str<'t>> {
+        let codec = self.state(cx).codec;
+        let text = cx.string_in(codec.source(cx), &self.ahead(cx)[..kept])?;
+        self.consume(cx, taken);
+        if codec.internal.is_none() && codec.newline != Newline::Universal {
+            return Ok(text);
+        }
+        codec.decode(cx, text, self.0.field(cx, ENCODE_OPTIONS))
+    }
+
+    /// Takes up to `most` bytes that were read ahead.
+    fn take_bytes<'t>(self, cx: &mut Cx<'t>, most: usize) -> Result<Str<'t>> {
+        let count = self.ahead(cx).len().min(most);
+        let bytes = cx.string_in(Encoding::BINARY, &self.ahead(cx)[..count])?;
+        self.consume(cx, count);
+        Ok(bytes)
+    }
+
+    /// Reads ahead until there are `count` bytes or no more, and returns whether there are that many.
+    fn fill_to(self, cx: &mut Cx<'_>, count: usize) -> Result<bool> {
+        while self.ahead(cx).len() < count {
+            if !self.fill(cx)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn skip_newlines(self, cx: &mut Cx<'_>, rule: &LineRule) -> Result<()> {
+        while self.fill_to(cx, 1)? {
+            match rule.blank_length(self.ahead(cx)) {
+                0 => break,
+                length => self.consume(cx, length),
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a byte order mark, if there is one, and reads on in its encoding.
+    pub fn follow_mark(self, cx: &mut Cx<'_>) -> Result<Option<Encoding>> {
+        if !self.open(cx)?.reads || !self.fill_to(cx, 1)? || !matches!(self.ahead(cx)[0], 0 | 0xEF | 0xFE | 0xFF) {
+            return Ok(None);
+        }
+        self.fill_to(cx, 4)?;
+        let start: Vec<u8> = self.ahead(cx).iter().copied().take(4).collect();
+        let Some((encoding, length)) = byte_order_mark(cx, &start)? else { return Ok(None) };
+        self.take_bytes(cx, length)?;
+        let Codec { internal, newline, .. } = self.state(cx).codec;
+        let codec = Codec::new(cx, Some(encoding), internal.map_or(Internal::Default, Internal::Given));
+        self.state_mut(cx).codec = Codec { newline, ..codec };
+        Ok(Some(encoding))
+    }
+}
+
+impl<'s> Reader<'s> for Io<'s> {
+    fn value(self) -> Value<'s> {
+        self.0.value()
+    }
+
+    fn source_encoding(self, cx: &Cx<'_>) -> Result<Encoding> {
+        Ok(self.readable(cx)?.codec.source(cx))
+    }
+
+    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule) -> Result<Option<Str<'t>>> {
+        self.readable(cx)?;
+        if rule.limit == Some(0) {
+            return self.take_text(cx, 0, 0).map(Some);
+        }
+        if rule.is_paragraph {
+            self.skip_newlines(cx, rule)?;
+        }
+        let (mut searched, mut is_all) = (0, false);
+        let cut = loop {
+            if let Some(cut) = rule.find(self.ahead(cx), searched, is_all) {
+                break cut;
+            }
+            searched = self.ahead(cx).len();
+            is_all = !self.fill(cx)?;
+        };
+        if cut.taken == 0 {
+            return Ok(None);
+        }
+        let is_whole = rule.limit.is_none_or(|limit| cut.taken < limit) || self.ahead(cx)[cut.taken - 1] == b'\n';
+        let line = self.take_text(cx, cut.kept, cut.taken)?;
+        if rule.is_paragraph {
+            self.skip_newlines(cx, rule)?;
+        }
+        if is_whole {
+            self.state_mut(cx).line += 1;
+            cx.store_global(sym!("$."), cx.integer(self.state(cx).line)?);
+        }
+        Ok(Some(line))
+    }
+
+    fn next_character<'t>(self, cx: &mut Cx<'t>) -> Result<Option<Str<'t>>> {
+        let (encoding, mut is_all) = (self.source_encoding(cx)?, false);
+        let is_universal = self.state(cx).codec.newline == Newline::Universal;
+        if is_universal && self.fill_to(cx, 1)? && self.ahead(cx)[0] == b'\r' && self.fill_to(cx, 2)? {
+            let length = if self.ahead(cx).starts_with(b"\r\n") { 2 } else { 1 };
+            return self.take_text(cx, length, length).map(Some);
+        }
+        loop {
+            match character_length(encoding, self.ahead(cx), is_all) {
+                Some(length) => return self.take_text(cx, length, length).map(Some),
+                None if is_all => return Ok(None),
+                None => is_all = !self.fill(cx)?,
+            }
+        }
+    }
+
+    fn next_byte(self, cx: &mut Cx<'_>) -> Result<Option<u8>> {
+        self.readable(cx)?;
+        let byte = self.fill_to(cx, 1)?.then(|| self.ahead(cx)[0]);
+        self.consume(cx, byte.is_some().into());
+        Ok(byte)
+    }
+}
+
+/// `read(length = nil, buffer = nil) -> String or nil`
+pub fn read<'s>(
+    cx: &mut Cx<'s>,
+    this: Io<'s>,
+    length: Option<Value<'s>>,
+    buffer: Option<Value<'s>>,
+) -> Result<Option<Str<'s>>> {
+    let (length, destination) = (optional_size(cx, length, "length")?, Destination::new(cx, buffer)?);
+    this.readable(cx)?;
+    this.fill_to(cx, length.unwrap_or(usize::MAX))?;
+    if let Some(length) = length {
+        let bytes = this.take_bytes(cx, length)?;
+        return destination.bytes(cx, bytes, length);
+    }
+    let length = this.ahead(cx).len();
+    let text = this.take_text(cx, length, length)?;
+    destination.text(cx, text).map(Some)
+}
+
+fn wanted(cx: &Cx<'_>, length: i64) -> Result<usize> {
+    usize::try_from(length).map_err(|_| cx.argument_error(format!("negative length {length} given")))
+}
+
+/// `readpartial(length, buffer = nil) -> String`
+fn read_partial<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Option<Value<'s>>) -> Result<Str<'s>> {
+    let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
+    if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 {
+        this.wait(cx, |cx, slice| this.try_fill(cx, length, slice))?;
+    }
+    let bytes = this.take_bytes(cx, length)?;
+    destination.bytes(cx, bytes, length)?.ok_or_else(|| end_of_file(cx))
+}
+
+/// `sysread(length, buffer = nil) -> String`
+fn read_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Option<Value<'s>>) -> Result<Str<'s>> {
+    match length {
+        ..0 => Err(cx.argument_error("negative length")),
+        0 => super::given(buffer)
+            .map_or_else(|| cx.string_in(Encoding::BINARY, "").map(Str::value), Ok)
+            .and_then(|text| cx.to_str(text)),
+        _ if !this.readable(cx)?.ahead.bytes().is_empty() => Err(io_error(cx, "sysread for buffered IO")),
+        _ => read_partial(cx, this, length, buffer),
+    }
+}
+
+/// `read_nonblock(length, buffer = nil, exception: true) -> String, :wait_readable or nil`
+fn read_without_waiting<'s>(
+    cx: &mut Cx<'s>,
+    this: Io<'s>,
+    length: i64,
+    buffer: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<Value<'s>> {
+    let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
+    let raises = option(cx, keywords.hash(), sym!("exception"))? != Some(Value::FALSE);
+    if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 && this.try_fill(cx, length, Duration::ZERO)?.is_none()
+    {
+        let error = |cx| wait_error(cx, sym!("EAGAINWaitReadable"), "read would block");
+        return if raises { Err(error(cx)) } else { Ok(sym!("wait_readable").into()) };
+    }
+    let bytes = this.take_bytes(cx, length)?;
+    match destination.bytes(cx, bytes, length)? {
+        None if raises => Err(end_of_file(cx)),
+        bytes => cx.value(bytes),
+    }
+}
+
+/// `pread(length, offset, buffer = nil) -> String`
+fn read_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, offset: i64, buffer: Option<Value<'s>>) -> Result<Str<'s>> {
+    let length = usize::try_from(length).map_err(|_| cx.argument_error("negative string size (or size too big)"))?;
+    if length == 0 {
+        return read_unbuffered(cx, this, 0, buffer);
+    }
+    let (offset, destination) =
+        (u64::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, ""))?, Destination::new(cx, buffer)?);
+    this.readable(cx)?;
+    cx.reserve(length)?;
+    let mut bytes = vec![0; length];
+    let count = this.system(cx, |_, file| file.read_at(&mut bytes, offset))?;
+    let bytes = cx.string_in(Encoding::BINARY, &bytes[..count])?;
+    if count == 0 {
+        Err(end_of_file(cx))
+    } else {
+        destination.bytes(cx, bytes, 0).map(|filled| filled.unwrap_or(bytes))
+    }
+}
+
+fn unget(cx: &mut Cx<'_>, this: Io<'_>, bytes: &[u8]) -> Result<()> {
+    cx.reserve(this.readable(cx)?.ahead.bytes().len() + bytes.len())?;
+    this.state_mut(cx).ahead.push_front(bytes);
+    Ok(())
+}
+
+/// `ungetc(string or integer) -> nil`
+fn unget_character<'s>(cx: &mut Cx<'s>, this: Io<'s>, character: Value<'s>) -> Result<()> {
+    let (source, internal) = (this.source_encoding(cx)?, this.state(cx).codec.internal);
+    let text = character_to_unget(cx, character, internal.unwrap_or(source))?;
+    let text = if internal.is_some() { transcode(cx, text, source, Value::NIL)? } else { text };
+    let bytes = text.bytes(cx).to_vec();
+    unget(cx, this, &bytes)
+}
+
+/// `ungetbyte(string or integer) -> nil`
+fn unget_byte<'s>(cx: &mut Cx<'s>, this: Io<'s>, byte: Value<'s>) -> Result<()> {
+    bytes_to_unget(cx, byte).and_then(|bytes| unget(cx, this, &bytes))
+}
+
+/// `eof? -> bool`
+fn is_at_end<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    this.readable(cx)?;
+    Ok(!this.fill_to(cx, 1)?)
+}

@@ -1,0 +1,103 @@
+//! Waiting until an IO can be read or written.
+
+use std::time::Duration;
+
+use super::failure::OrRaise;
+use super::stream::Io;
+use super::{given, wait};
+use crate::os::{self, Descriptor, Events};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::IO,
+    &[
+        method!("select", select).singleton(),
+        method!("wait_readable", wait_readable),
+        method!("wait_writable", wait_writable),
+        method!("wait_priority", wait_priority),
+    ],
+)
+.constants(&[
+    constant!("READABLE", |_| Ok(1)),
+    constant!("PRIORITY", |_| Ok(2)),
+    constant!("WRITABLE", |_| Ok(4)),
+    ConstantRow::autoload(sym!("WaitReadable"), "io/wait"),
+    ConstantRow::autoload(sym!("WaitWritable"), "io/wait"),
+    ConstantRow::autoload(sym!("EAGAINWaitReadable"), "io/wait"),
+    ConstantRow::autoload(sym!("EAGAINWaitWritable"), "io/wait"),
+    ConstantRow::autoload(sym!("EWOULDBLOCKWaitReadable"), "io/wait"),
+    ConstantRow::autoload(sym!("EWOULDBLOCKWaitWritable"), "io/wait"),
+    ConstantRow::autoload(sym!("TimeoutError"), "io/wait"),
+]);
+
+/// What each of the lists of `select` waits for.
+const EVENTS: [Events; 3] = [Events::IN, Events::OUT, Events::PRI];
+
+/// Whether each IO is ready for its event, once any is. `None` if none has been within `wait`.
+fn try_ready(cx: &mut Cx<'_>, wanted: &[(Io<'_>, Events)], wait: Duration) -> Result<Option<Vec<bool>>> {
+    let (mut ready, mut polled, mut places) = (Vec::new(), Vec::new(), Vec::new());
+    for (place, &(io, event)) in wanted.iter().enumerate() {
+        let descriptor = if event == Events::OUT { io.outlet(cx)? } else { io.descriptor(cx)? };
+        // The host's writers take whatever they are given.
+        let is_sink = event == Events::OUT && matches!(descriptor, Descriptor::Host(_, false));
+        ready.push(is_sink || (event == Events::IN && !io.ahead(cx).is_empty()));
+        if !is_sink {
+            polled.push((descriptor, event));
+            places.push(place);
+        }
+    }
+    let wait = if ready.contains(&true) { Duration::ZERO } else { wait };
+    for (place, happened) in places.into_iter().zip(os::poll(&polled, wait).or_raise(cx, "")?) {
+        // A closed other end is news to a reader or a writer, but is no urgent data.
+        ready[place] |=
+            if wanted[place].1 == Events::PRI { happened.contains(Events::PRI) } else { !happened.is_empty() };
+    }
+    Ok(ready.contains(&true).then_some(ready))
+}
+
+/// `IO.select(readers, writers = nil, urgent = nil, timeout = nil) -> [readers, writers, urgent] or nil`
+fn select<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    readers: Value<'s>,
+    writers: Option<Value<'s>>,
+    urgent: Option<Value<'s>>,
+    timeout: Option<Value<'s>>,
+) -> Result<Option<Vec<Vec<Value<'s>>>>> {
+    let (timeout, mut objects, mut wanted) = (wait::timeout(cx, timeout)?, Vec::new(), Vec::new());
+    for (kind, list) in [Some(readers), writers, urgent].into_iter().enumerate() {
+        let Some(list) = given(list) else { continue };
+        let wrong = || cx.type_error(format!("wrong argument type {} (expected Array)", cx.type_name(list)));
+        for object in list.as_array().ok_or_else(wrong)?.to_vec(cx) {
+            wanted.push((Io::convert(cx, object)?, EVENTS[kind]));
+            objects.push((kind, object));
+        }
+    }
+    let Some(ready) = wait::within(cx, timeout, |cx, slice| try_ready(cx, &wanted, slice))? else { return Ok(None) };
+    let mut lists = vec![Vec::new(); EVENTS.len()];
+    objects.into_iter().zip(ready).filter(|pair| pair.1).for_each(|((kind, object), _)| lists[kind].push(object));
+    Ok(Some(lists))
+}
+
+fn wait_for<'s>(cx: &mut Cx<'s>, io: Io<'s>, event: Events, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
+    let timeout = wait::timeout(cx, timeout)?;
+    Ok(wait::within(cx, timeout, |cx, slice| try_ready(cx, &[(io, event)], slice))?.map(|_| io))
+}
+
+/// `wait_readable(timeout = nil) -> self or nil`
+fn wait_readable<'s>(cx: &mut Cx<'s>, this: Io<'s>, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
+    this.readable(cx)?;
+    wait_for(cx, this, Events::IN, timeout)
+}
+
+/// `wait_writable(timeout = nil) -> self or nil`
+fn wait_writable<'s>(cx: &mut Cx<'s>, this: Io<'s>, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
+    this.check_writable(cx)?;
+    wait_for(cx, this, Events::OUT, timeout)
+}
+
+/// `wait_priority(timeout = nil) -> self or nil`
+fn wait_priority<'s>(cx: &mut Cx<'s>, this: Io<'s>, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
+    this.readable(cx)?;
+    wait_for(cx, this, Events::PRI, timeout)
+}

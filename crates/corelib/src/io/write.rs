@@ -1,0 +1,136 @@
+//! Writing to an IO.
+
+use std::time::Duration;
+
+use super::failure::{OrRaise, errno, wait_error};
+use super::option;
+use super::stream::{ENCODE_OPTIONS, Held, Io};
+use crate::os::{self, Descriptor, Stream};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::IO,
+    &[
+        method!("write", write),
+        method!("syswrite", write_unbuffered),
+        method!("write_nonblock", write_without_waiting),
+        method!("pwrite", write_at),
+        method!("__write_bytes", write_bytes),
+        method!("flush", flush),
+        method!("fsync", sync_to_disk),
+        method!("fdatasync", sync_to_disk),
+    ],
+);
+
+impl Io<'_> {
+    /// Writes `text`, and then a newline if `ends_line`. It returns how many bytes `text` became.
+    #[inline]
+    pub fn write(self, cx: &mut Cx<'_>, text: Str<'_>, ends_line: bool) -> Result<usize> {
+        let state = self.state(cx);
+        if let Held::Owned(Descriptor::Host(stream @ (Stream::Output | Stream::Error), _)) = state.held
+            && state.writes
+            && state.codec.writes_plainly()
+        {
+            let written = os::write(cx, stream, text.bytes(cx));
+            written.and_then(|()| if ends_line { os::write(cx, stream, b"\n") } else { Ok(()) }).or_raise(cx, "")?;
+            return Ok(text.len(cx));
+        }
+        let count = self.write_converted(cx, text)?;
+        if ends_line {
+            self.write_converted(cx, cx.string_in(Encoding::US_ASCII, "\n")?)?;
+        }
+        if self.state(cx).is_sync { self.flush(cx).map(|()| count) } else { Ok(count) }
+    }
+
+    fn write_converted(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<usize> {
+        if text.is_empty(cx) {
+            return Ok(0);
+        }
+        self.check_writable(cx)?;
+        let (codec, options) = (self.state(cx).codec, self.0.field(cx, ENCODE_OPTIONS));
+        let text = if codec.writes_plainly() { text } else { codec.encode(cx, text, options)? };
+        self.write_unconverted(cx, text)
+    }
+
+    fn write_unconverted(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<usize> {
+        self.unread(cx)?;
+        let mut written = self.try_write(cx, text, 0, Duration::ZERO)?.unwrap_or(0);
+        // Another thread may change the string during a wait.
+        let text = if written < text.len(cx) { text.frozen_copy(cx)? } else { text };
+        while written < text.len(cx) {
+            written += self.wait(cx, |cx, slice| self.try_write(cx, text, written, slice))?;
+            cx.poll()?;
+        }
+        Ok(written)
+    }
+
+    fn try_write(self, cx: &mut Cx<'_>, text: Str<'_>, from: usize, wait: Duration) -> Result<Option<usize>> {
+        let outcome = self.outlet(cx)?.write(cx, &text.bytes(cx)[from..], wait);
+        self.check(cx, "io_write", outcome)
+    }
+}
+
+/// `write(*objects) -> Integer`
+fn write<'s>(cx: &mut Cx<'s>, this: Io<'s>, objects: Rest<'s>) -> Result<usize> {
+    objects.iter().try_fold(0, |total, &object| {
+        let text = cx.to_s(object)?;
+        Ok(total + this.write(cx, text, false)?)
+    })
+}
+
+/// `__write_bytes(string) -> Integer`, with no conversion.
+fn write_bytes<'s>(cx: &mut Cx<'s>, this: Io<'s>, bytes: Str<'s>) -> Result<usize> {
+    this.check_writable(cx)?;
+    this.write_unconverted(cx, bytes)
+}
+
+/// `syswrite(object) -> Integer`
+fn write_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>) -> Result<usize> {
+    let text = cx.to_s(object)?;
+    this.check_writable(cx)?;
+    let count = this.write(cx, text, false)?;
+    this.flush(cx).map(|()| count)
+}
+
+/// `write_nonblock(object, exception: true) -> Integer or :wait_writable`
+fn write_without_waiting<'s>(
+    cx: &mut Cx<'s>,
+    this: Io<'s>,
+    object: Value<'s>,
+    keywords: Keywords<'s>,
+) -> Result<Value<'s>> {
+    let (text, raises) = (cx.to_s(object)?, option(cx, keywords.hash(), sym!("exception"))? != Some(Value::FALSE));
+    this.check_writable(cx)?;
+    this.unread(cx)?;
+    let mut written = 0;
+    while written < text.len(cx) {
+        match this.try_write(cx, text, written, Duration::ZERO)? {
+            Some(count) => written += count,
+            None if written > 0 => break,
+            None if raises => return Err(wait_error(cx, sym!("EAGAINWaitWritable"), "write would block")),
+            None => return Ok(sym!("wait_writable").into()),
+        }
+    }
+    this.flush(cx)?;
+    cx.value(written)
+}
+
+/// `pwrite(object, offset) -> Integer`
+fn write_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>, offset: i64) -> Result<usize> {
+    let (text, offset) = (cx.to_s(object)?, u64::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, ""))?);
+    this.check_writable(cx)?;
+    this.unread(cx)?;
+    this.system(cx, |cx, file| file.write_at(cx, text.bytes(cx), offset))
+}
+
+/// `flush -> self`
+fn flush<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Io<'s>> {
+    this.flush(cx)?;
+    this.unread(cx).map(|()| this)
+}
+
+/// `fsync -> 0`
+fn sync_to_disk<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<i64> {
+    this.flush(cx)?;
+    this.system(cx, |_, file| file.sync()).map(|()| 0)
+}

@@ -1,0 +1,96 @@
+//! Changing a StringIO's string.
+
+use super::StringIo;
+use crate::io::failure::errno;
+use crate::io::mode::transcode;
+use crate::io::reader::{bytes_to_unget, character_to_unget};
+use crate::prelude::*;
+
+pub static METHODS: &[MethodRow] = &[
+    method!("write", write),
+    method!("truncate", truncate),
+    method!("ungetc", unget_character),
+    method!("ungetbyte", unget_byte),
+];
+
+/// Adds zero bytes to `string` until it has `length`.
+fn pad(cx: &mut Cx<'_>, string: Str<'_>, length: usize) -> Result<()> {
+    cx.reserve(length.saturating_sub(string.len(cx)))?;
+    string.append(cx, &vec![0; length.saturating_sub(string.len(cx))])
+}
+
+/// `text` in `encoding`. Bytes that have no real encoding, on either side, are taken as they are.
+fn converted<'s>(cx: &mut Cx<'s>, text: Str<'s>, encoding: Encoding) -> Result<Str<'s>> {
+    let is_raw = |encoding| encoding == Encoding::BINARY || encoding == Encoding::US_ASCII;
+    let own = text.encoding(cx);
+    if own == encoding || is_raw(encoding) || own == Encoding::BINARY {
+        return Ok(text);
+    }
+    transcode(cx, text, encoding, Value::NIL).or_else(|error| {
+        cx.rescue(error, class::ENCODING_ERROR)?;
+        if is_raw(own) { Ok(text) } else { Err(crate::encoding::incompatible(cx, encoding, own)) }
+    })
+}
+
+/// `write(*objects) -> Integer`
+fn write<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, objects: Rest<'s>) -> Result<usize> {
+    objects.iter().try_fold(0, |total, &object| {
+        let text = cx.to_s(object)?;
+        Ok(total + write_text(cx, this, text)?)
+    })
+}
+
+fn write_text<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, text: Str<'s>) -> Result<usize> {
+    let encoding = this.encoding(cx, this.writable(cx)?);
+    let is_plain = text.encoding(cx) == encoding || (encoding == Encoding::UTF_8 && text.is_ascii(cx));
+    let text = if is_plain { text } else { converted(cx, text, encoding)? };
+    let (string, count) = (this.string(cx)?, text.len(cx));
+    let start = if this.state(cx).appends { string.len(cx) } else { this.state(cx).position };
+    if start == string.len(cx) && is_plain && string.encoding(cx) == encoding {
+        string.append_str(cx, text)?;
+    } else if count > 0 {
+        cx.reserve(count)?;
+        let bytes = text.bytes(cx).to_vec();
+        pad(cx, string, start)?;
+        string.splice(cx, start..string.len(cx).min(start + count), &bytes)?;
+    }
+    this.state_mut(cx).position = start + count;
+    Ok(count)
+}
+
+/// `truncate(length) -> 0`
+fn truncate<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, length: i64) -> Result<i64> {
+    let string = this.writable(cx)?;
+    let length = usize::try_from(length).map_err(|_| errno(cx, libc::EINVAL, "negative length"))?;
+    pad(cx, string, length)?;
+    string.splice(cx, length..string.len(cx), b"").map(|()| 0)
+}
+
+/// Writes `bytes` before the position, and moves back to their start.
+fn unget(cx: &mut Cx<'_>, this: StringIo<'_>, bytes: &[u8]) -> Result<()> {
+    let (string, end) = (this.modifiable(cx)?, this.state(cx).position);
+    if !bytes.is_empty() {
+        cx.reserve(bytes.len())?;
+        pad(cx, string, end)?;
+        string.splice(cx, end.saturating_sub(bytes.len())..end, bytes)?;
+        this.state_mut(cx).position = end.saturating_sub(bytes.len());
+    }
+    Ok(())
+}
+
+/// `ungetc(string, integer or nil) -> nil`
+fn unget_character<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, character: Value<'s>) -> Result<()> {
+    let encoding = this.encoding(cx, this.readable(cx)?);
+    if character.is_nil() {
+        return Ok(());
+    }
+    let text = character_to_unget(cx, character, encoding)?;
+    let bytes = converted(cx, text, encoding)?.bytes(cx).to_vec();
+    unget(cx, this, &bytes)
+}
+
+/// `ungetbyte(string, integer or nil) -> nil`
+fn unget_byte<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, byte: Value<'s>) -> Result<()> {
+    this.readable(cx)?;
+    bytes_to_unget(cx, byte).and_then(|bytes| unget(cx, this, &bytes))
+}

@@ -1,0 +1,217 @@
+//! Starting other programs, waiting for them and signalling them.
+//!
+//! Invariant: a VM waits only for its own children, and a confined one signals no other process.
+
+use std::ffi::OsStr;
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+
+use rustix::fs::Access;
+use rustix::io::{Errno, FdFlags};
+use rustix::process::{Pid, Signal, WaitOptions};
+
+use super::grants::{check, denied};
+use super::{Bytes, Descriptor, Stream};
+use crate::prelude::*;
+
+const DEFAULT_PATH: &[u8] = b"/usr/local/bin:/usr/bin:/bin";
+const SHELL: &[u8] = b"/bin/sh";
+
+/// A program to start.
+pub struct Launch {
+    pub program: Bytes,
+    /// Its name for itself, and then its arguments.
+    pub words: Vec<Bytes>,
+    pub environment: Vec<(Bytes, Bytes)>,
+    /// What it has under each number, where that is not the VM's standard stream. `None` is the null device.
+    pub descriptors: Vec<(i32, Option<Descriptor>)>,
+    pub folder: Option<Bytes>,
+    /// The process group to join, or 0 for one of its own.
+    pub group: Option<i32>,
+}
+
+/// The children that have not been waited for.
+#[derive(Default)]
+struct Children(Vec<Pid>);
+
+fn may_start(cx: &Cx<'_>) -> io::Result<()> {
+    check(cx, |grants| grants.processes)
+}
+
+/// The first program called `name` in the folders of `path`.
+pub fn find_program(cx: &Cx<'_>, name: &[u8], path: Option<&[u8]>) -> io::Result<Bytes> {
+    may_start(cx)?;
+    let runs = |file: &Bytes| {
+        rustix::fs::access(&file[..], Access::EXEC_OK).is_ok()
+            && rustix::fs::stat(&file[..]).is_ok_and(|stat| super::Stat::from(stat).is_file())
+    };
+    let folders = path.unwrap_or(DEFAULT_PATH).split(|&byte| byte == b':');
+    let mut files = folders.map(|folder| [if folder.is_empty() { b"." } else { folder }, name].join(&b'/'));
+    files.find(runs).ok_or(Errno::NOENT.into())
+}
+
+impl Launch {
+    fn stdio(&self, cx: &Cx<'_>, stream: Stream) -> io::Result<Stdio> {
+        let given = self.descriptors.iter().rfind(|(number, _)| *number == stream as i32).map(|pair| pair.1.clone());
+        Ok(match given.unwrap_or_else(|| Some(super::standard(cx, stream))) {
+            None | Some(Descriptor::Host(Stream::Input, false)) => Stdio::null(),
+            Some(Descriptor::Host(own, _)) if own == stream => Stdio::inherit(),
+            Some(other) => other.raw().try_clone_to_owned()?.into(),
+        })
+    }
+
+    fn command(&self, cx: &Cx<'_>, program: &[u8], words: &[Bytes]) -> io::Result<Command> {
+        let text = OsStr::from_bytes;
+        let mut command = Command::new(text(program));
+        command.arg0(text(&words[0])).args(words[1..].iter().map(|word| text(word)));
+        command.env_clear().envs(self.environment.iter().map(|(name, value)| (text(name), text(value))));
+        command.stdin(self.stdio(cx, Stream::Input)?);
+        command.stdout(self.stdio(cx, Stream::Output)?).stderr(self.stdio(cx, Stream::Error)?);
+        self.folder.as_ref().map(|folder| command.current_dir(text(folder)));
+        self.group.map(|group| command.process_group(group));
+        Ok(command)
+    }
+
+    /// Gives the command to `start`, and then the shell's if the file turns out to be a script with no `#!` line.
+    fn start<T>(&self, cx: &Cx<'_>, start: impl Fn(&mut Command) -> io::Result<T>) -> io::Result<T> {
+        may_start(cx)?;
+        let own_path = self.environment.iter().find(|(name, _)| name == b"PATH").map(|(_, path)| path.clone());
+        let program = if self.program.contains(&b'/') {
+            self.program.clone()
+        } else {
+            find_program(cx, &self.program, own_path.or_else(|| super::variable(cx, b"PATH")).as_deref())?
+        };
+        let _lent = Lent::new(&self.descriptors)?;
+        match start(&mut self.command(cx, &program, &self.words)?) {
+            Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {
+                start(&mut self.command(cx, SHELL, &[&[b"sh".to_vec(), program], &self.words[1..]].concat())?)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// Descriptors past the standard three that are left open for a child, until this is dropped.
+///
+/// Safe code cannot act between `fork` and `exec`, so each must be in its place beforehand: it has the wanted number
+/// already, or that number is free.
+#[derive(Default)]
+struct Lent<'a> {
+    own: Vec<(&'a Descriptor, FdFlags)>,
+    copies: Vec<OwnedFd>,
+}
+
+impl<'a> Lent<'a> {
+    fn new(descriptors: &'a [(i32, Option<Descriptor>)]) -> io::Result<Self> {
+        let mut lent = Lent::default();
+        for (number, descriptor) in descriptors.iter().filter(|(number, _)| *number > 2) {
+            let Some(descriptor) = descriptor else { continue };
+            if descriptor.number() == *number {
+                lent.own.push((descriptor, rustix::io::fcntl_getfd(descriptor.raw())?));
+                rustix::io::fcntl_setfd(descriptor.raw(), FdFlags::empty())?;
+                continue;
+            }
+            let copy = rustix::io::fcntl_dupfd_cloexec(descriptor.raw(), *number)?;
+            if copy.as_raw_fd() != *number {
+                let message = format!("cannot pass a file as descriptor {number}, which this process is using");
+                return Err(io::Error::new(io::ErrorKind::Unsupported, message));
+            }
+            rustix::io::fcntl_setfd(&copy, FdFlags::empty())?;
+            lent.copies.push(copy);
+        }
+        Ok(lent)
+    }
+}
+
+impl Drop for Lent<'_> {
+    fn drop(&mut self) {
+        for (descriptor, flags) in self.own.iter().rev() {
+            // The descriptor is open, so this cannot fail.
+            let _ = rustix::io::fcntl_setfd(descriptor.raw(), *flags);
+        }
+    }
+}
+
+/// Starts a child, and returns its id.
+pub fn spawn(cx: &Cx<'_>, launch: &Launch) -> io::Result<i32> {
+    let child = Pid::from_child(&launch.start(cx, Command::spawn)?);
+    cx.state::<Children>().0.push(child);
+    Ok(child.as_raw_pid())
+}
+
+/// Replaces the process, or else says why it could not.
+pub fn exec(cx: &Cx<'_>, launch: &Launch) -> io::Result<()> {
+    super::require_grant(cx)?;
+    launch.start(cx, |command| Err(command.exec()))
+}
+
+/// The id and the status of a child that has ended, or stopped if `sees_stops`. `which` is as `waitpid` takes it.
+pub fn try_wait(cx: &Cx<'_>, which: i32, sees_stops: bool) -> io::Result<Option<(i32, i32)>> {
+    let children = &mut cx.state::<Children>().0;
+    let is_in =
+        |child: Pid, group: i32| rustix::process::getpgid(Some(child)).is_ok_and(|own| own.as_raw_pid() == group);
+    let is_meant = |&child: &Pid| match which {
+        -1 => true,
+        0 => is_in(child, rustix::process::getpgrp().as_raw_pid()),
+        1.. => child.as_raw_pid() == which,
+        _ => is_in(child, which.saturating_neg()),
+    };
+    let meant: Vec<Pid> = children.iter().copied().filter(is_meant).collect();
+    let options = WaitOptions::NOHANG | if sees_stops { WaitOptions::UNTRACED } else { WaitOptions::empty() };
+    for &child in &meant {
+        let outcome = rustix::process::waitpid(Some(child), options).map(|found| found.map(|(_, status)| status));
+        if !outcome.is_ok_and(|status| status.is_none_or(|status| status.stopped())) {
+            children.retain(|&other| other != child);
+        }
+        if let Some(status) = outcome? {
+            return Ok(Some((child.as_raw_pid(), status.as_raw())));
+        }
+    }
+    if meant.is_empty() { Err(Errno::CHILD.into()) } else { Ok(None) }
+}
+
+/// Sends a signal to a process, or to a group if `id` is negative. Signal 0 only asks whether that could be done.
+pub fn kill(cx: &Cx<'_>, id: i32, signal: i32) -> io::Result<()> {
+    use rustix::process as system;
+    let target = Pid::from_raw(id.saturating_abs());
+    if !super::is_unconfined(cx) && !target.is_some_and(|target| cx.state::<Children>().0.contains(&target)) {
+        return Err(denied());
+    }
+    let signal = if signal == 0 { None } else { Some(Signal::from_named_raw(signal).ok_or(Errno::INVAL)?) };
+    Ok(match (target, signal) {
+        (None, None) => system::test_kill_current_process_group(),
+        (None, Some(signal)) => system::kill_current_process_group(signal),
+        (Some(group), None) if id < 0 => system::test_kill_process_group(group),
+        (Some(group), Some(signal)) if id < 0 => system::kill_process_group(group, signal),
+        (Some(process), None) => system::test_kill_process(process),
+        (Some(process), Some(signal)) => system::kill_process(process, signal),
+    }?)
+}
+
+pub fn parent_id(cx: &Cx<'_>) -> io::Result<i32> {
+    may_start(cx).map(|()| Pid::as_raw(rustix::process::getppid()))
+}
+
+/// The group of a process, or of this one for 0.
+pub fn group_id(cx: &Cx<'_>, id: i32) -> io::Result<i32> {
+    may_start(cx)?;
+    let id = if id < 0 { return Err(Errno::SRCH.into()) } else { Pid::from_raw(id) };
+    Ok(rustix::process::getpgid(id)?.as_raw_pid())
+}
+
+/// The seconds that this process has spent in itself and in the system, and then the same for its ended children.
+///
+/// Where there is no `/proc`, all of its time counts as its own, and the children's is not known.
+pub fn times() -> io::Result<[f64; 4]> {
+    /// The unit of `/proc`, which Linux keeps fixed.
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let total = super::clock(libc::CLOCK_PROCESS_CPUTIME_ID as i64)?.as_secs_f64();
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    let mut fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(12);
+    let [system, children, children_system] =
+        [(); 3].map(|()| fields.next().and_then(|ticks| ticks.parse().ok()).unwrap_or(0.0) / TICKS_PER_SECOND);
+    Ok([(total - system).max(0.0), system, children, children_system])
+}

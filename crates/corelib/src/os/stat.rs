@@ -1,0 +1,90 @@
+//! What the system knows about a file.
+
+use std::io;
+use std::time::SystemTime;
+
+use rustix::fs::{Access, AtFlags, FileType};
+
+use super::grants::Right::{Read, Write};
+use super::grants::{Links, reach};
+use crate::prelude::*;
+
+/// Seconds and nanoseconds since 1970.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timestamp(pub i64, pub i64);
+
+/// The system's `struct stat`, with the same types on every system.
+#[derive(Clone, Copy)]
+pub struct Stat {
+    pub kind: FileType,
+    pub mode: u32,
+    pub device: u64,
+    pub inode: u64,
+    pub links: u64,
+    pub user: u32,
+    pub group: u32,
+    pub special_device: u64,
+    pub size: u64,
+    pub block_size: u64,
+    pub blocks: u64,
+    pub accessed: Timestamp,
+    pub modified: Timestamp,
+    pub changed: Timestamp,
+}
+
+impl From<rustix::fs::Stat> for Stat {
+    #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+    fn from(stat: rustix::fs::Stat) -> Stat {
+        Stat {
+            kind: FileType::from_raw_mode(stat.st_mode),
+            mode: stat.st_mode as u32,
+            device: stat.st_dev as u64,
+            inode: stat.st_ino as u64,
+            links: stat.st_nlink as u64,
+            user: stat.st_uid,
+            group: stat.st_gid,
+            special_device: stat.st_rdev as u64,
+            size: stat.st_size as u64,
+            block_size: stat.st_blksize as u64,
+            blocks: stat.st_blocks as u64,
+            accessed: Timestamp(stat.st_atime as i64, stat.st_atime_nsec as i64),
+            modified: Timestamp(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
+            changed: Timestamp(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+        }
+    }
+}
+
+impl Stat {
+    pub fn is_file(&self) -> bool {
+        self.kind == FileType::RegularFile
+    }
+
+    pub fn is_dir(&self) -> bool {
+        self.kind == FileType::Directory
+    }
+}
+
+pub fn stat(cx: &Cx<'_>, path: &[u8], links: Links) -> io::Result<Stat> {
+    let entry = reach(cx, path, &[], links)?;
+    Ok(rustix::fs::statat(entry.parent(), &entry.name, entry.flags)?.into())
+}
+
+/// [`stat`] of what a link leads to.
+pub fn metadata(cx: &Cx<'_>, path: &[u8]) -> io::Result<Stat> {
+    stat(cx, path, Links::Follow)
+}
+
+/// Whether both the grants and the file's permissions allow `access`, to the effective user or else the real one.
+pub fn may_access(cx: &Cx<'_>, path: &[u8], access: Access, is_effective: bool) -> bool {
+    let right = if access == Access::WRITE_OK { Write } else { Read };
+    let flags = if is_effective { AtFlags::EACCESS } else { AtFlags::empty() };
+    reach(cx, path, &[right], Links::Follow)
+        .is_ok_and(|entry| rustix::fs::accessat(entry.parent(), &entry.name, access, flags).is_ok())
+}
+
+/// When a file was made, if its file system keeps that.
+pub fn birth_time(file: &super::Descriptor) -> io::Result<Option<Timestamp>> {
+    let made = std::fs::File::from(file.fd()?.try_clone_to_owned()?).metadata()?.created().ok();
+    let since = made.and_then(|made| made.duration_since(SystemTime::UNIX_EPOCH).ok());
+    Ok(since.map(|since| Timestamp(since.as_secs() as i64, since.subsec_nanos().into())))
+}

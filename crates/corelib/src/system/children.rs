@@ -1,0 +1,183 @@
+//! Other programs: starting them, waiting for them and signalling them. `spawn.rb` reads the arguments.
+
+use std::io;
+
+use crate::io::failure::{OrRaise, errno};
+use crate::io::stream::Io;
+use crate::io::{Int, given, wait};
+use crate::os::children::{self, Launch};
+use crate::os::{self, Bytes};
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::PROCESS,
+    &[
+        method!("__launch", launch).singleton(),
+        method!("__signal", signal).singleton(),
+        method!("__times", times).singleton(),
+        method!("__set_status", set_status).singleton(),
+        method!("last_status", last_status).singleton(),
+        method!("wait", wait_for).module_function(),
+        method!("waitpid", wait_for).module_function(),
+        method!("ppid", parent_id).module_function(),
+        method!("getpgid", group_id).module_function(),
+        method!("uid", identity::<0>).module_function(),
+        method!("euid", identity::<1>).module_function(),
+        method!("gid", identity::<2>).module_function(),
+        method!("egid", identity::<3>).module_function(),
+        method!("groups", groups).module_function(),
+    ],
+)
+.constants(&[
+    constant!("WNOHANG", |_| Ok(libc::WNOHANG)),
+    constant!("WUNTRACED", |_| Ok(libc::WUNTRACED)),
+    ConstantRow::autoload(sym!("Status"), "inlay/process"),
+    ConstantRow::autoload(sym!("Tms"), "inlay/process"),
+])
+.globals(&[GlobalRow::new(sym!("$?")).computed(|cx| last_status(cx, Value::NIL)).read_only()]);
+
+/// A string that the system can take.
+struct Word(Bytes);
+
+impl<'s> FromValue<'s> for Word {
+    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
+        let bytes = cx.to_str(value)?.bytes(cx).to_vec();
+        if bytes.contains(&0) { Err(cx.argument_error("string contains null byte")) } else { Ok(Word(bytes)) }
+    }
+}
+
+fn pairs<'s>(cx: &Cx<'s>, hash: Hash<'s>) -> Vec<(Value<'s>, Value<'s>)> {
+    hash.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect()
+}
+
+/// The VM's variables, or none if `is_clean`, with `changes` made.
+fn environment<'s>(cx: &mut Cx<'s>, changes: Hash<'s>, is_clean: bool) -> Result<Vec<(Bytes, Bytes)>> {
+    let mut variables = if is_clean { Vec::new() } else { os::with_environment(cx, |pairs| pairs.clone()) };
+    for (name, value) in pairs(cx, changes) {
+        let Word(name) = Word::from_value(cx, name)?;
+        if name.contains(&b'=') {
+            let name = String::from_utf8_lossy(&name);
+            return Err(cx.argument_error(format!("environment name contains a equal : {name}")));
+        }
+        variables.retain(|pair| pair.0 != name);
+        if !value.is_nil() {
+            variables.push((name, Word::from_value(cx, value)?.0));
+        }
+    }
+    Ok(variables)
+}
+
+/// `Process.__launch([program, name, *arguments], variables, descriptors, **settings) -> pid`
+///
+/// `descriptors` has an IO, one of the VM's numbers or `nil` for each of the child's numbers.
+fn launch<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    words: Array<'s>,
+    variables: Hash<'s>,
+    descriptors: Hash<'s>,
+    settings: Keywords<'s>,
+) -> Result<i32> {
+    let [folder, group, is_clean, replaces] =
+        settings.take(cx, [sym!("chdir"), sym!("pgroup"), sym!("unsetenv_others"), sym!("replace")])?.map(given);
+    let words = words.to_vec(cx).into_iter().map(|word| Word::from_value(cx, word).map(|word| word.0));
+    let mut words = words.collect::<Result<Vec<_>>>()?;
+    let mut launch = Launch {
+        program: words.remove(0),
+        words,
+        environment: environment(cx, variables, is_clean.is_some_and(Value::is_truthy))?,
+        descriptors: Vec::new(),
+        folder: folder.map(|folder| Word::from_value(cx, folder)).transpose()?.map(|folder| folder.0),
+        group: group.map(|group| Int::from_value(cx, group)).transpose()?.map(|group| group.0),
+    };
+    for (number, source) in pairs(cx, descriptors) {
+        let Int(number) = Int::from_value(cx, number)?;
+        let source = given(Some(source)).map(|source| descriptor_for(cx, number, source)).transpose()?;
+        launch.descriptors.push((number, source));
+    }
+    os::flush_all(cx).or_raise(cx, "")?;
+    let outcome = match replaces {
+        Some(_) => children::exec(cx, &launch).map(|()| 0),
+        None => children::spawn(cx, &launch),
+    };
+    match (outcome, &launch.folder) {
+        (Err(error), _) if error.kind() == io::ErrorKind::Unsupported => Err(cx.not_implemented(error.to_string())),
+        (outcome @ Err(_), Some(folder)) if os::metadata(cx, folder).is_err() => outcome.or_raise(cx, folder),
+        (outcome, _) => outcome.or_raise(cx, &launch.program),
+    }
+}
+
+fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result<os::Descriptor> {
+    match Io::of(cx, source) {
+        Some(io) if number == 0 => io.unread(cx).and_then(|()| io.descriptor(cx)),
+        Some(io) => io.outlet(cx),
+        None => Int::from_value(cx, source).and_then(|Int(own)| os::descriptor(cx, own).or_raise(cx, "")),
+    }
+}
+
+/// `Process.__set_status(pid, bits) -> nil`, which sets `$?`. With no pid it clears it.
+fn set_status<'s>(cx: &mut Cx<'s>, _: Value<'s>, child: Value<'s>, bits: Value<'s>) -> Result<()> {
+    let status = if child.is_nil() {
+        child
+    } else {
+        let class = cx.module(class::PROCESS).constant(cx, sym!("Status"))?;
+        cx.call(class, sym!("new"), &[child, bits])?
+    };
+    cx.set_ivar(cx.current_fiber().root(cx), sym!("%last_status"), status)
+}
+
+/// `Process.last_status -> Process::Status or nil`, which each thread has its own of.
+fn last_status<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
+    Ok(cx.ivar(cx.current_fiber().root(cx), sym!("%last_status")))
+}
+
+/// `Process.wait(pid = -1, flags = 0) -> pid or nil`
+fn wait_for<'s>(cx: &mut Cx<'s>, this: Value<'s>, which: Option<Int>, flags: Option<Value<'s>>) -> Result<Option<i32>> {
+    let which = which.map_or(-1, |which| which.0);
+    let flags = given(flags).map_or(Ok(0), |flags| cx.to_i64(flags))? as i32;
+    let ended = wait::retrying(cx, |cx| {
+        let ended = children::try_wait(cx, which, flags & libc::WUNTRACED != 0).or_raise(cx, "")?;
+        Ok((ended.is_some() || flags & libc::WNOHANG != 0).then_some(ended))
+    })?;
+    let (child, bits) = ended.map_or((Value::NIL, Value::NIL), |(child, bits)| (child.into(), bits.into()));
+    set_status(cx, this, child, bits).map(|()| ended.map(|(child, _)| child))
+}
+
+/// Waits for `child`, unless someone else has, and sets `$?`.
+pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
+    let outcome = wait_for(cx, Value::NIL, Some(Int(child)), None);
+    outcome.map(drop).or_else(|error| cx.rescue(error, class::SYSTEM_CALL_ERROR).map(drop))
+}
+
+/// `Process.__signal(number, pid) -> nil`
+fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, Int(number): Int, Int(target): Int) -> Result<()> {
+    // The signal may end this very process.
+    os::flush_all(cx).or_raise(cx, "")?;
+    children::kill(cx, target, number).or_raise(cx, "")?;
+    super::signal::deliver(cx)
+}
+
+/// `Process.__times -> [user, system, children's user, children's system]`
+fn times<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<f64>> {
+    children::times().or_raise(cx, "times").map(Vec::from)
+}
+
+/// `Process.ppid -> Integer`
+fn parent_id<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i32> {
+    children::parent_id(cx).or_raise(cx, "getppid")
+}
+
+/// `Process.getpgid(pid) -> Integer`
+fn group_id<'s>(cx: &mut Cx<'s>, _: Value<'s>, Int(id): Int) -> Result<i32> {
+    if id < 0 { Err(errno(cx, libc::ESRCH, "")) } else { children::group_id(cx, id).or_raise(cx, "") }
+}
+
+/// `Process.uid -> Integer` and its like.
+fn identity<'s, const WHICH: usize>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<u32> {
+    os::identity(cx).or_raise(cx, "").map(|ids| ids[WHICH])
+}
+
+/// `Process.groups -> Array`
+fn groups<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<u32>> {
+    os::groups(cx).or_raise(cx, "getgroups")
+}
