@@ -5,6 +5,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use inlay_strings::Encoding;
+
 use crate::{Insn, Reg};
 
 /// An immutable slice that is either static or shared.
@@ -209,6 +211,30 @@ pub enum SourceEncoding {
     Utf8,
     UsAscii,
     Binary,
+    /// Any but those three.
+    Other(Encoding),
+}
+
+impl From<Encoding> for SourceEncoding {
+    fn from(encoding: Encoding) -> Self {
+        match encoding {
+            Encoding::UTF_8 => SourceEncoding::Utf8,
+            Encoding::US_ASCII => SourceEncoding::UsAscii,
+            Encoding::BINARY => SourceEncoding::Binary,
+            other => SourceEncoding::Other(other),
+        }
+    }
+}
+
+impl From<SourceEncoding> for Encoding {
+    fn from(encoding: SourceEncoding) -> Self {
+        match encoding {
+            SourceEncoding::Utf8 => Encoding::UTF_8,
+            SourceEncoding::UsAscii => Encoding::US_ASCII,
+            SourceEncoding::Binary => Encoding::BINARY,
+            SourceEncoding::Other(other) => other,
+        }
+    }
 }
 
 /// Where to go when the stack unwinds through instructions `start..end`.

@@ -320,7 +320,8 @@ opcodes! {
     /// `dst = src.to_s`, unless `src` is a String or another value that `Interpolate` prints itself.
     Stringify { dst: Reg, src: Reg, site: SiteId },
     /// `dst =` a new string of `count` parts from `first`, each a string literal or the result of `Stringify`.
-    Interpolate { dst: Reg, first: Reg, count: u16 },
+    /// Unless it `is_utf8`, it starts out in the encoding of the first part, which is a literal.
+    Interpolate { dst: Reg, first: Reg, count: u16, is_utf8: bool },
     /// `dst =` the symbol for the String `src`.
     Intern { dst: Reg, src: Reg },
 

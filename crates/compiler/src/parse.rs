@@ -1,5 +1,6 @@
 //! Runs Prism, on a stack that is large enough for the source.
 
+use inlay_strings::Encoding;
 use ruby_prism::{CommandLineFlag, Options, ProgramNode, Scope, ScopeForwardingFlag, Version};
 
 use crate::report::{Problem, report};
@@ -50,7 +51,7 @@ pub(crate) fn stack_is_low() -> bool {
 fn options(source: &Source<'_>) -> Options {
     let mut options = Options::default().version(Version::CRuby4_0).line(source.line);
     if source.encoding != SourceEncoding::Utf8 {
-        options = options.encoding(encoding_name(source.encoding));
+        options = options.encoding(Encoding::from(source.encoding).name());
     }
     if let Role::Eval(outer) = source.role {
         // Prism wants them outermost first, and takes the last as the scope of the source itself.
@@ -126,32 +127,20 @@ fn starts_with_logical_operator(newline: &[u8]) -> bool {
     [&b"&&"[..], b"||", b"and ", b"or "].iter().any(|operator| newline[1 + indent..].starts_with(operator))
 }
 
-pub(crate) fn encoding_name(encoding: SourceEncoding) -> &'static str {
-    match encoding {
-        SourceEncoding::Utf8 => "UTF-8",
-        SourceEncoding::UsAscii => "US-ASCII",
-        SourceEncoding::Binary => "ASCII-8BIT",
-    }
-}
-
-/// The name of the source's encoding, in capitals: from its magic comment if it has one.
-pub(crate) fn declared_encoding(source: &Source<'_>) -> String {
-    let mut lines = source.text.split(|&byte| byte == b'\n');
+/// The source's encoding: from its magic comment if it has one. Prism has refused a name that is not known.
+pub(crate) fn declared_encoding(source: &Source<'_>) -> SourceEncoding {
+    let unmarked = source.text.strip_prefix("\u{FEFF}".as_bytes());
+    let mut lines = unmarked.unwrap_or(source.text).split(|&byte| byte == b'\n');
     let line = lines.next().filter(|first| !first.starts_with(b"#!")).or_else(|| lines.next());
     let comment = line.map(<[u8]>::trim_ascii_start).filter(|line| line.starts_with(b"#"));
     let declared = comment.and_then(|comment| {
-        let comment = String::from_utf8_lossy(comment).to_ascii_uppercase();
-        let value = comment.split_once("CODING")?.1.trim_start().strip_prefix([':', '='])?.trim_start();
-        value.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').next().map(str::to_owned)
+        let comment = String::from_utf8_lossy(comment).to_ascii_lowercase();
+        let value = comment.split("coding").skip(1).find_map(|rest| rest.trim_start().strip_prefix([':', '=']))?;
+        let mut words = value.trim_start().split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
+        let name = words.find(|word| !word.is_empty())?;
+        // Emacs may add the style of line endings.
+        let bare = || ["-unix", "-dos", "-mac"].iter().find_map(|ending| name.strip_suffix(ending));
+        Encoding::named(name.as_bytes()).or_else(|| Encoding::named(bare()?.as_bytes()))
     });
-    declared.unwrap_or_else(|| encoding_name(source.encoding).to_owned())
-}
-
-/// The encoding that literals can be made in, given a name from [`declared_encoding`].
-pub(crate) fn literal_encoding(name: &str) -> Option<SourceEncoding> {
-    match name {
-        "BINARY" | "ASCII-8BIT" => Some(SourceEncoding::Binary),
-        "ASCII" | "US-ASCII" => Some(SourceEncoding::UsAscii),
-        _ => name.starts_with("UTF-8").then_some(SourceEncoding::Utf8),
-    }
+    declared.or(unmarked.map(|_| Encoding::UTF_8)).map_or(source.encoding, SourceEncoding::from)
 }

@@ -1,11 +1,17 @@
 //! From character indices to byte offsets and back.
 //!
-//! One-byte text needs no search. A spilled string remembers its last position and its end, so walking it in either
-//! direction is linear overall; an embedded one is short enough to count each time.
+//! One-byte text needs no search. A spilled string remembers its last position and its end, so walking it is
+//! linear overall: forwards in any encoding, and in UTF-8 also backwards or while it is edited. An embedded one is
+//! short enough to count each time.
 
-use crate::encoding::Validity;
+use std::ops::Range;
+
+use crate::encoding::{Encoding, Validity};
 use crate::spill::Position;
 use crate::string::HeapString;
+
+/// How far into a shared piece to look for a character that shows it is not all ASCII.
+const SAMPLE: usize = 2048;
 
 fn starts_character(byte: u8) -> bool {
     byte & 0xC0 != 0x80
@@ -43,6 +49,52 @@ impl HeapString<'_> {
         if self.is_single_byte() { offset } else { self.seek_byte(offset) }
     }
 
+    fn is_valid_utf8(&self) -> bool {
+        self.encoding() == Encoding::UTF_8 && self.validity() == Validity::Valid
+    }
+
+    /// Whether `range` is known to be whole characters of UTF-8 text that is not all ASCII.
+    fn cuts_utf8_cleanly(&self, range: &Range<usize>) -> bool {
+        let is_boundary = |offset| self.bytes().get(offset).is_none_or(|&byte| starts_character(byte));
+        self.encoding() == Encoding::UTF_8
+            && self.known_validity() == Some(Validity::Valid)
+            && is_boundary(range.start)
+            && is_boundary(range.end)
+    }
+
+    /// Takes over what is known of `range` of `source`, whose bytes this new string shares.
+    #[inline(never)]
+    pub(crate) fn learn_from(&self, source: &HeapString<'_>, range: Range<usize>) {
+        if let Some(spill) = source.spill().filter(|_| range.len() == source.len()) {
+            self.move_cursor(spill.cursor.get());
+            self.spill().inspect(|own| own.end.set(spill.end.get()));
+        } else if source.cuts_utf8_cleanly(&range) && !self.bytes()[..self.len().min(SAMPLE)].is_ascii() {
+            self.set_validity(Some(Validity::Valid));
+        }
+    }
+
+    /// The cursor and the end as they will be once `range` is replaced with `bytes`, if the text stays valid UTF-8.
+    #[inline(never)]
+    pub(crate) fn positions_after(
+        &self,
+        range: &Range<usize>,
+        bytes: &[u8],
+        validity: Option<Validity>,
+    ) -> Option<(Position, Position)> {
+        let is_text = matches!(validity, Some(Validity::Ascii | Validity::Valid));
+        (is_text && !self.is_embedded() && self.cuts_utf8_cleanly(range)).then(|| {
+            let chars = self.count_to_end() - count_characters(&self.bytes()[range.clone()]) + count_characters(bytes);
+            let cursor = Position { chars: self.seek_byte(range.start), bytes: range.start };
+            (cursor, Position { chars, bytes: self.len() - range.len() + bytes.len() })
+        })
+    }
+
+    pub(crate) fn restore_positions(&self, cursor: Position, end: Position) {
+        self.set_validity(Some(if end.chars == end.bytes { Validity::Ascii } else { Validity::Valid }));
+        self.move_cursor(cursor);
+        self.spill().inspect(|spill| spill.end.set(end));
+    }
+
     fn cursor(&self) -> Position {
         self.spill().map(|spill| spill.cursor.get()).unwrap_or_default()
     }
@@ -54,7 +106,7 @@ impl HeapString<'_> {
     fn count_to_end(&self) -> usize {
         let known = self.spill().map(|spill| spill.end.get()).unwrap_or_default();
         let rest = &self.bytes()[known.bytes..];
-        let valid = self.validity() == Validity::Valid;
+        let valid = self.is_valid_utf8();
         let chars = known.chars + if valid { count_characters(rest) } else { self.encoding().chars(rest).count() };
         self.spill().inspect(|spill| spill.end.set(Position { chars, bytes: self.len() }));
         chars
@@ -62,13 +114,13 @@ impl HeapString<'_> {
 
     fn seek_character(&self, index: usize) -> Option<usize> {
         let (bytes, mut at) = (self.bytes(), self.cursor());
-        if index < at.chars && (index < at.chars / 2 || self.validity() == Validity::Broken) {
+        if index < at.chars && (index < at.chars / 2 || !self.is_valid_utf8()) {
             at = Position::default();
         }
         if let Some(end) = self.spill().map(|spill| spill.end.get())
             && end.chars > at.chars
             && index > at.chars.midpoint(end.chars)
-            && self.validity() == Validity::Valid
+            && self.is_valid_utf8()
         {
             at = end;
         }
@@ -85,7 +137,7 @@ impl HeapString<'_> {
 
     fn seek_byte(&self, offset: usize) -> usize {
         let (bytes, mut at) = (self.bytes(), self.cursor());
-        if self.validity() == Validity::Valid {
+        if self.is_valid_utf8() {
             let offset = offset + bytes[offset..].iter().take_while(|&&byte| !starts_character(byte)).count();
             let between = count_characters(&bytes[offset.min(at.bytes)..offset.max(at.bytes)]);
             at = Position {

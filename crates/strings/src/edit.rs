@@ -13,7 +13,7 @@ impl HeapString<'_> {
     /// Adds `bytes` at the end. `validity` is what the caller knows of them, in this string's encoding.
     #[inline]
     pub fn append(&mut self, bytes: &[u8], validity: Option<Validity>) {
-        if validity != Some(Validity::Ascii) || !self.try_append_ascii(bytes) {
+        if validity != Some(Validity::Ascii) || !self.encoding().is_common() || !self.try_append_ascii(bytes) {
             self.append_any(bytes, validity);
         }
     }
@@ -43,6 +43,7 @@ impl HeapString<'_> {
             copy_bytes(bytes, self.start().add(len));
             self.set_len(len + bytes.len());
         }
+        let validity = validity.filter(|&known| known != Validity::Ascii || self.encoding().is_ascii_compatible());
         match (Validity::join(self.known_validity(), validity), self.spill()) {
             // Positions in valid text still hold, so a string that is indexed as it grows is not counted again.
             (Some(Validity::Valid), Some(_)) => self.set_validity(Some(Validity::Valid)),
@@ -60,6 +61,7 @@ impl HeapString<'_> {
         assert!(range.start <= range.end && range.end <= len, "the range is outside the string");
         let new_len = len - range.len() + bytes.len();
         let stays_ascii = Validity::join(self.known_validity(), validity) == Some(Validity::Ascii);
+        let positions = if stays_ascii { None } else { self.positions_after(&range, bytes, validity) };
         self.make_room(len.max(new_len));
         // SAFETY: there is room for the old bytes and the new, and `bytes` are not this string's own.
         unsafe {
@@ -73,6 +75,9 @@ impl HeapString<'_> {
         self.forget_content(stays_ascii.then_some(Validity::Ascii));
         if new_len < len {
             self.give_back_slack();
+        }
+        if let Some((cursor, end)) = positions {
+            self.restore_positions(cursor, end);
         }
     }
 

@@ -49,7 +49,13 @@ impl<'h> HeapString<'h> {
     /// must not be used after a collection that frees or moves it. The same holds for every constructor.
     #[inline]
     pub unsafe fn with_capacity(heap: &'h Heap, tag: u64, encoding: Encoding, capacity: usize) -> Self {
-        let header = tag | u64::from(encoding.0) << ENCODING_SHIFT | (Validity::Ascii as u64) << VALIDITY_SHIFT;
+        let validity = if encoding.is_ascii_compatible() { Validity::Ascii } else { Validity::Valid };
+        HeapString::allocate(heap, tag | (validity as u64) << VALIDITY_SHIFT, encoding, capacity)
+    }
+
+    #[inline]
+    fn allocate(heap: &'h Heap, tag: u64, encoding: Encoding, capacity: usize) -> Self {
+        let header = tag | u64::from(encoding.0) << ENCODING_SHIFT;
         match heap.size_classes().fitting(capacity.saturating_add(8)) {
             Some(class) => HeapString { heap, slot: heap.allocate(class, header) },
             None => HeapString::spilled(heap, header, Spill::with_capacity(capacity)),
@@ -71,7 +77,7 @@ impl<'h> HeapString<'h> {
         let len = parts.iter().fold(0, |len: usize, part| len.saturating_add(part.len()));
         // SAFETY: the caller makes the constructor's promises, and the parts fill the new string exactly.
         unsafe {
-            let mut string = HeapString::with_capacity(heap, tag, encoding, len);
+            let mut string = HeapString::allocate(heap, tag, encoding, len);
             let mut end = string.start();
             for part in parts {
                 copy_bytes(part, end);
@@ -100,6 +106,7 @@ impl<'h> HeapString<'h> {
                 let header = tag | self.header() & ENCODING;
                 let piece = HeapString::spilled(self.heap, header, spill.view(range.start, bytes.len()));
                 piece.set_validity(validity);
+                piece.learn_from(self, range);
                 piece
             }
             // SAFETY: the caller makes the constructor's promises.
@@ -159,7 +166,9 @@ impl<'h> HeapString<'h> {
     /// Reads the same bytes in another encoding.
     pub fn set_encoding(&mut self, encoding: Encoding) {
         self.set_bits(ENCODING, u64::from(encoding.0) << ENCODING_SHIFT);
-        self.forget_content(self.known_validity().filter(|&validity| validity == Validity::Ascii));
+        self.forget_content(
+            self.known_validity().filter(|&validity| validity == Validity::Ascii && encoding.is_ascii_compatible()),
+        );
     }
 
     /// The validity, if it is cached.

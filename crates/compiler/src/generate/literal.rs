@@ -1,6 +1,7 @@
 //! Numbers, strings, symbols and regular expressions.
 
-use ruby_prism::{Integer, MatchWriteNode, Node, NodeList, StringNode};
+use inlay_strings::Encoding;
+use ruby_prism::{Integer, MatchWriteNode, Node, NodeList, StringNode, SymbolNode};
 
 use super::collection::CHUNK;
 use super::{Generator, SELF};
@@ -11,9 +12,8 @@ use crate::{CallStyle, Insn, Literal, Reg, SourceEncoding};
 struct RegexpOptions {
     /// As `Regexp#options` gives them.
     flags: i32,
-    is_utf8: bool,
-    /// The encoding that `e` or `s` asks for.
-    legacy_encoding: Option<&'static str>,
+    /// The name of the encoding that `u`, `e` or `s` asks for.
+    encoding: Option<&'static str>,
 }
 
 /// The options of any of Prism's four regular expression nodes.
@@ -25,8 +25,9 @@ macro_rules! regexp_options {
                 | i32::from($node.is_multi_line()) << 2
                 | i32::from($node.is_utf_8() || $node.is_euc_jp() || $node.is_windows_31j()) << 4
                 | i32::from($node.is_ascii_8bit()) << 5,
-            is_utf8: $node.is_utf_8(),
-            legacy_encoding: $node.is_euc_jp().then_some("EUC-JP").or($node.is_windows_31j().then_some("Windows-31J")),
+            encoding: [($node.is_utf_8(), "UTF-8"), ($node.is_euc_jp(), "EUC-JP"), ($node.is_windows_31j(), "CP932")]
+                .into_iter()
+                .find_map(|(is_asked, name)| is_asked.then_some(name)),
         }
     };
 }
@@ -58,7 +59,7 @@ impl<'a> Generator<'a> {
             as_false_node(_) => self.emit(Insn::LoadBool { dst, value: false }),
             as_integer_node(integer) => self.integer(&integer.value(), dst),
             as_float_node(float) => self.load_literal(dst, Literal::Float(float.value().to_bits())),
-            as_symbol_node(symbol) => self.load_symbol(dst, symbol.unescaped()),
+            as_symbol_node(symbol) => self.symbol(&symbol, dst),
             as_string_node(string) => self.string(&string, string.is_frozen(), dst),
             as_interpolated_string_node(string) => self.interpolated_string(&string.parts(), string.is_frozen(), dst),
             as_interpolated_symbol_node(symbol) => {
@@ -89,7 +90,7 @@ impl<'a> Generator<'a> {
                 self.load_string(Literal::String(self.file.clone(), SourceEncoding::Utf8), file.is_frozen(), dst)
             },
             as_source_encoding_node(_) => {
-                let name = self.encoding.map(crate::parse::encoding_name).unwrap_or(&self.encoding_name).to_owned();
+                let name = Encoding::from(self.encoding).name();
                 self.internal_call("__encoding", dst, |this| _ = this.symbol_temp(name.as_bytes()));
             },
             _ => return self.regexp_literal(node, dst),
@@ -132,22 +133,27 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn string_encoding(&mut self, bytes: &[u8], is_utf8: bool, is_binary: bool) -> SourceEncoding {
+    fn string_encoding(&self, bytes: &[u8], is_utf8: bool, is_binary: bool) -> SourceEncoding {
         match self.encoding {
             _ if is_utf8 => SourceEncoding::Utf8,
             _ if is_binary => SourceEncoding::Binary,
-            Some(SourceEncoding::UsAscii) if !bytes.is_ascii() => SourceEncoding::Binary,
-            Some(encoding) => encoding,
-            None => {
-                if !bytes.is_ascii() {
-                    self.fail(format!("literals in {} are not supported", self.encoding_name));
-                }
-                SourceEncoding::UsAscii
+            SourceEncoding::UsAscii if !bytes.is_ascii() => SourceEncoding::Binary,
+            encoding => encoding,
+        }
+    }
+
+    fn symbol(&mut self, symbol: &SymbolNode<'a>, dst: Reg) {
+        let name = symbol.unescaped();
+        match self.string_encoding(name, symbol.is_forced_utf8_encoding(), symbol.is_forced_binary_encoding()) {
+            encoding if encoding == SourceEncoding::Utf8 || name.is_ascii() => self.load_symbol(dst, name),
+            encoding => {
+                self.load_frozen_string(dst, name, encoding);
+                self.emit(Insn::Intern { dst, src: dst });
             }
         }
     }
 
-    fn encoding_of(&mut self, string: &StringNode<'a>) -> SourceEncoding {
+    fn encoding_of(&self, string: &StringNode<'a>) -> SourceEncoding {
         self.string_encoding(string.unescaped(), string.is_forced_utf8_encoding(), string.is_forced_binary_encoding())
     }
 
@@ -195,18 +201,17 @@ impl<'a> Generator<'a> {
         if let [Part::Text(bytes, encoding)] = &parts[..] {
             return self.load_string(Literal::String(bytes.clone().into(), *encoding), is_frozen, dst);
         }
-        // The result takes its encoding from the first part, and is UTF-8 if that is not a literal.
-        if let (Some(Part::Code(_)), Some(encoding)) =
-            (parts.first(), self.encoding.filter(|&known| known != SourceEncoding::Utf8))
-        {
-            parts.insert(0, Part::Text(Vec::new(), encoding));
+        // Other than in UTF-8, the result takes its encoding from the first part.
+        let is_utf8 = self.encoding == SourceEncoding::Utf8;
+        if !is_utf8 && !matches!(parts.first(), Some(Part::Text(..))) {
+            parts.insert(0, Part::Text(Vec::new(), self.encoding));
         }
         let top = self.body.top;
         let first = self.window(dst);
         let mut count = 0;
         for part in &parts {
             if usize::from(count) == CHUNK {
-                self.emit(Insn::Interpolate { dst: first, first, count });
+                self.emit(Insn::Interpolate { dst: first, first, count, is_utf8 });
                 self.free_above(first);
                 count = 1;
             }
@@ -221,7 +226,7 @@ impl<'a> Generator<'a> {
             }
             count += 1;
         }
-        self.emit(Insn::Interpolate { dst, first, count });
+        self.emit(Insn::Interpolate { dst, first, count, is_utf8 });
         self.body.top = top;
     }
 
@@ -234,20 +239,16 @@ impl<'a> Generator<'a> {
     }
 
     fn regexp(&mut self, options: RegexpOptions, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
-        if let Some(name) = options.legacy_encoding {
-            // This raises unless the core library has that encoding.
-            let unused = self.temp();
-            self.internal_call("__encoding", unused, |this| _ = this.symbol_temp(name.as_bytes()));
-        }
+        let asked = options.encoding.and_then(|name| Encoding::named(name.as_bytes()));
         self.internal_call("__regexp", dst, |this| {
             let text = this.temp();
             source(this, text);
-            this.int_temp(options.flags);
+            this.int_temp(options.flags | asked.map_or(0, |encoding| encoding.index() as i32) << 8);
         });
     }
 
     fn static_regexp(&mut self, source: &[u8], options: RegexpOptions, dst: Reg) {
-        let encoding = self.string_encoding(source, options.is_utf8, false);
+        let encoding = self.string_encoding(source, false, false);
         self.once(dst, |this| this.regexp(options, dst, |this, text| this.load_frozen_string(text, source, encoding)));
     }
 

@@ -57,9 +57,8 @@ pub(crate) struct Generator<'a> {
     role: Role<'a>,
     file: Text,
     builtin: bool,
-    encoding_name: String,
-    /// `None` for an encoding that only ASCII literals can be written in.
-    encoding: Option<SourceEncoding>,
+    /// The encoding of the literals being compiled.
+    encoding: SourceEncoding,
     /// The body being generated.
     body: Body<'a>,
     /// The bodies around it, outermost first. Those around an `eval` have locals and no code.
@@ -76,7 +75,6 @@ pub(crate) struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     pub fn new(source: &Source<'a>, builtin: bool) -> Self {
-        let encoding_name = parse::declared_encoding(source);
         let mut outer: Vec<_> = match source.role {
             Role::Eval(scopes) => scopes.iter().rev().map(|code| Body::around_eval(code)).collect(),
             Role::Main | Role::Required => Vec::new(),
@@ -85,8 +83,7 @@ impl<'a> Generator<'a> {
             role: source.role,
             file: source.file.as_bytes().to_vec().into(),
             builtin,
-            encoding: parse::literal_encoding(&encoding_name),
-            encoding_name,
+            encoding: parse::declared_encoding(source),
             body: outer.pop().unwrap_or_else(|| Body::new(crate::CodeKind::File, Text::default(), source.line)),
             outer,
             line: source.line,

@@ -1,11 +1,25 @@
 //! `Encoding`: an object for each encoding that strings can have, and their names.
 
-mod transcode;
+mod codec;
+mod constants;
+mod converter;
+mod encode;
+mod errors;
+#[cfg_attr(not(feature = "encodings"), path = "no_legacy.rs")]
+mod legacy;
+mod options;
+mod repair;
+mod stream;
+mod transcoder;
+
+pub use codec::{Codec, unicode_bytes, unicode_text};
+pub use converter::load as load_converter;
+pub use encode::convert;
 
 use crate::prelude::*;
 use crate::regexp::Regexp;
 
-pub static TOPICS: &[&Topic] = &[&METHODS, &LITERALS, &transcode::METHODS];
+pub static TOPICS: &[&Topic] = &[&METHODS, &LITERALS, &constants::CONSTANTS, &encode::METHODS, &repair::METHODS];
 
 static METHODS: Topic = Topic::new(
     class::ENCODING,
@@ -23,30 +37,16 @@ static METHODS: Topic = Topic::new(
         method!("name", name),
         method!("to_s", name),
         method!("names", names),
+        MethodRow::undefined(sym!("clone")),
+        method!("_dump", dump),
+        method!("_load", load).singleton(),
         method!("inspect", inspect),
         method!("dummy?", is_dummy),
         method!("ascii_compatible?", is_ascii_compatible),
     ],
-)
-.constants(&[
-    constant!("UTF_8", |cx| object(cx, Encoding::UTF_8)),
-    constant!("CP65001", |cx| object(cx, Encoding::UTF_8)),
-    constant!("US_ASCII", |cx| object(cx, Encoding::US_ASCII)),
-    constant!("ASCII", |cx| object(cx, Encoding::US_ASCII)),
-    constant!("ANSI_X3_4_1968", |cx| object(cx, Encoding::US_ASCII)),
-    constant!("ASCII_8BIT", |cx| object(cx, Encoding::BINARY)),
-    constant!("BINARY", |cx| object(cx, Encoding::BINARY)),
-]);
+);
 
 static LITERALS: Topic = Topic::new(class::BASIC_OBJECT, &[method!("__encoding", source_encoding)]);
-
-const ALIASES: [(&str, Encoding); 5] = [
-    ("BINARY", Encoding::BINARY),
-    ("CP65001", Encoding::UTF_8),
-    ("ASCII", Encoding::US_ASCII),
-    ("ANSI_X3.4-1968", Encoding::US_ASCII),
-    ("646", Encoding::US_ASCII),
-];
 
 /// Inlay takes every locale to be UTF-8.
 const LOCALE: Encoding = Encoding::UTF_8;
@@ -68,11 +68,18 @@ pub fn defaults(cx: &Cx<'_>) -> Defaults {
     *cx.state::<Defaults>()
 }
 
+/// The encoding in which `inspect` writes.
+pub fn for_display(cx: &Cx<'_>) -> Encoding {
+    let Defaults { external, internal } = defaults(cx);
+    Some(internal.unwrap_or(external)).filter(|encoding| encoding.is_ascii_compatible()).unwrap_or(Encoding::US_ASCII)
+}
+
 /// Every other name for an encoding, including those that follow the defaults.
 fn all_aliases(cx: &Cx<'_>) -> impl Iterator<Item = (&'static str, Encoding)> + use<> {
     let Defaults { external, internal } = defaults(cx);
     let changing = [("locale", LOCALE), ("external", external), ("filesystem", external)];
-    ALIASES.into_iter().chain(changing).chain(internal.map(|internal| ("internal", internal)))
+    let fixed = Encoding::ALL.iter().flat_map(|&encoding| encoding.aliases().iter().map(move |&name| (name, encoding)));
+    fixed.chain(changing).chain(internal.map(|internal| ("internal", internal)))
 }
 
 fn own_names() -> impl Iterator<Item = (&'static str, Encoding)> {
@@ -85,7 +92,7 @@ fn look_up(mut names: impl Iterator<Item = (&'static str, Encoding)>, name: &[u8
 
 /// The encoding with this name or fixed alias, in any case.
 pub fn named(name: &[u8]) -> Option<Encoding> {
-    look_up(own_names().chain(ALIASES), name)
+    Encoding::named(name)
 }
 
 /// How messages name an encoding.
@@ -103,29 +110,38 @@ pub fn incompatible(cx: &Cx<'_>, left: Encoding, right: Encoding) -> Error {
 
 /// The encoding of two strings joined, if they can be.
 pub fn common(cx: &Cx<'_>, left: Str<'_>, right: Str<'_>) -> Option<Encoding> {
-    if left.encoding(cx) == right.encoding(cx) || right.is_ascii(cx) {
-        Some(left.encoding(cx))
-    } else {
-        left.is_ascii(cx).then(|| right.encoding(cx))
+    left.try_compatible_encoding(cx, right)
+}
+
+/// Refuses text that a reader of ASCII would misread.
+#[inline]
+pub fn require_ascii_compatible(cx: &Cx<'_>, text: Str<'_>) -> Result<()> {
+    match text.encoding(cx) {
+        encoding if encoding.is_ascii_compatible() => Ok(()),
+        other => Err(cx.error(class::COMPATIBILITY_ERROR, format!("ASCII incompatible encoding: {}", other.name()))),
     }
+}
+
+/// Refuses a string that is not read as characters.
+#[inline]
+pub fn require_characters(cx: &Cx<'_>, encoding: Encoding) -> Result<()> {
+    if encoding.is_ascii_compatible() || !encoding.is_dummy() {
+        return Ok(());
+    }
+    Err(cx.error(class::COMPATIBILITY_ERROR, format!("incompatible encoding with this operation: {}", encoding.name())))
 }
 
 /// The one object for `encoding`.
 pub fn object<'s>(cx: &mut Cx<'s>, encoding: Encoding) -> Result<Value<'s>> {
-    let known = cx.registered(sym!("%encodings")).as_array().and_then(|all| all.get(cx, encoding.index()));
-    if let Some(object) = known {
+    let all = cx.registered(sym!("%encodings")).as_array().map_or_else(|| cx.array(&[]), Ok)?;
+    if let Some(object) = all.get(cx, encoding.index()).filter(|object| !object.is_nil()) {
         return Ok(object);
     }
-    let mut all = Vec::new();
-    for &encoding in Encoding::ALL {
-        let name = frozen_name(cx, encoding.name())?;
-        let object = cx.record(class::ENCODING, &[name], encoding)?.value();
-        cx.freeze(object);
-        all.push(object);
-    }
-    let instances = cx.array(&all)?;
-    cx.register(sym!("%encodings"), instances);
-    Ok(all[encoding.index()])
+    let name = frozen_name(cx, encoding.name())?;
+    let object = cx.record(class::ENCODING, &[name], encoding)?.value();
+    cx.freeze(object);
+    cx.register(sym!("%encodings"), all);
+    all.set(cx, encoding.index(), object).map(|()| object)
 }
 
 fn frozen_name<'s>(cx: &mut Cx<'s>, name: &str) -> Result<Value<'s>> {
@@ -144,7 +160,15 @@ fn resolve(cx: &mut Cx<'_>, value: Value<'_>) -> Result<std::result::Result<Enco
         return Ok(Ok(encoding));
     }
     let name = cx.to_str(value)?;
-    Ok(look_up(own_names().chain(all_aliases(cx)), name.bytes(cx)).ok_or_else(|| name.text(cx).into_owned()))
+    if !name.encoding(cx).is_ascii_compatible() {
+        return Err(cx.argument_error("invalid encoding name (non ASCII)"));
+    }
+    if name.bytes(cx).contains(&0) {
+        return Err(cx.argument_error("invalid encoding name (NUL byte)"));
+    }
+    Ok(named(name.bytes(cx))
+        .or_else(|| look_up(all_aliases(cx), name.bytes(cx)))
+        .ok_or_else(|| name.text(cx).into_owned()))
 }
 
 /// The encoding that an object or a name stands for.
@@ -159,8 +183,7 @@ fn name_array<'s>(cx: &mut Cx<'s>, names: impl Iterator<Item = (&'static str, En
 
 /// `__encoding(name) -> Encoding`: the value of `__ENCODING__`.
 fn source_encoding<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Sym) -> Result<Value<'s>> {
-    let encoding = named(cx.sym_name(name));
-    let encoding = encoding.ok_or_else(|| cx.not_implemented(format!("the encoding {}", cx.sym_text(name))))?;
+    let encoding = from_value(cx, cx.sym_string(name)?.value())?;
     object(cx, encoding)
 }
 
@@ -172,7 +195,8 @@ fn list<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
 
 /// `Encoding.name_list -> Array`
 fn name_list<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
-    name_array(cx, own_names().chain(all_aliases(cx)))
+    let unset = defaults(cx).internal.is_none().then_some(("internal", LOCALE));
+    name_array(cx, own_names().chain(all_aliases(cx)).chain(unset))
 }
 
 /// `Encoding.aliases -> Hash`
@@ -197,7 +221,7 @@ fn find<'s>(cx: &mut Cx<'s>, class: Value<'s>, name: Value<'s>) -> Result<Value<
 fn encoding_of(cx: &Cx<'_>, value: Value<'_>) -> Option<Encoding> {
     match value.unpack() {
         Unpacked::Str(string) => Some(string.encoding(cx)),
-        Unpacked::Sym(name) => Some(if cx.sym_name(name).is_ascii() { Encoding::US_ASCII } else { Encoding::UTF_8 }),
+        Unpacked::Sym(name) => Some(cx.sym_encoding(name)),
         _ => Regexp::of(cx, value).map(|regexp| regexp.encoding(cx)).or_else(|| of_object(cx, value)),
     }
 }
@@ -208,6 +232,7 @@ fn compatible<'s>(cx: &mut Cx<'s>, _: Value<'s>, left: Value<'s>, right: Value<'
     let encoding = match (left.as_str(), right.as_str()) {
         (Some(left), Some(right)) => common(cx, left, right),
         (_, Some(right)) if right.is_empty(cx) => Some(first),
+        _ if first != second && !(first.is_ascii_compatible() && second.is_ascii_compatible()) => None,
         (_, None) if second == Encoding::US_ASCII => Some(first),
         (None, _) if first == Encoding::US_ASCII => Some(second),
         (Some(left), None) if left.is_ascii(cx) => Some(second),
@@ -263,15 +288,28 @@ fn names<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Array<'s>> {
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
     let encoding = from_value(cx, this)?;
-    cx.string_in(Encoding::US_ASCII, format!("#<Encoding:{}>", label(encoding)))
+    cx.string_in(
+        Encoding::US_ASCII,
+        format!("#<Encoding:{}{}>", label(encoding), if encoding.is_dummy() { " (dummy)" } else { "" }),
+    )
 }
 
-/// `dummy? -> false`, for each of the encodings that there are.
-fn is_dummy<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
-    Ok(false)
+/// `dummy? -> true or false`
+fn is_dummy<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+    from_value(cx, this).map(Encoding::is_dummy)
 }
 
-/// `ascii_compatible? -> true`, for each of the encodings that there are.
-fn is_ascii_compatible<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
-    Ok(true)
+/// `ascii_compatible? -> true or false`
+fn is_ascii_compatible<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+    from_value(cx, this).map(Encoding::is_ascii_compatible)
+}
+
+/// `_dump(depth = nil) -> String`, for `Marshal`.
+fn dump<'s>(cx: &mut Cx<'s>, this: Record<'s>, _: Option<Value<'s>>) -> Result<Value<'s>> {
+    name(cx, this)
+}
+
+/// `Encoding._load(name) -> name`. `Marshal` finds the encoding from the name's own.
+fn load<'s>(_: &mut Cx<'s>, _: Value<'s>, name: Value<'s>) -> Result<Value<'s>> {
+    Ok(name)
 }

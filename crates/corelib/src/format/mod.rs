@@ -36,6 +36,7 @@ fn percent<'s>(cx: &mut Cx<'s>, this: Str<'s>, value: Value<'s>) -> Result<Str<'
 
 /// Fills in the directives of `template`.
 pub fn format<'s>(cx: &mut Cx<'s>, template: Str<'_>, values: &[Value<'s>]) -> Result<Str<'s>> {
+    crate::encoding::require_ascii_compatible(cx, template)?;
     let (encoding, template) = (template.encoding(cx), Buffer::from_slice(template.bytes(cx)));
     let (mut out, mut arguments) = (Builder::new(encoding), Arguments::new(values));
     let mut rest = &template[..];

@@ -124,8 +124,8 @@ fn chr<'s>(cx: &mut Cx<'s>, this: Int<'s>, encoding: Option<Value<'s>>) -> Resul
     let mut bytes = Default::default();
     match push_code_point(&mut bytes, encoding, code) {
         Some(()) => cx.string_in(encoding, bytes),
-        None if encoding == Encoding::UTF_8 && code <= i32::MAX as u32 => {
-            Err(cx.range_error(format!("invalid codepoint 0x{code:X} in UTF-8")))
+        None if !encoding.is_single_byte() && code <= i32::MAX as u32 => {
+            Err(cx.range_error(format!("invalid codepoint 0x{code:X} in {}", encoding.name())))
         }
         None => Err(out_of_range(cx)),
     }

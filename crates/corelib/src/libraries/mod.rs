@@ -17,6 +17,7 @@ type Install = fn(&mut Cx<'_>) -> Result<()>;
 #[rustfmt::skip]
 static NATIVE: &[(&str, Install)] = &[
     ("cgi/escape", escape::load_cgi),
+    ("encoding/converter", crate::encoding::load_converter),
     ("erb/escape", escape::load_erb),
     ("etc", system::install_etc),
     ("fcntl", system::install_fcntl),

@@ -1,20 +1,18 @@
-//! The regular expression engine. This is the only module that names ferroni.
+//! The regular expression engine. Only this module and `charset` name ferroni.
 //!
 //! It backtracks without memoising and cannot poll, so `metered` gives it a little work at a time. To bound the stack
 //! that compiling takes, it refuses a pattern of more than [`MOST_TERMS`] terms or 128 nested groups.
 
 use std::time::Duration;
 
-use ferroni::encodings::ascii::ONIG_ENCODING_ASCII;
-use ferroni::encodings::utf8::ONIG_ENCODING_UTF8;
 use ferroni::error::RegexError;
 use ferroni::oniguruma::{self as onig, OnigRegion, OnigSyntaxType, RegexType};
-use ferroni::regenc::OnigEncoding;
 use ferroni::regsyntax::OnigSyntaxRuby;
 use ferroni::{regcomp, regexec, regparse};
 
 use super::groups::Groups;
-use super::option;
+use super::{charset, option};
+use crate::prelude::Encoding;
 
 /// Ruby's syntax, plus the `(?P)` option that the translation of `(?a)` needs.
 static SYNTAX: OnigSyntaxType = OnigSyntaxType {
@@ -42,13 +40,6 @@ pub enum Search {
     Backward(usize),
     /// Only here.
     At(usize),
-}
-
-/// What a character is, to a program.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Charset {
-    Utf8,
-    Bytes,
 }
 
 /// What one run of the engine may use.
@@ -90,7 +81,7 @@ pub struct NamedGroup {
 /// A compiled pattern.
 pub struct Program {
     code: RegexType,
-    charset: Charset,
+    charset: Encoding,
     /// Whether it may have `\G`, which matches where the search started.
     sees_search_start: bool,
 }
@@ -104,15 +95,12 @@ fn describe(error: RegexError) -> String {
 
 impl Program {
     /// Compiles a translated pattern, or says what is wrong with it.
-    pub fn new(pattern: &[u8], options: u8, charset: Charset) -> Result<Self, String> {
+    pub fn new(pattern: &[u8], options: u8, charset: Encoding) -> Result<Self, String> {
         let mut flags = onig::ONIG_OPTION_NONE;
         flags.set(onig::ONIG_OPTION_IGNORECASE, options & option::IGNORECASE != 0);
         flags.set(onig::ONIG_OPTION_EXTEND, options & option::EXTENDED != 0);
         flags.set(onig::ONIG_OPTION_MULTILINE, options & option::MULTILINE != 0);
-        let encoding: OnigEncoding = match charset {
-            Charset::Utf8 => &ONIG_ENCODING_UTF8,
-            Charset::Bytes => &ONIG_ENCODING_ASCII,
-        };
+        let encoding = charset::for_engine(charset);
         let compile = || regcomp::onig_new(pattern, flags, encoding, &SYNTAX).map_err(describe);
         let code = if pattern.len() < LONG_PATTERN {
             compile()?
@@ -135,13 +123,19 @@ impl Program {
         groups
     }
 
+    /// Whether the engine can find the starts to try. It skips ahead by bytes, which may land inside a character.
+    #[inline]
+    pub fn can_skip(&self) -> bool {
+        crate::string::text::is_searchable_as_bytes(self.charset)
+    }
+
     pub fn sees_search_start(&self) -> bool {
         self.sees_search_start
     }
 
     /// Whether a character of `text` starts, or it ends, at `offset`.
     pub fn is_boundary(&self, text: &[u8], offset: usize) -> bool {
-        self.charset == Charset::Bytes || !matches!(text.get(offset), Some(0x80..=0xBF))
+        self.charset.char_start(text, offset) == offset
     }
 
     /// Searches `text`, which must be valid in the program's charset, and leaves the groups in `scratch`. Without

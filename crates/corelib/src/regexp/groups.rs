@@ -27,6 +27,11 @@ impl Groups {
         }
     }
 
+    pub(super) fn map_offsets(&self, change: impl Fn(usize) -> usize) -> Self {
+        let place = |offset: isize| usize::try_from(offset).map_or(offset, |offset| change(offset).cast_signed());
+        Self(self.0.iter().map(|&(start, end)| (place(start), place(end))).collect())
+    }
+
     /// The number of groups, counting the whole match.
     #[inline]
     pub fn count(&self) -> usize {

@@ -209,7 +209,8 @@ fn captures<'s>(cx: &mut Cx<'s>, this: MatchData<'s>) -> Result<Array<'s>> {
 fn capture_table<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, symbolize: bool) -> Result<Hash<'s>> {
     let table = cx.hash()?;
     for (name, text) in this.named_texts(cx)? {
-        let key = if symbolize { cx.intern(&name)?.into() } else { cx.string(name)?.value() };
+        let name = this.pattern(cx)?.name_string(cx, &name)?;
+        let key = if symbolize { cx.to_sym(name)?.into() } else { name.value() };
         table.insert(cx, key, text)?;
     }
     Ok(table)

@@ -45,8 +45,8 @@ pub fn search(
         let bounds = Bounds { time: None, backtracks: FIRST_ALLOWANCE, bytes: None };
         let outcome = match search {
             Search::At(start) => program.match_at(text, start, scratch.as_deref_mut()),
-            Search::Forward(_) => program.run(text, search, bounds, scratch.as_deref_mut()),
-            Search::Backward(_) => Err(Failure::OutOfBacktracks),
+            Search::Forward(_) if program.can_skip() => program.run(text, search, bounds, scratch.as_deref_mut()),
+            _ => Err(Failure::OutOfBacktracks),
         };
         if let Ok(is_found) = outcome {
             return Ok(is_found);
@@ -70,6 +70,9 @@ impl Meter<'_> {
     fn search(&mut self, search: Search) -> Result<bool> {
         let len = self.text.len();
         match search {
+            Search::Forward(start) if !self.program.sees_search_start() && !self.program.can_skip() => {
+                self.try_each(start..=len)
+            }
             Search::Forward(start) if !self.program.sees_search_start() => {
                 let allowance = self.first_allowance().min(FIRST_WALK / (len - start + 1) as u64 + 1);
                 match self.run(search, allowance)? {

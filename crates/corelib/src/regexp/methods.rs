@@ -52,15 +52,13 @@ fn option_bits(bits: i64) -> u8 {
         & (option::IGNORECASE | option::EXTENDED | option::MULTILINE | option::FIXEDENCODING | option::NOENCODING)
 }
 
-/// `__regexp(source, options) -> Regexp`: the value of a literal.
+/// `__regexp(source, options) -> Regexp`: the value of a literal. Above their low byte, the options have the index
+/// of the encoding that `n`, `u`, `e` or `s` asks for.
 fn literal<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, options: i64) -> Result<Value<'s>> {
-    let options = option_bits(options);
-    // In a literal, `/n` and `/u` say how to read the bytes.
-    let source = match (options & option::NOENCODING, options & option::FIXEDENCODING) {
-        (0, 0) => source,
-        (0, _) => cx.string(source.bytes(cx))?,
-        _ => cx.string_in(Encoding::BINARY, source.bytes(cx))?,
-    };
+    let (asked, options) = (Encoding::ALL.get((options >> 8) as usize).copied(), option_bits(options));
+    let is_fixed = options & option::FIXEDENCODING != 0;
+    let encoding = asked.filter(|_| is_fixed || options & option::NOENCODING != 0).unwrap_or(source.encoding(cx));
+    let source = cx.string_in(encoding, source.bytes(cx))?;
     let regexp = Regexp::new(cx, source, options)?.value();
     cx.freeze(regexp);
     Ok(regexp)
@@ -287,7 +285,7 @@ fn has_fixed_encoding<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<bool> {
 }
 
 pub(super) fn group_names<'s>(cx: &Cx<'s>, pattern: Pattern<'_>) -> Result<Array<'s>> {
-    let names = pattern.named_groups(cx)?.iter().map(|group| cx.string(&group.name).map(Str::value));
+    let names = pattern.named_groups(cx)?.iter().map(|group| pattern.name_string(cx, &group.name).map(Str::value));
     cx.array(&names.collect::<Result<Vec<_>>>()?)
 }
 
@@ -301,7 +299,7 @@ fn named_captures<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Hash<'s>> {
     let (compiled, table) = (this.payload(cx)?.compiled.clone(), cx.hash()?);
     for group in &compiled.named_groups {
         let numbers: Vec<_> = group.numbers.iter().map(|&number| Value::from(number as i32)).collect();
-        let (name, numbers) = (cx.string(&group.name)?, cx.array(&numbers)?);
+        let (name, numbers) = (Pattern::Regexp(this).name_string(cx, &group.name)?, cx.array(&numbers)?);
         table.insert(cx, name, numbers)?;
     }
     Ok(table)

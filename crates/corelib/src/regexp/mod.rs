@@ -3,6 +3,8 @@
 //! A source is translated from Ruby's syntax (`translate`) and compiled by the `engine`. A search yields plain
 //! [`Groups`] of offsets, and a MatchData is made from them only when a script can see it.
 
+mod charset;
+mod compiled;
 mod engine;
 mod groups;
 mod match_data;
@@ -12,6 +14,7 @@ mod object;
 mod pattern;
 mod source;
 mod translate;
+mod wide;
 
 pub use engine::{NamedGroup, Search, unicode};
 pub use groups::Groups;

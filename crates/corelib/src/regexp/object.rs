@@ -1,80 +1,18 @@
-//! A Regexp object: compiling it, choosing the program for a subject, and searching.
+//! A Regexp object: finding what it compiles to, choosing the program for a subject, and searching.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::engine::{Charset, NamedGroup, Program, Scratch, Search};
-use super::translate::{Assertions, Translation, translate};
-use super::{Groups, Pattern, metered, option, source};
+use super::compiled::Compiled;
+use super::engine::{Program, Scratch, Search};
+use super::{Groups, Pattern, metered, source, wide};
 use crate::encoding;
 use crate::prelude::*;
 use crate::string::text;
 
 /// How many compiled sources are remembered, so that an interpolated literal in a loop is compiled once.
 const CACHE_SIZE: usize = 128;
-
-/// What all Regexps of one source and options share.
-pub(super) struct Compiled {
-    pub options: u8,
-    pub encoding: Encoding,
-    pub named_groups: Vec<NamedGroup>,
-    program: Program,
-    /// For binary subjects, if `program` reads UTF-8.
-    byte_program: OnceLock<std::result::Result<Program, String>>,
-}
-
-impl Compiled {
-    fn new(source: &[u8], source_encoding: Encoding, options: u8) -> std::result::Result<Self, String> {
-        let is_raw = options & option::NOENCODING != 0;
-        if source_encoding.chars(source).any(|character| source_encoding.valid_width(character).is_none()) {
-            return Err("invalid multibyte character".into());
-        }
-        if is_raw && source_encoding != Encoding::BINARY && !source.is_ascii() {
-            return Err("/.../n has a non escaped non ASCII character in non ASCII-8BIT script".into());
-        }
-        let written_in = if is_raw { Encoding::BINARY } else { source_encoding };
-        let charset = if written_in == Encoding::UTF_8 { Charset::Utf8 } else { Charset::Bytes };
-        let translation = translate(source, options, charset, Assertions::Bare)?;
-        let fixed = fixed_encoding(&translation, written_in, options)?;
-        let program =
-            build(source, options, if fixed == Some(Encoding::BINARY) { Charset::Bytes } else { Charset::Utf8 })?;
-        Ok(Self {
-            options: if fixed.is_some() { options | option::FIXEDENCODING } else { options },
-            encoding: fixed.unwrap_or(Encoding::US_ASCII),
-            named_groups: program.named_groups(),
-            program,
-            byte_program: OnceLock::new(),
-        })
-    }
-
-    pub fn is_fixed(&self) -> bool {
-        self.options & option::FIXEDENCODING != 0
-    }
-}
-
-/// Ruby lets a quantifier follow an assertion, as in `(?:^|,)*`. The engine does so only if it is wrapped.
-fn build(source: &[u8], options: u8, charset: Charset) -> std::result::Result<Program, String> {
-    let attempt =
-        |assertions| Program::new(&translate(source, options, charset, assertions)?.pattern, options, charset);
-    attempt(Assertions::Bare).or_else(|problem: String| attempt(Assertions::Wrapped).map_err(|_| problem))
-}
-
-/// The one encoding whose text a pattern can match, unless it is plain ASCII and can match any.
-fn fixed_encoding(
-    translation: &Translation,
-    written_in: Encoding,
-    options: u8,
-) -> std::result::Result<Option<Encoding>, &'static str> {
-    let is_fixed = options & option::FIXEDENCODING != 0 || translation.has_high_bytes;
-    match written_in {
-        Encoding::UTF_8 => Ok((is_fixed || translation.has_unicode || translation.has_property).then_some(written_in)),
-        _ if is_fixed && translation.has_unicode => Err("UTF-8 character in non UTF-8 regexp"),
-        _ if translation.has_unicode => Ok(Some(Encoding::UTF_8)),
-        _ if translation.has_high_bytes => Ok(Some(Encoding::BINARY)),
-        _ => Ok(is_fixed.then_some(written_in)),
-    }
-}
 
 /// The state of regular expressions in one VM.
 #[derive(Default)]
@@ -107,7 +45,7 @@ fn compile(cx: &Cx<'_>, source: Str<'_>, options: u8) -> Result<Arc<Compiled>> {
 }
 
 fn invalid(cx: &Cx<'_>, source: Str<'_>, options: u8, problem: &str) -> Error {
-    let literal = source::literal(source.encoding(cx), source.bytes(cx), options);
+    let literal = source::literal(Encoding::UTF_8, source.encoding(cx), source.bytes(cx), options);
     cx.error(class::REGEXP_ERROR, format!("{problem}: {}", String::from_utf8_lossy(&literal)))
 }
 
@@ -182,13 +120,17 @@ impl<'s> Regexp<'s> {
     /// The program that can read `subject`.
     #[inline]
     fn program<'c>(self, cx: &'c Cx<'_>, compiled: &'c Compiled, subject: Str<'_>) -> Result<&'c Program> {
-        if subject.is_ascii(cx) { Ok(&compiled.program) } else { self.program_beyond_ascii(cx, compiled, subject) }
+        if subject.is_ascii(cx) && compiled.encoding.is_ascii_compatible() {
+            Ok(&compiled.program)
+        } else {
+            self.program_beyond_ascii(cx, compiled, subject)
+        }
     }
 
     fn program_beyond_ascii<'c>(self, cx: &'c Cx<'_>, compiled: &'c Compiled, subject: Str<'_>) -> Result<&'c Program> {
         text::require_valid(cx, subject)?;
         let encoding = subject.encoding(cx);
-        if compiled.is_fixed() && encoding != compiled.encoding {
+        if (compiled.is_fixed() || !encoding.is_ascii_compatible()) && encoding != compiled.encoding {
             let (own, other) = (encoding::label(compiled.encoding), encoding::label(encoding));
             let message = format!("incompatible encoding regexp match ({own} regexp with {other} string)");
             return Err(cx.error(class::COMPATIBILITY_ERROR, message));
@@ -196,9 +138,10 @@ impl<'s> Regexp<'s> {
         if compiled.is_fixed() || encoding == Encoding::UTF_8 {
             return Ok(&compiled.program);
         }
-        let (source, options) = (self.source(cx)?, compiled.options);
-        let program = compiled.byte_program.get_or_init(|| build(source.bytes(cx), options, Charset::Bytes));
-        program.as_ref().map_err(|problem| invalid(cx, source, options, problem))
+        let source = self.source(cx)?;
+        compiled
+            .program_for(source.bytes(cx), encoding)
+            .map_err(|problem| invalid(cx, source, compiled.options, problem))
     }
 
     #[inline]
@@ -211,8 +154,14 @@ impl<'s> Regexp<'s> {
         let Payload { compiled, timeout } = self.payload(cx)?;
         let (program, text) = (self.program(cx, compiled, subject)?, &subject.bytes(cx)[origin..]);
         let Shared { timeout: default_timeout, scratch, .. } = &mut *cx.state::<Shared>();
-        let is_found = metered::search(cx, program, text, search, timeout.or(*default_timeout), Some(scratch))?;
-        Ok(if is_found { scratch.groups(origin) } else { None })
+        let mut run = |text: &[u8], search, origin| {
+            let is_found = metered::search(cx, program, text, search, timeout.or(*default_timeout), Some(scratch))?;
+            Ok(if is_found { scratch.groups(origin) } else { None })
+        };
+        if compiled.encoding.is_ascii_compatible() {
+            return run(text, search, origin);
+        }
+        wide::search(compiled.encoding, text, origin, search, |text, search| run(text, search, 0))
     }
 
     /// Searches from the offset `from`, and sets `$~`.
@@ -228,6 +177,9 @@ impl<'s> Regexp<'s> {
         let program = self.program(cx, compiled, subject)?;
         let from = text::from_start(index, || subject.char_len(cx)).and_then(|index| subject.byte_offset(cx, index));
         let Some(from) = from else { return Ok(false) };
+        if !compiled.encoding.is_ascii_compatible() {
+            return Ok(self.search(cx, subject, Search::Forward(from))?.is_some());
+        }
         let timeout = timeout.or(cx.state::<Shared>().timeout);
         metered::search(cx, program, subject.bytes(cx), Search::Forward(from), timeout, None)
     }

@@ -75,6 +75,16 @@ impl<'s> Pattern<'s> {
         }
     }
 
+    /// The name of a group, in the encoding that the pattern is tied to.
+    pub fn name_string<'t>(self, cx: &Cx<'t>, name: &[u8]) -> Result<Str<'t>> {
+        match self {
+            Self::Regexp(regexp) if !name.is_ascii() && regexp.encoding(cx).is_ascii_compatible() => {
+                cx.string_in(regexp.encoding(cx), name)
+            }
+            _ => cx.string(name),
+        }
+    }
+
     pub fn has_names(self, cx: &Cx<'_>) -> Result<bool> {
         Ok(!self.named_groups(cx)?.is_empty())
     }

@@ -1,11 +1,13 @@
 //! Writing patterns as text: `inspect`, `to_s`, `Regexp.escape` and `Regexp.union`.
 
+use std::borrow::Cow;
+
 use super::engine::unicode;
 use super::methods::{subject_of, try_to_regexp};
 use super::{Regexp, option};
 use crate::encoding;
 use crate::prelude::*;
-use crate::string::text::{Buffer, code_point, is_space, push_fmt};
+use crate::string::text::{Buffer, ascii_at, code_in, is_space, push_fmt};
 
 pub static METHODS: Topic = Topic::new(
     class::REGEXP,
@@ -18,18 +20,24 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-/// Appends `source` as it would stand between slashes.
-fn push_source(out: &mut Buffer, encoding: Encoding, source: &[u8]) {
-    let mut is_escaped = false;
+/// Appends `source` as it would stand between slashes, in text whose encoding is `display`.
+fn push_source(out: &mut Buffer, display: Encoding, encoding: Encoding, source: &[u8]) {
+    let (mut is_escaped, is_shown) = (false, encoding == display && encoding != Encoding::BINARY);
     for character in encoding.chars(source) {
-        match *character {
-            [b'/'] if !is_escaped => out.extend_from_slice(br"\/"),
-            [byte] if byte.is_ascii_graphic() || is_space(byte) || is_escaped => out.push(byte),
-            [byte] => push_fmt(out, format_args!("\\x{byte:02X}")),
-            _ if is_escaped || unicode::is_printable(code_point(character)) => out.extend_from_slice(character),
-            _ => push_fmt(out, format_args!("\\u{{{:X}}}", code_point(character))),
+        let (ascii, code) = (ascii_at(encoding, character), code_in(encoding, character));
+        match (ascii, character) {
+            (Some(b'/'), _) if !is_escaped => out.extend_from_slice(br"\/"),
+            (Some(byte), _) if byte.is_ascii_graphic() || is_space(byte) || is_escaped => out.push(byte),
+            (None, [byte]) if is_escaped || (is_shown && encoding.valid_width(character).is_some()) => out.push(*byte),
+            (Some(_), _) | (_, [_]) => push_fmt(out, format_args!("\\x{code:02X}")),
+            _ if is_shown && (is_escaped || !encoding.is_unicode() || unicode::is_printable(code)) => {
+                out.extend_from_slice(character);
+            }
+            _ if !encoding.is_unicode() => push_fmt(out, format_args!("\\x{{{code:X}}}")),
+            _ if is_shown || code > 0xFFFF => push_fmt(out, format_args!("\\u{{{code:X}}}")),
+            _ => push_fmt(out, format_args!("\\u{code:04X}")),
         }
-        is_escaped = !is_escaped && character == b"\\";
+        is_escaped = !is_escaped && ascii == Some(b'\\');
     }
 }
 
@@ -38,9 +46,9 @@ fn push_letters(out: &mut Buffer, options: u8) {
 }
 
 /// A pattern as a literal, such as `/a/i`.
-pub(super) fn literal(encoding: Encoding, source: &[u8], options: u8) -> Buffer {
+pub(super) fn literal(display: Encoding, encoding: Encoding, source: &[u8], options: u8) -> Buffer {
     let mut out = Buffer::from_slice(b"/");
-    push_source(&mut out, encoding, source);
+    push_source(&mut out, display, encoding, source);
     out.push(b'/');
     push_letters(&mut out, options);
     if options & option::NOENCODING != 0 {
@@ -55,7 +63,9 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Str<'s>> {
         return cx.string(cx.default_to_s(this.value()));
     }
     let compiled = this.compiled(cx)?;
-    cx.string_in(compiled.encoding, literal(compiled.encoding, this.source(cx)?.bytes(cx), compiled.options))
+    let display = encoding::for_display(cx);
+    let encoding = Some(compiled.encoding).filter(|encoding| encoding.is_ascii_compatible()).unwrap_or(display);
+    cx.string_in(encoding, literal(display, compiled.encoding, this.source(cx)?.bytes(cx), compiled.options))
 }
 
 /// Applies the letters of a leading `(?on-off` to `options`, and returns them with what follows.
@@ -88,10 +98,27 @@ fn hoist_options(encoding: Encoding, source: &[u8], options: u8) -> (u8, &[u8]) 
     hoisted
 }
 
+/// Text in a form that can be read for ASCII: itself, or UTF-16 and UTF-32 as UTF-8.
+fn narrowed(encoding: Encoding, bytes: &[u8]) -> (Encoding, Cow<'_, [u8]>) {
+    match encoding.min_width() {
+        1 => (encoding, bytes.into()),
+        _ => (Encoding::UTF_8, encoding::unicode_text(encoding, bytes).into_bytes().into()),
+    }
+}
+
+/// A string in `encoding` of [`narrowed`] text.
+fn widened<'s>(cx: &Cx<'s>, encoding: Encoding, bytes: &[u8]) -> Result<Str<'s>> {
+    match encoding.min_width() {
+        1 => cx.string_in(encoding, bytes),
+        _ => cx.string_in(encoding, encoding::unicode_bytes(encoding, &String::from_utf8_lossy(bytes))),
+    }
+}
+
 /// `to_s -> String`: a group that means the same wherever it is put.
 fn to_s<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Str<'s>> {
     let compiled = this.compiled(cx)?;
-    let (options, source) = hoist_options(compiled.encoding, this.source(cx)?.bytes(cx), compiled.options);
+    let (encoding, source) = narrowed(compiled.encoding, this.source(cx)?.bytes(cx));
+    let (options, source) = hoist_options(encoding, &source, compiled.options);
     let mut out = Buffer::from_slice(b"(?");
     push_letters(&mut out, options);
     if option::LETTERS.iter().any(|(_, bit)| options & bit == 0) {
@@ -99,22 +126,23 @@ fn to_s<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Str<'s>> {
         push_letters(&mut out, !options);
     }
     out.push(b':');
-    push_source(&mut out, compiled.encoding, source);
+    push_source(&mut out, encoding, encoding, source);
     out.push(b')');
-    cx.string_in(compiled.encoding, out)
+    widened(cx, compiled.encoding, &out)
 }
 
 /// The source of a pattern that matches just `string`.
 pub(super) fn escaped<'s>(cx: &Cx<'s>, string: Str<'_>) -> Result<Str<'s>> {
     let mut out = Buffer::with_capacity(string.len(cx));
-    for &byte in string.bytes(cx) {
-        match byte {
-            b'\t'..=b'\r' => out.extend_from_slice(&[b'\\', b"tnvfr"[usize::from(byte - b'\t')]]),
-            _ if br"[]{}()|-*.\?+^$# ".contains(&byte) => out.extend_from_slice(&[b'\\', byte]),
-            _ => out.push(byte),
+    let (encoding, bytes) = narrowed(string.encoding(cx), string.bytes(cx));
+    for character in encoding.chars(&bytes) {
+        match *character {
+            [byte @ b'\t'..=b'\r'] => out.extend_from_slice(&[b'\\', b"tnvfr"[usize::from(byte - b'\t')]]),
+            [byte] if br"[]{}()|-*.\?+^$# ".contains(&byte) => out.extend_from_slice(&[b'\\', byte]),
+            _ => out.extend_from_slice(character),
         }
     }
-    cx.string_in(if string.is_ascii(cx) { Encoding::US_ASCII } else { string.encoding(cx) }, out)
+    widened(cx, if string.is_ascii(cx) { Encoding::US_ASCII } else { string.encoding(cx) }, &out)
 }
 
 /// `Regexp.escape(string or symbol) -> String`
@@ -127,7 +155,7 @@ fn escape<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Value<'s>) -> Result<Str<'s>>
 fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
     let list = if let [only] = *arguments { cx.try_to_ary(only)? } else { None };
     let patterns = list.map_or_else(|| arguments.to_vec(), |list| list.to_vec(cx));
-    let (mut alternatives, mut fixed) = (Vec::new(), None);
+    let (mut alternatives, mut fixed, mut has_plain) = (Vec::new(), None, false);
     for &pattern in &patterns {
         let source = match try_to_regexp(cx, pattern)? {
             Some(regexp) if patterns.len() == 1 => return Ok(regexp.value()),
@@ -141,9 +169,15 @@ fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<V
             let (other, encoding) = (encoding::label(other), encoding::label(encoding));
             return Err(cx.argument_error(format!("incompatible encodings: {other} and {encoding}")));
         }
+        has_plain |= encoding == Encoding::US_ASCII;
         alternatives.push(source.bytes(cx).to_vec());
     }
-    let source = if patterns.is_empty() { b"(?!)".to_vec() } else { alternatives.join(&b'|') };
-    let source = cx.string_in(fixed.unwrap_or(Encoding::BINARY), source)?;
-    Ok(Regexp::new(cx, source, 0)?.value())
+    let encoding = fixed.unwrap_or(Encoding::BINARY);
+    if has_plain && !encoding.is_ascii_compatible() {
+        return Err(cx.argument_error(format!("incompatible encodings: {} and US-ASCII", encoding.name())));
+    }
+    let bar = encoding::unicode_bytes(encoding, "|");
+    let source =
+        cx.string_in(encoding, if patterns.is_empty() { b"(?!)".to_vec() } else { alternatives.join(&bar[..]) })?;
+    Ok(Regexp::new(cx, source, if fixed.is_some() { option::FIXEDENCODING } else { 0 })?.value())
 }

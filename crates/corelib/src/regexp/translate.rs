@@ -5,10 +5,9 @@
 
 use std::io::Write;
 
-use super::engine::Charset;
 use super::option;
 use crate::prelude::Encoding;
-use crate::string::text::{code_point, is_space};
+use crate::string::text::{code_in, is_space};
 
 /// A failure is the message of a `RegexpError`.
 type Parse<T> = Result<T, &'static str>;
@@ -43,7 +42,7 @@ struct Scope {
 
 struct Translator<'a> {
     rest: &'a [u8],
-    charset: Charset,
+    charset: Encoding,
     scope: Scope,
     assertions: Assertions,
     /// For each open group, the scope outside it and the text that closes it.
@@ -53,7 +52,7 @@ struct Translator<'a> {
     result: Translation,
 }
 
-pub fn translate(source: &[u8], options: u8, charset: Charset, assertions: Assertions) -> Parse<Translation> {
+pub fn translate(source: &[u8], options: u8, charset: Encoding, assertions: Assertions) -> Parse<Translation> {
     let mut translator = Translator {
         rest: source,
         charset,
@@ -106,11 +105,21 @@ impl<'a> Translator<'a> {
             }
             _ => {
                 self.class_depth = self.class_depth.saturating_sub(usize::from(byte == b']'));
-                self.result.has_high_bytes |= !byte.is_ascii();
-                self.emit([byte]);
+                self.character(byte);
             }
         }
         Ok(())
+    }
+
+    /// Copies the character that starts with `lead`. Its other bytes may look like ASCII.
+    fn character(&mut self, lead: u8) {
+        self.emit([lead]);
+        if !lead.is_ascii() {
+            self.result.has_high_bytes = true;
+            let width = self.charset.char_width(&[&[lead], &self.rest[..self.rest.len().min(5)]].concat());
+            let tail = self.rest.split_off(..width - 1).unwrap_or_default();
+            self.emit(tail);
+        }
     }
 
     fn anchor(&mut self, anchor: &[u8]) {
@@ -157,7 +166,7 @@ impl<'a> Translator<'a> {
         loop {
             rest = match *rest {
                 [b')', ..] => return (count > 0).then_some((body.len() - rest.len(), count)),
-                [b'\\', letter, ..] if !letter.is_ascii_alphanumeric() || b"dDhHsSwWnrtfv".contains(&letter) => {
+                [b'\\', letter, ..] if letter.is_ascii_punctuation() || b"dDhHsSwWnrtfv".contains(&letter) => {
                     &rest[2..]
                 }
                 [b'[', ..] => {
@@ -165,11 +174,7 @@ impl<'a> Translator<'a> {
                     (!rest[1..end].iter().any(|byte| b"[\\".contains(byte))).then(|| &rest[end + 1..])?
                 }
                 [b' ' | b'\t'..=b'\r' | b'#', ..] if self.scope.options & option::EXTENDED != 0 => return None,
-                [0x80..=0xBF, ..] if self.charset == Charset::Utf8 => {
-                    rest = &rest[1..];
-                    continue;
-                }
-                [byte, ..] if !br"\(|?*+{^$".contains(&byte) => &rest[1..],
+                [byte, ..] if !br"\(|?*+{^$".contains(&byte) => &rest[self.charset.char_width(rest)..],
                 _ => return None,
             };
             count += 1;
@@ -255,8 +260,8 @@ impl<'a> Translator<'a> {
             // These mean nothing to Ruby, and something to the engine.
             b'y' | b'Y' | b'o' | b'O' | b'N' => self.emit([letter]),
             _ => {
-                self.result.has_high_bytes |= !letter.is_ascii();
-                self.emit([b'\\', letter]);
+                self.emit("\\");
+                self.character(letter);
             }
         }
         Ok(())
@@ -273,7 +278,7 @@ impl<'a> Translator<'a> {
         let folds = matches!(letter, b'w' | b'W') && self.scope.options & option::IGNORECASE != 0;
         match self.class_depth {
             0 if folds => self.emit(format!("(?-i:[{negation}{members}])")),
-            _ if folds && letter == b'W' && self.charset == Charset::Utf8 => {
+            _ if folds && letter == b'W' && self.charset == Encoding::UTF_8 => {
                 self.emit(format!("[^{members}ſ\u{212A}]"))
             }
             _ => self.emit(format!("[{negation}{members}]")),
@@ -286,7 +291,7 @@ impl<'a> Translator<'a> {
     fn emit_code_point(&mut self, code: u32) {
         // Writing to a Vec cannot fail.
         let _ = match self.charset {
-            Charset::Utf8 if code >= 0x80 => write!(self.result.pattern, "\\x{{{code:X}}}"),
+            charset if code >= 0x80 && !charset.is_single_byte() => write!(self.result.pattern, "\\x{{{code:X}}}"),
             _ => write!(self.result.pattern, "\\x{code:02X}"),
         };
     }
@@ -336,17 +341,16 @@ impl<'a> Translator<'a> {
     fn escaped_character(&mut self) -> Parse<()> {
         let mut bytes = vec![self.escaped_byte()?];
         self.result.has_high_bytes |= !bytes.is_ascii();
-        if self.charset == Charset::Utf8 {
-            let width = if let [0xC2..=0xF4] = bytes[..] { bytes[0].leading_ones() as usize } else { 1 };
-            while bytes.len() < width {
-                if !self.eat(b"\\") {
-                    return Err("too short escaped multibyte character");
-                }
-                bytes.push(self.escaped_byte()?);
+        while self.charset.valid_width(&bytes).is_none() {
+            if self.charset.plausible_len(&bytes) < bytes.len() {
+                return Err("invalid multibyte escape");
             }
-            Encoding::UTF_8.valid_width(&bytes).ok_or("invalid multibyte escape")?;
+            if !self.eat(b"\\") {
+                return Err("too short escaped multibyte character");
+            }
+            bytes.push(self.escaped_byte()?);
         }
-        self.emit_code_point(code_point(&bytes));
+        self.emit_code_point(code_in(self.charset, &bytes));
         Ok(())
     }
 

@@ -25,13 +25,22 @@ impl Builder {
     /// Appends text. While the builder holds only ASCII, it takes on the encoding of any text that is not.
     #[inline]
     pub fn push(&mut self, cx: &Cx<'_>, encoding: Encoding, bytes: &[u8]) -> Result<()> {
-        if encoding != self.encoding && !bytes.is_ascii() {
-            if !self.bytes.is_ascii() {
-                return Err(encoding::incompatible(cx, self.encoding, encoding));
-            }
-            self.encoding = encoding;
+        if encoding != self.encoding {
+            self.settle(cx, encoding, bytes)?;
         }
         self.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn settle(&mut self, cx: &Cx<'_>, encoding: Encoding, bytes: &[u8]) -> Result<()> {
+        let can_mix = encoding.is_ascii_compatible() && self.encoding.is_ascii_compatible();
+        if bytes.is_empty() || (can_mix && bytes.is_ascii()) {
+            return Ok(());
+        }
+        if !(self.bytes.is_empty() || (can_mix && self.bytes.is_ascii())) {
+            return Err(encoding::incompatible(cx, self.encoding, encoding));
+        }
+        self.encoding = encoding;
         Ok(())
     }
 

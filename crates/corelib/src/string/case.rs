@@ -1,6 +1,7 @@
 //! Upper and lower case, by Unicode's rules or ASCII's.
 
 use super::text::{Buffer, in_place, push_char};
+use crate::encoding::{self, Codec};
 use crate::prelude::*;
 use crate::regexp::unicode;
 
@@ -127,7 +128,12 @@ fn push_swapped(out: &mut Buffer, letter: char, rules: Rules) {
 
 fn changed<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Result<Str<'s>> {
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
-    if rules == Rules::Ascii || encoding.is_single_byte() || (rules != Rules::Turkic && this.is_ascii(cx)) {
+    let is_bytewise = match encoding {
+        Encoding::UTF_8 => rules == Rules::Ascii || (rules != Rules::Turkic && this.is_ascii(cx)),
+        Encoding::US_ASCII | Encoding::BINARY => true,
+        _ => return changed_in_other_encoding(cx, this, change, rules),
+    };
+    if is_bytewise {
         return cx.string_with(encoding, bytes.len(), |out| {
             out.copy_from_slice(bytes);
             change_ascii(out, change);
@@ -135,12 +141,43 @@ fn changed<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Resu
     }
     let text = str::from_utf8(bytes).map_err(|_| cx.argument_error("input string invalid"))?;
     let mut out = Buffer::with_capacity(bytes.len());
-    for (offset, letter) in text.char_indices() {
-        match change {
-            Change::Up => push_upper(&mut out, letter, rules),
-            Change::Capitalize if offset == 0 => push_title(&mut out, letter, rules),
-            Change::Down | Change::Capitalize => push_lower(&mut out, letter, rules),
-            Change::Swap => push_swapped(&mut out, letter, rules),
+    text.char_indices().for_each(|(offset, letter)| push_changed(&mut out, letter, offset == 0, change, rules));
+    cx.string_in(encoding, &out)
+}
+
+#[inline]
+fn push_changed(out: &mut Buffer, letter: char, is_first: bool, change: Change, rules: Rules) {
+    match change {
+        Change::Up => push_upper(out, letter, rules),
+        Change::Capitalize if is_first => push_title(out, letter, rules),
+        Change::Down | Change::Capitalize => push_lower(out, letter, rules),
+        Change::Swap => push_swapped(out, letter, rules),
+    }
+}
+
+/// Changes each letter whose other case the encoding has too. Of the multibyte ones, only Unicode's go beyond ASCII.
+fn changed_in_other_encoding<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Result<Str<'s>> {
+    let encoding = this.encoding(cx);
+    encoding::require_characters(cx, encoding)?;
+    if !this.is_valid(cx) {
+        return Err(cx.argument_error("input string invalid"));
+    }
+    let has_case = ["ISO-8859", "Windows-125"].iter().any(|family| encoding.name().starts_with(family));
+    let codec = match encoding.is_unicode() {
+        true => Codec::Unicode(encoding),
+        false => Codec::of(encoding).filter(|_| has_case).unwrap_or(Codec::Ascii),
+    };
+    let mut out = Buffer::new();
+    for character in encoding.chars(this.bytes(cx)) {
+        let (start, mut letters) = (out.len(), Buffer::new());
+        let letter = codec.decode(character).filter(|letter| rules != Rules::Ascii || letter.is_ascii());
+        let written = letter.and_then(|letter| {
+            push_changed(&mut letters, letter, start == 0, change, rules);
+            String::from_utf8_lossy(&letters).chars().try_for_each(|letter| codec.encode(letter, &mut out))
+        });
+        if written.is_none() {
+            out.truncate(start);
+            out.extend_from_slice(character);
         }
     }
     cx.string_in(encoding, &out)

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::case;
+use super::text::{code_in, is_searchable_as_bytes};
 use crate::encoding;
 use crate::prelude::*;
 
@@ -40,7 +41,11 @@ fn hash<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
 /// Orders by bytes, and the same bytes by encoding unless they are ASCII.
 pub fn order(cx: &Cx<'_>, left: Str<'_>, right: Str<'_>) -> Ordering {
     left.bytes(cx).cmp(right.bytes(cx)).then_with(|| {
-        if left.is_ascii(cx) { Ordering::Equal } else { left.encoding(cx).index().cmp(&right.encoding(cx).index()) }
+        if left.equals(cx, right) {
+            Ordering::Equal
+        } else {
+            left.encoding(cx).index().cmp(&right.encoding(cx).index())
+        }
     })
 }
 
@@ -67,6 +72,14 @@ fn comparable<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<Op
 /// `casecmp(other) -> -1, 0, 1 or nil`, ignoring the case of ASCII letters.
 fn casecmp<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<Option<i64>> {
     let Some(other) = comparable(cx, this, other)? else { return Ok(None) };
+    if ![this, other].iter().all(|string| is_searchable_as_bytes(string.encoding(cx))) {
+        let lowered = |string: Str<'s>| {
+            let encoding = string.encoding(cx);
+            let lower = |code: u32| u8::try_from(code).map_or(code, |byte| byte.to_ascii_lowercase().into());
+            encoding.chars(string.bytes(cx)).map(move |character| lower(code_in(encoding, character)))
+        };
+        return Ok(Some(lowered(this).cmp(lowered(other)) as i64));
+    }
     let lowered = |string: Str<'s>| string.bytes(cx).iter().map(u8::to_ascii_lowercase);
     Ok(Some(lowered(this).cmp(lowered(other)) as i64))
 }

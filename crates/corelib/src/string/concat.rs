@@ -77,7 +77,9 @@ fn character<'s>(cx: &Cx<'s>, encoding: Encoding, code: Value<'_>) -> Result<Str
 fn append<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<Str<'s>> {
     let encoding = this.encoding(cx);
     match other.as_int().and_then(|code| u8::try_from(code).ok()) {
-        Some(byte) if byte.is_ascii() || encoding == Encoding::BINARY => this.append(cx, &[byte])?,
+        Some(byte) if (byte.is_ascii() && encoding.is_ascii_compatible()) || encoding == Encoding::BINARY => {
+            this.append(cx, &[byte])?
+        }
         _ => {
             let other = if other.is_integer() { character(cx, encoding, other)? } else { cx.to_str(other)? };
             this.append_str(cx, other)?;
@@ -129,6 +131,8 @@ fn justify<'s>(
     pad: Option<Str<'s>>,
     on_left: fn(usize) -> usize,
 ) -> Result<Str<'s>> {
+    let wide_space = || cx.string_in(this.encoding(cx), crate::encoding::unicode_bytes(this.encoding(cx), " "));
+    let pad = if pad.is_some() || this.encoding(cx).is_ascii_compatible() { pad } else { Some(wide_space()?) };
     let encoding = this.compatible_encoding(cx, pad.unwrap_or(this))?;
     if pad.is_some_and(|pad| pad.is_empty(cx)) {
         return Err(cx.argument_error("zero width padding"));

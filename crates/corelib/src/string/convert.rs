@@ -30,30 +30,35 @@ fn to_sym<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Sym> {
         let (encoding, quoted) = (this.encoding(cx).name(), super::inspect(cx, this)?.text(cx));
         return Err(cx.error(class::ENCODING_ERROR, format!("invalid symbol in encoding {encoding} :{quoted}")));
     }
-    cx.intern(this.bytes(cx))
+    cx.intern_in(this.encoding(cx), this.bytes(cx))
+}
+
+#[inline]
+fn numeral<'c>(cx: &'c Cx<'_>, this: Str<'c>) -> Result<&'c [u8]> {
+    crate::encoding::require_ascii_compatible(cx, this).map(|()| this.bytes(cx))
 }
 
 /// `to_i(base = 10) -> Integer`
 fn to_i<'s>(cx: &mut Cx<'s>, this: Str<'s>, base: Option<i64>) -> Result<Value<'s>> {
     match base.unwrap_or(10) {
-        base @ (0 | 2..=36) => lenient_integer(cx, this.bytes(cx), base as u32),
+        base @ (0 | 2..=36) => lenient_integer(cx, numeral(cx, this)?, base as u32),
         base => Err(cx.argument_error(format!("invalid radix {base}"))),
     }
 }
 
 /// `to_f -> Float`
 fn to_f<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<f64> {
-    Ok(lenient_float(this.bytes(cx)))
+    Ok(lenient_float(numeral(cx, this)?))
 }
 
 /// `hex -> Integer`
 fn hex<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    lenient_integer(cx, this.bytes(cx), 16)
+    lenient_integer(cx, numeral(cx, this)?, 16)
 }
 
 /// `oct -> Integer`, in base 8 unless a prefix names another.
 fn oct<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    lenient_integer_in(cx, this.bytes(cx), Base::ByPrefix(8))
+    lenient_integer_in(cx, numeral(cx, this)?, Base::ByPrefix(8))
 }
 
 /// `String(object) -> String`, by `to_str` or else `to_s`.

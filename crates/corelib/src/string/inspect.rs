@@ -1,6 +1,7 @@
 //! Writing a string as a literal: `inspect` and `dump`.
 
-use super::text::{Buffer, code_point, push_fmt};
+use super::text::{Buffer, ascii_at, code_in, push_fmt};
+use crate::encoding::{self, Codec};
 use crate::prelude::*;
 use crate::regexp::unicode;
 
@@ -12,55 +13,97 @@ pub const NAMED_ESCAPES: [(u8, u8); 8] =
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
-    /// Leaves printable characters as they are.
-    Inspect,
+    /// Leaves as they are the printable characters of this encoding.
+    Inspect(Encoding),
     /// Writes only ASCII.
     Dump,
+    /// Escapes only what is not ASCII.
+    Bare,
 }
 
-/// The character to put after a backslash for the first byte of `rest`, if it has such an escape.
-fn short_escape(rest: &[u8]) -> Option<u8> {
-    match *rest {
-        [byte @ (b'"' | b'\\'), ..] | [byte @ b'#', b'{' | b'$' | b'@', ..] => Some(byte),
-        [byte @ ..b' ', ..] => NAMED_ESCAPES.iter().find(|(control, _)| *control == byte).map(|&(_, letter)| letter),
+/// The character to put after a backslash for `byte`, if it has such an escape where `after` follows it.
+fn short_escape(encoding: Encoding, byte: u8, after: &[u8]) -> Option<u8> {
+    match byte {
+        b'"' | b'\\' => Some(byte),
+        b'#' => matches!(ascii_at(encoding, after), Some(b'{' | b'$' | b'@')).then_some(byte),
+        ..b' ' => NAMED_ESCAPES.iter().find(|(control, _)| *control == byte).map(|&(_, letter)| letter),
         _ => None,
     }
 }
 
-fn quote(encoding: Encoding, mut rest: &[u8], style: Style) -> Buffer {
-    let mut out = Buffer::with_capacity(rest.len() + 2);
-    out.push(b'"');
-    while let Some(&byte) = rest.first() {
-        let width = encoding.valid_width(rest);
-        let character = &rest[..width.unwrap_or(1)];
-        let code = code_point(character);
-        if let Some(letter) = short_escape(rest) {
-            out.extend_from_slice(&[b'\\', letter]);
-        } else if matches!(byte, b' '..=b'~') {
-            out.push(byte);
-        } else if encoding != Encoding::UTF_8 || width.is_none() || (style == Style::Dump && byte.is_ascii()) {
-            push_fmt(&mut out, format_args!("\\x{byte:02X}"));
-        } else if style == Style::Inspect && unicode::is_printable(code) {
-            out.extend_from_slice(character);
-        } else if code > 0xFFFF {
-            push_fmt(&mut out, format_args!("\\u{{{code:X}}}"));
-        } else {
-            push_fmt(&mut out, format_args!("\\u{code:04X}"));
-        }
-        rest = &rest[character.len()..];
+/// Whether a valid `character` beyond ASCII can be shown as itself.
+fn is_printable(encoding: Encoding, character: &[u8]) -> bool {
+    if encoding.is_unicode() {
+        return unicode::is_printable(code_in(encoding, character));
     }
+    let letter = || Codec::of(encoding).and_then(|codec| codec.decode(character));
+    character.len() > 1 || letter().is_some_and(|letter| unicode::is_printable(letter.into()))
+}
+
+fn push_escaped(out: &mut Buffer, encoding: Encoding, mut rest: &[u8], style: Style) {
+    let (is_unicode, has_ascii) = (encoding.is_unicode(), !encoding.is_dummy());
+    while !rest.is_empty() {
+        let is_valid = encoding.valid_width(rest).is_some();
+        let character = rest.split_off(..encoding.char_width(rest)).unwrap_or_default();
+        let code = code_in(encoding, character);
+        let ascii = u8::try_from(code).ok().filter(|byte| byte.is_ascii() && is_valid);
+        let escapes = |byte: &u8| *byte < b' ' || (has_ascii && style != Style::Bare);
+        if let Some(letter) = ascii.filter(escapes).and_then(|byte| short_escape(encoding, byte, rest)) {
+            out.extend_from_slice(&[b'\\', letter]);
+        } else if let Some(byte @ b' '..=b'~') = ascii.filter(|_| has_ascii) {
+            out.push(byte);
+        } else if !is_valid || (style == Style::Dump && ascii.is_some()) {
+            let bytes = if is_valid { &[code as u8] } else { character };
+            bytes.iter().for_each(|byte| push_fmt(out, format_args!("\\x{byte:02X}")));
+        } else if style == Style::Inspect(encoding) && is_printable(encoding, character) {
+            out.extend_from_slice(character);
+        } else {
+            match (is_unicode, code) {
+                (true, ..0x1_0000) => push_fmt(out, format_args!("\\u{code:04X}")),
+                (true, _) => push_fmt(out, format_args!("\\u{{{code:X}}}")),
+                (false, ..0x100) => push_fmt(out, format_args!("\\x{code:02X}")),
+                (false, _) => push_fmt(out, format_args!("\\x{{{code:X}}}")),
+            }
+        }
+    }
+}
+
+fn quote(encoding: Encoding, bytes: &[u8], style: Style) -> Buffer {
+    let mut out = Buffer::with_capacity(bytes.len() + 2);
+    out.push(b'"');
+    let is_plain = |byte: &u8| matches!(byte, b' ' | b'!' | b'$'..=b'[' | b']'..=b'~');
+    let plain = if encoding.is_ascii_compatible() { bytes.iter().take_while(|byte| is_plain(byte)).count() } else { 0 };
+    out.extend_from_slice(&bytes[..plain]);
+    push_escaped(&mut out, encoding, &bytes[plain..], style);
     out.push(b'"');
     out
 }
 
 /// What `inspect` shows for `bytes` in `encoding`, as UTF-8.
 pub fn quoted(encoding: Encoding, bytes: &[u8]) -> Buffer {
-    quote(encoding, bytes, Style::Inspect)
+    quoted_for(Encoding::UTF_8, encoding, bytes)
+}
+
+/// What `inspect` shows for `bytes` in `encoding`, as text in `display`.
+pub fn quoted_for(display: Encoding, encoding: Encoding, bytes: &[u8]) -> Buffer {
+    quote(encoding, bytes, Style::Inspect(display))
+}
+
+/// What an object's `inspect` returned, escaped if it could not be put in the `inspect` of another.
+#[inline]
+pub fn displayable<'s>(cx: &Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
+    if text.is_ascii(cx) || text.encoding(cx) == encoding::for_display(cx) {
+        return Ok(text);
+    }
+    let mut out = Buffer::new();
+    push_escaped(&mut out, text.encoding(cx), text.bytes(cx), Style::Bare);
+    cx.string_in(Encoding::US_ASCII, out)
 }
 
 /// What the built-in `String#inspect` returns.
 pub fn inspect<'s>(cx: &Cx<'s>, string: Str<'_>) -> Result<Str<'s>> {
-    cx.string(quoted(string.encoding(cx), string.bytes(cx)))
+    let display = encoding::for_display(cx);
+    cx.string_in(display, quoted_for(display, string.encoding(cx), string.bytes(cx)))
 }
 
 /// `inspect -> String`
@@ -68,7 +111,14 @@ fn inspect_method<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     inspect(cx, this)
 }
 
-/// `dump -> String`
+/// `dump -> String`. Only UTF-8 is written by characters.
 fn dump<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
-    cx.string_in(this.encoding(cx), quote(this.encoding(cx), this.bytes(cx), Style::Dump))
+    let encoding = this.encoding(cx);
+    let mut out =
+        quote(if encoding == Encoding::UTF_8 { encoding } else { Encoding::BINARY }, this.bytes(cx), Style::Dump);
+    if encoding.is_ascii_compatible() {
+        return cx.string_in(encoding, out);
+    }
+    push_fmt(&mut out, format_args!(".dup.force_encoding(\"{}\")", encoding.name()));
+    cx.string_in(Encoding::BINARY, out)
 }

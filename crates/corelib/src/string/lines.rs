@@ -2,7 +2,8 @@
 
 use std::ops::Range as Span;
 
-use super::text::{self, code_point};
+use super::text::{self, Buffer, code_in};
+use crate::encoding;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -23,37 +24,57 @@ struct Line {
     next: usize,
 }
 
-/// The length of the `\n` or `\r\n` at the start of `bytes`.
-fn newline_len(bytes: &[u8]) -> Option<usize> {
-    match bytes {
-        [b'\n', ..] => Some(1),
-        [b'\r', b'\n', ..] => Some(2),
-        _ => None,
+/// `\n` and `\r` in one encoding.
+struct Newlines(Buffer);
+
+impl Newlines {
+    fn of(encoding: Encoding) -> Self {
+        Self(encoding::unicode_bytes(encoding, "\r\n"))
+    }
+
+    fn feed(&self) -> &[u8] {
+        &self.0[self.0.len() / 2..]
+    }
+
+    /// The length of the `\n` or `\r\n` at the start of `bytes`.
+    fn len_at(&self, bytes: &[u8]) -> Option<usize> {
+        [self.feed(), &self.0].into_iter().find(|newline| bytes.starts_with(newline)).map(<[u8]>::len)
+    }
+
+    /// The length of `text` without a last `\r`.
+    fn before_return(&self, text: &[u8]) -> usize {
+        text.strip_suffix(&self.0[..self.0.len() / 2]).unwrap_or(text).len()
     }
 }
 
 /// A paragraph ends at two newlines, and any more that follow are dropped.
-fn next_paragraph(bytes: &[u8]) -> Option<Line> {
-    let (newline, second) =
-        memchr::memchr_iter(b'\n', bytes).find_map(|newline| Some((newline, newline_len(&bytes[newline + 1..])?)))?;
-    let end = newline + 1 + second;
+fn next_paragraph(encoding: Encoding, newlines: &Newlines, bytes: &[u8]) -> Option<Line> {
+    let mut after = 0;
+    let (text, end) = loop {
+        let first = after + text::find_text(encoding, &bytes[after..], newlines.feed())?;
+        after = first + newlines.feed().len();
+        if let Some(second) = newlines.len_at(&bytes[after..]) {
+            break (newlines.before_return(&bytes[..first]), after + second);
+        }
+    };
     let mut next = end;
-    while let Some(len) = newline_len(&bytes[next..]) {
+    while let Some(len) = newlines.len_at(&bytes[next..]) {
         next += len;
     }
-    Some(Line { text: newline - usize::from(bytes[..newline].ends_with(b"\r")), end, next })
+    Some(Line { text, end, next })
 }
 
-fn next_line(encoding: Encoding, bytes: &[u8], separator: &[u8]) -> Option<Line> {
+fn next_line(encoding: Encoding, newlines: &Newlines, bytes: &[u8], separator: &[u8]) -> Option<Line> {
     if separator.is_empty() {
-        return next_paragraph(bytes);
+        return next_paragraph(encoding, newlines, bytes);
     }
-    let mut found = text::find_bytes(bytes, separator)?;
-    while text::char_start(encoding, bytes, found) != found {
+    let mut found = text::find_text(encoding, bytes, separator)?;
+    while encoding == Encoding::UTF_8 && encoding.char_start(bytes, found) != found {
         found += 1 + text::find_bytes(&bytes[found + 1..], separator)?;
     }
     let end = found + separator.len();
-    Some(Line { text: found - usize::from(separator == b"\n" && bytes[..found].ends_with(b"\r")), end, next: end })
+    let text = if separator == newlines.feed() { newlines.before_return(&bytes[..found]) } else { found };
+    Some(Line { text, end, next: end })
 }
 
 /// `__lines(separator, chomp) -> Array`. A `nil` separator gives the whole string, and an empty one paragraphs.
@@ -62,13 +83,19 @@ fn lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool) 
         return cx.array(&[this.copy(cx)?.value()]);
     }
     let separator = cx.to_str(separator)?;
-    let encoding = this.compatible_encoding(cx, separator)?;
+    let (encoding, newlines) = (this.encoding(cx), Newlines::of(this.encoding(cx)));
+    // The usual separator stands for a newline in any encoding that has one.
+    let separator = if !encoding.is_ascii_compatible() && separator.is_ascii(cx) && separator.bytes(cx) == b"\n" {
+        encoding::convert(cx, separator, encoding)?
+    } else {
+        this.compatible_encoding(cx, separator).map(|_| separator)?
+    };
     let (bytes, separator) = (this.bytes(cx), separator.bytes(cx));
     let mut start = 0;
     let spans = std::iter::from_fn(|| {
         let rest = Some(&bytes[start..]).filter(|rest| !rest.is_empty())?;
         let all = Line { text: rest.len(), end: rest.len(), next: rest.len() };
-        let line = next_line(encoding, rest, separator).unwrap_or(all);
+        let line = next_line(encoding, &newlines, rest, separator).unwrap_or(all);
         let span = start..start + if chomp { line.text } else { line.end };
         start += line.next;
         Some(span)
@@ -109,7 +136,7 @@ fn first_code_point<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<i64> {
 fn ord<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<i64> {
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
     match encoding.valid_width(bytes) {
-        Some(width) => Ok(code_point(&bytes[..width]).into()),
+        Some(width) => Ok(code_in(encoding, &bytes[..width]).into()),
         None if bytes.is_empty() => Err(cx.argument_error("empty string")),
         None => Err(text::invalid_bytes(cx, encoding)),
     }

@@ -7,6 +7,7 @@ mod basics;
 mod builder;
 mod bytes;
 mod case;
+mod codes;
 mod compare;
 mod concat;
 mod convert;
@@ -26,7 +27,7 @@ mod unicode;
 
 pub use basics::deduplicated;
 pub use builder::Builder;
-pub use inspect::{inspect, quoted};
+pub use inspect::{displayable, inspect, quoted, quoted_for};
 
 use crate::prelude::*;
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
-use super::text::{code_point, require_valid};
+use super::text::{code_in, require_valid};
 use crate::prelude::*;
 
 /// One selector: code points in the order written.
@@ -16,7 +16,7 @@ pub struct Selector {
 impl Selector {
     /// Parses a selector in which a leading `^` negates.
     pub fn new(cx: &Cx<'_>, source: Str<'_>) -> Result<Self> {
-        Self::parse(cx, source, matches!(source.bytes(cx), [b'^', _, ..]))
+        Self::parse(cx, source, true)
     }
 
     /// Parses a plain list of characters and ranges.
@@ -24,12 +24,16 @@ impl Selector {
         Self::parse(cx, source, false)
     }
 
-    fn parse(cx: &Cx<'_>, source: Str<'_>, is_negated: bool) -> Result<Self> {
+    fn parse(cx: &Cx<'_>, source: Str<'_>, may_negate: bool) -> Result<Self> {
         const BACKSLASH: u32 = b'\\' as u32;
+        const CARET: u32 = b'^' as u32;
         const DASH: u32 = b'-' as u32;
 
         require_valid(cx, source)?;
-        let codes: SmallVec<[u32; 16]> = source.encoding(cx).chars(source.bytes(cx)).map(code_point).collect();
+        let encoding = source.encoding(cx);
+        let codes: SmallVec<[u32; 16]> =
+            encoding.chars(source.bytes(cx)).map(|character| code_in(encoding, character)).collect();
+        let is_negated = may_negate && matches!(codes[..], [CARET, _, ..]);
         let mut rest = &codes[usize::from(is_negated)..];
         let mut ranges = SmallVec::new();
         loop {

@@ -4,7 +4,7 @@ use std::ops::Range as Span;
 
 use smallvec::SmallVec;
 
-use super::text::{self, given, is_space};
+use super::text::{self, ascii_at, given, is_space};
 use crate::prelude::*;
 use crate::regexp::{Pattern, Regexp, Search};
 
@@ -27,9 +27,21 @@ impl Fields {
         self.cuts_left -= 1;
     }
 
-    fn cut_at_spaces(&mut self, bytes: &[u8]) {
-        let skip =
-            |from: usize, blank: bool| from + bytes[from..].iter().take_while(|&&byte| is_space(byte) == blank).count();
+    #[inline]
+    fn cut_at_spaces(&mut self, encoding: Encoding, bytes: &[u8]) {
+        if encoding.is_ascii_compatible() {
+            let run = |rest: &[u8], blank| rest.iter().take_while(|&&byte| is_space(byte) == blank).count();
+            return self.cut_between_runs(bytes, run);
+        }
+        self.cut_between_runs(bytes, |rest, blank| {
+            let is_in_run = |character: &&[u8]| ascii_at(encoding, character).is_some_and(is_space) == blank;
+            encoding.chars(rest).take_while(is_in_run).map(<[u8]>::len).sum()
+        });
+    }
+
+    /// `run` measures the white space, or the other characters, that some bytes start with.
+    fn cut_between_runs(&mut self, bytes: &[u8], run: impl Fn(&[u8], bool) -> usize) {
+        let skip = |from: usize, blank: bool| from + run(&bytes[from..], blank);
         self.start = skip(0, true);
         while self.cuts_left > 0 {
             let end = skip(self.start, false);
@@ -47,9 +59,9 @@ impl Fields {
         }
     }
 
-    fn cut_at_text(&mut self, bytes: &[u8], separator: &[u8]) {
+    fn cut_at_text(&mut self, encoding: Encoding, bytes: &[u8], separator: &[u8]) {
         while self.cuts_left > 0
-            && let Some(offset) = text::find_bytes(&bytes[self.start..], separator)
+            && let Some(offset) = text::find_text(encoding, &bytes[self.start..], separator)
         {
             self.cut(self.start + offset..self.start + offset + separator.len());
         }
@@ -112,15 +124,21 @@ fn fields<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Option<Value<'s>>, limit:
         let separator = separator(cx, pattern)?;
         text::require_valid(cx, this)?;
         match separator {
-            None => fields.cut_at_spaces(this.bytes(cx)),
+            None => fields.cut_at_spaces(this.encoding(cx), this.bytes(cx)),
             Some(Pattern::Regexp(regexp)) => fields.cut_at_matches(cx, this, regexp)?,
             Some(Pattern::Text(separator)) => {
                 text::require_valid(cx, separator)?;
                 this.compatible_encoding(cx, separator)?;
                 match separator.bytes(cx) {
-                    b" " => fields.cut_at_spaces(this.bytes(cx)),
+                    space
+                        if space.len() <= 4
+                            && separator.char_len(cx) == 1
+                            && ascii_at(separator.encoding(cx), space) == Some(b' ') =>
+                    {
+                        fields.cut_at_spaces(this.encoding(cx), this.bytes(cx))
+                    }
                     b"" => fields.cut_after_chars(this.encoding(cx), this.bytes(cx)),
-                    separator => fields.cut_at_text(this.bytes(cx), separator),
+                    separator => fields.cut_at_text(this.encoding(cx), this.bytes(cx), separator),
                 }
             }
         }

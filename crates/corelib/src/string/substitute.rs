@@ -35,7 +35,11 @@ impl<'s> Replacement<'s> {
             return Ok(Some(Self::Table(table)));
         }
         let string = cx.to_str(argument)?;
-        Ok(Some(if string.bytes(cx).contains(&b'\\') { Self::Template(string) } else { Self::Literal(string) }))
+        Ok(Some(if string.bytes(cx).contains(&b'\\') && string.encoding(cx).is_ascii_compatible() {
+            Self::Template(string)
+        } else {
+            Self::Literal(string)
+        }))
     }
 }
 
@@ -103,7 +107,7 @@ impl<'s> Walk<'s> {
     /// Appends `template`, with `\1`, `\k<name>`, `\0`, `\&`, `` \` ``, `\'`, `\+` and `\\` filled in.
     fn expand(self, cx: &Cx<'_>, out: &mut Builder, groups: &Groups, template: Str<'_>) -> Result<()> {
         let (encoding, mut rest) = (template.encoding(cx), template.bytes(cx));
-        while let Some(backslash) = memchr::memchr(b'\\', rest) {
+        while let Some(backslash) = text::find_text(encoding, rest, b"\\") {
             out.push(cx, encoding, &rest[..backslash])?;
             rest = &rest[backslash + 1..];
             let (span, used) = match rest {

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 
 use super::compare::order;
 use super::lines::consecutive;
-use super::text::{Buffer, code_point, push_code_point};
+use super::text::{Buffer, code_in, is_searchable_as_bytes, push_code_point};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -33,7 +33,7 @@ enum Step {
 
 /// The step of a letter or digit, which stays within its own run of such characters.
 fn alphanumeric_step(encoding: Encoding, code: u32) -> Option<Step> {
-    let letter = char::from_u32(code).filter(|letter| letter.is_ascii() || encoding == Encoding::UTF_8)?;
+    let letter = char::from_u32(code).filter(|letter| letter.is_ascii() || encoding.is_unicode())?;
     let is_digit = crate::regexp::unicode::is_digit;
     let is_alike = |other: u32| {
         let same_width = char::from_u32(other).filter(|other| other.len_utf8() == letter.len_utf8());
@@ -53,9 +53,18 @@ fn alphanumeric_step(encoding: Encoding, code: u32) -> Option<Step> {
 /// The step of any character, which keeps its width.
 fn plain_step(encoding: Encoding, code: u32) -> Option<Step> {
     let wraps_to = |to| Step::Wraps { to, carry: 1 };
+    if !matches!(encoding, Encoding::UTF_8 | Encoding::US_ASCII) {
+        let width = |code: u32| {
+            let mut character = Buffer::new();
+            push_code_point(&mut character, encoding, code).map(|()| character.len())
+        };
+        let is_alike = |other: &u32| width(*other) == width(code);
+        // No gap between two characters of one width is wider than the surrogates.
+        let next = (code..code.saturating_add(0x802)).skip(1).find(is_alike);
+        return next.map(Step::To).or_else(|| (code.saturating_sub(0xFFFF)..=code).find(is_alike).map(wraps_to));
+    }
     Some(match code {
-        0xFF if encoding == Encoding::BINARY => wraps_to(0),
-        0x7F if encoding != Encoding::BINARY => wraps_to(0),
+        0x7F => wraps_to(0),
         0x7FF => wraps_to(0x80),
         0xFFFF => wraps_to(0x800),
         0x10_FFFF => wraps_to(0x1_0000),
@@ -77,7 +86,8 @@ fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> 
     let mut pending: Option<(usize, u32)> = None;
     for span in spans.into_iter().rev().filter(|span| !span.is_empty()) {
         let character = &bytes[span.clone()];
-        let Some(step) = encoding.valid_width(character).and_then(|_| step(encoding, code_point(character))) else {
+        let Some(step) = encoding.valid_width(character).and_then(|_| step(encoding, code_in(encoding, character)))
+        else {
             continue;
         };
         // A carry crosses punctuation only between two letters or two digits.
@@ -107,7 +117,9 @@ fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> 
 fn succ<'s>(cx: &mut Cx<'s>, this: Str<'_>) -> Result<Str<'s>> {
     let encoding = this.encoding(cx);
     let mut bytes = Buffer::from_slice(this.bytes(cx));
-    if let Some(last @ (b'0'..=b'8' | b'a'..=b'y' | b'A'..=b'Y')) = bytes.last_mut() {
+    if let Some(last @ (b'0'..=b'8' | b'a'..=b'y' | b'A'..=b'Y')) = bytes.last_mut()
+        && is_searchable_as_bytes(encoding)
+    {
         *last += 1;
     } else if !bytes.is_empty()
         && !increment(&mut bytes, encoding, alphanumeric_step)
@@ -183,7 +195,9 @@ fn upto<'s>(
     };
     let (last, exclusive) = (cx.to_str(last)?, exclusive.is_some_and(Value::is_truthy));
     let encoding = this.compatible_encoding(cx, last)?;
-    if let (&[first @ ..0x80], &[last @ ..0x80]) = (this.bytes(cx), last.bytes(cx)) {
+    if !encoding.is_ascii_compatible() {
+        yield_successors(cx, this, last, exclusive, block)?;
+    } else if let (&[first @ ..0x80], &[last @ ..0x80]) = (this.bytes(cx), last.bytes(cx)) {
         (first..last + u8::from(!exclusive)).try_for_each(|byte| yield_text(cx, block, encoding, &[byte]))?;
     } else if let Some((mut number, last)) = plain_number(this.bytes(cx)).zip(plain_number(last.bytes(cx))) {
         let end = last + u8::from(!exclusive);

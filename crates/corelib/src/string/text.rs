@@ -5,6 +5,7 @@ use std::ops::Range as Span;
 use memchr::memmem;
 use smallvec::SmallVec;
 
+pub use super::codes::{ascii_at, code_in, code_point, push_code_point};
 use crate::prelude::*;
 
 /// Bytes under construction, on the stack while they are few.
@@ -14,29 +15,6 @@ pub type Buffer = SmallVec<[u8; 128]>;
 #[inline]
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
-}
-
-/// The code point of one valid character, or the value of one byte.
-#[inline]
-pub fn code_point(character: &[u8]) -> u32 {
-    match *character {
-        [] => 0,
-        [byte] => byte.into(),
-        [lead, ref rest @ ..] => {
-            let high = u32::from(lead & (0x7F >> character.len()));
-            rest.iter().fold(high, |code, byte| code << 6 | u32::from(byte & 0x3F))
-        }
-    }
-}
-
-/// Appends the character `code`, unless `encoding` has none such.
-pub fn push_code_point(out: &mut Buffer, encoding: Encoding, code: u32) -> Option<()> {
-    if code < 0x80 || encoding.is_single_byte() {
-        out.push(code.try_into().ok()?);
-    } else {
-        push_char(out, char::from_u32(code)?);
-    }
-    Some(())
 }
 
 pub fn push_char(out: &mut Buffer, character: char) {
@@ -56,20 +34,10 @@ pub fn push_fmt(out: &mut Buffer, text: std::fmt::Arguments<'_>) {
     let _ = std::fmt::write(&mut Writer(out), text);
 }
 
-/// The offset of the character that contains the byte at `offset`.
-pub fn char_start(encoding: Encoding, bytes: &[u8], offset: usize) -> usize {
-    if encoding.is_single_byte() || !matches!(bytes.get(offset), Some(0x80..=0xBF)) {
-        return offset;
-    }
-    (offset.saturating_sub(3)..offset)
-        .find(|&start| start + encoding.char_width(&bytes[start..]) > offset)
-        .unwrap_or(offset)
-}
-
 /// Whether a character starts, or the string ends, at `offset`.
 #[inline]
 pub fn is_boundary(cx: &Cx<'_>, string: Str<'_>, offset: usize) -> bool {
-    char_start(string.encoding(cx), string.bytes(cx), offset) == offset
+    string.encoding(cx).char_start(string.bytes(cx), offset) == offset
 }
 
 pub fn require_boundary(cx: &Cx<'_>, string: Str<'_>, offset: usize) -> Result<()> {
@@ -119,13 +87,34 @@ pub fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     }
 }
 
-/// The offset of the first `needle` at or after `from`. Valid text can only be found on a character boundary, and
-/// broken text is never found.
+/// Whether valid text can only be found on a character boundary, so that a search need not read characters.
+#[inline]
+pub fn is_searchable_as_bytes(encoding: Encoding) -> bool {
+    encoding == Encoding::UTF_8 || encoding.is_single_byte()
+}
+
+/// The offset of the first character of `haystack` at which `needle` lies.
+#[inline]
+pub fn find_text(encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    if is_searchable_as_bytes(encoding) {
+        find_bytes(haystack, needle)
+    } else {
+        places(encoding, haystack, needle).next()
+    }
+}
+
+/// The offsets of the characters at which `needle` lies.
+fn places(encoding: Encoding, haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
+    let next = move |&at: &usize| (at < haystack.len()).then(|| at + encoding.char_width(&haystack[at..]));
+    std::iter::successors(Some(0), next).filter(move |&at| haystack[at..].starts_with(needle))
+}
+
+/// The offset of the first `needle` at or after `from`. Broken text is never found.
 #[inline]
 pub fn find(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Result<Option<usize>> {
     haystack.compatible_encoding(cx, needle)?;
     let rest = haystack.bytes(cx).get(from..).filter(|_| needle.is_valid(cx));
-    Ok(rest.and_then(|rest| find_bytes(rest, needle.bytes(cx))).map(|offset| from + offset))
+    Ok(rest.and_then(|rest| find_text(haystack.encoding(cx), rest, needle.bytes(cx))).map(|offset| from + offset))
 }
 
 /// Whether `needle` lies at `offset`.
@@ -139,7 +128,13 @@ pub fn is_at(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, offset: usize) -> 
 pub fn rfind(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Result<Option<usize>> {
     haystack.compatible_encoding(cx, needle)?;
     let end = from.saturating_add(needle.len(cx)).min(haystack.len(cx));
-    Ok(memmem::rfind(&haystack.bytes(cx)[..end], needle.bytes(cx)).filter(|_| needle.is_valid(cx)))
+    let (encoding, bytes, wanted) = (haystack.encoding(cx), &haystack.bytes(cx)[..end], needle.bytes(cx));
+    let found = if is_searchable_as_bytes(encoding) {
+        memmem::rfind(bytes, wanted)
+    } else {
+        places(encoding, bytes, wanted).last()
+    };
+    Ok(found.filter(|_| needle.is_valid(cx)))
 }
 
 /// Whether the first characters of `string` are `prefix`.

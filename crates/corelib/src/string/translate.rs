@@ -1,7 +1,7 @@
 //! Counting, deleting, squeezing and translating the characters that selectors choose.
 
 use super::selector::{Selection, Selector};
-use super::text::{self, Buffer, code_point, if_changed, in_place, or_copy};
+use super::text::{self, Buffer, code_in, if_changed, in_place, or_copy};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -30,12 +30,15 @@ fn required_selection<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>
 fn count<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<usize> {
     if let [only] = *selectors
         && let Some(&[byte @ 0..0x80]) = only.as_str().map(|only| only.bytes(cx))
+        && text::is_searchable_as_bytes(this.encoding(cx))
+        && this.encoding(cx).is_ascii_compatible()
         && this.is_valid(cx)
     {
         return Ok(memchr::memchr_iter(byte, this.bytes(cx)).count());
     }
     let selection = required_selection(cx, this, &selectors)?;
-    Ok(this.encoding(cx).chars(this.bytes(cx)).filter(|character| selection.contains(code_point(character))).count())
+    let encoding = this.encoding(cx);
+    Ok(encoding.chars(this.bytes(cx)).filter(|character| selection.contains(code_in(encoding, character))).count())
 }
 
 /// The characters whose code points `keep` accepts, or `None` if that is all of them.
@@ -45,7 +48,7 @@ fn filtered<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u32) -> bool) -
     if this.is_single_byte(cx) {
         out.extend(bytes.iter().copied().filter(|&byte| keep(byte.into())));
     } else {
-        out.extend(encoding.chars(bytes).filter(|character| keep(code_point(character))).flatten().copied());
+        out.extend(encoding.chars(bytes).filter(|character| keep(code_in(encoding, character))).flatten().copied());
     }
     if_changed(cx, this, encoding, &out)
 }
@@ -114,7 +117,7 @@ fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: 
     let mut out = Buffer::with_capacity(this.len(cx));
     let (mut previous, mut any_chosen) = (None, false);
     for character in this.encoding(cx).chars(this.bytes(cx)) {
-        let code = code_point(character);
+        let code = code_in(this.encoding(cx), character);
         let known = ascii_fates.get_mut(code as usize);
         let fate = known.map_or_else(|| fate_of(code), |known| *known.get_or_insert_with(|| fate_of(code)));
         match fate {

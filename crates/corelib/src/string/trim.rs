@@ -3,7 +3,7 @@
 use std::ops::Range as Span;
 
 use super::selector::Selection;
-use super::text::{self, char_start, code_point, is_space};
+use super::text::{self, ascii_at, code_in, is_space};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -53,6 +53,9 @@ fn stripped<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>], ends: E
     if !selectors.is_empty() {
         return stripped_of_selection(cx, this, selectors, ends);
     }
+    if !this.encoding(cx).is_ascii_compatible() {
+        return stripped_wide(cx, this, ends);
+    }
     let bytes = this.bytes(cx);
     let is_blank = |byte: &&u8| is_space(**byte) || **byte == 0;
     let start = if ends == Ends::Right { 0 } else { bytes.iter().take_while(is_blank).count() };
@@ -61,6 +64,22 @@ fn stripped<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>], ends: E
         check_broken_ends(cx, this, start, ends)?;
     }
     Ok(start..bytes.len() - tail)
+}
+
+#[cold]
+fn stripped_wide(cx: &Cx<'_>, this: Str<'_>, ends: Ends) -> Result<Span<usize>> {
+    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
+    let unit = encoding.min_width();
+    let is_blank = |character: &&[u8]| ascii_at(encoding, character).is_some_and(|byte| is_space(byte) || byte == 0);
+    let start = if ends == Ends::Right { 0 } else { unit * bytes.chunks(unit).take_while(is_blank).count() };
+    if !this.is_valid(cx) {
+        check_broken_ends(cx, this, start, ends)?;
+    }
+    if ends == Ends::Left {
+        return Ok(start..bytes.len());
+    }
+    crate::encoding::require_characters(cx, encoding)?;
+    Ok(start..bytes.len() - unit * bytes[start..].rchunks(unit).take_while(is_blank).count())
 }
 
 /// Broken text cannot be read backwards, and can be read forwards only as far as its first invalid byte.
@@ -84,13 +103,13 @@ fn stripped_of_selection<'s>(
 ) -> Result<Span<usize>> {
     let selection = Selection::new(cx, this, selectors)?;
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
-    let is_selected = |character: &&[u8]| selection.contains(code_point(character));
+    let is_selected = |character: &&[u8]| selection.contains(code_in(encoding, character));
     let mut kept = 0..bytes.len();
     if ends != Ends::Right {
         kept.start = encoding.chars(bytes).take_while(is_selected).map(<[u8]>::len).sum();
     }
     while ends != Ends::Left && !kept.is_empty() {
-        let last = char_start(encoding, bytes, kept.end - 1);
+        let last = encoding.char_start(bytes, kept.end - 1);
         if !is_selected(&&bytes[last..kept.end]) {
             break;
         }
@@ -129,8 +148,19 @@ fn rstrip_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> R
     stripped(cx, this, &selectors, Ends::Right).and_then(|kept| keep_only(cx, this, kept))
 }
 
-fn without_newline(bytes: &[u8]) -> Option<&[u8]> {
-    bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n"))
+/// `bytes` without their last character, if that is `wanted`.
+#[inline]
+fn without_last(encoding: Encoding, bytes: &[u8], wanted: u8) -> Option<&[u8]> {
+    if encoding.is_ascii_compatible() {
+        return bytes.strip_suffix(&[wanted]);
+    }
+    let (rest, last) = bytes.split_at(bytes.len().checked_sub(encoding.min_width())?);
+    (rest.len().is_multiple_of(last.len()) && ascii_at(encoding, last) == Some(wanted)).then_some(rest)
+}
+
+#[inline]
+fn without_newline(encoding: Encoding, bytes: &[u8]) -> Option<&[u8]> {
+    without_last(encoding, bytes, b'\n').map(|line| without_last(encoding, line, b'\r').unwrap_or(line))
 }
 
 fn chomped<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Option<Value<'s>>) -> Result<Span<usize>> {
@@ -139,11 +169,13 @@ fn chomped<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Option<Value<'s>>) -> 
         return Ok(0..this.len(cx));
     }
     let separator = cx.to_str(separator)?;
-    let mut bytes = this.bytes(cx);
+    let (encoding, mut bytes) = (this.encoding(cx), this.bytes(cx));
     match separator.bytes(cx) {
-        b"\n" => bytes = without_newline(bytes).or(bytes.strip_suffix(b"\r")).unwrap_or(bytes),
+        newline if without_last(separator.encoding(cx), newline, b'\n').is_some_and(<[u8]>::is_empty) => {
+            bytes = without_newline(encoding, bytes).or_else(|| without_last(encoding, bytes, b'\r')).unwrap_or(bytes);
+        }
         b"" => {
-            while let Some(shorter) = without_newline(bytes) {
+            while let Some(shorter) = without_newline(encoding, bytes) {
                 bytes = shorter;
             }
         }
@@ -164,8 +196,8 @@ fn chomp_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Option<Value<'s
 
 fn chopped(cx: &Cx<'_>, this: Str<'_>) -> Span<usize> {
     let bytes = this.bytes(cx);
-    let last_char = || char_start(this.encoding(cx), bytes, bytes.len().saturating_sub(1));
-    0..without_newline(bytes).map_or_else(last_char, <[u8]>::len)
+    let last_char = || this.encoding(cx).char_start(bytes, bytes.len().saturating_sub(1));
+    0..without_newline(this.encoding(cx), bytes).map_or_else(last_char, <[u8]>::len)
 }
 
 /// `chop -> String`, without the last character or a last `\r\n`.

@@ -105,6 +105,7 @@ fn parse(bytes: &[u8], default: Encoding) -> Parse<(Encoding, Buffer)> {
 
 /// `undump -> String`
 fn undump<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
+    encoding::require_ascii_compatible(cx, this)?;
     let (encoding, bytes) = parse(this.bytes(cx), this.encoding(cx)).map_err(|message| cx.runtime_error(message))?;
     cx.string_in(encoding, &bytes)
 }

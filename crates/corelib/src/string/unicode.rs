@@ -20,9 +20,17 @@ pub static METHODS: Topic = Topic::new(
 
 /// `__grapheme_clusters -> Array`, with each invalid byte on its own.
 fn grapheme_clusters<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
-    let bytes = this.bytes(cx);
-    if this.encoding(cx).is_single_byte() {
-        return text::substrings(cx, this, (0..bytes.len()).map(|offset| offset..offset + 1));
+    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
+    if encoding != Encoding::UTF_8 && encoding.is_unicode() && this.is_valid(cx) {
+        let width = |cluster: &str| encoding::unicode_bytes(encoding, cluster).len();
+        return text::substrings(
+            cx,
+            this,
+            consecutive(encoding::unicode_text(encoding, bytes).graphemes(true).map(width)),
+        );
+    }
+    if encoding != Encoding::UTF_8 {
+        return text::substrings(cx, this, consecutive(encoding.chars(bytes).map(<[u8]>::len)));
     }
     let lengths = bytes
         .utf8_chunks()
@@ -32,8 +40,9 @@ fn grapheme_clusters<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
 
 /// `unicode_normalize(form = :nfc) -> String`
 fn normalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Result<Str<'s>> {
-    match this.encoding(cx) {
-        Encoding::UTF_8 => text::require_valid(cx, this)?,
+    let encoding = this.encoding(cx);
+    match encoding {
+        _ if encoding == Encoding::UTF_8 || encoding.min_width() > 1 => text::require_valid(cx, this)?,
         Encoding::US_ASCII => return this.copy(cx),
         other => {
             let message = format!("Unicode Normalization not appropriate for {}", encoding::label(other));
@@ -41,7 +50,7 @@ fn normalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Res
         }
     }
     let form = form.unwrap_or(sym!("nfc").into());
-    let source = this.text(cx);
+    let source = encoding::unicode_text(encoding, this.bytes(cx));
     let normalized: String = match form.as_sym().map(|form| cx.sym_name(form)) {
         Some(b"nfc") => source.nfc().collect(),
         Some(b"nfd") => source.nfd().collect(),
@@ -52,7 +61,7 @@ fn normalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Res
             return Err(cx.argument_error(format!("Invalid normalization form {form}.")));
         }
     };
-    cx.string(normalized)
+    cx.string_in(encoding, encoding::unicode_bytes(encoding, &normalized))
 }
 
 /// `unicode_normalize!(form = :nfc) -> self`

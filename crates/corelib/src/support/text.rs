@@ -21,6 +21,7 @@ impl Inspection {
         cx.check_stack()?;
         cx.scope(|cx| {
             let text = cx.inspect(value)?;
+            let text = crate::string::displayable(cx, text)?;
             cx.reserve(text.len(cx))?;
             self.push(text.bytes(cx));
             cx.poll()
@@ -30,7 +31,7 @@ impl Inspection {
     /// Ends with `closing`.
     pub fn finish<'s>(mut self, cx: &Cx<'s>, closing: &str) -> Result<Str<'s>> {
         self.push(closing);
-        cx.string(self.0)
+        cx.string_in(crate::encoding::for_display(cx), self.0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use crate::regexp::unicode;
-use crate::string::quoted;
+use crate::string::quoted_for;
 
 const OPERATORS: [&str; 28] = [
     "+", "-", "*", "/", "%", "**", "+@", "-@", "~", "!", "==", "===", "!=", "=~", "!~", "<", "<=", ">", ">=", "<=>",
@@ -43,10 +43,20 @@ pub fn is_plain_label(name: &[u8]) -> bool {
 /// What the built-in `Symbol#inspect` returns.
 pub fn inspect_symbol<'s>(cx: &Cx<'s>, symbol: Sym) -> Result<Str<'s>> {
     let name = cx.sym_name(symbol);
-    let encoding = if name.is_ascii() { Encoding::US_ASCII } else { Encoding::UTF_8 };
-    if str::from_utf8(name).is_ok_and(is_plain) {
+    let (encoding, display) = (cx.sym_encoding(symbol), crate::encoding::for_display(cx));
+    let is_bare = match encoding {
+        Encoding::US_ASCII => str::from_utf8(name).is_ok_and(is_plain),
+        Encoding::UTF_8 if display == encoding => str::from_utf8(name).is_ok_and(is_plain),
+        // In any other encoding, a character beyond ASCII is a letter.
+        _ if display == encoding && encoding != Encoding::BINARY => {
+            let letter = |character: &[u8]| if character[0].is_ascii() { char::from(character[0]) } else { 'é' };
+            is_plain(&encoding.chars(name).map(letter).collect::<String>())
+        }
+        _ => false,
+    };
+    if is_bare {
         cx.concat(encoding, &[b":", name])
     } else {
-        cx.concat(Encoding::UTF_8, &[b":", &quoted(encoding, name)])
+        cx.concat(display, &[b":", &quoted_for(display, encoding, name)])
     }
 }

@@ -47,7 +47,10 @@ fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 
 /// `symbol <=> other -> -1, 0, 1 or nil`
 fn compare<'s>(cx: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<Option<i64>> {
-    Ok(other.as_sym().map(|other| cx.sym_name(this).cmp(cx.sym_name(other)) as i64))
+    Ok(other.as_sym().map(|other| {
+        let by_encoding = || cx.sym_encoding(this).index().cmp(&cx.sym_encoding(other).index());
+        cx.sym_name(this).cmp(cx.sym_name(other)).then_with(by_encoding) as i64
+    }))
 }
 
 /// `to_s -> String`
@@ -77,7 +80,7 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
 
 /// `length -> Integer`
 fn length(cx: &mut Cx<'_>, this: Sym) -> Result<usize> {
-    Ok(Encoding::UTF_8.chars(cx.sym_name(this)).count())
+    Ok(cx.sym_encoding(this).chars(cx.sym_name(this)).count())
 }
 
 /// `empty? -> true or false`

@@ -129,7 +129,7 @@ impl<'s> Cx<'s> {
 
     fn convert_to_sym(&mut self, value: Value<'_>) -> Result<Sym> {
         match self.try_to_str(value)? {
-            Some(text) if text.is_valid(self) => self.intern(text.bytes(self)),
+            Some(text) if text.is_valid(self) => self.intern_in(text.encoding(self), text.bytes(self)),
             Some(text) => {
                 let message =
                     format!("invalid symbol in encoding {} :{}", text.encoding(self).name(), self.inspect_text(text)?);

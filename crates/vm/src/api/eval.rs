@@ -215,11 +215,10 @@ impl<'s> Cx<'s> {
         let EvalSource { text, file, line, encoding } = source;
         self.charge(text.len() as u64 * COMPILE_NANOSECONDS)?;
         self.reserve(text.len() * COMPILE_BYTES)?;
-        let encoding = match encoding {
-            Encoding::BINARY => SourceEncoding::Binary,
-            Encoding::US_ASCII => SourceEncoding::UsAscii,
-            _ => SourceEncoding::Utf8,
-        };
+        if !encoding.is_ascii_compatible() {
+            return Err(self.argument_error("ASCII incompatible encoding"));
+        }
+        let encoding = SourceEncoding::from(encoding);
         let switches = *self.state::<Switches>();
         let compiled = inlay_compiler::compile_with(&Source { text, file, line, encoding, role }, switches);
         compiled.map(|(code, _)| code).map_err(|error| {

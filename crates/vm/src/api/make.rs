@@ -123,6 +123,16 @@ impl<'s> Cx<'s> {
         self.vm.intern(name).map(|symbol| self.keep_sym(symbol))
     }
 
+    /// The symbol for text in `encoding`. Beyond ASCII, the same bytes in another encoding are another symbol.
+    #[inline]
+    pub fn intern_in(&self, encoding: Encoding, name: &[u8]) -> Result<Sym> {
+        self.vm.intern_in(encoding, name).map(|symbol| self.keep_sym(symbol))
+    }
+
+    pub fn sym_encoding(&self, symbol: Sym) -> Encoding {
+        self.vm.symbols.encoding(symbol)
+    }
+
     #[inline]
     pub fn sym_name(&self, symbol: Sym) -> &[u8] {
         self.vm.symbols.name(symbol)
@@ -135,13 +145,7 @@ impl<'s> Cx<'s> {
 
     /// A new string of the name.
     pub fn sym_string(&self, symbol: Sym) -> Result<Str<'s>> {
-        let name = self.sym_name(symbol);
-        let encoding = match str::from_utf8(name) {
-            Ok(text) if text.is_ascii() => Encoding::US_ASCII,
-            Ok(_) => Encoding::UTF_8,
-            Err(_) => Encoding::BINARY,
-        };
-        self.string_in(encoding, name)
+        self.string_in(self.sym_encoding(symbol), self.sym_name(symbol))
     }
 
     /// Every symbol, pinned.

@@ -392,7 +392,7 @@ impl Vm {
     fn method_name(&self, name: Raw) -> Result<Sym> {
         match name.unpack() {
             Unpacked::Sym(name) => Ok(name),
-            Unpacked::Str(text) => self.intern(text.raw_bytes(self)),
+            Unpacked::Str(text) => self.intern_in(text.storage(self).encoding(), text.raw_bytes(self)),
             _ => Cx::new(self).scope(|cx| {
                 let name = cx.keep(name);
                 Err(cx.not_a_name_error(name))

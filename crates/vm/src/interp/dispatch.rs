@@ -492,9 +492,9 @@ impl Vm {
                             value if self.prints_itself(value) => give!(dst, value),
                             value => break 'operator (dst, value, Raw::NIL, site),
                         },
-                        Interpolate { dst, first, count } => {
+                        Interpolate { dst, first, count, is_utf8 } => {
                             store_state!();
-                            give!(dst, self.interpolate(frame.registers(*first, *count))?)
+                            give!(dst, self.interpolate(frame.registers(*first, *count), *is_utf8)?)
                         }
 
                         StoreOnce { .. } | GetGlobal { .. } | SetGlobal { .. } | GetClassVar { .. }

@@ -3,9 +3,7 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use inlay_compiler::{
-    BlockParam, ChildId, Code, Insn, KeywordRest, Keywords, Literal, LiteralId, Rest, SourceEncoding,
-};
+use inlay_compiler::{BlockParam, ChildId, Code, Insn, KeywordRest, Keywords, Literal, LiteralId, Rest};
 use num_bigint::Sign;
 
 use super::cache::Cache;
@@ -247,11 +245,7 @@ impl Vm {
             Literal::Float(bits) => self.float(f64::from_bits(*bits)),
             Literal::Symbol(name) => self.intern(name)?.into(),
             Literal::String(bytes, encoding) => {
-                let encoding = match encoding {
-                    SourceEncoding::Utf8 => Encoding::UTF_8,
-                    SourceEncoding::UsAscii => Encoding::US_ASCII,
-                    SourceEncoding::Binary => Encoding::BINARY,
-                };
+                let encoding = Encoding::from(*encoding);
                 let text = self.concat(encoding, &[bytes], Some(encoding.classify(bytes)));
                 text.0.update_header(Header::frozen);
                 text.value()

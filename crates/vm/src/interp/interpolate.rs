@@ -17,10 +17,15 @@ impl Vm {
             || (self.fast.identity.get() && (value.is_nil() || value.as_sym().is_some()))
     }
 
-    /// The string of `parts`, which are in registers. It is a safepoint.
+    /// The string of `parts`, which are in registers. It starts out as UTF-8, or else in the encoding of the first
+    /// part. It is a safepoint.
     #[inline(never)]
-    pub(super) fn interpolate(&self, parts: &[Raw]) -> Result<Raw> {
-        self.join_plain_parts(parts).map_or_else(|| self.join_any_parts(parts), Ok)
+    pub(super) fn interpolate(&self, parts: &[Raw], is_utf8: bool) -> Result<Raw> {
+        if is_utf8 && let Some(joined) = self.join_plain_parts(parts) {
+            return Ok(joined);
+        }
+        let first = parts.first().and_then(|first| first.as_str()).filter(|_| !is_utf8);
+        self.join_any_parts(parts, first.map_or(Encoding::UTF_8, |first| first.storage(self).encoding()))
     }
 
     /// The common case: a short result, from integers and from strings that are valid as UTF-8.
@@ -50,7 +55,7 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn join_any_parts(&self, parts: &[Raw]) -> Result<Raw> {
+    fn join_any_parts(&self, parts: &[Raw], encoding: Encoding) -> Result<Raw> {
         let other_text = |part: Raw| match part.unpack() {
             Unpacked::Int(number) => itoa::Buffer::new().format(number).as_bytes().into(),
             Unpacked::Sym(name) => self.symbols.name(name).into(),
@@ -61,13 +66,28 @@ impl Vm {
         let strings = parts.iter().filter_map(|part| part.as_str()).map(|text| text.storage(self).len());
         let len = strings.chain(others.iter().map(SmallVec::len)).sum();
         self.reserve(len)?;
-        let result = self.string_with_capacity(Encoding::UTF_8, len);
+        let result = self.string_with_capacity(encoding, len);
         for (part, other) in parts.iter().zip(&others) {
+            let own_encoding = part.as_sym().map_or(Encoding::UTF_8, |name| self.symbols.encoding(name));
+            let is_plain = other.is_ascii() && own_encoding.is_ascii_compatible();
             match part.as_str() {
-                Some(text) => result.push_str(self, text)?,
-                None => result.storage(self).append(other, other.is_ascii().then_some(Validity::Ascii)),
+                Some(text) => self.push_part(result, text)?,
+                None if is_plain && result.storage(self).encoding().is_ascii_compatible() => {
+                    result.storage(self).append(other, Some(Validity::Ascii));
+                }
+                None => self.push_part(result, self.concat(own_encoding, &[other], None))?,
             }
         }
         Ok(result.value())
+    }
+
+    /// A US-ASCII result takes on the encoding of a part, even one that is all ASCII.
+    fn push_part(&self, result: Str<'_>, part: Str<'_>) -> Result<()> {
+        result.push_str(self, part)?;
+        let encoding = part.storage(self).encoding();
+        if result.storage(self).encoding() == Encoding::US_ASCII && encoding.is_ascii_compatible() {
+            result.storage(self).set_encoding(encoding);
+        }
+        Ok(())
     }
 }

@@ -146,7 +146,9 @@ impl Vm {
     #[inline]
     fn add_strings(&self, text: Str<'_>, other: Str<'_>) -> Option<Raw> {
         let (encoding, left, right) = (text.common_encoding(self, other)?, text.storage(self), other.storage(self));
-        let validity = Validity::join(left.known_validity(), right.known_validity());
+        // An empty string may be joined to one of any encoding, and then says nothing of the result.
+        let validity = Validity::join(left.known_validity(), right.known_validity())
+            .filter(|&joined| joined == Validity::Ascii || left.encoding() == right.encoding());
         (left.len() + right.len() <= UNCHECKED_BYTES)
             .then(|| self.concat(encoding, &[left.bytes(), right.bytes()], validity).value())
     }

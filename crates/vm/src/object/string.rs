@@ -74,18 +74,31 @@ impl<'a> Str<'a> {
     pub(crate) fn same_text(self, vm: &Vm, other: Str<'_>) -> bool {
         let (left, right) = (self.storage(vm), other.storage(vm));
         same_bytes(left.bytes(), right.bytes())
-            && (left.encoding() == right.encoding() || left.validity() == Validity::Ascii)
+            && (left.encoding() == right.encoding() || self.means_the_same(vm, other))
+    }
+
+    /// Whether the same bytes in two encodings are the same text.
+    #[inline(never)]
+    fn means_the_same(self, vm: &Vm, other: Str<'_>) -> bool {
+        let (left, right) = (self.storage(vm), other.storage(vm));
+        left.is_empty() || (left.validity() == Validity::Ascii && right.encoding().is_ascii_compatible())
     }
 
     /// The encoding of the two strings joined, if they can be.
     #[inline]
     pub(crate) fn common_encoding(self, vm: &Vm, other: Str<'_>) -> Option<Encoding> {
         let (left, right) = (self.storage(vm), other.storage(vm));
-        if left.encoding() == right.encoding() || right.validity() == Validity::Ascii {
-            Some(left.encoding())
-        } else {
-            (left.validity() == Validity::Ascii).then(|| right.encoding())
+        if left.encoding() == right.encoding() { Some(left.encoding()) } else { self.mixed_encoding(vm, other) }
+    }
+
+    #[inline(never)]
+    fn mixed_encoding(self, vm: &Vm, other: Str<'_>) -> Option<Encoding> {
+        let (left, right) = (self.storage(vm), other.storage(vm));
+        if (right.validity() == Validity::Ascii && left.encoding().is_ascii_compatible()) || right.is_empty() {
+            return Some(left.encoding());
         }
+        let gives_way = left.validity() == Validity::Ascii && right.encoding().is_ascii_compatible();
+        (gives_way || left.is_empty()).then(|| right.encoding())
     }
 
     #[inline]
@@ -107,9 +120,11 @@ impl<'a> Str<'a> {
     /// Appends, whether or not the string is frozen.
     #[inline(always)]
     pub(crate) fn push_str(self, vm: &Vm, other: Str<'_>) -> Result<()> {
-        let is_plain = other.storage(vm).known_validity() == Some(Validity::Ascii) && self.0 != other.0;
+        let is_plain = other.storage(vm).known_validity() == Some(Validity::Ascii)
+            && self.0 != other.0
+            && self.storage(vm).encoding().is_ascii_compatible();
         let source = if is_plain { other } else { self.receive(vm, other)? }.storage(vm);
-        self.storage(vm).append(source.bytes(), Some(source.validity()));
+        self.storage(vm).append(source.bytes(), Some(if is_plain { Validity::Ascii } else { valid_part(&source) }));
         Ok(())
     }
 
@@ -186,6 +201,12 @@ impl<'a> Str<'a> {
         self.negotiate(cx.vm, other)
     }
 
+    /// The encoding of the two strings joined, if they can be.
+    #[inline]
+    pub fn try_compatible_encoding(self, cx: &Cx<'_>, other: Str<'_>) -> Option<Encoding> {
+        self.common_encoding(cx.vm, other)
+    }
+
     /// A plain String of the bytes in `range`.
     #[inline]
     pub fn substring<'s>(self, cx: &Cx<'s>, range: ops::Range<usize>) -> Result<Str<'s>> {
@@ -230,7 +251,7 @@ impl<'a> Str<'a> {
         cx.check_frozen(self)?;
         cx.reserve(other.len(cx))?;
         let source = self.receive(cx.vm, other)?.storage(cx.vm);
-        self.storage(cx.vm).splice(range, source.bytes(), Some(source.validity()));
+        self.storage(cx.vm).splice(range, source.bytes(), Some(valid_part(&source)));
         Ok(())
     }
 
@@ -257,6 +278,12 @@ impl<'a> Str<'a> {
         self.storage(cx.vm).set_encoding(encoding);
         Ok(())
     }
+}
+
+/// What a string brings to the one that it is put in. An empty one brings nothing, whatever its encoding.
+#[inline]
+fn valid_part(source: &HeapString<'_>) -> Validity {
+    if source.is_empty() { Validity::Ascii } else { source.validity() }
 }
 
 /// Slice equality that settles short and unlike strings without calling `memcmp`.

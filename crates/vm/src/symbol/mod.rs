@@ -25,6 +25,8 @@ impl Sym {
 
 struct Entry {
     name: Box<[u8]>,
+    /// Absent where it is the [`usual_encoding`] of the name.
+    encoding: Option<Encoding>,
     marked: bool,
 }
 
@@ -47,6 +49,19 @@ fn name_at(entries: &[Option<Entry>], index: u32) -> &[u8] {
     entries.get(index as usize).and_then(Option::as_ref).map_or(b"", |entry| &entry.name)
 }
 
+fn encoding_at(entries: &[Option<Entry>], index: u32) -> Option<Encoding> {
+    entries.get(index as usize)?.as_ref()?.encoding
+}
+
+/// The encoding of a name that was given as bare bytes.
+fn usual_encoding(name: &[u8]) -> Encoding {
+    match name.is_ascii() {
+        true => Encoding::US_ASCII,
+        false if str::from_utf8(name).is_ok() => Encoding::UTF_8,
+        false => Encoding::BINARY,
+    }
+}
+
 /// What one run-time symbol costs beside its name.
 const ENTRY_BYTES: usize = 48;
 
@@ -55,22 +70,24 @@ impl Symbols {
         Symbols { fixed, run_time: RefCell::default(), hasher: Default::default() }
     }
 
-    fn find(&self, name: &[u8]) -> Option<Sym> {
-        self.fixed.find(name).or_else(|| {
+    fn find(&self, name: &[u8], encoding: Option<Encoding>) -> Option<Sym> {
+        self.fixed.find(name).filter(|_| encoding.is_none()).or_else(|| {
             let table = self.run_time.borrow();
-            let index = table.by_name.find(self.hasher.hash_one(name), |&index| name_at(&table.entries, index) == name);
+            let index = table.by_name.find(self.hasher.hash_one(name), |&index| {
+                name_at(&table.entries, index) == name && encoding_at(&table.entries, index) == encoding
+            });
             index.map(|index| Sym(self.fixed.len() + index))
         })
     }
 
-    fn add(&self, name: &[u8]) -> Option<Sym> {
+    fn add(&self, name: &[u8], encoding: Option<Encoding>) -> Option<Sym> {
         let RunTime { entries, by_name, free, bytes } = &mut *self.run_time.borrow_mut();
         let index = free.pop().or_else(|| {
             let index = u32::try_from(entries.len()).ok().filter(|&index| index < FIRST_MEMBER - self.fixed.len())?;
             entries.push(None);
             Some(index)
         })?;
-        entries[index as usize] = Some(Entry { name: name.into(), marked: false });
+        entries[index as usize] = Some(Entry { name: name.into(), encoding, marked: false });
         by_name
             .insert_unique(self.hasher.hash_one(name), index, |&index| self.hasher.hash_one(name_at(entries, index)));
         *bytes += name.len() + ENTRY_BYTES;
@@ -83,6 +100,12 @@ impl Symbols {
         let name: *const [u8] = name_at(&self.run_time.borrow().entries, index);
         // SAFETY: a name is boxed, so it stays put until `sweep` frees it, and that happens only at a safepoint.
         unsafe { &*name }
+    }
+
+    pub fn encoding(&self, symbol: Sym) -> Encoding {
+        let index = symbol.0.checked_sub(self.fixed.len());
+        let unusual = index.and_then(|index| encoding_at(&self.run_time.borrow().entries, index));
+        unusual.unwrap_or_else(|| usual_encoding(self.name(symbol)))
     }
 
     pub fn all(&self) -> Vec<Sym> {
@@ -119,11 +142,21 @@ impl Symbols {
 impl Vm {
     /// The symbol for `name`. Like a raw value, it must be stored or pinned by the next safepoint.
     pub(crate) fn intern(&self, name: &[u8]) -> Result<Sym> {
-        let symbol = match self.symbols.find(name) {
+        self.intern_entry(name, None)
+    }
+
+    /// As `intern`, for text in `encoding`.
+    pub(crate) fn intern_in(&self, encoding: Encoding, name: &[u8]) -> Result<Sym> {
+        let is_usual = (encoding.is_ascii_compatible() && name.is_ascii()) || encoding == usual_encoding(name);
+        self.intern_entry(name, (!is_usual).then_some(encoding))
+    }
+
+    fn intern_entry(&self, name: &[u8], encoding: Option<Encoding>) -> Result<Sym> {
+        let symbol = match self.symbols.find(name, encoding) {
             Some(symbol) => symbol,
             None => {
                 self.heap.add_unowned(name.len() + ENTRY_BYTES);
-                self.symbols.add(name).ok_or_else(|| self.error(RUNTIME_ERROR, "too many symbols"))?
+                self.symbols.add(name, encoding).ok_or_else(|| self.error(RUNTIME_ERROR, "too many symbols"))?
             }
         };
         self.keep_symbol(symbol);

@@ -1,5 +1,6 @@
 //! The five characters that HTML gives a meaning, and numeric character references.
 
+use crate::encoding;
 use crate::prelude::*;
 use crate::string::text::{Buffer, push_code_point};
 
@@ -20,6 +21,10 @@ fn entity(byte: u8) -> Option<&'static [u8]> {
 
 /// `text` escaped, or `None` if it has nothing to escape.
 fn escaped<'s>(cx: &mut Cx<'s>, text: Str<'s>) -> Result<Option<Str<'s>>> {
+    if !text.encoding(cx).is_ascii_compatible() {
+        let utf8 = encoding::convert(cx, text, Encoding::UTF_8)?;
+        return escaped(cx, utf8)?.map(|escaped| encoding::convert(cx, escaped, text.encoding(cx))).transpose();
+    }
     let added: usize = text.bytes(cx).iter().filter_map(|&byte| entity(byte)).map(|entity| entity.len() - 1).sum();
     if added == 0 {
         return Ok(None);
@@ -59,7 +64,11 @@ fn numeric_reference(text: &[u8]) -> Option<(u32, usize)> {
 }
 
 /// `CGI.unescapeHTML(string) -> String`. A reference to a character that the encoding lacks stays as it is.
-pub fn unescape<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>) -> Result<Str<'s>> {
+pub fn unescape<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>) -> Result<Str<'s>> {
+    if !text.encoding(cx).is_ascii_compatible() {
+        let utf8 = encoding::convert(cx, text, Encoding::UTF_8)?;
+        return unescape(cx, this, utf8).and_then(|plain| encoding::convert(cx, plain, text.encoding(cx)));
+    }
     let (encoding, mut rest) = (text.encoding(cx), text.bytes(cx));
     let limit = match encoding.name() {
         "UTF-8" => 0x10_FFFF,

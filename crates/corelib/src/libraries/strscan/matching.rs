@@ -182,6 +182,7 @@ fn scan_integer<'s>(cx: &mut Cx<'s>, this: Scanner<'s>, options: Keywords<'s>) -
             }
         },
     };
+    crate::encoding::require_ascii_compatible(cx, this.string)?;
     let len = integer_len(this.rest(cx)?, base);
     this.take(cx, len)?.map(|span| lenient_integer(cx, &this.string.bytes(cx)[span], base)).transpose()
 }

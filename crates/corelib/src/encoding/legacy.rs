@@ -1,0 +1,153 @@
+//! The tables of encodings that are not Unicode. This is the only module that names encoding_rs.
+//!
+//! That crate follows the web, which reads several encodings as a vendor's larger one. So each of Ruby's is one of the
+//! web's, less the characters that it lacks, and with the few that it maps otherwise.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use encoding_rs as web;
+
+use crate::string::text::Buffer;
+
+#[derive(Clone, Copy)]
+pub enum Legacy {
+    Web(Variant),
+    /// The characters of the bytes from 0x80 on.
+    Listed(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub struct Variant {
+    base: &'static web::Encoding,
+    /// Whether it has the character with this code, which the web reads as this letter.
+    has: fn(u32, char) -> bool,
+    /// Whether the bytes from 0x80 to 0x9F are control characters.
+    has_controls: bool,
+    own: &'static [(u32, char)],
+}
+
+const IBM437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
+                      └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{A0}";
+const CP850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
+                     └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{AD}±‗¾¶§÷¸°¨·¹³²■\u{A0}";
+
+/// Where JIS X 0208 differs from Microsoft's reading of it. Of two letters for one code, the first is read.
+#[rustfmt::skip]
+const SHIFT_JIS: &[(u32, char)] = &[
+    (0x815C, '—'), (0x815C, '―'), (0x8160, '〜'), (0x8161, '‖'),
+    (0x817C, '−'), (0x8191, '¢'), (0x8192, '£'), (0x81CA, '¬'),
+];
+#[rustfmt::skip]
+const EUC_JP: &[(u32, char)] = &[
+    (0xA1BD, '—'), (0xA1BD, '―'), (0xA1C1, '〜'), (0xA1C2, '‖'),
+    (0xA1DD, '−'), (0xA1F1, '¢'), (0xA1F2, '£'), (0xA2CC, '¬'), (0x8F_A2B7, '~'),
+];
+
+/// The codes of JIS X 0212 in EUC-JP, which the web reads but does not write.
+static SUPPLEMENT: LazyLock<HashMap<char, u32>> = LazyLock::new(|| {
+    let read = |code: u32| Some((decode(web::EUC_JP, &code.to_be_bytes()[1..])?, code));
+    (0x8F_A1A1..=0x8F_FEFE).filter_map(read).collect()
+});
+
+fn is_control(letter: char) -> bool {
+    matches!(letter, '\u{80}'..='\u{9F}')
+}
+
+fn is_older_than_gb18030(code: u32, letter: char) -> bool {
+    !matches!(letter, '\u{E000}'..='\u{F8FF}' | '\u{FE10}'..='\u{FE19}')
+        && !matches!(code, 0xA2E3 | 0xA3A0 | 0xA8BC | 0xA8BF | 0xA989..=0xA995 | 0xFE50..)
+}
+
+impl Legacy {
+    pub fn named(name: &str) -> Option<Self> {
+        let like = |base| Variant { base, has: |_, letter| !is_control(letter), has_controls: false, own: &[] };
+        let iso = |base| Variant { has_controls: true, ..like(base) };
+        let labelled = || web::Encoding::for_label(name.as_bytes());
+        Some(Self::Web(match name {
+            "IBM437" => return Some(Self::Listed(IBM437)),
+            "CP850" => return Some(Self::Listed(CP850)),
+            "Windows-1258" => return None,
+            "Windows-31J" => like(web::SHIFT_JIS),
+            _ if name.starts_with("ISO-8859-") => iso(labelled()?),
+            _ if name.starts_with("Windows-") => like(labelled()?),
+            "IBM866" | "KOI8-R" => like(labelled()?),
+            "KOI8-U" => Variant { own: &[(0xAE, '╝'), (0xBE, '╬')], ..like(web::KOI8_U) },
+            "TIS-620" => Variant { has: |code, _| code > 0xA0, ..like(web::WINDOWS_874) },
+            "Shift_JIS" => Variant {
+                has: |code, _| !matches!(code, 0x80 | 0x8740..=0x87FC | 0xED40..),
+                own: SHIFT_JIS,
+                ..like(web::SHIFT_JIS)
+            },
+            "EUC-JP" => Variant {
+                has: |code, _| !matches!(code, 0xADA1..=0xADFE | 0xF5A1..=0xFEFE),
+                own: EUC_JP,
+                ..like(web::EUC_JP)
+            },
+            "CP51932" => Variant { has: |code, _| code <= 0xFFFF, ..like(web::EUC_JP) },
+            "CP949" => like(web::EUC_KR),
+            "EUC-KR" => Variant { has: |code, _| code >> 8 > 0xA0 && code & 0xFF > 0xA0, ..like(web::EUC_KR) },
+            "GBK" => Variant { has: is_older_than_gb18030, ..like(web::GBK) },
+            _ => return None,
+        }))
+    }
+
+    /// What a valid `character` beyond ASCII stands for.
+    pub fn decode(self, character: &[u8]) -> Option<char> {
+        let code = character.iter().fold(0, |code, &byte| code << 8 | u32::from(byte));
+        match self {
+            Self::Listed(letters) => letters.chars().nth(code as usize - 0x80),
+            Self::Web(variant) if variant.has_controls && code < 0xA0 => char::from_u32(code),
+            Self::Web(variant) => match variant.own.iter().find(|&&(own, _)| own == code) {
+                Some(&(_, letter)) => Some(letter),
+                None => decode(variant.base, character).filter(|&letter| (variant.has)(code, letter)),
+            },
+        }
+    }
+
+    /// Appends a `letter` beyond ASCII, if the encoding has it.
+    pub fn encode(self, letter: char, out: &mut Buffer) -> Option<()> {
+        let code = match self {
+            Self::Listed(letters) => 0x80 + letters.chars().position(|other| other == letter)? as u32,
+            Self::Web(variant) => self.code_of(variant, letter)?,
+        };
+        out.extend_from_slice(significant(&code.to_be_bytes()));
+        Some(())
+    }
+
+    /// The first of the codes that may be the letter's which reads back as it.
+    fn code_of(self, variant: Variant, letter: char) -> Option<u32> {
+        let reads_back = |code: &u32| *code >= 0x80 && self.decode(significant(&code.to_be_bytes())) == Some(letter);
+        let own = variant.own.iter().find(|&&(_, own)| own == letter).map(|&(code, _)| code);
+        own.or((variant.has_controls && is_control(letter)).then_some(letter.into()))
+            .or_else(|| encode(variant.base, letter).filter(reads_back))
+            .or_else(|| (variant.base == web::EUC_JP).then(|| SUPPLEMENT.get(&letter).copied())?.filter(reads_back))
+            .or_else(|| (variant.base == web::SHIFT_JIS).then(|| user_defined(letter))?.filter(reads_back))
+    }
+}
+
+fn significant(code: &[u8; 4]) -> &[u8] {
+    &code[code.iter().take(3).take_while(|&&byte| byte == 0).count()..]
+}
+
+/// The code in Windows-31J of a private-use letter, which the web reads but does not write.
+fn user_defined(letter: char) -> Option<u32> {
+    let index = u32::from(letter).checked_sub(0xE000).filter(|&index| index < 10 * 188)?;
+    let (row, cell) = (index / 188, index % 188);
+    Some((0xF0 + row) << 8 | (0x40 + cell + u32::from(cell >= 0x3F)))
+}
+
+fn decode(base: &'static web::Encoding, character: &[u8]) -> Option<char> {
+    let mut units = [0; 4];
+    let mut decoder = base.new_decoder_without_bom_handling();
+    let (result, _, len) = decoder.decode_to_utf16_without_replacement(character, &mut units, true);
+    (result == web::DecoderResult::InputEmpty && len == 1).then(|| char::from_u32(units[0].into()))?
+}
+
+fn encode(base: &'static web::Encoding, letter: char) -> Option<u32> {
+    let (mut source, mut bytes) = ([0; 4], [0; 8]);
+    let source = letter.encode_utf8(&mut source);
+    let (result, _, len) = base.new_encoder().encode_from_utf8_without_replacement(source, &mut bytes, true);
+    let code = bytes[..len].iter().fold(0, |code, &byte| code << 8 | u32::from(byte));
+    (result == web::EncoderResult::InputEmpty).then_some(code)
+}

@@ -1,0 +1,98 @@
+//! The String methods that tell, relabel and repair a string's encoding.
+
+use super::stream::Piece;
+use crate::prelude::*;
+use crate::string::Builder;
+use crate::string::text::{given, push_code_point};
+
+pub static METHODS: Topic = Topic::new(
+    class::STRING,
+    &[
+        method!("encoding", encoding),
+        method!("force_encoding", force_encoding),
+        method!("valid_encoding?", is_valid),
+        method!("ascii_only?", is_ascii),
+        method!("scrub", scrub),
+        method!("scrub!", scrub_in_place),
+    ],
+);
+
+/// `encoding -> Encoding`
+fn encoding<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
+    super::object(cx, this.encoding(cx))
+}
+
+/// `force_encoding(encoding) -> self`
+fn force_encoding<'s>(cx: &mut Cx<'s>, this: Str<'s>, encoding: Value<'s>) -> Result<Str<'s>> {
+    cx.check_frozen(this)?;
+    let is_unset = super::defaults(cx).internal.is_none()
+        && encoding.as_str().is_some_and(|name| name.bytes(cx).eq_ignore_ascii_case(b"internal"));
+    let encoding = if is_unset { Encoding::BINARY } else { super::from_value(cx, encoding)? };
+    this.set_encoding(cx, encoding)?;
+    Ok(this)
+}
+
+/// `valid_encoding? -> true or false`
+fn is_valid<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<bool> {
+    Ok(this.is_valid(cx))
+}
+
+/// `ascii_only? -> true or false`
+fn is_ascii<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<bool> {
+    Ok(this.is_ascii(cx))
+}
+
+fn push_replacement(cx: &mut Cx<'_>, out: &mut Builder, replacement: Value<'_>) -> Result<()> {
+    let replacement = cx.to_str(replacement)?;
+    if !replacement.is_valid(cx) {
+        return Err(cx.argument_error(format!("replacement must be valid byte sequence '{}'", replacement.text(cx))));
+    }
+    if replacement.encoding(cx) != out.encoding && !(replacement.is_ascii(cx) && out.encoding.is_ascii_compatible()) {
+        return Err(super::incompatible(cx, out.encoding, replacement.encoding(cx)));
+    }
+    out.push_str(cx, replacement)?;
+    out.poll(cx)
+}
+
+/// `scrub(replacement = nil)` or `scrub { |bytes| ... } -> String`
+pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block: Option<Block<'s>>) -> Result<Str<'s>> {
+    if given(with).is_some() && block.is_some() {
+        return Err(cx.argument_error("both of block and replacement given"));
+    }
+    if this.is_valid(cx) {
+        return this.copy(cx);
+    }
+    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx).to_vec());
+    let (mut out, mut rest) = (Builder::new(encoding), &bytes[..]);
+    while !rest.is_empty() {
+        let piece = Piece::first(encoding, rest);
+        let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
+        match (piece, given(with), block) {
+            (Piece::Character(_), ..) => out.bytes.extend_from_slice(bytes),
+            (_, Some(replacement), _) => push_replacement(cx, &mut out, replacement)?,
+            (_, _, Some(block)) => cx.scope(|cx| {
+                let invalid = cx.string_in(encoding, bytes)?;
+                let replacement = block.call(cx, &[invalid.value()])?;
+                push_replacement(cx, &mut out, replacement)
+            })?,
+            _ => {
+                _ = push_code_point(&mut out.bytes, encoding, if encoding.is_unicode() { 0xFFFD } else { b'?'.into() })
+            }
+        }
+    }
+    out.finish(cx)
+}
+
+/// `scrub!(replacement = nil)` or `scrub! { |bytes| ... } -> self`
+fn scrub_in_place<'s>(
+    cx: &mut Cx<'s>,
+    this: Str<'s>,
+    with: Option<Value<'s>>,
+    block: Option<Block<'s>>,
+) -> Result<Str<'s>> {
+    let scrubbed = scrub(cx, this, with, block)?;
+    if !this.is_valid(cx) {
+        this.replace(cx, scrubbed)?;
+    }
+    Ok(this)
+}

@@ -1,0 +1,209 @@
+//! Converting text from one encoding to another, by way of Unicode. `String#encode` and `Encoding::Converter` share it.
+
+use super::options::flag;
+use super::stream::{Meaning, Piece, Stream};
+use crate::prelude::*;
+use crate::string::text::Buffer;
+
+/// Why a conversion stopped, just after the bytes that it names.
+pub enum Problem {
+    Invalid {
+        bytes: Vec<u8>,
+        read_ahead: Vec<u8>,
+    },
+    Incomplete(Vec<u8>),
+    /// A character that stands for nothing in Unicode.
+    Unreadable(Vec<u8>),
+    /// A letter that the destination lacks.
+    Unwritable(char),
+    /// The destination lacks some of the replacement.
+    BadReplacement,
+}
+
+#[derive(Clone)]
+pub struct Transcoder {
+    pub from: Encoding,
+    pub to: Encoding,
+    /// Absent where the text keeps its encoding, and is only decorated.
+    streams: Option<(Stream, Stream)>,
+    flags: u32,
+    replacement: (Encoding, Vec<u8>),
+    follows_return: bool,
+    has_started: bool,
+    has_finished: bool,
+}
+
+impl Transcoder {
+    /// A transcoder with some of the [`flag`]s, if there is a way between the encodings.
+    pub fn new(from: Encoding, to: Encoding, flags: u32) -> Option<Self> {
+        let keeps_bytes = from == to && from.is_ascii_compatible();
+        let streams = if keeps_bytes { None } else { Some((Stream::of(from)?, Stream::of(to)?)) };
+        let replacement = match to.is_unicode() || to.name().starts_with("UTF-") {
+            true => (Encoding::UTF_8, "\u{FFFD}".into()),
+            false => (Encoding::US_ASCII, "?".into()),
+        };
+        let (follows_return, has_started, has_finished) = (false, false, false);
+        ((flags & flag::NEWLINES).count_ones() <= 1).then_some(Self {
+            from,
+            to,
+            streams,
+            flags,
+            replacement,
+            follows_return,
+            has_started,
+            has_finished,
+        })
+    }
+
+    pub fn flags(&self) -> u32 {
+        self.flags
+    }
+
+    pub fn replacement(&self) -> (Encoding, &[u8]) {
+        (self.replacement.0, &self.replacement.1)
+    }
+
+    pub fn set_replacement(&mut self, encoding: Encoding, bytes: &[u8]) {
+        self.replacement = (encoding, bytes.into());
+    }
+
+    /// Converts the start of `rest` onto `out`, until about `quota` bytes have been read or written. Unless the text
+    /// `ends` with them, it leaves the bytes of an incomplete character.
+    pub fn run(&mut self, rest: &mut &[u8], ends: bool, quota: usize, out: &mut Buffer) -> Option<Problem> {
+        if !std::mem::replace(&mut self.has_started, true) && self.flags & flag::XML_ATTR_QUOTE != 0 {
+            self.write_ascii("\"", out);
+        }
+        let copies_ascii =
+            self.flags & flag::DECORATORS == 0 && self.from.is_ascii_compatible() && self.to.is_ascii_compatible();
+        let (least_left, most_written) = (rest.len().saturating_sub(quota), out.len().saturating_add(quota));
+        while rest.len() > least_left && out.len() < most_written {
+            if copies_ascii && rest[0].is_ascii() {
+                let len = rest.iter().take_while(|byte| byte.is_ascii()).count();
+                out.extend_from_slice(rest.split_off(..len).unwrap_or_default());
+                continue;
+            }
+            let (piece, meaning) = self.read(rest);
+            if matches!(piece, Piece::Incomplete) && !ends {
+                break;
+            }
+            let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
+            let problem = self.convert(piece, meaning, bytes, rest, out);
+            if let Some(problem) = problem.and_then(|problem| self.recover(problem, out)) {
+                return Some(problem);
+            }
+        }
+        None
+    }
+
+    /// Appends whatever must end the text.
+    pub fn finish(&mut self, out: &mut Buffer) {
+        if !std::mem::replace(&mut self.has_finished, true) && self.flags & flag::XML_ATTR_QUOTE != 0 {
+            self.write_ascii("\"", out);
+        }
+        if let Some((_, target)) = &mut self.streams {
+            target.finish(out);
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, bytes: &[u8]) -> (Piece, Meaning) {
+        match &mut self.streams {
+            Some((source, _)) => source.read(bytes),
+            None if bytes[0].is_ascii() => (Piece::Character(1), Meaning::Letter(bytes[0].into())),
+            None => (Piece::Character(self.from.char_width(bytes)), Meaning::Undefined),
+        }
+    }
+
+    #[inline]
+    fn convert(
+        &mut self,
+        piece: Piece,
+        meaning: Meaning,
+        bytes: &[u8],
+        rest: &[u8],
+        out: &mut Buffer,
+    ) -> Option<Problem> {
+        let follows_return = std::mem::replace(&mut self.follows_return, matches!(meaning, Meaning::Letter('\r')));
+        match (piece, meaning) {
+            (Piece::Incomplete, _) => return Some(Problem::Incomplete(bytes.into())),
+            (Piece::Invalid { read_ahead, .. }, _) => {
+                return Some(Problem::Invalid { bytes: bytes.into(), read_ahead: rest[..read_ahead].into() });
+            }
+            (_, Meaning::Shift) => {}
+            (_, Meaning::Undefined) if self.streams.is_none() => out.extend_from_slice(bytes),
+            (_, Meaning::Undefined) => return Some(Problem::Unreadable(bytes.into())),
+            (_, Meaning::Letter(letter)) => match self.decoration(letter, follows_return) {
+                Some(text) => self.write_ascii(text, out),
+                None => return self.write(letter, out).is_none().then_some(Problem::Unwritable(letter)),
+            },
+        }
+        None
+    }
+
+    /// What the options put in the place of `letter`.
+    #[inline]
+    fn decoration(&self, letter: char, follows_return: bool) -> Option<&'static str> {
+        let has = |flags: u32| self.flags & flags != 0;
+        Some(match letter {
+            '\r' if has(flag::UNIVERSAL_NEWLINE | flag::LF_NEWLINE) => "\n",
+            '\n' if has(flag::UNIVERSAL_NEWLINE | flag::LF_NEWLINE) && follows_return => "",
+            '\n' if has(flag::CRLF_NEWLINE) => "\r\n",
+            '\n' if has(flag::CR_NEWLINE) => "\r",
+            '&' if has(flag::XML_TEXT | flag::XML_ATTR_CONTENT) => "&amp;",
+            '<' if has(flag::XML_TEXT | flag::XML_ATTR_CONTENT) => "&lt;",
+            '>' if has(flag::XML_TEXT | flag::XML_ATTR_CONTENT) => "&gt;",
+            '"' if has(flag::XML_ATTR_CONTENT) => "&quot;",
+            '\'' if has(flag::XML_ATTR_CONTENT) => "&apos;",
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    fn write(&mut self, letter: char, out: &mut Buffer) -> Option<()> {
+        match &mut self.streams {
+            Some((_, target)) => target.write(letter, out),
+            None => letter.is_ascii().then(|| out.push(letter as u8)),
+        }
+    }
+
+    fn write_ascii(&mut self, text: &str, out: &mut Buffer) {
+        text.chars().for_each(|letter| _ = self.write(letter, out));
+    }
+
+    /// Does what the options say about a problem, or gives it back.
+    fn recover(&mut self, problem: Problem, out: &mut Buffer) -> Option<Problem> {
+        let replaces = match (&problem, self.flags & flag::UNDEF_MASK) {
+            (Problem::Invalid { .. } | Problem::Incomplete(_), _) => self.flags & flag::INVALID_REPLACE != 0,
+            (&Problem::Unwritable(letter), flag::UNDEF_HEX_CHARREF) => {
+                self.write_ascii(&format!("&#x{:X};", u32::from(letter)), out);
+                return None;
+            }
+            (_, undefined) => undefined != 0,
+        };
+        if !replaces {
+            return Some(problem);
+        }
+        let (encoding, bytes) = self.replacement.clone();
+        self.insert(encoding, &bytes, out).is_none().then_some(Problem::BadReplacement)
+    }
+
+    /// Appends other text, undecorated, if the destination has all of it.
+    pub fn insert(&mut self, encoding: Encoding, mut bytes: &[u8], out: &mut Buffer) -> Option<()> {
+        if encoding == self.to && !encoding.is_dummy() {
+            out.extend_from_slice(bytes);
+            return Some(());
+        }
+        let is_ascii = encoding.is_ascii_compatible() && bytes.is_ascii();
+        let mut source = Stream::of(if is_ascii { Encoding::US_ASCII } else { encoding })?;
+        while !bytes.is_empty() {
+            let (piece, meaning) = source.read(bytes);
+            match meaning {
+                Meaning::Letter(letter) => self.write(letter, out)?,
+                Meaning::Shift => {}
+                Meaning::Undefined => return None,
+            }
+            bytes = &bytes[piece.len_in(bytes)..];
+        }
+        Some(())
+    }
+}
