@@ -50,7 +50,7 @@ class Encoding
     def inspect = "#<#{self.class}: #{source_encoding&.name} to #{destination_encoding&.name}>"
 
     def ==(other)
-      other.is_a?(Converter) && convpath == other.convpath && replacement == other.replacement && flags == other.settings
+      other.is_a?(Converter) && [convpath, replacement, flags] == [other.convpath, other.replacement, other.settings]
     end
 
     def convpath
@@ -80,7 +80,8 @@ class Encoding
       offset, size, flags = [offset, size, flags].map { |number| number && Integer(number.to_int) }
       check_output(destination, offset, size)
       advance(source, !partial_input && (flags || 0).nobits?(PARTIAL_INPUT)) unless @outcome
-      destination.force_encoding(BINARY)[(offset || destination.bytesize)..] = @unwritten.slice!(0, size || @unwritten.size)
+      output = @unwritten.slice!(0, size || @unwritten.size)
+      destination.force_encoding(BINARY)[(offset || destination.bytesize)..] = output
       destination.force_encoding(destination_encoding || source&.encoding || UTF_8)
       @result, @last_error = @unwritten.empty? ? @outcome.tap { @outcome = nil } : :destination_buffer_full
       @result
@@ -89,8 +90,9 @@ class Encoding
     def primitive_errinfo
       return [@result, nil, nil, nil, nil] unless (error = @last_error)
 
-      bytes = error.is_a?(UndefinedConversionError) ? [error.error_char.b, nil] : [error.error_bytes, error.readagain_bytes]
-      [@result, error.source_encoding_name, error.destination_encoding_name, bytes[0], bytes[1] || "".b]
+      is_undefined = error.is_a?(UndefinedConversionError)
+      bytes, after = is_undefined ? error.error_char.b : [error.error_bytes, error.readagain_bytes]
+      [@result, error.source_encoding_name, error.destination_encoding_name, bytes, after || "".b]
     end
 
     def insert_output(text)

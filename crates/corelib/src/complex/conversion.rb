@@ -67,7 +67,7 @@ class Complex
 
   # The number at the start of `text`, and the text after it.
   def self.__read(text)
-    first, rest = __read_imaginary(text = text.lstrip)
+    first, rest = __read_imaginary(text = text.__numeral.lstrip)
     return [__make(0, first), rest] if first
 
     first, rest = __read_real(text)

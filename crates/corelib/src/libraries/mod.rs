@@ -3,6 +3,8 @@
 //! A library is a part in Rust, a file of ordinary Ruby in this crate's `lib` folder, or both in that order.
 
 mod argf;
+#[cfg(feature = "digest")]
+mod digest;
 mod escape;
 mod stringio;
 mod strscan;
@@ -17,6 +19,8 @@ type Install = fn(&mut Cx<'_>) -> Result<()>;
 #[rustfmt::skip]
 static NATIVE: &[(&str, Install)] = &[
     ("cgi/escape", escape::load_cgi),
+    #[cfg(feature = "digest")]
+    ("digest", digest::load),
     ("encoding/converter", crate::encoding::load_converter),
     ("erb/escape", escape::load_erb),
     ("etc", system::install_etc),
@@ -57,4 +61,12 @@ impl BuiltIn {
         self.install.map_or(Ok(()), |install| install(cx))?;
         self.source.map_or(Ok(()), |text| run_text(cx, format!("<internal:{}>", self.name).as_bytes(), text))
     }
+}
+
+/// The module `name` in `scope`. It is `new` unless a script has opened it already.
+fn open<'s>(cx: &mut Cx<'s>, scope: Module<'s>, name: Sym, new: Module<'s>) -> Result<Module<'s>> {
+    if scope.has_constant(cx, name, false) && scope.autoload_path(cx, name, false).is_none() {
+        return scope.get_constant(cx, name, false).and_then(|known| Module::from_value(cx, known));
+    }
+    scope.set_constant(cx, name, new).map(|()| new)
 }

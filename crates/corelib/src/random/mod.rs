@@ -22,7 +22,8 @@ static METHODS: Topic = Topic::new(
         method!("new_seed", new_seed).singleton(),
         method!("urandom", urandom).singleton(),
     ],
-);
+)
+.constants(&[ConstantRow::autoload(sym!("Formatter"), "random/formatter")]);
 
 /// `initialize(seed = Random.new_seed)`
 fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, seed: Option<Value<'s>>) -> Result<()> {

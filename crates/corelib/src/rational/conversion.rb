@@ -70,7 +70,7 @@ class Rational
 end
 
 class String
-  def to_r = Rational.__read(self)[0] || 0.to_r
+  def to_r = Rational.__read(__numeral)[0] || 0.to_r
 end
 
 class NilClass

@@ -17,6 +17,8 @@ pub struct Compiled {
     pub options: u8,
     pub encoding: Encoding,
     pub named_groups: Vec<NamedGroup>,
+    /// Whether a search is sure to take linear time.
+    pub is_linear: bool,
     /// It reads the encoding that the pattern is tied to, or else UTF-8.
     pub program: Program,
     /// For subjects in other encodings, by their index.
@@ -60,6 +62,7 @@ impl Compiled {
             options: if fixed.is_some() { options | option::FIXEDENCODING } else { options },
             encoding: fixed.unwrap_or(Encoding::US_ASCII),
             named_groups: program.named_groups(),
+            is_linear: !translation.is_unbounded,
             program,
             others: OnceLock::new(),
         })

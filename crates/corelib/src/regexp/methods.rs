@@ -14,6 +14,7 @@ pub static METHODS: Topic = Topic::new(
     &[
         MethodRow::intrinsic(sym!("compile"), Intrinsic::New).singleton(),
         method!("try_convert", try_convert).singleton(),
+        method!("linear_time?", is_linear).singleton(),
         method!("last_match", last_match).singleton(),
         method!("timeout", default_timeout).singleton(),
         method!("timeout=", set_default_timeout).singleton(),
@@ -116,6 +117,20 @@ fn initialize<'s>(
     let ((source, options), timeout) = (definition(cx, pattern, options)?, parse_timeout(cx, timeout)?);
     this.initialize(cx, source, options, timeout)?;
     Ok(this.value())
+}
+
+/// `Regexp.linear_time?(source or regexp, options = 0) -> true or false`. The engine does not memoise, so this is
+/// true of fewer patterns than it is in Ruby.
+fn is_linear<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    pattern: Value<'s>,
+    options: Option<Value<'s>>,
+    keywords: Keywords<'s>,
+) -> Result<bool> {
+    keywords.take(cx, [sym!("timeout")])?;
+    let (source, options) = definition(cx, pattern, options)?;
+    Ok(Regexp::new(cx, source, options)?.compiled(cx)?.is_linear)
 }
 
 /// `initialize_copy(original) -> self`

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::compiled::Compiled;
 use super::engine::unicode;
 use super::methods::{subject_of, try_to_regexp};
 use super::{Regexp, option};
@@ -157,19 +158,19 @@ fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<V
     let patterns = list.map_or_else(|| arguments.to_vec(), |list| list.to_vec(cx));
     let (mut alternatives, mut fixed, mut has_plain) = (Vec::new(), None, false);
     for &pattern in &patterns {
-        let source = match try_to_regexp(cx, pattern)? {
+        let regexp = try_to_regexp(cx, pattern)?;
+        let source = match regexp {
             Some(regexp) if patterns.len() == 1 => return Ok(regexp.value()),
             Some(regexp) => to_s(cx, regexp)?,
             None => escape(cx, class, pattern)?,
         };
         let encoding = source.encoding(cx);
-        if encoding != Encoding::US_ASCII
-            && let Some(other) = fixed.replace(encoding).filter(|&other| other != encoding)
-        {
+        let is_fixed = regexp.map_or(Ok(!source.is_ascii(cx)), |regexp| regexp.compiled(cx).map(Compiled::is_fixed))?;
+        if is_fixed && let Some(other) = fixed.replace(encoding).filter(|&other| other != encoding) {
             let (other, encoding) = (encoding::label(other), encoding::label(encoding));
             return Err(cx.argument_error(format!("incompatible encodings: {other} and {encoding}")));
         }
-        has_plain |= encoding == Encoding::US_ASCII;
+        has_plain |= !is_fixed;
         alternatives.push(source.bytes(cx).to_vec());
     }
     let encoding = fixed.unwrap_or(Encoding::BINARY);
@@ -179,5 +180,5 @@ fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<V
     let bar = encoding::unicode_bytes(encoding, "|");
     let source =
         cx.string_in(encoding, if patterns.is_empty() { b"(?!)".to_vec() } else { alternatives.join(&bar[..]) })?;
-    Ok(Regexp::new(cx, source, if fixed.is_some() { option::FIXEDENCODING } else { 0 })?.value())
+    Ok(Regexp::new(cx, source, 0)?.value())
 }

@@ -23,6 +23,8 @@ pub struct Translation {
     /// It has a `\u` escape beyond ASCII.
     pub has_unicode: bool,
     pub has_property: bool,
+    /// It has a repetition without bound, a back-reference or a call, so one start may take more than a fixed time.
+    pub is_unbounded: bool,
 }
 
 /// How to write anchors and look-arounds.
@@ -90,6 +92,13 @@ impl<'a> Translator<'a> {
     }
 
     fn item(&mut self, byte: u8) -> Parse<()> {
+        self.result.is_unbounded |= self.class_depth == 0
+            && match byte {
+                b'*' | b'+' | b'~' => true,
+                b'{' => self.rest.iter().skip_while(|byte| byte.is_ascii_digit()).take(2).eq(b",}"),
+                b'\\' => matches!(self.rest, [b'1'..=b'9' | b'k' | b'g' | b'X', ..]),
+                _ => false,
+            };
         match (byte, self.class_depth) {
             (b'\\', _) => return self.escape(),
             (b'(', 0) => return self.open_group(),
@@ -183,6 +192,7 @@ impl<'a> Translator<'a> {
 
     /// The engine's `(?~abc)` stops before an `abc`, where Ruby's goes on to its last character but one.
     fn absent_sequence(&mut self, (bytes, characters): (usize, usize)) -> Parse<()> {
+        self.result.is_unbounded = true;
         let (after, start) = (&self.rest[bytes + 3..], self.result.pattern.len());
         self.rest = &self.rest[2..bytes + 2];
         while let Some(&byte) = self.rest.split_off_first() {

@@ -14,6 +14,7 @@ pub static METHODS: Topic = Topic::new(
         method!("to_f", to_f),
         method!("hex", hex),
         method!("oct", oct),
+        method!("__numeral", checked_numeral),
     ],
 );
 
@@ -36,6 +37,11 @@ fn to_sym<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Sym> {
 #[inline]
 fn numeral<'c>(cx: &'c Cx<'_>, this: Str<'c>) -> Result<&'c [u8]> {
     crate::encoding::require_ascii_compatible(cx, this).map(|()| this.bytes(cx))
+}
+
+/// `__numeral -> self`, if its encoding is one that numbers can be read from.
+fn checked_numeral<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
+    numeral(cx, this).map(|_| this)
 }
 
 /// `to_i(base = 10) -> Integer`

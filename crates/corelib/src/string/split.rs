@@ -92,7 +92,13 @@ impl Fields {
 fn separator<'s>(cx: &mut Cx<'s>, argument: Option<Value<'s>>) -> Result<Option<Pattern<'s>>> {
     let value = match given(argument) {
         Some(value) => value,
-        None => cx.global(sym!("$;"))?,
+        None => {
+            let default = cx.global(sym!("$;"))?;
+            if !default.is_nil() {
+                cx.call(cx.main(), sym!("__warn_deprecated"), &[cx.value("$; is set to non-nil value")?])?;
+            }
+            default
+        }
     };
     given(Some(value)).map(|value| Pattern::expect(cx, value)).transpose()
 }

@@ -3,6 +3,7 @@
 mod html;
 mod url;
 
+use super::open;
 use crate::prelude::*;
 
 static CGI_METHODS: &[MethodRow] = &[
@@ -33,11 +34,4 @@ fn define_escape(cx: &mut Cx<'_>, owner: Sym, rows: &'static [MethodRow]) -> Res
     let owner = open(cx, object, owner, cx.new_class(object)?)?;
     let escape = open(cx, owner, sym!("Escape"), cx.new_module()?)?;
     rows.iter().try_for_each(|row| escape.define_builtin(cx, row))
-}
-
-fn open<'s>(cx: &mut Cx<'s>, scope: Module<'s>, name: Sym, new: Module<'s>) -> Result<Module<'s>> {
-    if scope.has_constant(cx, name, false) && scope.autoload_path(cx, name, false).is_none() {
-        return scope.get_constant(cx, name, false).and_then(|known| Module::from_value(cx, known));
-    }
-    scope.set_constant(cx, name, new).map(|()| new)
 }

@@ -1,0 +1,176 @@
+# frozen_string_literal: true
+
+# A decimal number of any length: `digits * 10**power`, where `digits` does not end in zero.
+#
+# All the work is Integer's, so it is costed as that is, and a result too long for an Integer is refused.
+class BigDecimal < Numeric
+  # The release of Ruby's own library whose behaviour this one has.
+  VERSION = "4.0.1"
+  BASE = 1_000_000_000
+
+  SIGN_NaN = 0
+  SIGN_POSITIVE_ZERO = 1
+  SIGN_NEGATIVE_ZERO = -1
+  SIGN_POSITIVE_FINITE = 2
+  SIGN_NEGATIVE_FINITE = -2
+  SIGN_POSITIVE_INFINITE = 3
+  SIGN_NEGATIVE_INFINITE = -3
+
+  # The digits of a Float, and the digits that an inexact result has beyond those of its operands.
+  SPARE_DIGITS = 16
+  LARGEST_EXPONENT = (2**63) - 1
+  private_constant :SPARE_DIGITS, :LARGEST_EXPONENT
+
+  # Makes the numbers, as the class itself has no `new`.
+  module Make
+    NEW = Class.instance_method(:new).bind(BigDecimal)
+
+    module_function
+
+    # A number that is not finite, or is zero, from its `sign`.
+    def special(sign)
+      Settings.check(sign)
+      NEW.call(sign, 0, 0, 0)
+    end
+
+    def zero(is_negative) = NEW.call(is_negative ? SIGN_NEGATIVE_ZERO : SIGN_POSITIVE_ZERO, 0, 0, 0)
+    def infinity(is_negative) = special(is_negative ? SIGN_NEGATIVE_INFINITE : SIGN_POSITIVE_INFINITE)
+    def nan = special(SIGN_NaN)
+
+    # `digits * 10**power`. Only a zero needs to be told that it `is_negative`.
+    def finite(digits, power, is_negative = false)
+      return zero(is_negative) if digits == 0
+
+      text = digits.abs.to_s
+      zeros = digits % 10 == 0 ? text.size - 1 - text.rindex(/[^0]/) : 0
+      return infinity(digits < 0) if power + text.size > LARGEST_EXPONENT
+      return zero(digits < 0) if power + text.size < -LARGEST_EXPONENT
+
+      digits /= 10**zeros if zeros > 0
+      NEW.call(digits < 0 ? SIGN_NEGATIVE_FINITE : SIGN_POSITIVE_FINITE, digits, power + zeros, text.size - zeros)
+    end
+  end
+  private_constant :Make
+
+  class << self
+    undef_method :new
+    def double_fig = SPARE_DIGITS
+  end
+
+  attr_reader :sign, :n_significant_digits
+
+  def initialize(sign, digits, power, n_significant_digits)
+    @sign = sign
+    @digits = digits
+    @power = power
+    @n_significant_digits = n_significant_digits
+    freeze
+  end
+
+  def nan? = @sign == SIGN_NaN
+  def infinite? = (@sign <=> 0 if @sign.abs == SIGN_POSITIVE_INFINITE)
+  def finite? = !nan? && !infinite?
+  def zero? = @sign.abs == SIGN_POSITIVE_ZERO
+  def nonzero? = zero? ? nil : self
+
+  def exponent = @power + @n_significant_digits
+  def precision = @n_significant_digits + (@power > 0 ? @power : 0)
+  def scale = @power < 0 ? -@power : 0
+  def precision_scale = [precision, scale]
+
+  def hash = [BigDecimal, @sign, @digits, @power].hash
+  def clone = self
+  alias dup clone
+
+  def <=>(other)
+    number = operand(other)
+    return (coerced(:<=>, other) if other.respond_to?(:coerce)) unless number
+
+    other.is_a?(Rational) && ordinary? ? order_with_fraction(other) : order(number)
+  end
+
+  def ==(other) = (self <=> other) == 0
+  alias === ==
+  alias eql? ==
+
+  def <(other) = relation(:<, other)
+  def >(other) = relation(:>, other)
+  def <=(other) = relation(:<=, other)
+  def >=(other) = relation(:>=, other)
+
+  def coerce(other) = [operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
+
+  protected
+
+  def parts = [@digits, @power]
+
+  # Whether it is finite and not zero.
+  def ordinary? = @digits != 0
+
+  # How many digits Ruby's own library would store, in words of nine.
+  def stored_digits = ordinary? ? 9 * (((exponent + 8) / 9) - (@power / 9)) : 9
+
+  def order(other)
+    return if nan? || other.nan?
+    return (zero? ? 0 : @sign) <=> (other.zero? ? 0 : other.sign) unless ordinary? && @sign == other.sign
+    return (exponent <=> other.exponent) * (@sign <=> 0) unless exponent == other.exponent
+
+    left, right = aligned(other)
+    left <=> right
+  end
+
+  private
+
+  # The digits of both numbers, and the one power that they are then for.
+  def aligned(other)
+    digits, power = other.parts
+    return [@digits, digits, power] if power == @power || @digits == 0
+    return [@digits, digits * (10**(power - @power)), @power] if power > @power
+
+    digits == 0 ? [@digits, 0, @power] : [@digits * (10**(@power - power)), digits, power]
+  end
+
+  def order_with_fraction(other)
+    Make.finite(@digits * other.denominator, @power).order(Make.finite(other.numerator, 0))
+  end
+
+  def relation(operator, other)
+    return (self <=> other)&.__send__(operator, 0) || false if operand(other)
+
+    answer = coerced(operator, other) if other.respond_to?(:coerce)
+    answer.nil? ? raise(ArgumentError, "comparison of BigDecimal with #{describe(other)} failed") : answer
+  end
+
+  def describe(other) = [nil, true, false].include?(other) || other.is_a?(Symbol) ? other.inspect : other.class
+
+  # `other` as a BigDecimal, if it is a number of a built-in, real kind.
+  def operand(other, least_digits = 0)
+    case other
+    when BigDecimal then other
+    when Integer then Make.finite(other, 0)
+    when Float then Read.float(other, 0)
+    when Rational then Read.rational(other, [stored_digits, least_digits, 2 * SPARE_DIGITS].max)
+    end
+  end
+
+  def coerced(operator, other)
+    raise TypeError, "#{describe(other)} can't be coerced into BigDecimal" unless other.respond_to?(:coerce)
+
+    pair = other.coerce(self)
+    raise TypeError, "coerce must return [x, y]" unless pair.is_a?(Array) && pair.size == 2
+
+    pair[0].__send__(operator, pair[1])
+  end
+end
+
+require "bigdecimal/settings"
+require "bigdecimal/rounding"
+require "bigdecimal/arithmetic"
+require "bigdecimal/powers"
+require "bigdecimal/reading"
+require "bigdecimal/writing"
+
+class BigDecimal
+  INFINITY = Make.infinity(false)
+  NAN = Make.nan
+end

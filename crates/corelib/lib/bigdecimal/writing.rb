@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+# A BigDecimal as text.
+class BigDecimal
+  # The format has any of: `+` or a space to put before a positive number, how many digits to group, and `F` for no
+  # exponent.
+  def to_s(format = nil)
+    plus, group, is_plain = read_format(format)
+    sign = nan? || @sign > 0 ? plus : "-"
+    text = if !ordinary? then nan? ? "NaN" : "#{sign}#{zero? ? "0.0" : "Infinity"}"
+           elsif is_plain then "#{sign}#{without_exponent(group)}"
+           else "#{sign}0.#{grouped(@digits.abs.to_s, group)}e#{exponent}"
+           end
+    String.new(text, encoding: Encoding::US_ASCII)
+  end
+
+  alias inspect to_s
+
+  def _dump(_depth = nil) = "#{stored_digits}:#{self}"
+  def split = [@sign <=> 0, finite? ? @digits.abs.to_s : abs.to_s, 10, exponent]
+
+  private
+
+  def read_format(format)
+    return ["", 0, false] if format.nil?
+    return [format[/\A[+ ]?/], format[/\d+/].to_i, format.match?(/f/i)] if format.is_a?(String)
+    raise ArgumentError, "argument must be positive" if (group = Read.integer(format)) <= 0
+
+    ["", group, false]
+  end
+
+  def grouped(text, group)
+    group == 0 || group >= text.size ? text : (0...text.size).step(group).map { |start| text[start, group] }.join(" ")
+  end
+
+  def without_exponent(group)
+    digits = @digits.abs.to_s
+    whole = exponent > 0 ? digits[0, exponent].ljust(exponent, "0") : "0"
+    fraction = @power < 0 ? digits[[exponent, 0].max..].rjust(-@power, "0") : "0"
+    "#{grouped(whole.reverse, group).reverse}.#{grouped(fraction, group)}"
+  end
+end
