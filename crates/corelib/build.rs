@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use inlay_compiler::{Code, Keywords, Literal, compile_library, library_to_rust};
+use inlay_compiler::{Code, Keywords, LibraryClass, Literal, compile_library};
 
 type Names = BTreeSet<String>;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -42,15 +42,37 @@ fn build() -> Result<()> {
     }
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let rows = library_to_rust(&classes);
-    let ruby = format!(
-        "pub static RUBY: &[inlay_vm::bytecode::LibraryClass] = {{\n\
-         #[allow(unused_imports)]\nuse inlay_vm::bytecode::*;\n{rows}\n}};\n"
-    );
+    let (ruby, packed) = ruby_methods(&classes);
     fs::write(out.join("ruby.rs"), ruby)?;
+    fs::write(out.join("ruby.bin"), packed)?;
     fs::write(out.join("names.rs"), format!("pub const NAMES: &[&str] = &{:#?};\n", Vec::from_iter(names)))?;
     fs::write(out.join("sources.rs"), library_sources()?)?;
     Ok(())
+}
+
+/// A `RubyMethods` expression, and the packed code that it includes.
+fn ruby_methods(classes: &[LibraryClass]) -> (String, Vec<u8>) {
+    let (mut bodies, mut packed, mut index) = (String::new(), Vec::new(), 0);
+    for class in classes {
+        bodies += &format!("({:?}, &[\n", String::from_utf8_lossy(&class.name));
+        for method in class.methods.iter() {
+            let place = format!("placement: {:?}, index: {index}, offset: {}", method.placement, packed.len());
+            for name in method.names.iter().map(|name| String::from_utf8_lossy(name)) {
+                bodies += &format!("RubyRow {{ name: SYMBOLS.get({name:?}), {place} }},\n");
+            }
+            packed.extend(method.code.pack());
+            index += 1;
+        }
+        bodies += "]),\n";
+    }
+    let expression = format!(
+        "{{ use inlay_vm::{{RubyMethods, RubyRow, bytecode::{{Code, Placement::*}}}};
+            use std::sync::OnceLock;
+            static UNPACKED: [OnceLock<Box<Code>>; {index}] = [const {{ OnceLock::new() }}; {index}];
+            static BODIES: &[(&str, &[RubyRow])] = &[{bodies}];
+            RubyMethods {{ bodies: BODIES, packed: include_bytes!(\"ruby.bin\"), unpacked: &UNPACKED }} }}"
+    );
+    (expression, packed)
 }
 
 /// An expression that lists each file of `lib` with its text.

@@ -1,44 +1,13 @@
 //! A compiled body of Ruby, and the tables that its instructions index.
-//!
-//! Every type here can be written as a `static`, so that the core library's Ruby costs nothing at start.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-use inlay_strings::Encoding;
+use serde::{Deserialize, Serialize};
 
 use crate::{Insn, Reg};
 
-/// An immutable slice that is either static or shared.
-#[derive(Clone, Debug)]
-pub enum List<T: 'static> {
-    Static(&'static [T]),
-    Shared(Arc<[T]>),
-}
-
-impl<T> Deref for List<T> {
-    type Target = [T];
-
-    #[inline]
-    fn deref(&self) -> &[T] {
-        match self {
-            List::Static(items) => items,
-            List::Shared(items) => items,
-        }
-    }
-}
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        List::Static(&[])
-    }
-}
-
-impl<T> From<Vec<T>> for List<T> {
-    fn from(items: Vec<T>) -> Self {
-        if items.is_empty() { List::default() } else { List::Shared(items.into()) }
-    }
-}
+/// An immutable slice that can be shared.
+pub type List<T> = Arc<[T]>;
 
 /// A name or a piece of text, as bytes.
 pub type Text = List<u8>;
@@ -47,7 +16,7 @@ pub type Text = List<u8>;
 pub const IT: &[u8] = b"<it>";
 
 /// One method, block, class body, file or `eval`.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Code {
     pub kind: CodeKind,
     /// A method's name, or the label of another body: `<main>`, `<class:Foo>`, `singleton class`. Empty for a block
@@ -76,7 +45,19 @@ pub struct Code {
     pub children: List<Code>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+impl Code {
+    /// The code as bytes with no pointer in them, for this very build to [`unpack`](Self::unpack). It is no format.
+    pub fn pack(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("every list has a length")
+    }
+
+    /// Reads what [`pack`](Self::pack) wrote, from the start of `bytes`.
+    pub fn unpack(bytes: &[u8]) -> Code {
+        postcard::from_bytes(bytes).expect("this build packed it")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CodeKind {
     File,
     /// Sees the locals of its binding as a block does.
@@ -89,7 +70,7 @@ pub enum CodeKind {
 }
 
 /// A parameter list. Its registers start at 1, in the order of these fields.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Params {
     pub required: u16,
     pub optional: u16,
@@ -101,7 +82,7 @@ pub struct Params {
     pub block: BlockParam,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rest {
     #[default]
     None,
@@ -113,7 +94,7 @@ pub enum Rest {
     Forwarded,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum KeywordRest {
     #[default]
     None,
@@ -123,7 +104,7 @@ pub enum KeywordRest {
     Forbidden,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BlockParam {
     #[default]
     None,
@@ -135,7 +116,7 @@ pub enum BlockParam {
 }
 
 /// The name, and for a call the arguments, of one instruction that has a cache.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Site {
     /// Empty for `super` and `yield`.
     pub name: Text,
@@ -158,7 +139,7 @@ impl Site {
 }
 
 /// How a call was written, which decides what it may reach and how it fails.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum CallStyle {
     /// `receiver.name`
     Public,
@@ -172,7 +153,7 @@ pub enum CallStyle {
     ImplicitSuper,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Spread {
     None,
     /// One register with an Array of further positional arguments. The VM only reads it.
@@ -181,7 +162,7 @@ pub enum Spread {
     Forwarded,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Keywords {
     None,
     /// One register for each of these distinct symbols.
@@ -190,7 +171,7 @@ pub enum Keywords {
     Hash,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Literal {
     Integer(i64),
     /// Digits in base 2^32, least significant first.
@@ -206,39 +187,33 @@ pub enum Literal {
     Once,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SourceEncoding {
     Utf8,
     UsAscii,
     Binary,
-    /// Any but those three.
-    Other(Encoding),
+    /// Any but those three, by the number that [`Encodings`](crate::Encodings) gives it.
+    Other(u8),
 }
 
-impl From<Encoding> for SourceEncoding {
-    fn from(encoding: Encoding) -> Self {
-        match encoding {
-            Encoding::UTF_8 => SourceEncoding::Utf8,
-            Encoding::US_ASCII => SourceEncoding::UsAscii,
-            Encoding::BINARY => SourceEncoding::Binary,
-            other => SourceEncoding::Other(other),
-        }
+impl SourceEncoding {
+    pub fn numbered(number: u8) -> SourceEncoding {
+        let known = [SourceEncoding::Binary, SourceEncoding::Utf8, SourceEncoding::UsAscii];
+        known.get(usize::from(number)).copied().unwrap_or(SourceEncoding::Other(number))
     }
-}
 
-impl From<SourceEncoding> for Encoding {
-    fn from(encoding: SourceEncoding) -> Self {
-        match encoding {
-            SourceEncoding::Utf8 => Encoding::UTF_8,
-            SourceEncoding::UsAscii => Encoding::US_ASCII,
-            SourceEncoding::Binary => Encoding::BINARY,
-            SourceEncoding::Other(other) => other,
+    pub fn number(self) -> u8 {
+        match self {
+            SourceEncoding::Binary => 0,
+            SourceEncoding::Utf8 => 1,
+            SourceEncoding::UsAscii => 2,
+            SourceEncoding::Other(number) => number,
         }
     }
 }
 
 /// Where to go when the stack unwinds through instructions `start..end`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub kind: HandlerKind,
     pub start: u32,
@@ -251,7 +226,7 @@ pub struct Handler {
     pub link: Reg,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HandlerKind {
     /// Stops exceptions.
     Rescue,

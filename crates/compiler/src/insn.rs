@@ -14,29 +14,31 @@
 //! Invariant: an instruction that can enter a method has `dst` as its first operand. `Return` finds it there, and
 //! writes it only after every operand has been read, so `dst` may be any register, a local or an operand included.
 
+use serde::{Deserialize, Serialize};
+
 /// A register, counted from the base of its frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reg(pub u16);
 
 /// An index into [`Code::sites`](crate::Code::sites), and into the caches that a VM keeps beside them.
 /// No two instructions share a site.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SiteId(pub u32);
 
 /// An index into [`Code::literals`](crate::Code::literals).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LiteralId(pub u32);
 
 /// An index into [`Code::children`](crate::Code::children).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChildId(pub u32);
 
 /// A distance in instructions, from the one after the jump. A jump backward is a safepoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offset(pub i32);
 
 /// What a `Defined` instruction asks about its site's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum Question {
     Ivar,
@@ -82,7 +84,7 @@ operands! {
 macro_rules! opcodes {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* },)*) => {
         /// One instruction, 12 bytes wide.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[repr(u16)]
         pub enum Insn {
             $($(#[$doc])* $name { $($field: $type),* },)*

@@ -11,23 +11,26 @@ mod insn;
 mod library;
 mod parse;
 mod report;
-mod statics;
 mod unit;
 mod verify;
+mod warning;
 
 pub use code::*;
 pub use disassemble::disassemble;
 pub use insn::*;
 pub use library::compile_library;
-pub use statics::library_to_rust;
 pub use unit::*;
+pub use warning::Warning;
 
-/// Compiles `source`.
+/// Compiles `source`, which may be in UTF-8, US-ASCII or binary.
 pub fn compile(source: &Source<'_>) -> Result<Code, SyntaxError> {
-    compile_with(source, Switches::default()).map(|(code, _)| code)
+    compile_with(source, Switches::default(), Encodings::BASIC).map(|compiled| compiled.code)
 }
 
-/// Compiles `source`, and says where the text after its `__END__` line starts.
-pub fn compile_with(source: &Source<'_>, switches: Switches) -> Result<(Code, Option<usize>), SyntaxError> {
-    parse::with_tree(source, switches, |program| generate::Generator::new(source, false).program(program))
+/// Compiles `source`, with all that the parser has to say about it.
+pub fn compile_with(source: &Source<'_>, switches: Switches, encodings: Encodings) -> Result<Compiled, SyntaxError> {
+    parse::with_tree(source, switches, encodings, |program, parsed| {
+        let code = generate::Generator::new(source, encodings, false).program(program)?;
+        Ok(Compiled { code, data: parse::data_offset(parsed), warnings: warning::collect(source, parsed) })
+    })
 }

@@ -5,7 +5,8 @@ use ruby_prism::{DefNode, Node};
 use crate::generate::Generator;
 use crate::report::Problem;
 use crate::{
-    Code, LibraryClass, LibraryMethod, Placement, Role, Source, SourceEncoding, Switches, SyntaxError, Text, parse,
+    Code, Encodings, LibraryClass, LibraryMethod, Placement, Role, Source, SourceEncoding, Switches, SyntaxError, Text,
+    parse,
 };
 
 /// Compiles a file of `class` and `module` bodies that hold only `def`, `alias` and changes of visibility.
@@ -14,12 +15,11 @@ use crate::{
 /// `__push` are single instructions.
 pub fn compile_library(text: &[u8], file: &str) -> Result<Vec<LibraryClass>, SyntaxError> {
     let source = Source { text, file, line: 1, encoding: SourceEncoding::Utf8, role: Role::Required };
-    let compiled = parse::with_tree(&source, Switches::default(), |program| {
-        let mut library = Library { generator: Generator::new(&source, true), classes: Vec::new() };
+    parse::with_tree(&source, Switches::default(), Encodings::BASIC, |program, _| {
+        let mut library = Library { generator: Generator::new(&source, Encodings::BASIC, true), classes: Vec::new() };
         program.statements().body().iter().try_for_each(|node| library.class(&node, b""))?;
         Ok(library.classes)
-    });
-    compiled.map(|(classes, _)| classes)
+    })
 }
 
 struct Library<'a> {

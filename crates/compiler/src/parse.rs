@@ -1,10 +1,9 @@
 //! Runs Prism, on a stack that is large enough for the source.
 
-use inlay_strings::Encoding;
-use ruby_prism::{CommandLineFlag, Options, ProgramNode, Scope, ScopeForwardingFlag, Version};
+use ruby_prism::{CommandLineFlag, Options, ParseResult, ProgramNode, Scope, ScopeForwardingFlag, Version};
 
 use crate::report::{Problem, report};
-use crate::{Code, Role, Source, SourceEncoding, Switches, SyntaxError};
+use crate::{Code, Encodings, Role, Source, SourceEncoding, Switches, SyntaxError};
 
 const BASE_STACK: usize = 512 << 10;
 const STACK_PER_BYTE: usize = 4 << 10;
@@ -17,30 +16,33 @@ const MAX_CONDITION_TERMS: usize = 20_000;
 const MAX_PARENTHESES: usize = 100_000;
 
 /// Parses `source` and gives its tree to `consume`, which runs on the same large stack.
-///
-/// It also returns where the text after `__END__` starts.
 pub(crate) fn with_tree<T>(
     source: &Source<'_>,
     switches: Switches,
-    consume: impl FnOnce(&ProgramNode<'_>) -> Result<T, Problem>,
-) -> Result<(T, Option<usize>), SyntaxError> {
+    encodings: Encodings,
+    consume: impl FnOnce(&ProgramNode<'_>, &ParseResult<'_>) -> Result<T, Problem>,
+) -> Result<T, SyntaxError> {
     check_size(source.text).map_err(|problem| report(source, &[problem]))?;
     let stack = source.text.len().saturating_mul(STACK_PER_BYTE).saturating_add(BASE_STACK).min(MAX_STACK);
     stacker::grow(stack, || {
-        let options = switched(options(source), switches).build();
+        let options = switched(options(source, encodings), switches).build();
         let parsed = ruby_prism::parse_with_options(source.text, &options);
         let problems: Vec<_> = parsed
             .errors()
             .map(|error| Problem::at(&error.location(), String::from_utf8_lossy(error.message())))
             .collect();
-        let data = parsed.data_loc().map(|marker| marker.start() as usize + first_line_length(marker.as_slice()));
         match parsed.node().as_program_node() {
             Some(program) if problems.is_empty() => {
-                consume(&program).map(|made| (made, data)).map_err(|problem| report(source, &[problem]))
+                consume(&program, &parsed).map_err(|problem| report(source, &[problem]))
             }
             _ => Err(report(source, &problems)),
         }
     })
+}
+
+/// Where the text after `__END__` starts.
+pub(crate) fn data_offset(parsed: &ParseResult<'_>) -> Option<usize> {
+    parsed.data_loc().map(|marker| marker.start() as usize + first_line_length(marker.as_slice()))
 }
 
 /// Whether a recursive walk of the tree must stop here.
@@ -48,10 +50,10 @@ pub(crate) fn stack_is_low() -> bool {
     stacker::remaining_stack().is_some_and(|left| left < STACK_MARGIN)
 }
 
-fn options(source: &Source<'_>) -> Options {
+fn options(source: &Source<'_>, encodings: Encodings) -> Options {
     let mut options = Options::default().version(Version::CRuby4_0).line(source.line);
     if source.encoding != SourceEncoding::Utf8 {
-        options = options.encoding(Encoding::from(source.encoding).name());
+        options = options.encoding((encodings.name)(source.encoding));
     }
     if let Role::Eval(outer) = source.role {
         // Prism wants them outermost first, and takes the last as the scope of the source itself.
@@ -128,7 +130,7 @@ fn starts_with_logical_operator(newline: &[u8]) -> bool {
 }
 
 /// The source's encoding: from its magic comment if it has one. Prism has refused a name that is not known.
-pub(crate) fn declared_encoding(source: &Source<'_>) -> SourceEncoding {
+pub(crate) fn declared_encoding(source: &Source<'_>, encodings: Encodings) -> SourceEncoding {
     let unmarked = source.text.strip_prefix("\u{FEFF}".as_bytes());
     let mut lines = unmarked.unwrap_or(source.text).split(|&byte| byte == b'\n');
     let line = lines.next().filter(|first| !first.starts_with(b"#!")).or_else(|| lines.next());
@@ -140,7 +142,7 @@ pub(crate) fn declared_encoding(source: &Source<'_>) -> SourceEncoding {
         let name = words.find(|word| !word.is_empty())?;
         // Emacs may add the style of line endings.
         let bare = || ["-unix", "-dos", "-mac"].iter().find_map(|ending| name.strip_suffix(ending));
-        Encoding::named(name.as_bytes()).or_else(|| Encoding::named(bare()?.as_bytes()))
+        (encodings.named)(name).or_else(|| (encodings.named)(bare()?))
     });
-    declared.or(unmarked.map(|_| Encoding::UTF_8)).map_or(source.encoding, SourceEncoding::from)
+    declared.or(unmarked.map(|_| SourceEncoding::Utf8)).unwrap_or(source.encoding)
 }

@@ -1,6 +1,6 @@
 //! What goes into the compiler and what comes out.
 
-use crate::{Code, SourceEncoding, Text};
+use crate::{Code, SourceEncoding, Text, Warning};
 
 /// One piece of source to compile.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,35 @@ pub struct Switches {
     pub splits: bool,
     /// `-l`
     pub chomps: bool,
+}
+
+/// The encodings that source may name.
+#[derive(Clone, Copy, Debug)]
+pub struct Encodings {
+    pub named: fn(&str) -> Option<SourceEncoding>,
+    pub name: fn(SourceEncoding) -> &'static str,
+}
+
+const BASIC_NAMES: [&str; 3] = ["ASCII-8BIT", "UTF-8", "US-ASCII"];
+
+impl Encodings {
+    pub(crate) const BASIC: Encodings = Encodings {
+        named: |name| {
+            (0..)
+                .zip(BASIC_NAMES)
+                .find(|row| row.1.eq_ignore_ascii_case(name))
+                .map(|row| SourceEncoding::numbered(row.0))
+        },
+        name: |encoding| BASIC_NAMES.get(usize::from(encoding.number())).unwrap_or(&BASIC_NAMES[0]),
+    };
+}
+
+#[derive(Debug)]
+pub struct Compiled {
+    pub code: Code,
+    /// Where the text after the `__END__` line starts.
+    pub data: Option<usize>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Source that is not Ruby, or that is beyond the compiler's limits.

@@ -109,6 +109,6 @@ fn the_library_has_intrinsics_and_hidden_variables() {
         (2, Placement::Private, "GetIvar ArrayLen Send Return".into())
     );
     assert_eq!((&*row.code.sites[0].name, row.code.sites[1].style), (&b"%x"[..], CallStyle::Internal));
-    assert!(library_to_rust(&classes).contains("Insn::ArrayLen { dst: Reg(3), array: Reg(0) }"));
+    assert_eq!(disassemble(&Code::unpack(&row.code.pack())), disassemble(&row.code));
     assert!(compile_library(b"class Array\n X = 1\nend", "array.rb").is_err());
 }

@@ -42,7 +42,6 @@ use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
 
 include!(concat!(env!("OUT_DIR"), "/names.rs"));
-include!(concat!(env!("OUT_DIR"), "/ruby.rs"));
 
 #[allow(long_running_const_eval)]
 static SYMBOLS: StaticSymbols = StaticSymbols::new(NAMES);
@@ -80,5 +79,10 @@ static TOPICS: &[&[&Topic]] = &[
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].
-pub static LIBRARY: Library =
-    Library { symbols: &SYMBOLS, classes: class::ROWS, stateful: thread::CLASSES, topics: TOPICS, ruby: RUBY };
+pub static LIBRARY: Library = Library {
+    symbols: &SYMBOLS,
+    classes: class::ROWS,
+    stateful: thread::CLASSES,
+    topics: TOPICS,
+    ruby: include!(concat!(env!("OUT_DIR"), "/ruby.rs")),
+};

@@ -47,7 +47,9 @@ impl Compiled {
 pub fn compile(program: &Program) -> Result<Compiled, String> {
     let Program { name: file, text } = program;
     let source = Source { text, file, line: 1, encoding: SourceEncoding::Utf8, role: Role::Main };
-    bytecode::compile(&source).map(Compiled).map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
+    inlay_vm::compile(&source, Default::default())
+        .map(|compiled| Compiled(compiled.code))
+        .map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
 }
 
 /// Runs `program` with everything granted, or with nothing in a sandbox. Fails as [`compile`] does.

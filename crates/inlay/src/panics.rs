@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use inlay_vm::{Cx, Error, Halt};
@@ -11,21 +12,31 @@ type Payload = Box<dyn Any + Send>;
 
 /// The first panic of the running call.
 #[derive(Clone, Default)]
-pub(crate) struct Panics(Arc<Mutex<Option<Payload>>>);
+pub(crate) struct Panics(Arc<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    payload: Mutex<Option<Payload>>,
+    /// Saves every other call the lock.
+    is_there: AtomicBool,
+}
 
 impl Panics {
     fn lock(&self) -> MutexGuard<'_, Option<Payload>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.payload.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn keep(&self, payload: Payload) {
         self.lock().get_or_insert(payload);
+        self.0.is_there.store(true, Ordering::Relaxed);
     }
 
+    #[inline]
     pub fn resume(&self) {
-        let payload = self.lock().take();
-        if let Some(payload) = payload {
-            panic::resume_unwind(payload);
+        if self.0.is_there.load(Ordering::Relaxed) {
+            self.0.is_there.store(false, Ordering::Relaxed);
+            let payload = self.lock().take();
+            payload.into_iter().for_each(|payload| panic::resume_unwind(payload));
         }
     }
 

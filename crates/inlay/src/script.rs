@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use inlay_vm::bytecode::{self, Code, Role, Source, SourceEncoding};
+use inlay_vm::bytecode::{Code, Role, Source, SourceEncoding, Switches};
 
 use crate::Error;
 
@@ -21,8 +21,9 @@ impl Script {
     pub fn compile(name: &str, source: &str) -> Result<Script, Error> {
         let source =
             Source { text: source.as_bytes(), file: name, line: 1, encoding: SourceEncoding::Utf8, role: Role::Main };
-        let code = bytecode::compile(&source).map_err(|error| Error::from_syntax(name, error))?;
-        Ok(Script(Arc::new(code)))
+        let compiled =
+            inlay_vm::compile(&source, Switches::default()).map_err(|error| Error::from_syntax(name, error))?;
+        Ok(Script(Arc::new(compiled.code)))
     }
 }
 

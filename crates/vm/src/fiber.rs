@@ -23,7 +23,7 @@ struct Room {
 }
 
 const FIBER_ROOM: Room = Room { native: 512 << 10, depth: 2500 };
-const THREAD_ROOM: Room = Room { native: 2 << 20, depth: 12_000 };
+const THREAD_ROOM: Room = Room { native: 1 << 20, depth: 10_000 };
 /// What a started fiber is taken to use of its stacks, until it is seen to use more.
 const LEAST_BYTES: usize = 48 << 10;
 /// The stacks of this many ended fibers are kept for new ones.
@@ -208,8 +208,8 @@ impl Vm {
     }
 
     fn new_stacks(&self, room: Room) -> Result<(DefaultStack, Box<Stack>)> {
-        let refused = |error| self.error(FIBER_ERROR, format!("can't allocate a stack for the fiber: {error}"));
-        Ok((DefaultStack::new(room.native).map_err(refused)?, Box::new(Stack::new(room.depth))))
+        let stacks = DefaultStack::new(room.native).ok().zip(Stack::new(room.depth).map(Box::new));
+        stacks.ok_or_else(|| self.error(FIBER_ERROR, "can't allocate a stack for the fiber"))
     }
 
     fn count_stacks(&self, fiber: Gc<FiberBody>, bytes: usize) {

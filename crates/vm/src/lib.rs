@@ -25,6 +25,7 @@ mod limits;
 #[allow(unsafe_code)]
 mod object;
 pub mod record;
+mod source;
 #[allow(unsafe_code)]
 pub mod symbol;
 #[allow(unsafe_code)]
@@ -35,6 +36,7 @@ pub use inlay_compiler as bytecode;
 pub use inlay_heap as heap;
 
 pub use self::prelude::*;
+pub use self::source::compile;
 pub use self::vm::{Options, Vm};
 
 /// What a file of core methods needs.
@@ -43,7 +45,9 @@ pub mod prelude {
     pub use num_bigint::BigInt;
 
     pub use crate::api::*;
-    pub use crate::class::library::{ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, Topic};
+    pub use crate::class::library::{
+        ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, RubyMethods, RubyRow, Topic,
+    };
     pub use crate::class::{ClassId, MemberStyle, Visibility};
     pub use crate::limits::{Halt, Limits, Moment};
     pub use crate::object::{Array, Hash, HashDefault, Range, Record, Str};

@@ -91,7 +91,7 @@ impl Vm {
     pub fn new(library: &'static Library, options: Options) -> Box<Vm> {
         let size_classes = options.size_classes.and_fixed(&FIXED_SIZES).expect("a list has room for the fixed sizes");
         let vm = Box::new(Vm {
-            stack: Stack::new(options.max_depth),
+            stack: Stack::new(options.max_depth).expect("there is address space for a stack"),
             fast: FastPaths::default(),
             shapes: RefCell::new(Shapes::new(&size_classes)),
             heap: Heap::new(size_classes, crate::gc::release),

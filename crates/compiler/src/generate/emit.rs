@@ -178,9 +178,7 @@ impl Generator<'_> {
             Literal::Integer(value) => Some(LiteralKey::Integer(*value)),
             Literal::Float(bits) => Some(LiteralKey::Float(*bits)),
             Literal::Symbol(name) => Some(LiteralKey::Symbol(name.to_vec())),
-            Literal::String(bytes, encoding) => {
-                Some(LiteralKey::String(bytes.to_vec(), inlay_strings::Encoding::from(*encoding).index() as u8))
-            }
+            Literal::String(bytes, encoding) => Some(LiteralKey::String(bytes.to_vec(), encoding.number())),
             Literal::BigInteger { .. } | Literal::Once => None,
         };
         let next = LiteralId(self.body.literals.len() as u32);

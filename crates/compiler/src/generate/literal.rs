@@ -1,6 +1,5 @@
 //! Numbers, strings, symbols and regular expressions.
 
-use inlay_strings::Encoding;
 use ruby_prism::{Integer, MatchWriteNode, Node, NodeList, StringNode, SymbolNode};
 
 use super::collection::CHUNK;
@@ -90,7 +89,7 @@ impl<'a> Generator<'a> {
                 self.load_string(Literal::String(self.file.clone(), SourceEncoding::Utf8), file.is_frozen(), dst)
             },
             as_source_encoding_node(_) => {
-                let name = Encoding::from(self.encoding).name();
+                let name = (self.encodings.name)(self.encoding);
                 self.internal_call("__encoding", dst, |this| _ = this.symbol_temp(name.as_bytes()));
             },
             _ => return self.regexp_literal(node, dst),
@@ -239,11 +238,11 @@ impl<'a> Generator<'a> {
     }
 
     fn regexp(&mut self, options: RegexpOptions, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
-        let asked = options.encoding.and_then(|name| Encoding::named(name.as_bytes()));
+        let asked = options.encoding.and_then(self.encodings.named);
         self.internal_call("__regexp", dst, |this| {
             let text = this.temp();
             source(this, text);
-            this.int_temp(options.flags | asked.map_or(0, |encoding| encoding.index() as i32) << 8);
+            this.int_temp(options.flags | asked.map_or(0, |encoding| i32::from(encoding.number())) << 8);
         });
     }
 

@@ -39,7 +39,7 @@ use ruby_prism::{Location, Node};
 
 use self::body::Body;
 use crate::report::Problem;
-use crate::{Reg, Role, Source, SourceEncoding, Text, parse};
+use crate::{Encodings, Reg, Role, Source, SourceEncoding, Text, parse};
 
 const SELF: Reg = Reg(0);
 
@@ -59,6 +59,7 @@ pub(crate) struct Generator<'a> {
     builtin: bool,
     /// The encoding of the literals being compiled.
     encoding: SourceEncoding,
+    encodings: Encodings,
     /// The body being generated.
     body: Body<'a>,
     /// The bodies around it, outermost first. Those around an `eval` have locals and no code.
@@ -74,7 +75,7 @@ pub(crate) struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(source: &Source<'a>, builtin: bool) -> Self {
+    pub fn new(source: &Source<'a>, encodings: Encodings, builtin: bool) -> Self {
         let mut outer: Vec<_> = match source.role {
             Role::Eval(scopes) => scopes.iter().rev().map(|code| Body::around_eval(code)).collect(),
             Role::Main | Role::Required => Vec::new(),
@@ -83,7 +84,8 @@ impl<'a> Generator<'a> {
             role: source.role,
             file: source.file.as_bytes().to_vec().into(),
             builtin,
-            encoding: parse::declared_encoding(source),
+            encoding: parse::declared_encoding(source, encodings),
+            encodings,
             body: outer.pop().unwrap_or_else(|| Body::new(crate::CodeKind::File, Text::default(), source.line)),
             outer,
             line: source.line,

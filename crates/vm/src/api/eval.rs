@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, SourceEncoding, Switches};
+use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, Switches, Warning};
 
 use crate::internal::*;
 use crate::interp::bind::block_register;
@@ -218,12 +218,21 @@ impl<'s> Cx<'s> {
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));
         }
-        let encoding = SourceEncoding::from(encoding);
-        let switches = *self.state::<Switches>();
-        let compiled = inlay_compiler::compile_with(&Source { text, file, line, encoding, role }, switches);
-        compiled.map(|(code, _)| code).map_err(|error| {
+        let (encoding, switches) = (crate::source::source_encoding(encoding), *self.state::<Switches>());
+        let compiled = crate::compile(&Source { text, file, line, encoding, role }, switches).map_err(|error| {
             self.error_with(SYNTAX_ERROR, error.message, &[(known!("%path"), self.vm.string(file).value())])
-        })
+        })?;
+        self.show_warnings(file, &compiled.warnings).map(|()| compiled.code)
+    }
+
+    /// Prints those of the compiler's warnings that `$VERBOSE` asks for. A built-in library's are not the user's.
+    pub fn show_warnings(&mut self, file: &str, warnings: &[Warning]) -> Result<()> {
+        for Warning { line, message, is_verbose } in warnings.iter().filter(|_| !file.starts_with("<internal:")) {
+            if !is_verbose || self.global(known!("$VERBOSE"))?.is_truthy() {
+                self.scope(|cx| cx.warn_at(Some((file.to_owned(), *line)), message))?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs a compiled file at the top level.

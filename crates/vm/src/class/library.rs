@@ -1,6 +1,8 @@
 //! The static description of a core library: its classes, methods, constants and globals.
 
-use inlay_compiler::{LibraryClass, Placement};
+use std::sync::OnceLock;
+
+use inlay_compiler::{Code, Placement};
 
 use crate::internal::*;
 use crate::symbol::StaticSymbols;
@@ -13,7 +15,32 @@ pub struct Library {
     /// The classes whose hidden variables are the runtime's own state, which freezing does not stop.
     pub stateful: &'static [ClassId],
     pub topics: &'static [&'static [&'static Topic]],
-    pub ruby: &'static [LibraryClass],
+    pub ruby: RubyMethods,
+}
+
+/// The methods that are written in Ruby. Their code lies packed, since the system's loader would have to relocate
+/// every pointer in it at each start.
+pub struct RubyMethods {
+    /// The rows of each `class` or `module` body, with its name.
+    pub bodies: &'static [(&'static str, &'static [RubyRow])],
+    pub packed: &'static [u8],
+    /// The code of each method, from when any VM first looks it up.
+    pub unpacked: &'static [OnceLock<Box<Code>>],
+}
+
+/// One name of a method in Ruby.
+pub struct RubyRow {
+    pub name: Sym,
+    pub placement: Placement,
+    /// Its place among the unpacked, and where it starts among the packed.
+    pub index: u32,
+    pub offset: u32,
+}
+
+impl RubyMethods {
+    pub(crate) fn code(&self, row: &RubyRow) -> &'static Code {
+        self.unpacked[row.index as usize].get_or_init(|| Box::new(Code::unpack(&self.packed[row.offset as usize..])))
+    }
 }
 
 impl Library {

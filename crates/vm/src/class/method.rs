@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use inlay_compiler::{LibraryMethod, Placement};
+use inlay_compiler::Placement;
 
 use super::library::{NativeFn, RowBody};
 use crate::internal::*;
@@ -97,7 +97,7 @@ pub(crate) struct Entry(usize);
 enum Unpacked {
     Method(Gc<Method>),
     Row(&'static MethodRow),
-    Ruby(&'static LibraryMethod),
+    Ruby(&'static RubyRow),
 }
 
 impl Entry {
@@ -144,7 +144,7 @@ impl Vm {
         let method = match entry.unpack() {
             Unpacked::Method(method) => return Some(method),
             Unpacked::Row(row) => self.method_from_row(class, row),
-            Unpacked::Ruby(row) => self.method_from_ruby(class, name, row),
+            Unpacked::Ruby(row) => self.method_from_ruby(class, row),
         };
         self.store_method(class, method);
         Some(method)
@@ -197,11 +197,9 @@ impl Vm {
         for row in rows.filter(|row| belongs(row.placement, class.is_singleton())) {
             methods.insert(row.name.0, Entry::pack(Unpacked::Row(row)));
         }
-        let bodies = self.library.ruby.iter().filter(|body| *body.name == *class_row.name.as_bytes());
-        for row in bodies.flat_map(|body| &*body.methods).filter(|row| belongs(row.placement, class.is_singleton())) {
-            for name in row.names.iter().filter_map(|name| self.library.symbols.find(name)) {
-                methods.insert(name.0, Entry::pack(Unpacked::Ruby(row)));
-            }
+        let bodies = self.library.ruby.bodies.iter().filter(|(name, _)| *name == class_row.name);
+        for row in bodies.flat_map(|(_, rows)| *rows).filter(|row| belongs(row.placement, class.is_singleton())) {
+            methods.insert(row.name.0, Entry::pack(Unpacked::Ruby(row)));
         }
     }
 
@@ -233,10 +231,10 @@ impl Vm {
         )
     }
 
-    fn method_from_ruby(&self, class: Gc<Class>, name: Sym, row: &'static LibraryMethod) -> Gc<Method> {
+    fn method_from_ruby(&self, class: Gc<Class>, row: &RubyRow) -> Gc<Method> {
         let subject = class.attached().unwrap_or(class.value());
-        let func = self.static_func(&row.code, self.hidden_array(&[subject]).value());
-        self.new_method(self.builtin_definition(class, name, row.placement), Body::Ruby(func))
+        let func = self.static_func(self.library.ruby.code(row), self.hidden_array(&[subject]).value());
+        self.new_method(self.builtin_definition(class, row.name, row.placement), Body::Ruby(func))
     }
 }
 

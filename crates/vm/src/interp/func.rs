@@ -245,7 +245,7 @@ impl Vm {
             Literal::Float(bits) => self.float(f64::from_bits(*bits)),
             Literal::Symbol(name) => self.intern(name)?.into(),
             Literal::String(bytes, encoding) => {
-                let encoding = Encoding::from(*encoding);
+                let encoding = crate::source::string_encoding(*encoding);
                 let text = self.concat(encoding, &[bytes], Some(encoding.classify(bytes)));
                 text.0.update_header(Header::frozen);
                 text.value()

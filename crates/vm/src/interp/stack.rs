@@ -39,10 +39,10 @@ pub(crate) struct Stack {
 }
 
 impl Stack {
-    /// A stack for `depth` frames. Its memory is touched only as it is used.
-    pub fn new(depth: usize) -> Stack {
-        let frames = Box::into_raw(Box::<[Frame]>::new_uninit_slice(depth + 2));
-        let registers = Box::into_raw(Box::<[Raw]>::new_uninit_slice(depth * REGISTERS_PER_FRAME + 2 * GROWTH));
+    /// A stack for `depth` frames, if there is address space for it. Its memory is touched only as it is used.
+    pub fn new(depth: usize) -> Option<Stack> {
+        let (frames, registers) = untouched(depth + 2).zip(untouched(depth * REGISTERS_PER_FRAME + 2 * GROWTH))?;
+        let (frames, registers) = (Box::into_raw(frames), Box::into_raw(registers));
         let (first_frame, first_register) = (frames.cast::<Frame>(), registers.cast::<Raw>());
         // SAFETY: both arrays are long enough. All-zero bytes are a valid frame: null pointers and `None`s.
         let base = unsafe {
@@ -53,7 +53,7 @@ impl Stack {
         base.header.set(Header(Flags::NATIVE));
         base.vars.set(first_register);
         base.block.set(Raw::NIL);
-        Stack {
+        Some(Stack {
             frame: Cell::new(first_frame),
             last_frame: Cell::new(first_frame.wrapping_add(depth)),
             ready: Cell::new(first_register),
@@ -66,7 +66,7 @@ impl Stack {
             catching: RefCell::default(),
             frames: Cell::new(frames),
             registers: Cell::new(registers),
-        }
+        })
     }
 
     /// Exchanges everything with `other`, to switch fibers.
@@ -216,6 +216,14 @@ impl Stack {
     pub fn has_native_room(&self) -> bool {
         stack_pointer() > self.native_limit.get()
     }
+}
+
+fn untouched<T>(len: usize) -> Option<Box<[MaybeUninit<T>]>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len).ok()?;
+    // SAFETY: there is room for that many, and they need no value.
+    unsafe { items.set_len(len) };
+    Some(items.into())
 }
 
 #[inline(always)]
