@@ -74,7 +74,7 @@ class BigDecimal < Numeric
   def nonzero? = zero? ? nil : self
 
   def exponent = @power + @n_significant_digits
-  def precision = @n_significant_digits + (@power > 0 ? @power : 0)
+  def precision = (exponent > 0 ? exponent : 0) + scale
   def scale = @power < 0 ? -@power : 0
   def precision_scale = [precision, scale]
 

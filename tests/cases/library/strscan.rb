@@ -38,3 +38,9 @@ text.replace("x")
 p s.matched, s.rest, s.scan(/./), s.eos?, s.bol?, s.pre_match, s.peek(3)
 show { StringScanner.new("a\xFF").scan(/a/) }
 show { StringScanner.allocate.pos }
+
+# Patterns on both sides of what can be matched without the engine.
+patterns = [/\s+/, /[a-z_]\w*/, /"[^"]*"/, /-?\d+|\./, /a*a/, /a?b|a/, /[^a]/, /.*b/, /a+?/, /a{0}b/, /\Ga|(b)/, /[\]a]+/]
+["", "aab", "b_1 ", "-12.", "\"é\"é", "é", "]a"].each do |subject|
+  p(patterns.map { |pattern| StringScanner.new(subject).then { [_1.scan(pattern), _1.size] } })
+end

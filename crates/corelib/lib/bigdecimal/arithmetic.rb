@@ -26,7 +26,8 @@ class BigDecimal
     return coerced(:divmod, other) unless (number = operand(other))
 
     modulus = self % number
-    Settings.check(number.nan? ? SIGN_NaN : @sign * (number.sign <=> 0), EXCEPTION_ALL)
+    is_undefined = number.nan? || (infinite? && number.infinite?)
+    Settings.check(is_undefined ? SIGN_NaN : @sign * (number.sign <=> 0), EXCEPTION_ALL)
     return [modulus.equal?(self) ? 0 : -1, modulus] if smaller_than?(number)
 
     [aligned(number).then { |left, right| left / right }, modulus]

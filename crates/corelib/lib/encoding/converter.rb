@@ -79,7 +79,7 @@ class Encoding
     def primitive_convert(source, destination, offset = nil, size = nil, flags = nil, partial_input: false, **)
       offset, size, flags = [offset, size, flags].map { |number| number && Integer(number.to_int) }
       check_output(destination, offset, size)
-      advance(source, !partial_input && (flags || 0).nobits?(PARTIAL_INPUT)) unless @outcome
+      advance(source, !partial_input && (flags || 0).nobits?(PARTIAL_INPUT)) unless @outcome&.last
       output = @unwritten.slice!(0, size || @unwritten.size)
       destination.force_encoding(BINARY)[(offset || destination.bytesize)..] = output
       destination.force_encoding(destination_encoding || source&.encoding || UTF_8)
@@ -125,7 +125,7 @@ class Encoding
       raise ArgumentError, "negative output_bytesize" if size&.negative?
     end
 
-    # Converts as much of `source` as it can and takes that from it. The outcome waits until the output has been taken.
+    # Converts as much of `source` as it can and takes that from it. An error waits until the output has been taken.
     def advance(source, is_last)
       input = source ? @unread + source.b : @unread
       output, read, error = transcode(input, is_last)

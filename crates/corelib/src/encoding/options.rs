@@ -54,8 +54,8 @@ fn choice(cx: &mut Cx<'_>, options: Hash<'_>, name: Sym, choices: &[(Sym, u32)])
         return Ok(Some(flags));
     }
     Err(cx.argument_error(match (cx.sym_text(name).as_str(), value.as_sym()) {
-        ("invalid", _) => "unknown value for invalid byte sequence".into(),
-        ("undef", _) => "unknown value for undefined character".into(),
+        ("invalid", _) => "unknown value for invalid character option".into(),
+        ("undef", _) => "unknown value for undefined character option".into(),
         (name, Some(value)) => format!("unexpected value for {name} option: {}", cx.sym_text(value)),
         (name, None) => format!("unexpected value for {name} option"),
     }))

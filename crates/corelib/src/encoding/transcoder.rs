@@ -178,7 +178,7 @@ impl Transcoder {
                 self.write_ascii(&format!("&#x{:X};", u32::from(letter)), out);
                 return None;
             }
-            (_, undefined) => undefined != 0,
+            (_, undefined) => undefined == flag::UNDEF_REPLACE,
         };
         if !replaces {
             return Some(problem);

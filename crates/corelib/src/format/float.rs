@@ -1,7 +1,13 @@
 //! The floating-point conversions: `%f`, `%e`, `%g` and `%a`.
 
+use num_bigint::{BigInt, Sign};
+use num_traits::Pow;
+
 use super::Numeral;
 use super::directive::Directive;
+use super::ties::{Kept, settle};
+use crate::integer::cost;
+use crate::numeric::number::Int;
 use crate::prelude::*;
 use crate::string::Builder;
 use crate::string::text::{Buffer, push_fmt};
@@ -19,7 +25,10 @@ pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value
     let mut digits = Buffer::new();
     let (mut prefix, mut fill) = ("", Some(b'0'));
     let is_negative = if directive.conversion == b'f' && value.is_integer() {
+        cost::conversion(cx, value.as_big().map_or(0, BigInt::bits), 10)?;
         whole_number(&mut digits, value, precision)
+    } else if directive.conversion == b'f' && cx.is_a(value, class::RATIONAL) {
+        fraction(cx, &mut digits, value, precision)?
     } else {
         let number = to_float(cx, value)?;
         if number.is_finite() {
@@ -50,6 +59,23 @@ fn whole_number(out: &mut Buffer, integer: Value<'_>, places: usize) -> bool {
     text.starts_with('-')
 }
 
+/// Appends a Rational's magnitude with a half rounded up, and returns whether it is negative.
+fn fraction<'s>(cx: &mut Cx<'s>, out: &mut Buffer, rational: Value<'s>, places: usize) -> Result<bool> {
+    let mut part = |name| cx.call(rational, name, &[]).and_then(|part| Int::from_value(cx, part));
+    let (numerator, denominator) = (part(sym!("numerator"))?, part(sym!("denominator"))?);
+    cost::conversion(cx, numerator.bits().max(denominator.bits()) + 4 * places as u64, 10)?;
+    let (numerator, denominator) = (numerator.big(), denominator.big());
+    let scaled =
+        numerator.magnitude() * Pow::pow(BigInt::from(10), places).magnitude() + denominator.magnitude() / 2_u8;
+    let digits = num_traits::CheckedDiv::checked_div(&scaled, denominator.magnitude()).unwrap_or_default().to_string();
+    push_zeroes(out, (places + 1).saturating_sub(digits.len()));
+    out.extend_from_slice(digits.as_bytes());
+    if places > 0 {
+        out.insert(out.len() - places, b'.');
+    }
+    Ok(numerator.sign() == Sign::Minus)
+}
+
 fn push_zeroes(out: &mut Buffer, count: usize) {
     out.extend(std::iter::repeat_n(b'0', count));
 }
@@ -65,9 +91,11 @@ struct Exponent {
 fn finite(out: &mut Buffer, number: f64, directive: &Directive) -> &'static str {
     let precision = directive.precision.unwrap_or(DEFAULT_PRECISION);
     let exponent = match directive.conversion.to_ascii_lowercase() {
-        b'f' => fixed(out, number, precision),
-        b'e' => Some(scientific(out, number, precision)),
-        b'g' => general(out, number, precision.max(1), directive.is_alternate),
+        b'f' => fixed(out, settle(number, Kept::Places(precision)), precision),
+        b'e' => Some(scientific(out, settle(number, Kept::Significant(precision + 1)), precision)),
+        b'g' => {
+            general(out, settle(number, Kept::Significant(precision.max(1))), precision.max(1), directive.is_alternate)
+        }
         _ => Some(hexadecimal(out, number, directive.precision)),
     };
     if directive.is_alternate && !out.contains(&b'.') {

@@ -3,6 +3,7 @@
 mod directive;
 mod float;
 mod integer;
+mod ties;
 
 use directive::{Arguments, Directive};
 

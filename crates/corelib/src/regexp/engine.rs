@@ -11,8 +11,10 @@ use ferroni::regsyntax::OnigSyntaxRuby;
 use ferroni::{regcomp, regexec, regparse};
 
 use super::groups::Groups;
+use super::simple::{Simple, Verdict};
 use super::{charset, option};
 use crate::prelude::Encoding;
+use crate::string::text::is_searchable_as_bytes;
 
 /// Ruby's syntax, plus the `(?P)` option that the translation of `(?a)` needs.
 static SYNTAX: OnigSyntaxType = OnigSyntaxType {
@@ -84,6 +86,7 @@ pub struct Program {
     charset: Encoding,
     /// Whether it may have `\G`, which matches where the search started.
     sees_search_start: bool,
+    simple: Option<Simple>,
 }
 
 fn describe(error: RegexError) -> String {
@@ -109,7 +112,8 @@ impl Program {
             regparse::onig_set_ast_node_limit(MOST_TERMS);
             stacker::grow(BASE_STACK + STACK_PER_TERM * (2 * pattern.len()).min(MOST_TERMS as usize), compile)?
         };
-        Ok(Self { code, charset, sees_search_start: memchr::memmem::find(pattern, br"\G").is_some() })
+        let simple = is_searchable_as_bytes(charset).then(|| Simple::new(pattern, options)).flatten();
+        Ok(Self { code, charset, simple, sees_search_start: memchr::memmem::find(pattern, br"\G").is_some() })
     }
 
     /// The names, in the order in which they first appear.
@@ -126,7 +130,13 @@ impl Program {
     /// Whether the engine can find the starts to try. It skips ahead by bytes, which may land inside a character.
     #[inline]
     pub fn can_skip(&self) -> bool {
-        crate::string::text::is_searchable_as_bytes(self.charset)
+        is_searchable_as_bytes(self.charset)
+    }
+
+    /// What can be told without the engine of a match at the start of `text`.
+    #[inline]
+    pub fn try_simply(&self, text: &[u8]) -> Verdict {
+        self.simple.as_ref().map_or(Verdict::AskEngine, |simple| simple.try_match(text))
     }
 
     pub fn sees_search_start(&self) -> bool {

@@ -12,6 +12,7 @@ mod metered;
 mod methods;
 mod object;
 mod pattern;
+mod simple;
 mod source;
 mod translate;
 mod wide;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::compiled::Compiled;
 use super::engine::{Program, Scratch, Search};
+use super::simple::Verdict;
 use super::{Groups, Pattern, metered, source, wide};
 use crate::encoding;
 use crate::prelude::*;
@@ -153,6 +154,17 @@ impl<'s> Regexp<'s> {
     pub fn search_tail(self, cx: &Cx<'_>, subject: Str<'_>, origin: usize, search: Search) -> Result<Option<Groups>> {
         let Payload { compiled, timeout } = self.payload(cx)?;
         let (program, text) = (self.program(cx, compiled, subject)?, &subject.bytes(cx)[origin..]);
+        if let Search::At(start) = search
+            && let Some(rest) = text.get(start..).filter(|_| compiled.encoding.is_ascii_compatible())
+        {
+            match program.try_simply(rest) {
+                Verdict::Match(len) => {
+                    return cx.charge(len as u64).map(|()| Some(Groups::only(origin + start..origin + start + len)));
+                }
+                Verdict::Mismatch => return Ok(None),
+                Verdict::AskEngine => {}
+            }
+        }
         let Shared { timeout: default_timeout, scratch, .. } = &mut *cx.state::<Shared>();
         let mut run = |text: &[u8], search, origin| {
             let is_found = metered::search(cx, program, text, search, timeout.or(*default_timeout), Some(scratch))?;

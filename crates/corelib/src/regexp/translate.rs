@@ -261,7 +261,7 @@ impl<'a> Translator<'a> {
         match letter {
             b'u' => return self.unicode_escape(),
             b'w' | b'W' | b'd' | b'D' | b's' | b'S' if !self.scope.unicode_classes => self.ascii_class(letter),
-            b'A' | b'z' | b'Z' | b'b' | b'B' | b'G' if self.class_depth == 0 => self.anchor(&[b'\\', letter]),
+            b'A' | b'z' | b'Z' | b'b' | b'B' | b'G' | b'K' if self.class_depth == 0 => self.anchor(&[b'\\', letter]),
             b'p' | b'P' if self.rest.starts_with(b"{") => {
                 let name = self.take_while(usize::MAX, |byte| byte != b'}');
                 self.result.has_property = true;

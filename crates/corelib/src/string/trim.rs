@@ -179,6 +179,7 @@ fn chomped<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Option<Value<'s>>) -> 
                 bytes = shorter;
             }
         }
+        longer if longer.len() > bytes.len() => {}
         _ => return without_suffix(cx, this, separator),
     }
     Ok(0..bytes.len())

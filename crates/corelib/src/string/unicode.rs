@@ -45,7 +45,7 @@ fn normalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Res
         _ if encoding == Encoding::UTF_8 || encoding.min_width() > 1 => text::require_valid(cx, this)?,
         Encoding::US_ASCII => return this.copy(cx),
         other => {
-            let message = format!("Unicode Normalization not appropriate for {}", encoding::label(other));
+            let message = format!("Unicode Normalization not appropriate for {}", other.name());
             return Err(cx.error(class::COMPATIBILITY_ERROR, message));
         }
     }
