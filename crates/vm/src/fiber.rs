@@ -127,6 +127,12 @@ impl Fibers {
         result
     }
 
+    /// The running fiber, unless that is the main one.
+    #[inline]
+    pub fn running(&self) -> Option<Gc<FiberBody>> {
+        self.current.get()
+    }
+
     pub fn roots(&self) -> impl Iterator<Item = Gc<FiberBody>> {
         [self.current.get(), self.main.get()].into_iter().flatten().chain(self.abandoned.borrow().clone())
     }

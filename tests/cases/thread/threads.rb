@@ -62,6 +62,9 @@ order = Queue.new
 [3, 1, 2].map { |n| Thread.new { sleep n * 0.05; order << n } }.each(&:join)
 p Array.new(3) { order.pop }
 
+"outer" =~ /out/
+p %w[a b].map { |word| Thread.new { seen = $~; word =~ /(.)/; Thread.pass; [seen, $1] } }.map(&:value), $~
+
 def depth(n) = n == 0 ? 0 : depth(n - 1) + 1
 p Thread.new { depth(8000) }.value
 attempt { Thread.new { depth(-1) }.join }

@@ -72,9 +72,52 @@ numbers! {
     sym!("EHOSTUNREACH") => EHOSTUNREACH,
     sym!("EINPROGRESS") => EINPROGRESS,
     sym!("EDQUOT") => EDQUOT,
+    sym!("EADDRNOTAVAIL") => EADDRNOTAVAIL,
+    sym!("EAFNOSUPPORT") => EAFNOSUPPORT,
+    sym!("EALREADY") => EALREADY,
+    sym!("EBADMSG") => EBADMSG,
+    sym!("ECANCELED") => ECANCELED,
+    sym!("EDESTADDRREQ") => EDESTADDRREQ,
+    sym!("EHOSTDOWN") => EHOSTDOWN,
+    sym!("EIDRM") => EIDRM,
+    sym!("EISCONN") => EISCONN,
+    sym!("EMSGSIZE") => EMSGSIZE,
+    sym!("EMULTIHOP") => EMULTIHOP,
+    sym!("ENETDOWN") => ENETDOWN,
+    sym!("ENETRESET") => ENETRESET,
+    sym!("ENOBUFS") => ENOBUFS,
+    sym!("ENODATA") => ENODATA,
+    sym!("ENOLCK") => ENOLCK,
+    sym!("ENOLINK") => ENOLINK,
+    sym!("ENOMSG") => ENOMSG,
+    sym!("ENOPROTOOPT") => ENOPROTOOPT,
+    sym!("ENOSR") => ENOSR,
+    sym!("ENOSTR") => ENOSTR,
+    sym!("ENOTBLK") => ENOTBLK,
+    sym!("ENOTRECOVERABLE") => ENOTRECOVERABLE,
+    sym!("ENOTSOCK") => ENOTSOCK,
+    sym!("EOVERFLOW") => EOVERFLOW,
+    sym!("EOWNERDEAD") => EOWNERDEAD,
+    sym!("EPFNOSUPPORT") => EPFNOSUPPORT,
+    sym!("EPROTO") => EPROTO,
+    sym!("EPROTONOSUPPORT") => EPROTONOSUPPORT,
+    sym!("EPROTOTYPE") => EPROTOTYPE,
+    sym!("EREMOTE") => EREMOTE,
+    sym!("ESHUTDOWN") => ESHUTDOWN,
+    sym!("ESOCKTNOSUPPORT") => ESOCKTNOSUPPORT,
+    sym!("ESTALE") => ESTALE,
+    sym!("ETIME") => ETIME,
+    sym!("ETOOMANYREFS") => ETOOMANYREFS,
+    sym!("ETXTBSY") => ETXTBSY,
+    sym!("EUSERS") => EUSERS,
+    sym!("EWOULDBLOCK") => EWOULDBLOCK,
+    sym!("EOPNOTSUPP") => EOPNOTSUPP,
 }
 
 fn make_class<'s>(cx: &mut Cx<'s>, name: Sym, number: i32) -> Result<Value<'s>> {
+    if let Some(first) = name_of(number).filter(|&first| first != name) {
+        return cx.module(class::ERRNO).constant(cx, first);
+    }
     let class = cx.new_class(cx.module(class::SYSTEM_CALL_ERROR))?;
     class.name_under(cx, cx.module(class::ERRNO), name);
     class.set_constant(cx, sym!("Errno"), Value::from(number))?;

@@ -30,7 +30,7 @@ module ObjectSpace
     __finalizers.delete(id)&.each do |finalizer|
       finalizer.__send__(:call, id)
     rescue Exception => e
-      warn "warning: Exception in finalizer #{finalizer.inspect}", e.full_message if $VERBOSE == true
+      warn "warning: Exception in finalizer #{finalizer.inspect}", e.full_message unless $VERBOSE.nil?
     end
   end
 end

@@ -35,6 +35,12 @@ enum Special {
     Line,
 }
 
+/// Where a hidden local is kept. The block of a fiber or thread has its own, or threads would mix up their matches.
+enum Home<'a> {
+    Local(&'a Scope, Reg),
+    Fiber(Obj, Sym),
+}
+
 static OWN_ROWS: [GlobalRow; 3] = [
     GlobalRow::new(known!("$!")).computed(|cx| Ok(cx.current_exception())).read_only(),
     GlobalRow::new(known!("$~")).computed(|cx| Ok(cx.last_match())).on_assignment(assign_match),
@@ -88,11 +94,25 @@ impl Vm {
 
     /// Where the nearest script keeps one of its hidden locals, if it can read them.
     #[inline]
-    fn special<'a>(&self, which: Special) -> Option<(&'a Scope, Reg)> {
-        let holders =
-            self.stack.script_frame()?.chain().filter_map(|scope| Some((scope, scope.func().code().last_match?)));
-        holders.last().map(|(scope, first)| (scope, Reg(first.0 + which as u16)))
+    fn special<'a>(&self, which: Special) -> Option<Home<'a>> {
+        let (scope, first) = holder_of_specials(self.stack.script_frame()?)?;
+        if let Some(fiber) = self.fibers.running().filter(|_| self.is_shared_with_creator(scope)) {
+            return Some(Home::Fiber(fiber.object(), [known!("$~"), known!("$_")][which as usize]));
+        }
+        Some(Home::Local(scope, Reg(first.0 + which as u16)))
     }
+
+    /// Whether `scope` is around the block that the running fiber began with.
+    #[cold]
+    fn is_shared_with_creator(&self, scope: &Scope) -> bool {
+        let first = self.stack.frames().rfind(|frame| frame.is_script()).filter(|frame| frame.has(Flags::BLOCK));
+        first.and_then(holder_of_specials).is_some_and(|(holder, _)| std::ptr::eq(holder, scope))
+    }
+}
+
+#[inline]
+fn holder_of_specials(frame: &Frame) -> Option<(&Scope, Reg)> {
+    frame.chain().filter_map(|scope| Some((scope, scope.func().code().last_match?))).last()
 }
 
 impl<'s> Cx<'s> {
@@ -168,12 +188,18 @@ impl<'s> Cx<'s> {
     }
 
     fn special(&self, which: Special) -> Value<'s> {
-        self.keep(self.vm.special(which).map_or(Raw::NIL, |(scope, register)| scope.get(register)))
+        match self.vm.special(which) {
+            Some(Home::Local(scope, register)) => self.keep(scope.get(register)),
+            Some(Home::Fiber(fiber, name)) => self.ivar(fiber.value(), name),
+            None => Value::NIL,
+        }
     }
 
     fn set_special(&self, which: Special, value: Value<'_>) {
-        if let Some((scope, register)) = self.vm.special(which) {
-            self.vm.store_variable(scope, register, value.raw());
+        match self.vm.special(which) {
+            Some(Home::Local(scope, register)) => self.vm.store_variable(scope, register, value.raw()),
+            Some(Home::Fiber(fiber, name)) => self.vm.store_ivar(fiber, name, value.raw()),
+            None => {}
         }
     }
 }

@@ -53,10 +53,7 @@ impl<'s> Cx<'s> {
     /// What `class Name` or `module Name` under `scope` would reopen.
     fn existing_module(&mut self, scope: Module<'_>, name: Sym) -> Result<Option<Value<'s>>> {
         let (vm, class) = (self.vm, scope.class());
-        let search = || {
-            vm.visible_constant(class, name)
-                .or_else(|| vm.inherited_constant(class, name, true).filter(|_| class.id == OBJECT))
-        };
+        let search = || vm.visible_constant(class, name);
         let Some((value, (_, constant))) = self.load_constant(name, &search)? else { return Ok(None) };
         if constant.is_private && vm.innermost_module(vm.stack.frame().func().nesting.get()) != class {
             return Err(scope.private_constant_error(self, name));

@@ -99,7 +99,7 @@ impl Stack {
 
     /// The frames, from the running one down, short of the base.
     #[inline]
-    pub fn frames<'a>(&self) -> impl Iterator<Item = &'a Frame> + use<'a> {
+    pub fn frames<'a>(&self) -> impl DoubleEndedIterator<Item = &'a Frame> + use<'a> {
         let base = self.frames.get().cast::<Frame>().cast_const();
         // SAFETY: the frames from the base to the running one are initialised.
         unsafe { std::slice::from_raw_parts(base.add(1), self.frame.get().offset_from_unsigned(base)) }.iter().rev()
