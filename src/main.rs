@@ -4,15 +4,19 @@
 
 mod options;
 mod report;
+mod switches;
 
-use std::fs;
+use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::process::ExitCode;
+use std::{env, fs};
 
-use inlay::internal::{self, Program, Settings};
+use inlay::internal::{self, Invocation, Program, Settings};
 
-use crate::options::{Action, Input, Options, Reports};
+use crate::options::{Input, Options, Reports};
+use crate::switches::RubyOptions;
 
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
@@ -34,26 +38,38 @@ fn fail(message: &str) -> ExitCode {
 
 /// Returns the exit status, or what to print before failing.
 fn run(options: Options) -> Result<u8, String> {
-    if options.shows_version {
+    let Options { input, dumps, mut ruby, settings, reports } = options;
+    if ruby.shows_version {
         print(&format!("{}\n", internal::description()))?;
     }
-    let Some(input) = options.input else { return Ok(0) };
-    let program = read(input)?;
-    match options.action {
-        Action::Check => internal::compile(&program).and_then(|_| print("Syntax OK\n")).map(|()| 0),
-        Action::Dump => print(&internal::compile(&program)?.disassemble()).map(|()| 0),
-        Action::Run => run_and_report(&program, options.settings, &options.reports),
+    let Some(input) = input else { return Ok(0) };
+    for folder in ruby.folders.drain(..).map(OsString::from_vec) {
+        env::set_current_dir(&folder).map_err(|_| format!("inlay: Can't chdir to {} (fatal)", folder.display()))?;
     }
+    let program = read(input, &mut ruby)?;
+    if ruby.takes_variables {
+        ruby.invocation.take_variables();
+    }
+    if dumps || ruby.checks {
+        let compiled = internal::compile(&program, ruby.invocation.switches)?;
+        return print(&if dumps { compiled.disassemble() } else { "Syntax OK\n".into() }).map(|()| 0);
+    }
+    run_and_report(&program, &ruby.invocation, settings, &reports)
 }
 
-fn run_and_report(program: &Program, settings: Settings, reports: &Reports) -> Result<u8, String> {
+fn run_and_report(
+    program: &Program,
+    invocation: &Invocation,
+    settings: Settings,
+    reports: &Reports,
+) -> Result<u8, String> {
     let unwritable =
         |path: &Path, error| format!("inlay: {} -- {}", internal::describe_io_error(&error), path.display());
     if let Some(path) = &reports.heap {
         // A long run should not be the way to learn that the report has nowhere to go.
         fs::File::options().create(true).append(true).open(path).map_err(|error| unwritable(path, error))?;
     }
-    let outcome = internal::run(program, settings)?;
+    let outcome = internal::run(program, invocation, settings)?;
     if let Some(report) = outcome.report.as_ref().filter(|_| reports.stats) {
         // There is nowhere left to report a failure to write this.
         let _ = io::stderr().write_all(report::text::render(report).as_bytes());
@@ -64,19 +80,30 @@ fn run_and_report(program: &Program, settings: Settings, reports: &Reports) -> R
     Ok(outcome.status)
 }
 
-fn read(input: Input) -> Result<Program, String> {
+/// Reads the program, and adds the options of its `#!` line to `ruby`.
+fn read(input: Input, ruby: &mut RubyOptions) -> Result<Program, String> {
     let (name, text) = match input {
-        Input::Text(text) => ("-e".to_owned(), Ok(text)),
+        Input::Text(text) => {
+            ruby.invocation.switches.is_inline = true;
+            return Ok(Program { name: "-e".to_owned(), text, start: 0 });
+        }
         Input::File(path) => (path.to_string_lossy().into_owned(), fs::read(&path)),
         Input::Standard => {
             let mut text = Vec::new();
             ("-".to_owned(), io::stdin().read_to_end(&mut text).map(|_| text))
         }
     };
-    match text {
-        Ok(text) => Ok(Program { name, text }),
-        Err(error) => Err(format!("inlay: {} -- {name} (LoadError)", internal::describe_io_error(&error))),
-    }
+    let text = text.map_err(|error| format!("inlay: {} -- {name} (LoadError)", internal::describe_io_error(&error)))?;
+    let start = if ruby.skips_preamble { preamble_length(&text)? } else { 0 };
+    options::read_first_line(ruby, &text[start..]).map_err(|message| format!("{name}: {message} (RuntimeError)"))?;
+    Ok(Program { name, text, start })
+}
+
+/// The length of the text before the first `#!` line that names Ruby.
+fn preamble_length(text: &[u8]) -> Result<usize, String> {
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    let length = lines.take_while(|line| switches::first_line_options(line).is_none()).map(<[u8]>::len).sum();
+    if length < text.len() { Ok(length) } else { Err("inlay: no Ruby script found in input (LoadError)".into()) }
 }
 
 /// Writes to standard output. A reader that has gone away is no error.

@@ -1,17 +1,22 @@
-//! The command line.
+//! The command line, and the options that are Inlay's own.
 
 use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::time::Duration;
+use std::{env, mem};
 
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use inlay::internal::{self, Limits, Settings, SizeClasses};
 
+use crate::switches::{self, Origin, RubyOptions, Word};
+
 pub struct Options {
-    pub shows_version: bool,
     /// `None` if only the version is wanted.
     pub input: Option<Input>,
-    pub action: Action,
+    pub dumps: bool,
+    pub ruby: RubyOptions,
     pub settings: Settings,
     pub reports: Reports,
 }
@@ -28,31 +33,26 @@ pub enum Input {
     Standard,
 }
 
-pub enum Action {
-    Run,
-    Check,
-    Dump,
-}
-
 fn command() -> Command {
     let flag = |name| Arg::new(name).action(ArgAction::SetTrue);
-    let repeated = |name| Arg::new(name).action(ArgAction::Append).value_parser(value_parser!(OsString));
     let limit = |name, unit| Arg::new(name).long(name).value_name(unit);
     Command::new("inlay")
         .about("Runs a Ruby 4.0 program. With no file and no -e, reads it from standard input.")
         .override_usage("inlay [OPTIONS] [FILE] [ARGUMENTS]...")
+        .after_help(switches::HELP)
+        .no_binary_name(true)
         .args_override_self(true)
         .args([
-            repeated("code").short('e').value_name("CODE").allow_hyphen_values(true).help("Run this line of Ruby"),
-            repeated("folder").short('I').value_name("FOLDER").help("Add a folder to $LOAD_PATH"),
-            repeated("library").short('r').value_name("LIBRARY").help("Require a library first"),
-            flag("check").short('c').help("Check the syntax only"),
-            flag("warn").short('w').help("Set $VERBOSE"),
-            flag("verbose").short('v').help("Print the version, and set $VERBOSE"),
             flag("version").long("version").help("Print the version and exit"),
-            flag("sandbox").long("sandbox").help("Keep files, the environment and standard input out of reach"),
+            flag("sandbox")
+                .long("sandbox")
+                .help("Keep files, processes, the environment and standard input out of reach"),
             Arg::new("dump").long("dump").value_name("WHAT").value_parser(["insns"]).help("Print the bytecode only"),
-            repeated("words").value_name("FILE").trailing_var_arg(true).help("The program, then its ARGV"),
+            Arg::new("stdlib")
+                .long("stdlib")
+                .value_name("FOLDER")
+                .value_parser(value_parser!(OsString))
+                .help("Take other libraries from this standard library, not from that of a ruby on PATH"),
         ])
         .next_help_heading("Limits, which end the run with status 3")
         .args([
@@ -96,32 +96,69 @@ fn size(text: &str) -> Result<usize, &'static str> {
     bytes.ok_or("expected a size, such as 65536, 512K, 64M or 2G")
 }
 
+/// Whether the word after one of Inlay's own long options is its value.
+fn has_value(name: &str) -> bool {
+    command().get_arguments().any(|option| option.get_long() == Some(name) && option.get_action().takes_values())
+}
+
+fn refuse(message: String) -> ! {
+    command().error(ErrorKind::InvalidValue, message).exit()
+}
+
+fn variable(name: &str) -> Word {
+    env::var_os(name).unwrap_or_default().into_vec()
+}
+
+/// The command line's options on top of those in `RUBYOPT`. Its folders and libraries come first.
+fn with_environment(words: &[Word]) -> Result<RubyOptions, String> {
+    let dashed = |word: Word| if word[0] == b'-' { word } else { [b"-", &word[..]].concat() };
+    let mut defaults: Vec<Word> = switches::split_words(&variable("RUBYOPT")).collect();
+    defaults.iter_mut().take(1).for_each(|first| *first = dashed(mem::take(first)));
+    let mut ruby = RubyOptions::default();
+    ruby.read(&defaults, Origin::Environment, &has_value)?;
+    if let Some(other) = ruby.others.first() {
+        return Err(format!("invalid switch in RUBYOPT: {}", String::from_utf8_lossy(other)));
+    }
+    let (folders, libraries) = (mem::take(&mut ruby.invocation.load_path), mem::take(&mut ruby.invocation.libraries));
+    ruby.read(words, Origin::CommandLine, &has_value)?;
+    ruby.invocation.load_path.extend(folders);
+    ruby.invocation.libraries.extend(libraries);
+    Ok(ruby)
+}
+
 /// Reads the process's arguments. Prints the help, or what is wrong with them, and exits if that is called for.
 pub fn parse() -> Options {
-    let mut matches = command().get_matches();
-    let mut arguments = take(&mut matches, "words");
-    let lines = take(&mut matches, "code");
-    let (is_verbose, only_version) = (matches.get_flag("verbose"), matches.get_flag("version"));
+    let (words, mut ruby): (Vec<Word>, _) =
+        (env::args_os().skip(1).map(OsString::into_vec).collect(), RubyOptions::default());
+    let mut arguments = ruby.read(&words, Origin::CommandLine, &has_value).unwrap_or_else(|message| refuse(message));
+    let mut matches = command().get_matches_from(ruby.others.drain(..).map(OsString::from_vec));
+    let (is_sandboxed, only_version) = (matches.get_flag("sandbox"), matches.get_flag("version"));
+    if !is_sandboxed {
+        if !ruby.ignores_environment {
+            ruby = with_environment(&words).unwrap_or_else(|message| refuse(message));
+        }
+        ruby.invocation.load_path.extend(switches::folders(&variable("RUBYLIB")));
+    }
     let input = if only_version {
         None
-    } else if !lines.is_empty() {
-        Some(Input::Text(lines.join("\n".as_ref()).into_encoded_bytes()))
+    } else if !ruby.lines.is_empty() {
+        Some(Input::Text(ruby.lines.join(&b'\n')))
     } else if arguments.is_empty() {
-        (!is_verbose).then_some(Input::Standard)
+        (!ruby.shows_version).then_some(Input::Standard)
     } else {
-        Some(arguments.remove(0)).map(|file| if file == "-" { Input::Standard } else { Input::File(file.into()) })
+        let file = OsString::from_vec(arguments.remove(0));
+        Some(if file == "-" { Input::Standard } else { Input::File(file.into()) })
     };
-    let action = match (matches.contains_id("dump"), matches.get_flag("check")) {
-        (true, _) => Action::Dump,
-        (_, true) => Action::Check,
-        _ => Action::Run,
-    };
+    ruby.shows_version |= only_version;
+    ruby.invocation.arguments = arguments;
+    ruby.invocation.standard_library = matches.remove_one("stdlib").map(OsString::into_vec);
     let reports = Reports { stats: matches.get_flag("stats"), heap: matches.remove_one("heap-report") };
-    let settings = Settings {
-        arguments,
-        load_path: take(&mut matches, "folder"),
-        libraries: take(&mut matches, "library"),
-        is_verbose: is_verbose || matches.get_flag("warn"),
+    let settings = settings(&mut matches, reports.stats || reports.heap.is_some());
+    Options { input, dumps: matches.contains_id("dump"), ruby, settings, reports }
+}
+
+fn settings(matches: &mut ArgMatches, records: bool) -> Settings {
+    Settings {
         is_sandboxed: matches.get_flag("sandbox"),
         limits: Limits {
             fuel: matches.remove_one("fuel"),
@@ -135,14 +172,16 @@ pub fn parse() -> Options {
             inline_caches: !matches.get_flag("no-inline-cache"),
             shapes: !matches.get_flag("no-shapes"),
             gc_stress: matches.get_flag("gc-stress"),
-            records: reports.stats || reports.heap.is_some(),
+            records,
             on_memory_freed: Some(crate::release_memory),
             ..Default::default()
         },
-    };
-    Options { shows_version: is_verbose || only_version, input, action, settings, reports }
+    }
 }
 
-fn take(matches: &mut ArgMatches, name: &str) -> Vec<OsString> {
-    matches.remove_many(name).map_or_else(Vec::new, Iterator::collect)
+/// Adds the options on a program's `#!` line. Inlay's own count only on the command line.
+pub fn read_first_line(ruby: &mut RubyOptions, text: &[u8]) -> Result<(), String> {
+    let line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let words = switches::first_line_options(line).unwrap_or_default();
+    ruby.read(&words, Origin::FirstLine, &has_value).map(drop)
 }

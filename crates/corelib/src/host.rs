@@ -11,6 +11,7 @@ pub use crate::os::{
     Folder, Grants, Right, describe as describe_io_error, flush_all as flush, grant, grant_everything, set_error_output,
 };
 use crate::prelude::*;
+pub use crate::system::invocation::{Invocation, Program, Verbosity, define_data, start};
 pub use crate::system::process::description;
 use crate::system::signal;
 use crate::thread;
@@ -23,32 +24,6 @@ pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result
     output.into_iter().for_each(|output| os::set_output(cx, output));
     cx.singleton_class(cx.module(class::WARNING))?.include(cx, cx.module(class::WARNING))?;
     kernel::prepare_main(cx)
-}
-
-/// How the main program was started.
-pub struct Invocation<'a> {
-    pub name: &'a str,
-    pub arguments: Vec<&'a [u8]>,
-    pub load_path: Vec<&'a [u8]>,
-    pub libraries: Vec<&'a [u8]>,
-    pub is_verbose: bool,
-}
-
-/// Sets `$0`, `ARGV` and `$LOAD_PATH`, and requires the libraries.
-pub fn start(cx: &mut Cx<'_>, invocation: &Invocation<'_>) -> Result<()> {
-    signal::raise_on_stop_signals(cx);
-    kernel::load::note_file(cx, invocation.name.as_bytes());
-    cx.store_global(sym!("$0"), cx.string(invocation.name)?);
-    cx.store_global(sym!("$VERBOSE"), Value::from(invocation.is_verbose));
-    for (global, items) in [(sym!("$*"), &invocation.arguments), (sym!("$LOAD_PATH"), &invocation.load_path)] {
-        let items = items.iter().map(|item| cx.string(item)).collect::<Result<Vec<_>>>()?;
-        let list = cx.global(global).and_then(|list| cx.to_ary(list))?;
-        items.into_iter().try_for_each(|item| list.push(cx, item))?;
-    }
-    for library in &invocation.libraries {
-        cx.call(cx.main(), sym!("require"), &[cx.string(library)?.value()])?;
-    }
-    Ok(())
 }
 
 /// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and gives the exit status.

@@ -63,12 +63,12 @@ impl Builder {
         self
     }
 
-    /// Lets scripts read the files under `folder`. Neither `..` nor a symbolic link leads out of it.
+    /// Lets scripts list and read the files under `folder`. Neither `..` nor a symbolic link leads out of it.
     pub fn allow_read(self, folder: impl Into<PathBuf>) -> Self {
         self.allow(folder.into(), Right::Read)
     }
 
-    /// Lets scripts write and delete the files under `folder`, but not read them.
+    /// Lets scripts make, change, rename and delete the files and folders under `folder`, but not read them.
     pub fn allow_write(self, folder: impl Into<PathBuf>) -> Self {
         self.allow(folder.into(), Right::Write)
     }
@@ -89,9 +89,18 @@ impl Builder {
         self
     }
 
-    /// Lets scripts read the process's standard input. No limit ends a wait for it.
+    /// Lets scripts read the process's standard input.
     pub fn allow_stdin(mut self) -> Self {
         self.grants.input = true;
+        self
+    }
+
+    /// Lets scripts run other programs, make pipes, and wait for and signal the children that they started.
+    ///
+    /// A child can do whatever the process can, so **no other grant or limit confines it**. It gets the VM's `ENV`,
+    /// and unless the script redirects it, it writes to the process's own standard output and error.
+    pub fn allow_processes(mut self) -> Self {
+        self.grants.processes = true;
         self
     }
 

@@ -1,28 +1,17 @@
 //! Internal to Inlay, with no stable API: what the `inlay` command needs beyond the embedding API.
 
-use std::ffi::OsString;
 use std::sync::Arc;
 
-use inlay_corelib::host::{self, Invocation};
-pub use inlay_corelib::host::{describe_io_error, description};
-use inlay_vm::Vm;
-use inlay_vm::bytecode::{self, Code, Role, Source, SourceEncoding};
+use inlay_corelib::host;
+pub use inlay_corelib::host::{Invocation, Program, Verbosity, describe_io_error, description};
+use inlay_vm::{Cx, Vm};
+use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
 pub use inlay_vm::{Limits, Options, record};
 
-/// The main program.
-pub struct Program {
-    pub name: String,
-    pub text: Vec<u8>,
-}
-
-/// What the command line says about running it.
+/// What the command line says about the VM.
 pub struct Settings {
-    pub arguments: Vec<OsString>,
-    pub load_path: Vec<OsString>,
-    pub libraries: Vec<OsString>,
-    pub is_verbose: bool,
     pub is_sandboxed: bool,
     pub limits: Limits,
     pub options: Options,
@@ -35,46 +24,47 @@ pub struct Outcome {
     pub report: Option<Report>,
 }
 
-pub struct Compiled(Code);
+pub struct Compiled(bytecode::Compiled);
 
 impl Compiled {
     pub fn disassemble(&self) -> String {
-        bytecode::disassemble(&self.0)
+        bytecode::disassemble(&self.0.code)
     }
 }
 
 /// Fails with the report of a syntax error.
-pub fn compile(program: &Program) -> Result<Compiled, String> {
-    let Program { name: file, text } = program;
-    let source = Source { text, file, line: 1, encoding: SourceEncoding::Utf8, role: Role::Main };
-    inlay_vm::compile(&source, Default::default())
-        .map(|compiled| Compiled(compiled.code))
-        .map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
+pub fn compile(program: &Program, switches: Switches) -> Result<Compiled, String> {
+    let (file, text) = (&program.name, &program.text[program.start..]);
+    let line = 1 + program.text[..program.start].iter().filter(|&&byte| byte == b'\n').count() as i32;
+    let source = Source { text, file, line, encoding: SourceEncoding::Utf8, role: Role::Main };
+    inlay_vm::compile(&source, switches).map(Compiled).map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
 }
 
 /// Runs `program` with everything granted, or with nothing in a sandbox. Fails as [`compile`] does.
-pub fn run(program: &Program, settings: Settings) -> Result<Outcome, String> {
-    let Compiled(code) = compile(program)?;
-    let invocation = Invocation {
-        name: &program.name,
-        arguments: bytes(&settings.arguments),
-        load_path: bytes(&settings.load_path),
-        libraries: bytes(&settings.libraries),
-        is_verbose: settings.is_verbose,
-    };
+pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Result<Outcome, String> {
+    let compiled = compile(program, invocation.switches);
     // The process ends next, and gives the heap back far faster than dropping it would.
     let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
     *vm.limits_mut() = settings.limits;
-    Ok(vm.enter(|cx| {
+    vm.enter(|cx| {
         if !settings.is_sandboxed {
             host::grant_everything(cx);
         }
-        let started = host::prepare(cx, None).and_then(|()| host::start(cx, &invocation));
-        let outcome = started.and_then(|()| cx.run_file(Arc::new(code)).map(drop));
-        Outcome { status: host::finish(cx, outcome), report: cx.report() }
-    }))
+        // As in Ruby, the libraries and their `at_exit` handlers run even if the program does not compile.
+        let started = host::prepare(cx, None).and_then(|()| host::start(cx, program, invocation));
+        let (outcome, failure) = match compiled {
+            Ok(compiled) => (started.and_then(|()| run_main(cx, program, compiled)), None),
+            Err(message) => (started, Some(message)),
+        };
+        let status = host::finish(cx, outcome);
+        failure.map_or_else(|| Ok(Outcome { status, report: cx.report() }), Err)
+    })
 }
 
-fn bytes(words: &[OsString]) -> Vec<&[u8]> {
-    words.iter().map(|word| word.as_encoded_bytes()).collect()
+fn run_main(cx: &mut Cx<'_>, program: &Program, Compiled(compiled): Compiled) -> inlay_vm::Result<()> {
+    cx.show_warnings(&program.name, &compiled.warnings)?;
+    if let Some(offset) = compiled.data {
+        host::define_data(cx, program, program.start + offset)?;
+    }
+    cx.run_file(Arc::new(compiled.code)).map(drop)
 }

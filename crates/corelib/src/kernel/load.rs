@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use inlay_vm::bytecode::{Code, Role};
 
-use super::features;
+use super::{features, stdlib};
 use crate::io::path::{self, PathName};
 use crate::libraries;
 use crate::os::{self, Bytes};
@@ -68,8 +68,8 @@ pub fn calling_file(cx: &Cx<'_>) -> Option<Bytes> {
     Some(real.unwrap_or_else(|| name.into_bytes()))
 }
 
-fn cannot_load(cx: &Cx<'_>, name: &[u8]) -> Error {
-    let message = format!("cannot load such file -- {}", String::from_utf8_lossy(name));
+fn cannot_load(cx: &Cx<'_>, name: &[u8], advice: &str) -> Error {
+    let message = format!("cannot load such file -- {}{advice}", String::from_utf8_lossy(name));
     cx.string(name)
         .map_or_else(|error| error, |path| cx.error_with(class::LOAD_ERROR, message, &[(sym!("%path"), path.value())]))
 }
@@ -93,13 +93,21 @@ fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
     folder.map(|folder| path::absolute(cx, name, Some(&os::real_path(cx, &folder).unwrap_or(folder)))).transpose()
 }
 
+/// Like [`locate`], but with the standard library of an installed Ruby as the last resort.
+fn locate_feature(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
+    match locate(cx, name)? {
+        None if !is_explicit(name) => stdlib::locate(cx, name),
+        found => Ok(found),
+    }
+}
+
 fn compile(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<Arc<Code>> {
     let file = String::from_utf8_lossy(path);
     cx.compile(EvalSource { text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required).map(Arc::new)
 }
 
 fn compile_file(cx: &mut Cx<'_>, path: &[u8]) -> Result<Arc<Code>> {
-    let text = os::read_source(cx, path).map_err(|_| cannot_load(cx, path))?;
+    let text = os::read_source(cx, path).map_err(|_| cannot_load(cx, path, ""))?;
     note_file(cx, path);
     compile(cx, path, &text)
 }
@@ -127,12 +135,15 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
         cx.state::<Loader>().supplied.insert(name.clone());
         return features::provide(cx, &name, |cx| run_text(cx, &name, text.as_bytes()));
     }
-    match locate(cx, &name)? {
+    match locate_feature(cx, &name)? {
         Some(path) => {
             features::provide(cx, &path, |cx| compile_file(cx, &path).and_then(|code| cx.run_file(code)).map(drop))
         }
         None if features::is_listed(cx, &feature)? => Ok(false),
-        None => Err(cannot_load(cx, &feature)),
+        None if is_explicit(&feature) => Err(cannot_load(cx, &feature, "")),
+        None => {
+            Err(stdlib::advice(cx, &feature).map_or_else(|error| error, |advice| cannot_load(cx, &feature, advice)))
+        }
     }
 }
 
@@ -144,7 +155,7 @@ fn new_load_path<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
 
 /// `$LOAD_PATH.resolve_feature_path(feature) -> [:rb, path] or nil`
 fn resolve_feature_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<Option<Array<'s>>> {
-    let path = locate(cx, &with_extension(&feature))?;
+    let path = locate_feature(cx, &with_extension(&feature))?;
     path.map(|path| cx.array(&[sym!("rb").into(), cx.string(path)?.value()])).transpose()
 }
 

@@ -9,6 +9,7 @@ mod features;
 pub mod load;
 pub mod object;
 mod pattern;
+pub mod stdlib;
 mod variables;
 
 use crate::prelude::*;

@@ -4,6 +4,7 @@ pub mod children;
 mod clock;
 mod env;
 mod gc;
+pub mod invocation;
 pub mod process;
 pub mod signal;
 
@@ -15,6 +16,7 @@ pub static TOPICS: &[&Topic] = &[
     &clock::TIME,
     &env::OBJECT,
     &gc::METHODS,
+    &invocation::OBJECT,
     &process::OBJECT,
     &process::METHODS,
     &process::KERNEL,
