@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use inlay_corelib::host;
 pub use inlay_corelib::host::{Invocation, Program, Verbosity, describe_io_error, description};
-use inlay_vm::{Cx, Vm};
 use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
+use inlay_vm::{Cx, Vm};
 pub use inlay_vm::{Limits, Options, record};
 
 /// What the command line says about the VM.
@@ -37,7 +37,9 @@ pub fn compile(program: &Program, switches: Switches) -> Result<Compiled, String
     let (file, text) = (&program.name, &program.text[program.start..]);
     let line = 1 + program.text[..program.start].iter().filter(|&&byte| byte == b'\n').count() as i32;
     let source = Source { text, file, line, encoding: SourceEncoding::Utf8, role: Role::Main };
-    inlay_vm::compile(&source, switches).map(Compiled).map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
+    inlay_vm::compile(&source, switches)
+        .map(Compiled)
+        .map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))
 }
 
 /// Runs `program` with everything granted, or with nothing in a sandbox. Fails as [`compile`] does.
