@@ -12,6 +12,7 @@ inlay_vm::classes! {
     INVALID_BYTE_SEQUENCE_ERROR: class "Encoding::InvalidByteSequenceError" < ENCODING_ERROR;
     UNDEFINED_CONVERSION_ERROR: class "Encoding::UndefinedConversionError" < ENCODING_ERROR;
 
+    MARSHAL: module "Marshal";
     MATH: module "Math";
     MATH_DOMAIN_ERROR: class "Math::DomainError" < ARGUMENT_ERROR;
     RATIONAL: class "Rational" < NUMERIC, allocate None;

@@ -21,6 +21,7 @@ mod integer;
 mod io;
 mod kernel;
 mod libraries;
+mod marshal;
 mod module;
 mod numeric;
 mod object_space;
@@ -37,6 +38,7 @@ mod support;
 mod symbol;
 mod system;
 mod thread;
+mod time;
 
 use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
@@ -62,6 +64,7 @@ static TOPICS: &[&[&Topic]] = &[
     integer::TOPICS,
     io::TOPICS,
     kernel::TOPICS,
+    marshal::TOPICS,
     module::TOPICS,
     numeric::TOPICS,
     object_space::TOPICS,
@@ -76,6 +79,7 @@ static TOPICS: &[&[&Topic]] = &[
     symbol::TOPICS,
     system::TOPICS,
     thread::TOPICS,
+    time::TOPICS,
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].

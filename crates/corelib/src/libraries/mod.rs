@@ -3,9 +3,11 @@
 //! A library is a part in Rust, a file of ordinary Ruby in this crate's `lib` folder, or both in that order.
 
 mod argf;
+mod date;
 #[cfg(feature = "digest")]
 mod digest;
 mod escape;
+mod json;
 mod stringio;
 mod strscan;
 mod system;
@@ -19,6 +21,7 @@ type Install = fn(&mut Cx<'_>) -> Result<()>;
 #[rustfmt::skip]
 static NATIVE: &[(&str, Install)] = &[
     ("cgi/escape", escape::load_cgi),
+    ("date", date::load),
     #[cfg(feature = "digest")]
     ("digest", digest::load),
     ("encoding/converter", crate::encoding::load_converter),
@@ -27,6 +30,7 @@ static NATIVE: &[(&str, Install)] = &[
     ("fcntl", system::install_fcntl),
     ("inlay/argf", argf::install),
     ("io/console", system::install_console),
+    ("json", json::load),
     ("objspace", crate::object_space::load_objspace),
     ("rbconfig", system::install_rbconfig),
     ("stringio", stringio::install),
@@ -69,4 +73,9 @@ fn open<'s>(cx: &mut Cx<'s>, scope: Module<'s>, name: Sym, new: Module<'s>) -> R
         return scope.get_constant(cx, name, false).and_then(|known| Module::from_value(cx, known));
     }
     scope.set_constant(cx, name, new).map(|()| new)
+}
+
+/// The module `name` in `scope`, as `module` would open it.
+fn module_under<'s>(cx: &mut Cx<'s>, scope: Module<'s>, name: Sym) -> Result<Module<'s>> {
+    open(cx, scope, name, cx.new_module()?)
 }

@@ -12,6 +12,7 @@ mod grants;
 mod signals;
 mod stat;
 mod streams;
+mod zone;
 
 use std::env;
 use std::io::{self, ErrorKind};
@@ -26,6 +27,7 @@ pub use self::grants::{Folder, Grants, Links, Right, grant, grant_everything, is
 pub use self::signals::{act_by_default, has_signal, take_signal, watch_signal};
 pub use self::stat::*;
 pub use self::streams::{Stream, flush, is_terminal, set_error_output, set_output, set_sync, write};
+pub use self::zone::with_local_zone;
 use crate::prelude::*;
 
 /// A path or other text of the operating system's.

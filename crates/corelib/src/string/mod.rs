@@ -3,7 +3,7 @@
 //! Offsets are in bytes unless they are called indices, which count characters. Converting an argument can run Ruby
 //! that changes the receiver, so a method converts its arguments before it measures anything.
 
-mod basics;
+pub mod basics;
 mod builder;
 mod bytes;
 mod case;

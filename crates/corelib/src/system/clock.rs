@@ -1,4 +1,4 @@
-//! Clocks, and as much of Time as it takes to measure an interval.
+//! Clocks.
 
 use std::time::Duration;
 
@@ -13,8 +13,6 @@ pub static PROCESS: Topic = Topic::new(class::PROCESS, &[method!("clock_gettime"
         constant!("CLOCK_PROCESS_CPUTIME_ID", |cx| cx.integer(libc::CLOCK_PROCESS_CPUTIME_ID as i64)),
         constant!("CLOCK_THREAD_CPUTIME_ID", |cx| cx.integer(libc::CLOCK_THREAD_CPUTIME_ID as i64)),
     ]);
-
-pub static TIME: Topic = Topic::new(class::TIME, &[method!("__now", now).singleton()]);
 
 fn read(cx: &mut Cx<'_>, id: i64) -> Result<Duration> {
     os::clock(id).map_err(|error| system_error(cx, &error, "clock_gettime"))
@@ -37,9 +35,4 @@ fn clock_gettime<'s>(cx: &mut Cx<'s>, _: Value<'s>, clock: i64, unit: Option<Val
             Err(cx.argument_error(format!("unexpected unit: {}", unit.text(cx))))
         }
     }
-}
-
-/// `Time.__now -> Integer`, in nanoseconds since 1970.
-fn now<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
-    Ok(read(cx, libc::CLOCK_REALTIME as i64)?.as_nanos() as i64)
 }

@@ -13,7 +13,6 @@ use crate::prelude::*;
 pub static TOPICS: &[&Topic] = &[
     &children::METHODS,
     &clock::PROCESS,
-    &clock::TIME,
     &env::OBJECT,
     &gc::METHODS,
     &invocation::OBJECT,

@@ -1,0 +1,202 @@
+# frozen_string_literal: true
+
+# A day, under the Julian calendar before the day of reform `start` and the Gregorian from it on.
+#
+# A Date and a DateTime are kept alike: as the local Julian day number, the nanoseconds into that day and the offset
+# from UTC in seconds. The year, month and day are worked out once, so that a frozen date needs no cache.
+class Date
+  include Comparable
+
+  VERSION = "3.5.1"
+  ITALY = 2_299_161
+  ENGLAND = 2_361_222
+  JULIAN = Float::INFINITY
+  GREGORIAN = -Float::INFINITY
+
+  names = ->(words) { words.map { |word| word.encode(Encoding::US_ASCII).freeze }.freeze }
+  DAYNAMES = names[%w[Sunday Monday Tuesday Wednesday Thursday Friday Saturday]]
+  ABBR_DAYNAMES = names[DAYNAMES.map { |name| name[0, 3] }]
+  months = %w[January February March April May June July August September October November December]
+  MONTHNAMES = [nil, *names[months]].freeze
+  ABBR_MONTHNAMES = [nil, *names[months.map { |name| name[0, 3] }]].freeze
+
+  # In nanoseconds.
+  SECOND = 1_000_000_000
+  DAY = 86_400 * SECOND
+  # The day number of 1 January 1970.
+  EPOCH = 2_440_588
+  private_constant :Native, :SECOND, :DAY, :EPOCH
+
+  class Error < ArgumentError; end
+
+  attr_reader :jd, :year, :month, :day
+  alias mon month
+  alias mday day
+
+  def mjd = @jd - 2_400_001
+  def ld = @jd - 2_299_160
+  def ajd = Rational(instant, DAY) - Rational(1, 2)
+  def amjd = Rational(instant, DAY) - 2_400_001
+  def day_fraction = @clock.zero? && !is_a?(DateTime) ? 0 : Rational(@clock, DAY)
+  def wday = (@jd + 1) % 7
+  def yday = @jd - Calendar.year_start(@year, @start) + 1
+  def cwday = (@jd % 7) + 1
+  def cwyear = (@year + 1).downto(@year - 1).find { |year| Calendar.first_monday(year, @start) <= @jd }
+  def cweek = ((@jd - Calendar.first_monday(cwyear, @start)) / 7) + 1
+
+  DAYNAMES.each_with_index { |name, number| define_method(:"#{name.downcase}?") { wday == number } }
+
+  def start = @start.to_f
+  def julian? = @jd < @start
+  def gregorian? = !julian?
+  def leap? = gregorian? ? Date.leap?(@year) : Calendar.civil(Calendar.day_number(@year, 3, 1, @start) - 1, @start)[2] == 29
+  def infinite? = false
+
+  def new_start(start = ITALY) = self.class.allocate.place(@jd, @clock, @offset, Calendar.reform(start))
+  def italy = new_start(ITALY)
+  def england = new_start(ENGLAND)
+  def julian = new_start(JULIAN)
+  def gregorian = new_start(GREGORIAN)
+
+  def +(other)
+    return moved(@jd + other, @clock) if other.is_a?(Integer)
+    raise TypeError, "expected numeric" unless other.is_a?(Numeric) && other.to_r.is_a?(Rational)
+
+    carried, clock = (@clock + Arguments.nanoseconds(other, DAY)).divmod(DAY)
+    moved(@jd + carried, clock)
+  end
+
+  def -(other)
+    return Rational(since(other), DAY) if other.is_a?(Date)
+
+    other.is_a?(Numeric) ? self + -other : raise(TypeError, "expected numeric")
+  end
+
+  # A day that the month does not have becomes the last one before it that it does.
+  def >>(other)
+    year, month = ((@year * 12) + @month - 1 + other).floor.divmod(12)
+    day = @day
+    day -= 1 until (number = Calendar.from_civil(year, month + 1, day, @start)) || day == 1
+    moved(number || raise(Error, "invalid date"), @clock)
+  end
+
+  def <<(other) = other.is_a?(Numeric) ? self >> -other : raise(TypeError, "expected numeric")
+  def next_day(count = 1) = self + count
+  def prev_day(count = 1) = self - count
+  def next_month(count = 1) = self >> count
+  def prev_month(count = 1) = self << count
+  def next_year(count = 1) = self >> (count * 12)
+  def prev_year(count = 1) = self << (count * 12)
+  def succ = self + 1
+  alias next succ
+
+  def step(limit, by = 1)
+    return to_enum(:step, limit, by) unless block_given?
+
+    direction = by <=> 0
+    raise ArgumentError, "comparison of #{by.class} with 0 failed" unless direction.is_a?(Integer)
+
+    date = self
+    while direction.zero? || (direction.positive? ? date <= limit : date >= limit)
+      yield date
+      date += by
+    end
+    self
+  end
+
+  def upto(last, &block) = block ? step(last, 1, &block) : to_enum(:upto, last)
+  def downto(first, &block) = block ? step(first, -1, &block) : to_enum(:downto, first)
+
+  def <=>(other)
+    case other
+    when Date then (@jd - other.jd).abs > 2 ? @jd <=> other.jd : since(other) <=> 0
+    when Numeric then ajd <=> other
+    else coerced(:<=>, other)
+    end
+  end
+
+  def ===(other)
+    case other
+    when Date then @jd == other.jd
+    when Numeric then @jd == other
+    else coerced(:==, other)
+    end
+  end
+
+  def eql?(other) = other.is_a?(Date) && (self <=> other).zero?
+  def hash = [@jd + utc_clock.div(DAY), utc_clock % DAY].hash
+
+  def to_date = self
+  def to_datetime = DateTime.allocate.place(@jd, 0, 0, @start)
+  def to_time = gregorian.then { |date| Time.local(date.year, date.month, date.day) }
+
+  def deconstruct_keys(keys)
+    raise TypeError, "wrong argument type #{keys.class} (expected Array or nil)" unless keys.nil? || keys.is_a?(Array)
+
+    (keys ? keys & pattern_keys : pattern_keys).to_h { |key| [key, public_send(key)] }
+  end
+
+  # As Ruby writes it: in UTC, with the day number split by a long period of both calendars.
+  def marshal_dump
+    number, clock = instant.divmod(DAY)
+    [*number.divmod(Calendar::PERIOD), *clock.divmod(SECOND), @offset, start]
+  end
+
+  def marshal_load(parts)
+    raise TypeError, "expected array" unless parts.is_a?(Array)
+    raise TypeError, "invalid size" unless parts.size == 6
+
+    periods, number, seconds, nanoseconds, offset, start = parts
+    carried, clock = (((seconds + offset) * SECOND) + nanoseconds).divmod(DAY)
+    place((periods * Calendar::PERIOD) + number + carried, clock, offset, Calendar.reform(start))
+  end
+
+  protected
+
+  # Nanoseconds from the start of the day with this number in UTC. It may be less than none or more than a day.
+  def utc_clock = @clock - (@offset * SECOND)
+
+  # Nanoseconds in UTC since day number 0.
+  def instant = (@jd * DAY) + utc_clock
+
+  def place(number, clock, offset, start)
+    @jd = number
+    @clock = clock
+    @offset = offset
+    @start = start
+    @year, @month, @day = Calendar.civil(number, start)
+    self
+  end
+
+  private
+
+  def hour = @clock.div(3600 * SECOND)
+  def min = @clock.div(60 * SECOND) % 60
+  def sec = @clock.div(SECOND) % 60
+  alias minute min
+  alias second sec
+
+  def since(other) = ((@jd - other.jd) * DAY) + utc_clock - other.utc_clock
+  def pattern_keys = %i[year month day yday wday]
+  def moved(number, clock) = self.class.allocate.place(number, clock, @offset, @start)
+
+  def coerced(operator, other)
+    left, right = other.coerce(self) if other.respond_to?(:coerce)
+    left&.public_send(operator, right)
+  end
+end
+
+require "date/calendar"
+require "date/creation"
+require "date/date_time"
+require "date/formats"
+require "date/reading"
+
+class Time
+  def to_time = self
+  def to_date = Date.civil(year, month, day, Date::GREGORIAN).new_start
+
+  def to_datetime
+    DateTime.civil(year, month, day, hour, min, sec + subsec, Rational(utc_offset, 86_400), Date::GREGORIAN).new_start
+  end
+end

@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+class Date
+  # Checks of the arguments that dates are made from.
+  module Arguments
+    module_function
+
+    def numeric(value, name) = value.is_a?(Numeric) ? value : raise(TypeError, "invalid #{name} (not numeric)")
+    def whole(value, name) = value.is_a?(Integer) ? value : numeric(value, name).to_i
+    def valid(number) = number || raise(Error, "invalid date")
+
+    # A Float is taken to the nearest nanosecond, and any other `count` exactly.
+    def nanoseconds(count, unit)
+      exact = count.to_r * unit
+      count.is_a?(Float) || exact.denominator == 1 ? exact.round : exact
+    end
+
+    def civil(year, month, day, start)
+      valid(Calendar.from_civil(whole(year, "year"), whole(month, "month"), numeric(day, "day").floor, start))
+    end
+
+    def ordinal(year, day, start) = valid(Calendar.from_ordinal(whole(year, "year"), numeric(day, "yday").floor, start))
+
+    def commercial(year, week, day, start)
+      valid(Calendar.from_commercial(whole(year, "year"), whole(week, "cweek"), numeric(day, "cwday").floor, start))
+    end
+  end
+  private_constant :Arguments
+
+  def initialize(year = -4712, month = 1, day = 1, start = ITALY)
+    start = Calendar.reform(start)
+    place(Arguments.civil(year, month, day, start), 0, 0, start)
+  end
+
+  class << self
+    def civil(year = -4712, month = 1, day = 1, start = ITALY)
+      start = Calendar.reform(start)
+      build(Arguments.civil(year, month, day, start), 0, 0, start)
+    end
+
+    def jd(number = 0, start = ITALY)
+      on_day(Arguments.numeric(number, "jd").floor, number, Calendar.reform(start))
+    end
+
+    def ordinal(year = -4712, day = 1, start = ITALY)
+      start = Calendar.reform(start)
+      on_day(Arguments.ordinal(year, day, start), day, start)
+    end
+
+    def commercial(year = -4712, week = 1, day = 1, start = ITALY)
+      start = Calendar.reform(start)
+      on_day(Arguments.commercial(year, week, day, start), day, start)
+    end
+
+    def today(start = ITALY)
+      now = Time.now
+      build(Calendar.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, Calendar.reform(start))
+    end
+
+    def valid_civil?(year, month, day, start = ITALY) = exists?(:from_civil, [year, month, day], start)
+    alias valid_date? valid_civil?
+    def valid_ordinal?(year, day, start = ITALY) = exists?(:from_ordinal, [year, day], start)
+    def valid_commercial?(year, week, day, start = ITALY) = exists?(:from_commercial, [year, week, day], start)
+    def valid_jd?(number, _start = ITALY) = number.respond_to?(:to_int)
+
+    def julian_leap?(year) = (Arguments.whole(year, "year") % 4).zero?
+    def gregorian_leap?(year) = julian_leap?(year) && (!(year % 100).zero? || (year % 400).zero?)
+    alias leap? gregorian_leap?
+
+    private
+
+    def build(number, clock, offset, start) = allocate.__send__(:place, number, clock, offset, start)
+
+    # Keeps the fraction of the argument that gave the `day`.
+    def on_day(number, day, start) = build(number, Arguments.nanoseconds(day % 1, DAY), 0, start)
+
+    def exists?(conversion, fields, start)
+      return false unless fields.all? { |field| field.respond_to?(:to_int) }
+
+      !Calendar.public_send(conversion, *fields.map(&:to_int), Calendar.reform(start)).nil?
+    end
+  end
+end

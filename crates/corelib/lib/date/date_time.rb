@@ -1,0 +1,104 @@
+# frozen_string_literal: true
+
+class Date
+  # Checks of the arguments that follow the day, for a DateTime.
+  module Clock
+    # The name of each field, how many of it there are, and its length in nanoseconds.
+    FIELDS = [["hour", 24, 3600 * SECOND], ["minute", 60, 60 * SECOND], ["second", 60, SECOND]].freeze
+
+    module_function
+
+    # The arguments for `place`, given those after the `day`. The block finds the day number for a day of reform.
+    def read(day, rest)
+      raise ArgumentError, "wrong number of arguments (too many for a DateTime)" if rest.size > 5
+
+      start = Calendar.reform(rest.fetch(4, ITALY))
+      number = yield start
+      carried, clock = nanoseconds(day, rest.first(3)).divmod(DAY)
+      [number + carried, clock, offset(rest.fetch(3, 0)), start]
+    end
+
+    # Only the last field may have a fraction. 24:00:00 is the end of the day.
+    def nanoseconds(day, fields)
+      fields.zip(FIELDS) { |value, (name, _, _)| Arguments.numeric(value, name) }
+      *leading, last = day, *fields
+      raise Error, "invalid fraction" unless leading.all? { |value| value == value.floor }
+
+      whole = fields.zip(FIELDS).sum do |value, (name, count, length)|
+        Arguments.valid(value >= -count && value.floor < (name == "hour" ? count + 1 : count))
+        (value < 0 ? value.floor + count : value.floor) * length
+      end
+      Arguments.valid(whole <= DAY)
+      whole + Arguments.nanoseconds(last % 1, fields.empty? ? DAY : FIELDS[fields.size - 1].last)
+    end
+
+    # The seconds in an offset that is a fraction of a day or the name of a zone.
+    def offset(given)
+      seconds = given.is_a?(String) ? Zones.offset(given) : (given * 86_400).round
+      return seconds.to_i if seconds && seconds.abs <= 86_400
+
+      warn("invalid offset is ignored", uplevel: 3) if $VERBOSE
+      0
+    end
+  end
+  private_constant :Clock
+
+  # A Date with a time of day and an offset from UTC. It is opened here to see Date's private constants.
+  class ::DateTime < Date
+    def initialize(year = -4712, month = 1, day = 1, *rest)
+      place(*Clock.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
+    end
+
+    class << self
+      undef_method :today
+
+      def civil(year = -4712, month = 1, day = 1, *rest)
+        build(*Clock.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
+      end
+
+      def jd(number = 0, *rest) = build(*Clock.read(number, rest) { Arguments.numeric(number, "jd").floor })
+
+      def ordinal(year = -4712, day = 1, *rest)
+        build(*Clock.read(day, rest) { |start| Arguments.ordinal(year, day, start) })
+      end
+
+      def commercial(year = -4712, week = 1, day = 1, *rest)
+        build(*Clock.read(day, rest) { |start| Arguments.commercial(year, week, day, start) })
+      end
+
+      def now(start = ITALY)
+        time = Time.now
+        days, seconds = (time.to_i + time.utc_offset).divmod(86_400)
+        build(EPOCH + days, (seconds * SECOND) + time.nsec, time.utc_offset, Calendar.reform(start))
+      end
+    end
+
+    public :hour, :min, :minute, :sec, :second
+
+    def sec_fraction = Rational(@clock % SECOND, SECOND)
+    alias second_fraction sec_fraction
+    def offset = Rational(@offset, 86_400)
+    def zone = ascii("%Z")
+
+    def new_offset(offset = 0)
+      seconds = Clock.offset(offset)
+      self.class.allocate.place(*(instant + (seconds * SECOND)).divmod(DAY), seconds, @start)
+    end
+
+    def to_date = Date.allocate.place(@jd, 0, 0, @start)
+    def to_datetime = self
+    def to_time = Time.at(0, instant - (EPOCH * DAY), :nanosecond, in: @offset)
+
+    def strftime(format = nil) = format.nil? ? to_s : super
+    def to_s = ascii("%FT%T%:z")
+    def iso8601(places = 0) = ascii("%F#{clock_format(places)}")
+    alias xmlschema iso8601
+    alias rfc3339 iso8601
+    def jisx0301(places = 0) = super() + ascii(clock_format(places))
+
+    private
+
+    def clock_format(places) = places.to_int.positive? ? "T%T.%#{places.to_int}N%:z" : "T%T%:z"
+    def pattern_keys = super + %i[hour min sec sec_fraction zone]
+  end
+end

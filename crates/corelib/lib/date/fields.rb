@@ -1,0 +1,75 @@
+# frozen_string_literal: true
+
+class Date
+  # Finds the day that the fields of a text mean. Leading fields that it lacks are today's, and trailing ones the first.
+  class Fields
+    # The ways to name a day. The one that explains the most fields is taken, and of equals the earliest.
+    WAYS = {
+      clock: [], ordinal: %i[year yday], civil: %i[year mon mday], commercial: %i[cwyear cweek cwday], weekday: %i[wday],
+      sunday_week: %i[year wnum0 wday], monday_week: %i[year wnum1 wday], commercial_by_wday: %i[cwyear cweek wday],
+      sunday_week_by_cwday: %i[year wnum0 cwday], monday_week_by_cwday: %i[year wnum1 cwday]
+    }.freeze
+
+    def initialize(found, start)
+      raise Error, "invalid date" if found.nil? || found.empty? || found.key?(:leftover)
+
+      @found = found[:seconds] ? found.merge(instant_fields(found[:seconds] + (found[:offset] || 0))) : found
+      @start = start
+    end
+
+    def day_number(or_today: false)
+      return @found[:jd] if @found[:jd]
+
+      way, names = WAYS.max_by { |_, candidates| candidates.count { |name| @found[name] } }
+      has_clock = @found[:hour] || @found[:min] || @found[:sec]
+      return Arguments.valid(or_today && has_clock && today.jd) if way == :clock
+
+      Arguments.valid(as_given || by(way, *completed(names)))
+    end
+
+    # The hour, minute and second.
+    def clock = [@found[:hour] || 0, @found[:min] || 0, second + (@found[:sec_fraction] || 0)]
+
+    private
+
+    def today = @today ||= Date.today
+
+    # A leap second is read as the one before it.
+    def second = @found[:sec] == 60 ? 59 : @found[:sec] || 0
+
+    def instant_fields(seconds)
+      days, rest = seconds.divmod(86_400)
+      { jd: EPOCH + days, hour: rest.div(3600), min: rest.div(60) % 60, sec: rest.floor % 60, sec_fraction: rest % 1 }
+    end
+
+    def as_given
+      Calendar.from_ordinal(@found[:year], @found[:yday], @start) if @found[:year] && @found[:yday]
+    end
+
+    def completed(names)
+      leading = names.take_while { |name| @found[name].nil? }
+      names.map { |name| leading.include?(name) ? todays(name) : @found[name] }
+    end
+
+    def todays(name)
+      case name
+      when :wnum0 then today.strftime("%U").to_i
+      when :wnum1 then today.strftime("%W").to_i
+      else today.public_send(name)
+      end
+    end
+
+    def by(way, first, second = nil, third = nil)
+      weekday = @found[:wday] || @found[:cwday]&.modulo(7)
+      case way
+      when :ordinal then Calendar.from_ordinal(first, second || 1, @start)
+      when :civil then Calendar.from_civil(first, second || 1, third || 1, @start)
+      when :weekday then today.jd - today.wday + first
+      when :commercial, :commercial_by_wday
+        Calendar.from_commercial(first, second || 1, @found[:cwday] || (weekday ? weekday.nonzero? || 7 : 1), @start)
+      when :sunday_week, :sunday_week_by_cwday then Calendar.from_week_number(first, second || 0, weekday || 0, 0, @start)
+      else Calendar.from_week_number(first, second || 0, weekday || 1, 1, @start)
+      end
+    end
+  end
+end

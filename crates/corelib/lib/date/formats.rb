@@ -1,0 +1,45 @@
+# frozen_string_literal: true
+
+class Date
+  # The letter of each Japanese era, its first day, and the year before its first.
+  ERAS = [["R", 2_458_605, 2018], ["H", 2_447_535, 1988], ["S", 2_424_875, 1925], ["T", 2_419_614, 1911],
+          ["M", 2_405_160, 1867]].freeze
+  private_constant :ERAS
+
+  def strftime(format = nil) = format.nil? ? ascii("%F") : formatted(format)
+  def to_s = ascii("%F")
+  def iso8601 = ascii("%F")
+  alias xmlschema iso8601
+  def rfc3339 = ascii("%FT%T%:z")
+  def rfc2822 = ascii("%a, %-d %b %Y %T %z")
+  alias rfc822 rfc2822
+  def httpdate = Date.allocate.place(*instant.divmod(DAY), 0, @start).ascii("%a, %d %b %Y %T GMT")
+  def ctime = ascii("%c")
+  alias asctime ctime
+
+  def jisx0301
+    letter, _, base = ERAS.find { |_, first_day, _| @jd >= first_day }
+    ascii(letter ? "#{letter}#{(@year - base).to_s.rjust(2, "0")}.%m.%d" : "%F")
+  end
+
+  def inspect
+    number, clock = instant.divmod(DAY)
+    seconds, nanoseconds = clock.divmod(SECOND)
+    text = "#<#{self.class}: #{self} ((#{number}j,#{seconds}s,#{nanoseconds.inspect}n),#{format("%+ds,%.0fj", @offset, start)})>"
+    text.ascii_only? ? text.force_encoding(Encoding::US_ASCII) : text
+  end
+
+  protected
+
+  def ascii(format) = formatted(format).force_encoding(Encoding::US_ASCII)
+
+  private
+
+  def formatted(format)
+    first = Calendar.year_start(@year, @start)
+    seconds, nanoseconds = @clock.divmod(SECOND)
+    fields = [@month, @day, @jd - first + 1, wday, seconds, @offset,
+              first - Calendar.year_start(@year - 1, @start), Calendar.year_start(@year + 1, @start) - first]
+    Native.format(format, @year, ((@jd - EPOCH) * 86_400) + seconds - @offset, nanoseconds, fields)
+  end
+end

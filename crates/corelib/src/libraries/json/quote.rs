@@ -1,0 +1,95 @@
+//! Writes the strings of a JSON text.
+
+use super::{json_error, plain_length};
+use crate::prelude::*;
+
+/// What is escaped beyond what must be.
+#[derive(Clone, Copy, Default)]
+pub struct Escapes {
+    /// Everything that is not ASCII.
+    pub is_ascii_only: bool,
+    /// What could end a script in a page: `/` and the separators of lines and paragraphs.
+    pub is_script_safe: bool,
+}
+
+/// Writes `text`, which is valid UTF-8, in quotes.
+#[inline]
+pub fn write(output: &mut Vec<u8>, mut text: &[u8], escapes: Escapes) {
+    output.reserve(text.len() + 2);
+    output.push(b'"');
+    loop {
+        let (plain, rest) = text.split_at(plain_length(text));
+        if escapes.is_ascii_only || escapes.is_script_safe {
+            write_cautiously(output, plain, escapes);
+        } else {
+            output.extend_from_slice(plain);
+        }
+        let Some((&special, rest)) = rest.split_first() else { return output.push(b'"') };
+        match special {
+            b'"' | b'\\' => output.extend([b'\\', special]),
+            0x08 => output.extend(b"\\b"),
+            0x0C => output.extend(b"\\f"),
+            b'\n' => output.extend(b"\\n"),
+            b'\r' => output.extend(b"\\r"),
+            b'\t' => output.extend(b"\\t"),
+            _ => write_unit(output, special.into()),
+        }
+        text = rest;
+    }
+}
+
+fn write_cautiously(output: &mut Vec<u8>, text: &[u8], escapes: Escapes) {
+    for character in String::from_utf8_lossy(text).chars() {
+        let is_separator = matches!(character, '\u{2028}' | '\u{2029}');
+        if (escapes.is_ascii_only && !character.is_ascii()) || (escapes.is_script_safe && is_separator) {
+            character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| write_unit(output, unit));
+        } else if escapes.is_script_safe && character == '/' {
+            output.extend(b"\\/");
+        } else {
+            output.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+    }
+}
+
+fn write_unit(output: &mut Vec<u8>, unit: u16) {
+    output.extend(b"\\u");
+    output.extend([12, 8, 4, 0].map(|shift| b"0123456789abcdef"[usize::from(unit >> shift & 15)]));
+}
+
+pub fn transcode<'s>(cx: &mut Cx<'s>, string: Str<'_>) -> Result<Str<'s>> {
+    let utf8 = crate::encoding::object(cx, Encoding::UTF_8)?;
+    let converted = cx.call(string, sym!("encode"), &[utf8])?;
+    cx.to_str(converted)
+}
+
+/// A string whose bytes are the characters of `string` in valid UTF-8.
+#[inline]
+pub fn as_utf8<'s>(cx: &mut Cx<'s>, string: Str<'s>) -> Result<Str<'s>> {
+    let is_utf8 = matches!(string.encoding(cx), Encoding::UTF_8 | Encoding::US_ASCII);
+    if is_utf8 && string.is_valid(cx) { Ok(string) } else { convert(cx, string, is_utf8) }
+}
+
+#[cold]
+fn convert<'s>(cx: &mut Cx<'s>, string: Str<'s>, claims_utf8: bool) -> Result<Str<'s>> {
+    if string.encoding(cx) == Encoding::BINARY && str::from_utf8(string.bytes(cx)).is_ok() {
+        let copy = cx.string(string.bytes(cx))?;
+        if !copy.is_ascii(cx) {
+            cx.warn("JSON.generate: UTF-8 string passed as BINARY, this will raise an encoding error in json 3.0")?;
+        }
+        return Ok(copy);
+    }
+    let message = match (!claims_utf8).then(|| transcode(cx, string)) {
+        None => "source sequence is illegal/malformed utf-8".to_owned(),
+        Some(Ok(converted)) => return Ok(converted),
+        Some(Err(error)) => {
+            let exception = cx.rescue(error, class::ENCODING_ERROR)?;
+            cx.to_s(exception)?.text(cx).into_owned()
+        }
+    };
+    Err(generator_error(cx, &message, string.value()))
+}
+
+#[cold]
+pub fn generator_error(cx: &mut Cx<'_>, message: &str, object: Value<'_>) -> Error {
+    json_error(cx, sym!("GeneratorError"), message, &[(sym!("@invalid_object"), object)])
+}

@@ -1,0 +1,67 @@
+//! The local time zone: the one that the VM's `TZ` names, or else the system's.
+//!
+//! Invariant: without a grant, `TZ` reaches nothing outside the system's folder of zones.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path};
+
+use jiff::tz::TimeZone;
+
+use super::{Bytes, require_grant, with_environment};
+use crate::prelude::*;
+
+const SYSTEM_ZONE: &str = "/etc/localtime";
+const ZONE_FOLDER: &str = "/usr/share/zoneinfo";
+/// Far more than any zone's file holds.
+const MOST_BYTES: u64 = 1 << 20;
+/// What the C library assumes when `TZ` names a summer time and does not say when it holds.
+const DEFAULT_RULE: &str = ",M3.2.0,M11.1.0";
+
+/// The last zone that was read, with the value of `TZ` that chose it.
+#[derive(Default)]
+struct LastZone(Option<(Option<Bytes>, TimeZone)>);
+
+/// Runs `action` on the local zone.
+pub fn with_local_zone<R>(cx: &Cx<'_>, action: impl FnOnce(&TimeZone) -> R) -> R {
+    with_environment(cx, |pairs| {
+        let setting = pairs.iter().find(|pair| pair.0 == b"TZ").map(|pair| &pair.1[..]);
+        let mut last = cx.state::<LastZone>();
+        last.0.take_if(|(chosen_by, _)| chosen_by.as_deref() != setting);
+        action(&last.0.get_or_insert_with(|| (setting.map(Vec::from), choose(cx, setting))).1)
+    })
+}
+
+fn choose(cx: &Cx<'_>, setting: Option<&[u8]>) -> TimeZone {
+    let zone = match setting.map(|name| name.strip_prefix(b":").unwrap_or(name)) {
+        None => read(Path::new(SYSTEM_ZONE)),
+        Some(name) => from_file(cx, Path::new(OsStr::from_bytes(name))).or_else(|| from_rule(name)),
+    };
+    zone.unwrap_or(TimeZone::UTC)
+}
+
+fn from_file(cx: &Cx<'_>, name: &Path) -> Option<TimeZone> {
+    let name = name.strip_prefix(ZONE_FOLDER).unwrap_or(name);
+    let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
+    let is_allowed = stays_inside || name == Path::new(SYSTEM_ZONE) || require_grant(cx).is_ok();
+    is_allowed.then(|| read(&Path::new(ZONE_FOLDER).join(name))).flatten()
+}
+
+fn read(path: &Path) -> Option<TimeZone> {
+    // Opening a pipe could wait for ever.
+    fs::metadata(path).ok().filter(|about| about.is_file())?;
+    let mut data = Vec::new();
+    File::open(path).ok()?.take(MOST_BYTES).read_to_end(&mut data).ok()?;
+    TimeZone::tzif("Local", &data).ok()
+}
+
+/// A POSIX rule such as `JST-9`. As in the C library, one that is broken is UTC under the name that it starts with.
+fn from_rule(rule: &[u8]) -> Option<TimeZone> {
+    let rule = String::from_utf8_lossy(rule);
+    let name = rule.split(|letter: char| !letter.is_ascii_alphabetic()).next()?;
+    [rule.to_string(), format!("{rule}{DEFAULT_RULE}"), format!("{name}0")]
+        .iter()
+        .find_map(|attempt| TimeZone::posix(attempt).ok())
+}
