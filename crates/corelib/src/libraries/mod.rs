@@ -11,6 +11,8 @@ mod json;
 mod stringio;
 mod strscan;
 mod system;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 use crate::kernel::load::run_text;
 use crate::prelude::*;
@@ -32,6 +34,8 @@ static NATIVE: &[(&str, Install)] = &[
     ("io/console", system::install_console),
     ("json", json::load),
     ("objspace", crate::object_space::load_objspace),
+    #[cfg(feature = "yaml")]
+    ("psych/native", yaml::load),
     ("rbconfig", system::install_rbconfig),
     ("stringio", stringio::install),
     ("strscan", strscan::load),

@@ -1,0 +1,107 @@
+//! Prepares a text for libyaml-safer, which words bad bytes differently from libyaml and panics on two kinds of good
+//! input: a text that stops inside a block scalar, and a tag that a comma follows at once.
+
+use libyaml_safer::{Encoding, Scanner, TokenData};
+
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+
+pub struct Input {
+    pub text: String,
+    /// Where the text ended before it was given a last line break, if its last line had anything on it.
+    pub unfinished_end: Option<usize>,
+}
+
+/// What is wrong with a text's characters, and at which byte.
+pub struct BadBytes(pub &'static str, pub usize);
+
+impl Input {
+    /// A byte order mark is dropped only if the text's encoding is not `is_declared`. Otherwise it takes up a column.
+    pub fn new(bytes: &[u8], is_declared: bool) -> Result<Input, BadBytes> {
+        let text = checked(bytes)?;
+        let mut text = text.strip_prefix(BYTE_ORDER_MARK).filter(|_| !is_declared).unwrap_or(text).to_owned();
+        let last_line = text.rsplit(is_break).next().unwrap_or_default();
+        let (is_finished, is_blank) = (last_line.is_empty(), last_line.trim_matches(' ').is_empty());
+        if !is_finished {
+            text.push('\n');
+        }
+        let text = separate_tags(text);
+        Ok(Input { unfinished_end: (!is_blank).then(|| text.len() - 1), text })
+    }
+}
+
+fn is_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn checked(bytes: &[u8]) -> Result<&str, BadBytes> {
+    let Some(chunk) = bytes.utf8_chunks().next() else { return Ok("") };
+    let is_refused = |character: char| {
+        (character.is_control() && character != '\t' && !is_break(character))
+            || matches!(character, '\u{FFFE}' | '\u{FFFF}')
+    };
+    if let Some(offset) = chunk.valid().find(is_refused) {
+        return Err(BadBytes("control characters are not allowed", offset));
+    }
+    let (offset, rest) = (chunk.valid().len(), &bytes[chunk.valid().len()..]);
+    let Some(width) = rest.first().map(|first| first.leading_ones() as usize) else { return Ok(chunk.valid()) };
+    Err(match rest.get(1..width).map(|trailing| trailing.iter().position(|byte| byte & 0xC0 != 0x80)) {
+        _ if !(2..=4).contains(&width) => BadBytes("invalid leading UTF-8 octet", offset),
+        None => BadBytes("incomplete UTF-8 octet sequence", offset),
+        Some(Some(index)) => BadBytes("invalid trailing UTF-8 octet", offset + index + 1),
+        Some(None) => BadBytes("invalid Unicode character", offset),
+    })
+}
+
+/// Puts a space between each tag and a comma that touches it. Only the scanner can tell a tag from a `!` in a scalar,
+/// so it first reads a copy that has a space before every comma in doubt.
+fn separate_tags(text: String) -> String {
+    let doubtful = commas_after_tags(&text);
+    if doubtful.is_empty() {
+        return text;
+    }
+    let (probe, mut scanner) = (with_spaces(&text, &doubtful), Scanner::new());
+    scanner.set_input(probe.as_bytes());
+    scanner.set_encoding(Encoding::Utf8);
+    let mut tag_ends = Vec::new();
+    let read_up_to = loop {
+        match Scanner::scan(&mut scanner) {
+            Ok(token) if matches!(token.data, TokenData::StreamEnd) => break u64::MAX,
+            Ok(token) => tag_ends.extend(matches!(token.data, TokenData::Tag { .. }).then_some(token.end_mark.index)),
+            // The scanner reads ahead, so tags on the line of an error may never have been handed out.
+            Err(error) => {
+                let place = error.context_mark().or(error.problem_mark()).map_or(0, |mark| mark.index);
+                break probe.as_bytes()[..place as usize].iter().rposition(|&byte| byte == b'\n').unwrap_or(0) as u64;
+            }
+        }
+    };
+    let needs_space = |place: u64| place >= read_up_to || tag_ends.binary_search(&place).is_ok();
+    let places = doubtful.iter().enumerate().filter(|&(spaces, place)| needs_space((place + spaces) as u64));
+    with_spaces(&text, &places.map(|(_, &place)| place).collect::<Vec<_>>())
+}
+
+/// The place of each comma that would end a tag, were the `!` before it the start of one.
+fn commas_after_tags(text: &str) -> Vec<usize> {
+    let (bytes, mut places, mut done) = (text.as_bytes(), Vec::new(), 0);
+    for start in memchr::memchr_iter(b'!', bytes) {
+        let is_verbatim = bytes.get(start + 1) == Some(&b'<');
+        if start < done && !is_verbatim {
+            continue;
+        }
+        let ends =
+            |byte: &u8| byte.is_ascii_whitespace() || if is_verbatim { b"<>".contains(byte) } else { *byte == b',' };
+        let first = start + 1 + usize::from(is_verbatim);
+        let end = first + bytes[first..].iter().take_while(|byte| !ends(byte)).count();
+        done = if is_verbatim { done } else { end };
+        let end = end + usize::from(is_verbatim);
+        places.extend((bytes.get(end) == Some(&b',')).then_some(end));
+    }
+    places.sort_unstable();
+    places.dedup();
+    places
+}
+
+fn with_spaces(text: &str, places: &[usize]) -> String {
+    let starts = std::iter::once(0).chain(places.iter().copied());
+    let ends = places.iter().copied().chain([text.len()]);
+    starts.zip(ends).map(|(start, end)| &text[start..end]).collect::<Vec<_>>().join(" ")
+}
