@@ -15,7 +15,7 @@ p YAML.unsafe_load(<<~TEXT)
    2001-02-03T04:05:06Z, 2001-02-03 04:05:06.5 -05:00, ":a", !!str 1, !!float 1, !binary YQ==, !t, !t x, "a!, b"]
 TEXT
 config = <<~TEXT
-  base: &base {size: 1, name: :plain}
+  base: &base {size: 1, name: !ruby/symbol plain}
   extra: &extra {size: 2, more: [a]}
   both:
     <<: [*base, *extra]

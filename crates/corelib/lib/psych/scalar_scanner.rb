@@ -29,7 +29,7 @@ module Psych
 
       case text.getbyte(0)
       when 0x30..0x39, 0x2B, 0x2D, 0x2E then numeric(text) # A digit, a sign or a point.
-      when 0x3A then @parse_symbols && text.match?(/\A:./) ? symbol(text) : text
+      when 0x3A then @parse_symbols && text.match?(/\A:.+\z/) ? symbol(text) : text
       else text
       end
     end

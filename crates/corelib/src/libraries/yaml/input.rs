@@ -7,8 +7,8 @@ const BYTE_ORDER_MARK: char = '\u{FEFF}';
 
 pub struct Input {
     pub text: String,
-    /// Where the text ended before it was given a last line break, if its last line had anything on it.
-    pub unfinished_end: Option<usize>,
+    /// Whether the text was given its last line break.
+    was_unfinished: bool,
 }
 
 /// What is wrong with a text's characters, and at which byte.
@@ -19,13 +19,25 @@ impl Input {
     pub fn new(bytes: &[u8], is_declared: bool) -> Result<Input, BadBytes> {
         let text = checked(bytes)?;
         let mut text = text.strip_prefix(BYTE_ORDER_MARK).filter(|_| !is_declared).unwrap_or(text).to_owned();
-        let last_line = text.rsplit(is_break).next().unwrap_or_default();
-        let (is_finished, is_blank) = (last_line.is_empty(), last_line.trim_matches(' ').is_empty());
-        if !is_finished {
+        let was_unfinished = !text.is_empty() && !text.ends_with(is_break);
+        if was_unfinished {
             text.push('\n');
         }
-        let text = separate_tags(text);
-        Ok(Input { unfinished_end: (!is_blank).then(|| text.len() - 1), text })
+        Ok(Input { text: separate_tags(text), was_unfinished })
+    }
+
+    /// Takes the line break that the text was given off the `value` of the block scalar at `span`, if it got there.
+    pub fn mend_block_scalar(&self, span: std::ops::Range<usize>, value: &mut String) {
+        let Some(source) = self.text.get(span.clone()).filter(|_| self.was_unfinished && span.end == self.text.len())
+        else {
+            return;
+        };
+        let header = source.split_once(['|', '>']).map_or("", |(_, header)| header);
+        let keeps_blank_lines = header.trim_start_matches(|digit: char| digit.is_ascii_digit()).starts_with('+');
+        let ends_blank = |lines: &str| lines.trim_end_matches('\n').trim_end_matches(' ').ends_with(is_break);
+        if value.ends_with('\n') && (keeps_blank_lines || !ends_blank(source) || ends_blank(value)) {
+            value.pop();
+        }
     }
 }
 

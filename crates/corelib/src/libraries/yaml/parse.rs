@@ -61,8 +61,7 @@ fn send_events(cx: &mut Cx<'_>, input: &Input, handler: Value<'_>) -> Result<Opt
             EventData::SequenceStart { .. } | EventData::MappingStart { .. } => depth += 1,
             EventData::SequenceEnd | EventData::MappingEnd => depth -= 1,
             EventData::Scalar { value, style: ScalarStyle::Literal | ScalarStyle::Folded, .. } => {
-                let has_added_break = input.unfinished_end.is_some_and(|end| event.end_mark.index > end as u64);
-                value.truncate(value.len() - usize::from(has_added_break && value.ends_with('\n')));
+                input.mend_block_scalar(event.start_mark.index as usize..event.end_mark.index as usize, value);
             }
             _ => {}
         }
