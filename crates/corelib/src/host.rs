@@ -119,3 +119,11 @@ fn complain(cx: &Cx<'_>, text: &str) {
     }
     let _ = stream.flush(cx);
 }
+
+/// `text` in UTF-8. Binary and US-ASCII strings are taken to hold that already.
+pub fn for_rust<'s>(cx: &mut Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
+    match text.encoding(cx) {
+        Encoding::UTF_8 | Encoding::US_ASCII | Encoding::BINARY => Ok(text),
+        _ => crate::encoding::convert(cx, text, Encoding::UTF_8),
+    }
+}

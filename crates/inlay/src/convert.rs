@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
+use inlay_corelib::host;
 use inlay_vm::{Cx, Halt, Result, Unpacked, Value as Pinned};
 
 use crate::error::{self, HostError};
@@ -18,7 +19,7 @@ use crate::{Block, Symbol, Value};
 /// | `bool` | Anything, by its truthiness |
 /// | `i8` to `i128`, `u8` to `u64`, `isize`, `usize` | An Integer that fits |
 /// | `f64` | A Float, or an Integer up to 2<sup>53</sup> |
-/// | `String`, [`Symbol`] | A String or a Symbol, in that order, whose bytes are valid UTF-8 |
+/// | `String`, [`Symbol`] | A String or a Symbol, in that order, that is valid UTF-8 or converts to it |
 /// | `Option<T>` | `nil`, or a `T` |
 /// | `Vec<T>`, tuples of up to six | An Array |
 /// | `HashMap`, `BTreeMap` | A Hash |
@@ -140,6 +141,7 @@ impl Read for String {
         let string = value.as_str().ok_or_else(|| cx.conversion_error(value, "String"))?;
         let len = string.len(cx);
         budget.spend(cx, len)?;
+        let string = host::for_rust(cx, string)?;
         text(cx, string.bytes(cx))
     }
 }
@@ -149,7 +151,8 @@ impl Read for Symbol {
         let symbol = value.as_sym().ok_or_else(|| cx.conversion_error(value, "Symbol"))?;
         let len = cx.sym_name(symbol).len();
         budget.spend(cx, len)?;
-        text(cx, cx.sym_name(symbol)).map(Symbol)
+        let name = host::for_rust(cx, cx.sym_string(symbol)?)?;
+        text(cx, name.bytes(cx)).map(Symbol)
     }
 }
 

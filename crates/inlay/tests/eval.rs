@@ -23,6 +23,7 @@ fn conversions_lose_nothing() {
     assert_eq!(vm.eval::<i64>("1.5").unwrap_err().class_name(), "TypeError");
     assert_eq!(vm.eval::<i64>("2**64").unwrap_err().class_name(), "RangeError");
     assert_eq!(vm.eval::<String>(r#""\xff""#).unwrap_err().class_name(), "ArgumentError");
+    assert_eq!(vm.eval::<String>("'aé'.encode('UTF-16LE')").unwrap(), "aé");
 }
 
 #[test]

@@ -7,3 +7,5 @@ p Regexp.union(words).match("see w19999x here")[0], ("ab" * 6000).match?(Regexp.
 # These need more backtracking than a search is first allowed.
 p(("a" * 2500 + "!b1") =~ /[ab]*\d/)
 p(("a" * 29 + "!").match?(/^(a|aa)+\1$/))
+
+p "a€$😀¿~".scan(/[[:punct:]]/), "a€$¿".scan(/[[:^punct:]]/), "a\u200Db c".scan(/[[:word:]]+/).size

@@ -1,6 +1,6 @@
 //! The part of `Encoding::Converter` that holds a [`Transcoder`]. Its buffers are in `lib/encoding/converter.rb`.
 
-use super::encode::QUOTA;
+use super::encode::{QUOTA, QUOTA_NANOSECONDS};
 use super::errors::no_converter;
 use super::options::{self, Options};
 use super::transcoder::{Problem, Transcoder};
@@ -75,6 +75,7 @@ fn transcode<'s>(cx: &mut Cx<'s>, this: Record<'s>, input: Str<'s>, is_last: boo
         if problem.is_some() || read == before {
             break problem;
         }
+        cx.charge(if read < input.len(cx) { QUOTA_NANOSECONDS } else { 0 })?;
         out.poll(cx)?;
     };
     if problem.is_none() && is_last {

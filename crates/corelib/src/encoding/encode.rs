@@ -11,8 +11,8 @@ pub static METHODS: Topic =
     Topic::new(class::STRING, &[method!("encode", encode), method!("encode!", encode_in_place)]);
 
 /// The bytes that are converted between two polls, and about what that costs.
-pub const QUOTA: usize = 1 << 14;
-const NANOSECONDS_PER_BYTE: u64 = 8;
+pub const QUOTA: usize = 2048;
+pub const QUOTA_NANOSECONDS: u64 = 16_000;
 
 /// `text` in the encoding `to`, as `encode` gives it without options.
 pub fn convert<'s>(cx: &mut Cx<'s>, text: Str<'s>, to: Encoding) -> Result<Str<'s>> {
@@ -42,7 +42,6 @@ fn transcode<'s>(
     if let Some(replacement) = options.replacement {
         transcoder.set_replacement(replacement.encoding(cx), replacement.bytes(cx));
     }
-    cx.charge(source.len(cx) as u64 * NANOSECONDS_PER_BYTE)?;
     let (mut out, mut left) = (Builder::new(to), source.len(cx));
     loop {
         let mut rest = &source.bytes(cx)[source.len(cx) - left..];
@@ -53,6 +52,8 @@ fn transcode<'s>(
         } else if left == 0 {
             transcoder.finish(&mut out.bytes);
             return out.finish(cx);
+        } else {
+            cx.charge(QUOTA_NANOSECONDS)?;
         }
         out.poll(cx)?;
     }

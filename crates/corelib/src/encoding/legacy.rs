@@ -44,6 +44,9 @@ const EUC_JP: &[(u32, char)] = &[
     (0xA1DD, '−'), (0xA1F1, '¢'), (0xA1F2, '£'), (0xA2CC, '¬'), (0x8F_A2B7, '~'),
 ];
 
+const BIG5: &[(u32, char)] =
+    &[(0xA2A4, '═'), (0xA2A5, '╞'), (0xA2A6, '╪'), (0xA2A7, '╡'), (0xC969, '仝'), (0xF9FE, '▓')];
+
 /// The codes of JIS X 0212 in EUC-JP, which the web reads but does not write.
 static SUPPLEMENT: LazyLock<HashMap<char, u32>> = LazyLock::new(|| {
     let read = |code: u32| Some((decode(web::EUC_JP, &code.to_be_bytes()[1..])?, code));
@@ -57,6 +60,20 @@ fn is_control(letter: char) -> bool {
 fn is_older_than_gb18030(code: u32, letter: char) -> bool {
     !matches!(letter, '\u{E000}'..='\u{F8FF}' | '\u{FE10}'..='\u{FE19}')
         && !matches!(code, 0xA2E3 | 0xA3A0 | 0xA8BC | 0xA8BF | 0xA989..=0xA995 | 0xFE50..)
+}
+
+fn is_in_gb2312(code: u32, letter: char) -> bool {
+    is_euc(code)
+        && is_older_than_gb18030(code, letter)
+        && !matches!(code, 0xA2A1..=0xA2AA | 0xA6E0..=0xA6F5 | 0xA8BB..=0xA8C0)
+}
+
+fn is_in_big5(code: u32, _: char) -> bool {
+    !matches!(code, ..0xA140 | 0xA3C0..=0xA3E0 | 0xC6A1..=0xC8FE | 0xFA40..)
+}
+
+fn is_euc(code: u32) -> bool {
+    code >> 8 > 0xA0 && code & 0xFF > 0xA0
 }
 
 impl Legacy {
@@ -85,8 +102,16 @@ impl Legacy {
                 ..like(web::EUC_JP)
             },
             "CP51932" => Variant { has: |code, _| code <= 0xFFFF, ..like(web::EUC_JP) },
+            "macRoman" => {
+                Variant {
+                    has: |code, _| code != 0xF0, own: &[(0xBD, '\u{2126}'), (0xDB, '¤')], ..like(web::MACINTOSH)
+                }
+            }
+            "macCyrillic" => Variant { own: &[(0xA2, '¢'), (0xB6, '∂'), (0xFF, '¤')], ..like(web::X_MAC_CYRILLIC) },
+            "GB2312" => Variant { has: is_in_gb2312, ..like(web::GBK) },
+            "Big5" => Variant { has: is_in_big5, own: BIG5, ..like(web::BIG5) },
             "CP949" => like(web::EUC_KR),
-            "EUC-KR" => Variant { has: |code, _| code >> 8 > 0xA0 && code & 0xFF > 0xA0, ..like(web::EUC_KR) },
+            "EUC-KR" => Variant { has: |code, _| is_euc(code), ..like(web::EUC_KR) },
             "GBK" => Variant { has: is_older_than_gb18030, ..like(web::GBK) },
             _ => return None,
         }))

@@ -193,17 +193,17 @@ pub struct Decimal {
 }
 
 /// The decimal number at the very start of `text`.
-pub fn exact_decimal(text: &[u8]) -> Option<Decimal> {
+pub fn exact_decimal(cx: &Cx<'_>, text: &[u8]) -> Result<Option<Decimal>> {
     let (mut reader, mut digits, mut exponent) = (Reader(text), Digits::new(), Digits::new());
     let negative = reader.is_negative();
     reader.digits(10, &mut digits);
     let places = if reader.eat(b".").is_some() { reader.digits(10, &mut digits) } else { 0 };
     reader.exponent(b"eE", &mut exponent);
-    let exponent: f64 = str::from_utf8(exponent.get(1..).unwrap_or(b"0")).ok()?.parse().ok()?;
-    let digits = BigInt::parse_bytes(&digits, 10)?;
-    Some(Decimal {
+    crate::integer::cost::conversion(cx, 4 * digits.len() as u64, 10)?;
+    let exponent = str::from_utf8(exponent.get(1..).unwrap_or(b"0")).ok().and_then(|text| text.parse::<f64>().ok());
+    Ok(BigInt::parse_bytes(&digits, 10).zip(exponent).map(|(digits, exponent)| Decimal {
         digits: if negative { -digits } else { digits },
         exponent: (exponent - places as f64) as i64,
         len: text.len() - reader.0.len(),
-    })
+    }))
 }

@@ -31,14 +31,14 @@ fn pack<'s>(cx: &mut Cx<'s>, this: Array<'s>, template: Str<'s>, options: Keywor
     Ok(buffer)
 }
 
-/// The first directive that may write more than ASCII decides.
+/// The result is text only if every directive writes text.
 fn result_encoding(directives: &[Directive]) -> Encoding {
-    let decisive = directives.iter().find_map(|directive| match directive.kind {
+    let decisive = directives.iter().filter_map(|directive| match directive.kind {
         Kind::Base64 | Kind::Uuencoded | Kind::QuotedPrintable => None,
         Kind::Utf8 => Some(Encoding::UTF_8),
         _ => Some(Encoding::BINARY),
     });
-    decisive.unwrap_or(Encoding::US_ASCII)
+    decisive.min_by_key(|encoding| *encoding != Encoding::BINARY).unwrap_or(Encoding::US_ASCII)
 }
 
 struct Packer<'s> {

@@ -9,7 +9,7 @@ static METHODS: Topic = Topic::new(class::STRING, &[method!("__read_decimal", re
 
 /// `__read_decimal -> [Rational or nil, the text after it]`
 fn read_decimal<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
-    let Some(decimal) = exact_decimal(this.bytes(cx)) else { return cx.array(&[Value::NIL, this.value()]) };
+    let Some(decimal) = exact_decimal(cx, this.bytes(cx))? else { return cx.array(&[Value::NIL, this.value()]) };
     let rest = this.substring(cx, decimal.len..this.len(cx))?;
     let (digits, exponent) = (cx.big_integer(decimal.digits)?, cx.integer(decimal.exponent)?);
     let ten = cx.call(this, sym!("__rational"), &[10.into(), 1.into()])?;

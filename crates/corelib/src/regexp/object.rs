@@ -14,6 +14,9 @@ use crate::string::text;
 
 /// How many compiled sources are remembered, so that an interpolated literal in a loop is compiled once.
 const CACHE_SIZE: usize = 128;
+/// About what compiling takes, for each byte of a source and for each class that spans Unicode.
+const NANOSECONDS_PER_BYTE: u64 = 200;
+const NANOSECONDS_PER_CLASS: u64 = 20_000;
 
 /// The state of regular expressions in one VM.
 #[derive(Default)]
@@ -35,6 +38,8 @@ fn compile(cx: &Cx<'_>, source: Str<'_>, options: u8) -> Result<Arc<Compiled>> {
     if let Some(compiled) = cx.state::<Shared>().cache.get(&key) {
         return Ok(compiled.clone());
     }
+    let unicode_classes = bytes.windows(2).filter(|pair| matches!(pair, [b'\\', b'p' | b'P'] | b"[:")).count() as u64;
+    cx.charge(bytes.len() as u64 * NANOSECONDS_PER_BYTE + unicode_classes * NANOSECONDS_PER_CLASS)?;
     let compiled = Compiled::new(bytes, encoding, options).map(Arc::new);
     let compiled = compiled.map_err(|problem| invalid(cx, source, options, &problem))?;
     let cache = &mut cx.state::<Shared>().cache;

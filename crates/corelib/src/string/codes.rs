@@ -56,15 +56,15 @@ pub fn push_code_point(out: &mut Buffer, encoding: Encoding, code: u32) -> Optio
 
 fn push_other(out: &mut Buffer, encoding: Encoding, code: u32) -> Option<()> {
     let (start, mut pair) = (out.len(), [0; 2]);
-    let mut units = || char::from_u32(code).map(|letter| letter.encode_utf16(&mut pair).to_vec().into_iter());
+    let units = char::from_u32(code).map(|letter| letter.encode_utf16(&mut pair).iter().copied());
     match encoding {
-        Encoding::UTF_16BE => out.extend(units()?.flat_map(u16::to_be_bytes)),
-        Encoding::UTF_16LE => out.extend(units()?.flat_map(u16::to_le_bytes)),
+        Encoding::UTF_16BE => out.extend(units?.flat_map(u16::to_be_bytes)),
+        Encoding::UTF_16LE => out.extend(units?.flat_map(u16::to_le_bytes)),
         Encoding::UTF_32BE => out.extend(code.to_be_bytes()),
         Encoding::UTF_32LE => out.extend(code.to_le_bytes()),
         _ if code > 0xFFFF && encoding.name() == "CESU-8" => {
             let tail = |bits: u16| 0x80 | (bits & 0x3F) as u8;
-            out.extend(units()?.flat_map(|unit| [0xED, tail(unit >> 6), tail(unit)]));
+            out.extend(units?.flat_map(|unit| [0xED, tail(unit >> 6), tail(unit)]));
         }
         _ if encoding.is_unicode() => push_char(out, char::from_u32(code)?),
         _ => out.extend_from_slice(&code.to_be_bytes()[(code.leading_zeros() as usize / 8).min(3)..]),

@@ -195,6 +195,9 @@ fn upto<'s>(
     };
     let (last, exclusive) = (cx.to_str(last)?, exclusive.is_some_and(Value::is_truthy));
     let encoding = this.compatible_encoding(cx, last)?;
+    if this.bytes(cx).first().is_some_and(u8::is_ascii_digit) {
+        crate::integer::cost::conversion(cx, 4 * this.len(cx).max(last.len(cx)) as u64, 10)?;
+    }
     if !encoding.is_ascii_compatible() {
         yield_successors(cx, this, last, exclusive, block)?;
     } else if let (&[first @ ..0x80], &[last @ ..0x80]) = (this.bytes(cx), last.bytes(cx)) {

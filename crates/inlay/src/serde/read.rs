@@ -47,6 +47,11 @@ impl<'s> Reader<'_, 's> {
     }
 
     fn text(&mut self) -> Result<String> {
+        if let Some(string) =
+            self.value.as_sym().map(|name| self.cx.sym_string(name)).transpose()?.or(self.value.as_str())
+        {
+            self.value = inlay_corelib::host::for_rust(self.cx, string)?.value();
+        }
         String::from_utf8(self.bytes()?).map_err(|_| Fault::new("invalid byte sequence in UTF-8"))
     }
 

@@ -3,16 +3,13 @@
 //! In Ruby, `\w`, `\d` and `\s` are ASCII although `\b` and `[[:alpha:]]` are not; `(?a)`, `(?u)` and `(?d)` change
 //! that; `\u{...}` lists code points; and escaped bytes must add up to characters.
 
-use std::io::Write;
+mod escapes;
 
 use super::option;
 use crate::prelude::Encoding;
-use crate::string::text::{code_in, is_space};
 
 /// A failure is the message of a `RegexpError`.
 type Parse<T> = Result<T, &'static str>;
-
-const TOO_SHORT: &str = "too short escape sequence";
 
 /// A translated pattern, and what it showed about its source.
 #[derive(Default)]
@@ -39,7 +36,8 @@ pub enum Assertions {
 #[derive(Clone, Copy)]
 struct Scope {
     options: u8,
-    unicode_classes: bool,
+    /// The `a`, `d` or `u` that says which classes go beyond ASCII.
+    classes: u8,
 }
 
 struct Translator<'a> {
@@ -58,7 +56,7 @@ pub fn translate(source: &[u8], options: u8, charset: Encoding, assertions: Asse
     let mut translator = Translator {
         rest: source,
         charset,
-        scope: Scope { options, unicode_classes: false },
+        scope: Scope { options, classes: b'd' },
         assertions,
         open_groups: Vec::new(),
         class_depth: 0,
@@ -138,7 +136,20 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// Rewrites the POSIX classes that the engine takes otherwise. Its `punct` has every symbol, and its `word` lacks the
+    /// joiners.
+    fn posix_class(&mut self) -> bool {
+        let classes = [("punct", r"\p{P}$+<=>\^`|~"), ("word", r"[:word:]\x{200C}\x{200D}")];
+        let mut forms = classes.into_iter().flat_map(|(name, members)| ["", "^"].map(|not| (name, members, not)));
+        let found = forms.find(|(name, _, not)| self.eat(format!(":{not}{name}:]").as_bytes()));
+        found.map(|(_, members, not)| self.emit(format!("[{not}{members}]"))).is_some()
+    }
+
     fn open_class(&mut self) {
+        let may_be_posix = self.class_depth > 0 && self.rest.starts_with(b":");
+        if may_be_posix && self.charset == Encoding::UTF_8 && self.scope.classes != b'a' && self.posix_class() {
+            return;
+        }
         self.class_depth += 1;
         self.emit("[");
         if self.eat(b"^") {
@@ -236,7 +247,7 @@ impl<'a> Translator<'a> {
             }
         };
         if let Some(letter) = classes {
-            self.scope.unicode_classes = letter == b'u';
+            self.scope.classes = letter;
             if letter == b'a' { &mut on } else { &mut off }.push(b'P');
         }
         if end == b')' {
@@ -245,146 +256,6 @@ impl<'a> Translator<'a> {
         }
         let dash = if is_negated || !off.is_empty() { "-" } else { "" };
         self.emit([b"(?", &on[..], dash.as_bytes(), &off, &[end]].concat());
-        Ok(())
-    }
-
-    fn escape(&mut self) -> Parse<()> {
-        match *self.rest {
-            [] => return Err(TOO_SHORT),
-            [b'x' | b'c' | b'C' | b'M' | b'0', ..] | [b'2' | b'3', b'0'..=b'7', b'0'..=b'7', ..] => {
-                return self.escaped_character();
-            }
-            _ => {}
-        }
-        let letter = self.rest[0];
-        self.rest = &self.rest[1..];
-        match letter {
-            b'u' => return self.unicode_escape(),
-            b'w' | b'W' | b'd' | b'D' | b's' | b'S' if !self.scope.unicode_classes => self.ascii_class(letter),
-            b'A' | b'z' | b'Z' | b'b' | b'B' | b'G' | b'K' if self.class_depth == 0 => self.anchor(&[b'\\', letter]),
-            b'p' | b'P' if self.rest.starts_with(b"{") => {
-                let name = self.take_while(usize::MAX, |byte| byte != b'}');
-                self.result.has_property = true;
-                self.emit([&[b'\\', letter], name].concat());
-            }
-            // These mean nothing to Ruby, and something to the engine.
-            b'y' | b'Y' | b'o' | b'O' | b'N' => self.emit([letter]),
-            _ => {
-                self.emit("\\");
-                self.character(letter);
-            }
-        }
-        Ok(())
-    }
-
-    fn ascii_class(&mut self, letter: u8) {
-        let members = match letter.to_ascii_lowercase() {
-            b'w' => "0-9A-Z_a-z",
-            b'd' => "0-9",
-            _ => r"\t-\r\x20",
-        };
-        let negation = if letter.is_ascii_uppercase() { "^" } else { "" };
-        // The long s and the Kelvin sign fold to ASCII letters, which must not draw either into the class.
-        let folds = matches!(letter, b'w' | b'W') && self.scope.options & option::IGNORECASE != 0;
-        match self.class_depth {
-            0 if folds => self.emit(format!("(?-i:[{negation}{members}])")),
-            _ if folds && letter == b'W' && self.charset == Encoding::UTF_8 => {
-                self.emit(format!("[^{members}ſ\u{212A}]"))
-            }
-            _ => self.emit(format!("[{negation}{members}]")),
-        }
-        if self.class_depth > 0 && self.eat(b"-") {
-            self.emit(r"\-");
-        }
-    }
-
-    fn emit_code_point(&mut self, code: u32) {
-        // Writing to a Vec cannot fail.
-        let _ = match self.charset {
-            charset if code >= 0x80 && !charset.is_single_byte() => write!(self.result.pattern, "\\x{{{code:X}}}"),
-            _ => write!(self.result.pattern, "\\x{code:02X}"),
-        };
-    }
-
-    /// Reads what follows a backslash as one byte.
-    fn escaped_byte(&mut self) -> Parse<u8> {
-        let (mut is_control, mut is_meta) = (false, false);
-        let byte = loop {
-            if self.eat(b"M-") {
-                is_meta = true;
-            } else if self.eat(b"C-") || self.eat(b"c") {
-                is_control = true;
-            } else {
-                break self.plain_escaped_byte()?;
-            }
-            if !self.eat(b"\\") {
-                break *self.rest.split_off_first().filter(|byte| byte.is_ascii()).ok_or(TOO_SHORT)?;
-            }
-        };
-        Ok(if is_control { byte & 0x1F } else { byte } | if is_meta { 0x80 } else { 0 })
-    }
-
-    fn plain_escaped_byte(&mut self) -> Parse<u8> {
-        if let [b'0'..=b'7', ..] = self.rest {
-            return self.number(8, 3).0.try_into().map_err(|_| "invalid escape code");
-        }
-        Ok(match self.rest.split_off_first().ok_or(TOO_SHORT)? {
-            b'x' => match self.number(16, 2) {
-                (_, 0) => return Err("invalid hex escape"),
-                (value, _) => value as u8,
-            },
-            b'\\' => b'\\',
-            b'n' => b'\n',
-            b't' => b'\t',
-            b'r' => b'\r',
-            b'f' => 0x0C,
-            b'v' => 0x0B,
-            b'a' => 0x07,
-            b'e' => 0x1B,
-            b'M' => return Err("too short meta escape"),
-            b'C' => return Err(TOO_SHORT),
-            _ => return Err("unexpected escape sequence"),
-        })
-    }
-
-    /// Translates as many escaped bytes as make one character.
-    fn escaped_character(&mut self) -> Parse<()> {
-        let mut bytes = vec![self.escaped_byte()?];
-        self.result.has_high_bytes |= !bytes.is_ascii();
-        while self.charset.valid_width(&bytes).is_none() {
-            if self.charset.plausible_len(&bytes) < bytes.len() {
-                return Err("invalid multibyte escape");
-            }
-            if !self.eat(b"\\") {
-                return Err("too short escaped multibyte character");
-            }
-            bytes.push(self.escaped_byte()?);
-        }
-        self.emit_code_point(code_in(self.charset, &bytes));
-        Ok(())
-    }
-
-    fn unicode_escape(&mut self) -> Parse<()> {
-        if !self.eat(b"{") {
-            let (code, 4) = self.number(16, 4) else { return Err("invalid Unicode escape") };
-            return self.unicode_character(code);
-        }
-        let mut is_empty = true;
-        loop {
-            self.take_while(usize::MAX, is_space);
-            match self.number(16, 7) {
-                (_, 0) if !is_empty && self.eat(b"}") => return Ok(()),
-                (_, 0) => return Err("invalid Unicode list"),
-                (_, 7) => return Err("invalid Unicode range"),
-                (code, _) => self.unicode_character(code)?,
-            }
-            is_empty = false;
-        }
-    }
-
-    fn unicode_character(&mut self, code: u32) -> Parse<()> {
-        self.result.has_unicode |= !char::from_u32(code).ok_or("invalid Unicode range")?.is_ascii();
-        self.emit_code_point(code);
         Ok(())
     }
 }
