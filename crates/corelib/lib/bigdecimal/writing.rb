@@ -6,12 +6,8 @@ class BigDecimal
   # exponent.
   def to_s(format = nil)
     plus, group, is_plain = read_format(format)
-    sign = nan? || @sign > 0 ? plus : "-"
-    text = if !ordinary? then nan? ? "NaN" : "#{sign}#{zero? ? "0.0" : "Infinity"}"
-           elsif is_plain then "#{sign}#{without_exponent(group)}"
-           else "#{sign}0.#{grouped(@digits.abs.to_s, group)}e#{exponent}"
-           end
-    String.new(text, encoding: Encoding::US_ASCII)
+    sign = @sign < 0 ? "-" : plus
+    String.new(nan? ? "NaN" : sign + magnitude_text(group, is_plain), encoding: Encoding::US_ASCII)
   end
 
   alias inspect to_s
@@ -27,6 +23,12 @@ class BigDecimal
     raise ArgumentError, "argument must be positive" if (group = Read.integer(format)) <= 0
 
     ["", group, false]
+  end
+
+  def magnitude_text(group, is_plain)
+    return zero? ? "0.0" : "Infinity" unless ordinary?
+
+    is_plain ? without_exponent(group) : "0.#{grouped(@digits.abs.to_s, group)}e#{exponent}"
   end
 
   def grouped(text, group)

@@ -38,7 +38,8 @@ fn compile(cx: &Cx<'_>, source: Str<'_>, options: u8) -> Result<Arc<Compiled>> {
     if let Some(compiled) = cx.state::<Shared>().cache.get(&key) {
         return Ok(compiled.clone());
     }
-    let unicode_classes = bytes.windows(2).filter(|pair| matches!(pair, [b'\\', b'p' | b'P'] | b"[:")).count() as u64;
+    let unicode_classes =
+        bytes.windows(2).filter(|pair| matches!(pair, [b'\\', b'p' | b'P'] | [b'[', b':'])).count() as u64;
     cx.charge(bytes.len() as u64 * NANOSECONDS_PER_BYTE + unicode_classes * NANOSECONDS_PER_CLASS)?;
     let compiled = Compiled::new(bytes, encoding, options).map(Arc::new);
     let compiled = compiled.map_err(|problem| invalid(cx, source, options, &problem))?;

@@ -64,11 +64,15 @@ fn numeric_reference(text: &[u8]) -> Option<(u32, usize)> {
 }
 
 /// `CGI.unescapeHTML(string) -> String`. A reference to a character that the encoding lacks stays as it is.
-pub fn unescape<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>) -> Result<Str<'s>> {
+pub fn unescape<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>) -> Result<Str<'s>> {
     if !text.encoding(cx).is_ascii_compatible() {
         let utf8 = encoding::convert(cx, text, Encoding::UTF_8)?;
-        return unescape(cx, this, utf8).and_then(|plain| encoding::convert(cx, plain, text.encoding(cx)));
+        return unescaped(cx, utf8).and_then(|plain| encoding::convert(cx, plain, text.encoding(cx)));
     }
+    unescaped(cx, text)
+}
+
+fn unescaped<'s>(cx: &Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
     let (encoding, mut rest) = (text.encoding(cx), text.bytes(cx));
     let limit = match encoding.name() {
         "UTF-8" => 0x10_FFFF,

@@ -136,8 +136,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Rewrites the POSIX classes that the engine takes otherwise. Its `punct` has every symbol, and its `word` lacks the
-    /// joiners.
+    /// Rewrites the POSIX classes that the engine takes otherwise. Its `punct` has every symbol, and its `word`
+    /// lacks the joiners.
     fn posix_class(&mut self) -> bool {
         let classes = [("punct", r"\p{P}$+<=>\^`|~"), ("word", r"[:word:]\x{200C}\x{200D}")];
         let mut forms = classes.into_iter().flat_map(|(name, members)| ["", "^"].map(|not| (name, members, not)));
