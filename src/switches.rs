@@ -22,7 +22,7 @@ Ruby's options:
   -C FOLDER        Change to a folder first
   -E EX[:IN]       Set the default external and internal encodings
   -c               Check the syntax only
-  -d               Set $DEBUG
+  -d               Set $DEBUG and $VERBOSE
   -w               Set $VERBOSE, and warn of what is deprecated
   -W[0|1|2]        Give no warnings, the usual ones, or all
   -W:[no-]CATEGORY Turn one category of warnings on or off

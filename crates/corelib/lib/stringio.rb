@@ -8,6 +8,18 @@ class StringIO
   SEEK_CUR = IO::SEEK_CUR
   SEEK_END = IO::SEEK_END
 
+  def self.open(*arguments, **options)
+    io = new(*arguments, **options)
+    return io unless block_given?
+
+    begin
+      yield io
+    ensure
+      io.string = nil
+      io.close
+    end
+  end
+
   def closed? = closed_read? && closed_write?
   def binmode = set_encoding(Encoding::BINARY)
   def internal_encoding = nil

@@ -112,12 +112,14 @@ fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
 }
 
 fn complain(cx: &Cx<'_>, text: &str) {
+    // The report comes after the output, whether or not that can be written.
+    let _ = os::flush(cx);
     let (stream, mut rest) = (os::standard(cx, Stream::Error), text.as_bytes());
     // There is nowhere left to report a failure to write this.
     while let Ok(Some(count @ 1..)) = stream.write(cx, rest, Duration::from_secs(1)) {
         rest = &rest[count..];
     }
-    let _ = stream.flush(cx);
+    let _ = stream.flush(cx, Duration::ZERO);
 }
 
 /// `text` in UTF-8. Binary and US-ASCII strings are taken to hold that already.

@@ -66,7 +66,7 @@ ARGF.class.class_eval do
     self
   end
 
-  def external_encoding = @encodings ? @encodings[0] : Encoding.default_external
+  def external_encoding = binmode? ? Encoding::BINARY : @encodings&.first || Encoding.default_external
   def internal_encoding = @encodings ? @encodings[1] : Encoding.default_internal
 
   def skip

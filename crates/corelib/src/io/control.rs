@@ -2,9 +2,10 @@
 
 use std::io::SeekFrom;
 
-use super::failure::{errno, io_error};
-use super::lines::is_wide;
-use super::mode::{Codec, Internal, Mode};
+use super::codec::{Codec, Internal};
+use super::failure::errno;
+use super::mode::Mode;
+use super::open::check_encoding;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, TIMEOUT};
 use super::{Int, given, wait};
 use crate::encoding;
@@ -90,11 +91,7 @@ fn seek<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Option<Value<'s>
 
 /// `sysseek(offset, whence = :SET) -> Integer`
 fn seek_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Option<Value<'s>>) -> Result<u64> {
-    if this.ahead(cx).is_empty() {
-        move_to(cx, this, offset, whence)
-    } else {
-        Err(io_error(cx, "sysseek for buffered IO"))
-    }
+    move_to(cx, this, offset, whence)
 }
 
 /// `rewind -> 0`
@@ -186,9 +183,8 @@ fn set_encoding<'s>(
     };
     let state = this.state(cx);
     (mode.is_binary, mode.codec.newline) = (state.is_binary, state.codec.newline);
-    if state.reads && !state.is_binary && mode.codec.internal.is_none() && mode.codec.external.is_some_and(is_wide) {
-        return Err(cx.argument_error("ASCII incompatible encoding needs binmode"));
-    }
+    mode.flags = if state.reads { libc::O_RDONLY } else { libc::O_WRONLY };
+    check_encoding(cx, &mode)?;
     mode.take_conversions(cx, keywords.hash())?;
     this.0.set_field(cx, ENCODE_OPTIONS, mode.encode_options.map_or(Value::NIL, Hash::value))?;
     this.state_mut(cx).codec = mode.codec;

@@ -15,6 +15,7 @@ class IO
 
   def self.copy_stream(source, target, length = nil, offset = nil)
     length &&= __as_index(length)
+    offset &&= __as_index(offset)
     __as_stream(source, "rb", :readpartial, :read) do |from|
       raise ArgumentError, "cannot specify src_offset for non-IO" if offset && !(IO === from)
 
@@ -25,7 +26,8 @@ class IO
 
   # Yields `object` if it can be used as a stream, and otherwise the file that it names.
   def self.__as_stream(object, mode, ability, other_ability, &block)
-    return yield(object.to_io) if __responds?(object, :to_io) && !(object == ARGF if __responds?(object, :argv))
+    # ARGF's `to_io` is only the first of its files.
+    return yield(object.to_io) if __responds?(object, :to_io) && !__responds?(object, :argv)
 
     is_stream = __responds?(object, ability) || __responds?(object, other_ability)
     is_stream && !__responds?(object, :to_path) ? yield(object) : File.open(object, mode, &block)
@@ -110,7 +112,7 @@ module Kernel
   def Pathname(path) = Pathname === path ? path : Pathname.new(path)
 
   def open(path, *arguments, **options, &block)
-    return File.open(path, *arguments, **options, &block) unless __responds?(path, :to_open)
+    return File.open(File.path(path), *arguments, **options, &block) unless __responds?(path, :to_open)
 
     opened = path.to_open(*arguments, **options)
     return opened unless block

@@ -4,12 +4,9 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memmem};
 
-use super::mode::transcode;
+use super::codec::transcode;
 use super::{given, option};
 use crate::prelude::*;
-
-/// No encoding has a longer character.
-const LONGEST_CHARACTER: usize = 4;
 
 /// What the arguments of `gets` and its like ask for.
 pub struct LineRule {
@@ -33,18 +30,13 @@ pub struct Cut {
 }
 
 fn newline_in(encoding: Encoding) -> &'static [u8] {
-    match if encoding == Encoding::UTF_8 { "" } else { encoding.name() } {
+    match if encoding.is_ascii_compatible() { "" } else { encoding.name() } {
         "UTF-16LE" => b"\n\0",
         "UTF-16BE" => b"\0\n",
         "UTF-32LE" => b"\n\0\0\0",
         "UTF-32BE" => b"\0\0\0\n",
         _ => b"\n",
     }
-}
-
-/// Whether ASCII text has other bytes in `encoding`.
-pub fn is_wide(encoding: Encoding) -> bool {
-    newline_in(encoding).len() > 1
 }
 
 impl LineRule {
@@ -127,7 +119,10 @@ impl LineRule {
 
     /// The first place from `least` on that is not inside a character.
     fn character_boundary(&self, bytes: &[u8], least: usize, is_all: bool) -> Option<usize> {
-        let mut end = if self.encoding.is_single_byte() { least } else { 0 };
+        let Some(last) = least.checked_sub(1) else { return Some(0) };
+        let start = self.encoding.char_start(bytes, last);
+        // A character that is cut short at the end has no start yet, so go over the last few bytes.
+        let mut end = if start == last && self.encoding == Encoding::UTF_8 { last.saturating_sub(3) } else { start };
         while end < least {
             end += character_length(self.encoding, &bytes[end..], is_all)?;
         }
@@ -135,13 +130,11 @@ impl LineRule {
     }
 }
 
-/// The length of the first character, where an invalid byte is one. `None` if it takes more bytes to tell.
+/// The length of the first character, valid or not. `None` if it takes more bytes to tell.
 #[inline]
 pub fn character_length(encoding: Encoding, bytes: &[u8], is_all: bool) -> Option<usize> {
     encoding.valid_width(bytes).or_else(|| {
-        let is_broken = bytes.len() >= LONGEST_CHARACTER
-            || encoding.is_single_byte()
-            || (encoding == Encoding::UTF_8 && str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()));
-        (!bytes.is_empty() && (is_all || is_broken)).then(|| encoding.char_width(bytes).min(bytes.len()))
+        let is_settled = !bytes.is_empty() && (is_all || encoding.plausible_len(bytes) < bytes.len());
+        is_settled.then(|| encoding.char_width(bytes))
     })
 }

@@ -1,9 +1,12 @@
 //! IO, File and Dir, and printing.
 
+mod close;
+pub mod codec;
 mod control;
 mod dir;
 pub mod failure;
 pub mod file;
+mod globals;
 pub mod lines;
 pub mod mode;
 pub mod open;
@@ -22,6 +25,7 @@ mod write;
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[
+    &close::METHODS,
     &control::METHODS,
     &dir::METHODS,
     &file::CONSTANTS,
@@ -33,6 +37,7 @@ pub static TOPICS: &[&Topic] = &[
     &file::test::FILE,
     &file::test::FILE_TEST,
     &file::test::STAT,
+    &globals::KERNEL,
     &open::FILE,
     &open::METHODS,
     &path::METHODS,
@@ -57,6 +62,16 @@ pub fn given(value: Option<Value<'_>>) -> Option<Value<'_>> {
 /// One of a call's options, unless it is absent or `nil`.
 pub fn option<'s>(cx: &mut Cx<'s>, options: Option<Hash<'s>>, name: Sym) -> Result<Option<Value<'s>>> {
     options.map_or(Ok(None), |options| options.get(cx, name).map(given))
+}
+
+/// The option `exception:` of the methods that do not wait.
+fn raises_when_busy<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<bool> {
+    match option(cx, keywords.hash(), sym!("exception"))?.unwrap_or(Value::TRUE) {
+        flag if flag == Value::TRUE || flag == Value::FALSE => Ok(flag.is_truthy()),
+        other => cx
+            .inspect_text(other)
+            .and_then(|shown| Err(cx.argument_error(format!("expected true or false as exception: {shown}")))),
+    }
 }
 
 /// A length or offset that may be left out or `nil`.

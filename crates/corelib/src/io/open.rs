@@ -1,9 +1,8 @@
-//! Opening, copying and closing IO objects.
+//! Opening and copying IO objects.
 
 use std::io::{self, SeekFrom};
 
 use super::failure::{OrRaise, errno, io_error};
-use super::lines::is_wide;
 use super::mode::Mode;
 use super::path::path_string;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
@@ -11,7 +10,6 @@ use super::{Int, given, option, wait};
 use crate::kernel::forwarded;
 use crate::os::{self, Descriptor, FileType, Stream};
 use crate::prelude::*;
-use crate::system::children;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,
@@ -26,12 +24,6 @@ pub static METHODS: Topic = Topic::new(
         method!("__access", access),
         method!("__attach", attach),
         method!("reopen", reopen),
-        method!("close", close),
-        method!("close_read", close_read),
-        method!("close_write", close_write),
-        method!("closed?", is_closed),
-        method!("autoclose?", closes_automatically),
-        method!("autoclose=", set_closes_automatically),
     ],
 );
 
@@ -63,8 +55,12 @@ fn open_path(cx: &mut Cx<'_>, path: Str<'_>, flags: i32, permissions: Option<Val
     })
 }
 
-fn check_encoding(cx: &Cx<'_>, mode: &Mode<'_>) -> Result<()> {
-    if mode.reads() && !mode.is_binary && mode.codec.internal.is_none() && mode.codec.external.is_some_and(is_wide) {
+pub fn check_encoding(cx: &Cx<'_>, mode: &Mode<'_>) -> Result<()> {
+    if mode.reads()
+        && !mode.is_binary
+        && mode.codec.internal.is_none()
+        && mode.codec.external.is_some_and(|external| !external.is_ascii_compatible())
+    {
         return Err(cx.argument_error("ASCII incompatible encoding needs binmode"));
     }
     Ok(())
@@ -159,7 +155,7 @@ fn for_descriptor<'s>(
 }
 
 /// `IO.open(...) { |io| } -> the block's value`, or the IO if there is no block.
-pub fn open<'s>(cx: &mut Cx<'s>, this: Module<'s>, rest: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+fn open<'s>(cx: &mut Cx<'s>, this: Module<'s>, rest: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
     let (call, io) = (forwarded(cx, rest, None), cx.allocate(this)?);
     cx.invoke(io, sym!("initialize"), call)?;
     let Some(block) = block else { return Ok(io) };
@@ -297,71 +293,4 @@ fn flags_to_reopen(cx: &mut Cx<'_>, io: Io<'_>) -> Result<i32> {
         (false, true) => libc::O_WRONLY | libc::O_CREAT | if appends { libc::O_APPEND } else { libc::O_TRUNC },
         (_, false) => libc::O_RDONLY,
     })
-}
-
-/// `close -> nil`. It waits for the child, if there is one.
-pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
-    let state = this.state_mut(cx);
-    let (held, child) = (std::mem::replace(&mut state.held, Held::Closed), state.child.take());
-    state.writer = None;
-    state.ahead.clear();
-    let flushed = match held {
-        Held::Closed => return Ok(()),
-        Held::Borrowed(number) => os::descriptor(cx, number).map_or(Ok(()), |descriptor| descriptor.flush(cx)),
-        Held::Owned(descriptor) => {
-            descriptor.set_kept(cx, false);
-            descriptor.flush(cx)
-        }
-    };
-    this.check(cx, "fptr_finalize_flush", flushed)?;
-    child.map_or(Ok(()), |child| children::reap(cx, child))
-}
-
-/// `close_read -> nil`
-fn close_read<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
-    let state = this.state_mut(cx);
-    if let Some(writer) = state.writer.take() {
-        (state.held, state.reads) = (Held::Owned(writer), false);
-        return Ok(());
-    }
-    match (state.writes, state.child, &state.held) {
-        (true, Some(_), _) | (_, _, Held::Closed) => Ok(()),
-        (true, None, _) => Err(io_error(cx, "closing non-duplex IO for reading")),
-        (false, ..) => close(cx, this),
-    }
-}
-
-/// `close_write -> nil`
-fn close_write<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
-    let state = this.state_mut(cx);
-    if state.writer.take().is_some() {
-        state.writes = false;
-        return Ok(());
-    }
-    match (state.reads, state.child, &state.held) {
-        (true, Some(_), _) | (_, _, Held::Closed) => Ok(()),
-        (true, None, _) => Err(io_error(cx, "closing non-duplex IO for writing")),
-        (false, ..) => close(cx, this),
-    }
-}
-
-/// `closed? -> bool`
-fn is_closed<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
-    Ok(this.is_closed(cx))
-}
-
-/// `autoclose? -> bool`
-fn closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
-    Ok(matches!(this.open(cx)?.held, Held::Owned(_)))
-}
-
-/// `autoclose = bool`
-fn set_closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result<bool> {
-    if closes != closes_automatically(cx, this)? {
-        let descriptor = this.descriptor(cx)?;
-        // Unless another IO owns it too, nothing else would keep it open.
-        descriptor.set_kept(cx, !closes);
-        this.state_mut(cx).held = if closes { Held::Owned(descriptor) } else { Held::Borrowed(descriptor.number()) };
-    }
-    Ok(closes)
 }

@@ -1,7 +1,6 @@
 //! File's methods on paths as text.
 
 use super::failure::OrRaise;
-use super::lines::is_wide;
 use crate::os::{self, Bytes};
 use crate::prelude::*;
 
@@ -56,7 +55,7 @@ impl<'s> FromValue<'s> for Text {
 pub fn path_string<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Str<'s>> {
     let named = if value.as_str().is_some() { None } else { cx.try_call(value, sym!("to_path"), &[])? };
     let path = cx.to_str(named.unwrap_or(value))?;
-    if is_wide(path.encoding(cx)) {
+    if !path.encoding(cx).is_ascii_compatible() {
         let (name, shown) = (path.encoding(cx).name(), cx.inspect_text(path)?);
         return Err(
             cx.error(class::COMPATIBILITY_ERROR, format!("path name must be ASCII-compatible ({name}): {shown}"))

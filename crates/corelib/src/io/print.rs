@@ -13,23 +13,7 @@ pub static KERNEL: Topic = Topic::new(
         method!("__default_to_s", default_to_s),
         method!("__inspects_by_default?", inspects_by_default),
     ],
-)
-.globals(&[
-    GlobalRow::new(sym!("$/")).initially(newline).on_assignment(line_separator),
-    GlobalRow::new(sym!("$-0")).alias_of(sym!("$/")),
-    GlobalRow::new(sym!("$;")).on_assignment(field_separator),
-    GlobalRow::new(sym!("$-F")).alias_of(sym!("$;")),
-    GlobalRow::new(sym!("$\\")).on_assignment(|cx, value| string_or_nil(cx, "$\\", value)),
-    GlobalRow::new(sym!("$,")).on_assignment(|cx, value| string_or_nil(cx, "$,", value)),
-    GlobalRow::new(sym!("$VERBOSE"))
-        .initially(|_| Ok(Value::FALSE))
-        .on_assignment(|_, value| Ok(if value.is_truthy() { Value::TRUE } else { value })),
-    GlobalRow::new(sym!("$-v")).alias_of(sym!("$VERBOSE")),
-    GlobalRow::new(sym!("$-w")).alias_of(sym!("$VERBOSE")),
-    GlobalRow::new(sym!("$-W")).computed(warning_level).read_only(),
-    GlobalRow::new(sym!("$DEBUG")).initially(|_| Ok(Value::FALSE)),
-    GlobalRow::new(sym!("$-d")).alias_of(sym!("$DEBUG")),
-]);
+);
 
 pub static IO: Topic = Topic::new(class::IO, WRITING);
 
@@ -41,50 +25,6 @@ pub const WRITING: &[MethodRow] = &[
     method!("putc", put_character),
     method!("<<", append),
 ];
-
-fn newline<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
-    let text = cx.string_in(Encoding::US_ASCII, "\n")?;
-    cx.freeze(text);
-    Ok(text.value())
-}
-
-fn warning_level<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
-    let verbose = cx.global(sym!("$VERBOSE"))?;
-    Ok((i32::from(!verbose.is_nil()) + i32::from(verbose.is_truthy())).into())
-}
-
-fn string_or_nil<'s>(cx: &mut Cx<'s>, name: &str, value: Value<'s>) -> Result<Value<'s>> {
-    if value.is_nil() || value.as_str().is_some() {
-        return warn_unless_nil(cx, name, value);
-    }
-    Err(cx.type_error(format!("value of {name} must be String")))
-}
-
-fn warn_unless_nil<'s>(cx: &mut Cx<'s>, name: &str, value: Value<'s>) -> Result<Value<'s>> {
-    if !value.is_nil() {
-        let message = cx.string(format!("non-nil '{name}' is deprecated"))?;
-        cx.call(cx.main(), sym!("__warn_deprecated"), &[message.value()])?;
-    }
-    Ok(value)
-}
-
-fn line_separator<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Value<'s>> {
-    match string_or_nil(cx, "$/", value)?.as_str() {
-        Some(text) if !value.is_frozen() || cx.class_of(text).id() != class::STRING || !cx.ivars(text).is_empty() => {
-            text.copy(cx).map(Str::value).inspect(|&copy| cx.freeze(copy))
-        }
-        _ => Ok(value),
-    }
-}
-
-fn field_separator<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Value<'s>> {
-    let pattern = if value.is_nil() || cx.is_a(value, class::REGEXP) {
-        Some(value)
-    } else {
-        cx.try_to_str(value)?.map(Str::value)
-    };
-    warn_unless_nil(cx, "$;", pattern.ok_or_else(|| cx.type_error("value of $; must be String or Regexp"))?)
-}
 
 /// Writes `text` to `port`, and then a newline if `ends_line`.
 pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool) -> Result<()> {
@@ -193,6 +133,9 @@ fn p<'s>(cx: &mut Cx<'s>, _: Value<'s>, objects: Rest<'s>) -> Result<Value<'s>> 
     for &object in objects.iter() {
         let (text, port) = (cx.inspect(object)?, cx.global(sym!("$stdout"))?);
         write_to(cx, port, text, true)?;
+        if let Some(file) = Io::of(cx, port).filter(|file| file.state(cx).standard.is_none() && !file.is_closed(cx)) {
+            file.flush(cx)?;
+        }
     }
     Ok(match *objects {
         [] => Value::NIL,

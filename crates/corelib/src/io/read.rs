@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use super::codec::{Codec, Internal, Newline, byte_order_mark, transcode};
 use super::failure::{end_of_file, errno, io_error, wait_error};
 use super::lines::{LineRule, character_length};
-use super::mode::{Codec, Internal, Newline, byte_order_mark, transcode};
 use super::reader::{Destination, Reader, bytes_to_unget, character_to_unget, reader_rows};
-use super::stream::{ENCODE_OPTIONS, Io};
-use super::{option, optional_size};
+use super::stream::{ENCODE_OPTIONS, Io, MOST_READ};
+use super::{optional_size, raises_when_busy};
 use crate::prelude::*;
 
 pub static SHARED: Topic = Topic::new(class::IO, reader_rows!(Io<'_>));
@@ -74,8 +74,7 @@ impl Io<'_> {
             return Ok(None);
         }
         self.fill_to(cx, 4)?;
-        let start: Vec<u8> = self.ahead(cx).iter().copied().take(4).collect();
-        let Some((encoding, length)) = byte_order_mark(cx, &start)? else { return Ok(None) };
+        let Some((encoding, length)) = byte_order_mark(self.ahead(cx)) else { return Ok(None) };
         self.take_bytes(cx, length)?;
         let Codec { internal, newline, .. } = self.state(cx).codec;
         let codec = Codec::new(cx, Some(encoding), internal.map_or(Internal::Default, Internal::Given));
@@ -188,7 +187,6 @@ fn read_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Optio
         0 => super::given(buffer)
             .map_or_else(|| cx.string_in(Encoding::BINARY, "").map(Str::value), Ok)
             .and_then(|text| cx.to_str(text)),
-        _ if !this.readable(cx)?.ahead.bytes().is_empty() => Err(io_error(cx, "sysread for buffered IO")),
         _ => read_partial(cx, this, length, buffer),
     }
 }
@@ -202,7 +200,7 @@ fn read_without_waiting<'s>(
     keywords: Keywords<'s>,
 ) -> Result<Value<'s>> {
     let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
-    let raises = option(cx, keywords.hash(), sym!("exception"))? != Some(Value::FALSE);
+    let raises = raises_when_busy(cx, keywords)?;
     if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 && this.try_fill(cx, length, Duration::ZERO)?.is_none()
     {
         let error = |cx| wait_error(cx, sym!("EAGAINWaitReadable"), "read would block");
@@ -236,7 +234,10 @@ fn read_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, offset: i64, buffer: 
 }
 
 fn unget(cx: &mut Cx<'_>, this: Io<'_>, bytes: &[u8]) -> Result<()> {
-    cx.reserve(this.readable(cx)?.ahead.bytes().len() + bytes.len())?;
+    // What is read ahead is not on the heap, so the memory limit would not bound it.
+    if this.readable(cx)?.ahead.bytes().len() + bytes.len() > 2 * MOST_READ {
+        return Err(io_error(cx, "ungetbyte failed"));
+    }
     this.state_mut(cx).ahead.push_front(bytes);
     Ok(())
 }

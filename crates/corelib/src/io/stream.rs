@@ -3,8 +3,9 @@
 use std::io::{self, SeekFrom};
 use std::time::Duration;
 
+use super::codec::Codec;
 use super::failure::{OrRaise, io_error, wait_error};
-use super::mode::{Codec, Mode};
+use super::mode::Mode;
 use super::wait;
 use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
@@ -16,7 +17,7 @@ pub const TIMEOUT: usize = 2;
 
 /// The least and the most that one system call reads.
 pub const LEAST_READ: usize = 16 << 10;
-const MOST_READ: usize = 1 << 20;
+pub const MOST_READ: usize = 1 << 20;
 
 /// An IO that has been initialised.
 #[derive(Clone, Copy)]
@@ -208,14 +209,10 @@ impl<'s> Io<'s> {
     pub fn check<T>(self, cx: &mut Cx<'_>, function: &str, outcome: io::Result<T>) -> Result<T> {
         match outcome {
             Ok(result) => Ok(result),
-            Err(_) if function.is_empty() || self.0.field(cx, PATH).is_nil() => {
-                let path = self.path(cx);
-                outcome.or_raise(cx, path)
-            }
-            Err(_) => {
-                let path = self.path(cx);
-                outcome.or_raise_in(cx, function, path)
-            }
+            Err(_) => match self.path(cx) {
+                path if function.is_empty() || path.is_empty() => outcome.or_raise(cx, path),
+                path => outcome.or_raise_in(cx, function, path),
+            },
         }
     }
 
@@ -278,7 +275,14 @@ impl<'s> Io<'s> {
     }
 
     pub fn flush(self, cx: &mut Cx<'_>) -> Result<()> {
-        let outcome = self.outlet(cx)?.flush(cx);
-        self.check(cx, "rb_io_flush_raw", outcome)
+        let outlet = self.outlet(cx)?;
+        self.flush_descriptor(cx, &outlet, "rb_io_flush_raw")
+    }
+
+    pub fn flush_descriptor(self, cx: &mut Cx<'_>, outlet: &Descriptor, function: &str) -> Result<()> {
+        wait::until(cx, |cx, slice| {
+            let outcome = outlet.flush(cx, slice);
+            self.check(cx, function, outcome)
+        })
     }
 }

@@ -1,9 +1,11 @@
 //! IO's class methods that open a file, read or write it, and close it.
 
+use super::close::close;
+use super::codec::Codec;
 use super::control::move_to;
 use super::lines::LineRule;
-use super::mode::{Codec, Mode};
-use super::open::{close, start_file};
+use super::mode::Mode;
+use super::open::start_file;
 use super::path::path_string;
 use super::reader::{self, Reader};
 use super::stream::Io;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::failure::{OrRaise, errno, wait_error};
-use super::option;
+use super::failure::{errno, wait_error};
+use super::raises_when_busy;
 use super::stream::{ENCODE_OPTIONS, Held, Io};
 use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
@@ -27,19 +27,17 @@ impl Io<'_> {
     #[inline]
     pub fn write(self, cx: &mut Cx<'_>, text: Str<'_>, ends_line: bool) -> Result<usize> {
         let state = self.state(cx);
-        if let Held::Owned(Descriptor::Host(stream @ (Stream::Output | Stream::Error), _)) = state.held
-            && state.writes
-            && state.codec.writes_plainly()
-        {
-            let written = os::write(cx, stream, text.bytes(cx));
-            written.and_then(|()| if ends_line { os::write(cx, stream, b"\n") } else { Ok(()) }).or_raise(cx, "")?;
+        let is_output = matches!(state.held, Held::Owned(Descriptor::Host(Stream::Output, _)));
+        let ending: &[u8] = if ends_line { b"\n" } else { b"" };
+        if is_output && state.writes && state.codec.writes_plainly() && os::try_buffer(cx, text.bytes(cx), ending) {
             return Ok(text.len(cx));
         }
         let count = self.write_converted(cx, text)?;
         if ends_line {
-            self.write_converted(cx, cx.string_in(Encoding::US_ASCII, "\n")?)?;
+            self.write_converted(cx, cx.string_in(Encoding::US_ASCII, ending)?)?;
         }
-        if self.state(cx).is_sync { self.flush(cx).map(|()| count) } else { Ok(count) }
+        let is_sync = self.state(cx).is_sync || (is_output && os::is_sync(cx));
+        if is_sync && (count > 0 || ends_line) { self.flush(cx).map(|()| count) } else { Ok(count) }
     }
 
     fn write_converted(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<usize> {
@@ -99,7 +97,7 @@ fn write_without_waiting<'s>(
     object: Value<'s>,
     keywords: Keywords<'s>,
 ) -> Result<Value<'s>> {
-    let (text, raises) = (cx.to_s(object)?, option(cx, keywords.hash(), sym!("exception"))? != Some(Value::FALSE));
+    let (text, raises) = (cx.to_s(object)?, raises_when_busy(cx, keywords)?);
     this.check_writable(cx)?;
     this.unread(cx)?;
     let mut written = 0;

@@ -12,11 +12,10 @@ use crate::os::{self, Bytes};
 use crate::prelude::*;
 
 /// Ruby's own libraries that are in C, and that are not built in here.
-const EXTENSIONS: [&str; 15] = [
+const EXTENSIONS: [&str; 14] = [
     "continuation",
     "coverage",
     "fiddle",
-    "io/nonblock",
     "nkf",
     "openssl",
     "prism/prism",

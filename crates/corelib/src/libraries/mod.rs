@@ -3,6 +3,7 @@
 //! A library is a part in Rust, a file of ordinary Ruby in this crate's `lib` folder, or both in that order.
 
 mod argf;
+mod console;
 mod date;
 #[cfg(feature = "digest")]
 mod digest;
@@ -31,7 +32,7 @@ static NATIVE: &[(&str, Install)] = &[
     ("etc", system::install_etc),
     ("fcntl", system::install_fcntl),
     ("inlay/argf", argf::install),
-    ("io/console", system::install_console),
+    ("io/console", console::install),
     ("json", json::load),
     ("objspace", crate::object_space::load_objspace),
     #[cfg(feature = "yaml")]

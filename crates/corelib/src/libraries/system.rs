@@ -1,7 +1,6 @@
-//! What `etc`, `rbconfig`, `fcntl` and `io/console` ask of the system.
+//! What `etc`, `rbconfig` and `fcntl` ask of the system.
 
 use crate::io::failure::OrRaise;
-use crate::io::stream::Io;
 use crate::os;
 use crate::prelude::*;
 
@@ -22,12 +21,6 @@ pub fn install_etc(cx: &mut Cx<'_>) -> Result<()> {
 pub fn install_rbconfig(cx: &mut Cx<'_>) -> Result<()> {
     static ROWS: &[MethodRow] = &[method!("executable", executable).private_singleton()];
     define_module(cx, sym!("RbConfig"), ROWS).map(drop)
-}
-
-/// `require "io/console"`
-pub fn install_console(cx: &mut Cx<'_>) -> Result<()> {
-    static ROW: MethodRow = method!("winsize", window_size);
-    cx.module(class::IO).define_builtin(cx, &ROW)
 }
 
 /// `require "fcntl"`
@@ -74,9 +67,4 @@ fn processors<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<usize> {
 /// `RbConfig.executable -> String`, or `nil` in a VM that is not the command's.
 fn executable<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Str<'s>>> {
     os::executable(cx).ok().map(|path| cx.string(path)).transpose()
-}
-
-/// `winsize -> [rows, columns]`
-fn window_size<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Vec<u32>> {
-    this.system(cx, |_, terminal| terminal.window_size()).map(|size| size.map(u32::from).into())
 }

@@ -1,6 +1,6 @@
 //! Open files, pipes and standard streams.
 //!
-//! Invariant: nothing here waits longer than it is told to, but for output to the standard streams. What a file has
+//! Invariant: nothing here waits longer than it is told to, but for standard error and [`flush_all`]. What a file has
 //! buffered is written when its last owner drops it, and a failure then is kept for [`flush_all`] to report.
 
 use std::io::{self, SeekFrom, Write};
@@ -20,6 +20,8 @@ use crate::prelude::*;
 const BUFFER_SIZE: usize = 8 << 10;
 /// A pipe that is ready takes this much without waiting.
 const PIPE_ROOM: usize = libc::PIPE_BUF;
+/// A pipe gives no more than this at once.
+const PIPE_CAPACITY: usize = 64 << 10;
 /// How many descriptors a confined VM can hold, so that it cannot use up the host's.
 const MAX_CONFINED: usize = 256;
 
@@ -136,11 +138,6 @@ impl Descriptor {
         }
     }
 
-    /// Rows and columns.
-    pub fn window_size(&self) -> io::Result<[u16; 2]> {
-        Ok(rustix::termios::tcgetwinsize(self.fd()?).map(|size| [size.ws_row, size.ws_col])?)
-    }
-
     fn is_ready(&self, events: Events, wait: Duration) -> io::Result<bool> {
         Ok(self.is_regular() || !poll(&[(self.clone(), events)], wait)?[0].is_empty())
     }
@@ -151,7 +148,7 @@ impl Descriptor {
         if !self.is_ready(Events::IN, wait)? {
             return Ok(None);
         }
-        buffer.resize(before + most, 0);
+        buffer.resize(before + if self.is_regular() { most } else { most.min(PIPE_CAPACITY) }, 0);
         let count = unless_again(rustix::io::read(fd, &mut buffer[before..]));
         buffer.truncate(before + count.as_ref().map_or(0, |count| count.unwrap_or(0)));
         count
@@ -162,7 +159,8 @@ impl Descriptor {
     pub fn write(&self, cx: &Cx<'_>, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
         let open = match self {
             Descriptor::Host(Stream::Input, _) => return Err(Errno::BADF.into()),
-            Descriptor::Host(stream, _) => return streams::write(cx, *stream, bytes).map(|()| Some(bytes.len())),
+            Descriptor::Host(Stream::Output, _) => return streams::write_output(cx, bytes, wait),
+            Descriptor::Host(Stream::Error, _) => return streams::write_error(cx, bytes).map(|()| Some(bytes.len())),
             Descriptor::File(open) => open,
         };
         if !open.is_regular {
@@ -181,10 +179,12 @@ impl Descriptor {
         Ok(Some(bytes.len()))
     }
 
-    pub fn flush(&self, cx: &Cx<'_>) -> io::Result<()> {
+    /// Writes what is buffered. `None` if there has been no room for all of it within `wait`.
+    pub fn flush(&self, cx: &Cx<'_>, wait: Duration) -> io::Result<Option<()>> {
         match self {
-            Descriptor::Host(..) => streams::flush(cx),
-            Descriptor::File(open) => open.flush(),
+            Descriptor::Host(Stream::Output, _) => streams::try_flush(cx, wait).map(|is_done| is_done.then_some(())),
+            Descriptor::Host(..) => Ok(Some(())),
+            Descriptor::File(open) => open.flush().map(Some),
         }
     }
 

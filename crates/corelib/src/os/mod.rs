@@ -13,6 +13,7 @@ mod signals;
 mod stat;
 mod streams;
 mod zone;
+pub mod terminal;
 
 use std::env;
 use std::io::{self, ErrorKind};
@@ -28,6 +29,9 @@ pub use self::signals::{act_by_default, has_signal, take_signal, watch_signal};
 pub use self::stat::*;
 pub use self::streams::{Stream, flush, is_terminal, set_error_output, set_output, set_sync, write};
 pub use self::zone::with_local_zone;
+pub use self::streams::{
+    Stream, flush, is_sync, is_terminal, set_error_output, set_output, set_sync, try_buffer, try_flush,
+};
 use crate::prelude::*;
 
 /// A path or other text of the operating system's.

@@ -48,7 +48,7 @@ pub fn take_signal(cx: &Cx<'_>) -> Option<i32> {
 pub fn act_by_default(cx: &Cx<'_>, number: i32) {
     if super::require_grant(cx).is_ok() {
         // The process is about to end, or the signal is one that does nothing.
-        let _ = super::flush(cx);
+        let _ = super::flush_all(cx);
         let _ = low_level::emulate_default_handler(number);
     }
 }

@@ -1,10 +1,18 @@
 //! The standard streams. Standard output is buffered, and flushed before anything else could be seen out of order.
 
 use std::io::{self, IsTerminal, Write};
+use std::mem;
+use std::time::Duration;
 
+use rustix::fs::FileType;
+use rustix::stdio::stdout;
+
+use super::{Descriptor, Events};
 use crate::prelude::*;
 
 const BUFFER_SIZE: usize = 16 << 10;
+/// How long the last flush waits for its reader between two looks at the clock.
+const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -28,19 +36,60 @@ struct Output {
     error_sink: Option<Box<dyn Write + Send>>,
     /// Whether every write is flushed. A terminal's are, unless the script says otherwise.
     is_sync: Option<bool>,
+    outlet: Option<Outlet>,
+}
+
+/// What the process's standard output is, as far as waiting for it goes.
+#[derive(Clone, Copy)]
+enum Outlet {
+    AlwaysReady,
+    Pipe,
+    Other,
+}
+
+impl Outlet {
+    fn find() -> Outlet {
+        match rustix::fs::fstat(stdout()).map(|stat| FileType::from_raw_mode(stat.st_mode)) {
+            Ok(FileType::Fifo) => Outlet::Pipe,
+            Ok(FileType::Socket) => Outlet::Other,
+            _ if io::stdout().is_terminal() => Outlet::Other,
+            _ => Outlet::AlwaysReady,
+        }
+    }
+
+    /// How many bytes it takes without blocking, once it takes any or `wait` is over.
+    fn room(self, wait: Duration) -> io::Result<usize> {
+        Ok(match self {
+            Outlet::AlwaysReady => usize::MAX,
+            // A pipe holds four times as much.
+            Outlet::Pipe if rustix::io::ioctl_fionread(stdout()).is_ok_and(|held| held <= BUFFER_SIZE as u64) => {
+                BUFFER_SIZE
+            }
+            _ if super::poll(&[(Descriptor::Host(Stream::Output, true), Events::OUT)], wait)?[0].is_empty() => 0,
+            _ => libc::PIPE_BUF,
+        })
+    }
 }
 
 impl Output {
-    /// Writes what is pending, and then `more`.
-    fn drain(&mut self, more: &[u8]) -> io::Result<()> {
-        let write = |to: &mut dyn Write| to.write_all(&self.pending).and_then(|()| to.write_all(more)).and(to.flush());
-        let outcome = match &mut self.sink {
-            _ if self.pending.is_empty() && more.is_empty() => Ok(()),
-            Some(sink) => write(sink),
-            None => write(&mut io::stdout().lock()),
-        };
-        self.pending.clear();
-        outcome
+    /// Writes what is pending, and returns whether it could without waiting longer than `wait` for room.
+    fn drain(&mut self, mut wait: Duration) -> io::Result<bool> {
+        while !self.pending.is_empty() {
+            let write =
+                |to: &mut dyn Write, bytes: &[u8]| to.write_all(bytes).and_then(|()| to.flush()).map(|()| bytes.len());
+            let written =
+                match &mut self.sink {
+                    Some(sink) => write(sink, &self.pending),
+                    None => self.outlet.get_or_insert_with(Outlet::find).room(mem::take(&mut wait)).and_then(|room| {
+                        write(&mut io::stdout().lock(), &self.pending[..room.min(self.pending.len())])
+                    }),
+                };
+            match written.inspect_err(|_| self.pending.clear())? {
+                0 => return Ok(false),
+                count => _ = self.pending.drain(..count),
+            }
+        }
+        Ok(true)
     }
 }
 
@@ -66,28 +115,63 @@ pub fn is_terminal(cx: &Cx<'_>, stream: Stream) -> bool {
     }
 }
 
-/// Writes to standard error if that is `stream`, and otherwise to standard output.
-pub fn write(cx: &Cx<'_>, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+/// Adds `bytes` and `ending` to standard output's buffer if they fit and may stay there, and returns whether it did.
+#[inline]
+pub fn try_buffer(cx: &Cx<'_>, bytes: &[u8], ending: &[u8]) -> bool {
     let output = &mut *cx.state::<Output>();
-    if stream == Stream::Error {
-        // A fault of standard output shows at its next write, and must not silence a report.
-        let _ = output.drain(b"");
-        return match &mut output.error_sink {
-            Some(sink) => sink.write_all(bytes).and_then(|()| sink.flush()),
-            None => io::stderr().write_all(bytes),
-        };
+    let fits = output.is_sync == Some(false) && output.pending.len() + bytes.len() + ending.len() <= BUFFER_SIZE;
+    if fits {
+        output.pending.extend_from_slice(bytes);
+        output.pending.extend_from_slice(ending);
     }
-    let is_sync = *output.is_sync.get_or_insert_with(|| output.sink.is_none() && io::stdout().is_terminal());
-    if is_sync || output.pending.len() + bytes.len() > BUFFER_SIZE {
-        return output.drain(bytes);
-    }
-    output.pending.extend_from_slice(bytes);
-    Ok(())
+    fits
 }
 
-/// Writes whatever standard output has buffered.
+/// Whether standard output is to be flushed after every write.
+pub fn is_sync(cx: &Cx<'_>) -> bool {
+    let output = &mut *cx.state::<Output>();
+    *output.is_sync.get_or_insert_with(|| output.sink.is_none() && io::stdout().is_terminal())
+}
+
+/// Buffers some of `bytes` for standard output, and says how many. `None` if there has been no room within `wait`.
+pub(super) fn write_output(cx: &Cx<'_>, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
+    let output = &mut *cx.state::<Output>();
+    if output.pending.len() + bytes.len() > BUFFER_SIZE && !output.drain(wait)? {
+        return Ok(None);
+    }
+    let count = bytes.len().min(BUFFER_SIZE);
+    output.pending.extend_from_slice(&bytes[..count]);
+    Ok(Some(count))
+}
+
+pub(super) fn write_error(cx: &Cx<'_>, bytes: &[u8]) -> io::Result<()> {
+    // A report must be neither silenced by a fault of standard output nor held up by its reader.
+    let _ = try_flush(cx, Duration::ZERO);
+    match &mut cx.state::<Output>().error_sink {
+        Some(sink) => sink.write_all(bytes).and_then(|()| sink.flush()),
+        None => io::stderr().write_all(bytes),
+    }
+}
+
+/// Writes what standard output has buffered, and returns whether there was room for all of it within `wait`.
+pub fn try_flush(cx: &Cx<'_>, wait: Duration) -> io::Result<bool> {
+    cx.state::<Output>().drain(wait)
+}
+
+/// Writes what standard output has buffered, for when no script is running. Once time is up, it gives up on a reader
+/// that takes nothing.
 pub fn flush(cx: &Cx<'_>) -> io::Result<()> {
-    cx.state::<Output>().drain(b"")
+    let is_late =
+        || matches!(cx.halted(), Some(Halt::Timeout | Halt::Interrupted)) || cx.time_left() == Some(Duration::ZERO);
+    loop {
+        let before = cx.state::<Output>().pending.len();
+        if try_flush(cx, PATIENCE)? {
+            return Ok(());
+        }
+        if is_late() && cx.state::<Output>().pending.len() == before {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+    }
 }
 
 /// Whether scripts may use the process's own descriptor for `stream`.

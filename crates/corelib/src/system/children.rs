@@ -1,6 +1,7 @@
 //! Other programs: starting them, waiting for them and signalling them. `spawn.rb` reads the arguments.
 
 use std::io;
+use std::time::Duration;
 
 use crate::io::failure::{OrRaise, errno};
 use crate::io::stream::Io;
@@ -95,7 +96,7 @@ fn launch<'s>(
         let source = given(Some(source)).map(|source| descriptor_for(cx, number, source)).transpose()?;
         launch.descriptors.push((number, source));
     }
-    os::flush_all(cx).or_raise(cx, "")?;
+    flush_everything(cx)?;
     let outcome = match replaces {
         Some(_) => children::exec(cx, &launch).map(|()| 0),
         None => children::spawn(cx, &launch),
@@ -105,6 +106,12 @@ fn launch<'s>(
         (outcome @ Err(_), Some(folder)) if os::metadata(cx, folder).is_err() => outcome.or_raise(cx, folder),
         (outcome, _) => outcome.or_raise(cx, &launch.program),
     }
+}
+
+/// Lets a child see, and write after, all that has been written.
+fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
+    wait::until(cx, |cx, slice| os::try_flush(cx, slice).or_raise(cx, "").map(|is_done| is_done.then_some(())))?;
+    os::flush_all(cx).or_raise(cx, "")
 }
 
 fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result<os::Descriptor> {
@@ -152,7 +159,7 @@ pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
 /// `Process.__signal(number, pid) -> nil`
 fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, Int(number): Int, Int(target): Int) -> Result<()> {
     // The signal may end this very process.
-    os::flush_all(cx).or_raise(cx, "")?;
+    os::try_flush(cx, Duration::ZERO).or_raise(cx, "")?;
     children::kill(cx, target, number).or_raise(cx, "")?;
     super::signal::deliver(cx)
 }

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[constant!("ENV", |cx| create(cx))]);
 
-/// A row for a method that only reads, and so is the same as that of a Hash of the variables.
+/// A row for a method that only reads or deletes, and is the same as that of a Hash of the variables.
 macro_rules! as_hash {
     ($name:expr) => {{
         fn forward<'s>(
@@ -15,9 +15,7 @@ macro_rules! as_hash {
             rest: Rest<'s>,
             block: Option<Block<'s>>,
         ) -> Result<Value<'s>> {
-            let pairs = to_hash(cx, this)?.value();
-            let result = cx.invoke(pairs, $name, Call::new(&rest).block(block))?;
-            Ok(if result == pairs && $name != sym!("to_h") { this } else { result })
+            through_hash(cx, this, $name, Call::new(&rest).block(block))
         }
         MethodRow::native($name, |cx, window| Signature::call(forward, cx, window), -1)
     }};
@@ -58,8 +56,56 @@ static METHODS: &[MethodRow] = &[
     as_hash!(sym!("key")),
     as_hash!(sym!("value?")),
     as_hash!(sym!("invert")),
+    as_hash!(sym!("has_value?")),
+    as_hash!(sym!("assoc")),
+    as_hash!(sym!("rassoc")),
+    as_hash!(sym!("to_a")),
     as_hash!(sym!("inspect")),
+    as_hash!(sym!("delete_if")),
+    as_hash!(sym!("reject!")),
+    as_hash!(sym!("keep_if")),
+    as_hash!(sym!("select!")),
+    as_hash!(sym!("filter!")),
+    as_hash!(sym!("shift")),
+    method!("rehash", rehash),
+    method!("freeze", freeze),
+    method!("dup", copy),
+    method!("clone", copy),
 ];
+
+/// Calls `name` on a Hash of the variables, and then deletes those that it has.
+fn through_hash<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, call: Call<'_>) -> Result<Value<'s>> {
+    let pairs = to_hash(cx, this)?;
+    let names: Vec<_> = pairs.entries(cx).map(|(name, _)| cx.keep(name)).collect();
+    let result = cx.invoke(pairs, name, call)?;
+    if cx.is_a(result, class::ENUMERATOR) {
+        let size = cx
+            .call(this, sym!("method"), &[sym!("size").into()])
+            .and_then(|size| cx.call(size, sym!("to_proc"), &[]))?;
+        return cx.invoke(this, sym!("enum_for"), Call::new(&[name.into()]).block(size.as_proc().map(Proc::block)));
+    }
+    for name in names {
+        if pairs.get(cx, name)?.is_none() {
+            delete(cx, this, name, None)?;
+        }
+    }
+    Ok(if result == pairs.value() && name != sym!("to_h") { this } else { result })
+}
+
+/// `ENV.rehash -> nil`
+fn rehash<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
+    Ok(())
+}
+
+/// `ENV.freeze`, which raises.
+fn freeze<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
+    Err(cx.type_error("ENV cannot be frozen"))
+}
+
+/// `ENV.dup` and `ENV.clone`, which raise.
+fn copy<'s>(cx: &mut Cx<'s>, _: Value<'s>, _: Keywords<'s>) -> Result<()> {
+    Err(cx.type_error("Cannot dup ENV, use ENV.to_h to get a copy of ENV as a hash"))
+}
 
 fn create<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
     let env = cx.allocate(cx.module(class::OBJECT))?;

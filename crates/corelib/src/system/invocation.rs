@@ -134,7 +134,7 @@ fn set_warnings(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
         Verbosity::All => cx.store_global(sym!("$VERBOSE"), Value::TRUE),
     }
     if invocation.is_debugging {
-        cx.store_global(sym!("$DEBUG"), Value::TRUE);
+        [sym!("$DEBUG"), sym!("$VERBOSE")].into_iter().for_each(|global| cx.store_global(global, Value::TRUE));
     }
     for (category, is_on) in &invocation.warnings {
         let arguments = [cx.intern(category.as_bytes())?.into(), (*is_on).into()];

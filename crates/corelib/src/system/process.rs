@@ -9,6 +9,8 @@ use crate::prelude::*;
 
 /// The version of Ruby whose language and core classes are followed.
 const RUBY_VERSION: &str = "4.0.0";
+/// When that version came out.
+const RUBY_RELEASE_DATE: &str = "2025-12-25";
 const ENGINE_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
@@ -20,6 +22,11 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         constant!("RUBY_PLATFORM", |cx| frozen_text(cx, &platform())),
         constant!("RUBY_DESCRIPTION", |cx| frozen_text(cx, &description())),
         constant!("RUBY_PATCHLEVEL", |cx| cx.integer(0)),
+        constant!("RUBY_RELEASE_DATE", |cx| frozen_text(cx, RUBY_RELEASE_DATE)),
+        constant!("RUBY_REVISION", |cx| frozen_text(cx, ENGINE_VERSION)),
+        constant!("RUBY_COPYRIGHT", |cx| frozen_text(cx, "inlay - Copyright (C) 2026 The Inlay developers")),
+        ConstantRow::autoload(sym!("Ruby"), "inlay/ruby"),
+        ConstantRow::autoload(sym!("RbConfig"), "rbconfig"),
     ])
     .globals(&[
         GlobalRow::new(sym!("$*")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
@@ -32,6 +39,7 @@ pub static METHODS: Topic = Topic::new(
     class::PROCESS,
     &[
         method!("pid", pid).module_function(),
+        method!("argv0", program_name).module_function(),
         method!("exit", exit).singleton(),
         method!("exit!", exit_at_once).singleton(),
         method!("abort", abort).singleton(),
@@ -59,6 +67,11 @@ pub fn description() -> String {
 /// `Process.pid -> Integer`
 fn pid<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
     Ok(os::process_id().into())
+}
+
+/// `Process.argv0 -> String`, whatever `$0` has been set to.
+fn program_name<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
+    Ok(cx.registered(sym!("%argv0")))
 }
 
 fn status_code(cx: &mut Cx<'_>, status: Value<'_>) -> Result<i32> {

@@ -76,20 +76,12 @@ impl Search<'_> {
         places.dedup();
         for (name, kind) in self.candidates(cx, folder, parts, &places) {
             let (path, mut next, mut is_match) = ([folder, &name].concat(), Vec::new(), false);
-            for &place in &places {
-                let fits = match &parts[place] {
-                    Part::Name(wanted) => *wanted == name,
-                    _ if matches!(&name[..], b"" | b"..") => false,
-                    Part::Wildcard(pattern) => (is_literal || name != b".") && matches_name(pattern, &name, self.flags),
-                    Part::Folders => {
-                        let descends =
-                            name != b"." && matches_name(b"*", &name, self.flags) && self.is_folder(cx, &path, kind);
-                        next.extend(descends.then_some(place));
-                        continue;
-                    }
-                };
-                is_match |= fits && place + 1 == parts.len();
-                next.extend((fits && place + 1 < parts.len()).then_some(place + 1));
+            for &place in places.iter().filter(|&&place| self.fits(parts, place, &name, is_literal)) {
+                match parts[place] {
+                    Part::Folders => next.extend(self.is_folder(cx, &path, kind).then_some(place)),
+                    _ if place + 1 == parts.len() => is_match = true,
+                    _ => next.push(place + 1),
+                }
             }
             let exists = |cx: &Cx<'_>| kind.is_some() || os::stat(cx, &self.locate(&path), Links::Keep).is_ok();
             if is_match && !(path.is_empty() && self.base.is_empty()) && exists(cx) {
@@ -100,6 +92,19 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the part at `place` takes `name`.
+    fn fits(&self, parts: &[Part], place: usize, name: &[u8], is_literal: bool) -> bool {
+        let follows_folders = place > 0 && parts[place - 1] == Part::Folders;
+        match (&parts[place], name) {
+            (_, b"..") if follows_folders => false,
+            (_, b".") if follows_folders && !(is_literal && self.flags.has(Flags::DOT_MATCH)) => false,
+            (Part::Name(wanted), _) => wanted == name,
+            (_, b"" | b"..") | (Part::Folders, b".") => false,
+            (Part::Wildcard(pattern), _) => (is_literal || name != b".") && matches_name(pattern, name, self.flags),
+            (Part::Folders, _) => matches_name(b"*", name, self.flags),
+        }
     }
 
     /// The names to try in `folder`, sorted. One that the pattern spells out, and that was not listed, has no kind.

@@ -5,10 +5,10 @@ mod pattern;
 
 pub use self::pattern::Flags;
 use self::pattern::{any_expansion, matches_path};
+use super::codec::transcode;
 use super::failure::OrRaise;
 use super::file::change::Bits;
 use super::file::stat::Subject;
-use super::mode::transcode;
 use super::path::{PathName, home_of, path_string};
 use super::{Int, given};
 use crate::prelude::*;

@@ -4,8 +4,9 @@ mod read;
 mod write;
 
 use crate::encoding;
+use crate::io::codec::byte_order_mark;
 use crate::io::failure::{errno, io_error};
-use crate::io::mode::{Mode, byte_order_mark};
+use crate::io::mode::Mode;
 use crate::io::print::WRITING;
 use crate::io::{Int, given};
 use crate::prelude::*;
@@ -15,7 +16,6 @@ const STRING_FIELD: usize = 0;
 const ORIGINAL_FIELD: usize = 1;
 
 static METHODS: &[MethodRow] = &[
-    method!("open", crate::io::open::open).singleton(),
     method!("initialize", initialize).private(),
     method!("initialize_copy", initialize_copy).private(),
     method!("reopen", reopen),
@@ -313,8 +313,8 @@ fn set_encoding<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, external: Value<'s>, _:
 /// `set_encoding_by_bom -> Encoding or nil`
 fn set_encoding_by_mark<'s>(cx: &mut Cx<'s>, this: StringIo<'s>) -> Result<Option<Value<'s>>> {
     cx.check_frozen(this.own)?;
-    let start: Vec<u8> = this.string(cx)?.bytes(cx).iter().skip(this.state(cx).position).copied().take(4).collect();
-    let Some((encoding, length)) = byte_order_mark(cx, &start)?.filter(|_| this.access(cx).reads) else {
+    let rest = this.string(cx)?.bytes(cx).get(this.state(cx).position..).unwrap_or_default();
+    let Some((encoding, length)) = byte_order_mark(rest).filter(|_| this.access(cx).reads) else {
         return Ok(None);
     };
     let state = this.state_mut(cx);

@@ -1,8 +1,8 @@
 //! Changing a StringIO's string.
 
 use super::StringIo;
+use crate::io::codec::transcode;
 use crate::io::failure::errno;
-use crate::io::mode::transcode;
 use crate::io::reader::{bytes_to_unget, character_to_unget};
 use crate::prelude::*;
 
