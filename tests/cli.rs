@@ -126,3 +126,26 @@ fn a_limit_ends_the_run_with_status_3_and_names_the_line() {
 fn the_sandbox_grants_nothing() {
     assert_eq!(inlay(&["--sandbox", "-e", "p ENV.size, File.exist?('Cargo.toml')"]).out, "0\nfalse\n");
 }
+
+#[test]
+fn time_ends_a_wait_for_input_or_for_room_to_print() {
+    for source in ["gets", "loop { puts 'x' * 99 }"] {
+        let mut command = std::process::Command::new(INLAY);
+        command.args(["--timeout", "0.2", "-e", source]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let _open_input = child.stdin.take();
+        assert_eq!(child.wait().unwrap().code(), Some(3), "{source}");
+    }
+}
+
+#[test]
+fn a_write_that_fails_is_reported_even_if_its_file_was_never_closed() {
+    let folder = tempfile::tempdir().unwrap();
+    for ending in ["; nil", "; GC.start", ".close"] {
+        let source = format!("def note = File.open('big', 'w') << 'x' * 2000; note{ending}");
+        let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" -e \"$1\"";
+        let output = Command::new("sh").args(["-c", script, INLAY, &source]).current_dir(&folder).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{ending}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("File too large"), "{ending}");
+    }
+}

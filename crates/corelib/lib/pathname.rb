@@ -208,7 +208,7 @@ class Pathname
   end
 
   def concatenate(head, tail)
-    head = head.sub(%r{(?<=[^/])/+\z}, "") if tail.empty?
+    head = head.sub(%r{(?<=[^/])/+\z}, "")
     return head.empty? ? "." : head if tail.empty?
 
     head.empty? || head.end_with?("/") ? head + tail : "#{head}/#{tail}"
@@ -216,7 +216,7 @@ class Pathname
 
   # The paths from the shortest start of this one to itself.
   def lineage
-    paths = @path.empty? ? [] : [self]
+    paths = [self]
     rest = @path
     while (rest, name = without_last_name(rest)) && name && !rest.empty?
       paths.unshift(like(concatenate(rest, "")))

@@ -12,8 +12,8 @@ mod grants;
 mod signals;
 mod stat;
 mod streams;
-mod zone;
 pub mod terminal;
+mod zone;
 
 use std::env;
 use std::io::{self, ErrorKind};
@@ -27,11 +27,10 @@ pub use self::files::*;
 pub use self::grants::{Folder, Grants, Links, Right, grant, grant_everything, is_unconfined};
 pub use self::signals::{act_by_default, has_signal, take_signal, watch_signal};
 pub use self::stat::*;
-pub use self::streams::{Stream, flush, is_terminal, set_error_output, set_output, set_sync, write};
-pub use self::zone::with_local_zone;
 pub use self::streams::{
     Stream, flush, is_sync, is_terminal, set_error_output, set_output, set_sync, try_buffer, try_flush,
 };
+pub use self::zone::with_local_zone;
 use crate::prelude::*;
 
 /// A path or other text of the operating system's.

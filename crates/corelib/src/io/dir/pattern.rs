@@ -28,15 +28,12 @@ impl Flags {
         }
     }
 
-    /// The character, and its other cases if they count as the same.
-    fn spellings(self, character: u32) -> [u32; 3] {
-        let letter = char::from_u32(character).filter(|_| self.has(Flags::CASE_FOLD));
-        let cases = [
-            letter.and_then(|letter| letter.to_lowercase().next()),
-            letter.and_then(|letter| letter.to_uppercase().next()),
-        ];
-        let [lower, upper] = cases.map(|case| case.map_or(character, u32::from));
-        [character, lower, upper]
+    /// The character, and its other case if that counts as the same, which it only can in ASCII.
+    fn spellings(self, character: u32) -> [u32; 2] {
+        match u8::try_from(character) {
+            Ok(byte) if self.has(Flags::CASE_FOLD) && byte.is_ascii_alphabetic() => [character, character ^ 0x20],
+            _ => [character; 2],
+        }
     }
 
     /// `text` without the backslashes that escape.

@@ -1,0 +1,131 @@
+//! The options that the command shares with `ruby`, and where it finds libraries.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use assert_cmd::Command;
+use tempfile::TempDir;
+
+/// A folder to run the command in, with nothing of the tester's environment.
+struct Place(TempDir);
+
+impl Place {
+    fn with(files: &[(&str, &str)]) -> Place {
+        let place = Place(tempfile::tempdir().unwrap());
+        for (name, text) in files {
+            let path = place.0.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(&path, text).unwrap();
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        place
+    }
+
+    /// Standard output, and then standard error.
+    fn run(&self, variables: &[(&str, &str)], arguments: &[&str], input: &str) -> String {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_inlay"));
+        command.current_dir(self.0.path()).env_clear().env("PATH", "nowhere").envs(variables.iter().copied());
+        let output = command.args(arguments).write_stdin(input).timeout(Duration::from_secs(120)).output().unwrap();
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn filters_read_their_input_by_lines() {
+    let table: [(&[&str], &str); 9] = [
+        (&["-ne", "print if /c/"], "c:d e\n"),
+        (&["-pe", "$_.upcase!"], "A:B\n\nC:D E\n"),
+        (&["-pe", "gsub(/(.):/) { $1 * 2 }"], "aab\n\nccd e\n"),
+        (&["-lane", "print $F.last"], "a:b\n\ne\n"),
+        (&["-F:", "-a", "-n", "-e", "p $F[0]"], "\"a\"\n\"\\n\"\n\"c\"\n"),
+        (&["-ne", "BEGIN { n = 0 }; n += $.; END { p n }"], "6\n"),
+        (&["-ne", "print if 2..3"], "\nc:d e\n"),
+        (&["-00", "-ne", "p $_"], "\"a:b\\n\\n\"\n\"c:d e\\n\"\n"),
+        (&["-0777ne", "p $_.size"], "11\n"),
+    ];
+    for (arguments, expected) in table {
+        assert_eq!(Place::with(&[]).run(&[], arguments, "a:b\n\nc:d e\n"), expected, "{arguments:?}");
+    }
+}
+
+#[test]
+fn editing_in_place_keeps_a_copy_and_survives_a_failure() {
+    let place = Place::with(&[("a", "one\ntwo\n"), ("b", "three\n")]);
+    assert_eq!(place.run(&[], &["-pi.old", "-e", "$_.upcase!", "a", "b"], ""), "");
+    assert_eq!(["a", "b", "a.old"].map(|name| place.read(name)), ["ONE\nTWO\n", "THREE\n", "one\ntwo\n"]);
+    assert!(place.run(&[], &["-pi", "-e", "raise if $. == 2", "a"], "").contains("RuntimeError"));
+    assert_eq!(place.read("a"), "ONE\nTWO\n");
+    assert_eq!(fs::read_dir(place.0.path()).unwrap().count(), 4);
+}
+
+#[test]
+fn switches_set_what_ruby_sets() {
+    let table: [(&[&str], &str, &str); 8] = [
+        (&["-w"], "$VERBOSE, Warning[:deprecated]", "[true, true]"),
+        (&["-W0"], "$VERBOSE, $-W", "[nil, 0]"),
+        (&["-W:no-experimental", "-W:deprecated"], "Warning[:experimental], Warning[:deprecated]", "[false, true]"),
+        (&["--enable=frozen-string-literal", "--disable-gems"], "'a'.frozen?, eval('%(a)').frozen?", "[true, true]"),
+        (&["--enable", "all", "--disable-frozen-string-literal"], "'a'.frozen?", "[false]"),
+        (
+            &["-E", "binary:utf-8"],
+            "Encoding.default_external.name, Encoding.default_internal.name",
+            r#"["ASCII-8BIT", "UTF-8"]"#,
+        ),
+        (&["-Cinner"], "Dir.children('.')", r#"["file"]"#),
+        (&["--timeout", "100", "-d"], "$DEBUG", "[true]"),
+    ];
+    let place = Place::with(&[("inner/file", "")]);
+    for (switches, values, expected) in table {
+        let source = format!("p [{values}]");
+        assert_eq!(place.run(&[], &[switches, &["-e", &source]].concat(), "").trim_end(), expected, "{switches:?}");
+    }
+    assert_eq!(
+        place.run(&[], &["-se", "p [$a, $b_c, ARGV]", "--", "-a", "-b-c=1", "x"], ""),
+        "[true, \"1\", [\"x\"]]\n"
+    );
+    assert!(place.run(&[], &["-Z"], "").contains("invalid option -Z"));
+}
+
+#[test]
+fn options_also_come_from_the_first_line_and_the_environment() {
+    let place = Place::with(&[
+        ("filter", "#!/usr/bin/env -S inlay -pl\n$_.reverse!"),
+        ("letter", "Dear reader,\n#!ruby -w\np $VERBOSE, __LINE__, DATA.read\n__END__\nbye"),
+        ("first/a.rb", "print 1"),
+        ("second/a.rb", "print 2"),
+        ("second/b.rb", "print 3"),
+    ]);
+    assert_eq!(place.run(&[], &["filter"], "ab\n"), "ba\n");
+    assert_eq!(place.run(&[], &["-x", "letter"], ""), "true\n3\n\"bye\"\n");
+    assert_eq!(place.run(&[], &[], "print DATA.read\n__END__\nrest"), "rest");
+    let variables = [("RUBYOPT", "-w -rb"), ("RUBYLIB", "second")];
+    assert_eq!(place.run(&variables, &["-Ifirst", "-ra", "-W1", "-e", "p $VERBOSE"], ""), "13false\n");
+    assert_eq!(place.run(&variables, &["--sandbox", "-e", "p $VERBOSE, $:"], ""), "false\n[]\n");
+    assert!(place.run(&[("RUBYOPT", "-e1")], &["-e", ""], "").contains("invalid switch in RUBYOPT: -e"));
+}
+
+#[test]
+fn a_missing_library_comes_from_an_installed_ruby_or_says_how_to() {
+    let place = Place::with(&[
+        ("ruby/bin/ruby", ""),
+        ("ruby/lib/ruby/4.0.0/extra.rb", "print 'standard '"),
+        ("ruby/lib/ruby/4.0.0/stringio.rb", "print 'not the built-in one'"),
+        ("ruby/lib/ruby/gems/4.0.0/gems/gem-1.9.0/lib/gem.rb", "print 'old'"),
+        ("ruby/lib/ruby/gems/4.0.0/gems/gem-1.10.0/lib/gem.rb", "print 'gem'"),
+        ("shims/ruby", "#!/bin/sh\nprintf %s \"$PWD/ruby/lib/ruby/4.0.0\""),
+        ("own/extra.rb", "print 'own '"),
+    ]);
+    let needs = ["-rstringio", "-rextra", "-rextra", "-e", "require 'gem'"];
+    for folder in ["ruby/bin", "shims"] {
+        assert_eq!(place.run(&[("PATH", folder)], &needs, ""), "standard gem");
+    }
+    assert_eq!(place.run(&[], &[&["--stdlib", "ruby/lib/ruby/4.0.0", "-Iown"], &needs[..]].concat(), ""), "own gem");
+    assert!(place.run(&[("PATH", "ruby/bin")], &["--sandbox", "-rextra", "-e", ""], "").contains("LoadError"));
+    assert!(place.run(&[], &needs, "").contains("cannot load such file -- extra (add its folder with -I"));
+    assert!(place.run(&[], &["-rsocket", "-e", ""], "").contains("-- socket (it is a C extension"));
+}
