@@ -29,6 +29,8 @@ class Date
 
   class Error < ArgumentError; end
 
+  autoload :Infinity, "date/infinity"
+
   attr_reader :jd, :year, :month, :day
   alias mon month
   alias mday day
@@ -49,7 +51,7 @@ class Date
   def start = @start.to_f
   def julian? = @jd < @start
   def gregorian? = !julian?
-  def leap? = gregorian? ? Date.leap?(@year) : Calendar.civil(Calendar.day_number(@year, 3, 1, @start) - 1, @start)[2] == 29
+  def leap? = gregorian? ? Date.leap?(@year) : !Calendar.from_civil(@year, 2, 29, @start).nil?
   def infinite? = false
 
   def new_start(start = ITALY) = self.class.allocate.place(@jd, @clock, @offset, Calendar.reform(start))

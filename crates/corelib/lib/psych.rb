@@ -1,6 +1,11 @@
 # frozen_string_literal: true
 
-require "psych/native"
+begin
+  require "psych/native"
+rescue LoadError
+  raise LoadError, "cannot load such file -- psych (Inlay was built without its yaml feature)"
+end
+
 require "date"
 require "psych/nodes"
 require "psych/handlers"
@@ -15,7 +20,7 @@ module Psych
   private_constant :Native
 
   class Exception < ::RuntimeError; end
-  class BadAlias < Exception; end
+  class BadAlias < Psych::Exception; end
 
   class AliasesNotEnabled < BadAlias
     def initialize
@@ -27,11 +32,11 @@ module Psych
     def initialize(anchor) = super("An alias referenced an unknown anchor: #{anchor}")
   end
 
-  class DisallowedClass < Exception
+  class DisallowedClass < Psych::Exception
     def initialize(action, name) = super("Tried to #{action} unspecified class: #{name}")
   end
 
-  class SyntaxError < Exception
+  class SyntaxError < Psych::Exception
     attr_reader :file, :line, :column, :offset, :problem, :context
 
     def initialize(file, line, column, offset, problem, context)
@@ -103,7 +108,8 @@ module Psych
     end
 
     def safe_load_stream(yaml, filename: nil, **options, &block)
-      objects = parse_stream(yaml, filename: filename).children.map { |document| safe_visitor(**options).accept(document) }
+      documents = parse_stream(yaml, filename: filename).children
+      objects = documents.map { |document| safe_visitor(**options).accept(document) }
       block ? objects.each(&block) && nil : objects
     end
 
@@ -121,7 +127,7 @@ module Psych
       domain_types["tag:#{name}"] = domain_types["tag:#{domain}:#{name}"] = ["tag:#{domain}:#{name}", block]
     end
 
-    def add_builtin_type(name, &block) = domain_types["tag:yaml.org,2002:#{name}"] = ["tag:yaml.org,2002:#{name}", block]
+    def add_builtin_type(name, &block) = "tag:yaml.org,2002:#{name}".then { |tag| domain_types[tag] = [tag, block] }
     def remove_type(tag) = domain_types.delete(tag)
 
     private

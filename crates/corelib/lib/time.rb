@@ -100,7 +100,10 @@ class Time
       return Reading.from_seconds(self, found) if found[:seconds]
 
       found[:year] = yield found[:year] if found[:year] && block_given?
-      found.update(Date.strptime(text, format).then { { year: _1.year, mon: _1.mon, mday: _1.day } }) if Reading.by_week?(found)
+      if Reading.by_week?(found)
+        date = Date.strptime(text, format)
+        found.update(year: date.year, mon: date.month, mday: date.day)
+      end
       Reading.time(self, text, found, now)
     end
 

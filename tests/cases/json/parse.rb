@@ -13,8 +13,9 @@ p JSON.parse("/* note */ [1, // rest\n 2]"), JSON.parse('"é"'.b), JSON.parse(%(
 ["", "[1 2]", "[1,]", "{a:1}", '{"a" 1}', '{"a":1,}', "nul", "NaN", "01", "1.", '"abc', %("a\tb"), '"\x"', '"\u12"',
  '"\ud800"', "\u{FEFF}{}", "/* a", "[1] x", "[\n  1,\n  oops]"].each { |text| show { JSON.parse(text) } }
 
-rows = JSON.generate(Array.new(300) { |index| { "id" => index, "k#{index}" => nil } })
+rows = JSON.generate(Array.new(1300) { |index| { "id" => index, "k#{index}" => nil } })
 p JSON.parse(rows).last(2), JSON.parse(rows, symbolize_names: true).first(2)
+p JSON.parse(JSON.parse(rows).reduce(:update).to_json).then { [_1.size, _1.keys.last] }
 p JSON.parse('{"a":["b"]}', freeze: true).then { [_1.frozen?, _1["a"].frozen?, _1["a"][0].frozen?] }
 p JSON.parse("[NaN, -Infinity,]", allow_nan: true, allow_trailing_comma: true), JSON.parse("0.10", decimal_class: String)
 show { JSON.parse('{"a":1,"a":2}', allow_duplicate_key: false) }

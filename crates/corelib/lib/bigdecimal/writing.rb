@@ -12,7 +12,7 @@ class BigDecimal
 
   alias inspect to_s
 
-  def _dump(_depth = nil) = "#{stored_digits}:#{self}"
+  def _dump(_depth = nil) = "#{stored_digits}:#{self}".b
   def split = [@sign <=> 0, finite? ? @digits.abs.to_s : abs.to_s, 10, exponent]
 
   private

@@ -2,7 +2,8 @@
 
 class Date
   # Converts between Julian day numbers and dates, given the day of reform. Years are counted from March, which puts
-  # the leap day last. A `from_` method gives nil for a date that does not exist, and counts negative fields from the end.
+  # the leap day last. A `from_` method gives nil for a date that does not exist, and counts negative fields from
+  # the end.
   module Calendar
     # A number of days after which both calendars and the week repeat.
     PERIOD = 213_447_717
@@ -51,7 +52,7 @@ class Date
         month += 13 if month < 0
         return if month < 1 || month > 12
 
-        number = day < 0 ? month_start(year + (month / 12), (month % 12) + 1, start) + day : day_number(year, month, day, start)
+        number = day < 0 ? month_after(year, month, start) + day : day_number(year, month, day, start)
         found_year, found_month, found_day = civil(number, start)
         number if found_year == year && found_month == month && (day < 0 || found_day == day)
       end
@@ -84,7 +85,9 @@ class Date
         number >= start && day_number(year, month, 1, GREGORIAN) < start ? start : number
       end
 
+      def month_after(year, month, start) = month_start(year + (month / 12), (month % 12) + 1, start)
       def year_start(year, start) = month_start(year, 1, start)
+      def year_length(year, start) = year_start(year + 1, start) - year_start(year, start)
 
       # The Monday of the first week in ISO 8601.
       def first_monday(year, start) = (year_start(year, start) + 3).then { |fourth| fourth - (fourth % 7) }

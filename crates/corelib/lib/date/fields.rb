@@ -5,9 +5,10 @@ class Date
   class Fields
     # The ways to name a day. The one that explains the most fields is taken, and of equals the earliest.
     WAYS = {
-      clock: [], ordinal: %i[year yday], civil: %i[year mon mday], commercial: %i[cwyear cweek cwday], weekday: %i[wday],
-      sunday_week: %i[year wnum0 wday], monday_week: %i[year wnum1 wday], commercial_by_wday: %i[cwyear cweek wday],
-      sunday_week_by_cwday: %i[year wnum0 cwday], monday_week_by_cwday: %i[year wnum1 cwday]
+      clock: [], ordinal: %i[year yday], civil: %i[year mon mday], commercial: %i[cwyear cweek cwday],
+      weekday: %i[wday], sunday_week: %i[year wnum0 wday], monday_week: %i[year wnum1 wday],
+      commercial_by_wday: %i[cwyear cweek wday], sunday_week_by_cwday: %i[year wnum0 cwday],
+      monday_week_by_cwday: %i[year wnum1 cwday]
     }.freeze
 
     def initialize(found, start)
@@ -19,6 +20,9 @@ class Date
 
     def day_number(or_today: false)
       return @found[:jd] if @found[:jd]
+
+      year, month, day = @found.values_at(:year, :mon, :mday)
+      return Arguments.valid(as_given || Calendar.from_civil(year, month, day, @start)) if year && month && day
 
       way, names = WAYS.max_by { |_, candidates| candidates.count { |name| @found[name] } }
       has_clock = @found[:hour] || @found[:min] || @found[:sec]
@@ -67,7 +71,8 @@ class Date
       when :weekday then today.jd - today.wday + first
       when :commercial, :commercial_by_wday
         Calendar.from_commercial(first, second || 1, @found[:cwday] || (weekday ? weekday.nonzero? || 7 : 1), @start)
-      when :sunday_week, :sunday_week_by_cwday then Calendar.from_week_number(first, second || 0, weekday || 0, 0, @start)
+      when :sunday_week, :sunday_week_by_cwday
+        Calendar.from_week_number(first, second || 0, weekday || 0, 0, @start)
       else Calendar.from_week_number(first, second || 0, weekday || 1, 1, @start)
       end
     end

@@ -25,7 +25,8 @@ class Date
   def inspect
     number, clock = instant.divmod(DAY)
     seconds, nanoseconds = clock.divmod(SECOND)
-    text = "#<#{self.class}: #{self} ((#{number}j,#{seconds}s,#{nanoseconds.inspect}n),#{format("%+ds,%.0fj", @offset, start)})>"
+    parts = format("(%dj,%ds,%pn),%+ds,%.0fj", number, seconds, nanoseconds, @offset, start)
+    text = "#<#{self.class}: #{self} (#{parts})>"
     text.ascii_only? ? text.force_encoding(Encoding::US_ASCII) : text
   end
 
@@ -36,10 +37,13 @@ class Date
   private
 
   def formatted(format)
-    first = Calendar.year_start(@year, @start)
+    format = Text.checked(format, nil)
     seconds, nanoseconds = @clock.divmod(SECOND)
-    fields = [@month, @day, @jd - first + 1, wday, seconds, @offset,
-              first - Calendar.year_start(@year - 1, @start), Calendar.year_start(@year + 1, @start) - first]
+    fields = [@month, @day, wday, seconds, @offset]
+    # These take longer to find than all the rest, and few formats show them.
+    if format.b.count("GgjUVW").positive?
+      fields.push(yday, Calendar.year_length(@year - 1, @start), Calendar.year_length(@year, @start))
+    end
     Native.format(format, @year, ((@jd - EPOCH) * 86_400) + seconds - @offset, nanoseconds, fields)
   end
 end

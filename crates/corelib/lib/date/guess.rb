@@ -8,9 +8,6 @@ class Date
     ERA = /\b(?:c\.e\.|b\.c\.e\.|a\.d\.|b\.c\.|(?:ce|bce|ad|bc)(?![a-z]))/i
     MONTH = /(?<month>#{Text::MONTH})/i
     MERIDIAN = /(?<meridian>[ap])(?:m\b|\.m\.)/i
-    ZONE = /
-      (?:gmt|utc?)?[-+]\d+(?:[,.:]\d+(?::\d+)?)? | [a-z.\s]+(?:standard|daylight)\stime\b | [a-z]+(?:\sdst)?\b
-    /ix
     CLOCK = /
       (?<!\d)(?<hour>\d+)
       (?:
@@ -19,7 +16,7 @@ class Date
         (?:\s*#{MERIDIAN})?
         | \s*#{MERIDIAN}
       )
-      (?:\s*(?<zone>#{ZONE}))?
+      (?:\s*(?<zone>#{Text::ZONE}))?
     /ix
 
     # The forms of three parts, whose order `assign` may yet correct.
@@ -136,8 +133,10 @@ class Date
     def digits(match)
       date, clock, fraction = match.values_at(:date, :clock, :fraction)
       fraction && !clock ? from_right(date, %i[sec min hour mday mon]) : from_left(date, run_for(date, match[:sign]))
-      if clock
-        fraction ? from_right(clock, %i[sec min hour]) : clock.size.even? && from_left(clock, { hour: 2, min: 2, sec: 2 })
+      if clock && fraction
+        from_right(clock, %i[sec min hour])
+      elsif clock&.size&.even?
+        from_left(clock, { hour: 2, min: 2, sec: 2 })
       end
       @found[:year] = -@found[:year] if @found[:year] && match[:sign].end_with?("-")
       @found[:sec_fraction] = Text.fraction(fraction) if fraction

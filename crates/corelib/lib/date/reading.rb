@@ -8,6 +8,9 @@ class Date
   module Text
     MONTH = ABBR_MONTHNAMES.compact.join("|").freeze
     WEEKDAY = ABBR_DAYNAMES.join("|").freeze
+    ZONE = /
+      (?:gmt|utc?)?[-+]\d+(?:[,.:]\d+(?::\d+)?)? | [a-z.\s]{1,40}(?:standard|daylight)\s+time\b | [a-z]+(?:\s+dst)?\b
+    /ix
 
     module_function
 
@@ -36,7 +39,12 @@ class Date
   private_constant :Text, :Fields, :Guess, :Standards, :Template
 
   class << self
-    def _parse(text, complete = true, limit: 128) = Guess.new(Text.checked(text, limit)).fields(complete)
+    def _parse(text, complete = true, limit: 128)
+      text = Text.checked(text, limit)
+      return Guess.new(text).fields(complete) unless text.match?(/\A\d{4}-\d\d-\d\d\z/)
+
+      { year: text.to_i, mon: text[5, 2].to_i, mday: text[8, 2].to_i }
+    end
 
     def parse(text = "-4712-01-01", complete = true, start = ITALY, limit: 128)
       from_fields(_parse(text, complete, limit: limit), start)

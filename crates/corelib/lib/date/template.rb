@@ -17,14 +17,14 @@ class Date
     NUMBERS = {
       "d" => [:mday, padded, 1..31], "e" => [:mday, padded, 1..31], "H" => [:hour, padded, 0..24],
       "k" => [:hour, padded, 0..24], "I" => [:hour, padded, 1..12], "l" => [:hour, padded, 1..12],
-      "j" => [:yday, /\d{1,3}/, 1..366], "M" => [:min, two, 0..59], "m" => [:mon, two, 1..12], "S" => [:sec, two, 0..60],
-      "U" => [:wnum0, padded, 0..53], "W" => [:wnum1, padded, 0..53], "V" => [:cweek, two, 1..53],
-      "u" => [:cwday, /\d/, 1..7], "w" => [:wday, /\d/, 0..6], "y" => [:year, two, 0..99], "g" => [:cwyear, two, 0..99]
+      "j" => [:yday, /\d{1,3}/, 1..366], "M" => [:min, two, 0..59], "m" => [:mon, two, 1..12],
+      "S" => [:sec, two, 0..60], "U" => [:wnum0, padded, 0..53], "W" => [:wnum1, padded, 0..53],
+      "V" => [:cweek, two, 1..53], "u" => [:cwday, /\d/, 1..7], "w" => [:wday, /\d/, 0..6],
+      "y" => [:year, two, 0..99], "g" => [:cwyear, two, 0..99]
     }.freeze
 
     WEEKDAY = /#{DAYNAMES.join("|")}|#{Text::WEEKDAY}/i
     MONTH = /#{MONTHNAMES.compact.join("|")}|#{Text::MONTH}/i
-    ZONE = /(?:gmt|utc?)?[-+]\d+(?:[,.:]\d+(?::\d+)?)?|[a-z.\s]{1,40}(?:standard|daylight)\s+time\b|[a-z]+(?:\s+dst)?\b/i
     TOKEN = /%[-0^#_]?(?:E(?=[cCxXyY])|O(?=[deHImMSuUVwWy])|:{1,3}(?=z))?(.)|(.)/m
     STARTS_WITH_NUMBER = /\A(?:\d|%[EO]?[CDdeFGgHIjkLlMmNQRrSsTUuVvWwXxYy])/
 
@@ -70,7 +70,7 @@ class Date
       when "P", "p" then @half_day = @scanner.scan(/[ap](?:m|\.m\.)/i)&.then { _1.start_with?("a", "A") ? 0 : 12 }
       when "s" then read(:seconds, /-?\d+/, &:to_i)
       when "Q" then read(:seconds, /-?\d+/) { |milliseconds| Rational(milliseconds.to_i, 1000) }
-      when "Z", "z" then read(:zone, ZONE, &:itself)&.tap { |zone| @found[:offset] = Zones.offset(zone) }
+      when "Z", "z" then read(:zone, Text::ZONE, &:itself)&.tap { |zone| @found[:offset] = Zones.offset(zone) }
       else literal(letter == "%" ? "%" : "%#{letter}")
       end
     end

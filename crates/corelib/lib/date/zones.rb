@@ -7,9 +7,10 @@ class Date
       -12 => "idlw", -11 => "sst", -10 => "hst hast hawaiian", -9 => "hdt akst alaskan", -8 => "pst akdt pacific",
       -7 => "mst pdt mountain", -6 => "cst mdt central", -5 => "est cdt cot pet ect eastern",
       -4 => "edt ast clt vet bot atlantic", -3.5 => "newfoundland", -3 => "adt brt art clst uyt", -2.5 => "nst",
-      -2 => "brst", -1.5 => "ndt", 0 => "z ut utc gmt wet greenwich", 1 => "west bst cet met mez wat mewt swt fwt romance",
-      2 => "cest mest mesz eet cat sast fst", 3 => "eest msk eat trt idt russian", 3.5 => "irst", 4 => "msd",
-      4.5 => "aft", 5 => "pkt uzt", 5.5 => "ist india", 5.75 => "npt", 6.5 => "cct mmt", 7 => "ict wib",
+      -2 => "brst", -1.5 => "ndt", 0 => "z ut utc gmt wet greenwich",
+      1 => "west bst cet met mez wat mewt swt fwt romance", 2 => "cest mest mesz eet cat sast fst",
+      3 => "eest msk eat trt idt russian", 3.5 => "irst", 4 => "msd", 4.5 => "aft", 5 => "pkt uzt",
+      5.5 => "ist india", 5.75 => "npt", 6.5 => "cct mmt", 7 => "ict wib",
       8 => "sgt hkt awst pht myt wita china", 9 => "jst kst wit tokyo korea", 9.5 => "acst", 10 => "gst aest chst",
       10.5 => "acdt", 11 => "aedt", 12 => "nzst nzt idle fjt", 13 => "nzdt"
     }.freeze

@@ -23,8 +23,9 @@ module Psych
     end
 
     def part_of(scope, name)
-      found = scope.const_get(name, false) if scope && name.match?(/\A[[:upper:]][[:word:]]*\z/) && scope.const_defined?(name, false)
-      found if found.is_a?(Module)
+      return unless scope && name.match?(/\A[[:upper:]][[:word:]]*\z/) && scope.const_defined?(name, false)
+
+      scope.const_get(name, false).then { |found| found if found.is_a?(Module) }
     end
 
     # Allows only the classes that it is given by name, and if it is given symbols, only those.
@@ -35,11 +36,12 @@ module Psych
         @symbols = symbols
       end
 
-      def symbolize(name) = @symbols.empty? || @symbols.include?(name) ? super : raise(DisallowedClass.new("load", "Symbol"))
+      def symbolize(name) = @symbols.empty? || @symbols.include?(name) ? super : refuse("Symbol")
 
       private
 
-      def find(name) = @classes.include?(name) ? super : raise(DisallowedClass.new("load", name))
+      def find(name) = @classes.include?(name) ? super : refuse(name)
+      def refuse(name) = raise(DisallowedClass.new("load", name))
     end
   end
 end

@@ -26,21 +26,25 @@ module Psych
 
     def parse(yaml, path = nil)
       path ||= yaml.path if yaml.respond_to?(:path)
-      problem = Native.parse(in_utf8(yaml.respond_to?(:read) ? yaml.read : yaml), @handler)
+      problem = Native.parse(in_utf8(yaml.respond_to?(:read) ? text_of(yaml) : yaml), @handler)
       problem ? raise(SyntaxError.new(path, *problem)) : self
     end
 
     private
 
-    # A binary string says by its byte order mark whether it is UTF-16.
+    # A binary stream says by its byte order mark which encoding it is in.
+    def text_of(io)
+      text = io.read
+      return text unless text&.encoding == Encoding::BINARY
+
+      is_utf16 = text.start_with?("\xFF\xFE".b, "\xFE\xFF".b)
+      is_utf16 ? text.encode("UTF-8", "UTF-16") : text.delete_prefix("\uFEFF".b)
+    end
+
     def in_utf8(text)
       return text unless text.is_a?(String)
 
-      case text.encoding
-      when Encoding::UTF_8, Encoding::US_ASCII then text
-      when Encoding::BINARY then text.start_with?("\xFF\xFE".b, "\xFE\xFF".b) ? text.encode("UTF-8", "UTF-16") : text
-      else text.encode(Encoding::UTF_8)
-      end
+      [Encoding::UTF_8, Encoding::US_ASCII, Encoding::BINARY].include?(text.encoding) ? text : text.encode("UTF-8")
     end
   end
 
@@ -62,11 +66,11 @@ module Psych
     end
 
     def start_stream(encoding) = @root = enter(Nodes::Stream.new(encoding))
-    def start_document(version, tag_directives, implicit) = enter(Nodes::Document.new(version, tag_directives, implicit))
+    def start_document(version, directives, implicit) = enter(Nodes::Document.new(version, directives, implicit))
     def start_sequence(anchor, tag, implicit, style) = enter(Nodes::Sequence.new(anchor, tag, implicit, style))
     def start_mapping(anchor, tag, implicit, style) = enter(Nodes::Mapping.new(anchor, tag, implicit, style))
     def end_stream = finish(@open.pop)
-    def end_document(implicit_end = !streaming?) = finish(@open.pop).tap { |document| document.implicit_end = implicit_end }
+    def end_document(implicit_end = !streaming?) = finish(@open.pop).tap { _1.implicit_end = implicit_end }
     def end_sequence = finish(@open.pop)
     def end_mapping = finish(@open.pop)
     def alias(anchor) = finish(add(Nodes::Alias.new(anchor)))

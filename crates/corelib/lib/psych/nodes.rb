@@ -10,7 +10,7 @@ module Psych
       attr_accessor :start_line, :start_column, :end_line, :end_column
 
       def initialize
-        @children = []
+        @children = [] unless scalar? || alias?
       end
 
       # Yields every node, children first.
@@ -132,7 +132,8 @@ module Psych
       # `plain` and `quoted` say in which styles the tag may be left out.
       attr_accessor :value, :anchor, :tag, :plain, :quoted, :style
 
-      def initialize(value, anchor = nil, tag = nil, plain = true, quoted = false, style = ANY) # rubocop:disable Lint/MissingSuper
+      def initialize(value, anchor = nil, tag = nil, plain = true, quoted = false, style = ANY)
+        super()
         @value = value
         @anchor = anchor
         @tag = tag
@@ -147,7 +148,8 @@ module Psych
     class Alias < Node
       attr_accessor :anchor
 
-      def initialize(anchor) # rubocop:disable Lint/MissingSuper
+      def initialize(anchor)
+        super()
         @anchor = anchor
       end
 

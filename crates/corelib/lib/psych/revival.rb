@@ -14,9 +14,10 @@ module Psych
       def revive(node)
         kind, name = (RUBY_TAG.match(node.tag) || YAML_TAG.match(node.tag))&.captures
         object =
-          if (registered = Psych.load_tags[node.tag]) then revive_object(node, @class_loader.load(registered))
-          elsif node.scalar? then revive_scalar(node, kind, name)
-          elsif node.sequence? then revive_sequence(node, kind, name)
+          case
+          when (registered = Psych.load_tags[node.tag]) then revive_object(node, @class_loader.load(registered))
+          when node.scalar? then revive_scalar(node, kind, name)
+          when node.sequence? then revive_sequence(node, kind, name)
           else revive_mapping(node, kind, name)
           end
         tag, convert = Psych.domain_types[domain_key(node.tag)] unless Psych.domain_types.empty?
@@ -105,7 +106,7 @@ module Psych
       def core_object(node, object_class)
         return Rational(*fields(node).values_at("numerator", "denominator")) if object_class == Rational
         return Complex(*fields(node).values_at("real", "image")) if object_class == Complex
-        return revive_object(node, object_class) unless object_class <= ::Set && !object_class.method_defined?(:init_with)
+        return revive_object(node, object_class) if object_class.method_defined?(:init_with) || !(object_class <= ::Set)
 
         set = register(node, object_class.allocate)
         variables = fields(node)
@@ -163,7 +164,8 @@ module Psych
       def anonymous(node, base, definer)
         base_class = @class_loader.load(base)
         members = fields(node)
-        base_class.public_send(definer, *members.keys.map { |key| @class_loader.symbolize(key.to_s) }).new(*members.values)
+        names = members.keys.map { |key| @class_loader.symbolize(key.to_s) }
+        base_class.public_send(definer, *names).new(*members.values)
       end
 
       def exception(node, exception_class)

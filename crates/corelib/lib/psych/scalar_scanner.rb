@@ -4,9 +4,9 @@ module Psych
   # Says what a plain scalar means, by YAML 1.1's types as Ruby reads them.
   class ScalarScanner
     WORDS = {
-      "" => nil, "~" => nil, "null" => nil, "yes" => true, "true" => true, "on" => true, "no" => false, "false" => false,
-      "off" => false, ".inf" => Float::INFINITY, "+.inf" => Float::INFINITY, "-.inf" => -Float::INFINITY,
-      ".nan" => Float::NAN
+      "" => nil, "~" => nil, "null" => nil, "yes" => true, "true" => true, "on" => true, "no" => false,
+      "false" => false, "off" => false, ".inf" => Float::INFINITY, "+.inf" => Float::INFINITY,
+      "-.inf" => -Float::INFINITY, ".nan" => Float::NAN
     }.freeze
 
     STRICT_INTEGER = /\A[-+]?(?:0b_*[01][01_]*|0_*[0-7][0-7_]*|0|[1-9][\d_]*|0x_*\h[\h_]*)\z/
@@ -52,11 +52,10 @@ module Psych
     def symbol(text) = @class_loader.symbolize(text[/\A:(["'])(.*)\1/, 2] || text[1..])
 
     def numeric(text)
-      if @integer.match?(text) then parse_int(text)
-      elsif FLOAT.match?(text) then text.delete("_,").sub(/\.(?!\d)/, "").to_f
-      elsif SEXAGESIMAL.match?(text) then sexagesimal(text)
-      else moment(text)
-      end
+      return parse_int(text) if @integer.match?(text)
+      return text.delete("_,").sub(/\.(?!\d)/, "").to_f if FLOAT.match?(text)
+
+      SEXAGESIMAL.match?(text) ? sexagesimal(text) : moment(text)
     end
 
     # Ruby reads the parts as hours, minutes and seconds, each with its own sign.

@@ -30,13 +30,13 @@ module Psych
       end
 
       def string_style(text)
-        if text.match?(/\n(?!\Z)/) then Nodes::Scalar::LITERAL
-        elsif text.match?(/\A[yn]\z/i) then Nodes::Scalar::DOUBLE_QUOTED
-        elsif @fold_width && text.size > @fold_width then Nodes::Scalar::FOLDED
-        elsif text.match?(/^[^[:word:]][^"]*$/) then Nodes::Scalar::DOUBLE_QUOTED
-        elsif !@scanner.tokenize(text).is_a?(String) || text.match?(/\A0[0-7]*[89]/) then Nodes::Scalar::SINGLE_QUOTED
-        else Nodes::Scalar::PLAIN
-        end
+        return Nodes::Scalar::LITERAL if text.match?(/\n(?!\Z)/)
+        return Nodes::Scalar::DOUBLE_QUOTED if text.match?(/\A[yn]\z/i)
+        return Nodes::Scalar::FOLDED if @fold_width && text.size > @fold_width
+        return Nodes::Scalar::DOUBLE_QUOTED if text.match?(/^[^[:word:]][^"]*$/)
+
+        means_itself = @scanner.tokenize(text).is_a?(String) && !text.match?(/\A0[0-7]*[89]/)
+        means_itself ? Nodes::Scalar::PLAIN : Nodes::Scalar::SINGLE_QUOTED
       end
     end
     private_constant :ScalarStyle

@@ -94,7 +94,8 @@ module Psych
           if key == "<<" && key_node.tag != "tag:yaml.org,2002:str" && (merged = merged(value, value_node))
             hash.merge!(merged)
           else
-            hash[symbolize && key.is_a?(String) ? key.to_sym : key] = value
+            key = key.to_sym if symbolize && key.is_a?(String)
+            hash[key] = value
           end
         end
         hash

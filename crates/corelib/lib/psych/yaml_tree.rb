@@ -17,7 +17,9 @@ module Psych
         @scanner = scanner
         @options = options
         @fold_width = options[:line_width] unless options[:line_width] == -1
-        raise ArgumentError, "Invalid line_width #{@fold_width}, must be non-negative or -1 for unlimited." if @fold_width&.negative?
+        if @fold_width&.negative?
+          raise ArgumentError, "Invalid line_width #{@fold_width}, must be non-negative or -1 for unlimited."
+        end
 
         @nodes = {}.compare_by_identity
         @anchors = 0
@@ -81,13 +83,16 @@ module Psych
 
       def visit_record(object)
         case object
-        when Range then record(object, "!ruby/range", { begin: object.begin, end: object.end, excl: object.exclude_end? })
-        when Rational then record(object, "!ruby/object:Rational", { denominator: object.denominator, numerator: object.numerator })
+        when Range
+          record(object, "!ruby/range", { begin: object.begin, end: object.end, excl: object.exclude_end? })
+        when Rational
+          record(object, "!ruby/object:Rational", { denominator: object.denominator, numerator: object.numerator })
         when Complex then record(object, "!ruby/object:Complex", { real: object.real, image: object.imaginary })
         when Struct then record(object, tag_for(object, "struct"), object.each_pair.to_a, variables(object))
         when Data then visit_data(object)
         when ::Exception
-          record(object, tag_for(object, "exception"), { message: object.message, backtrace: object.backtrace }, variables(object))
+          details = { message: object.message, backtrace: object.backtrace }
+          record(object, tag_for(object, "exception"), details, variables(object))
         when ::Set then record(object, object_tag(object), { hash: object.to_h { [_1, true] } }, variables(object))
         else record(object, object_tag(object), variables(object))
         end
@@ -175,18 +180,18 @@ module Psych
       ALWAYS_PERMITTED = [TrueClass, FalseClass, NilClass, Integer, Float, String, Array, Hash].freeze
 
       def accept(object)
-        if object.is_a?(Symbol)
-          refuse("Symbol(#{object.inspect})") unless permitted?(Symbol) || @options[:permitted_symbols]&.include?(object)
-        elsif !permitted?(object.class)
-          refuse(object.class.name || object.class.inspect)
-        end
-        super
+        return super if permitted?(object)
+
+        raise DisallowedClass.new("dump", object.is_a?(Symbol) ? "Symbol(#{object.inspect})" : object.class)
       end
 
       private
 
-      def permitted?(candidate) = ALWAYS_PERMITTED.include?(candidate) || @options[:permitted_classes]&.include?(candidate)
-      def refuse(name) = raise(DisallowedClass.new("dump", name))
+      def permitted?(object)
+        ALWAYS_PERMITTED.include?(object.class) || @options[:permitted_classes]&.include?(object.class) ||
+          (object.is_a?(Symbol) && @options[:permitted_symbols]&.include?(object))
+      end
+
       def repeat(node) = @options[:aliases] ? super : raise(BadAlias, "Tried to dump an aliased object")
     end
   end

@@ -15,7 +15,7 @@ pub fn load(cx: &mut Cx<'_>) -> Result<()> {
 }
 
 /// `Native.format(format, year, seconds since 1970, nanoseconds, fields) -> String`. The `fields` are the month, day,
-/// day of the year, weekday, second of the day, offset, and the lengths of last year and this.
+/// weekday, second of the day and offset, and perhaps the day of the year and the lengths of last year and this.
 fn format<'s>(
     cx: &mut Cx<'s>,
     _: Value<'s>,
@@ -26,7 +26,7 @@ fn format<'s>(
     fields: Array<'s>,
 ) -> Result<Str<'s>> {
     let field = |index| fields.get(cx, index).and_then(Value::as_int).unwrap_or(0).clamp(-86_400, 86_400) as i32;
-    let [month, day, year_day, weekday, clock, offset, last_year, this_year] = std::array::from_fn(field);
+    let [month, day, weekday, clock, offset, year_day, last_year, this_year] = std::array::from_fn(field);
     let (year, seconds) = (year.floor(), seconds.floor());
     if year.unsigned_abs() > 1 << 88 {
         return Err(out_of_range(cx));

@@ -1,4 +1,6 @@
-//! Parses a JSON text straight into Ruby objects, each made once and at its final size.
+//! Parses a JSON text straight into Ruby objects.
+
+use smallvec::SmallVec;
 
 use super::number::{self, Numeral};
 use super::problem::{Problem, parser_error};
@@ -6,11 +8,18 @@ use super::{DEFAULT_NESTING, json_error, nesting_limit, unquote};
 use crate::numeric::parse::lenient_integer;
 use crate::prelude::*;
 use crate::string::basics::deduplicated;
-use smallvec::SmallVec;
 
 /// The most keys that are remembered, and the bytes of text that earn each of them.
 const MOST_KEYS: usize = 512;
 const BYTES_PER_KEY: usize = 16;
+/// A container is made at its final size if it has at most this many elements. Every collection visits those that
+/// wait for it, so any more are added one by one.
+const MOST_PINNED: usize = 1024;
+
+const AFTER_ITEM: &str = "expected ',' or ']' after array value";
+const AFTER_PAIR: &str = "expected ',' or '}' after object value, got: %s";
+
+type Pair<'s> = (Value<'s>, Value<'s>);
 
 #[derive(Default)]
 struct Options<'p> {
@@ -223,39 +232,56 @@ impl Parser<'_> {
     fn array<'s>(&mut self, cx: &mut Cx<'s>, depth: i64) -> Result<Value<'s>> {
         let mut items = SmallVec::<[Value<'s>; 16]>::new();
         let mut has_more = self.open(cx, b']', depth)?;
-        while has_more {
+        while has_more && items.len() < MOST_PINNED {
             items.push(self.value(cx, depth)?);
-            has_more = self.has_more(cx, b']', "expected ',' or ']' after array value")?;
+            has_more = self.has_more(cx, b']', AFTER_ITEM)?;
         }
-        cx.array(&items).map(Array::value)
+        let array = cx.array(&items)?;
+        while has_more {
+            cx.scope(|cx| self.value(cx, depth).and_then(|item| array.push(cx, item)))?;
+            has_more = self.has_more(cx, b']', AFTER_ITEM)?;
+        }
+        Ok(array.value())
     }
 
     fn object<'s>(&mut self, cx: &mut Cx<'s>, depth: i64) -> Result<Value<'s>> {
-        let (start, mut pairs) = (self.at, SmallVec::<[(Value<'s>, Value<'s>); 12]>::new());
+        let (start, mut pairs) = (self.at, SmallVec::<[Pair<'s>; 12]>::new());
         let mut has_more = self.open(cx, b'}', depth)?;
-        while has_more {
-            if self.next_token(cx)? != b'"' {
-                let complaint =
-                    if pairs.is_empty() { "expected object key, got %s" } else { "expected object key, got: %s" };
-                return Err(self.fail(cx, complaint));
-            }
-            let key = self.key(cx)?;
-            if self.next_token(cx)? != b':' {
-                return Err(self.fail(cx, "expected ':' after object key"));
-            }
-            self.at += 1;
-            pairs.push((key, self.value(cx, depth)?));
-            has_more = self.has_more(cx, b'}', "expected ',' or '}' after object value, got: %s")?;
+        while has_more && pairs.len() < MOST_PINNED {
+            pairs.push(self.pair(cx, depth, pairs.is_empty())?);
+            has_more = self.has_more(cx, b'}', AFTER_PAIR)?;
         }
         let hash = cx.hash_with_capacity(pairs.len())?;
-        for (count, &(key, value)) in pairs.iter().enumerate() {
-            hash.insert(cx, key, value)?;
-            if self.options.refuses_duplicates && hash.len(cx) == count {
-                let name = cx.to_s(key).and_then(|name| cx.inspect_text(name))?;
-                return Err(parser_error(cx, self.text, start, &format!("duplicate key {name}")));
-            }
+        pairs.iter().try_for_each(|&pair| self.store(cx, hash, pair, start))?;
+        while has_more {
+            cx.scope(|cx| self.pair(cx, depth, false).and_then(|pair| self.store(cx, hash, pair, start)))?;
+            has_more = self.has_more(cx, b'}', AFTER_PAIR)?;
         }
         Ok(hash.value())
+    }
+
+    #[inline]
+    fn pair<'s>(&mut self, cx: &mut Cx<'s>, depth: i64, is_first: bool) -> Result<Pair<'s>> {
+        if self.next_token(cx)? != b'"' {
+            let complaint = if is_first { "expected object key, got %s" } else { "expected object key, got: %s" };
+            return Err(self.fail(cx, complaint));
+        }
+        let key = self.key(cx)?;
+        if self.next_token(cx)? != b':' {
+            return Err(self.fail(cx, "expected ':' after object key"));
+        }
+        self.at += 1;
+        Ok((key, self.value(cx, depth)?))
+    }
+
+    /// Adds a pair to the object whose text is at `start`.
+    #[inline]
+    fn store(&self, cx: &mut Cx<'_>, hash: Hash<'_>, (key, value): Pair<'_>, start: usize) -> Result<()> {
+        if self.options.refuses_duplicates && hash.get(cx, key)?.is_some() {
+            let name = cx.to_s(key).and_then(|name| cx.inspect_text(name))?;
+            return Err(parser_error(cx, self.text, start, &format!("duplicate key {name}")));
+        }
+        hash.insert(cx, key, value)
     }
 }
 

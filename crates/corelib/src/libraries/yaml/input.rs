@@ -3,8 +3,6 @@
 
 use libyaml_safer::{Encoding, Scanner, TokenData};
 
-const BYTE_ORDER_MARK: char = '\u{FEFF}';
-
 pub struct Input {
     pub text: String,
     /// Whether the text was given its last line break.
@@ -15,10 +13,9 @@ pub struct Input {
 pub struct BadBytes(pub &'static str, pub usize);
 
 impl Input {
-    /// A byte order mark is dropped only if the text's encoding is not `is_declared`. Otherwise it takes up a column.
-    pub fn new(bytes: &[u8], is_declared: bool) -> Result<Input, BadBytes> {
-        let text = checked(bytes)?;
-        let mut text = text.strip_prefix(BYTE_ORDER_MARK).filter(|_| !is_declared).unwrap_or(text).to_owned();
+    /// A byte order mark stays, and as in Ruby takes up a column.
+    pub fn new(bytes: &[u8]) -> Result<Input, BadBytes> {
+        let mut text = checked(bytes)?.to_owned();
         let was_unfinished = !text.is_empty() && !text.ends_with(is_break);
         if was_unfinished {
             text.push('\n');

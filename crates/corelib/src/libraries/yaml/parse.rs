@@ -34,7 +34,7 @@ impl From<libyaml_safer::Error> for Problem {
 /// `Native.parse(text, handler) -> nil, or [line, column, offset, problem, context]` for a text that is not YAML.
 pub fn parse<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>, handler: Value<'s>) -> Result<Option<Array<'s>>> {
     cx.reserve(text.len(cx))?;
-    let problem = match Input::new(text.bytes(cx), text.encoding(cx) == Encoding::UTF_8) {
+    let problem = match Input::new(text.bytes(cx)) {
         Ok(input) => send_events(cx, &input, handler)?,
         Err(BadBytes(what, offset)) => Some(Problem { offset, what, ..Problem::default() }),
     };
