@@ -1,5 +1,7 @@
 //! Random's generator: a Mersenne Twister, seeded and read so that a seed gives the numbers that Ruby gives.
 
+mod state;
+
 use num_bigint::{BigInt, BigUint, Sign};
 use rand_mt::Mt;
 
@@ -15,6 +17,9 @@ static METHODS: Topic = Topic::new(
         method!("initialize_copy", initialize_copy).private(),
         method!("seed", seed),
         method!("==", is_equal),
+        method!("state", state).private(),
+        method!("marshal_dump", marshal_dump).private(),
+        method!("marshal_load", marshal_load).private(),
         method!("bytes", bytes),
         method!("__float", float),
         method!("__closed_float", closed_float),
@@ -60,11 +65,33 @@ fn seed<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<Value<'s>> {
 
 /// `==(other) -> bool`
 fn is_equal<'s>(cx: &mut Cx<'s>, this: Record<'s>, other: Value<'s>) -> Result<bool> {
-    let Some(other) = other.as_record().filter(|other| other.payload::<Mt>(cx) == this.payload::<Mt>(cx)) else {
+    let words = |random: Record<'_>| random.payload(cx).map(state::words);
+    let Some(other) = other.as_record().filter(|&other| words(other) == words(this)) else {
         return Ok(false);
     };
     let (ours, theirs) = (seed(cx, this)?, seed(cx, other)?);
     cx.equal(ours, theirs)
+}
+
+/// `state -> Integer`
+fn state<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<BigInt> {
+    Ok(BigUint::new(state::words(generator(cx, this)?)).into())
+}
+
+/// `marshal_dump -> [state, left, seed]`
+fn marshal_dump<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<Array<'s>> {
+    let words = state(cx, this)?;
+    cx.array(&[cx.big_integer(words)?, 1.into(), this.field(cx, 0)])
+}
+
+/// `marshal_load([state, left, seed]) -> self`
+fn marshal_load<'s>(cx: &mut Cx<'s>, this: Record<'s>, dumped: Array<'s>) -> Result<Record<'s>> {
+    let [words, left, seed] = dumped.to_vec(cx)[..] else { return Err(cx.argument_error("wrong dump data")) };
+    let (words, left, seed) = (Int::from_value(cx, words)?, cx.to_i64(left)?, cx.to_integer(seed)?);
+    let undrawn = usize::try_from(left.saturating_sub(1)).ok().filter(|&undrawn| undrawn < state::WORDS);
+    let undrawn = undrawn.ok_or_else(|| cx.argument_error("wrong value"))?;
+    this.set_field(cx, 0, seed)?;
+    this.set_payload(cx, state::generator(words.big().magnitude().to_u32_digits(), undrawn)).map(|()| this)
 }
 
 fn buffer(cx: &mut Cx<'_>, size: i64) -> Result<Vec<u8>> {
