@@ -77,6 +77,7 @@ pub fn to_integer<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Value<'s>> {
 }
 
 fn parse_integer<'s>(cx: &mut Cx<'s>, text: Str<'s>, base: Base) -> Result<Value<'s>> {
+    crate::encoding::require_ascii_compatible(cx, text)?;
     strict_integer(cx, text.bytes(cx), base)?.ok_or_else(|| invalid_text(cx, text, "Integer"))
 }
 
@@ -97,6 +98,7 @@ pub fn to_float<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<f64> {
         return Err(cannot_convert(cx, value, "Float"));
     }
     if let Some(text) = cx.try_to_str(value)? {
+        crate::encoding::require_ascii_compatible(cx, text)?;
         return strict_float(text.bytes(cx)).ok_or_else(|| invalid_text(cx, text, "Float"));
     }
     match cx.try_call(value, sym!("to_f"), &[])? {
