@@ -108,6 +108,7 @@ fn a_closed_pipe_ends_quietly() {
         command.args(["-e", "loop { puts 1 }"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
     assert_eq!(child.wait_with_output().unwrap().stderr, b"");
+    assert!(inlay(&["-e", "IO.pipe { |reader, writer| reader.close; writer << 1 }"]).err.contains("Errno::EPIPE"));
 }
 
 #[test]
@@ -148,4 +149,11 @@ fn a_write_that_fails_is_reported_even_if_its_file_was_never_closed() {
         assert_eq!(output.status.code(), Some(1), "{ending}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("File too large"), "{ending}");
     }
+}
+
+#[test]
+fn lines_that_one_thread_has_read_ahead_are_there_for_another() {
+    let source = "reader, writer = IO.pipe; takers = Array.new(3) { Thread.new { reader.gets } }; sleep 0.02
+        writer.puts(1, 2, 3); print takers.map(&:value).sort.join";
+    assert_eq!(inlay(&["-e", source]).out, "1\n2\n3\n");
 }

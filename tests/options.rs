@@ -58,7 +58,7 @@ fn editing_in_place_keeps_a_copy_and_survives_a_failure() {
     let place = Place::with(&[("a", "one\ntwo\n"), ("b", "three\n")]);
     assert_eq!(place.run(&[], &["-pi.old", "-e", "$_.upcase!", "a", "b"], ""), "");
     assert_eq!(["a", "b", "a.old"].map(|name| place.read(name)), ["ONE\nTWO\n", "THREE\n", "one\ntwo\n"]);
-    assert!(place.run(&[], &["-pi", "-e", "raise if $. == 2", "a"], "").contains("RuntimeError"));
+    assert!(place.run(&[], &["-pi", "-e", "raise 'no' if $. == 2", "a"], "").contains("RuntimeError"));
     assert_eq!(place.read("a"), "ONE\nTWO\n");
     assert_eq!(fs::read_dir(place.0.path()).unwrap().count(), 4);
 }
@@ -76,7 +76,7 @@ fn switches_set_what_ruby_sets() {
             "Encoding.default_external.name, Encoding.default_internal.name",
             r#"["ASCII-8BIT", "UTF-8"]"#,
         ),
-        (&["-Cinner"], "Dir.children('.')", r#"["file"]"#),
+        (&["-Cinner"], "*Dir.children('.')", r#"["file"]"#),
         (&["--timeout", "100", "-d"], "$DEBUG", "[true]"),
     ];
     let place = Place::with(&[("inner/file", "")]);

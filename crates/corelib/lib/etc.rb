@@ -28,10 +28,14 @@ module Etc
     def rows(path) = File.readlines(path, chomp: true).grep(/\A[^#+-]/).map { |line| line.split(":", -1) }
 
     def users
-      rows("/etc/passwd").map { |name, word, id, group, *rest| Passwd.new(name, word, id.to_i, group.to_i, *rest[0, 3]) }
+      rows("/etc/passwd").map do |name, word, id, group, *rest|
+        Passwd.new(name, word, id.to_i, group.to_i, *rest.first(3))
+      end
     end
 
-    def groups = rows("/etc/group").map { |name, word, id, names| Group.new(name, word, id.to_i, names.to_s.split(",")) }
+    def groups
+      rows("/etc/group").map { |name, word, id, names| Group.new(name, word, id.to_i, names.to_s.split(",")) }
+    end
 
     def look_up(entries, field, value, kind)
       entries.find { |entry| entry[field] == value } or raise ArgumentError, "can't find #{kind} for #{value}"

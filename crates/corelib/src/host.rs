@@ -97,8 +97,8 @@ fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
     if cx.is_a(exception, class::SYSTEM_EXIT) {
         return cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8;
     }
-    // A closed pipe means that the reader has seen enough. A shell reports that as this status.
-    if cx.ivar(exception, sym!("%errno")) == libc::EPIPE.into() && cx.is_a(exception, class::SYSTEM_CALL_ERROR) {
+    // The reader has seen enough. A shell reports that as this status.
+    if is_about_closed_output(cx, exception) {
         return 128 + libc::SIGPIPE as u8;
     }
     if cx.class_of(exception).id() != class::SIGNAL_EXCEPTION {
@@ -109,6 +109,13 @@ fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
     // A shell must see that the signal ended the program, so that it stops its own script too.
     number.inspect(|&number| os::act_by_default(cx, number as i32));
     number.map_or(1, |number| 128 + number as u8)
+}
+
+fn is_about_closed_output(cx: &Cx<'_>, exception: Value<'_>) -> bool {
+    let names_stream =
+        |message: Str<'_>| [b"<STDOUT>", b"<STDERR>"].iter().any(|name| message.bytes(cx).ends_with(*name));
+    cx.ivar(exception, sym!("%errno")) == libc::EPIPE.into()
+        && cx.ivar(exception, sym!("%message")).as_str().is_some_and(names_stream)
 }
 
 fn complain(cx: &Cx<'_>, text: &str) {

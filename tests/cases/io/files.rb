@@ -13,7 +13,8 @@ p Dir.glob("*", File::FNM_DOTMATCH, base: "a"), Dir["a/*.rb", "*.rb"], Dir.child
 p Dir.open("a/b") { |dir| dir.each_child.to_a }, Dir.empty?("a"), Dir.chdir("a") { File.exist?("x.rb") }
 
 p File.fnmatch("*.rb", "a/x.rb"), File.fnmatch("*.rb", "a/x.rb", File::FNM_PATHNAME), File.fnmatch("*", ".x")
-p File.fnmatch("**/z.*", "a/b/z.rb", File::FNM_PATHNAME), File.fnmatch("{a,É}", "é", File::FNM_EXTGLOB | File::FNM_CASEFOLD)
+p File.fnmatch("**/z.*", "a/b/z.rb", File::FNM_PATHNAME)
+p File.fnmatch("{a,B}", "b", File::FNM_EXTGLOB | File::FNM_CASEFOLD)
 
 p %w[a a.rb link].map { |name| File.ftype(name) }, File.readlink("link"), File.identical?("a.rb", "twin")
 p File.realpath("link/x.rb") == File.expand_path("a/x.rb", File.realpath(".")), File.stat("twin").nlink

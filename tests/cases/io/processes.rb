@@ -18,6 +18,11 @@ IO.popen("sort", "r+") do |child|
   p child.read
 end
 
+IO.pipe do |reader, writer|
+  system("echo on three >&3", 3 => writer)
+  p reader.gets
+end
+
 pid = spawn("sleep", "30")
 p Process.wait(pid, Process::WNOHANG), Process.kill("KILL", pid)
 ended, status = Process.wait2(pid)

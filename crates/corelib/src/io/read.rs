@@ -105,8 +105,9 @@ impl<'s> Reader<'s> for Io<'s> {
             if let Some(cut) = rule.find(self.ahead(cx), searched, is_all) {
                 break cut;
             }
-            searched = self.ahead(cx).len();
+            let (length, changes) = (self.ahead(cx).len(), self.state(cx).ahead.changes);
             is_all = !self.fill(cx)?;
+            searched = if self.state(cx).ahead.changes == changes { length } else { 0 };
         };
         if cut.taken == 0 {
             return Ok(None);
@@ -174,7 +175,7 @@ fn wanted(cx: &Cx<'_>, length: i64) -> Result<usize> {
 fn read_partial<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Option<Value<'s>>) -> Result<Str<'s>> {
     let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
     if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 {
-        this.wait(cx, |cx, slice| this.try_fill(cx, length, slice))?;
+        this.fill_by(cx, length)?;
     }
     let bytes = this.take_bytes(cx, length)?;
     destination.bytes(cx, bytes, length)?.ok_or_else(|| end_of_file(cx))

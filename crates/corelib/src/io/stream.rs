@@ -74,6 +74,8 @@ impl State {
 pub struct ReadAhead {
     bytes: Vec<u8>,
     start: usize,
+    /// Counts changes, so that a thread can tell that another has been here while it waited.
+    pub changes: u64,
 }
 
 impl ReadAhead {
@@ -85,19 +87,20 @@ impl ReadAhead {
     #[inline]
     pub fn consume(&mut self, count: usize) {
         self.start += count;
+        self.changes += 1;
         if self.start == self.bytes.len() && self.bytes.capacity() > 4 * LEAST_READ {
             self.clear();
         }
     }
 
     pub fn clear(&mut self) {
-        *self = ReadAhead::default();
+        *self = ReadAhead { changes: self.changes + 1, ..ReadAhead::default() };
     }
 
     pub fn push_front(&mut self, bytes: &[u8]) {
         let start = self.start.saturating_sub(bytes.len());
         self.bytes.splice(start..self.start, bytes.iter().copied());
-        self.start = start;
+        (self.start, self.changes) = (start, self.changes + 1);
     }
 
     fn read_from(&mut self, source: &Descriptor, most: usize, wait: Duration) -> io::Result<Option<usize>> {
@@ -262,7 +265,19 @@ impl<'s> Io<'s> {
         let most = self.ahead(cx).len().max(LEAST_READ);
         cx.reserve(most)?;
         cx.poll()?;
-        self.wait(cx, |cx, slice| self.try_fill(cx, most, slice)).map(|count| count > 0)
+        self.fill_by(cx, most)
+    }
+
+    /// Waits for up to `most` more bytes, or for another thread to read ahead. It returns `false` at the end.
+    pub fn fill_by(self, cx: &mut Cx<'_>, most: usize) -> Result<bool> {
+        let mark = |cx: &Cx<'_>| (self.state(cx).ahead.changes, self.ahead(cx).len());
+        let before = mark(cx);
+        self.wait(cx, |cx, slice| {
+            if mark(cx) != before && !self.ahead(cx).is_empty() {
+                return Ok(Some(true));
+            }
+            Ok(self.try_fill(cx, most, slice)?.map(|count| count > 0))
+        })
     }
 
     /// Gives back what was read ahead, so that the descriptor is where the script thinks. A pipe cannot, and keeps it.

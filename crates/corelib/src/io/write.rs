@@ -32,8 +32,11 @@ impl Io<'_> {
         if is_output && state.writes && state.codec.writes_plainly() && os::try_buffer(cx, text.bytes(cx), ending) {
             return Ok(text.len(cx));
         }
-        let count = self.write_converted(cx, text)?;
-        if ends_line {
+        // One system call keeps a line whole among those of other writers.
+        let joins = ends_line && text.len(cx) < libc::PIPE_BUF && state.codec.writes_plainly();
+        let whole = if joins { cx.concat(text.encoding(cx), &[text.bytes(cx), ending])? } else { text };
+        let count = self.write_converted(cx, whole)? - usize::from(joins);
+        if ends_line && !joins {
             self.write_converted(cx, cx.string_in(Encoding::US_ASCII, ending)?)?;
         }
         let is_sync = self.state(cx).is_sync || (is_output && os::is_sync(cx));

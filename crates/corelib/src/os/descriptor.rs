@@ -22,6 +22,8 @@ const BUFFER_SIZE: usize = 8 << 10;
 const PIPE_ROOM: usize = libc::PIPE_BUF;
 /// A pipe gives no more than this at once.
 const PIPE_CAPACITY: usize = 64 << 10;
+/// The numbers below this are left free, so that a script can give them to its children.
+const FIRST_NUMBER: i32 = 10;
 /// How many descriptors a confined VM can hold, so that it cannot use up the host's.
 const MAX_CONFINED: usize = 256;
 
@@ -59,6 +61,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl OpenFile {
+    fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut pending = lock(&self.pending);
+        if pending.len() + bytes.len() > BUFFER_SIZE {
+            let outcome = (&self.file).write_all(&pending);
+            pending.clear();
+            outcome?;
+        }
+        if bytes.len() > BUFFER_SIZE { (&self.file).write_all(bytes) } else { pending.write_all(bytes) }
+    }
+
     fn flush(&self) -> io::Result<()> {
         let mut pending = lock(&self.pending);
         let outcome = (&self.file).write_all(&pending);
@@ -85,6 +97,7 @@ fn unless_again<T>(outcome: rustix::io::Result<T>) -> io::Result<Option<T>> {
 
 impl Descriptor {
     pub(super) fn adopt(cx: &Cx<'_>, fd: OwnedFd, may_change: bool) -> io::Result<Descriptor> {
+        let fd = if fd.as_raw_fd() < FIRST_NUMBER { rustix::io::fcntl_dupfd_cloexec(&fd, FIRST_NUMBER)? } else { fd };
         let is_regular = FileType::from_raw_mode(rustix::fs::fstat(&fd)?.st_mode) == FileType::RegularFile;
         let table = &mut *cx.state::<Table>();
         let lost = Arc::clone(&table.lost);
@@ -168,15 +181,7 @@ impl Descriptor {
             let is_ready = self.is_ready(Events::OUT, wait)?;
             return if is_ready { unless_again(rustix::io::write(&open.file, piece)) } else { Ok(None) };
         }
-        if lock(&open.pending).len() + bytes.len() > BUFFER_SIZE {
-            open.flush()?;
-        }
-        if bytes.len() > BUFFER_SIZE {
-            (&open.file).write_all(bytes)?;
-        } else {
-            lock(&open.pending).extend_from_slice(bytes);
-        }
-        Ok(Some(bytes.len()))
+        open.write(bytes).map(|()| Some(bytes.len()))
     }
 
     /// Writes what is buffered. `None` if there has been no room for all of it within `wait`.
@@ -266,7 +271,11 @@ impl Descriptor {
     pub fn duplicate(&self, cx: &Cx<'_>, least: i32) -> io::Result<Descriptor> {
         let Descriptor::File(open) = self else { return Ok(self.clone()) };
         check_room(cx)?;
-        Descriptor::adopt(cx, rustix::io::fcntl_dupfd_cloexec(self.settled()?, least.max(3))?, open.may_change)
+        Descriptor::adopt(
+            cx,
+            rustix::io::fcntl_dupfd_cloexec(self.settled()?, least.max(FIRST_NUMBER))?,
+            open.may_change,
+        )
     }
 
     /// Sets whether it stays open when no IO has it.

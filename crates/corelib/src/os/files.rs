@@ -54,7 +54,7 @@ pub fn open(cx: &Cx<'_>, path: &[u8], flags: i32, bits: u32) -> io::Result<Descr
     super::check_room(cx)?;
     let fd = open_with(cx, path, rights, flags, permissions(cx, bits))?;
     if !flags.contains(OFlags::NONBLOCK) {
-        rustix::fs::fcntl_setfl(&fd, rustix::fs::fcntl_getfl(&fd)? - OFlags::NONBLOCK)?;
+        rustix::fs::fcntl_setfl(&fd, flags & OFlags::APPEND)?;
     }
     Descriptor::adopt(cx, fd, changes || is_unconfined(cx))
 }

@@ -110,7 +110,9 @@ fn launch<'s>(
 
 /// Lets a child see, and write after, all that has been written.
 fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
-    wait::until(cx, |cx, slice| os::try_flush(cx, slice).or_raise(cx, "").map(|is_done| is_done.then_some(())))?;
+    wait::until(cx, |cx, slice| {
+        os::try_flush(cx, slice).or_raise(cx, "<STDOUT>").map(|is_done| is_done.then_some(()))
+    })?;
     os::flush_all(cx).or_raise(cx, "")
 }
 
@@ -159,7 +161,7 @@ pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
 /// `Process.__signal(number, pid) -> nil`
 fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, Int(number): Int, Int(target): Int) -> Result<()> {
     // The signal may end this very process.
-    os::try_flush(cx, Duration::ZERO).or_raise(cx, "")?;
+    os::try_flush(cx, Duration::ZERO).or_raise(cx, "<STDOUT>")?;
     children::kill(cx, target, number).or_raise(cx, "")?;
     super::signal::deliver(cx)
 }

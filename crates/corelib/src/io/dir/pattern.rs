@@ -5,6 +5,11 @@ use bstr::ByteSlice;
 use crate::os::Bytes;
 use crate::prelude::*;
 
+/// How many pairs of braces a pattern may have.
+const MAX_BRACES: usize = 256;
+
+type Visit<'a> = dyn FnMut(&mut Cx<'_>, &[u8]) -> Result<bool> + 'a;
+
 /// A sum of `File::FNM_` constants.
 #[derive(Clone, Copy)]
 pub struct Flags(pub i32);
@@ -153,20 +158,24 @@ fn first_braces(pattern: &[u8], flags: Flags) -> Option<Vec<usize>> {
 }
 
 /// Gives `visit` each pattern that the braces stand for, in order, until it returns `true`.
-pub fn any_expansion(
-    cx: &mut Cx<'_>,
-    pattern: &[u8],
-    flags: Flags,
-    visit: &mut dyn FnMut(&mut Cx<'_>, &[u8]) -> Result<bool>,
-) -> Result<bool> {
+pub fn any_expansion(cx: &mut Cx<'_>, pattern: &[u8], flags: Flags, visit: &mut Visit<'_>) -> Result<bool> {
+    expand(cx, pattern, flags, 0, visit)
+}
+
+fn expand(cx: &mut Cx<'_>, pattern: &[u8], flags: Flags, depth: usize, visit: &mut Visit<'_>) -> Result<bool> {
+    if depth > MAX_BRACES {
+        return Err(cx.argument_error("too many braces in a pattern"));
+    }
     cx.check_stack()?;
+    // Each level holds a copy.
+    cx.reserve(depth * pattern.len())?;
     cx.charge(pattern.len() as u64)?;
     cx.poll()?;
     let Some(places) = first_braces(pattern, flags) else { return Ok(false) };
     let (Some(&open), Some(&close)) = (places.first(), places.last()) else { return visit(cx, pattern) };
     for ends in places.windows(2) {
         let chosen = [&pattern[..open], &pattern[ends[0] + 1..ends[1]], &pattern[close + 1..]].concat();
-        if any_expansion(cx, &chosen, flags, visit)? {
+        if expand(cx, &chosen, flags, depth + 1, visit)? {
             return Ok(true);
         }
     }
