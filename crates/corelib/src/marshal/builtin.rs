@@ -41,8 +41,24 @@ pub enum Shape {
     Opaque,
 }
 
+/// The shapes of the classes that one dump or load has met, since finding one takes a search of the core classes.
+#[derive(Default)]
+pub struct Shapes(Vec<(ClassId, Shape)>);
+
+impl Shapes {
+    /// The caller keeps `class` alive, so that its id is not used again.
+    pub fn get(&mut self, cx: &Cx<'_>, class: Module<'_>) -> Shape {
+        let known = self.0.iter().find(|known| known.0 == class.id()).map(|known| known.1);
+        known.unwrap_or_else(|| {
+            let shape = Shape::of(cx, class);
+            self.0.push((class.id(), shape));
+            shape
+        })
+    }
+}
+
 impl Shape {
-    pub fn of(cx: &Cx<'_>, class: Module<'_>) -> Shape {
+    fn of(cx: &Cx<'_>, class: Module<'_>) -> Shape {
         if class.descends_from(cx.module(class::EXCEPTION)) {
             return Shape::Exception;
         }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use num_bigint::Sign;
 
-use super::builtin::{Shape, call_core, module_at};
+use super::builtin::{Shape, Shapes, call_core, module_at};
 use super::{VERSION, Variables, needs_io, number, tag};
 use crate::prelude::*;
 use crate::time::DUMP_VARIABLES;
@@ -46,7 +46,7 @@ struct Dumper<'d> {
     object_count: i64,
     /// The name of each class and encoding that has been met.
     names: Hash<'d>,
-    last_shape: (Slot<'d>, Shape),
+    shapes: Shapes,
 }
 
 impl<'d> Dumper<'d> {
@@ -54,8 +54,8 @@ impl<'d> Dumper<'d> {
         let (objects, symbols, names) = (cx.hash()?, cx.hash()?, cx.hash()?);
         objects.compare_by_identity(cx)?;
         names.compare_by_identity(cx)?;
-        let (output, last_shape) = (VERSION.into(), (cx.slot(Value::NIL), Shape::Opaque));
-        Ok(Dumper { output, reported: UNREPORTED_BYTES, depth, objects, symbols, object_count: 0, names, last_shape })
+        let (output, shapes) = (VERSION.into(), Shapes::default());
+        Ok(Dumper { output, reported: UNREPORTED_BYTES, depth, objects, symbols, object_count: 0, names, shapes })
     }
 
     fn long(&mut self, number: i64) {
@@ -351,11 +351,7 @@ impl<'d> Dumper<'d> {
 
     fn instance<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>) -> Result<()> {
         let class = cx.class_of(value);
-        if self.last_shape.0.get(cx) != class.value() {
-            self.last_shape.0.set(cx, class);
-            self.last_shape.1 = if value.as_record().is_some() { Shape::Opaque } else { Shape::of(cx, class) };
-        }
-        let shape = self.last_shape.1;
+        let shape = if value.as_record().is_some() { Shape::Opaque } else { self.shapes.get(cx, class) };
         if shape == Shape::Opaque {
             let kind = [class::IO, class::MATCH_DATA].into_iter().find(|&kind| cx.is_a(value, kind));
             return Err(cx.type_error(match kind {

@@ -1,6 +1,6 @@
 //! `Marshal.load`: the order of entries, their links and their wrappers. `load_objects` makes each kind of object.
 
-use super::builtin::module_at;
+use super::builtin::{Shapes, module_at};
 use super::source::Source;
 use super::{VERSION, Variables, tag};
 use crate::prelude::*;
@@ -27,6 +27,7 @@ pub fn load<'s>(
         announces_links: Vec::new(),
         symbols: cx.array(&[])?,
         modules: cx.hash()?,
+        shapes: Shapes::default(),
         callback: callback.filter(|callback| !callback.is_nil()),
         freezes: freeze.is_some_and(Value::is_truthy),
     };
@@ -41,6 +42,7 @@ pub struct Loader<'l> {
     symbols: Array<'l>,
     /// The classes and modules that have been found, by name.
     modules: Hash<'l>,
+    pub shapes: Shapes,
     callback: Option<Value<'l>>,
     freezes: bool,
 }

@@ -133,7 +133,7 @@ impl Loader<'_> {
 
     fn instance<'s>(&mut self, cx: &mut Cx<'s>) -> Result<Numbered<'s>> {
         let class = self.module(cx, "class")?;
-        let shape = Shape::of(cx, class);
+        let shape = self.shapes.get(cx, class);
         let object = if shape == Shape::Opaque { None } else { Some(cx.allocate(class)?) };
         let object = object.filter(|object| object.as_record().is_none());
         let object = object.ok_or_else(|| cx.argument_error("dump format error"))?;

@@ -268,7 +268,9 @@ impl Parser<'_> {
         }
         let key = self.key(cx)?;
         if self.next_token(cx)? != b':' {
-            return Err(self.fail(cx, "expected ':' after object key"));
+            let complaint =
+                if is_first { "expected ':' after object key" } else { "expected ':' after object key, got: %s" };
+            return Err(self.fail(cx, complaint));
         }
         self.at += 1;
         Ok((key, self.value(cx, depth)?))

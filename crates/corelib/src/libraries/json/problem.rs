@@ -3,7 +3,7 @@
 use super::json_error;
 use crate::prelude::*;
 
-/// The most of the text that a message quotes.
+/// The most of a word that a message quotes.
 const QUOTED_BYTES: usize = 32;
 
 pub struct Problem {
@@ -19,17 +19,16 @@ impl Problem {
     }
 }
 
-/// The word that `rest` starts with.
+/// The word that `rest` starts with, or all of it if it starts with a space.
 fn quote(rest: &[u8]) -> String {
     let word = rest.iter().take(QUOTED_BYTES).take_while(|byte| !b"\0\n \t\r".contains(byte)).count();
-    let shown = if word == 0 { rest.iter().take(QUOTED_BYTES).take_while(|&&byte| byte != 0).count() } else { word };
+    let shown = if word == 0 { memchr::memchr(0, rest).unwrap_or(rest.len()) } else { word };
     let text = String::from_utf8_lossy(&rest[..shown]);
-    // The last character may have been cut, so Ruby drops it unless it is ASCII.
-    let text = text.strip_suffix(|last: char| !last.is_ascii()).unwrap_or(&text);
     match word {
         _ if rest.is_empty() => "EOF".to_owned(),
-        0 => text.to_owned(),
-        _ => format!("'{text}'"),
+        0 => text.into_owned(),
+        // The last character may have been cut, so Ruby drops it unless it is ASCII.
+        _ => format!("'{}'", text.strip_suffix(|last: char| !last.is_ascii()).unwrap_or(&text)),
     }
 }
 

@@ -16,32 +16,39 @@ pub fn read<'t>(
     if text.get(end) == Some(&b'"') {
         return Ok((&text[start..end], end + 1));
     }
+    let end = find_end(text, end, allows_controls)?;
     buffer.clear();
-    read_escaped(text, start, buffer, allows_controls).map(|after| (&buffer[..], after))
+    unescape_all(&text[..end], start, buffer, allows_controls).map(|()| (&buffer[..], end + 1))
 }
 
-fn read_escaped(text: &[u8], mut at: usize, buffer: &mut Vec<u8>, allows_controls: bool) -> Result<usize, Problem> {
+/// The place of the closing quote.
+fn find_end(text: &[u8], mut at: usize, allows_controls: bool) -> Result<usize, Problem> {
     loop {
-        let end = at + plain_length(&text[at..]);
-        buffer.extend_from_slice(&text[at..end]);
-        let fail = |message| Problem { message, at: end };
-        let (byte, length) = match text[end..] {
-            [b'"', ..] => return Ok(end + 1),
-            [] | [b'\\'] => {
-                let at = text.len() + (text.len() - end);
-                return Err(Problem { message: "unexpected end of input, expected closing \"", at });
-            }
-            [b'\\', b'u', ..] => {
-                at = end + read_unicode(&text[end..], buffer).map_err(fail)?;
-                continue;
-            }
-            [b'\\', letter, ..] => (unescape(letter, allows_controls).map_err(fail)?, 2),
-            [control, ..] if allows_controls => (control, 1),
-            _ => return Err(fail(CONTROL)),
-        };
-        buffer.push(byte);
-        at = end + length;
+        at += plain_length(text.get(at..).unwrap_or_default());
+        match text.get(at) {
+            Some(b'"') => return Ok(at),
+            Some(b'\\') => at += 2,
+            Some(_) if allows_controls => at += 1,
+            Some(_) => return Err(Problem { message: CONTROL, at }),
+            None => return Err(Problem { message: "unexpected end of input, expected closing \"", at }),
+        }
     }
+}
+
+/// Appends what `text` says from `at` to its end.
+fn unescape_all(text: &[u8], mut at: usize, buffer: &mut Vec<u8>, allows_controls: bool) -> Result<(), Problem> {
+    while let Some(plain) = memchr::memchr(b'\\', &text[at..]) {
+        buffer.extend_from_slice(&text[at..at + plain]);
+        at += plain;
+        if text[at + 1] == b'u' {
+            at = read_unicode(text, at, buffer)?;
+        } else {
+            buffer.push(unescape(text[at + 1], allows_controls).map_err(|message| Problem { message, at })?);
+            at += 2;
+        }
+    }
+    buffer.extend_from_slice(&text[at..]);
+    Ok(())
 }
 
 const CONTROL: &str = "invalid ASCII control character in string: %s";
@@ -61,25 +68,29 @@ fn unescape(letter: u8, allows_controls: bool) -> Result<u8, &'static str> {
     }
 }
 
-/// The number in the `\uXXXX` that `text` starts with.
-fn code_unit(text: &[u8]) -> Option<u32> {
-    let digits = text.strip_prefix(b"\\u")?.get(..4)?;
-    digits.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))
+/// The number in the `\uXXXX` at `at`.
+fn code_unit(text: &[u8], at: usize) -> Result<u32, Problem> {
+    let add_digit = |code, &digit: &u8| Some(code << 4 | char::from(digit).to_digit(16)?);
+    let code = text.get(at + 2..at + 6).and_then(|digits| digits.iter().try_fold(0, add_digit));
+    code.ok_or(Problem { message: "incomplete unicode character escape sequence at %s", at })
 }
 
-/// Appends the character of one `\u` escape or a pair, and gives their length.
-fn read_unicode(text: &[u8], buffer: &mut Vec<u8>) -> Result<usize, &'static str> {
-    let (code, length) = match code_unit(text).ok_or("incomplete unicode character escape sequence at %s")? {
-        high @ 0xD800..0xDC00 => match code_unit(&text[6..]).ok_or("incomplete surrogate pair at %s")? {
-            low @ 0xDC00..0xE000 => (0x1_0000 + ((high & 0x3FF) << 10 | low & 0x3FF), 12),
-            _ => return Err("invalid surrogate pair at %s"),
-        },
-        code => (code, 6),
-    };
+/// Appends the character of the `\u` escape or pair at `at`, and gives the place after it.
+fn read_unicode(text: &[u8], at: usize, buffer: &mut Vec<u8>) -> Result<usize, Problem> {
+    let (mut code, mut end) = (code_unit(text, at)?, at + 6);
+    if (0xD800..0xDC00).contains(&code) {
+        if !matches!(text[end..], [b'\\', b'u', _, _, _, _, ..]) {
+            return Err(Problem { message: "incomplete surrogate pair at %s", at });
+        }
+        let low @ 0xDC00..0xE000 = code_unit(text, end)? else {
+            return Err(Problem { message: "invalid surrogate pair at %s", at });
+        };
+        (code, end) = (0x1_0000 + ((code & 0x3FF) << 10 | low & 0x3FF), end + 6);
+    }
     match char::from_u32(code) {
         Some(character) => buffer.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
         // Half a pair is no character, but Ruby keeps it in the form of one.
         None => buffer.extend([0xED, 0x80 | (code >> 6 & 0x3F) as u8, 0x80 | (code & 0x3F) as u8]),
     }
-    Ok(length)
+    Ok(end)
 }
