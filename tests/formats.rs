@@ -1,4 +1,4 @@
-//! What Inlay's readers of data refuse and Ruby's do not: zone files in a sandbox, and YAML that is too deep or too big.
+//! What Inlay refuses and Ruby does not: zone files outside a sandbox, and YAML that is too deep or too big.
 
 use std::time::Duration;
 

@@ -41,20 +41,20 @@ class Date
   def amjd = Rational(instant, DAY) - 2_400_001
   def day_fraction = @clock.zero? && !is_a?(DateTime) ? 0 : Rational(@clock, DAY)
   def wday = (@jd + 1) % 7
-  def yday = @jd - Calendar.year_start(@year, @start) + 1
+  def yday = @jd - DayCount.year_start(@year, @start) + 1
   def cwday = (@jd % 7) + 1
-  def cwyear = (@year + 1).downto(@year - 1).find { |year| Calendar.first_monday(year, @start) <= @jd }
-  def cweek = ((@jd - Calendar.first_monday(cwyear, @start)) / 7) + 1
+  def cwyear = (@year + 1).downto(@year - 1).find { |year| DayCount.first_monday(year, @start) <= @jd }
+  def cweek = ((@jd - DayCount.first_monday(cwyear, @start)) / 7) + 1
 
   DAYNAMES.each_with_index { |name, number| define_method(:"#{name.downcase}?") { wday == number } }
 
   def start = @start.to_f
   def julian? = @jd < @start
   def gregorian? = !julian?
-  def leap? = gregorian? ? Date.leap?(@year) : !Calendar.from_civil(@year, 2, 29, @start).nil?
+  def leap? = gregorian? ? Date.leap?(@year) : !DayCount.from_civil(@year, 2, 29, @start).nil?
   def infinite? = false
 
-  def new_start(start = ITALY) = self.class.allocate.place(@jd, @clock, @offset, Calendar.reform(start))
+  def new_start(start = ITALY) = self.class.allocate.place(@jd, @clock, @offset, DayCount.reform(start))
   def italy = new_start(ITALY)
   def england = new_start(ENGLAND)
   def julian = new_start(JULIAN)
@@ -69,7 +69,7 @@ class Date
   end
 
   def -(other)
-    return Rational(since(other), DAY) if other.is_a?(Date)
+    return Rational(gap_from(other), DAY) if other.is_a?(Date)
 
     other.is_a?(Numeric) ? self + -other : raise(TypeError, "expected numeric")
   end
@@ -78,7 +78,7 @@ class Date
   def >>(other)
     year, month = ((@year * 12) + @month - 1 + other).floor.divmod(12)
     day = @day
-    day -= 1 until (number = Calendar.from_civil(year, month + 1, day, @start)) || day == 1
+    day -= 1 until (number = DayCount.from_civil(year, month + 1, day, @start)) || day == 1
     moved(number || raise(Error, "invalid date"), @clock)
   end
 
@@ -111,7 +111,7 @@ class Date
 
   def <=>(other)
     case other
-    when Date then (@jd - other.jd).abs > 2 ? @jd <=> other.jd : since(other) <=> 0
+    when Date then (@jd - other.jd).abs > 2 ? @jd <=> other.jd : gap_from(other) <=> 0
     when Numeric then ajd <=> other
     else coerced(:<=>, other)
     end
@@ -141,7 +141,7 @@ class Date
   # As Ruby writes it: in UTC, with the day number split by a long period of both calendars.
   def marshal_dump
     number, clock = instant.divmod(DAY)
-    [*number.divmod(Calendar::PERIOD), *clock.divmod(SECOND), @offset, start]
+    [*number.divmod(DayCount::PERIOD), *clock.divmod(SECOND), @offset, start]
   end
 
   def marshal_load(parts)
@@ -150,7 +150,7 @@ class Date
 
     periods, number, seconds, nanoseconds, offset, start = parts
     carried, clock = (((seconds + offset) * SECOND) + nanoseconds).divmod(DAY)
-    place((periods * Calendar::PERIOD) + number + carried, clock, offset, Calendar.reform(start))
+    place((periods * DayCount::PERIOD) + number + carried, clock, offset, DayCount.reform(start))
   end
 
   protected
@@ -166,7 +166,7 @@ class Date
     @clock = clock
     @offset = offset
     @start = start
-    @year, @month, @day = Calendar.civil(number, start)
+    @year, @month, @day = DayCount.civil(number, start)
     self
   end
 
@@ -178,7 +178,7 @@ class Date
   alias minute min
   alias second sec
 
-  def since(other) = ((@jd - other.jd) * DAY) + utc_clock - other.utc_clock
+  def gap_from(other) = ((@jd - other.jd) * DAY) + utc_clock - other.utc_clock
   def pattern_keys = %i[year month day yday wday]
   def moved(number, clock) = self.class.allocate.place(number, clock, @offset, @start)
 
@@ -188,7 +188,7 @@ class Date
   end
 end
 
-require "date/calendar"
+require "date/day_count"
 require "date/creation"
 require "date/date_time"
 require "date/formats"

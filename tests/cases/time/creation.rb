@@ -26,3 +26,4 @@ start = Time.utc(2010, 3, 30, 5, 43, 25.123456789r)
 p start.round(3), start.floor(8), start.ceil, start + 0.5, start - 86_400, start - Time.utc(1970), start.to_f
 p start <=> start + 1, start <=> 1, start.eql?(start.getlocal("+01:00")), { start => 1 }[start.dup]
 show { start + start }
+p Time.at(1_011_266_269, 282_217_436, :nsec).to_f, Time.at(1_720_000_001).to_f, Time.at(-1 / 3r).to_f

@@ -16,45 +16,45 @@ class Date
     end
 
     def civil(year, month, day, start)
-      valid(Calendar.from_civil(whole(year, "year"), whole(month, "month"), numeric(day, "day").floor, start))
+      valid(DayCount.from_civil(whole(year, "year"), whole(month, "month"), numeric(day, "day").floor, start))
     end
 
-    def ordinal(year, day, start) = valid(Calendar.from_ordinal(whole(year, "year"), numeric(day, "yday").floor, start))
+    def ordinal(year, day, start) = valid(DayCount.from_ordinal(whole(year, "year"), numeric(day, "yday").floor, start))
 
     def commercial(year, week, day, start)
-      valid(Calendar.from_commercial(whole(year, "year"), whole(week, "cweek"), numeric(day, "cwday").floor, start))
+      valid(DayCount.from_commercial(whole(year, "year"), whole(week, "cweek"), numeric(day, "cwday").floor, start))
     end
   end
   private_constant :Arguments
 
   def initialize(year = -4712, month = 1, day = 1, start = ITALY)
-    start = Calendar.reform(start)
+    start = DayCount.reform(start)
     place(Arguments.civil(year, month, day, start), 0, 0, start)
   end
 
   class << self
     def civil(year = -4712, month = 1, day = 1, start = ITALY)
-      start = Calendar.reform(start)
+      start = DayCount.reform(start)
       build(Arguments.civil(year, month, day, start), 0, 0, start)
     end
 
     def jd(number = 0, start = ITALY)
-      on_day(Arguments.numeric(number, "jd").floor, number, Calendar.reform(start))
+      on_day(Arguments.numeric(number, "jd").floor, number, DayCount.reform(start))
     end
 
     def ordinal(year = -4712, day = 1, start = ITALY)
-      start = Calendar.reform(start)
+      start = DayCount.reform(start)
       on_day(Arguments.ordinal(year, day, start), day, start)
     end
 
     def commercial(year = -4712, week = 1, day = 1, start = ITALY)
-      start = Calendar.reform(start)
+      start = DayCount.reform(start)
       on_day(Arguments.commercial(year, week, day, start), day, start)
     end
 
     def today(start = ITALY)
       now = Time.now
-      build(Calendar.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, Calendar.reform(start))
+      build(DayCount.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, DayCount.reform(start))
     end
 
     def valid_civil?(year, month, day, start = ITALY) = exists?(:from_civil, [year, month, day], start)
@@ -77,7 +77,7 @@ class Date
     def exists?(conversion, fields, start)
       return false unless fields.all? { |field| field.respond_to?(:to_int) }
 
-      !Calendar.public_send(conversion, *fields.map(&:to_int), Calendar.reform(start)).nil?
+      !DayCount.public_send(conversion, *fields.map(&:to_int), DayCount.reform(start)).nil?
     end
   end
 end

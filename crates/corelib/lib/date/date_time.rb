@@ -2,7 +2,7 @@
 
 class Date
   # Checks of the arguments that follow the day, for a DateTime.
-  module Clock
+  module DayTime
     # The name of each field, how many of it there are, and its length in nanoseconds.
     FIELDS = [["hour", 24, 3600 * SECOND], ["minute", 60, 60 * SECOND], ["second", 60, SECOND]].freeze
 
@@ -12,7 +12,7 @@ class Date
     def read(day, rest)
       raise ArgumentError, "wrong number of arguments (too many for a DateTime)" if rest.size > 5
 
-      start = Calendar.reform(rest.fetch(4, ITALY))
+      start = DayCount.reform(rest.fetch(4, ITALY))
       number = yield start
       carried, clock = nanoseconds(day, rest.first(3)).divmod(DAY)
       [number + carried, clock, offset(rest.fetch(3, 0)), start]
@@ -41,35 +41,35 @@ class Date
       0
     end
   end
-  private_constant :Clock
+  private_constant :DayTime
 
   # A Date with a time of day and an offset from UTC. It is opened here to see Date's private constants.
   class ::DateTime < Date
     def initialize(year = -4712, month = 1, day = 1, *rest)
-      place(*Clock.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
+      place(*DayTime.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
     end
 
     class << self
       undef_method :today
 
       def civil(year = -4712, month = 1, day = 1, *rest)
-        build(*Clock.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
+        build(*DayTime.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
       end
 
-      def jd(number = 0, *rest) = build(*Clock.read(number, rest) { Arguments.numeric(number, "jd").floor })
+      def jd(number = 0, *rest) = build(*DayTime.read(number, rest) { Arguments.numeric(number, "jd").floor })
 
       def ordinal(year = -4712, day = 1, *rest)
-        build(*Clock.read(day, rest) { |start| Arguments.ordinal(year, day, start) })
+        build(*DayTime.read(day, rest) { |start| Arguments.ordinal(year, day, start) })
       end
 
       def commercial(year = -4712, week = 1, day = 1, *rest)
-        build(*Clock.read(day, rest) { |start| Arguments.commercial(year, week, day, start) })
+        build(*DayTime.read(day, rest) { |start| Arguments.commercial(year, week, day, start) })
       end
 
       def now(start = ITALY)
         time = Time.now
         days, seconds = (time.to_i + time.utc_offset).divmod(86_400)
-        build(EPOCH + days, (seconds * SECOND) + time.nsec, time.utc_offset, Calendar.reform(start))
+        build(EPOCH + days, (seconds * SECOND) + time.nsec, time.utc_offset, DayCount.reform(start))
       end
     end
 
@@ -81,7 +81,7 @@ class Date
     def zone = ascii("%Z")
 
     def new_offset(offset = 0)
-      seconds = Clock.offset(offset)
+      seconds = DayTime.offset(offset)
       self.class.allocate.place(*(instant + (seconds * SECOND)).divmod(DAY), seconds, @start)
     end
 

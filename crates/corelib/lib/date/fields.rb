@@ -22,7 +22,7 @@ class Date
       return @found[:jd] if @found[:jd]
 
       year, month, day = @found.values_at(:year, :mon, :mday)
-      return Arguments.valid(as_given || Calendar.from_civil(year, month, day, @start)) if year && month && day
+      return Arguments.valid(as_given || DayCount.from_civil(year, month, day, @start)) if year && month && day
 
       way, names = WAYS.max_by { |_, candidates| candidates.count { |name| @found[name] } }
       has_clock = @found[:hour] || @found[:min] || @found[:sec]
@@ -47,7 +47,7 @@ class Date
     end
 
     def as_given
-      Calendar.from_ordinal(@found[:year], @found[:yday], @start) if @found[:year] && @found[:yday]
+      DayCount.from_ordinal(@found[:year], @found[:yday], @start) if @found[:year] && @found[:yday]
     end
 
     def completed(names)
@@ -66,14 +66,14 @@ class Date
     def by(way, first, second = nil, third = nil)
       weekday = @found[:wday] || @found[:cwday]&.modulo(7)
       case way
-      when :ordinal then Calendar.from_ordinal(first, second || 1, @start)
-      when :civil then Calendar.from_civil(first, second || 1, third || 1, @start)
+      when :ordinal then DayCount.from_ordinal(first, second || 1, @start)
+      when :civil then DayCount.from_civil(first, second || 1, third || 1, @start)
       when :weekday then today.jd - today.wday + first
       when :commercial, :commercial_by_wday
-        Calendar.from_commercial(first, second || 1, @found[:cwday] || (weekday ? weekday.nonzero? || 7 : 1), @start)
+        DayCount.from_commercial(first, second || 1, @found[:cwday] || (weekday ? weekday.nonzero? || 7 : 1), @start)
       when :sunday_week, :sunday_week_by_cwday
-        Calendar.from_week_number(first, second || 0, weekday || 0, 0, @start)
-      else Calendar.from_week_number(first, second || 0, weekday || 1, 1, @start)
+        DayCount.from_week_number(first, second || 0, weekday || 0, 0, @start)
+      else DayCount.from_week_number(first, second || 0, weekday || 1, 1, @start)
       end
     end
   end

@@ -42,7 +42,7 @@ class Date
     fields = [@month, @day, wday, seconds, @offset]
     # These take longer to find than all the rest, and few formats show them.
     if format.b.count("GgjUVW").positive?
-      fields.push(yday, Calendar.year_length(@year - 1, @start), Calendar.year_length(@year, @start))
+      fields.push(yday, DayCount.year_length(@year - 1, @start), DayCount.year_length(@year, @start))
     end
     Native.format(format, @year, ((@jd - EPOCH) * 86_400) + seconds - @offset, nanoseconds, fields)
   end

@@ -69,7 +69,7 @@ class Date
     private
 
     def from_fields(found, start)
-      start = Calendar.reform(start)
+      start = DayCount.reform(start)
       build(Fields.new(found, start).day_number, 0, 0, start)
     end
   end
@@ -81,7 +81,7 @@ class Date
     private
 
     def from_fields(found, start)
-      fields = Fields.new(found, Calendar.reform(start))
+      fields = Fields.new(found, DayCount.reform(start))
       jd(fields.day_number(or_today: true), *fields.clock, Rational(found[:offset] || 0, 86_400), start)
     end
   end

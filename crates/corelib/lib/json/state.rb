@@ -9,13 +9,14 @@ module JSON
           indent: "", space: "", space_before: "", object_nl: "", array_nl: "", as_json: false, allow_nan: false,
           ascii_only: false, max_nesting: 100, script_safe: false, strict: false, depth: 0, buffer_initial_length: 1024
         }.freeze
-        private_constant :DEFAULTS
+        VARIABLES = DEFAULTS.transform_keys { |name| :"@#{name}" }.freeze
+        private_constant :DEFAULTS, :VARIABLES
 
         def self.from_state(options) = options.is_a?(self) ? options : new(options.is_a?(Hash) ? options : nil)
         def self.generate(object, options, io) = new(options).generate(object, io)
 
         def initialize(options = nil)
-          DEFAULTS.each { |name, value| instance_variable_set(:"@#{name}", value) }
+          VARIABLES.each { |name, value| instance_variable_set(name, value) }
           configure(options) if options
         end
 

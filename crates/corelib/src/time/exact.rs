@@ -10,8 +10,6 @@ use crate::prelude::*;
 
 /// Arithmetic cannot poll, so a numerator or denominator with more bits than this is refused.
 const MOST_BITS: u64 = 1 << 16;
-/// Every integer below this is a Float.
-const FLOAT_LIMIT: u128 = 1 << f64::MANTISSA_DIGITS;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Exact {
@@ -151,26 +149,22 @@ impl Exact {
         }
     }
 
-    /// The Float that is nearest to the quotient by a positive `divisor`, which must itself be a Float.
+    /// The quotient by a positive number as a Float. As in Ruby, a whole number becomes one before it is divided.
     #[inline]
     pub fn float_over(&self, divisor: i128) -> f64 {
-        if let Exact::Whole(whole) = self
-            && whole.unsigned_abs() < FLOAT_LIMIT
-        {
-            return *whole as i64 as f64 / divisor as i64 as f64;
+        match *self {
+            Exact::Whole(whole) if whole % divisor == 0 => (whole / divisor) as f64,
+            Exact::Whole(whole) => whole as f64 / divisor as f64,
+            Exact::Ratio(_) => self.nearest_float_over(divisor),
         }
-        if let Exact::Whole(whole) = self
-            && whole.unsigned_abs() < 1 << 64
-        {
-            // The last bit stands for whatever remains, so that the one rounding sees it.
-            let scaled = whole.unsigned_abs() << 60;
-            let quotient = (scaled / divisor as u128) | u128::from(!scaled.is_multiple_of(divisor as u128));
-            return libm::scalbn(quotient as f64, -60).copysign(whole.signum() as f64);
-        }
+    }
+
+    fn nearest_float_over(&self, divisor: i128) -> f64 {
         let (numerator, denominator) = self.parts();
         let denominator = denominator * divisor;
         let shift = (denominator.bits() + 64).saturating_sub(numerator.bits());
         let (mut quotient, rest) = (numerator << shift).div_rem(&denominator);
+        // One more bit stands for whatever remains, so that the rounding sees it.
         quotient = quotient * 2 + i32::from(rest > BigInt::ZERO) - i32::from(rest < BigInt::ZERO);
         libm::scalbn(quotient.to_f64().unwrap_or(f64::NAN), -1 - shift as i32)
     }

@@ -4,7 +4,7 @@ class Date
   # Converts between Julian day numbers and dates, given the day of reform. Years are counted from March, which puts
   # the leap day last. A `from_` method gives nil for a date that does not exist, and counts negative fields from
   # the end.
-  module Calendar
+  module DayCount
     # A number of days after which both calendars and the week repeat.
     PERIOD = 213_447_717
     # The days on which a reform could have happened.
@@ -93,5 +93,5 @@ class Date
       def first_monday(year, start) = (year_start(year, start) + 3).then { |fourth| fourth - (fourth % 7) }
     end
   end
-  private_constant :Calendar
+  private_constant :DayCount
 end
