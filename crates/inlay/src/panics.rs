@@ -36,7 +36,9 @@ impl Panics {
         if self.0.is_there.load(Ordering::Relaxed) {
             self.0.is_there.store(false, Ordering::Relaxed);
             let payload = self.lock().take();
-            payload.into_iter().for_each(|payload| panic::resume_unwind(payload));
+            if let Some(payload) = payload {
+                panic::resume_unwind(payload);
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The only module of the core library that reaches the operating system.
 //!
 //! Invariant: files, the environment, standard input and other processes are out of reach until the host grants
-//! them. Clocks and output are always there.
+//! them. Clocks, the system's time zones and output are always there.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
