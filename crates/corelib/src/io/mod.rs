@@ -66,7 +66,7 @@ pub fn option<'s>(cx: &mut Cx<'s>, options: Option<Hash<'s>>, name: Sym) -> Resu
 
 /// The option `exception:` of the methods that do not wait.
 fn raises_when_busy<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<bool> {
-    match option(cx, keywords.hash(), sym!("exception"))?.unwrap_or(Value::TRUE) {
+    match keywords.take(cx, [sym!("exception")])?[0].unwrap_or(Value::TRUE) {
         flag if flag == Value::TRUE || flag == Value::FALSE => Ok(flag.is_truthy()),
         other => cx
             .inspect_text(other)

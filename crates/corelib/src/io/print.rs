@@ -2,6 +2,7 @@
 
 use super::reader::low_byte;
 use super::stream::Io;
+use crate::libraries::stringio;
 use crate::prelude::*;
 
 pub static KERNEL: Topic = Topic::new(
@@ -28,10 +29,13 @@ pub const WRITING: &[MethodRow] = &[
 
 /// Writes `text` to `port`, and then a newline if `ends_line`.
 pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool) -> Result<()> {
-    if let Some(io) = Io::of(cx, port)
-        && cx.is_builtin(port, sym!("write"))
-    {
-        return io.write(cx, text, ends_line).map(drop);
+    if cx.is_builtin(port, sym!("write")) {
+        if let Some(io) = Io::of(cx, port) {
+            return io.write(cx, text, ends_line).map(drop);
+        }
+        if stringio::write_directly(cx, port, text, ends_line)? {
+            return Ok(());
+        }
     }
     cx.call(port, sym!("write"), &[text.value()])?;
     if ends_line {

@@ -65,6 +65,18 @@ impl Io<'_> {
         Ok(written)
     }
 
+    /// Writes as much as there is room for. `None` if there has been none within `wait`.
+    fn write_what_fits(self, cx: &mut Cx<'_>, text: Str<'_>, mut wait: Duration) -> Result<Option<usize>> {
+        let mut written = 0;
+        while written < text.len(cx) {
+            match self.try_write(cx, text, written, std::mem::take(&mut wait))? {
+                Some(count) => written += count,
+                None => return Ok(Some(written).filter(|&count| count > 0)),
+            }
+        }
+        Ok(Some(written))
+    }
+
     fn try_write(self, cx: &mut Cx<'_>, text: Str<'_>, from: usize, wait: Duration) -> Result<Option<usize>> {
         let outcome = self.outlet(cx)?.write(cx, &text.bytes(cx)[from..], wait);
         self.check(cx, "io_write", outcome)
@@ -89,7 +101,11 @@ fn write_bytes<'s>(cx: &mut Cx<'s>, this: Io<'s>, bytes: Str<'s>) -> Result<usiz
 fn write_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>) -> Result<usize> {
     let text = cx.to_s(object)?;
     this.check_writable(cx)?;
-    let count = this.write(cx, text, false)?;
+    let is_pipe = matches!(this.outlet(cx)?, ref outlet @ Descriptor::File(_) if !outlet.is_regular());
+    if is_pipe {
+        return this.wait(cx, |cx, slice| this.write_what_fits(cx, text, slice));
+    }
+    let count = this.write_unconverted(cx, text)?;
     this.flush(cx).map(|()| count)
 }
 
@@ -103,17 +119,11 @@ fn write_without_waiting<'s>(
     let (text, raises) = (cx.to_s(object)?, raises_when_busy(cx, keywords)?);
     this.check_writable(cx)?;
     this.unread(cx)?;
-    let mut written = 0;
-    while written < text.len(cx) {
-        match this.try_write(cx, text, written, Duration::ZERO)? {
-            Some(count) => written += count,
-            None if written > 0 => break,
-            None if raises => return Err(wait_error(cx, sym!("EAGAINWaitWritable"), "write would block")),
-            None => return Ok(sym!("wait_writable").into()),
-        }
+    match this.write_what_fits(cx, text, Duration::ZERO)? {
+        Some(count) => this.flush(cx).and_then(|()| cx.value(count)),
+        None if raises => Err(wait_error(cx, sym!("EAGAINWaitWritable"), "write would block")),
+        None => Ok(sym!("wait_writable").into()),
     }
-    this.flush(cx)?;
-    cx.value(written)
 }
 
 /// `pwrite(object, offset) -> Integer`

@@ -9,7 +9,7 @@ mod date;
 mod digest;
 mod escape;
 mod json;
-mod stringio;
+pub mod stringio;
 mod strscan;
 mod system;
 #[cfg(feature = "yaml")]

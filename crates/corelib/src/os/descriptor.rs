@@ -155,13 +155,18 @@ impl Descriptor {
         Ok(self.is_regular() || !poll(&[(self.clone(), events)], wait)?[0].is_empty())
     }
 
-    /// Adds up to `most` bytes to `buffer`: none at the end. `None` if nothing has come within `wait`.
+    /// Adds about `most` bytes to `buffer`, and from a pipe no more: none at the end. `None` if nothing has come within
+    /// `wait`.
     pub fn read(&self, buffer: &mut Vec<u8>, most: usize, wait: Duration) -> io::Result<Option<usize>> {
         let (fd, before) = (self.settled()?, buffer.len());
         if !self.is_ready(Events::IN, wait)? {
             return Ok(None);
         }
-        buffer.resize(before + if self.is_regular() { most } else { most.min(PIPE_CAPACITY) }, 0);
+        if most >= BUFFER_SIZE && self.is_regular() {
+            buffer.reserve(most);
+            return unless_again(rustix::io::read(fd, rustix::buffer::spare_capacity(buffer)));
+        }
+        buffer.resize(before + most.min(PIPE_CAPACITY), 0);
         let count = unless_again(rustix::io::read(fd, &mut buffer[before..]));
         buffer.truncate(before + count.as_ref().map_or(0, |count| count.unwrap_or(0)));
         count

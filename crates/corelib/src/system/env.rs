@@ -166,6 +166,9 @@ fn fetch<'s>(
     default: Option<Value<'s>>,
     block: Option<Block<'s>>,
 ) -> Result<Value<'s>> {
+    if block.is_some() && default.is_some() {
+        cx.warn("block supersedes default value argument")?;
+    }
     let word = Word::from_value(cx, name.value())?;
     match (get(cx, this, word)?, block, default) {
         (found, ..) if !found.is_nil() => Ok(found),
@@ -231,9 +234,10 @@ fn update<'s>(cx: &mut Cx<'s>, this: Value<'s>, hashes: Rest<'s>, block: Option<
 /// `ENV.replace(hash) -> ENV`
 fn replace<'s>(cx: &mut Cx<'s>, this: Value<'s>, hash: Hash<'s>) -> Result<Value<'s>> {
     let pairs: Vec<_> = hash.entries(cx).map(|(name, value)| (cx.keep(name), cx.keep(value))).collect();
-    let word = |cx: &mut Cx<'s>, value| Word::from_value(cx, value).map(|word| word.0);
-    let pairs =
-        pairs.into_iter().map(|(name, value)| Ok((word(cx, name)?, word(cx, value)?))).collect::<Result<_>>()?;
-    os::with_environment(cx, |old| *old = pairs);
-    Ok(this)
+    let old = os::with_environment(cx, std::mem::take);
+    let outcome = pairs.into_iter().try_for_each(|(name, value)| {
+        let (name, value) = (Word::from_value(cx, name)?, cx.to_str(value)?);
+        set(cx, this, name, value.value()).map(drop)
+    });
+    outcome.map(|()| this).inspect_err(|_| os::with_environment(cx, |pairs| *pairs = old))
 }

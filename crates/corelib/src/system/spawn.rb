@@ -54,13 +54,16 @@ module Process
       when :umask then settings[key] = value
       when :pgroup then settings[key] = __process_group(value)
       when :unsetenv_others, :close_others
-        raise ArgumentError, "expected true or false as #{key}: #{value.inspect}" unless !value || value == true
-
+        __check_flag(key, value)
         settings[key] = value if key == :unsetenv_others
       else __redirect(descriptors, key, value, opened)
       end
     end
     descriptors.transform_values { |source| __follow_child(descriptors, source) }
+  end
+
+  def self.__check_flag(name, value)
+    raise ArgumentError, "expected true or false as #{name}: #{value.inspect}" unless !value || value == true
   end
 
   def self.__process_group(value)
@@ -165,6 +168,7 @@ module Kernel
 
   def system(*arguments)
     options = Hash === arguments[-1] && arguments.size > 1 ? arguments.pop : {}
+    Process.__check_flag(:exception, options[:exception])
     begin
       pid = Process.__start([*arguments, options.except(:exception)], {})
     rescue SystemCallError

@@ -3,6 +3,7 @@
 mod read;
 mod write;
 
+pub use self::write::write_directly;
 use crate::encoding;
 use crate::io::codec::byte_order_mark;
 use crate::io::failure::{errno, io_error};

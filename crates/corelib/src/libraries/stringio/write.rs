@@ -1,6 +1,6 @@
 //! Changing a StringIO's string.
 
-use super::StringIo;
+use super::{State, StringIo};
 use crate::io::codec::transcode;
 use crate::io::failure::errno;
 use crate::io::reader::{bytes_to_unget, character_to_unget};
@@ -38,6 +38,19 @@ fn write<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, objects: Rest<'s>) -> Result<u
         let text = cx.to_s(object)?;
         Ok(total + write_text(cx, this, text)?)
     })
+}
+
+/// Writes `text`, and a newline if `ends_line`, if `port` is a StringIO. It returns whether it is.
+pub fn write_directly(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool) -> Result<bool> {
+    if port.as_record().is_none_or(|record| record.payload::<State>(cx).is_none()) {
+        return Ok(false);
+    }
+    let (this, text) = (StringIo::from_value(cx, cx.keep(port))?, cx.to_str(text)?);
+    write_text(cx, this, text)?;
+    if ends_line {
+        write_text(cx, this, cx.string_in(Encoding::US_ASCII, "\n")?)?;
+    }
+    Ok(true)
 }
 
 fn write_text<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, text: Str<'s>) -> Result<usize> {
