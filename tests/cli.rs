@@ -157,3 +157,19 @@ fn lines_that_one_thread_has_read_ahead_are_there_for_another() {
         writer.puts(1, 2, 3); print takers.map(&:value).sort.join";
     assert_eq!(inlay(&["-e", source]).out, "1\n2\n3\n");
 }
+
+#[test]
+fn a_limit_loses_nothing_that_was_written_to_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("log");
+    let run =
+        inlay(&["--fuel", "9999", "-e", "log = File.open(ARGV[0], 'w') << 'kept'; loop {}", path.to_str().unwrap()]);
+    assert_eq!((run.status, &*std::fs::read_to_string(path).unwrap()), (Some(3), "kept"));
+}
+
+#[test]
+fn an_interrupt_that_ends_a_child_is_raised_too() {
+    let run =
+        inlay(&["-e", "begin; system('kill -INT $PPID $$'); puts 'went on'; rescue Interrupt; puts 'raised'; end"]);
+    assert_eq!(run.out, "raised\n");
+}

@@ -50,15 +50,18 @@ pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     if let Some(reason) = cx.halted() {
         let place = cx.halted_at().first().map_or("inlay".to_owned(), ToString::to_string);
         complain(cx, &format!("{place}: {}\n", describe_halt(reason)));
+        write_out(cx);
         return STOPPED;
     }
-    match flush(cx) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(&error)));
-            1
-        }
-        _ => from_handler.unwrap_or(status),
-    }
+    if write_out(cx) { from_handler.unwrap_or(status) } else { 1 }
+}
+
+/// Flushes the output and the files that are still open, reports a failure, and returns whether there was none.
+fn write_out(cx: &Cx<'_>) -> bool {
+    let failure = flush(cx).err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    failure
+        .inspect(|error| complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(error))))
+        .is_none()
 }
 
 fn fail_at_exit(cx: &mut Cx<'_>, error: Error) -> u8 {

@@ -149,7 +149,9 @@ fn wait_for<'s>(cx: &mut Cx<'s>, this: Value<'s>, which: Option<Int>, flags: Opt
         Ok((ended.is_some() || flags & libc::WNOHANG != 0).then_some(ended))
     })?;
     let (child, bits) = ended.map_or((Value::NIL, Value::NIL), |(child, bits)| (child.into(), bits.into()));
-    set_status(cx, this, child, bits).map(|()| ended.map(|(child, _)| child))
+    set_status(cx, this, child, bits)?;
+    // The Ctrl-C that has ended the child is for this process too.
+    super::signal::deliver(cx).map(|()| ended.map(|(child, _)| child))
 }
 
 /// Waits for `child`, unless someone else has, and sets `$?`.

@@ -4,8 +4,9 @@ use inlay_vm::bytecode::Switches;
 
 use super::signal;
 use crate::io::path;
+use crate::io::standard::standard;
 use crate::kernel::{forwarded, load, stdlib};
-use crate::os::{self, Bytes};
+use crate::os::{self, Bytes, Stream};
 use crate::prelude::*;
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).globals(&[
@@ -97,15 +98,7 @@ pub fn start(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Res
     stdlib::choose(cx, invocation.standard_library.clone());
     set_warnings(cx, invocation)?;
     set_up_lines(cx, invocation)?;
-    let encodings = [
-        (sym!("default_external="), &invocation.external_encoding),
-        (sym!("default_internal="), &invocation.internal_encoding),
-    ];
-    for (setter, name) in encodings {
-        if let Some(name) = name {
-            cx.call(cx.module(class::ENCODING), setter, &[cx.string(name)?.value()])?;
-        }
-    }
+    set_encodings(cx, invocation)?;
     for argument in &invocation.arguments {
         append(cx, sym!("$*"), argument)?;
     }
@@ -125,6 +118,24 @@ pub fn start(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Res
 
 fn append(cx: &mut Cx<'_>, global: Sym, item: &[u8]) -> Result<()> {
     cx.global(global).and_then(|list| cx.to_ary(list))?.push(cx, cx.string(item)?)
+}
+
+fn set_encodings(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
+    let encodings = [
+        (sym!("default_external="), &invocation.external_encoding),
+        (sym!("default_internal="), &invocation.internal_encoding),
+    ];
+    for (setter, name) in encodings {
+        if let Some(name) = name {
+            cx.call(cx.module(class::ENCODING), setter, &[cx.string(name)?.value()])?;
+        }
+    }
+    if invocation.internal_encoding.is_some() {
+        for stream in [Stream::Input, Stream::Output, Stream::Error] {
+            standard(cx, stream).and_then(|io| cx.call(io, sym!("set_encoding"), &[Value::NIL]))?;
+        }
+    }
+    Ok(())
 }
 
 fn set_warnings(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
