@@ -171,6 +171,9 @@ opcodes! {
     BranchGiven { param: Reg, offset: Offset },
     /// Jumps if the enclosing method having a block equals `when`.
     BranchBlock { when: bool, offset: Offset },
+    /// `count + 1` jumps follow. Takes the one whose number the Hash `table` has for `subject`, or the last. Where a
+    /// lookup cannot stand in for `===`, it goes on after them.
+    Switch { subject: Reg, table: Reg, count: u16 },
 
     /// `dst = left + right`
     Add { dst: Reg, left: Reg, right: Reg, site: SiteId },

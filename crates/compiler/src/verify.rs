@@ -37,7 +37,9 @@ fn is_sound(code: &Code, at: usize, insn: &Insn, outer: impl Fn(u16) -> Option<u
         Operand::Question(_) | Operand::Number(_) | Operand::Flag(_) => true,
     });
     let is_paired = !insn.name().starts_with("Test") || matches!(code.insns.get(at + 1), Some(Insn::Branch { .. }));
+    let has_entries = !matches!(*insn, Insn::Switch { count, .. } if at + usize::from(count) + 2 >= code.insns.len());
     operands_fit
+        && has_entries
         && is_paired
         && run(code, insn).is_none_or(|(first, count)| usize::from(first.0) + count <= usize::from(code.registers))
 }

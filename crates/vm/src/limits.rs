@@ -26,6 +26,9 @@ pub(crate) const UNCHECKED_BYTES: usize = 16 << 10;
 const DOUBTFUL_BYTES: usize = 256 << 20;
 const ABSURD_BYTES: usize = 64 << 30;
 
+/// What an object is taken to hold in each of the tables that are kept aside.
+const SIDE_IVARS_BYTES: usize = 192;
+const OBJECT_ID_BYTES: usize = 48;
 /// What later calls may add when the data that a stopped script left behind is itself over the memory limit.
 const REPRIEVE_BYTES: usize = 256 << 10;
 
@@ -186,7 +189,9 @@ impl Vm {
     /// The bytes that count toward the memory limit.
     pub(crate) fn memory_used(&self) -> usize {
         let stats = self.heap.stats();
-        stats.pages * PAGE_SIZE + stats.outside_bytes
+        let entries =
+            self.side_ivars.borrow().len() * SIDE_IVARS_BYTES + self.object_ids.borrow().len() * OBJECT_ID_BYTES;
+        stats.pages * PAGE_SIZE + stats.outside_bytes + entries
     }
 
     fn check_memory(&self, extra: usize) -> Result<()> {

@@ -187,8 +187,11 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub(crate) fn object(self) -> Option<Obj> {
-        // SAFETY: a value with these low bits was made from a slot, whose address is not zero.
-        (!self.is_immediate()).then(|| Obj(unsafe { Slot::from_address(self.0 as usize) }))
+        // SAFETY: no value is zero, and one with these low bits was made from a slot.
+        unsafe {
+            std::hint::assert_unchecked(self.0 != 0);
+            (!self.is_immediate()).then(|| Obj(Slot::from_address(self.0 as usize)))
+        }
     }
 
     /// The class that methods are looked up in, which may be a singleton.

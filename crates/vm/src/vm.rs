@@ -7,7 +7,7 @@ use inlay_heap::{Heap, SizeClasses};
 
 use crate::api::globals::Globals;
 use crate::class::ClassTable;
-use crate::class::lookup::Dependents;
+use crate::class::lookup::{Dependents, Recent};
 use crate::fiber::Fibers;
 use crate::gc::{Collector, WeakTable};
 use crate::internal::*;
@@ -64,6 +64,7 @@ pub struct Vm {
     pub(crate) shapes: RefCell<Shapes>,
     pub(crate) symbols: Symbols,
     pub(crate) dependents: RefCell<Dependents>,
+    pub(crate) recent: Recent,
     pub(crate) keyword_lists: KeywordLists,
     pub(crate) globals: RefCell<Globals>,
     pub(crate) fibers: Fibers,
@@ -100,6 +101,7 @@ impl Vm {
             classes: RefCell::default(),
             symbols: Symbols::new(library.symbols),
             dependents: RefCell::default(),
+            recent: Recent::default(),
             keyword_lists: KeywordLists::default(),
             globals: RefCell::default(),
             fibers: Fibers::default(),

@@ -1,6 +1,6 @@
 //! A body under construction, and how it is opened and turned into a [`Code`].
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::mem;
 
 use super::Generator;
@@ -64,7 +64,7 @@ impl<'a> Body<'a> {
             facts: Facts::default(),
             params: Params::default(),
             locals: Vec::new(),
-            by_name: HashMap::new(),
+            by_name: HashMap::default(),
             lazy_block: None,
             last_match: None,
             flip_flops: Vec::new(),
@@ -74,7 +74,7 @@ impl<'a> Body<'a> {
             lines: Vec::new(),
             sites: Vec::new(),
             literals: Vec::new(),
-            literal_ids: HashMap::new(),
+            literal_ids: HashMap::default(),
             once_slots: 0,
             handlers: Vec::new(),
             children: Vec::new(),

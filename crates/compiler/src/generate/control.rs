@@ -1,6 +1,6 @@
 //! `if`, `case`, loops, and the jumps that leave them.
 
-use ruby_prism::{ArgumentsNode, CaseNode, IfNode, Node, StatementsNode, UnlessNode};
+use ruby_prism::{ArgumentsNode, CaseNode, IfNode, Node, StatementsNode, UnlessNode, WhenNode};
 
 use super::arguments::argument_list;
 use super::emit::Label;
@@ -30,6 +30,15 @@ pub(super) struct Loop {
     start: Label,
     test: Label,
     done: Label,
+}
+
+/// Fewer tests than this are as quick one by one.
+const FEWEST_SWITCH_KEYS: usize = 5;
+
+fn is_switch_key(test: &Node<'_>) -> bool {
+    use Node::{FalseNode, NilNode, StringNode, SymbolNode, TrueNode};
+    matches!(test, SymbolNode { .. } | StringNode { .. } | NilNode { .. } | TrueNode { .. } | FalseNode { .. })
+        || super::literal::small_integer::<i32>(test).is_some()
 }
 
 impl<'a> Generator<'a> {
@@ -70,6 +79,8 @@ impl<'a> Generator<'a> {
             || clauses.iter().any(|clause| clause.conditions().iter().any(|test| self.may_assign(&test)));
         let subject = node.predicate().map(|subject| self.held_operand(&subject, None, is_at_risk));
         let bodies: Vec<_> = clauses.iter().map(|_| self.label()).collect();
+        let otherwise = self.label();
+        subject.inspect(|&subject| self.switch(subject, &clauses, &bodies, otherwise));
         for (clause, &body) in clauses.iter().zip(&bodies) {
             for test in &clause.conditions() {
                 self.at(&test, |this| this.when(&test, subject, body));
@@ -77,6 +88,7 @@ impl<'a> Generator<'a> {
         }
         self.body.top = top;
         let done = self.label();
+        self.bind(otherwise);
         self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
         for (clause, body) in clauses.iter().zip(bodies) {
             self.jump(done);
@@ -84,6 +96,34 @@ impl<'a> Generator<'a> {
             self.statements(clause.statements(), dest);
         }
         self.join(done, dest);
+    }
+
+    /// Looks the subject up ahead of the tests, if those are many and all plain literals.
+    fn switch(&mut self, subject: Reg, clauses: &[WhenNode<'a>], bodies: &[Label], otherwise: Label) {
+        let tests = |(clause, entry): (&WhenNode<'a>, i32)| {
+            Vec::from_iter(clause.conditions().iter().map(|test| (test, entry)))
+        };
+        let keys: Vec<_> = clauses.iter().zip(0..).flat_map(tests).collect();
+        let Ok(count) = u16::try_from(bodies.len()) else { return };
+        if keys.len() < FEWEST_SWITCH_KEYS || !keys.iter().all(|(test, _)| is_switch_key(test)) {
+            return;
+        }
+        let table = self.temp();
+        self.once(table, |this| {
+            this.emit(Insn::NewHash { dst: table, first: table, pairs: 0 });
+            // Backward, so that the first of equal keys stays.
+            for (test, entry) in keys.iter().rev() {
+                let first = this.borrowed_operand(test);
+                this.int_temp(*entry);
+                this.emit(Insn::HashInsert { hash: table, first, pairs: 1 });
+                this.free_above(table);
+            }
+        });
+        self.emit(Insn::Switch { subject, table, count });
+        bodies.iter().chain([&otherwise]).for_each(|&body| self.emit_jump(body, |offset| Insn::Jump { offset }));
+        let tests = self.label();
+        self.bind(tests);
+        self.body.top = table.0;
     }
 
     fn when(&mut self, test: &Node<'a>, subject: Option<Reg>, body: Label) {

@@ -33,7 +33,7 @@ mod place;
 mod scan;
 mod variable;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use ruby_prism::{Location, Node};
 
@@ -90,7 +90,7 @@ impl<'a> Generator<'a> {
             outer,
             line: source.line,
             offset: 0,
-            texts: HashMap::new(),
+            texts: HashMap::default(),
             problem: None,
         }
     }

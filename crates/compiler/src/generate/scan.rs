@@ -1,8 +1,8 @@
 //! Looks through a body and its blocks for what must be known before its code is generated.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use ruby_prism::{self as prism, ConstantId, Location, Node, Visit};
 
 use crate::parse::stack_is_low;

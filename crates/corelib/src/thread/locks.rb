@@ -1,11 +1,15 @@
 # Locks. Each belongs to a fiber, and is free again once that fiber's thread has ended.
 class Thread
   class Mutex
+    def initialize
+      @owner = @holder = @waiters = nil
+    end
+
     def locked? = @owner ? @holder.alive? : false
     def owned? = __identical?(@owner, Fiber.current)
 
     def try_lock
-      return false if locked?
+      return false if @owner && locked?
 
       @owner = Fiber.current
       @holder = Thread.current
@@ -18,21 +22,20 @@ class Thread
     end
 
     def unlock
-      raise ThreadError, "Attempt to unlock a mutex which is not locked" unless locked?
-      raise ThreadError, "Attempt to unlock a mutex which is locked by another thread/fiber" unless owned?
+      return __release if owned?
 
-      __release
-      self
+      raise ThreadError, "Attempt to unlock a mutex which is #{locked? ? "locked by another thread/fiber" : "not locked"}"
     end
 
     def synchronize
       raise ThreadError, "must be called with a block" unless block_given?
 
-      lock
+      __wait_for_holder until try_lock
+      fiber = @owner
       begin
         yield
       ensure
-        __stopping? ? (__release if owned?) : unlock
+        @owner.equal?(fiber) ? __release : __stopping? || unlock
       end
     end
 
@@ -51,6 +54,7 @@ class Thread
     def __release
       @owner = @holder = nil
       @waiters&.shift&.__wake
+      self
     end
 
     def __wait_for_holder

@@ -222,8 +222,13 @@ impl Module<'_> {
     }
 
     pub fn set_class_var<'v>(self, cx: &mut Cx<'_>, name: Sym, value: impl Into<Value<'v>>) -> Result<()> {
-        let owner = cx.vm.find_class_var(self.class(), name).map_or(self.class(), |(owner, _)| owner);
+        let holder = cx.vm.find_class_var(self.class(), name).map(|(holder, _)| holder);
+        let owner = holder.unwrap_or(self.class());
         cx.check_frozen(owner.value())?;
+        if holder.is_none() {
+            // It may take the place of one that a subclass has.
+            cx.vm.forget_name(name);
+        }
         cx.vm.edit_rare(owner, |rare| rare.class_vars.insert(name, value.into().raw()));
         Ok(())
     }

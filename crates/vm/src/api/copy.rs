@@ -52,6 +52,12 @@ impl<'s> Cx<'s> {
     pub fn copy_object(&mut self, value: Value<'s>, with_singleton: bool) -> Result<Value<'s>> {
         let (vm, Some(object)) = (self.vm, value.object()) else { return Ok(value) };
         let class = self.class_of(value);
+        if let Some(copy) = vm.copy_embedded(object, class.id()) {
+            return with_singleton
+                .then(|| vm.copy_singleton(object, copy))
+                .transpose()
+                .map(|_| self.keep(copy.value()));
+        }
         self.reserve(crate::gc::outside_bytes(vm, object))?;
         let copy = match value.unpack() {
             Unpacked::Big(_) | Unpacked::Float(_) => return Ok(value),

@@ -23,6 +23,13 @@ impl Globals {
         self.globals.iter_mut().map(|global| &mut global.value)
     }
 
+    /// The value of a variable that is assigned and has no hooks.
+    #[inline]
+    pub fn plain(&mut self, index: usize) -> Option<&mut Raw> {
+        let Global { value, row } = self.globals.get_mut(index)?;
+        (row.is_none() && !value.is_absent()).then_some(value)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = Sym> {
         self.indices.iter().map(|(id, _)| Sym(id))
     }

@@ -54,7 +54,7 @@ impl<'s> Cx<'s> {
 
     /// Like [`find_method`](Self::find_method), with the calling script's refinements.
     pub fn find_refined_method(&self, class: Module<'_>, name: Sym) -> Option<MethodEntry<'s>> {
-        let method = self.vm.find_method_from_script(class.class(), name);
+        let method = self.vm.find_method_from_script(class.id(), name);
         let visible = method.filter(|method| method.visibility != Visibility::Internal)?;
         Some(self.pinned(MethodEntry::wrap(visible.object())))
     }

@@ -25,6 +25,26 @@ pub(crate) struct Dependents {
     constructors: Vec<NonNull<Cache>>,
 }
 
+/// The answers to the latest lookups, ahead of the classes' own caches. A site that sees many classes lives on it.
+pub(crate) struct Recent([Cell<(u64, Option<Gc<Method>>)>; 256]);
+
+impl Default for Recent {
+    fn default() -> Self {
+        Recent([const { Cell::new(Recent::EMPTY) }; 256])
+    }
+}
+
+impl Recent {
+    const EMPTY: (u64, Option<Gc<Method>>) = (u64::MAX, None);
+
+    /// The key for a lookup, and the one place that it can be in.
+    #[inline(always)]
+    fn place(&self, class: ClassId, name: Sym) -> (u64, &Cell<(u64, Option<Gc<Method>>)>) {
+        let key = u64::from(class.0) << 32 | u64::from(name.0);
+        (key, &self.0[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize])
+    }
+}
+
 impl Gc<Class> {
     /// Visits the ancestors in the order that methods are looked for.
     #[inline]
@@ -73,8 +93,23 @@ impl Vm {
     /// The method that instances of `class` run for `name`, whatever its visibility.
     #[inline]
     pub(crate) fn find_method(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+        self.find_method_by_id(class.id, name)
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_method_by_id(&self, class: ClassId, name: Sym) -> Option<Gc<Method>> {
+        let (key, place) = self.recent.place(class, name);
+        let (known, method) = place.get();
+        if known == key { method } else { self.find_in_class(class, name) }
+    }
+
+    #[inline(never)]
+    fn find_in_class(&self, id: ClassId, name: Sym) -> Option<Gc<Method>> {
+        let (class, (key, place)) = (self.class(id), self.recent.place(id, name));
         let cached = class.tables.borrow().cache.get(name.0);
-        cached.unwrap_or_else(|| self.search_and_cache(class, name))
+        let method = cached.unwrap_or_else(|| self.search_and_cache(class, name));
+        place.set((key, method));
+        method
     }
 
     #[cold]
@@ -169,6 +204,7 @@ impl Vm {
         for class in dependent.classes.iter().map(|&id| self.class(id)) {
             let mut tables = class.tables.borrow_mut();
             tables.cache.remove(name.0);
+            self.recent.place(class.id, name).1.set(Recent::EMPTY);
             tables.constructors.take_if(|_| affects_new);
         }
         empty_sites(&dependent.sites);
@@ -186,6 +222,7 @@ impl Vm {
     /// Empties every cache.
     pub(crate) fn flush_caches(&self) {
         self.forget_constructor_sites();
+        self.recent.0.iter().for_each(|place| place.set(Recent::EMPTY));
         let by_name = std::mem::take(&mut self.dependents.borrow_mut().by_name);
         for dependent in by_name.into_values() {
             for class in dependent.classes.iter().map(|&id| self.class(id)) {

@@ -32,7 +32,10 @@ impl Vm {
             }
             // Later lookups that hit in a cache never reach it, but they depend on it all the same.
             addition.looked_into.update(|looked| looked || holders.iter().any(|holder| holder.looked_into.get()));
-            self.constant_names(addition).into_iter().for_each(|name| self.forget_name(name));
+            let variables =
+                addition.with_rare(|rare| Some(Vec::from_iter(rare.class_vars.iter().map(|(name, _)| name))));
+            let names = self.constant_names(addition).into_iter().chain(variables.unwrap_or_default());
+            names.for_each(|name| self.forget_name(name));
         }
         if prepend {
             holders.iter().for_each(|holder| holder.looked_into.set(true));

@@ -121,6 +121,8 @@ pub(crate) struct Rare {
     pub chain: Vec<Gc<Class>>,
     pub constants: Ordered<Constant>,
     pub class_vars: Ordered<Raw>,
+    /// The instance variables of the class itself.
+    pub ivars: Ordered<Raw>,
     pub members: Option<(Box<[Sym]>, MemberStyle)>,
 }
 
@@ -150,6 +152,7 @@ impl Class {
                 + rare.chain.capacity() * 8
                 + rare.constants.allocated_bytes()
                 + rare.class_vars.allocated_bytes()
+                + rare.ivars.allocated_bytes()
         });
         tables.methods.allocated_bytes() + tables.cache.allocated_bytes() + rare
     }

@@ -19,18 +19,19 @@ impl Vm {
     }
 
     /// The method that code of `func` calls on instances of `class`.
-    #[inline]
-    pub(crate) fn find_method_from(&self, func: Gc<Func>, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
-        let refined = if func.is_refined { self.find_refined(func.nesting.get(), class, name) } else { None };
-        refined.or_else(|| self.find_method(class, name))
+    #[inline(always)]
+    pub(crate) fn find_method_from(&self, func: Gc<Func>, class: ClassId, name: Sym) -> Option<Gc<Method>> {
+        let refined =
+            if func.is_refined { self.find_refined(func.nesting.get(), self.class(class), name) } else { None };
+        refined.or_else(|| self.find_method_by_id(class, name))
     }
 
     /// The method that the nearest script would call, for `send`, `method` and their like.
     #[inline]
-    pub(crate) fn find_method_from_script(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
+    pub(crate) fn find_method_from_script(&self, class: ClassId, name: Sym) -> Option<Gc<Method>> {
         match self.has_refinements.get().then(|| self.stack.script_frame()).flatten() {
             Some(frame) => self.find_method_from(frame.func(), class, name),
-            None => self.find_method(class, name),
+            None => self.find_method_by_id(class, name),
         }
     }
 

@@ -54,8 +54,18 @@ impl Plan {
         Some(Plan(sources.iter().rev().fold(0, |plan, &source| plan << 4 | source as u64) | (total as u64) << 60))
     }
 
+    /// The number of parameters.
+    pub fn len(self) -> usize {
+        (self.0 >> 60) as usize
+    }
+
+    /// Whether the `count` arguments are in their places, and the other parameters not given.
+    pub fn only_pads(self, count: usize) -> bool {
+        self.sources().zip(1..).all(|(source, register)| source == if register <= count { register } else { 0 })
+    }
+
     pub fn sources(self) -> impl Iterator<Item = usize> {
-        (0..self.0 >> 60).map(move |index| (self.0 >> (4 * index)) as usize & 0xF)
+        (0..self.len()).map(move |index| (self.0 >> (4 * index)) as usize & 0xF)
     }
 
     /// Whether every parameter is already in its place.

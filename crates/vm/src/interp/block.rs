@@ -81,7 +81,7 @@ impl Vm {
             }
             Some(BlockTarget::Symbol(name)) => {
                 window.all()[0] = window.shift();
-                let found = self.find_method_from_script(self.class_of(window.receiver()), name);
+                let found = self.find_method_from_script(window.receiver().class_id(), name);
                 // A script's symbol must not reach the core library's internal methods.
                 self.send_found(found.filter(|method| method.visibility != Visibility::Internal), name, window, true)
             }

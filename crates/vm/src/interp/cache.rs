@@ -30,6 +30,12 @@ pub(crate) enum Action {
         shape_key: u32,
         method: Gc<Method>,
     },
+    /// Enter Ruby code that has more `parameters` than there are arguments.
+    Pad {
+        parameters: u16,
+        method: Gc<Method>,
+        func: Gc<Func>,
+    },
     /// Enter Ruby code once the arguments have been put in order.
     Arrange {
         method: Gc<Method>,
@@ -81,6 +87,7 @@ pub(crate) struct Cache {
     pub borrows_literal: bool,
     /// Whether the arguments are `...` and nothing else.
     pub forwards_only: bool,
+    pub reaches_private: bool,
     pub is_listed: Cell<bool>,
     pub is_listed_as_constructor: Cell<bool>,
     pub action: Cell<Action>,
@@ -106,6 +113,7 @@ impl Cache {
             has_block: site.block,
             borrows_literal: site.borrows_literal,
             forwards_only: site.spread == inlay_compiler::Spread::Forwarded && count == 0,
+            reaches_private: site.style != inlay_compiler::CallStyle::Public,
             is_listed: Cell::new(false),
             is_listed_as_constructor: Cell::new(false),
             action: Cell::new(Action::Global { index: 0 }),

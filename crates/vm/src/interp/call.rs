@@ -212,7 +212,7 @@ impl Vm {
 
     /// Calls `name`. With `public_only`, it reaches what a call with an explicit receiver from outside would.
     pub(crate) fn send(&self, name: Sym, window: &mut Window, public_only: bool) -> Result<Raw> {
-        self.send_found(self.find_method(self.class_of(window.receiver()), name), name, window, public_only)
+        self.send_found(self.find_method_by_id(window.receiver().class_id(), name), name, window, public_only)
     }
 
     /// Like [`send`](Self::send), for what a lookup has found.
@@ -379,7 +379,7 @@ impl Vm {
                     return Err(self.error(ARGUMENT_ERROR, "no method name given"));
                 }
                 let name = self.method_name(window.shift())?;
-                let found = self.find_method_from_script(self.class_of(window.receiver()), name);
+                let found = self.find_method_from_script(window.receiver().class_id(), name);
                 let is_hidden = found.is_some_and(|method| method.visibility == Visibility::Internal);
                 if is_hidden && self.stack.frame().is_script() {
                     return self.call_missing(name, Missing::Method, window);

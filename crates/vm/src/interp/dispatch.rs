@@ -15,6 +15,7 @@ use super::block::BlockTarget;
 use super::cache::{Action, Cache};
 use super::operators::Arithmetic;
 use super::opt_new::Way;
+use super::simple::spread;
 use crate::internal::*;
 use crate::record::SiteKind;
 
@@ -145,9 +146,10 @@ impl Vm {
                     call_cached!($dst, window, receiver, $site, $block);
                     call_out_of_line!(self.send_fixed(frame, *$base, *$site))
                 }}}
-                macro_rules! are_integers { ($left:expr, $right:expr) => {
-                    $left.bits() & $right.bits() & self.fast.integer_tag.get() != 0
-                }}
+                // The last `& 1` lets the compiler drop the test of an operand that is known to be an integer.
+            macro_rules! are_integers { ($left:expr, $right:expr) => {
+                $left.bits() & $right.bits() & self.fast.integer_tag.get() & 1 != 0
+            }}
                 macro_rules! are_floats { ($left:expr, $right:expr) => {
                     $left.bits() & 3 == self.fast.float_tag.get() && $right.bits() & 3 == 2
                 }}
@@ -184,7 +186,7 @@ impl Vm {
                             $finish!($dst, left.decode_float() $operator right.decode_float());
                         }
                         cold_path();
-                        if let Some(order) = self.order(frame, left, right) {
+                        if left.of_kind(Kind::Object).is_none() && let Some(order) = self.order(frame, left, right) {
                             $finish!($dst, order.is_some_and(|order| order $operator Ordering::Equal));
                         }
                         break 'operator ($dst, reg!($left), $right, $site)
@@ -195,7 +197,7 @@ impl Vm {
                             $finish!($dst, (left == right) == $wanted);
                         }
                         cold_path();
-                        if let Some(equal) = self.equal_quickly(frame, left, right) {
+                        if let Some(equal) = self.equal_quickly(frame, left, right, $wanted) {
                             $finish!($dst, equal == $wanted);
                         }
                         break 'operator ($dst, reg!($left), $right, $site)
@@ -203,8 +205,8 @@ impl Vm {
                     macro_rules! store { ($dst:expr, $holds:expr) => { give!($dst, ($holds).into()) } }
                     macro_rules! test { ($dst:expr, $holds:expr) => { branch!($holds) } }
                     macro_rules! unary { ($switch:ident, $dst:expr, $src:expr, $site:expr, $finish:expr) => {{
-                        if self.fast.$switch.get() {
-                            $finish
+                        if self.fast.$switch.get() || self.has_plain_test(reg!($src), cache!($site)) {
+                        $finish
                         }
                         break 'operator ($dst, reg!($src), Raw::NIL, $site)
                     }}}
@@ -276,7 +278,18 @@ impl Vm {
                             }
                             slow!(self.set_ivar_slowly(frame, *site, value))
                         }
-                        GetConst { dst, site } => {
+                        GetGlobal { dst, site } => match self.with_plain_global(cache!(site), |value| *value) {
+                        Some(value) => give!(dst, value),
+                        None => slow!(self.step(frame, &*pc)),
+                    },
+                    SetGlobal { src, site } => {
+                        let value = reg!(src);
+                        match self.with_plain_global(cache!(site), move |place| *place = value) {
+                            Some(()) => next!(),
+                            None => slow!(self.step(frame, &*pc)),
+                        }
+                    }
+                    GetConst { dst, site } => {
                             if cache!(site).key.get() == Cache::FILLED {
                                 let Action::Constant { value, .. } = *cache!(site).action() else {
                                     unreachable_unchecked()
@@ -301,7 +314,13 @@ impl Vm {
                         },
                         BranchBlock { when, offset } => jump_if!(frame.home().block.get().is_nil() != *when, offset),
 
-                        Add { dst, left, right, site } => arithmetic!(Add, dst, left, reg!(right), site),
+                        Switch { subject, table, count } => {
+                        let entry = self.switch_entry(reg!(table), reg!(subject), *count);
+                        pc = pc.add(entry.unwrap_or(usize::from(*count) + 1));
+                        next!()
+                    }
+
+                    Add { dst, left, right, site } => arithmetic!(Add, dst, left, reg!(right), site),
                         Sub { dst, left, right, site } => arithmetic!(Sub, dst, left, reg!(right), site),
                         Mul { dst, left, right, site } => arithmetic!(Mul, dst, left, reg!(right), site),
                         Div { dst, left, right, site } => arithmetic!(Div, dst, left, reg!(right), site),
@@ -446,7 +465,8 @@ impl Vm {
                             }
                             None => slow!(self.step(frame, &*pc)),
                         },
-                        ForwardBlock { dst } => give!(dst, frame.home().block.get()),
+                        ToBlock { dst, src } if self.is_block_already(reg!(src)) => give!(dst, reg!(src)),
+                    ForwardBlock { dst } => give!(dst, frame.home().block.get()),
 
                         Return { src } => {
                             let mut result = reg!(src);
@@ -481,7 +501,24 @@ impl Vm {
                             }
                             _ => slow!(self.step(frame, &*pc)),
                         },
-                        ArrayLen { dst, array } => {
+                        Splat { dst, src } if reg!(src).as_array().is_some() => give!(dst, reg!(src)),
+                    Destructure { dst, src, before, after: 0, rest: false }
+                        if let Some(array) = reg!(src).as_array() =>
+                    {
+                        spread(frame, *dst, array.as_slice(), *before);
+                        next!()
+                    }
+                    NewHash { dst, first, pairs }
+                        if let Some(hash) = self.simple_hash(frame.registers(*first, 2 * usize::from(*pairs))) =>
+                    {
+                        give!(dst, hash)
+                    }
+                    NewRange { dst, left, right, exclusive }
+                        if let Some(range) = self.simple_range(reg!(left), reg!(right), *exclusive) =>
+                    {
+                        give!(dst, range)
+                    }
+                    ArrayLen { dst, array } => {
                             give!(dst, Raw::int(reg!(array).as_array().map_or(0, Array::count) as i64))
                         }
                         ArrayAt { dst, array, index } => {
@@ -497,7 +534,7 @@ impl Vm {
                             give!(dst, self.interpolate(frame.registers(*first, *count), *is_utf8)?)
                         }
 
-                        StoreOnce { .. } | GetGlobal { .. } | SetGlobal { .. } | GetClassVar { .. }
+                        StoreOnce { .. } | GetClassVar { .. }
                         | SetClassVar { .. } | SetConst { .. } | LoadLexicalModule { .. }
                         | LoadObjectClass { .. } | Defined { .. } | BlockToProc { .. } | ToBlock { .. }
                         | MakeLambda { .. } | ReturnFromBlock { .. } | Break { .. } | Resume { .. }

@@ -62,6 +62,16 @@ impl Func {
         self.plain_arity == site.count && site.keywords == KeywordList::NONE
     }
 
+    /// The variable that linked code returns, if it takes no argument and does nothing else.
+    pub fn variable_read(&self) -> Option<Sym> {
+        match *self.code().insns {
+            [Insn::GetIvar { dst, site }, Insn::Return { src }] if dst == src && self.plain_arity == 0 => {
+                Some(self.caches()[site.0 as usize].name.get())
+            }
+            _ => None,
+        }
+    }
+
     /// Whether its only parameter is `...`.
     pub fn forwards_all(&self) -> bool {
         let params = &self.code().params;

@@ -28,7 +28,7 @@ impl Vm {
         self.join_any_parts(parts, first.map_or(Encoding::UTF_8, |first| first.storage(self).encoding()))
     }
 
-    /// The common case: a short result, from integers and from strings that are valid as UTF-8.
+    /// The common case: a short result, from integers, symbols and strings that are valid as UTF-8.
     #[inline(always)]
     fn join_plain_parts(&self, parts: &[Raw]) -> Option<Raw> {
         let mut digits = [itoa::Buffer::new(); MOST_INTEGERS];
@@ -46,12 +46,20 @@ impl Vm {
                     }
                     text.raw_bytes(self)
                 }
+                None if part.is_nil() => continue,
+                None if let Some(name) = part.as_sym() => self.ascii_name(name)?,
                 None => spare_digits.next()?.format(part.as_int()?).as_bytes(),
             };
             len += piece.len();
             pieces.push(piece);
         }
         (len <= crate::limits::UNCHECKED_BYTES).then(|| self.concat(Encoding::UTF_8, &pieces, Some(validity)).value())
+    }
+
+    #[inline(never)]
+    fn ascii_name(&self, name: Sym) -> Option<&[u8]> {
+        Some(self.symbols.name(name))
+            .filter(|text| text.is_ascii() && self.symbols.encoding(name).is_ascii_compatible())
     }
 
     #[inline(never)]

@@ -17,6 +17,7 @@ mod opt_new;
 mod rare;
 mod send;
 mod shortcuts;
+mod simple;
 mod stack;
 mod template;
 mod unwind;

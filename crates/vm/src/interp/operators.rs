@@ -162,8 +162,38 @@ impl Vm {
         self.floats(frame, left, right).map(|(left, right)| left.partial_cmp(&right))
     }
 
+    /// Whether the `!` or `nil?` of the site is still the built-in one for `value`, though it is not for all.
     #[inline(never)]
-    pub(super) fn equal_quickly(&self, frame: &Frame, left: Raw, right: Raw) -> Option<bool> {
+    pub(super) fn has_plain_test(&self, value: Raw, site: &Cache) -> bool {
+        let found = self.find_method_by_id(value.class_id(), site.name.get());
+        let is_plain = |method: Gc<Method>| {
+            method.is_builtin && method.original_name == method.name && method.visibility == Visibility::Public
+        };
+        !self.has_refinements.get() && found.is_some_and(is_plain)
+    }
+
+    /// `left == right`, for an `==` if `is_positive` and otherwise for a `!=`.
+    #[inline(always)]
+    pub(super) fn equal_quickly(&self, frame: &Frame, left: Raw, right: Raw, is_positive: bool) -> Option<bool> {
+        match left.of_kind(Kind::Object) {
+            // A cached call of `==` is as quick, but the built-in `!=` would call that from Rust.
+            Some(object) => (!is_positive && self.compares_by_identity(object.class_id())).then_some(left == right),
+            None => self.equal_as_core_values(frame, left, right),
+        }
+    }
+
+    #[inline(never)]
+    fn compares_by_identity(&self, class: ClassId) -> bool {
+        let is_default = |name: Sym| {
+            let found = self.find_method_by_id(class, name);
+            found
+                .is_some_and(|method| method.is_builtin && method.owner == BASIC_OBJECT && method.original_name == name)
+        };
+        !self.has_refinements.get() && is_default(known!("!=")) && is_default(known!("=="))
+    }
+
+    #[inline(never)]
+    fn equal_as_core_values(&self, frame: &Frame, left: Raw, right: Raw) -> Option<bool> {
         if let Some(text) = self.plain_string(left) {
             return right.as_str().map(|other| text.same_text(self, other)).or(right.is_special().then_some(false));
         }
@@ -176,7 +206,7 @@ impl Vm {
     /// `pattern === value`
     #[inline(never)]
     pub(super) fn matches_quickly(&self, frame: &Frame, cache: &Cache, pattern: Raw, value: Raw) -> Option<bool> {
-        let Some(module) = pattern.cast::<Class>() else { return self.equal_quickly(frame, pattern, value) };
+        let Some(module) = pattern.cast::<Class>() else { return self.equal_quickly(frame, pattern, value, true) };
         let is_builtin = matches!(cache.action(), Action::Native { method, .. } if method.is_builtin_of_module());
         (cache.key.get() == pattern.class_id().0 && is_builtin).then(|| self.is_a(value, module))
     }

@@ -42,26 +42,16 @@ impl Vm {
             Insn::RescuesStandard { dst, exception } => {
                 frame.put(dst, self.is_a(frame.get(exception), self.class(STANDARD_ERROR)).into())
             }
-            Insn::ToBlock { dst, src } if self.is_block_already(frame.get(src)) => frame.put(dst, frame.get(src)),
-            Insn::NewRange { dst, left, right, exclusive }
-                if frame.get(left).as_int().and(frame.get(right).as_int()).is_some() =>
-            {
-                frame.put(dst, self.range(RANGE, [frame.get(left), frame.get(right)], exclusive).value());
-            }
             Insn::Destructure { dst, src, before, after, rest } if let Some(array) = frame.get(src).as_array() => {
                 destructure(self, frame, dst, array.as_slice(), [before, after].map(usize::from), rest);
+            }
+            Insn::GetClassVar { dst, site } if let Some(value) = self.known_class_var(CallSite::new(frame, site)) => {
+                frame.put(dst, value)
             }
             Insn::RunBody { base, child, .. } => self.run_body(frame, base, child)?,
             _ => Cx::new(self).scope(|cx| cx.step(frame, insn))?,
         }
         Ok(())
-    }
-
-    /// Whether `&value` passes `value` as it is.
-    fn is_block_already(&self, value: Raw) -> bool {
-        value.is_nil()
-            || value.as_proc().is_some()
-            || (value.as_sym().is_some() && self.is_builtin(self.class(SYMBOL), known!("to_proc")))
     }
 }
 
@@ -73,7 +63,9 @@ impl<'s> Cx<'s> {
         let (dst, result): (Reg, Value<'s>) = match *insn {
             Insn::GetGlobal { dst, site: id } => (dst, self.read_global(vm.global_at(site(id)))?),
             Insn::GetClassVar { dst, site: id } => {
-                (dst, self.keep_class(vm.class_var_owner(frame)?).class_var(self, site(id).name())?)
+                let (owner, name) = (vm.class_var_owner(frame)?, site(id).name());
+                vm.find_class_var(owner, name).inspect(|(holder, _)| vm.note_class_var(site(id), *holder));
+                (dst, self.keep_class(owner).class_var(self, name)?)
             }
             Insn::Defined { dst, subject, question, site: id } => {
                 (dst, vm.is_defined(self, site(id), question, subject)?.into())

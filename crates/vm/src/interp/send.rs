@@ -48,6 +48,7 @@ impl Action {
             | Action::Read { method, .. }
             | Action::Native { method, .. }
             | Action::Write { method, .. }
+            | Action::Pad { method, .. }
             | Action::Arrange { method, .. }
             | Action::Forward { method, .. }
             | Action::Invoke { method } => Some(method),
@@ -109,8 +110,7 @@ impl Vm {
     pub(super) fn resolve(&self, site: CallSite<'_>, receiver: Raw) -> std::result::Result<Gc<Method>, Missing> {
         let style = || site.code().style;
         let absent = || if style() == CallStyle::Variable { Missing::Variable } else { Missing::Method };
-        let method =
-            self.find_method_from(site.frame.func(), self.class_of(receiver), site.name()).ok_or_else(absent)?;
+        let method = self.find_method_from(site.frame.func(), receiver.class_id(), site.name()).ok_or_else(absent)?;
         match method.visibility {
             Visibility::Public => Ok(method),
             Visibility::Internal if style() != CallStyle::Internal => Err(absent()),
@@ -133,7 +133,8 @@ impl Vm {
             Body::Ruby(func) => {
                 self.link(func)?;
                 if func.takes_as_they_lie(cache) {
-                    Some(Action::Enter { method, func })
+                    let read = func.variable_read().and_then(|name| self.read_action(receiver, name, method));
+                    read.or(Some(Action::Enter { method, func }))
                 } else if func.forwards_all() {
                     Some(Action::Forward { method, func })
                 } else {
@@ -141,6 +142,8 @@ impl Vm {
                     plan.map(|plan| {
                         if plan.is_identity() {
                             Action::Enter { method, func }
+                        } else if plan.only_pads(count) {
+                            Action::Pad { method, func, parameters: plan.len() as u16 }
                         } else {
                             Action::Arrange { method, plan }
                         }

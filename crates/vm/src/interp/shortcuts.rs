@@ -16,9 +16,24 @@ impl Vm {
     #[inline(never)]
     pub(super) fn send_fixed(&self, frame: &Frame, base: Reg, site: SiteId) -> Result<()> {
         if !self.send_quickly(CallSite::new(frame, site), frame.register(base.0), frame.get(base)) {
-            self.send_slowly(frame, base, site)?;
+            self.send_without_shortcut(CallSite::new(frame, site), frame.register(base.0))?;
         }
         self.poll_if_entered(frame)
+    }
+
+    #[inline(never)]
+    fn send_without_shortcut(&self, site: CallSite<'_>, base: *mut Raw) -> Result<()> {
+        // SAFETY: the window is the site's.
+        let mut window = site.window(base, unsafe { site.cache.block_in(base) });
+        let result = match *site.cache.action() {
+            Action::Invoke { method } | Action::Native { method, .. }
+                if site.cache.key.get() == window.receiver().class_id().0 =>
+            {
+                self.invoke(method, &mut window)
+            }
+            _ => self.send_from(site, &mut window),
+        };
+        result.map(|result| self.deliver(site.frame, result))
     }
 
     #[inline(always)]
@@ -32,6 +47,13 @@ impl Vm {
             let block = cache.block_in(window);
             match *cache.action() {
                 Action::Enter { method, func } => self.try_enter_method(frame, window, method, func, block),
+                Action::Pad { method, func, parameters } => {
+                    let entered = self.try_enter_method(frame, window, method, func, block);
+                    for register in (cache.count + 1..parameters + 1).take_while(|_| entered) {
+                        window.add(register.into()).write_volatile(Raw::ABSENT);
+                    }
+                    entered
+                }
                 Action::Arrange { method, plan } if let Body::Ruby(func) = method.body.get() => {
                     let entered = self.try_enter_method(frame, window, method, func, block);
                     if entered {
@@ -66,9 +88,11 @@ impl Vm {
                     frame.receive(value);
                     true
                 }
-                Action::Invoke { method } if matches!(method.body.get(), Body::Intrinsic(Intrinsic::CallProc)) => {
-                    self.try_call_proc(frame, window, receiver, cache)
-                }
+                Action::Invoke { method } => match method.body.get() {
+                    Body::Intrinsic(Intrinsic::CallProc) => self.try_call_proc(frame, window, receiver, cache),
+                    Body::Proc(body) => self.try_enter_defined(frame, window, method, body, cache),
+                    _ => false,
+                },
                 _ => false,
             }
         }
@@ -119,13 +143,19 @@ impl Vm {
     /// Fills the cache for another class of receiver if its method is a plain one, and returns whether it did.
     #[inline(always)]
     fn refill(&self, site: CallSite<'_>, receiver: Raw) -> bool {
-        let found = self.find_method_from(site.frame.func(), self.class_of(receiver), site.name());
-        let Some(method) = found.filter(|method| method.visibility == Visibility::Public) else { return false };
+        let (cache, found) = (site.cache, self.find_method_from(site.frame.func(), receiver.class_id(), site.name()));
+        let is_reachable = |method: &Gc<Method>| {
+            method.visibility == Visibility::Public
+                || (method.visibility == Visibility::Private && cache.reaches_private)
+        };
+        let Some(method) = found.filter(is_reachable) else { return false };
         let action = match method.body.get() {
-            Body::Ruby(func) if func.takes_as_they_lie(site.cache) && func.is_linked() => {
+            // A site that has not run yet looks for a better way.
+            Body::Ruby(func) if func.takes_as_they_lie(cache) && func.is_linked() && cache.is_listed.get() => {
                 Some(Action::Enter { method, func })
             }
-            Body::Reader(name) if site.cache.count == 0 => self.read_action(receiver, name, method),
+            Body::Reader(name) if cache.count == 0 => self.read_action(receiver, name, method),
+            Body::Native(function) if cache.keywords == KeywordList::NONE => Some(Action::Native { method, function }),
             _ => None,
         };
         let Some(action) = action.filter(|_| self.options.inline_caches) else { return false };
@@ -171,6 +201,21 @@ impl Vm {
         func.takes_as_they_lie(site) && self.try_enter_block(caller, window, func, outer, is_lambda)
     }
 
+    /// Enters a method that `define_method` made from the Proc `body`.
+    #[inline(always)]
+    fn try_enter_defined(&self, caller: &Frame, window: *mut Raw, method: Gc<Method>, body: Raw, site: &Cache) -> bool {
+        let Some(BlockTarget::Code { func, outer, .. }) = body.block_target() else { return false };
+        let flags = Flags::BLOCK | Flags::LAMBDA | Flags::METHOD;
+        let frame = func.takes_as_they_lie(site).then(|| self.try_push(caller, flags, window, func)).flatten();
+        frame.inspect(|frame| frame.outer.set(outer)).inspect(|frame| frame.method.set(Some(method))).is_some()
+    }
+
+    /// The method that `&:name` calls on `receiver`, if it has a public one.
+    #[inline(always)]
+    fn public_method(&self, receiver: Raw, name: Sym) -> Option<Gc<Method>> {
+        self.find_method_from_script(receiver.class_id(), name).filter(|method| method.visibility == Visibility::Public)
+    }
+
     /// A `yield` with `count` arguments after `base` that the loop could not make.
     #[inline(never)]
     pub(super) fn yield_fixed(&self, frame: &Frame, base: Reg, count: u16) -> Result<()> {
@@ -198,6 +243,15 @@ impl Vm {
                     unsafe { copy_values(items.as_ptr(), window.base.add(1), func.plain_arity.into()) };
                 }
                 entered
+            }
+            Some(BlockTarget::Symbol(name))
+                if count == 1
+                    && let Some(method) = self.public_method(frame.get(first), name) =>
+            {
+                frame.put(base, frame.get(first));
+                window.count = 0;
+                self.invoke(method, &mut window).map(|result| self.deliver(frame, result))?;
+                true
             }
             _ => false,
         };

@@ -118,6 +118,19 @@ impl Vm {
         index
     }
 
+    /// Has the site remember which class holds its class variable.
+    pub(super) fn note_class_var(&self, site: CallSite<'_>, holder: Gc<Class>) {
+        self.fill(site.cache, Cache::FILLED, Action::Constant { value: holder.value(), scope: Raw::NIL });
+    }
+
+    pub(super) fn known_class_var(&self, site: CallSite<'_>) -> Option<Raw> {
+        let (Cache::FILLED, &Action::Constant { value: holder, .. }) = (site.cache.key.get(), site.cache.action())
+        else {
+            return None;
+        };
+        holder.cast::<Class>()?.with_rare(|rare| rare.class_vars.get(site.name()).copied())
+    }
+
     /// The class whose class variables the frame's code means.
     pub(super) fn class_var_owner(&self, frame: &Frame) -> Result<Gc<Class>> {
         let mut enclosing = modules(frame.func().nesting.get());

@@ -1,5 +1,5 @@
 //! Instance variables, in their three homes: fields that a shape describes (in the slot or spilled), a sparse table
-//! for an object with too many variables or orders, and a side table for objects that are not plain.
+//! for an object with too many variables or orders, and a table aside for objects that are not plain.
 
 use inlay_heap::Fit;
 
@@ -98,6 +98,8 @@ impl Vm {
             debug_assert!(object.shape().is_none());
             // SAFETY: that is the body of an object of the table shape, and no other reference to it is held.
             unsafe { &mut *object.body::<Option<Box<IvarTable>>>() }.as_deref_mut().map(action)
+        } else if let Some(class) = object.value().cast::<Class>() {
+            class.tables.borrow_mut().rare.as_mut().map(|rare| action(&mut rare.ivars))
         } else if object.header().has(Header::HAS_SIDE_IVARS) {
             self.side_ivars.borrow_mut().get_mut(object).map(action)
         } else {
@@ -105,6 +107,19 @@ impl Vm {
         }
     }
 
+    /// A new object of `class` with the variables of `object`, if those lie in its slot.
+    pub(crate) fn copy_embedded(&self, object: Obj, class: ClassId) -> Option<Obj> {
+        let shape = object.shape().filter(|_| !object.header().is_spilled())?;
+        let size_class = self.heap.size_classes().holding(object.slot_size())?;
+        let copy = self.allocate_slot(size_class, Header::new(Kind::Object, class).with_detail(shape.0));
+        self.keep_shape(shape);
+        let fields = self.fields_of(object, shape);
+        // SAFETY: the new slot is as large as the old, and so has room for as many fields.
+        unsafe { super::array::copy_values(fields.as_ptr(), copy.body(), fields.len()) };
+        Some(copy)
+    }
+
+    #[inline]
     pub(crate) fn ivar(&self, owner: Raw, name: Sym) -> Option<Raw> {
         let object = owner.object()?;
         match object.shape() {
@@ -216,7 +231,9 @@ impl Vm {
 
     fn store_in_table(&self, object: Obj, name: Sym, value: Raw) {
         self.keep_symbol(name);
-        if object.kind() != Kind::Object {
+        if let Some(class) = object.value().cast::<Class>() {
+            return class.tables.borrow_mut().rare.get_or_insert_default().ivars.insert(name, value);
+        } else if object.kind() != Kind::Object {
             object.update_header(|header| header.with(Header::HAS_SIDE_IVARS, true));
             return self.side_ivars.borrow_mut().get_or_insert(object, IvarTable::default).insert(name, value);
         }

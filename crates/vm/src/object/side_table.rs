@@ -19,6 +19,10 @@ impl<T> Default for SideTable<T> {
 }
 
 impl<T> SideTable<T> {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {
         self.entries.get_mut(&object.0)
     }
