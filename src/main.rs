@@ -1,8 +1,10 @@
-//! The `inlay` command: runs a Ruby program from a file, from `-e` or from standard input.
+//! The `inlay` command: runs a Ruby program from a file, from `-e`, from standard input or from a prompt.
 
 #![forbid(unsafe_code)]
 
 mod options;
+#[cfg(feature = "repl")]
+mod repl;
 mod report;
 mod switches;
 
@@ -13,7 +15,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use inlay::internal::{self, Invocation, Program, Settings};
+use inlay::internal::{self, Outcome, Program};
 
 use crate::options::{Input, Options, Reports};
 use crate::switches::RubyOptions;
@@ -46,6 +48,10 @@ fn run(options: Options) -> Result<u8, String> {
     for folder in ruby.folders.drain(..).map(OsString::from_vec) {
         env::set_current_dir(&folder).map_err(|_| format!("inlay: Can't chdir to {} (fatal)", folder.display()))?;
     }
+    #[cfg(feature = "repl")]
+    if matches!(input, Input::Unnamed) && !dumps && repl::suits(&ruby) {
+        return with_reports("(inlay)", &reports, || repl::run(&ruby.invocation, settings));
+    }
     let program = read(input, &mut ruby)?;
     if ruby.takes_variables {
         ruby.invocation.take_variables();
@@ -54,28 +60,23 @@ fn run(options: Options) -> Result<u8, String> {
         let compiled = internal::compile(&program, ruby.invocation.switches)?;
         return print(&if dumps { compiled.disassemble() } else { "Syntax OK\n".into() }).map(|()| 0);
     }
-    run_and_report(&program, &ruby.invocation, settings, &reports)
+    with_reports(&program.name, &reports, || internal::run(&program, &ruby.invocation, settings))
 }
 
-fn run_and_report(
-    program: &Program,
-    invocation: &Invocation,
-    settings: Settings,
-    reports: &Reports,
-) -> Result<u8, String> {
+fn with_reports(name: &str, reports: &Reports, run: impl FnOnce() -> Result<Outcome, String>) -> Result<u8, String> {
     let unwritable =
         |path: &Path, error| format!("inlay: {} -- {}", internal::describe_io_error(&error), path.display());
     if let Some(path) = &reports.heap {
         // A long run should not be the way to learn that the report has nowhere to go.
         fs::File::options().create(true).append(true).open(path).map_err(|error| unwritable(path, error))?;
     }
-    let outcome = internal::run(program, invocation, settings)?;
+    let outcome = run()?;
     if let Some(report) = outcome.report.as_ref().filter(|_| reports.stats) {
         // There is nowhere left to report a failure to write this.
         let _ = io::stderr().write_all(report::text::render(report).as_bytes());
     }
     if let Some((report, path)) = outcome.report.as_ref().zip(reports.heap.as_ref()) {
-        fs::write(path, report::html::render(report, &program.name)).map_err(|error| unwritable(path, error))?;
+        fs::write(path, report::html::render(report, name)).map_err(|error| unwritable(path, error))?;
     }
     Ok(outcome.status)
 }
@@ -88,7 +89,7 @@ fn read(input: Input, ruby: &mut RubyOptions) -> Result<Program, String> {
             return Ok(Program { name: "-e".to_owned(), text, start: 0 });
         }
         Input::File(path) => (path.to_string_lossy().into_owned(), fs::read(&path)),
-        Input::Standard => {
+        Input::Standard | Input::Unnamed => {
             let mut text = Vec::new();
             ("-".to_owned(), io::stdin().read_to_end(&mut text).map(|_| text))
         }

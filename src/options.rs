@@ -31,13 +31,15 @@ pub enum Input {
     File(PathBuf),
     Text(Vec<u8>),
     Standard,
+    /// Standard input for want of anything else, which on a terminal means a prompt.
+    Unnamed,
 }
 
 fn command() -> Command {
     let flag = |name| Arg::new(name).action(ArgAction::SetTrue);
     let limit = |name, unit| Arg::new(name).long(name).value_name(unit);
     Command::new("inlay")
-        .about("Runs a Ruby 4.0 program. With no file and no -e, reads it from standard input.")
+        .about("Runs a Ruby 4.0 program. With no file and no -e, reads standard input, or prompts on a terminal.")
         .override_usage("inlay [OPTIONS] [FILE] [ARGUMENTS]...")
         .after_help(switches::HELP)
         .no_binary_name(true)
@@ -144,7 +146,7 @@ pub fn parse() -> Options {
     } else if !ruby.lines.is_empty() {
         Some(Input::Text(ruby.lines.join(&b'\n')))
     } else if arguments.is_empty() {
-        (!ruby.shows_version).then_some(Input::Standard)
+        (!ruby.shows_version).then_some(Input::Unnamed)
     } else {
         let file = OsString::from_vec(arguments.remove(0));
         Some(if file == "-" { Input::Standard } else { Input::File(file.into()) })

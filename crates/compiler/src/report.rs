@@ -42,7 +42,18 @@ pub(crate) fn report(source: &Source<'_>, problems: &[Problem]) -> SyntaxError {
         }
         let _ = writeln!(message, "  {:width$} | {:column$}^{} {what}", "", "", "~".repeat(length.saturating_sub(1)));
     }
-    SyntaxError { line, message }
+    SyntaxError { line, message, is_unfinished: is_unfinished(problems) }
+}
+
+/// Whether the parser met the end too soon, and nothing else that it did not expect.
+fn is_unfinished(problems: &[Problem]) -> bool {
+    let is_about_end = |Problem { message, .. }: &Problem| {
+        ["end-of-input", "end of file", "unterminated heredoc", "unterminated list"]
+            .iter()
+            .any(|end| message.contains(end))
+    };
+    problems.iter().any(is_about_end)
+        && problems.iter().all(|problem| is_about_end(problem) || !problem.message.starts_with("unexpected"))
 }
 
 /// A problem with its line of source. `column` and `length` count characters.

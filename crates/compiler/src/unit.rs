@@ -76,6 +76,8 @@ pub struct SyntaxError {
     pub line: i32,
     /// The whole report: `file:line: ...`, then each error's source line with a caret.
     pub message: String,
+    /// Whether more lines could mend it, as they could an open `def` or string.
+    pub is_unfinished: bool,
 }
 
 /// The methods that one `class` or `module` body of the core library's Ruby defines.

@@ -13,6 +13,7 @@ pub use crate::os::{
 use crate::prelude::*;
 pub use crate::system::invocation::{Invocation, Program, Verbosity, define_data, start};
 pub use crate::system::process::description;
+pub use crate::system::prompt::{completions, locals as prompt_locals, run_entry};
 use crate::system::signal;
 use crate::thread;
 
@@ -48,12 +49,37 @@ pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     }
     let status = ended_by.map_or(0, |exception| conclude(cx, exception));
     if let Some(reason) = cx.halted() {
-        let place = cx.halted_at().first().map_or("inlay".to_owned(), ToString::to_string);
-        complain(cx, &format!("{place}: {}\n", describe_halt(reason)));
+        complain_of_halt(cx, reason);
         write_out(cx);
         return STOPPED;
     }
     if write_out(cx) { from_handler.unwrap_or(status) } else { 1 }
+}
+
+/// Ends an entry at the prompt, and reports how it failed. What ends the program too, as `exit` does, stays an error.
+pub fn finish_entry(cx: &mut Cx<'_>, outcome: Result<()>) -> Result<()> {
+    if let Err(error) = outcome {
+        let exception = exception_of(cx, error);
+        match cx.halted() {
+            Some(reason) => complain_of_halt(cx, reason),
+            None if cx.is_a(exception, class::SYSTEM_EXIT)
+                || cx.class_of(exception).id() == class::SIGNAL_EXCEPTION =>
+            {
+                return Err(cx.raise(exception));
+            }
+            None => {
+                let report = uncaught(cx, exception);
+                complain(cx, &report);
+            }
+        }
+    }
+    write_out(cx);
+    Ok(())
+}
+
+fn complain_of_halt(cx: &Cx<'_>, reason: Halt) {
+    let place = cx.halted_at().first().map_or("inlay".to_owned(), ToString::to_string);
+    complain(cx, &format!("{place}: {}\n", describe_halt(reason)));
 }
 
 /// Flushes the output and the files that are still open, reports a failure, and returns whether there was none.

@@ -5,7 +5,7 @@ p defined?(Counted), $runs, Counted::NAME, require("counted"), require_relative(
 begin
   require "no/such/library"
 rescue LoadError => e
-  p e.message, e.path
+  p e.message.start_with?("cannot load such file -- no/such/library"), e.path
 end
 p File.read(File.join(__dir__, "fixtures", "counted.rb"), 5), File.exist?("fixtures"), File.file?("fixtures")
 

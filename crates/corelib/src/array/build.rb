@@ -64,7 +64,8 @@ class Array
     while index < __len(self)
       row = __array_for(__len(columns) + 1)
       __push(row, __at(self, index))
-      columns.each { |column| __push(row, column.at(index)) }
+      column = -1
+      __push(row, __at(columns, column).at(index)) while (column += 1) < __len(columns)
       block_given? ? yield(row) : __push(rows, row)
       index += 1
     end
@@ -82,8 +83,10 @@ class Array
   def shuffle!(random: Random)
     __require_unfrozen
     size = index = __len(self)
+    random = Random.__default if __identical?(random, Random)
+    is_ours = Random === random
     while index > 1
-      other = Random.__below(index, random)
+      other = is_ours ? random.__up_to(index - 1) : Random.__below(index, random)
       raise "modified during shuffle" unless __len(self) == size
 
       item = __at(self, index -= 1)

@@ -59,9 +59,8 @@ fn fill<'s>(cx: &mut Cx<'s>, this: Array<'s>, value: Value<'s>, start: i64, end:
     let (start, end) = (start.max(0) as usize, end.max(0) as usize);
     if end > this.len(cx) {
         reserve(cx, end)?;
-        this.set(cx, end - 1, Value::NIL)?;
     }
-    (start..end).try_for_each(|index| this.set(cx, index, value)).map(|()| this)
+    this.fill(cx, start..end, value).map(|()| this)
 }
 
 /// `__copy -> Array`

@@ -42,8 +42,11 @@ class Complex
   end
 
   def *(other)
-    return Complex.__make(@real * other, @imaginary * other) if __scalar?(other)
-    return __coerced(:*, other) unless Complex === other
+    return __scalar?(other) ? Complex.__make(@real * other, @imaginary * other) : __coerced(:*, other) unless Complex === other
+
+    real = @real * other.real - @imaginary * other.imaginary
+    imaginary = @real * other.imaginary + @imaginary * other.real
+    return Complex.__make(real, imaginary) unless (Float === real && real.nan?) || (Float === imaginary && imaginary.nan?)
 
     real, imaginary = other.rectangular
     Complex.__make(__times(@real, real) - __times(@imaginary, imaginary),

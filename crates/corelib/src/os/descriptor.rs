@@ -99,6 +99,7 @@ impl Descriptor {
     pub(super) fn adopt(cx: &Cx<'_>, fd: OwnedFd, may_change: bool) -> io::Result<Descriptor> {
         let fd = if fd.as_raw_fd() < FIRST_NUMBER { rustix::io::fcntl_dupfd_cloexec(&fd, FIRST_NUMBER)? } else { fd };
         let is_regular = FileType::from_raw_mode(rustix::fs::fstat(&fd)?.st_mode) == FileType::RegularFile;
+        cx.owes_output().set(true);
         let table = &mut *cx.state::<Table>();
         let lost = Arc::clone(&table.lost);
         let file = Arc::new(OpenFile { file: fd.into(), is_regular, may_change, pending: Mutex::default(), lost });
@@ -350,8 +351,14 @@ fn inherited(cx: &Cx<'_>, number: i32) -> Option<Descriptor> {
 }
 
 /// Writes what standard output and every open file have buffered, and reports a write that has failed unseen.
+#[inline]
 pub fn flush_all(cx: &Cx<'_>) -> io::Result<()> {
+    if cx.owes_output().get() { flush_owed(cx) } else { Ok(()) }
+}
+
+fn flush_owed(cx: &Cx<'_>) -> io::Result<()> {
     let (output, table) = (streams::flush(cx), cx.state::<Table>());
+    cx.owes_output().set(output.is_err() || table.open.iter().any(|file| file.strong_count() > 0));
     let files = table.open.iter().filter_map(Weak::upgrade).map(|open| open.flush()).fold(Ok(()), io::Result::and);
     let lost = lock(&table.lost).take();
     lost.map_or(files, Err).and(output)

@@ -121,6 +121,7 @@ pub fn try_buffer(cx: &Cx<'_>, bytes: &[u8], ending: &[u8]) -> bool {
     let output = &mut *cx.state::<Output>();
     let fits = output.is_sync == Some(false) && output.pending.len() + bytes.len() + ending.len() <= BUFFER_SIZE;
     if fits {
+        cx.owes_output().set(true);
         output.pending.extend_from_slice(bytes);
         output.pending.extend_from_slice(ending);
     }
@@ -140,6 +141,7 @@ pub(super) fn write_output(cx: &Cx<'_>, bytes: &[u8], wait: Duration) -> io::Res
         return Ok(None);
     }
     let count = bytes.len().min(BUFFER_SIZE);
+    cx.owes_output().set(true);
     output.pending.extend_from_slice(&bytes[..count]);
     Ok(Some(count))
 }

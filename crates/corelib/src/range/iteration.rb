@@ -69,6 +69,8 @@ class Range
   end
 
   def size
+    return __count_integers if __integers?
+
     first = __begin
     return first.__step_count(__end, 1, __exclusive?) if Integer === first && (__end.nil? || Numeric === __end)
 
@@ -79,7 +81,12 @@ class Range
     return super if block_given? || !wanted.empty?
     return Float::INFINITY if __begin.nil? || __end.nil?
 
-    __integers? ? size : super
+    __integers? ? __count_integers : super
+  end
+
+  def __count_integers
+    count = __exclusive? ? __end - __begin : __end - __begin + 1
+    count < 0 ? 0 : count
   end
 
   def __integers? = Integer === __begin && Integer === __end
@@ -100,7 +107,7 @@ class Range
   def sum(initial = 0)
     return super if block_given? || !__integers? || !(Integer === initial)
 
-    count = size
+    count = __count_integers
     initial + count * (2 * __begin + count - 1) / 2
   end
 
@@ -121,7 +128,18 @@ class Range
     count < 0 ? raise(ArgumentError, "negative array size") : reverse_each.first(count).reverse!
   end
 
-  def step(unit = (implied = true), &block) = __step_as(:step, implied ? [] : [unit], &block)
+  def step(unit = (implied = true), &block)
+    return __step_as(:step, implied ? [] : [unit], &block) unless block_given? && Integer === unit && unit > 0 && __integers?
+
+    value = __begin
+    stop = __exclusive? ? __end : __end + 1
+    while value < stop
+      yield value
+      value += unit
+    end
+    self
+  end
+
   def %(unit, &block) = __step_as(:%, [unit], &block)
 
   def __step_as(name, arguments, &block)

@@ -4,7 +4,7 @@ class Set
 
   def initialize(source = nil)
     @table = {}
-    block_given? ? __each_of(source) { |item| add(yield(item)) } : merge(source) unless source.nil?
+    block_given? ? __each_of(source) { |item| add(yield(item)) } : __add_all(@table, source) unless source.nil?
   end
 
   def initialize_copy(original)
@@ -68,7 +68,14 @@ class Set
   def subtract(source) = __change { |table| __each_of(source) { |item| table.delete(item) } }
 
   def merge(*sources, **nil)
-    __change { |table| sources.each { |source| __each_of(source) { |item| table[item] = true } } }
+    __change { |table| sources.each { |source| __add_all(table, source) } }
+  end
+
+  def __add_all(table, source)
+    return table.update(source.__table) if Set === source
+    return source.each { |item| table[item] = true } if Array === source && source.__plain_each?
+
+    __each_of(source) { |item| table[item] = true }
   end
 
   def replace(source)

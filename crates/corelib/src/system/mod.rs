@@ -6,6 +6,7 @@ mod env;
 mod gc;
 pub mod invocation;
 pub mod process;
+pub mod prompt;
 pub mod signal;
 
 use crate::prelude::*;

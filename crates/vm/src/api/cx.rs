@@ -208,6 +208,12 @@ impl<'s> Cx<'s> {
         }
     }
 
+    /// Whether the core library may hold output that it has yet to write. Most of a host's calls leave none.
+    #[inline]
+    pub fn owes_output(&self) -> &std::cell::Cell<bool> {
+        &self.vm.owes_output
+    }
+
     /// The value that the core library keeps under `name`, or `nil`.
     pub fn registered(&self, name: Sym) -> Value<'s> {
         self.keep(self.vm.registry.borrow().get(name).copied().unwrap_or(Raw::NIL))

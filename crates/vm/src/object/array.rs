@@ -349,6 +349,17 @@ impl<'a> Array<'a> {
         Ok(())
     }
 
+    /// Stores `value` throughout `range`. The array grows to its end, with `nil` in any gap.
+    pub fn fill(self, cx: &mut Cx<'_>, range: ops::Range<usize>, value: Value<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        if range.end > self.count() {
+            self.set(cx, range.end - 1, Value::NIL)?;
+        }
+        self.elements().get_mut(range).unwrap_or_default().fill(value.raw());
+        cx.vm.barrier(self.0, value);
+        Ok(())
+    }
+
     #[cold]
     fn pad(self, cx: &mut Cx<'_>, len: usize) -> Result<()> {
         if len >= MAX_LEN {

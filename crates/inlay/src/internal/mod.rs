@@ -1,5 +1,7 @@
 //! Internal to Inlay, with no stable API: what the `inlay` command needs beyond the embedding API.
 
+mod prompt;
+
 use std::sync::Arc;
 
 use inlay_corelib::host;
@@ -9,6 +11,8 @@ pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
 use inlay_vm::{Cx, Vm};
 pub use inlay_vm::{Limits, Options, record};
+
+pub use self::prompt::Prompt;
 
 /// What the command line says about the VM.
 pub struct Settings {
@@ -45,13 +49,7 @@ pub fn compile(program: &Program, switches: Switches) -> Result<Compiled, String
 /// Runs `program` with everything granted, or with nothing in a sandbox. Fails as [`compile`] does.
 pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Result<Outcome, String> {
     let compiled = compile(program, invocation.switches);
-    // The process ends next, and gives the heap back far faster than dropping it would.
-    let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
-    *vm.limits_mut() = settings.limits;
-    vm.enter(|cx| {
-        if !settings.is_sandboxed {
-            host::grant_everything(cx);
-        }
+    new_vm(settings).enter(|cx| {
         // As in Ruby, the libraries and their `at_exit` handlers run even if the program does not compile.
         let started = host::prepare(cx, None).and_then(|()| host::start(cx, program, invocation));
         let (outcome, failure) = match compiled {
@@ -61,6 +59,16 @@ pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Re
         let status = host::finish(cx, outcome);
         failure.map_or_else(|| Ok(Outcome { status, report: cx.report() }), Err)
     })
+}
+
+fn new_vm(settings: Settings) -> &'static mut Vm {
+    // The process ends with it, and gives the heap back far faster than dropping it would.
+    let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
+    *vm.limits_mut() = settings.limits;
+    if !settings.is_sandboxed {
+        vm.enter(|cx| host::grant_everything(cx));
+    }
+    vm
 }
 
 fn run_main(cx: &mut Cx<'_>, program: &Program, Compiled(compiled): Compiled) -> inlay_vm::Result<()> {
