@@ -1,4 +1,4 @@
-# Lints the Ruby that is compiled into the core library.
+# Lints the Ruby that is compiled into the core library, and the tools.
 AllCops:
   TargetRubyVersion: 3.1
   NewCops: disable

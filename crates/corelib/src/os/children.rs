@@ -9,6 +9,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
 use rustix::fs::Access;
 use rustix::io::{Errno, FdFlags};
 use rustix::process::{Pid, Signal, WaitOptions};
@@ -203,15 +205,8 @@ pub fn group_id(cx: &Cx<'_>, id: i32) -> io::Result<i32> {
 }
 
 /// The seconds that this process has spent in itself and in the system, and then the same for its ended children.
-///
-/// Where there is no `/proc`, all of its time counts as its own, and the children's is not known.
 pub fn times() -> io::Result<[f64; 4]> {
-    /// The unit of `/proc`, which Linux keeps fixed.
-    const TICKS_PER_SECOND: f64 = 100.0;
-    let total = super::clock(libc::CLOCK_PROCESS_CPUTIME_ID as i64)?.as_secs_f64();
-    let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
-    let mut fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(12);
-    let [system, children, children_system] =
-        [(); 3].map(|()| fields.next().and_then(|ticks| ticks.parse().ok()).unwrap_or(0.0) / TICKS_PER_SECOND);
-    Ok([(total - system).max(0.0), system, children, children_system])
+    let (own, children) = (getrusage(UsageWho::RUSAGE_SELF)?, getrusage(UsageWho::RUSAGE_CHILDREN)?);
+    let times = [own.user_time(), own.system_time(), children.user_time(), children.system_time()];
+    Ok(times.map(|time| time.num_microseconds() as f64 / 1e6))
 }

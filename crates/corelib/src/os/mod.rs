@@ -16,9 +16,9 @@ pub mod terminal;
 mod zone;
 
 use std::env;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::os::unix::ffi::OsStringExt;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use rustix::time::ClockId;
 
@@ -95,16 +95,24 @@ pub fn executable(cx: &Cx<'_>) -> io::Result<Bytes> {
     Ok(env::current_exe()?.into_os_string().into_vec())
 }
 
+/// The clock that POSIX numbers `id`.
+fn clock_numbered(id: i64) -> io::Result<ClockId> {
+    match id.try_into() {
+        Ok(libc::CLOCK_REALTIME) => Ok(ClockId::Realtime),
+        Ok(libc::CLOCK_MONOTONIC) => Ok(ClockId::Monotonic),
+        Ok(libc::CLOCK_PROCESS_CPUTIME_ID) => Ok(ClockId::ProcessCPUTime),
+        Ok(libc::CLOCK_THREAD_CPUTIME_ID) => Ok(ClockId::ThreadCPUTime),
+        _ => Err(io::Error::from_raw_os_error(libc::EINVAL)),
+    }
+}
+
 /// The time on the clock that POSIX numbers `id`.
 pub fn clock(id: i64) -> io::Result<Duration> {
-    let clock = match id.try_into() {
-        Ok(libc::CLOCK_REALTIME) => return Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()),
-        Ok(libc::CLOCK_MONOTONIC) => ClockId::Monotonic,
-        Ok(libc::CLOCK_PROCESS_CPUTIME_ID) => ClockId::ProcessCPUTime,
-        Ok(libc::CLOCK_THREAD_CPUTIME_ID) => ClockId::ThreadCPUTime,
-        _ => return Err(io::Error::from_raw_os_error(libc::EINVAL)),
-    };
-    rustix::time::clock_gettime(clock).try_into().map_err(|_| ErrorKind::InvalidData.into())
+    Ok(rustix::time::clock_gettime(clock_numbered(id)?).try_into().unwrap_or_default())
+}
+
+pub fn clock_resolution(id: i64) -> io::Result<Duration> {
+    Ok(rustix::time::clock_getres(clock_numbered(id)?).try_into().unwrap_or_default())
 }
 
 pub fn sleep(duration: Duration) {
