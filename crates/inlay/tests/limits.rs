@@ -125,3 +125,34 @@ fn a_conversion_copies_no_more_than_the_memory_limit() {
     let mut vm = Vm::builder().memory_limit(4 << 20).build().unwrap();
     assert_eq!(vm.eval::<Vec<String>>("['x' * 100_000] * 999").unwrap_err().kind(), ErrorKind::Memory);
 }
+
+#[test]
+fn a_loop_of_long_calls_is_stopped_after_few_of_them() {
+    for call in ["text.hash", "text.count('b')", "GC.start"] {
+        let mut vm = Vm::builder().timeout(Duration::from_secs(600)).build().unwrap();
+        let handle = vm.interrupt_handle();
+        vm.define_function("ask", move || handle.interrupt()).unwrap();
+        let source = format!("text = 'a' * 20_000_000; $n = 0; loop {{ {call}; ask if ($n += 1) == 2 }}");
+        assert_eq!(vm.eval::<()>(&source).unwrap_err().kind(), ErrorKind::Interrupted);
+        assert!(vm.eval::<i64>("$n").unwrap() < 20, "{call}");
+    }
+}
+
+#[test]
+fn the_names_of_dead_code_are_collected() {
+    let mut vm = Vm::builder().build().unwrap();
+    let source = r#"
+        def keys(**all) = all.keys.join
+        def pass(...) = (GC.start; keys(...))
+        kept = eval("$assigned = 1; alias $other $unassigned; ->(wanted: 1) { [pass(given: 1), $read_later.to_s] }")
+        kept.call
+        GC.start
+        before = Symbol.all_symbols.size
+        2000.times { eval("keys(k#{it}: $g#{it}); ->(p#{it}: 1) {}.call") }
+        GC.start
+        raise "names were kept" if Symbol.all_symbols.size > before + 20
+        100.times { eval("$h#{it} = keys(j#{it}: 1)") }
+        eval("$read_later = 2; $unassigned = 3")
+        [*kept.call(wanted: 2), eval("[$assigned, $other].join")]"#;
+    assert_eq!(vm.eval::<Vec<String>>(source).unwrap(), ["given", "2", "13"]);
+}

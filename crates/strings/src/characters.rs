@@ -13,12 +13,33 @@ use crate::string::HeapString;
 /// How far into a shared piece to look for a character that shows it is not all ASCII.
 const SAMPLE: usize = 2048;
 
+/// A seek in UTF-8 counts whole strides of this many bytes for as long as it has that many characters to go.
+const STRIDE: usize = 64;
+
 fn starts_character(byte: u8) -> bool {
     byte & 0xC0 != 0x80
 }
 
 fn count_characters(utf8: &[u8]) -> usize {
     utf8.iter().filter(|&&byte| starts_character(byte)).count()
+}
+
+/// A position from `at` towards character `index`, and within a stride of it unless the text ends first.
+fn stride_towards(utf8: &[u8], mut at: Position, index: usize) -> Position {
+    let count =
+        |stride: &[u8; STRIDE]| usize::from(stride.iter().map(|&byte| u8::from(starts_character(byte))).sum::<u8>());
+    while at.chars + STRIDE < index
+        && let Some(stride) = utf8[at.bytes..].first_chunk()
+    {
+        at = Position { chars: at.chars + count(stride), bytes: at.bytes + STRIDE };
+    }
+    while at.chars > index + STRIDE
+        && let Some(stride) = utf8[..at.bytes].last_chunk()
+    {
+        at = Position { chars: at.chars - count(stride), bytes: at.bytes - STRIDE };
+    }
+    at.bytes += utf8[at.bytes..].iter().take_while(|&&byte| !starts_character(byte)).count();
+    at
 }
 
 impl HeapString<'_> {
@@ -70,6 +91,15 @@ impl HeapString<'_> {
             self.spill().inspect(|own| own.end.set(spill.end.get()));
         } else if source.cuts_utf8_cleanly(&range) && !self.bytes()[..self.len().min(SAMPLE)].is_ascii() {
             self.set_validity(Some(Validity::Valid));
+            // Counting what is cut off keeps a loop that takes the rest of a string again and again linear.
+            if let Some(end) = source.spill().map(|spill| spill.end.get())
+                && end.bytes == source.len()
+                && range.len() > end.bytes / 2
+            {
+                let cut = [&source.bytes()[..range.start], &source.bytes()[range.end..]].map(count_characters);
+                let own_end = Position { chars: end.chars - cut[0] - cut[1], bytes: range.len() };
+                self.spill().inspect(|own| own.end.set(own_end));
+            }
         }
     }
 
@@ -123,6 +153,9 @@ impl HeapString<'_> {
             && self.is_valid_utf8()
         {
             at = end;
+        }
+        if at.chars.abs_diff(index) > STRIDE && self.is_valid_utf8() {
+            at = stride_towards(bytes, at, index);
         }
         while at.chars > index {
             let previous = bytes[..at.bytes].iter().rposition(|&byte| starts_character(byte))?;

@@ -14,6 +14,10 @@ use crate::interp::Unwinding;
 
 /// Safepoints between two looks at the clock. With the look that makes a prime, so looks fall on every part of a loop.
 const SLICE: u64 = 4098;
+/// Shorter slices of that kind. One safepoint may stand for a pass over the largest string or array, so the slice is
+/// the longest whose passes come to [`SLICE_BYTES`].
+const SHORT_SLICES: [u64; 4] = [1020, 250, 60, 16];
+const SLICE_BYTES: u64 = 1 << 30;
 /// The safepoints that the core library has to clean up in after a halt, before it is halted again.
 const GRACE: u32 = 100_000;
 /// How much native work costs as much fuel as a safepoint does.
@@ -145,7 +149,7 @@ impl Vm {
             return if goes_on { Ok(()) } else { Err(self.halt(reason)) };
         }
         let fuel_left = meter.limits.fuel.map_or(Some(SLICE), |fuel| fuel.checked_sub(meter.used.get()));
-        let slice = fuel_left.ok_or_else(|| self.halt(Halt::Fuel))?.min(SLICE);
+        let slice = fuel_left.ok_or_else(|| self.halt(Halt::Fuel))?.min(self.longest_slice());
         meter.slice.set(slice);
         self.heap.countdown().refill(slice as i32);
         self.check_clock()?;
@@ -156,6 +160,13 @@ impl Vm {
         }
         self.run_finalizers()?;
         self.run_periodic_task(Moment::Script)
+    }
+
+    /// Looks at the clock cost time, so only a script with a deadline gets the shortest slices.
+    fn longest_slice(&self) -> u64 {
+        let affordable = SLICE_BYTES / (self.heap.stats().outside_bytes as u64 + 1);
+        let shortest = if self.meter.deadline.get().is_some() { SHORT_SLICES[3] } else { SHORT_SLICES[0] };
+        [SLICE].into_iter().chain(SHORT_SLICES).find(|&slice| slice <= affordable).unwrap_or(0).max(shortest)
     }
 
     pub(crate) fn run_periodic_task(&self, moment: Moment) -> Result<()> {

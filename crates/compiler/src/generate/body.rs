@@ -45,6 +45,8 @@ pub(super) struct Body<'a> {
     pub labels: Vec<u32>,
     /// The instructions whose offset is yet to be set.
     pub jumps: Vec<(usize, Label)>,
+    /// Whether each label has been jumped to.
+    pub is_target: Vec<bool>,
     /// The latest position that something other than the instruction before it leads to.
     pub boundary: usize,
     /// The loops and clauses that the current instruction is inside, outermost first.
@@ -80,6 +82,7 @@ impl<'a> Body<'a> {
             children: Vec::new(),
             labels: Vec::new(),
             jumps: Vec::new(),
+            is_target: Vec::new(),
             boundary: 0,
             contexts: Vec::new(),
             restart: None,

@@ -38,6 +38,7 @@ impl Generator<'_> {
 
     pub(super) fn label(&mut self) -> Label {
         self.body.labels.push(u32::MAX);
+        self.body.is_target.push(false);
         Label(self.body.labels.len() - 1)
     }
 
@@ -66,6 +67,7 @@ impl Generator<'_> {
     /// Emits an instruction whose offset leads to `target`.
     pub(super) fn emit_jump(&mut self, target: Label, insn: impl FnOnce(Offset) -> Insn) {
         self.body.jumps.push((self.body.insns.len(), target));
+        self.body.is_target[target.0] = true;
         self.emit(insn(Offset(0)));
     }
 
@@ -85,7 +87,7 @@ impl Generator<'_> {
 
     /// Binds the label where the arms of a construct meet. Arms that return never get there.
     pub(super) fn join(&mut self, label: Label, dest: Dest) {
-        if dest != Dest::Return || self.body.jumps.iter().rev().any(|&(_, target)| target == label) {
+        if dest != Dest::Return || self.body.is_target[label.0] {
             self.bind(label);
         }
     }

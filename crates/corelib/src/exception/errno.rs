@@ -119,7 +119,7 @@ fn make_class<'s>(cx: &mut Cx<'s>, name: Sym, number: i32) -> Result<Value<'s>> 
         return cx.module(class::ERRNO).constant(cx, first);
     }
     let class = cx.new_class(cx.module(class::SYSTEM_CALL_ERROR))?;
-    class.name_under(cx, cx.module(class::ERRNO), name);
+    class.name_under(cx, cx.module(class::ERRNO), name)?;
     class.set_constant(cx, sym!("Errno"), Value::from(number))?;
     Ok(class.value())
 }

@@ -213,10 +213,11 @@ fn has_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<bool
 /// `remove_class_variable(name) -> object`
 fn remove_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
     this.remove_class_var(cx, checked_variable(cx, this, name)?)?.ok_or_else(|| {
-        cx.name_error(
-            format!("class variable {} not defined for {}", cx.sym_text(name), this.name_text(cx)),
-            this,
-            name,
-        )
+        let (variable, module) = (cx.sym_text(name), this.name_text(cx));
+        let message = match this.try_class_var(cx, name) {
+            Some(_) => format!("cannot remove {variable} for {module}"),
+            None => format!("class variable {variable} not defined for {module}"),
+        };
+        cx.name_error(message, this, name)
     })
 }

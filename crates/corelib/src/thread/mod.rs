@@ -138,7 +138,7 @@ fn set_scheduling<'s>(cx: &mut Cx<'s>, _: Value<'s>, is_scheduling: bool) -> Res
 fn deadlock<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
     if cx.registered(sym!("fatal")).is_nil() {
         let class = cx.new_class(cx.module(class::EXCEPTION))?;
-        class.name_under(cx, cx.module(class::OBJECT), sym!("fatal"));
+        class.name_under(cx, cx.module(class::OBJECT), sym!("fatal"))?;
         cx.register(sym!("fatal"), class);
     }
     cx.call(cx.registered(sym!("fatal")), sym!("new"), &[cx.string("No live threads left. Deadlock?")?.value()])

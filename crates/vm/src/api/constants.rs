@@ -149,13 +149,12 @@ impl Module<'_> {
         let content = Content::Value(value.raw());
         let constant = Constant { content, place: cx.vm.script_place(), ..old.unwrap_or(Constant::new(content)) };
         cx.vm.store_constant(self.class(), name, Some(constant));
-        value.cast::<Class>().inspect(|&module| cx.vm.name_module(module, self.class(), name));
-        Ok(())
+        value.cast::<Class>().map_or(Ok(()), |module| cx.vm.name_module(module, self.class(), name))
     }
 
     /// Names a nameless module after the built-in constant of `scope` that it is being made for.
-    pub fn name_under(self, cx: &mut Cx<'_>, scope: Module<'_>, name: Sym) {
-        cx.vm.name_module(self.class(), scope.class(), name);
+    pub fn name_under(self, cx: &mut Cx<'_>, scope: Module<'_>, name: Sym) -> Result<()> {
+        cx.vm.name_module(self.class(), scope.class(), name)
     }
 
     pub(crate) fn announce_constant(self, cx: &mut Cx<'_>, name: Sym) -> Result<()> {

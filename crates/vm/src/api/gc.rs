@@ -9,12 +9,19 @@ use crate::internal::*;
 impl<'s> Cx<'s> {
     /// `GC.start`
     pub fn collect(&mut self, full: bool) {
-        if full { self.vm.collect_fully(false) } else { self.vm.collect(Collection::Minor, false) }
+        if full {
+            self.vm.collect_fully(false)
+        } else {
+            self.vm.collect(Collection::Minor, false)
+        }
+        // It may have taken long enough to be worth a look at the clock.
+        self.vm.heap.countdown().arm();
     }
 
     /// `GC.compact`
     pub fn compact(&mut self) {
         self.vm.collect_fully(true);
+        self.vm.heap.countdown().arm();
     }
 
     /// The heap, for its statistics and its stress switch.

@@ -4,11 +4,13 @@ use inlay_compiler::Reg;
 use inlay_sparse::Table;
 
 use crate::internal::*;
+use crate::symbol::Symbols;
 
 struct Global {
     /// Absent until it is assigned or made.
     value: Raw,
     row: Option<&'static GlobalRow>,
+    is_aliased: bool,
 }
 
 #[derive(Default)]
@@ -16,6 +18,7 @@ pub(crate) struct Globals {
     /// Several names share an index after `alias`.
     indices: Table<u32>,
     globals: Vec<Global>,
+    free: Vec<u32>,
 }
 
 impl Globals {
@@ -26,12 +29,36 @@ impl Globals {
     /// The value of a variable that is assigned and has no hooks.
     #[inline]
     pub fn plain(&mut self, index: usize) -> Option<&mut Raw> {
-        let Global { value, row } = self.globals.get_mut(index)?;
+        let Global { value, row, .. } = self.globals.get_mut(index)?;
         (row.is_none() && !value.is_absent()).then_some(value)
     }
 
     pub fn names(&self) -> impl Iterator<Item = Sym> {
         self.indices.iter().map(|(id, _)| Sym(id))
+    }
+
+    fn add(&mut self, row: Option<&'static GlobalRow>) -> usize {
+        let global = Global { value: Raw::ABSENT, row, is_aliased: false };
+        let Some(index) = self.free.pop() else {
+            self.globals.push(global);
+            return self.globals.len() - 1;
+        };
+        self.globals[index as usize] = global;
+        index as usize
+    }
+
+    /// Forgets the variables that have only been read, by code that is now dead, and keeps the names of the rest.
+    pub fn purge(&mut self, symbols: &Symbols) {
+        self.indices.retain(|name, &mut index| {
+            let Global { value, row, is_aliased } = self.globals[index as usize];
+            let stays = !value.is_absent() || row.is_some() || is_aliased || symbols.is_marked(Sym(name));
+            if stays {
+                symbols.mark(Sym(name))
+            } else {
+                self.free.push(index)
+            }
+            stays
+        });
     }
 }
 
@@ -79,10 +106,7 @@ impl Vm {
         let row = self.global_rows().find(|row| row.name == name);
         let index = row.and_then(|row| row.alias_of).map(|original| self.global_index(original));
         let table = &mut *self.globals.borrow_mut();
-        let index = index.unwrap_or_else(|| {
-            table.globals.push(Global { value: Raw::ABSENT, row });
-            table.globals.len() - 1
-        });
+        let index = index.unwrap_or_else(|| table.add(row));
         table.indices.insert(name.0, index as u32);
         index
     }
@@ -90,6 +114,7 @@ impl Vm {
     pub(crate) fn alias_global(&self, new: Sym, old: Sym) {
         let index = self.global_index(old);
         self.globals.borrow_mut().indices.insert(new.0, index as u32);
+        self.globals.borrow_mut().globals[index].is_aliased = true;
         self.forget_name(new);
     }
 
@@ -147,7 +172,7 @@ impl<'s> Cx<'s> {
     }
 
     pub(crate) fn read_global(&mut self, index: usize) -> Result<Value<'s>> {
-        let Global { value, row } = self.vm.globals.borrow().globals[index];
+        let Global { value, row, .. } = self.vm.globals.borrow().globals[index];
         match (row.and_then(|row| row.get), row.and_then(|row| row.initial)) {
             (Some(get), _) => get(self),
             _ if !value.is_absent() => Ok(self.keep(value)),

@@ -126,7 +126,7 @@ impl Vm {
     }
 
     /// Names `module` after the constant that it is being assigned to, and the nameless modules within it too.
-    pub(crate) fn name_module(&self, module: Gc<Class>, scope: Gc<Class>, name: Sym) {
+    pub(crate) fn name_module(&self, module: Gc<Class>, scope: Gc<Class>, name: Sym) -> Result<()> {
         let permanent = scope.has_permanent_name.get();
         let mut pending = vec![(module, scope, name)];
         while let Some((module, scope, name)) = pending.pop() {
@@ -135,6 +135,8 @@ impl Vm {
                 continue;
             }
             let prefix = if scope.id == OBJECT { String::new() } else { self.class_text(scope) + "::" };
+            // Each name holds all those around it, so a deep nest of modules takes memory by the square of its depth.
+            self.reserve(prefix.len())?;
             self.set_class_name(module, Some(&[prefix.as_bytes(), self.symbols.name(name)].concat()), permanent);
             for name in self.constant_names(module).into_iter().filter(|_| permanent) {
                 if let Some(Content::Value(value)) = self.own_constant(module, name).map(|constant| constant.content) {
@@ -142,6 +144,7 @@ impl Vm {
                 }
             }
         }
+        Ok(())
     }
 
     /// The furthest ancestor that has the class variable, with its value.

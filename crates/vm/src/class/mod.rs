@@ -271,10 +271,17 @@ impl Vm {
         if let Some(singleton) = self.existing_singleton(object) {
             return Ok(singleton);
         }
-        let parent = match object.value().cast::<Class>().and_then(|class| class.superclass.get()) {
-            Some(superclass) => self.singleton_class(superclass.object())?,
-            None => self.class(object.class_id()),
-        };
+        // Its superclasses need theirs first, and there may be too many of them to recurse over.
+        let above = object.value().cast::<Class>().and_then(|class| class.superclass.get());
+        let superclasses = above.into_iter().flat_map(Gc::lineage).map(Gc::object);
+        let lacking: Vec<Obj> = superclasses.take_while(|&class| self.existing_singleton(class).is_none()).collect();
+        lacking.into_iter().rev().try_for_each(|class| self.make_singleton(class).map(drop))?;
+        self.make_singleton(object)
+    }
+
+    fn make_singleton(&self, object: Obj) -> Result<Gc<Class>> {
+        let above = object.value().cast::<Class>().and_then(|class| class.superclass.get());
+        let parent = self.class(above.map_or(object, Gc::object).class_id());
         // Until it is asked for its own singleton, it answers as its superclass does.
         let singleton = self.make_class(Flavor::Singleton, parent.object().class_id(), Some(parent))?;
         singleton.label.set(object.value());
@@ -334,14 +341,14 @@ impl Vm {
 
     /// How a class or module prints, without running Ruby.
     pub(crate) fn class_text(&self, class: Gc<Class>) -> String {
-        match (class.attached(), self.class_name(class)) {
-            (Some(instance), _) => {
-                let inner = instance.cast().map_or_else(|| self.default_to_s(instance), |class| self.class_text(class));
-                format!("#<Class:{inner}>")
-            }
+        let nested = std::iter::successors(Some(class), |class| class.attached()?.cast::<Class>());
+        let (depth, class) = nested.enumerate().last().unwrap_or((0, class));
+        let text = match (class.attached(), self.class_name(class)) {
+            (Some(instance), _) => format!("#<Class:{}>", self.default_to_s(instance)),
             (_, Some(name)) => String::from_utf8_lossy(name.raw_bytes(self)).into_owned(),
             _ => self.default_to_s(class.value()),
-        }
+        };
+        if depth == 0 { text } else { "#<Class:".repeat(depth) + &text + &">".repeat(depth) }
     }
 
     /// `#<Foo:0x...>`. The number is the object's id, since its address may change.

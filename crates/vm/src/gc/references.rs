@@ -76,6 +76,8 @@ impl Vm {
             visitor.cell(&func.nesting);
             func.slots().iter().for_each(|slot| visitor.cell(slot));
             func.caches().iter().for_each(|cache| visitor.fixed(cache.name.get().into()));
+            let lists = func.caches().iter().map(|cache| cache.keywords).chain([func.keywords.get()]);
+            lists.flat_map(|list| self.keyword_lists.names(list)).for_each(|&name| visitor.fixed(name.into()));
         } else if let Some(fiber) = value.cast::<FiberBody>() {
             visitor.cell(&fiber.block);
             let links = [fiber.resumer.get(), fiber.resumed.get(), fiber.root.get()];

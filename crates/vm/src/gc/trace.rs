@@ -129,8 +129,6 @@ unsafe impl Model for Vm {
         if is_major {
             (0..self.builtin_rows().count())
                 .for_each(|index| marking.fixed(self.class(ClassId::builtin(index)).value()));
-            self.keyword_lists.for_each_name(|name| self.symbols.mark(name));
-            self.globals.borrow().names().for_each(|name| self.symbols.mark(name));
         } else {
             self.collector.lasting.borrow().iter().for_each(|object| marking.fixed(object.value()));
         }
@@ -170,6 +168,8 @@ unsafe impl Model for Vm {
             self.flush_caches();
             self.purge_classes(survives);
             self.shapes.borrow_mut().sweep();
+            self.globals.borrow_mut().purge(&self.symbols);
+            self.keyword_lists.purge(|name| self.symbols.is_marked(name));
             self.heap.subtract_outside(self.symbols.sweep());
         }
     }

@@ -18,18 +18,21 @@ impl KeywordList {
     pub const HASH: KeywordList = KeywordList(1);
 }
 
-/// Every list of keywords that linked code has. They are few, and last as long as the VM.
+/// Every list of keywords that is in use. Whatever has a list keeps its names alive, so a list goes when a name does.
 #[derive(Default)]
 pub(crate) struct KeywordLists {
     lists: RefCell<Vec<Box<[Sym]>>>,
     ids: RefCell<FastMap<Box<[Sym]>, KeywordList>>,
+    free: RefCell<Vec<KeywordList>>,
 }
 
 impl KeywordLists {
+    const FIRST: u32 = 2;
+
     #[inline]
     pub fn names(&self, list: KeywordList) -> &[Sym] {
-        let Some(index) = list.0.checked_sub(2) else { return &[] };
-        // SAFETY: a list is boxed, and never changed or freed before the table is.
+        let Some(index) = list.0.checked_sub(Self::FIRST) else { return &[] };
+        // SAFETY: a list is boxed, and is never changed or freed while the code or class that has it lives.
         unsafe { &*std::ptr::from_ref(&*self.lists.borrow()[index as usize]) }
     }
 
@@ -40,15 +43,23 @@ impl KeywordLists {
         let known = self.ids.borrow().get(names).copied();
         known.unwrap_or_else(|| {
             let mut lists = self.lists.borrow_mut();
-            let id = KeywordList(lists.len() as u32 + 2);
-            lists.push(names.into());
+            let id = self.free.borrow_mut().pop().unwrap_or_else(|| {
+                lists.push(Box::default());
+                KeywordList(lists.len() as u32 - 1 + Self::FIRST)
+            });
+            lists[(id.0 - Self::FIRST) as usize] = names.into();
             self.ids.borrow_mut().insert(names.into(), id);
             id
         })
     }
 
-    pub fn for_each_name(&self, visit: impl FnMut(Sym)) {
-        self.lists.borrow().iter().flatten().copied().for_each(visit);
+    /// Frees the lists that have a name which does not survive. The caches must be empty.
+    pub fn purge(&self, survives: impl Fn(Sym) -> bool) {
+        let (mut ids, mut lists) = (self.ids.borrow_mut(), self.lists.borrow_mut());
+        for (_, id) in ids.extract_if(|names, _| !names.iter().all(|&name| survives(name))) {
+            lists[(id.0 - Self::FIRST) as usize] = Box::default();
+            self.free.borrow_mut().push(id);
+        }
     }
 }
 

@@ -123,6 +123,13 @@ impl Symbols {
         }
     }
 
+    /// Whether `symbol` survives the major collection that has just marked.
+    pub fn is_marked(&self, symbol: Sym) -> bool {
+        let table = self.run_time.borrow();
+        let entry = symbol.0.checked_sub(self.fixed.len()).and_then(|index| table.entries.get(index as usize));
+        entry.and_then(Option::as_ref).is_none_or(|entry| entry.marked)
+    }
+
     /// Frees the unmarked symbols, and returns the number of bytes that were counted for them.
     pub fn sweep(&self) -> usize {
         let RunTime { entries, by_name, free, bytes } = &mut *self.run_time.borrow_mut();
