@@ -37,6 +37,13 @@ fn memory_stops_growing_scripts() {
 }
 
 #[test]
+fn memory_stops_the_naming_of_nested_modules() {
+    let mut vm = Vm::builder().memory_limit(100 << 20).build().unwrap();
+    let source = "A = (1..60_000).inject(Module.new) { |inner, _| Module.new.tap { it.const_set(:Inner, inner) } }";
+    assert_eq!(vm.eval::<()>(source).unwrap_err().kind(), ErrorKind::Memory);
+}
+
+#[test]
 fn garbage_alone_does_not_reach_the_memory_limit() {
     let mut vm = Vm::builder().memory_limit(2 << 20).build().unwrap();
     vm.eval::<()>("200_000.times { ['x' * 1100] }").unwrap();

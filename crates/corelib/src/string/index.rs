@@ -135,11 +135,12 @@ fn store<'s>(
     third: Option<Value<'s>>,
 ) -> Result<Value<'s>> {
     let value = third.unwrap_or(second);
-    let span = match key.as_int() {
-        Some(index) if third.is_none() => counted_target(cx, this, index, 1)?,
-        _ => target(cx, this, key, third.map(|_| second))?,
+    let convert = |cx: &mut Cx<'s>| value.as_str().map_or_else(|| cx.to_str(value), Ok);
+    let count = if third.is_some() { second.as_int() } else { Some(1) };
+    let (replacement, span) = match key.as_int().zip(count) {
+        Some((index, count @ 0..)) => (convert(cx)?, counted_target(cx, this, index, count)?),
+        _ => target(cx, this, key, third.map(|_| second)).and_then(|span| Ok((convert(cx)?, span)))?,
     };
-    let replacement = value.as_str().map_or_else(|| cx.to_str(value), Ok)?;
     let span = still_within(cx, this, span).ok_or_else(|| cx.runtime_error("string modified"))?;
     this.splice_str(cx, span, replacement)?;
     Ok(value)

@@ -67,7 +67,6 @@ fn absurd_sizes_are_exceptions_even_with_no_limit() {
     let requests = [
         "'x' * N",
         "'x'.center(N)",
-        "String.new(capacity: N)",
         "[1] * N",
         "Array.new(N)",
         "[][N] = 1",

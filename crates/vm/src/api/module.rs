@@ -338,8 +338,11 @@ impl<'a> Module<'a> {
     pub fn set_visibility(self, cx: &mut Cx<'_>, name: Sym, visibility: Visibility) -> Result<()> {
         self.check_modifiable(cx)?;
         let current = self.expect_method(cx, name, true)?;
-        let is_inherited = || cx.vm.find_super(self.class(), &Definition::new(name, self.id(), visibility)).is_some();
-        if self.is_class() && cx.vm.own_method(self.class(), name).is_none() && !is_inherited() {
+        let is_inherited = || {
+            let above = cx.vm.find_super(self.class(), &Definition::new(name, self.id(), visibility));
+            above.is_some() || (!self.is_class() && cx.vm.find_method(self.class(), name).is_none())
+        };
+        if cx.vm.own_method(self.class(), name).is_none() && !is_inherited() {
             // Only a prepended module has it, and that is out of this class's reach.
             return Err(self.undefined_method_error(cx, name));
         }

@@ -255,13 +255,11 @@ impl Vm {
     /// Leaves the arguments where they are, and starts the frame above them with a copy of the leading ones.
     fn bind_forwarding(&self, params: &Params, window: &mut Window) -> Result<Option<Box<Mismatch>>> {
         let (required, optional) = (usize::from(params.required), usize::from(params.optional));
-        if window.positional_count(self) < required {
-            window.pack_keywords(self);
+        let positional = window.positional_count(self);
+        if positional < required {
+            return Ok(Some(Box::new(Mismatch::Count(positional))));
         }
-        if window.count < required {
-            return Ok(Some(Box::new(Mismatch::Count(window.count))));
-        }
-        let leading = window.positional_count(self).min(required + optional);
+        let leading = positional.min(required + optional);
         let (original, forwarded) =
             (window.all(), Forwarded { count: window.count - leading, keywords: window.keywords });
         window.base = window.base.wrapping_add(original.len());

@@ -1,0 +1,36 @@
+# The smallest forms of differences that generated programs have shown.
+def show
+  p yield
+rescue StandardError => e
+  p e
+end
+
+def leading(first, ...) = [first, *all(...)]
+def all(*given, **keywords) = [given, keywords]
+show { leading(a: 1) }
+show { leading(*[], **{ a: 1 }) }
+show { leading({ a: 1 }, b: 2) }
+
+module Front
+  def only_here = 1
+end
+
+module Behind
+  prepend Front
+  show { private :only_here }
+  show { private :to_s }
+end
+
+class Parent
+  @@shared = 1
+end
+
+class Child < Parent
+  show { remove_class_variable :@@shared }
+  show { remove_class_variable :@@other }
+end
+
+show { (+"é")[-2] = 1 }
+show { (+"é")[5, 1] = 1 }
+show { (+"é")[0, -1] = 1 }
+show { (+"é")[5..] = 1 }
