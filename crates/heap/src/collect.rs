@@ -13,8 +13,8 @@ use crate::slot::Slot;
 const NURSERY: usize = 512 << 10;
 /// The nursery doubles up to this while much of it survives, which gives those objects time to die.
 const LARGEST_NURSERY: usize = 4 << 20;
-/// No major collection starts below this many old bytes.
-const SMALLEST_MAJOR: usize = 4 << 20;
+/// How many minor collections in a row must see much survive first. Loading a library takes fewer.
+const CROWDED_RUN: u32 = 6;
 /// Bytes allocated between two steps of a major collection.
 const STEP: usize = 256 << 10;
 /// Bytes scanned for each byte allocated, so the heap grows by a sixteenth while it is marked.
@@ -60,6 +60,8 @@ pub(crate) struct Pacing {
     /// The value of `allocated` at which the next piece of work is due.
     limit: Cell<usize>,
     nursery: Cell<usize>,
+    /// How many minor collections in a row have seen much survive.
+    crowded: Cell<u32>,
     /// The number of old bytes at which a major collection starts.
     major_limit: Cell<usize>,
 }
@@ -70,7 +72,8 @@ impl Default for Pacing {
             allocated: Cell::new(0),
             limit: Cell::new(NURSERY),
             nursery: Cell::new(NURSERY),
-            major_limit: Cell::new(SMALLEST_MAJOR),
+            crowded: Cell::new(0),
+            major_limit: Cell::new(2 * NURSERY),
         }
     }
 }
@@ -147,7 +150,8 @@ impl Heap {
         self.sweep_young();
         self.counters.minor_collections.update(|count| count + 1);
         let (survived, nursery) = (self.counters.old.get().bytes - before, self.pacing.nursery.get());
-        if survived > nursery / 8 {
+        self.pacing.crowded.update(|run| if survived > nursery / 8 { run.saturating_add(1) } else { 0 });
+        if self.pacing.crowded.get() >= CROWDED_RUN {
             self.pacing.nursery.set((nursery * 2).min(LARGEST_NURSERY));
         } else if survived < nursery / 64 {
             self.pacing.nursery.set((nursery / 2).max(NURSERY));
@@ -189,10 +193,10 @@ impl Heap {
         model.purge(&marker);
     }
 
-    /// Allows a quarter's growth, and keeps only as many empty pages as that will use.
+    /// Allows a quarter's growth or a nursery's, and keeps only as many empty pages as that will use.
     pub(crate) fn plan_next_major(&self, pages: &mut Pages) {
-        let growth = self.old_bytes() / 4;
-        self.pacing.major_limit.set((self.old_bytes() + growth).max(SMALLEST_MAJOR));
-        pages.pool.trim(growth.max(SMALLEST_MAJOR) + self.pacing.nursery.get());
+        let growth = (self.old_bytes() / 4).max(self.pacing.nursery.get());
+        self.pacing.major_limit.set(self.old_bytes() + growth);
+        pages.pool.trim(growth.max(LARGEST_NURSERY) + self.pacing.nursery.get());
     }
 }
