@@ -131,6 +131,12 @@ class Time
       found[:year] -= 100 if text.include?("-") && found[:year] >= 2050
       utc(*found.values_at(:year, :mon, :mday, :hour, :min, :sec))
     end
+
+    private
+
+    # Libraries that add formats of their own to Time, as rss does, count on these two.
+    def apply_offset(*fields, offset) = (Time.utc(*fields) - offset).to_a.first(6).reverse
+    def force_zone!(time, zone, offset = zone_offset(zone)) = offset ? Reading.in_zone(time, zone, offset) : time.localtime
   end
 
   def rfc2822 = strftime(utc? ? "%a, %d %b %Y %T -0000" : "%a, %d %b %Y %T %z")
