@@ -201,6 +201,12 @@ opcodes! {
     SubInt { dst: Reg, left: Reg, right: i16, site: SiteId },
     /// `dst = left * right`
     MulInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    /// `dst = left / right`
+    DivInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    /// `dst = left % right`
+    ModInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    /// `dst = left & right`
+    BitAndInt { dst: Reg, left: Reg, right: i16, site: SiteId },
     /// `dst = left[right]`
     Index { dst: Reg, left: Reg, right: Reg, site: SiteId },
     /// `target[key] = value`. It has no `dst`, so a result is dropped.

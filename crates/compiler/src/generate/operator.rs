@@ -44,6 +44,9 @@ fn immediate_form(name: &[u8]) -> Option<Binary<i16>> {
         b"+" => binary!(AddInt),
         b"-" => binary!(SubInt),
         b"*" => binary!(MulInt),
+        b"/" => binary!(DivInt),
+        b"%" => binary!(ModInt),
+        b"&" => binary!(BitAndInt),
         _ => return None,
     })
 }

@@ -147,9 +147,9 @@ impl Vm {
                     call_out_of_line!(self.send_fixed(frame, *$base, *$site))
                 }}}
                 // The last `& 1` lets the compiler drop the test of an operand that is known to be an integer.
-            macro_rules! are_integers { ($left:expr, $right:expr) => {
-                $left.bits() & $right.bits() & self.fast.integer_tag.get() & 1 != 0
-            }}
+                macro_rules! are_integers { ($left:expr, $right:expr) => {
+                    $left.bits() & $right.bits() & self.fast.integer_tag.get() & 1 != 0
+                }}
                 macro_rules! are_floats { ($left:expr, $right:expr) => {
                     $left.bits() & 3 == self.fast.float_tag.get() && $right.bits() & 3 == 2
                 }}
@@ -206,7 +206,7 @@ impl Vm {
                     macro_rules! test { ($dst:expr, $holds:expr) => { branch!($holds) } }
                     macro_rules! unary { ($switch:ident, $dst:expr, $src:expr, $site:expr, $finish:expr) => {{
                         if self.fast.$switch.get() || self.has_plain_test(reg!($src), cache!($site)) {
-                        $finish
+                            $finish
                         }
                         break 'operator ($dst, reg!($src), Raw::NIL, $site)
                     }}}
@@ -279,17 +279,17 @@ impl Vm {
                             slow!(self.set_ivar_slowly(frame, *site, value))
                         }
                         GetGlobal { dst, site } => match self.with_plain_global(cache!(site), |value| *value) {
-                        Some(value) => give!(dst, value),
-                        None => slow!(self.step(frame, &*pc)),
-                    },
-                    SetGlobal { src, site } => {
-                        let value = reg!(src);
-                        match self.with_plain_global(cache!(site), move |place| *place = value) {
-                            Some(()) => next!(),
+                            Some(value) => give!(dst, value),
                             None => slow!(self.step(frame, &*pc)),
+                        },
+                        SetGlobal { src, site } => {
+                            let value = reg!(src);
+                            match self.with_plain_global(cache!(site), move |place| *place = value) {
+                                Some(()) => next!(),
+                                None => slow!(self.step(frame, &*pc)),
+                            }
                         }
-                    }
-                    GetConst { dst, site } => {
+                        GetConst { dst, site } => {
                             if cache!(site).key.get() == Cache::FILLED {
                                 let Action::Constant { value, .. } = *cache!(site).action() else {
                                     unreachable_unchecked()
@@ -315,12 +315,12 @@ impl Vm {
                         BranchBlock { when, offset } => jump_if!(frame.home().block.get().is_nil() != *when, offset),
 
                         Switch { subject, table, count } => {
-                        let entry = self.switch_entry(reg!(table), reg!(subject), *count);
-                        pc = pc.add(entry.unwrap_or(usize::from(*count) + 1));
-                        next!()
-                    }
+                            let entry = self.switch_entry(reg!(table), reg!(subject), *count);
+                            pc = pc.add(entry.unwrap_or(usize::from(*count) + 1));
+                            next!()
+                        }
 
-                    Add { dst, left, right, site } => arithmetic!(Add, dst, left, reg!(right), site),
+                        Add { dst, left, right, site } => arithmetic!(Add, dst, left, reg!(right), site),
                         Sub { dst, left, right, site } => arithmetic!(Sub, dst, left, reg!(right), site),
                         Mul { dst, left, right, site } => arithmetic!(Mul, dst, left, reg!(right), site),
                         Div { dst, left, right, site } => arithmetic!(Div, dst, left, reg!(right), site),
@@ -342,6 +342,9 @@ impl Vm {
                         AddInt { dst, left, right, site } => arithmetic!(Add, dst, left, int!(right), site),
                         SubInt { dst, left, right, site } => arithmetic!(Sub, dst, left, int!(right), site),
                         MulInt { dst, left, right, site } => arithmetic!(Mul, dst, left, int!(right), site),
+                        DivInt { dst, left, right, site } => arithmetic!(Div, dst, left, int!(right), site),
+                        ModInt { dst, left, right, site } => arithmetic!(Mod, dst, left, int!(right), site),
+                        BitAndInt { dst, left, right, site } => arithmetic!(And, dst, left, int!(right), site),
                         Index { dst, left, right, site } => {
                             if let (Some(array), Some(index)) = (self.plain_array(reg!(left)), reg!(right).as_int()) {
                                 give!(dst, array.at(index));
@@ -466,7 +469,7 @@ impl Vm {
                             None => slow!(self.step(frame, &*pc)),
                         },
                         ToBlock { dst, src } if self.is_block_already(reg!(src)) => give!(dst, reg!(src)),
-                    ForwardBlock { dst } => give!(dst, frame.home().block.get()),
+                        ForwardBlock { dst } => give!(dst, frame.home().block.get()),
 
                         Return { src } => {
                             let mut result = reg!(src);
@@ -502,23 +505,23 @@ impl Vm {
                             _ => slow!(self.step(frame, &*pc)),
                         },
                         Splat { dst, src } if reg!(src).as_array().is_some() => give!(dst, reg!(src)),
-                    Destructure { dst, src, before, after: 0, rest: false }
-                        if let Some(array) = reg!(src).as_array() =>
-                    {
-                        spread(frame, *dst, array.as_slice(), *before);
-                        next!()
-                    }
-                    NewHash { dst, first, pairs }
-                        if let Some(hash) = self.simple_hash(frame.registers(*first, 2 * usize::from(*pairs))) =>
-                    {
-                        give!(dst, hash)
-                    }
-                    NewRange { dst, left, right, exclusive }
-                        if let Some(range) = self.simple_range(reg!(left), reg!(right), *exclusive) =>
-                    {
-                        give!(dst, range)
-                    }
-                    ArrayLen { dst, array } => {
+                        Destructure { dst, src, before, after: 0, rest: false }
+                            if let Some(array) = reg!(src).as_array() =>
+                        {
+                            spread(frame, *dst, array.as_slice(), *before);
+                            next!()
+                        }
+                        NewHash { dst, first, pairs }
+                            if let Some(hash) = self.simple_hash(frame.registers(*first, 2 * usize::from(*pairs))) =>
+                        {
+                            give!(dst, hash)
+                        }
+                        NewRange { dst, left, right, exclusive }
+                            if let Some(range) = self.simple_range(reg!(left), reg!(right), *exclusive) =>
+                        {
+                            give!(dst, range)
+                        }
+                        ArrayLen { dst, array } => {
                             give!(dst, Raw::int(reg!(array).as_array().map_or(0, Array::count) as i64))
                         }
                         ArrayAt { dst, array, index } => {

@@ -79,6 +79,10 @@ fn divide(left: i64, right: i64) -> Option<(i64, i64)> {
         return Some(if rounds_down { (quotient - 1, remainder + right) } else { (quotient, remainder) });
     }
     let (left, right) = (left as u64, right as u64);
+    // Many divisors are powers of two, and a shift is far quicker than a division.
+    if right.is_power_of_two() {
+        return Some(((left >> right.trailing_zeros()) as i64, (left & (right - 1)) as i64));
+    }
     Some(((left / right) as i64, (left % right) as i64))
 }
 
