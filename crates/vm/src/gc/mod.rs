@@ -17,6 +17,8 @@ use crate::record::PauseKind;
 
 /// Less than this is not worth the allocator's time to give back.
 const LARGE_RELEASE: usize = 4 << 20;
+/// The same after a major collection, which is rarer and takes longer than that anyway.
+const MAJOR_RELEASE: usize = 128 << 10;
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -69,7 +71,7 @@ impl Vm {
             // SAFETY: a major collection has just ended.
             unsafe { self.heap.compact(self) };
         }
-        self.announce_freed_memory(compacts);
+        self.announce_freed_memory(if ended_major { MAJOR_RELEASE } else { LARGE_RELEASE }, compacts);
         let length = started.elapsed();
         self.collector.time.update(|time| time + length);
         if let Some(recorder) = &self.recorder {
@@ -85,12 +87,12 @@ impl Vm {
         self.end_abandoned_fibers();
     }
 
-    /// Calls the host's hook if memory outside the heap has fallen by a quarter, or after a compaction.
-    fn announce_freed_memory(&self, compacted: bool) {
+    /// Calls the host's hook if memory outside the heap has fallen by a quarter and by `least`, or after a compaction.
+    fn announce_freed_memory(&self, least: usize, compacted: bool) {
         let (outside, most) = (self.heap.stats().outside_bytes, &self.collector.most_outside_bytes);
         let freed = most.get().saturating_sub(outside);
         most.update(|most| most.max(outside));
-        if (compacted && !self.heap.is_stressed()) || freed > LARGE_RELEASE.max(most.get() / 4) {
+        if (compacted && !self.heap.is_stressed()) || freed > least.max(most.get() / 4) {
             most.set(outside);
             self.options.on_memory_freed.inspect(|hook| hook());
         }
