@@ -18,6 +18,16 @@ const PRELUDE: &str = include_str!("prelude.rb");
 /// How many programs share one process of Ruby.
 const BATCH: usize = 100;
 
+/// Ruby's own compiler fails on a rare program, which is then left out.
+const DRIVER: &str = r#"
+DATA.read.split("\0").each do |program|
+  print eval(program, TOPLEVEL_BINDING), "\0"
+rescue SyntaxError
+  print "refused\0"
+end
+__END__
+"#;
+
 type Switch = fn(Builder) -> Builder;
 
 const SWITCHES: &[(&str, Switch)] = &[
@@ -67,8 +77,7 @@ fn every_switch_gives_the_same_output() {
 
 fn run_in_ruby(ruby: &str, programs: &[String]) -> Vec<String> {
     let script = env::temp_dir().join(format!("inlay-differential-{}.rb", std::process::id()));
-    let printed: String = programs.iter().map(|program| format!("print((\n{program}), \"\\0\")\n")).collect();
-    fs::write(&script, PRELUDE.to_owned() + &printed).unwrap();
+    fs::write(&script, format!("{PRELUDE}{DRIVER}{}", programs.join("\0"))).unwrap();
     let output = Command::new(ruby).arg("-Eutf-8").arg(&script).output().unwrap();
     assert!(output.status.success(), "{}: {}", script.display(), String::from_utf8_lossy(&output.stderr));
     fs::remove_file(script).unwrap();
@@ -86,7 +95,10 @@ fn ruby_gives_the_same_output() {
         let outputs = run_in_ruby(&ruby, &programs);
         assert_eq!(outputs.len(), programs.len());
         for ((seed, program), expected) in batch.iter().zip(&programs).zip(outputs) {
-            if let Some(difference) = difference(&expected, &run(Vm::builder(), program)) {
+            let actual = run(Vm::builder(), program);
+            if expected == "refused" {
+                println!("Ruby cannot compile seed {seed}");
+            } else if let Some(difference) = difference(&expected, &actual) {
                 println!("seed {seed} differs {difference}\n{program}\n");
                 different.push(seed);
             }

@@ -30,6 +30,24 @@ class Child < Parent
   show { remove_class_variable :@@other }
 end
 
+class Child
+  @@own = 1
+  def self.read = @@own
+
+  def self.write(value)
+    @@own = value
+  end
+end
+
+show { Child.read }
+Parent.class_variable_set(:@@own, 2)
+show { Child.read }
+show { Child.write(3) }
+show { Child.class_variable_get(:@@own) }
+show { Child.class_variable_defined?(:@@own) }
+show { Child.remove_class_variable(:@@own) }
+show { Child.read }
+
 show { (+"é")[-2] = 1 }
 show { (+"é")[5, 1] = 1 }
 show { (+"é")[0, -1] = 1 }

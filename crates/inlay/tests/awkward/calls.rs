@@ -33,7 +33,7 @@ pub struct Call {
     arguments: Vec<Argument>,
     keyword: Option<(&'static str, Argument)>,
     block: &'static str,
-    mischief: &'static str,
+    mischief: String,
     is_frozen: bool,
     is_stressed: bool,
 }
@@ -41,6 +41,11 @@ pub struct Call {
 impl Call {
     pub fn has_arguments(&self) -> bool {
         !self.arguments.is_empty()
+    }
+
+    /// Whether core methods give wrong answers while it runs.
+    pub fn overrides(&self) -> bool {
+        !self.mischief.starts_with(':')
     }
 
     /// A program that makes the call, once helpers.rb is loaded.
@@ -116,7 +121,7 @@ impl Chooser {
             arguments,
             keyword: has_keyword.then(|| (self.pick(|chooser| &chooser.keywords), self.argument(None))),
             block: if self.one_in(2) { self.pick(|chooser| &chooser.blocks) } else { "" },
-            mischief: self.pick(|chooser| &chooser.mischief),
+            mischief: self.pick(|chooser| &chooser.mischief).replace("SEED", &self.below(9999).to_string()),
             is_frozen: self.one_in(20),
             is_stressed: self.one_in(100),
         }

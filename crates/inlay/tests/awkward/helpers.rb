@@ -37,21 +37,21 @@ module Awkward
   CHANGEABLE = [String, Array, Hash, Set, Struct, StringIO, StringScanner, Enumerator, Queue, Time, Random].freeze
   # Calls that end this way have not got far, so their arguments are not worth varying.
   REFUSALS = [ArgumentError, TypeError, NoMethodError, LocalJumpError].freeze
+  SPARED = %i[__send__ __id__ object_id define_method remove_method].freeze
+  Overrides = Class.new(Module)
 
   class << self
-    def names = ObjectSpace.each_object(Module).filter_map(&:name).grep(/\A[A-Z][\w:]*\z/).sort - %w[Awkward Sly]
-    def modules = names.map { "named('#{it}')" }
+    def names = ObjectSpace.each_object(Module).filter_map(&:name).grep(/\A[A-Z][\w:]*\z/).sort.grep_v(/Awkward|Sly/)
 
-    # Classes that add nothing to their superclass, as most errors do, are left out.
-    def allocatable
-      names.filter_map do |name|
+    # Each module, and what its `allocate` returns, and the same for a copy of it. Classes that add nothing to their
+    # superclass, as most errors do, are left out.
+    def receivers
+      names.flat_map do |name|
         found = named(name)
-        next if !found.is_a?(Class) || (found.instance_methods(false) + found.private_instance_methods(false)).empty?
+        homes = [found, found.singleton_class]
+        next [] if homes.all? { (it.instance_methods(false) + it.private_instance_methods(false)).empty? }
 
-        found.allocate
-        "named('#{name}').allocate"
-      rescue StandardError, NotImplementedError
-        nil
+        ["named('#{name}')", "named('#{name}').dup"].flat_map { [it, "blank(#{it})"] }.select { makes?(it) }
       end
     end
 
@@ -59,7 +59,7 @@ module Awkward
     def methods_of(receiver)
       home = class_of(receiver)
       shared = home == Object ? [] : Object.ancestors
-      shared += [Class, Module] if Module === receiver && receiver.name
+      shared += [Class, Module] if Module === receiver && (receiver.name || !receiver.singleton_methods.empty?)
       home = receiver.singleton_class if Module === receiver || ENV.equal?(receiver)
       methods = (home.instance_methods + home.private_instance_methods).sort.map { home.instance_method(it) }
       methods.select { !shared.include?(it.owner) || it.name == :new }.map { [it.name.inspect, it.arity] }
@@ -72,7 +72,11 @@ module Awkward
       @mischief = mischief
       @collections = 0
       GC.stress = stress
-      result = mischief == :switch ? on_fiber(&@call) : @call.call
+      result = case mischief
+               when :switch then on_fiber(&@call)
+               when Integer then with_wrong_answers(mischief, receiver, &@call)
+               else @call.call
+               end
       result.first(3) && result.size if Enumerator === result
       GC.stress = false
       @mischief = nil
@@ -105,6 +109,31 @@ module Awkward
 
     private
 
+    def makes?(source)
+      eval(source) # rubocop:disable Security/Eval
+      true
+    rescue StandardError, NotImplementedError
+      false
+    end
+
+    # Runs the block while some methods of one class, chosen by `seed`, give a wrong answer.
+    def with_wrong_answers(seed, receiver)
+      random = Random.new(seed)
+      own = class_of(receiver)
+      victim = [own, own, own, own.singleton_class, Integer, String, Array, Hash, StandardError].sample(random:)
+      answer = [nil, -1, 2**64, "\xFF", [], [nil] * 3, 0.5, receiver, BasicObject.new].sample(random:)
+      names = (victim.instance_methods + %i[initialize initialize_copy] - SPARED).select { random.rand(4) == 0 }
+      overrides = victim.ancestors.first(1).grep(Overrides)[0] || Overrides.new.tap { victim.prepend(it) }
+      wrong = Module.new { define_method(:wrong) { |*| answer } }.instance_method(:wrong)
+      begin
+        # One string, since a loop would itself use the methods that it replaces.
+        eval(names.map { "overrides.define_method(#{it.inspect}, wrong)" }.join("\n")) # rubocop:disable Security/Eval
+        yield
+      ensure
+        overrides.remove_method(*names)
+      end
+    end
+
     def class_of(object) = Kernel.instance_method(:class).bind_call(object)
 
     def on_fiber(&)
@@ -134,6 +163,7 @@ end
 
 def meddle(answer) = Awkward.meddle(answer)
 def named(path) = path.split("::").inject(Object) { |scope, name| scope.module_eval(name) }
+def blank(klass) = Class.instance_method(:allocate).bind_call(klass)
 def sly(value) = Sly.new(value)
 def cyclic_array = [1].tap { it << it << [it] }
 def cyclic_hash = { a: 1 }.tap { it[:b] = it[it] = it }

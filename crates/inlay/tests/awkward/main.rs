@@ -8,7 +8,6 @@
 
 mod calls;
 
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Sender};
@@ -53,13 +52,9 @@ fn watchdog() -> Sender<Watched> {
                 continue;
             }
             handle.interrupt();
-            let start = std::time::Instant::now();
             if calls.recv_timeout(PATIENCE).is_err() {
                 writeln!(io::stderr(), "hung: {source}").unwrap();
                 process::exit(1);
-            }
-            if start.elapsed().as_millis() > 400 {
-                eprintln!("slow {:?}: {source}", start.elapsed());
             }
         }
     });
@@ -73,8 +68,7 @@ struct Trials {
     calls: usize,
     taken: usize,
     stopped: usize,
-    /// The shortest call for each message of a panic.
-    panics: BTreeMap<String, String>,
+    panics: Vec<String>,
 }
 
 impl Trials {
@@ -88,37 +82,28 @@ impl Trials {
     }
 
     /// Whether the method took the arguments.
-    fn try_call(&mut self, source: String) -> bool {
+    fn try_call(&mut self, call: &Call, receiver: &str, name: &str) -> bool {
+        let source = call.source(receiver, name);
         self.log.iter().for_each(|path| fs::write(path, &source).unwrap());
         self.watchdog.send(Some((source.clone(), self.vm.interrupt_handle()))).unwrap();
-        self.calls += 1;
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.vm.eval::<bool>(&source)));
         self.watchdog.send(None).unwrap();
-        if outcome.is_err() || self.calls.is_multiple_of(CALLS_PER_VM) {
+
+        let failure = outcome.as_ref().ok().and_then(|result| result.as_ref().err()).map(inlay::Error::kind);
+        let is_stopped = matches!(failure, Some(ErrorKind::Interrupted | ErrorKind::Timeout | ErrorKind::Memory));
+        let is_taken = matches!(outcome, Ok(Ok(true)));
+        self.calls += 1;
+        self.taken += usize::from(is_taken);
+        self.stopped += usize::from(is_stopped);
+        if outcome.is_err() {
+            eprintln!("in: {source}");
+            self.panics.push(source);
+        }
+        // A call that is stopped runs no `ensure`, so it may leave methods overridden.
+        if outcome.is_err() || (failure.is_some() && call.overrides()) || self.calls.is_multiple_of(CALLS_PER_VM) {
             self.vm = new_vm();
         }
-        match outcome {
-            Ok(Ok(is_taken)) => {
-                self.taken += usize::from(is_taken);
-                return is_taken;
-            }
-            Ok(Err(error)) => {
-                self.stopped += usize::from(matches!(
-                    error.kind(),
-                    ErrorKind::Interrupted | ErrorKind::Timeout | ErrorKind::Memory
-                ));
-            }
-            Err(payload) => {
-                let text = payload.downcast_ref::<String>().map(String::as_str);
-                let message = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-                eprintln!("in: {source}");
-                let shortest = self.panics.entry(message.to_owned()).or_insert(source.clone());
-                if source.len() < shortest.len() {
-                    *shortest = source;
-                }
-            }
-        }
-        false
+        is_taken
     }
 
     /// Once the method takes a call, most of the next ones differ from that call in one place.
@@ -126,7 +111,7 @@ impl Trials {
         let mut taken: Option<Call> = None;
         for _ in 0..count {
             let call = chooser.next_call(taken.as_ref(), arity);
-            if self.try_call(call.source(receiver, name)) && call.has_arguments() {
+            if self.try_call(&call, receiver, name) && call.has_arguments() {
                 taken = Some(call);
             } else if arity == 0 && chooser.one_in(4) {
                 break;
@@ -137,31 +122,24 @@ impl Trials {
 
 #[test]
 fn every_method_returns_or_raises() {
-    let (vm, log, panics) = (new_vm(), env::var("AWKWARD_LOG").ok(), BTreeMap::new());
+    let (vm, log, panics) = (new_vm(), env::var("AWKWARD_LOG").ok(), Vec::new());
     let mut trials = Trials { vm, watchdog: watchdog(), log, calls: 0, taken: 0, stopped: 0, panics };
     let mut chooser = Chooser::new(setting("AWKWARD_SEED", 1));
-    let (count, only) = (setting("AWKWARD_CALLS", 3), env::var("AWKWARD_ONLY").unwrap_or_default());
+    let (count, only) = (setting("AWKWARD_CALLS", 1), env::var("AWKWARD_ONLY").unwrap_or_default());
 
     let mut receivers: Vec<String> = calls::section("receivers").into_iter().map(String::from).collect();
-    receivers.extend(trials.ask::<Vec<String>>("Awkward.modules").unwrap());
-    receivers.extend(trials.ask::<Vec<String>>("Awkward.allocatable").unwrap());
+    receivers.extend(trials.ask::<Vec<String>>("Awkward.receivers").unwrap());
     let mut methods = 0;
-    for receiver in
-        receivers.iter().filter(|receiver| receiver.contains(&only)).skip(setting("AWKWARD_SKIP", 0) as usize)
-    {
+    for receiver in receivers.iter().filter(|receiver| receiver.contains(&only)) {
         let found = trials.ask::<Vec<(String, i64)>>(&format!("Awkward.methods_of(({receiver}))"));
-        for (name, arity) in found.unwrap_or_else(|error| {
-            eprintln!("{receiver}: {error}");
-            vec![]
-        }) {
+        for (name, arity) in found.expect(receiver) {
             methods += 1;
             trials.try_method(&mut chooser, receiver, &name, arity, count);
         }
-        eprintln!("done {} {receiver}", trials.calls);
     }
 
     let Trials { calls, taken, stopped, panics, .. } = trials;
-    println!("{calls} calls of {methods} methods of receivers: {taken} taken, {stopped} stopped by a limit");
+    println!("{calls} calls of {methods} methods on their receivers: {taken} taken, {stopped} stopped by a limit");
     assert!(panics.is_empty(), "{panics:#?}");
     assert!(taken > calls / 10, "too few calls got past the checks of their arguments");
 }

@@ -212,16 +212,18 @@ impl Module<'_> {
     }
 
     pub fn try_class_var<'s>(self, cx: &Cx<'s>, name: Sym) -> Option<Value<'s>> {
-        cx.vm.find_class_var(self.class(), name).map(|(_, value)| cx.keep(value))
+        let (_, holder) = cx.vm.class_var_holders(self.class(), name)?;
+        holder.with_rare(|rare| rare.class_vars.get(name).map(|&value| cx.keep(value)))
     }
 
     pub fn class_var<'s>(self, cx: &Cx<'s>, name: Sym) -> Result<Value<'s>> {
         let message = || format!("uninitialized class variable {} in {}", cx.sym_text(name), self.name_text(cx));
+        cx.vm.class_var_holder(self.class(), name)?;
         self.try_class_var(cx, name).ok_or_else(|| cx.name_error(message(), self, name))
     }
 
     pub fn set_class_var<'v>(self, cx: &mut Cx<'_>, name: Sym, value: impl Into<Value<'v>>) -> Result<()> {
-        let holder = cx.vm.find_class_var(self.class(), name).map(|(holder, _)| holder);
+        let holder = cx.vm.class_var_holder(self.class(), name)?;
         let owner = holder.unwrap_or(self.class());
         cx.check_frozen(owner.value())?;
         if holder.is_none() {

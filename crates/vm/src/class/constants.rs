@@ -147,16 +147,29 @@ impl Vm {
         Ok(())
     }
 
-    /// The furthest ancestor that has the class variable, with its value.
-    pub(crate) fn find_class_var(&self, class: Gc<Class>, name: Sym) -> Option<(Gc<Class>, Raw)> {
+    /// The nearest and the furthest ancestor that have the class variable.
+    pub(crate) fn class_var_holders(&self, class: Gc<Class>, name: Sym) -> Option<(Gc<Class>, Gc<Class>)> {
         let mut found = None;
         for start in [Some(class), class.attached().and_then(Raw::cast::<Class>)].into_iter().flatten() {
             start.find_ancestor(|ancestor| -> Option<()> {
-                found = ancestor.with_rare(|rare| rare.class_vars.get(name).map(|&value| (ancestor, value))).or(found);
+                ancestor.with_rare(|rare| rare.class_vars.get(name).copied())?;
+                found.get_or_insert((ancestor, ancestor)).1 = ancestor;
                 None
             });
         }
         found
+    }
+
+    /// The one ancestor that has the class variable, if any has. It is an error for two to have it.
+    pub(crate) fn class_var_holder(&self, class: Gc<Class>, name: Sym) -> Result<Option<Gc<Class>>> {
+        match self.class_var_holders(class, name) {
+            Some((nearest, furthest)) if nearest != furthest => {
+                let (name, [nearest, furthest]) =
+                    (self.sym_text(name), [nearest, furthest].map(|of| self.class_text(of)));
+                Err(self.error(RUNTIME_ERROR, format!("class variable {name} of {nearest} is overtaken by {furthest}")))
+            }
+            holders => Ok(holders.map(|(holder, _)| holder)),
+        }
     }
 }
 

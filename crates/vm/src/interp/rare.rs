@@ -64,7 +64,7 @@ impl<'s> Cx<'s> {
             Insn::GetGlobal { dst, site: id } => (dst, self.read_global(vm.global_at(site(id)))?),
             Insn::GetClassVar { dst, site: id } => {
                 let (owner, name) = (vm.class_var_owner(frame)?, site(id).name());
-                vm.find_class_var(owner, name).inspect(|(holder, _)| vm.note_class_var(site(id), *holder));
+                vm.class_var_holder(owner, name)?.inspect(|&holder| vm.note_class_var(site(id), holder));
                 (dst, self.keep_class(owner).class_var(self, name)?)
             }
             Insn::Defined { dst, subject, question, site: id } => {

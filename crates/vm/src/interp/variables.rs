@@ -153,7 +153,7 @@ impl Vm {
             Question::Global => self.is_global_defined(name),
             Question::ClassVar => {
                 let owner = modules(nesting).find(|module| !module.is_singleton()).unwrap_or(self.class(OBJECT));
-                self.find_class_var(owner, name).is_some()
+                self.class_var_holders(owner, name).is_some()
             }
             Question::Const => self.lexical_constant(nesting, name).is_some(),
             Question::ScopedConst => {
