@@ -18,13 +18,14 @@ const PRELUDE: &str = include_str!("prelude.rb");
 /// How many programs share one process of Ruby.
 const BATCH: usize = 100;
 
-/// Ruby's own compiler fails on a rare program, which is then left out.
+/// Replaces its file with the outputs. Ruby's own compiler fails on a rare program, which is then left out.
 const DRIVER: &str = r#"
-DATA.read.split("\0").each do |program|
-  print eval(program, TOPLEVEL_BINDING), "\0"
+outputs = DATA.read.split("\0").map do |program|
+  eval(program, TOPLEVEL_BINDING)
 rescue SyntaxError
-  print "refused\0"
+  "refused"
 end
+File.write($0, outputs.join("\0"))
 __END__
 "#;
 
@@ -80,8 +81,9 @@ fn run_in_ruby(ruby: &str, programs: &[String]) -> Vec<String> {
     fs::write(&script, format!("{PRELUDE}{DRIVER}{}", programs.join("\0"))).unwrap();
     let output = Command::new(ruby).arg("-Eutf-8").arg(&script).output().unwrap();
     assert!(output.status.success(), "{}: {}", script.display(), String::from_utf8_lossy(&output.stderr));
+    let outputs = fs::read_to_string(&script).unwrap();
     fs::remove_file(script).unwrap();
-    String::from_utf8_lossy(&output.stdout).split_terminator('\0').map(String::from).collect()
+    outputs.split('\0').map(String::from).collect()
 }
 
 #[test]

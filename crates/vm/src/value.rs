@@ -92,8 +92,9 @@ impl Value<'static> {
 }
 
 impl<'a> Value<'a> {
+    /// What tells it from every other value, for as long as it is pinned.
     #[inline(always)]
-    pub(crate) const fn bits(self) -> u64 {
+    pub const fn bits(self) -> u64 {
         self.0
     }
 

@@ -48,8 +48,14 @@ fn gather<'s>(cx: &mut Cx<'s>, array: Array<'s>, pieces: &mut Pieces<'s>) -> Res
         } else if let Some(text) = if item.as_array().is_none() { cx.try_to_str(item)? } else { None } {
             pieces.push(text);
         } else if let Some(inner) = cx.try_to_ary(item)? {
+            let room = pieces.capacity();
             let visit = cx.guard_recursion(sym!("join"), item, Value::NIL, |cx| gather(cx, inner, pieces))?;
             visit.ok_or_else(|| cx.argument_error("recursive array join"))?;
+            // Arrays that share their inner arrays can have far more pieces than they take memory.
+            if pieces.capacity() > room {
+                cx.reserve(pieces.capacity() * 2 * size_of::<Str<'_>>())?;
+            }
+            cx.poll()?;
         } else {
             pieces.push(cx.to_s(item)?);
         }

@@ -1,5 +1,6 @@
 //! The text that is printed for an exception that nothing rescued.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::os;
@@ -78,9 +79,12 @@ fn full_message<'s>(cx: &mut Cx<'s>, this: Value<'s>, keywords: Keywords<'s>) ->
     let is_given = options.get(cx, sym!("highlight"))?.is_some_and(|value| !value.is_nil());
     let is_highlighted = if is_given { highlighting(cx, Some(options))? } else { is_colored(cx, this)? };
     options.insert(cx, sym!("highlight"), Value::from(is_highlighted))?;
-    let mut parts = Vec::new();
+    let (mut parts, mut bytes) = (Vec::new(), 0);
     for exception in with_causes(cx, this) {
-        parts.push(describe(cx, exception, options, if is_reversed { Style::Reversed } else { Style::Plain })?);
+        let part = describe(cx, exception, options, if is_reversed { Style::Reversed } else { Style::Plain })?;
+        bytes += part.len();
+        cx.reserve(bytes)?;
+        parts.push(part);
     }
     if is_reversed {
         let (bold, plain) = if is_highlighted { (BOLD, PLAIN) } else { ("", "") };
@@ -95,21 +99,19 @@ fn ended(text: String) -> String {
     if text.ends_with('\n') { text } else { text + "\n" }
 }
 
-fn with_causes<'s>(cx: &Cx<'s>, exception: Value<'s>) -> Vec<Value<'s>> {
-    let mut chain = vec![exception];
-    while let Some(cause) = chain.last().and_then(|&last| cx.try_ivar(last, sym!("%cause"))) {
-        if cause.is_nil() || chain.contains(&cause) {
-            break;
-        }
-        chain.push(cause);
-    }
-    chain
+/// An exception and its causes, each once: `Marshal.load` can make a ring of them.
+pub fn with_causes<'s>(cx: &Cx<'s>, exception: Value<'s>) -> Vec<Value<'s>> {
+    let mut seen = BTreeSet::new();
+    let links = std::iter::successors(Some(exception), |&link| cx.try_ivar(link, sym!("%cause")));
+    links.take_while(|&link| !link.is_nil() && seen.insert(link.bits())).collect()
 }
 
 /// The lines of an exception's backtrace.
 pub fn backtrace_lines(cx: &mut Cx<'_>, exception: Value<'_>) -> Result<Vec<String>> {
     let list = cx.call(exception, sym!("backtrace"), &[])?.as_array();
-    let lines = list.into_iter().flat_map(|list| list.items(cx)).filter_map(|line| line.as_str());
+    let lines = list.map_or_else(Vec::new, |list| list.to_vec(cx));
+    let lines = lines.iter().filter_map(|line| line.as_str());
+    cx.reserve(lines.clone().map(|line| line.len(cx)).sum())?;
     Ok(lines.map(|line| line.text(cx).into_owned()).collect())
 }
 

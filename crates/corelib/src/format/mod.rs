@@ -48,6 +48,7 @@ pub fn format<'s>(cx: &mut Cx<'s>, template: Str<'_>, values: &[Value<'s>]) -> R
             Some((directive, value)) => push_value(cx, &mut out, &directive, value)?,
             None => out.bytes.push(b'%'),
         }
+        out.poll(cx)?;
     }
     out.push(cx, encoding, rest)?;
     arguments.finish(cx)?;

@@ -1,6 +1,7 @@
 //! `raise`, `catch` and `throw`, and what a method can ask about its own call.
 
 use crate::exception::backtrace::{location_object, set_backtrace};
+use crate::exception::report::with_causes;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -36,7 +37,7 @@ pub fn exception_for_elsewhere<'s>(
     keywords: Keywords<'s>,
 ) -> Result<Value<'s>> {
     let (exception, cause) = (exception_to_raise(cx, arguments, keywords)?, cx.current_exception());
-    if cx.try_ivar(exception, sym!("%cause")).is_none() && !is_caused_by(cx, cause, exception) {
+    if cx.try_ivar(exception, sym!("%cause")).is_none() && !with_causes(cx, cause).contains(&exception) {
         set_cause(cx, exception, cause)?;
     }
     Ok(exception)
@@ -89,10 +90,6 @@ fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Value<
         set_backtrace(cx, exception, backtrace)?;
     }
     Ok(exception)
-}
-
-fn is_caused_by<'s>(cx: &Cx<'s>, exception: Value<'s>, cause: Value<'s>) -> bool {
-    std::iter::successors(Some(exception), |&link| cx.try_ivar(link, sym!("%cause"))).any(|link| link == cause)
 }
 
 fn set_cause<'s>(cx: &mut Cx<'s>, exception: Value<'s>, cause: Value<'s>) -> Result<()> {

@@ -62,6 +62,7 @@ fn read<'s>(
         if reader.is_done() {
             break;
         }
+        cx.poll()?;
     }
     Ok(reader.values)
 }

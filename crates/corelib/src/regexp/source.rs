@@ -172,6 +172,7 @@ fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<V
         }
         has_plain |= !is_fixed;
         alternatives.push(source.bytes(cx).to_vec());
+        cx.poll()?;
     }
     let encoding = fixed.unwrap_or(Encoding::BINARY);
     if has_plain && !encoding.is_ascii_compatible() {

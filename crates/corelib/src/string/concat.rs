@@ -108,6 +108,7 @@ fn prepend<'s>(cx: &mut Cx<'s>, this: Str<'s>, others: Rest<'s>) -> Result<Str<'
     for &other in others.iter() {
         let other = cx.to_str(other)?;
         joined.push_str(cx, other)?;
+        joined.poll(cx)?;
     }
     let joined = joined.finish(cx)?;
     this.splice_str(cx, 0..0, joined)?;

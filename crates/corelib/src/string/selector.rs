@@ -102,8 +102,11 @@ impl Selection {
     /// Also checks that `subject` can be read by characters and compared with the selectors.
     pub fn new<'s>(cx: &mut Cx<'s>, subject: Str<'s>, sources: &[Value<'s>]) -> Result<Self> {
         let mut selection = Self { ascii: u128::MAX, selectors: SmallVec::new() };
+        let mut bytes = 0;
         for &source in sources {
             let source = cx.to_str(source)?;
+            bytes += source.len(cx) * size_of::<RangeInclusive<u32>>();
+            cx.reserve(bytes)?;
             subject.compatible_encoding(cx, source)?;
             let selector = Selector::new(cx, source)?;
             selection.ascii &= selector.ascii_bits();

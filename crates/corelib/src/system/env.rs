@@ -151,6 +151,9 @@ fn set<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word, value: Value<'s>) ->
         let invalid = std::io::Error::from_raw_os_error(libc::EINVAL);
         return Err(system_error(cx, &invalid, &format!("setenv({})", String::from_utf8_lossy(&name))));
     }
+    // The variables are outside the heap, so nothing else counts them.
+    let held: usize = os::with_environment(cx, |pairs| pairs.iter().map(|pair| pair.0.len() + pair.1.len()).sum());
+    cx.reserve(held + name.len() + text.len())?;
     os::with_environment(cx, |pairs| match pairs.iter_mut().find(|pair| pair.0 == name) {
         Some(pair) => pair.1 = text,
         None => pairs.push((name, text)),

@@ -69,6 +69,7 @@ end
 # Each makes a chain, and uses it.
 CHAINS = {
   causes: -> { nest(nil, DEPTH / 50) { caused(it) }.full_message },
+  ring_of_causes: -> { caused(Marshal.load("\x04\bo:\x11RuntimeError\x06:\ncause@\0")).full_message },
   procs: -> { nest(-> { 1 }) { |inner| -> { inner.call } }.call },
   compositions: -> { nest(:succ.to_proc) { it >> :succ.to_proc }.call(1) },
   methods: -> { nest(-> { 1 }) { it.method(:call) }.then { [it.hash, it.call, it.inspect] } },

@@ -23,7 +23,14 @@ pub(crate) struct Dependents {
     by_name: FastMap<Sym, Dependent>,
     /// The sites that hold a constructor, whatever the name that they call.
     constructors: Vec<NonNull<Cache>>,
+    /// How many answers the classes have cached since they were all emptied.
+    answers: usize,
 }
+
+/// What a cached answer takes, with its share of the tables.
+const ANSWER_BYTES: usize = 32;
+/// How many answers the heap is told of at once.
+const ANSWER_BATCH: usize = 1024;
 
 /// The answers to the latest lookups, ahead of the classes' own caches. A site that sees many classes lives on it.
 pub(crate) struct Recent([Cell<(u64, Option<Gc<Method>>)>; 256]);
@@ -116,7 +123,12 @@ impl Vm {
     fn search_and_cache(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
         let method = self.search(class, name, None);
         class.tables.borrow_mut().cache.insert(name.0, method);
-        self.dependents.borrow_mut().by_name.entry(name).or_default().classes.push(class.id);
+        let mut dependents = self.dependents.borrow_mut();
+        dependents.by_name.entry(name).or_default().classes.push(class.id);
+        dependents.answers += 1;
+        if dependents.answers.is_multiple_of(ANSWER_BATCH) {
+            self.heap.add_unowned(ANSWER_BATCH * ANSWER_BYTES);
+        }
         method
     }
 
@@ -223,6 +235,8 @@ impl Vm {
     pub(crate) fn flush_caches(&self) {
         self.forget_constructor_sites();
         self.recent.0.iter().for_each(|place| place.set(Recent::EMPTY));
+        let answers = std::mem::take(&mut self.dependents.borrow_mut().answers);
+        self.heap.subtract_outside((answers - answers % ANSWER_BATCH) * ANSWER_BYTES);
         let by_name = std::mem::take(&mut self.dependents.borrow_mut().by_name);
         for dependent in by_name.into_values() {
             for class in dependent.classes.iter().map(|&id| self.class(id)) {

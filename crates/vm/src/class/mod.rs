@@ -124,6 +124,18 @@ pub(crate) struct Rare {
     /// The instance variables of the class itself.
     pub ivars: Ordered<Raw>,
     pub members: Option<(Box<[Sym]>, MemberStyle)>,
+    /// The most bytes that it has taken, which is what the heap has been told of.
+    counted_bytes: usize,
+}
+
+impl Rare {
+    fn bytes(&self) -> usize {
+        size_of::<Rare>()
+            + self.chain.capacity() * 8
+            + self.constants.allocated_bytes()
+            + self.class_vars.allocated_bytes()
+            + self.ivars.allocated_bytes()
+    }
 }
 
 impl Class {
@@ -145,15 +157,14 @@ impl Class {
         self.tables.borrow().rare.as_deref().and_then(read)
     }
 
+    /// What the heap has been told that it owns.
+    pub fn counted_bytes(&self) -> usize {
+        CLASS_OUTSIDE_BYTES + self.with_rare(|rare| Some(rare.counted_bytes)).unwrap_or(0)
+    }
+
     pub fn outside_bytes(&self) -> usize {
         let tables = self.tables.borrow();
-        let rare = tables.rare.as_ref().map_or(0, |rare| {
-            size_of::<Rare>()
-                + rare.chain.capacity() * 8
-                + rare.constants.allocated_bytes()
-                + rare.class_vars.allocated_bytes()
-                + rare.ivars.allocated_bytes()
-        });
+        let rare = tables.rare.as_deref().map_or(0, Rare::bytes);
         tables.methods.allocated_bytes() + tables.cache.allocated_bytes() + rare
     }
 }
@@ -173,8 +184,8 @@ pub(crate) struct ClassTable {
     pub free: Vec<ClassId>,
 }
 
-/// What a class is taken to own outside its slot, for pacing collections and for the memory limit.
-pub(crate) const CLASS_OUTSIDE_BYTES: usize = 128;
+/// What a class is taken to own beside its [`Rare`] tables, for pacing collections and for the memory limit.
+const CLASS_OUTSIDE_BYTES: usize = 128;
 
 impl Vm {
     #[inline]
@@ -204,7 +215,15 @@ impl Vm {
     /// Changes the tables that most classes lack, with the barrier.
     pub(crate) fn edit_rare<R>(&self, class: Gc<Class>, edit: impl FnOnce(&mut Rare) -> R) -> R {
         self.touch(class.object());
-        edit(class.tables.borrow_mut().rare.get_or_insert_default())
+        let mut tables = class.tables.borrow_mut();
+        let rare = tables.rare.get_or_insert_default();
+        let counted = rare.counted_bytes;
+        let result = edit(rare);
+        rare.counted_bytes = rare.bytes().max(counted);
+        if rare.counted_bytes > counted {
+            self.add_outside(class.object(), rare.counted_bytes - counted);
+        }
+        result
     }
 
     fn make_class(&self, flavor: Flavor, instance_of: ClassId, superclass: Option<Gc<Class>>) -> Result<Gc<Class>> {

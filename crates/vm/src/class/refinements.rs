@@ -39,17 +39,14 @@ impl Vm {
     #[cold]
     fn find_refined(&self, nesting: Raw, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
         let refined = |target| self.refining(active(nesting), target, name);
-        // A class's refinements come even before the modules that are prepended to it.
-        let mut classes = class.lineage();
-        let mut next_class = classes.next();
-        for ancestor in class.ancestors() {
-            let found = next_class.and_then(refined).or_else(|| refined(ancestor));
-            if found.is_some() || self.own_method(ancestor, name).is_some() {
-                return found;
-            }
-            let last_of = |class: Gc<Class>| class.with_rare(|rare| rare.chain.last().copied()).unwrap_or(class);
-            if next_class.map(last_of) == Some(ancestor) {
-                next_class = classes.next();
+        for class in class.lineage() {
+            // A class's refinements come even before the modules that are prepended to it.
+            let (first, chain) = (refined(class), class.with_rare(|rare| Some(rare.chain.clone())).unwrap_or_default());
+            for ancestor in chain.iter().copied().chain(chain.is_empty().then_some(class)) {
+                let found = first.or_else(|| refined(ancestor));
+                if found.is_some() || self.own_method(ancestor, name).is_some() {
+                    return found;
+                }
             }
         }
         None

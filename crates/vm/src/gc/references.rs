@@ -1,6 +1,5 @@
 //! What each kind of object refers to and owns. Marking and compaction both walk objects through this one list.
 
-use crate::class::CLASS_OUTSIDE_BYTES;
 use crate::fiber::FiberBody;
 use crate::internal::*;
 use crate::interp::{Env, ProcBody};
@@ -149,7 +148,7 @@ pub(crate) fn outside_bytes(vm: &Vm, object: Obj) -> usize {
 fn counted_bytes(object: Obj) -> usize {
     let value = object.value();
     match object.kind() {
-        Kind::Class => Some(CLASS_OUTSIDE_BYTES),
+        Kind::Class => value.cast::<Class>().map(|class| class.counted_bytes()),
         Kind::Big => value.cast::<BigBody>().map(|big| big.outside_bytes()),
         Kind::Record => value.cast::<RecordBody>().map(|record| record.outside_bytes()),
         Kind::Func => value.cast::<Func>().map(|func| func.outside_bytes()),

@@ -315,5 +315,5 @@ fn arity_range(params: &Params) -> (usize, Option<usize>) {
 /// Whether a block with these parameters spreads a lone array over them.
 fn destructures(params: &Params) -> bool {
     let named = params.required + params.optional + params.post;
-    named > 1 || (named == 1 && params.rest != Rest::None)
+    named > 1 || (params.required + params.post == 1 && params.rest != Rest::None)
 }

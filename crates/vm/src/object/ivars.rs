@@ -232,7 +232,10 @@ impl Vm {
     fn store_in_table(&self, object: Obj, name: Sym, value: Raw) {
         self.keep_symbol(name);
         if let Some(class) = object.value().cast::<Class>() {
-            return class.tables.borrow_mut().rare.get_or_insert_default().ivars.insert(name, value);
+            if let Some(place) = class.tables.borrow_mut().rare.as_mut().and_then(|rare| rare.ivars.get_mut(name)) {
+                return *place = value;
+            }
+            return self.edit_rare(class, |rare| rare.ivars.insert(name, value));
         } else if object.kind() != Kind::Object {
             object.update_header(|header| header.with(Header::HAS_SIDE_IVARS, true));
             return self.side_ivars.borrow_mut().get_or_insert(object, IvarTable::default).insert(name, value);
