@@ -76,6 +76,13 @@ fn sources_beyond_the_limits_are_syntax_errors() {
 }
 
 #[test]
+fn names_in_backtraces_are_bounded() {
+    assert_eq!(vm().eval::<()>("eval('1', nil, 'a' * 5000)").unwrap_err().message(), "file name too long");
+    let source = "name = 'a' * 99_999; eval(\"def #{name} = caller_locations(0)[0].label.size; #{name}\")";
+    assert_eq!(vm().eval::<usize>(source).unwrap(), 4096);
+}
+
+#[test]
 fn a_splat_beyond_the_stack_is_an_exception() {
     assert_eq!(vm().eval::<()>("count(*Array.new(10_000_000))").unwrap_err().kind(), ErrorKind::StackOverflow);
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use crate::os;
 use crate::prelude::*;
+use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::EXCEPTION,
@@ -110,9 +111,8 @@ pub fn with_causes<'s>(cx: &Cx<'s>, exception: Value<'s>) -> Vec<Value<'s>> {
 pub fn backtrace_lines(cx: &mut Cx<'_>, exception: Value<'_>) -> Result<Vec<String>> {
     let list = cx.call(exception, sym!("backtrace"), &[])?.as_array();
     let lines = list.map_or_else(Vec::new, |list| list.to_vec(cx));
-    let lines = lines.iter().filter_map(|line| line.as_str());
-    cx.reserve(lines.clone().map(|line| line.len(cx)).sum())?;
-    Ok(lines.map(|line| line.text(cx).into_owned()).collect())
+    reserve_copies(cx, &lines)?;
+    Ok(lines.iter().filter_map(|line| line.as_str()).map(|line| line.text(cx).into_owned()).collect())
 }
 
 fn describe<'s>(cx: &mut Cx<'s>, exception: Value<'s>, options: Hash<'s>, style: Style) -> Result<String> {

@@ -96,7 +96,7 @@ fn set_cause<'s>(cx: &mut Cx<'s>, exception: Value<'s>, cause: Value<'s>) -> Res
     if !cause.is_nil() && !cx.is_a(cause, class::EXCEPTION) {
         return Err(cx.type_error("exception object expected"));
     }
-    if is_caused_by(cx, cause, exception) {
+    if with_causes(cx, cause).contains(&exception) {
         return Err(cx.argument_error("circular causes"));
     }
     if exception.is_frozen() { Ok(()) } else { cx.set_ivar(exception, sym!("%cause"), cause) }

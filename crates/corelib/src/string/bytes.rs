@@ -8,6 +8,7 @@ use num_traits::ToPrimitive;
 use super::text::{Buffer, require_boundary};
 use crate::prelude::*;
 use crate::support::index::{self, range_span};
+use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
@@ -128,7 +129,7 @@ fn bytesplice<'s>(cx: &mut Cx<'s>, this: Str<'s>, arguments: Rest<'s>) -> Result
 /// `append_as_bytes(*objects) -> self`, with no regard for encodings.
 fn append_as_bytes<'s>(cx: &mut Cx<'s>, this: Str<'s>, objects: Rest<'s>) -> Result<Str<'s>> {
     cx.check_frozen(this)?;
-    cx.reserve(objects.iter().filter_map(|object| object.as_str()).map(|string| string.len(cx)).sum())?;
+    reserve_copies(cx, &objects)?;
     let mut bytes = Buffer::new();
     for &object in objects.iter() {
         match object.as_str() {

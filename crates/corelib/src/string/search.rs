@@ -32,6 +32,7 @@ fn includes<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Str<'s>) -> Result<bool> 
 /// `start_with?(*prefixes) -> true or false`, where a prefix may be a Regexp.
 fn starts_with<'s>(cx: &mut Cx<'s>, this: Str<'s>, prefixes: Rest<'s>) -> Result<bool> {
     for &prefix in prefixes.iter() {
+        cx.poll()?;
         let found = match Pattern::implicit(cx, prefix)? {
             Pattern::Text(prefix) => text::starts_with(cx, this, prefix)?,
             pattern => locate(cx, this, pattern, Search::At(0))?.is_some(),
@@ -46,6 +47,7 @@ fn starts_with<'s>(cx: &mut Cx<'s>, this: Str<'s>, prefixes: Rest<'s>) -> Result
 /// `end_with?(*suffixes) -> true or false`
 fn ends_with<'s>(cx: &mut Cx<'s>, this: Str<'s>, suffixes: Rest<'s>) -> Result<bool> {
     for &suffix in suffixes.iter() {
+        cx.poll()?;
         let suffix = cx.to_str(suffix)?;
         if text::ends_with(cx, this, suffix)? {
             return Ok(true);

@@ -39,3 +39,8 @@ impl Inspection {
 pub fn ascii<'s>(cx: &Cx<'s>, text: &str) -> Result<Str<'s>> {
     cx.string_in(Encoding::US_ASCII, text)
 }
+
+/// Makes sure that the strings among `values` can all be copied. A list may name one long string many times.
+pub fn reserve_copies(cx: &mut Cx<'_>, values: &[Value<'_>]) -> Result<()> {
+    cx.reserve(values.iter().filter_map(|value| value.as_str()).map(|string| string.len(cx)).sum())
+}

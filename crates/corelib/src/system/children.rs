@@ -9,6 +9,7 @@ use crate::io::{Int, given, wait};
 use crate::os::children::{self, Launch};
 use crate::os::{self, Bytes};
 use crate::prelude::*;
+use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::PROCESS,
@@ -81,7 +82,9 @@ fn launch<'s>(
 ) -> Result<i32> {
     let [folder, group, is_clean, replaces] =
         settings.take(cx, [sym!("chdir"), sym!("pgroup"), sym!("unsetenv_others"), sym!("replace")])?.map(given);
-    let words = words.to_vec(cx).into_iter().map(|word| Word::from_value(cx, word).map(|word| word.0));
+    let words = words.to_vec(cx);
+    reserve_copies(cx, &words)?;
+    let words = words.into_iter().map(|word| Word::from_value(cx, word).map(|word| word.0));
     let mut words = words.collect::<Result<Vec<_>>>()?;
     let mut launch = Launch {
         program: words.remove(0),

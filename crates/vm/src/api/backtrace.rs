@@ -50,6 +50,13 @@ impl Frame {
     }
 }
 
+/// The most bytes of a file's or a method's name. Each line of a backtrace has a copy, outside the heap.
+pub(super) const LONGEST_NAME: usize = 4096;
+
+fn clipped(name: String) -> String {
+    if name.len() <= LONGEST_NAME { name } else { name[..name.floor_char_boundary(LONGEST_NAME)].to_owned() }
+}
+
 impl Vm {
     pub(crate) fn capture_trace(&self, skip: usize) -> Array<'static> {
         self.trace_of(&self.stack, skip)
@@ -75,6 +82,7 @@ impl Vm {
             }
             let Some((path, line)) = place else { continue };
             let (qualified, base_label) = self.labels(entry[1]);
+            let [qualified, base_label] = [qualified, base_label].map(clipped);
             let label = match numbers >> 32 {
                 0 => qualified,
                 1 => format!("block in {qualified}"),

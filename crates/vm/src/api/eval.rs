@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, Switches, Warning};
 
+use super::backtrace::LONGEST_NAME;
 use crate::internal::*;
 use crate::interp::bind::block_register;
 use crate::interp::{BlockTarget, Env};
@@ -215,6 +216,9 @@ impl<'s> Cx<'s> {
         let EvalSource { text, file, line, encoding } = source;
         self.charge(text.len() as u64 * COMPILE_NANOSECONDS)?;
         self.reserve(text.len() * COMPILE_BYTES)?;
+        if file.len() > LONGEST_NAME {
+            return Err(self.argument_error("file name too long"));
+        }
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));
         }

@@ -6,6 +6,7 @@ use crate::io::failure::{OrRaise, errno};
 use crate::io::path::PathName;
 use crate::os::{self, Links, Timestamp};
 use crate::prelude::*;
+use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::FILE,
@@ -71,6 +72,7 @@ fn links(follows: bool) -> Links {
 
 /// Runs `change` on each of `paths`, and returns how many there are.
 fn each_path<'s>(cx: &mut Cx<'s>, paths: Rest<'s>, change: impl Fn(&Cx<'_>, &[u8]) -> io::Result<()>) -> Result<usize> {
+    reserve_copies(cx, &paths)?;
     let names = paths.iter().map(|&path| PathName::from_value(cx, path)).collect::<Result<Vec<_>>>()?;
     names.iter().try_for_each(|PathName(path)| change(cx, path).or_raise_in(cx, "apply2files", path))?;
     Ok(names.len())
