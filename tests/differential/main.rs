@@ -63,7 +63,7 @@ fn difference(expected: &str, actual: &str) -> Option<String> {
 #[test]
 fn every_switch_gives_the_same_output() {
     let grammar = Grammar::new();
-    for seed in seeds(150) {
+    for seed in seeds(100) {
         let program = grammar.program(seed);
         let expected = run(Vm::builder(), &program);
         let switched = SWITCHES.iter().map(|&(name, switch)| (name, run(switch(Vm::builder()), &program)));

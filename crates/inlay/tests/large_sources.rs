@@ -77,7 +77,7 @@ fn sources_beyond_the_limits_are_syntax_errors() {
 
 #[test]
 fn names_in_backtraces_are_bounded() {
-    assert_eq!(vm().eval::<()>("eval('1', nil, 'a' * 5000)").unwrap_err().message(), "file name too long");
+    assert_eq!(vm().eval::<usize>("eval('__FILE__.size', nil, 'a' * 5000)").unwrap(), 4096);
     let source = "name = 'a' * 99_999; eval(\"def #{name} = caller_locations(0)[0].label.size; #{name}\")";
     assert_eq!(vm().eval::<usize>(source).unwrap(), 4096);
 }

@@ -216,9 +216,7 @@ impl<'s> Cx<'s> {
         let EvalSource { text, file, line, encoding } = source;
         self.charge(text.len() as u64 * COMPILE_NANOSECONDS)?;
         self.reserve(text.len() * COMPILE_BYTES)?;
-        if file.len() > LONGEST_NAME {
-            return Err(self.argument_error("file name too long"));
-        }
+        let file = &file[..file.floor_char_boundary(LONGEST_NAME)];
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));
         }
