@@ -124,10 +124,10 @@ module Awkward
       answer = [nil, -1, 2**64, "\xFF", [], [nil] * 3, 0.5, receiver, BasicObject.new].sample(random:)
       names = (victim.instance_methods + %i[initialize initialize_copy] - SPARED).select { random.rand(4) == 0 }
       overrides = victim.ancestors.first(1).grep(Overrides)[0] || Overrides.new.tap { victim.prepend(it) }
-      wrong = Module.new { define_method(:wrong) { |*| answer } }.instance_method(:wrong)
+      @wrong = Module.new { define_method(:wrong) { |*| answer } }.instance_method(:wrong)
       begin
         # One string, since a loop would itself use the methods that it replaces.
-        eval(names.map { "overrides.define_method(#{it.inspect}, wrong)" }.join("\n")) # rubocop:disable Security/Eval
+        eval(names.map { "overrides.define_method(#{it.inspect}, @wrong)" }.join("\n")) # rubocop:disable Security/Eval
         yield
       ensure
         overrides.remove_method(*names)
@@ -166,4 +166,4 @@ def named(path) = path.split("::").inject(Object) { |scope, name| scope.module_e
 def blank(klass) = Class.instance_method(:allocate).bind_call(klass)
 def sly(value) = Sly.new(value)
 def cyclic_array = [1].tap { it << it << [it] }
-def cyclic_hash = { a: 1 }.tap { it[:b] = it[it] = it }
+def cyclic_hash = { a: 1 }.tap { it[:b] = it.store(it, it) }

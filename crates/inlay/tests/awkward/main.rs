@@ -53,7 +53,8 @@ fn watchdog() -> Sender<Watched> {
             }
             handle.interrupt();
             if calls.recv_timeout(PATIENCE).is_err() {
-                writeln!(io::stderr(), "hung: {source}").unwrap();
+                // What `eprintln!` prints is held back until a test ends.
+                let _ = writeln!(io::stderr(), "hung: {source}");
                 process::exit(1);
             }
         }

@@ -34,7 +34,7 @@ SHAPES = {
   error: -> { nest("a") { RuntimeError.new(it) } },
   enumerator: -> { nest([1]) { it.to_enum } },
   cyclic_array: -> { [1].tap { it << it << [it] } },
-  cyclic_hash: -> { { a: 1 }.tap { it[:b] = it[it] = [it] } },
+  cyclic_hash: -> { { a: 1 }.tap { it[:b] = it.store(it, [it]) } },
   cyclic_struct: -> { Pair.new.tap { it.rest = [it] } },
   cyclic_set: -> { Set[].tap { it << it << [it] } },
   cyclic_object: -> { Node.new(nil).tap { it.rest = { a: it } } }
@@ -60,6 +60,8 @@ USES = {
   collect: ->(_, _) { GC.compact }
 }.freeze
 
+def wrapped(inner) = Module.new { const_set(:A, inner) }
+
 def caused(cause)
   raise "a", cause: cause
 rescue RuntimeError => e
@@ -83,13 +85,13 @@ CHAINS = {
   lazy: -> { nest([1].lazy) { it.map(&:succ) }.first },
   chained: -> { nest([1].each) { it + [] }.to_a },
   fibers: -> { (dive = -> { Fiber.new(&dive).resume if (@fibers = @fibers.to_i + 1) < DEPTH / 50 }).call },
-  superclasses: -> { nest(Object, DEPTH / 15) { Class.new(it) }.then { [it.new.to_s, it.singleton_class.singleton_class] } },
+  superclasses: -> { nest(Object, DEPTH / 15) { Class.new(it) }.new.class.singleton_class.singleton_class },
   singletons: -> { nest(Object.new, DEPTH / 20, &:singleton_class).then { [it.ancestors.size, it.allocate] } },
   singleton_names: -> { nest(Object.new, DEPTH / 20, &:singleton_class).missing },
   mixins: -> { nest(Module.new, DEPTH / 100) { Module.new.include(it) }.then { Object.new.extend(it).to_s } },
   namespaces: -> { nest(Module.new, DEPTH / 50) { it.const_set(:A, Module.new) }.name },
-  naming: -> { Class.new.const_set(:A, nest(Module.new) { |inner| Module.new { const_set(:A, inner) } }).name },
-  christening: -> { Node.const_set(:A, nest(Module.new, DEPTH / 50) { |inner| Module.new { const_set(:A, inner) } }).name },
+  naming: -> { Class.new.const_set(:A, nest(Module.new) { wrapped(it) }).name },
+  permanent_names: -> { Node.const_set(:A, nest(Module.new, DEPTH / 50) { wrapped(it) }).name },
   aliases: -> { Class.new { DEPTH.times { alias_method :to_s, :to_s } }.new.to_s },
   defaults: -> { nest({}) { |inner| Hash.new { |_, key| inner[key] } }[1] },
   substrings: -> { nest("a" * DEPTH * 2) { it[1..] }.size },
@@ -105,7 +107,7 @@ CHAINS = {
   subexpressions: -> { /\A(?<a>\(\g<a>?\))/.match?(("(" * DEPTH) + (")" * DEPTH)) },
   braces: -> { File.fnmatch?("#{"{" * 2000}a#{"}" * 2000}", "a", File::FNM_EXTGLOB) },
   stars: -> { File.fnmatch?("*a" * 2000, "a" * 2000) },
-  evals: -> { (again = -> { eval("again.call", binding, __FILE__, __LINE__) }).call },
+  evals: -> { (@again = -> { eval("@again.call", binding, __FILE__, __LINE__) }).call },
   missing: -> { Class.new { def method_missing(name) = [1].sort_by { __send__(name) } }.new.a },
   sorts: -> { (again = ->(*) { [1, 2].sort(&again) }).call },
   gsubs: -> { (again = ->(*) { "a".gsub(/(a|b)+/, &again) }).call },
