@@ -54,8 +54,8 @@ show { (+"é")[0, -1] = 1 }
 show { (+"é")[5..] = 1 }
 
 def once = yield([1, 2])
-["a = 5, *b", "a = 5", "a = 5, b = 6", "a = 5, k: 1", "a = 5, *b, k: 1", "a = 5, *b, **k", "a = 5, b", "a = 5, *b, c", "*a, k: 1", "a, k: 1",
- "a, **k", "*a, b", "a = 5, b = 6, *c", "a = 5, *"].each do |parameters|
+["a = 5, *b", "a = 5", "a = 5, b = 6", "a = 5, k: 1", "a = 5, *b, k: 1", "a = 5, *b, **k",
+ "a = 5, b", "a = 5, *b, c", "*a, k: 1", "a, k: 1", "a, **k", "*a, b", "a = 5, b = 6, *c", "a = 5, *"].each do |parameters|
   p [parameters, eval("once { |#{parameters}| a }"), eval("proc { |#{parameters}| a }.call([1, 2])")]
 end
 
