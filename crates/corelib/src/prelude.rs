@@ -12,7 +12,17 @@ macro_rules! sym {
 }
 
 /// The row for a method, whose arity and conversions come from the signature of its function.
+///
+/// `copying` marks one that makes a result of about the size of the strings that it is given.
 macro_rules! method {
+    ($name:literal, $function:expr, copying) => {
+        ::inlay_vm::MethodRow::native(
+            $crate::SYMBOLS.get($name),
+            |cx, window| cx.reserve_copies(window).and_then(|()| ::inlay_vm::Signature::call($function, cx, window)),
+            ::inlay_vm::arity_of(&$function),
+        )
+        .identified(concat!(module_path!(), stringify!($function)))
+    };
     ($name:literal, $function:expr $(,)?) => {
         ::inlay_vm::MethodRow::native(
             $crate::SYMBOLS.get($name),

@@ -116,9 +116,20 @@ impl HeapString<'_> {
     #[inline]
     fn make_room(&mut self, needed: usize) {
         if needed > self.capacity() {
-            let growing = needed > self.len();
-            self.move_to_buffer(if growing { needed.max(self.len() * 2).max(FIRST_CAPACITY) } else { needed });
+            self.move_to_buffer(self.capacity_for(needed));
         }
+    }
+
+    #[inline]
+    fn capacity_for(&self, needed: usize) -> usize {
+        if needed > self.len() { needed.max(self.len() * 2).max(FIRST_CAPACITY) } else { needed }
+    }
+
+    /// How many more bytes the string would own after a change that adds `extra` to its length.
+    #[inline]
+    pub fn cost_of_change(&self, extra: usize) -> usize {
+        let (needed, capacity) = (self.len().saturating_add(extra), self.capacity());
+        if needed > capacity { self.capacity_for(needed) - capacity } else { 0 }
     }
 
     fn give_back_slack(&mut self) {

@@ -15,10 +15,10 @@ pub static TOPICS: &[&Topic] = &[&KERNEL_METHODS, &STRING_METHODS];
 
 static KERNEL_METHODS: Topic = Topic::new(
     class::KERNEL,
-    &[method!("format", sprintf).module_function(), method!("sprintf", sprintf).module_function()],
+    &[method!("format", sprintf, copying).module_function(), method!("sprintf", sprintf, copying).module_function()],
 );
 
-static STRING_METHODS: Topic = Topic::new(class::STRING, &[method!("%", percent)]);
+static STRING_METHODS: Topic = Topic::new(class::STRING, &[method!("%", percent, copying)]);
 
 /// `format(template, *values) -> String`
 fn sprintf<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>) -> Result<Str<'s>> {

@@ -13,8 +13,8 @@ use crate::string::text::{Buffer, ascii_at, code_in, is_space, push_fmt};
 pub static METHODS: Topic = Topic::new(
     class::REGEXP,
     &[
-        method!("escape", escape).singleton(),
-        method!("quote", escape).singleton(),
+        method!("escape", escape, copying).singleton(),
+        method!("quote", escape, copying).singleton(),
         method!("union", union).singleton(),
         method!("inspect", inspect),
         method!("to_s", to_s),

@@ -22,8 +22,8 @@ pub static METHODS: Topic = Topic::new(
         method!("length", length),
         method!("size", length),
         method!("empty?", is_empty),
-        method!("reverse", reverse),
-        method!("reverse!", reverse_in_place),
+        method!("reverse", reverse, copying),
+        method!("reverse!", reverse_in_place, copying),
         method!("__copy", copy),
     ],
 );

@@ -8,14 +8,14 @@ use crate::regexp::unicode;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("upcase", upcase),
-        method!("upcase!", upcase_in_place),
-        method!("downcase", downcase),
-        method!("downcase!", downcase_in_place),
-        method!("capitalize", capitalize),
-        method!("capitalize!", capitalize_in_place),
-        method!("swapcase", swapcase),
-        method!("swapcase!", swapcase_in_place),
+        method!("upcase", upcase, copying),
+        method!("upcase!", upcase_in_place, copying),
+        method!("downcase", downcase, copying),
+        method!("downcase!", downcase_in_place, copying),
+        method!("capitalize", capitalize, copying),
+        method!("capitalize!", capitalize_in_place, copying),
+        method!("swapcase", swapcase, copying),
+        method!("swapcase!", swapcase_in_place, copying),
     ],
 );
 

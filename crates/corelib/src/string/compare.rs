@@ -16,7 +16,7 @@ pub static METHODS: Topic = Topic::new(
         method!("hash", hash),
         method!("<=>", compare),
         method!("casecmp", casecmp),
-        method!("casecmp?", equal_when_folded),
+        method!("casecmp?", equal_when_folded, copying),
     ],
 );
 

@@ -7,7 +7,7 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("+", plus),
+        method!("+", plus, copying),
         method!("*", times),
         method!("<<", append),
         method!("concat", concat),

@@ -5,7 +5,8 @@ use crate::encoding::{self, Codec};
 use crate::prelude::*;
 use crate::regexp::unicode;
 
-pub static METHODS: Topic = Topic::new(class::STRING, &[method!("inspect", inspect_method), method!("dump", dump)]);
+pub static METHODS: Topic =
+    Topic::new(class::STRING, &[method!("inspect", inspect_method, copying), method!("dump", dump, copying)]);
 
 /// The control characters that have an escape of their own, with its letter.
 pub const NAMED_ESCAPES: [(u8, u8); 8] =

@@ -8,10 +8,10 @@ use crate::regexp::{Groups, Pattern, Search};
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("sub", sub),
-        method!("sub!", sub_in_place),
-        method!("gsub", gsub),
-        method!("gsub!", gsub_in_place),
+        method!("sub", sub, copying),
+        method!("sub!", sub_in_place, copying),
+        method!("gsub", gsub, copying),
+        method!("gsub!", gsub_in_place, copying),
         method!("scan", scan),
     ],
 );

@@ -13,10 +13,10 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("succ", succ),
-        method!("next", succ),
-        method!("succ!", succ_in_place),
-        method!("next!", succ_in_place),
+        method!("succ", succ, copying),
+        method!("next", succ, copying),
+        method!("succ!", succ_in_place, copying),
+        method!("next!", succ_in_place, copying),
         method!("upto", upto),
     ],
 );

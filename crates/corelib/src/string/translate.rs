@@ -8,14 +8,14 @@ pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
         method!("count", count),
-        method!("delete", delete),
-        method!("delete!", delete_in_place),
-        method!("squeeze", squeeze),
-        method!("squeeze!", squeeze_in_place),
-        method!("tr", tr),
-        method!("tr!", tr_in_place),
-        method!("tr_s", tr_s),
-        method!("tr_s!", tr_s_in_place),
+        method!("delete", delete, copying),
+        method!("delete!", delete_in_place, copying),
+        method!("squeeze", squeeze, copying),
+        method!("squeeze!", squeeze_in_place, copying),
+        method!("tr", tr, copying),
+        method!("tr!", tr_in_place, copying),
+        method!("tr_s", tr_s, copying),
+        method!("tr_s!", tr_s_in_place, copying),
     ],
 );
 

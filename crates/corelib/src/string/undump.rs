@@ -5,7 +5,7 @@ use super::text::{Buffer, is_space, push_char};
 use crate::encoding;
 use crate::prelude::*;
 
-pub static METHODS: Topic = Topic::new(class::STRING, &[method!("undump", undump)]);
+pub static METHODS: Topic = Topic::new(class::STRING, &[method!("undump", undump, copying)]);
 
 const NOT_A_DUMP: &str = "invalid dumped string; not wrapped with '\"' nor '\"...\".force_encoding(\"...\")' form";
 const BAD_UNICODE: &str = "invalid Unicode escape";

@@ -12,8 +12,8 @@ pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
         method!("__grapheme_clusters", grapheme_clusters),
-        method!("unicode_normalize", normalize),
-        method!("unicode_normalize!", normalize_in_place),
+        method!("unicode_normalize", normalize, copying),
+        method!("unicode_normalize!", normalize_in_place, copying),
         method!("unicode_normalized?", is_normalized),
     ],
 );

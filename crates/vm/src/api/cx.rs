@@ -160,6 +160,16 @@ impl<'s> Cx<'s> {
         self.vm.reserve(bytes)
     }
 
+    /// Makes sure that the strings among `values` can be copied, with some scratch memory on the way.
+    #[inline]
+    pub fn reserve_copies(&mut self, values: &[Value<'_>]) -> Result<()> {
+        if self.limits().memory.is_none() {
+            return Ok(());
+        }
+        let bytes: usize = values.iter().filter_map(|value| value.as_str()).map(|text| text.len(self)).sum();
+        self.reserve(bytes + bytes / 2)
+    }
+
     /// Raises `SystemStackError` if the native stack is nearly used up.
     #[inline]
     pub fn check_stack(&self) -> Result<()> {

@@ -32,8 +32,11 @@ const ANSWER_BYTES: usize = 32;
 /// How many answers the heap is told of at once.
 const ANSWER_BATCH: usize = 1024;
 
+/// A class and a name in one word, with the method that they lead to.
+type Answer = (u64, Option<Gc<Method>>);
+
 /// The answers to the latest lookups, ahead of the classes' own caches. A site that sees many classes lives on it.
-pub(crate) struct Recent([Cell<(u64, Option<Gc<Method>>)>; 256]);
+pub(crate) struct Recent([Cell<Answer>; 256]);
 
 impl Default for Recent {
     fn default() -> Self {
@@ -42,11 +45,11 @@ impl Default for Recent {
 }
 
 impl Recent {
-    const EMPTY: (u64, Option<Gc<Method>>) = (u64::MAX, None);
+    const EMPTY: Answer = (u64::MAX, None);
 
     /// The key for a lookup, and the one place that it can be in.
     #[inline(always)]
-    fn place(&self, class: ClassId, name: Sym) -> (u64, &Cell<(u64, Option<Gc<Method>>)>) {
+    fn place(&self, class: ClassId, name: Sym) -> (u64, &Cell<Answer>) {
         let key = u64::from(class.0) << 32 | u64::from(name.0);
         (key, &self.0[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize])
     }

@@ -121,7 +121,8 @@ const CODE_UNIT: usize = 256;
 
 fn code_bytes(code: &Code) -> usize {
     let text = |literal: &Literal| if let Literal::String(text, _) = literal { text.len() } else { 0 };
-    let own = size_of::<Code>()
+    // Each of its lists has a count of owners, and the allocator's overhead.
+    let own = 2 * size_of::<Code>()
         + 16 * code.insns.len()
         + 96 * code.sites.len()
         + 48 * (code.literals.len() + code.locals.len());

@@ -143,7 +143,8 @@ impl Vm {
     #[inline(never)]
     pub(super) fn append_string(&self, left: Raw, right: Raw) -> bool {
         let (Some(text), Some(other)) = (self.plain_string(left), right.as_str()) else { return false };
-        let is_simple = !left.is_frozen() && other.storage(self).len() <= UNCHECKED_BYTES;
+        let cost = text.storage(self).cost_of_change(other.storage(self).len());
+        let is_simple = !left.is_frozen() && cost <= UNCHECKED_BYTES;
         is_simple && text.common_encoding(self, other).is_some() && text.push_str(self, other).is_ok()
     }
 

@@ -225,31 +225,36 @@ impl<'a> Str<'a> {
         Ok(cx.pinned(Str::wrap(self.snapshot(cx.vm).0)))
     }
 
+    /// Checks that the string may change, and that there is memory to stop sharing or to grow by `extra`.
+    #[inline]
+    fn prepare_change(self, cx: &mut Cx<'_>, extra: usize) -> Result<()> {
+        cx.check_frozen(self)?;
+        cx.reserve(self.storage(cx.vm).cost_of_change(extra))
+    }
+
     #[inline]
     pub fn append(self, cx: &mut Cx<'_>, bytes: &[u8]) -> Result<()> {
-        cx.check_frozen(self)?;
+        self.prepare_change(cx, bytes.len())?;
         self.storage(cx.vm).append(bytes, bytes.is_ascii().then_some(Validity::Ascii));
         Ok(())
     }
 
     #[inline]
     pub fn append_str(self, cx: &mut Cx<'_>, other: Str<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
-        cx.reserve(other.len(cx))?;
+        self.prepare_change(cx, other.len(cx))?;
         self.push_str(cx.vm, other)
     }
 
     #[inline]
     pub fn splice(self, cx: &mut Cx<'_>, range: ops::Range<usize>, bytes: &[u8]) -> Result<()> {
-        cx.check_frozen(self)?;
+        self.prepare_change(cx, bytes.len().saturating_sub(range.len()))?;
         self.storage(cx.vm).splice(range, bytes, bytes.is_ascii().then_some(Validity::Ascii));
         Ok(())
     }
 
     #[inline]
     pub fn splice_str(self, cx: &mut Cx<'_>, range: ops::Range<usize>, other: Str<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
-        cx.reserve(other.len(cx))?;
+        self.prepare_change(cx, other.len(cx).saturating_sub(range.len()))?;
         let source = self.receive(cx.vm, other)?.storage(cx.vm);
         self.storage(cx.vm).splice(range, source.bytes(), Some(valid_part(&source)));
         Ok(())
@@ -257,7 +262,7 @@ impl<'a> Str<'a> {
 
     /// Takes the bytes and the encoding of `other`.
     pub fn replace(self, cx: &mut Cx<'_>, other: Str<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
+        self.prepare_change(cx, other.len(cx).saturating_sub(self.len(cx)))?;
         if self.0 != other.0 {
             let (mut target, source) = (self.storage(cx.vm), other.storage(cx.vm));
             target.set_encoding(source.encoding());
@@ -268,7 +273,7 @@ impl<'a> Str<'a> {
 
     #[inline]
     pub fn bytes_mut<'c>(self, cx: &'c mut Cx<'_>) -> Result<&'c mut [u8]> {
-        cx.check_frozen(self)?;
+        self.prepare_change(cx, 0)?;
         // SAFETY: the bytes belong to the object, and nothing can reach it while `cx` is borrowed.
         Ok(unsafe { &mut *std::ptr::from_mut(self.storage(cx.vm).bytes_mut()) })
     }
