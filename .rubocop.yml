@@ -3,6 +3,9 @@ AllCops:
   TargetRubyVersion: 3.1
   NewCops: disable
   SuggestExtensions: false
+  # Tests do odd things on purpose.
+  Exclude:
+    - crates/*/tests/**/*
 
 # These files define the very methods that the cops take for granted.
 Lint/MissingSuper:
