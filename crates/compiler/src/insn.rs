@@ -121,6 +121,12 @@ opcodes! {
     LoadBool { dst: Reg, value: bool },
     /// `dst = value`
     LoadInt { dst: Reg, value: i32 },
+    /// `dst = first` and `dst + 1 = second`.
+    LoadTwoInts { dst: Reg, first: i16, second: i16 },
+    /// As `LoadTwoInts`, for three registers.
+    LoadThreeInts { dst: Reg, first: i16, second: i16, third: i16 },
+    /// As `LoadTwoInts`, for four registers.
+    LoadFourInts { dst: Reg, first: i16, second: i16, third: i16, fourth: i16 },
     /// `dst =` the literal's one frozen object.
     LoadLiteral { dst: Reg, literal: LiteralId },
     /// `dst =` a new, unfrozen copy of a string literal.

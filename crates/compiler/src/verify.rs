@@ -47,7 +47,9 @@ fn is_sound(code: &Code, at: usize, insn: &Insn, outer: impl Fn(u16) -> Option<u
 /// The consecutive registers that `insn` uses, if it uses more than it names.
 fn run(code: &Code, insn: &Insn) -> Option<(Reg, usize)> {
     Some(match *insn {
-        Insn::MovePair { dst, .. } => (dst, 2),
+        Insn::MovePair { dst, .. } | Insn::LoadTwoInts { dst, .. } => (dst, 2),
+        Insn::LoadThreeInts { dst, .. } => (dst, 3),
+        Insn::LoadFourInts { dst, .. } => (dst, 4),
         Insn::ClearLocals { first, count }
         | Insn::NewArray { first, count, .. }
         | Insn::ArrayPush { first, count, .. }

@@ -30,6 +30,7 @@ fn locals_are_used_in_place_and_tails_return() {
         "TestLtInt Branch Return SubInt Send SubInt Send Add Return"
     );
     assert_eq!(method("def f(a, b) = Point.new(a, b)"), "GetConst MovePair OptNew Return");
+    assert_eq!(method("def f = Point.new(1, 2, 3, 4, 5, 6)"), "GetConst LoadFourInts LoadTwoInts OptNew Return");
 }
 
 #[test]

@@ -15,6 +15,7 @@
 pub mod api;
 #[allow(unsafe_code)]
 pub mod class;
+mod deadline;
 #[allow(unsafe_code)]
 mod fiber;
 #[allow(unsafe_code)]

@@ -5,10 +5,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use inlay_heap::PAGE_SIZE;
 
+use crate::deadline::Deadline;
 use crate::internal::*;
 use crate::interp::Unwinding;
 
@@ -70,7 +71,7 @@ pub(crate) struct Meter {
     /// Safepoints passed before the running slice.
     used: Cell<u64>,
     slice: Cell<u64>,
-    deadline: Cell<Option<Instant>>,
+    deadline: Cell<Option<Deadline>>,
     halted: Cell<Option<Halt>>,
     /// Where the script was when it was halted.
     halted_at: RefCell<Vec<Location>>,
@@ -103,7 +104,7 @@ impl Vm {
         let meter = &self.meter;
         meter.used.set(0);
         meter.halted.set(None);
-        meter.deadline.set(meter.limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+        meter.deadline.set(meter.limits.timeout.map(Deadline::after));
         // The last call's slice goes on, so that a short call need not read the clock twice.
         let left = if meter.limits.interrupt.load(Ordering::Relaxed) { 0 } else { self.heap.countdown().left() };
         meter.slice.set(meter.limits.fuel.map_or(left.into(), |fuel| fuel.min(left.into())));
@@ -179,7 +180,7 @@ impl Vm {
             limits.interrupt.store(false, Ordering::Relaxed);
             return Err(self.halt(Halt::Interrupted));
         }
-        if deadline.get().is_some_and(|deadline| Instant::now() >= deadline) {
+        if deadline.get().is_some_and(|deadline| deadline.time_left().is_zero()) {
             return Err(self.halt(Halt::Timeout));
         }
         Ok(())
@@ -242,7 +243,7 @@ impl Cx<'_> {
 
     /// The time until the deadline, for work that can bound itself but cannot poll.
     pub fn time_left(&self) -> Option<Duration> {
-        self.vm.meter.deadline.get().map(|deadline| deadline.saturating_duration_since(Instant::now()))
+        self.vm.meter.deadline.get().map(Deadline::time_left)
     }
 
     /// Pays beforehand for work that cannot poll. If the fuel or the time would not last, the script stops now.

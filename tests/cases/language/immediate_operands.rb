@@ -12,6 +12,14 @@ rescue ZeroDivisionError => e
 end
 p (-2**62).then { it / -1 }
 
+# Runs of literals are loaded together, but never across a branch.
+Base = Struct.new(:a, :b, :c, :d, :e)
+class Fixed < Base
+  def initialize = super(1, -2, 3, 32_767, -32_768)
+end
+p Array.new(3) { Fixed.new.to_a }, [1, 2], [1, 2, 3], [1, 32_768, 3, 4, -32_769, 6, 7, 8, 9, 10]
+p [true, false].map { [1, it ? 2 : 3, 4, 5, (6 if it), 7] }
+
 class Integer
   def %(other) = :modulo
   def &(other) = :mask

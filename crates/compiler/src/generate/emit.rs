@@ -16,6 +16,22 @@ pub(super) enum LiteralKey {
     String(Vec<u8>, u8),
 }
 
+/// One instruction that does `load` and then `next = value`, if there is one.
+fn with_next_int(load: Insn, next: Reg, value: i32) -> Option<Insn> {
+    let last = i16::try_from(value).ok()?;
+    let (dst, count, joined) = match load {
+        Insn::LoadInt { dst, value } => {
+            (dst, 1, Insn::LoadTwoInts { dst, first: value.try_into().ok()?, second: last })
+        }
+        Insn::LoadTwoInts { dst, first, second } => (dst, 2, Insn::LoadThreeInts { dst, first, second, third: last }),
+        Insn::LoadThreeInts { dst, first, second, third } => {
+            (dst, 3, Insn::LoadFourInts { dst, first, second, third, fourth: last })
+        }
+        _ => return None,
+    };
+    (dst.0.checked_add(count) == Some(next.0)).then_some(joined)
+}
+
 impl Generator<'_> {
     pub(super) fn emit(&mut self, insn: Insn) {
         self.body.insns.push(insn);
@@ -33,6 +49,15 @@ impl Generator<'_> {
                 }
             }
             _ => self.emit(Insn::Move { dst, src }),
+        }
+    }
+
+    /// `dst = value`, joined to the loads of the registers before it where all are small.
+    pub(super) fn load_int(&mut self, dst: Reg, value: i32) {
+        let follows = self.body.boundary < self.body.insns.len();
+        match self.body.insns.last_mut().filter(|_| follows) {
+            Some(last) if let Some(joined) = with_next_int(*last, dst, value) => *last = joined,
+            _ => self.emit(Insn::LoadInt { dst, value }),
         }
     }
 

@@ -123,7 +123,7 @@ impl<'a> Generator<'a> {
 
     fn integer(&mut self, integer: &Integer<'_>, dst: Reg) {
         match to_i64(integer).map(|value| (value, i32::try_from(value))) {
-            Some((_, Ok(value))) => self.emit(Insn::LoadInt { dst, value }),
+            Some((_, Ok(value))) => self.load_int(dst, value),
             Some((value, Err(_))) => self.load_literal(dst, Literal::Integer(value)),
             None => {
                 let (negative, digits) = integer.to_u32_digits();

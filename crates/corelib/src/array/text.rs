@@ -11,6 +11,10 @@ pub static METHODS: Topic =
 
 type Pieces<'s> = SmallVec<[Str<'s>; 16]>;
 
+/// What a piece of an inner array takes outside the heap, with the pins of the arrays around it.
+const PIECE_BYTES: usize = 64;
+const PIECE_BATCH: usize = 4096;
+
 /// `join(separator = $,) -> String`
 pub fn join<'s>(cx: &mut Cx<'s>, this: Array<'s>, separator: Option<Value<'s>>) -> Result<Str<'s>> {
     if this.is_empty(cx) {
@@ -48,12 +52,12 @@ fn gather<'s>(cx: &mut Cx<'s>, array: Array<'s>, pieces: &mut Pieces<'s>) -> Res
         } else if let Some(text) = if item.as_array().is_none() { cx.try_to_str(item)? } else { None } {
             pieces.push(text);
         } else if let Some(inner) = cx.try_to_ary(item)? {
-            let room = pieces.capacity();
+            let batch = pieces.len() / PIECE_BATCH;
             let visit = cx.guard_recursion(sym!("join"), item, Value::NIL, |cx| gather(cx, inner, pieces))?;
             visit.ok_or_else(|| cx.argument_error("recursive array join"))?;
             // Arrays that share their inner arrays can have far more pieces than they take memory.
-            if pieces.capacity() > room {
-                cx.reserve(pieces.capacity() * 2 * size_of::<Str<'_>>())?;
+            if pieces.len() / PIECE_BATCH > batch {
+                cx.reserve(pieces.len() * PIECE_BYTES)?;
             }
             cx.poll()?;
         } else {

@@ -156,7 +156,7 @@ fn escape<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Value<'s>) -> Result<Str<'s>>
 fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
     let list = if let [only] = *arguments { cx.try_to_ary(only)? } else { None };
     let patterns = list.map_or_else(|| arguments.to_vec(), |list| list.to_vec(cx));
-    let (mut alternatives, mut fixed, mut has_plain) = (Vec::new(), None, false);
+    let (mut alternatives, mut length, mut fixed, mut has_plain) = (Vec::new(), 0, None, false);
     for &pattern in &patterns {
         let regexp = try_to_regexp(cx, pattern)?;
         let source = match regexp {
@@ -172,6 +172,9 @@ fn union<'s>(cx: &mut Cx<'s>, class: Value<'s>, arguments: Rest<'s>) -> Result<V
         }
         has_plain |= !is_fixed;
         alternatives.push(source.bytes(cx).to_vec());
+        length += source.len(cx);
+        // The alternatives, and the pattern that joins them.
+        cx.reserve(2 * length)?;
         cx.poll()?;
     }
     let encoding = fixed.unwrap_or(Encoding::BINARY);

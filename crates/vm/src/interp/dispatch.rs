@@ -63,6 +63,11 @@ impl Vm {
                     reg!($dst) = value;
                     next!()
                 }}}
+                macro_rules! load_ints { ($dst:expr, $($number:expr),*) => {{
+                    let numbers = [$(int!($number)),*];
+                    (&raw mut reg!($dst)).copy_from_nonoverlapping(numbers.as_ptr(), numbers.len());
+                    next!()
+                }}}
                 macro_rules! store_state { () => {{ frame.pc.set(pc.add(1)); self.stack.set_frame(frame) }} }
                 macro_rules! reload { () => {{
                     frame = self.stack.frame();
@@ -222,6 +227,11 @@ impl Vm {
                         LoadNil { dst } => give!(dst, Raw::NIL),
                         LoadBool { dst, value } => give!(dst, (*value).into()),
                         LoadInt { dst, value } => give!(dst, int!(value)),
+                        LoadTwoInts { dst, first, second } => load_ints!(dst, first, second),
+                        LoadThreeInts { dst, first, second, third } => load_ints!(dst, first, second, third),
+                        LoadFourInts { dst, first, second, third, fourth } => {
+                            load_ints!(dst, first, second, third, fourth)
+                        }
                         LoadLiteral { dst, literal } => match frame.func().literal(literal.0 as usize).get() {
                             Raw::ABSENT => slow!(self.step(frame, &*pc)),
                             value => give!(dst, value),

@@ -146,6 +146,13 @@ impl Analysis<'_> {
                 Insn::LoadNil { dst } => registers[at(dst)] = Source(Raw::NIL),
                 Insn::LoadBool { dst, value } => registers[at(dst)] = Source(value.into()),
                 Insn::LoadInt { dst, value } => registers[at(dst)] = Source(value.into()),
+                Insn::LoadTwoInts { dst, first, second } => load_ints(&mut registers[at(dst)..], &[first, second]),
+                Insn::LoadThreeInts { dst, first, second, third } => {
+                    load_ints(&mut registers[at(dst)..], &[first, second, third]);
+                }
+                Insn::LoadFourInts { dst, first, second, third, fourth } => {
+                    load_ints(&mut registers[at(dst)..], &[first, second, third, fourth]);
+                }
                 Insn::LoadLiteral { dst, literal } if !matches!(code.literals[literal.0 as usize], Literal::Once) => {
                     registers[at(dst)] =
                         Source(self.vm.literal(func, literal).ok().filter(|value| value.is_immediate())?);
@@ -176,5 +183,11 @@ impl Analysis<'_> {
                 _ => return None,
             }
         }
+    }
+}
+
+fn load_ints(registers: &mut [Source], numbers: &[i16]) {
+    for (register, &number) in registers.iter_mut().zip(numbers) {
+        *register = Source(Raw::int(number.into()));
     }
 }
