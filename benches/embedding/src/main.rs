@@ -36,8 +36,7 @@ fn report() {
     row("New VM, µs", best_of_rounds(each_engine!(new_vm)));
     row("New VM and its first call, µs", best_of_rounds(each_engine!(first_call)));
     row("Idle VM, KiB", ["0", "1", "2"].map(|engine| run_self(&["idle", engine])));
-    let [alone, together] = best_of_rounds([&|| allocating_seconds(1), &|| allocating_seconds(2)]);
-    println!("\nCPU time of each of two VMs that allocate at once, over one alone: {:.2}x", together / alone);
+    println!("\nCPU time of each of two VMs that allocate at once, over one alone: {:.2}x", cost_of_company());
     limits::report();
 }
 
@@ -68,6 +67,13 @@ fn idle_kib<E: Engine>() -> f64 {
     let before = resident_kib("VmRSS");
     let engines: Vec<E> = (0..IDLE_VMS).map(|_| E::new()).collect();
     (resident_kib("VmRSS") - before) / black_box(&engines).len() as f64
+}
+
+/// The median of many pairs of runs. A machine's speed drifts, so only runs that are next to each other compare.
+fn cost_of_company() -> f64 {
+    let mut ratios = [(); 15].map(|()| allocating_seconds(2) / allocating_seconds(1));
+    ratios.sort_by(f64::total_cmp);
+    ratios[ratios.len() / 2]
 }
 
 /// The CPU time of the slowest of `threads` VMs that all allocate.
