@@ -18,7 +18,7 @@ mod warning;
 pub use code::*;
 pub use disassemble::disassemble;
 pub use insn::*;
-pub use library::compile_library;
+pub use library::{LibraryClass, LibraryMethod, Placement, compile_library};
 pub use unit::*;
 pub use warning::Warning;
 

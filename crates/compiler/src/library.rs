@@ -4,10 +4,35 @@ use ruby_prism::{DefNode, Node};
 
 use crate::generate::Generator;
 use crate::report::Problem;
-use crate::{
-    Code, Encodings, LibraryClass, LibraryMethod, Placement, Role, Source, SourceEncoding, Switches, SyntaxError, Text,
-    parse,
-};
+use crate::{Code, Encodings, List, Role, Source, SourceEncoding, Switches, SyntaxError, Text, parse};
+
+/// The methods that one `class` or `module` body of the core library's Ruby defines.
+#[derive(Debug)]
+pub struct LibraryClass {
+    /// The full name, such as `Enumerator::Lazy`.
+    pub name: Text,
+    pub methods: List<LibraryMethod>,
+}
+
+#[derive(Debug)]
+pub struct LibraryMethod {
+    /// The name of `code` first, then its aliases.
+    pub names: List<Text>,
+    pub placement: Placement,
+    pub code: Code,
+}
+
+/// Where a built-in method goes, and who may call it. A name that starts with `__` and does not end with it is
+/// internal wherever it goes: only the core library and the compiler's own calls can see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    Public,
+    Private,
+    Singleton,
+    PrivateSingleton,
+    /// Both private and on the singleton.
+    ModuleFunction,
+}
 
 /// Compiles a file of `class` and `module` bodies that hold only `def`, `alias` and changes of visibility.
 ///

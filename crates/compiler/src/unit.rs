@@ -1,6 +1,6 @@
 //! What goes into the compiler and what comes out.
 
-use crate::{Code, SourceEncoding, Text, Warning};
+use crate::{Code, SourceEncoding, Warning};
 
 /// One piece of source to compile.
 #[derive(Clone, Copy, Debug)]
@@ -78,32 +78,4 @@ pub struct SyntaxError {
     pub message: String,
     /// Whether more lines could mend it, as they could an open `def` or string.
     pub is_unfinished: bool,
-}
-
-/// The methods that one `class` or `module` body of the core library's Ruby defines.
-#[derive(Debug)]
-pub struct LibraryClass {
-    /// The full name, such as `Enumerator::Lazy`.
-    pub name: Text,
-    pub methods: crate::List<LibraryMethod>,
-}
-
-#[derive(Debug)]
-pub struct LibraryMethod {
-    /// The name of `code` first, then its aliases.
-    pub names: crate::List<Text>,
-    pub placement: Placement,
-    pub code: Code,
-}
-
-/// Where a built-in method goes, and who may call it. A name that starts with `__` and does not end with it is
-/// internal wherever it goes: only the core library and the compiler's own calls can see it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Placement {
-    Public,
-    Private,
-    Singleton,
-    PrivateSingleton,
-    /// Both private and on the singleton.
-    ModuleFunction,
 }

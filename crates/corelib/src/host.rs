@@ -1,24 +1,19 @@
 //! What a host needs to start a program and to see it end.
 
-use std::io::{self, Write};
-use std::time::Duration;
+use std::io::Write;
 
 pub use crate::exception::report::{backtrace_lines, uncaught};
 pub use crate::kernel::load::set_supplier;
-use crate::kernel::{self, control::exit_handlers};
-use crate::os::{self, Stream};
 pub use crate::os::{
     Folder, Grants, Right, describe as describe_io_error, flush_all as flush, grant, grant_everything, set_error_output,
 };
 use crate::prelude::*;
-pub use crate::system::invocation::{Invocation, Program, Verbosity, define_data, start};
+pub use crate::system::ending::{describe_halt, finish, finish_entry};
+use crate::system::invocation;
+pub use crate::system::invocation::{Invocation, Program, Verbosity, define_data};
 pub use crate::system::process::description;
 pub use crate::system::prompt::{completions, locals as prompt_locals, run_entry};
-use crate::system::signal;
-use crate::thread;
-
-/// The exit status of a program that a limit has stopped.
-const STOPPED: u8 = 3;
+use crate::{kernel, os};
 
 /// Does the little that a new VM needs and that cannot be static. Standard output goes to `output` if there is one.
 pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result<()> {
@@ -27,135 +22,10 @@ pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result
     kernel::prepare_main(cx)
 }
 
-/// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and gives the exit status.
-pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
-    let ended_by = outcome.err().map(|error| exception_of(cx, error));
-    cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
-    let mut from_handler = signal::run_exit_trap(cx).err().map(|error| fail_at_exit(cx, error));
-    while cx.halted().is_none()
-        && let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx))
-    {
-        if let Err(error) = cx.call(handler, sym!("call"), &[]) {
-            from_handler = Some(fail_at_exit(cx, error));
-        }
-    }
-    if cx.halted().is_none() {
-        // What another thread raises in this one now has nothing left to end.
-        let _ = thread::end_others(cx).map_err(|error| cx.take_unwound(error));
-    }
-    if cx.halted().is_none() && !cx.registered(sym!("%finalizers")).is_nil() {
-        // Each finalizer's own exceptions are dropped, so what is left can only be a limit.
-        let _ = cx.call(cx.main(), sym!("__finalize_all"), &[]).map_err(|error| cx.take_unwound(error));
-    }
-    let status = ended_by.map_or(0, |exception| conclude(cx, exception));
-    if let Some(reason) = cx.halted() {
-        complain_of_halt(cx, reason);
-        write_out(cx);
-        return STOPPED;
-    }
-    if write_out(cx) { from_handler.unwrap_or(status) } else { 1 }
-}
-
-/// Ends an entry at the prompt, and reports how it failed. What ends the program too, as `exit` does, stays an error.
-pub fn finish_entry(cx: &mut Cx<'_>, outcome: Result<()>) -> Result<()> {
-    if let Err(error) = outcome {
-        let exception = exception_of(cx, error);
-        match cx.halted() {
-            Some(reason) => complain_of_halt(cx, reason),
-            None if cx.is_a(exception, class::SYSTEM_EXIT)
-                || cx.class_of(exception).id() == class::SIGNAL_EXCEPTION =>
-            {
-                return Err(cx.raise(exception));
-            }
-            None => {
-                let report = uncaught(cx, exception);
-                complain(cx, &report);
-            }
-        }
-    }
-    write_out(cx);
-    Ok(())
-}
-
-fn complain_of_halt(cx: &Cx<'_>, reason: Halt) {
-    let place = cx.halted_at().first().map_or("inlay".to_owned(), ToString::to_string);
-    complain(cx, &format!("{place}: {}\n", describe_halt(reason)));
-}
-
-/// Flushes the output and the files that are still open, reports a failure, and returns whether there was none.
-fn write_out(cx: &Cx<'_>) -> bool {
-    let failure = flush(cx).err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
-    failure
-        .inspect(|error| complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(error))))
-        .is_none()
-}
-
-fn fail_at_exit(cx: &mut Cx<'_>, error: Error) -> u8 {
-    let exception = exception_of(cx, error);
-    cx.register(sym!("$!"), exception);
-    conclude(cx, exception)
-}
-
-/// The exception that is unwinding, or a new one that says why the script was stopped.
-pub fn exception_of<'s>(cx: &mut Cx<'s>, error: Error) -> Value<'s> {
-    match cx.take_unwound(error) {
-        Unwound::Exception(exception) => exception,
-        Unwound::Halt(reason) => {
-            let error = cx.error(class::EXCEPTION, describe_halt(reason));
-            exception_of(cx, error)
-        }
-    }
-}
-
-pub fn describe_halt(reason: Halt) -> &'static str {
-    match reason {
-        Halt::Fuel => "stopped by the fuel limit",
-        Halt::Timeout => "stopped by the time limit",
-        Halt::Memory => "stopped by the memory limit",
-        Halt::Interrupted => "stopped by an interrupt",
-        Halt::Panicked => "stopped by a panic in the host",
-        Halt::Abandoned => "stopped because its fiber can never be resumed",
-    }
-}
-
-/// Reports `exception` if it is a failure, and gives its exit status.
-fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
-    if cx.halted().is_some() {
-        return STOPPED;
-    }
-    if cx.is_a(exception, class::SYSTEM_EXIT) {
-        return cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8;
-    }
-    // The reader has seen enough. A shell reports that as this status.
-    if is_about_closed_output(cx, exception) {
-        return 128 + libc::SIGPIPE as u8;
-    }
-    if cx.class_of(exception).id() != class::SIGNAL_EXCEPTION {
-        let report = uncaught(cx, exception);
-        complain(cx, &report);
-    }
-    let number = cx.ivar(exception, sym!("%signo")).as_int().filter(|_| cx.is_a(exception, class::SIGNAL_EXCEPTION));
-    // A shell must see that the signal ended the program, so that it stops its own script too.
-    number.inspect(|&number| os::act_by_default(cx, number as i32));
-    number.map_or(1, |number| 128 + number as u8)
-}
-
-fn is_about_closed_output(cx: &Cx<'_>, exception: Value<'_>) -> bool {
-    let names_stream =
-        |message: Str<'_>| [b"<STDOUT>", b"<STDERR>"].iter().any(|name| message.bytes(cx).ends_with(*name));
-    cx.ivar(exception, sym!("%errno")) == libc::EPIPE.into()
-        && cx.ivar(exception, sym!("%message")).as_str().is_some_and(names_stream)
-}
-
-fn complain(cx: &Cx<'_>, text: &str) {
-    // The report comes after the output, whether or not that can be written.
-    let _ = os::flush(cx);
-    let (stream, mut rest) = (os::standard(cx, Stream::Error), text.as_bytes());
-    // There is nowhere left to report a failure to write this.
-    while let Ok(Some(count @ 1..)) = stream.write(cx, rest, Duration::from_secs(1)) {
-        rest = &rest[count..];
-    }
-    let _ = stream.flush(cx, Duration::ZERO);
+/// Prepares a new VM to run `program` as the command does.
+pub fn start(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Result<()> {
+    prepare(cx, None)?;
+    invocation::apply(cx, program, invocation)
 }
 
 /// `text` in UTF-8. Binary and US-ASCII strings are taken to hold that already.

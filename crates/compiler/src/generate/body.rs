@@ -98,7 +98,7 @@ impl<'a> Body<'a> {
     }
 
     /// Whether it sees the locals of the body around it.
-    pub fn is_closure(&self) -> bool {
+    fn is_closure(&self) -> bool {
         matches!(self.kind, CodeKind::Block | CodeKind::Eval)
     }
 

@@ -135,7 +135,7 @@ impl<'a> Generator<'a> {
             as_match_predicate_node(_) => self.truth_of(node, dst),
             as_flip_flop_node(_) => self.truth_of(node, dst),
             as_match_write_node(node) => self.named_captures(&node, dst),
-            _ => if !self.literal(node, dst) && !self.definition(node, dst) {
+            _ => if !(self.literal(node, dst) || self.regexp_literal(node, dst) || self.definition(node, dst)) {
                 self.fail("unexpected expression");
             },
         })

@@ -30,6 +30,7 @@ mod operator;
 mod params;
 mod pattern;
 mod place;
+mod regexp;
 mod scan;
 mod variable;
 

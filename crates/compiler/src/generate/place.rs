@@ -107,7 +107,7 @@ impl<'a> Generator<'a> {
     }
 
     /// The place for a target of a multiple assignment, `rescue`, `for`, pattern or destructuring parameter.
-    pub(super) fn target_place(&mut self, node: &Node<'a>, is_at_risk: bool) -> Place<'a> {
+    fn target_place(&mut self, node: &Node<'a>, is_at_risk: bool) -> Place<'a> {
         if crate::parse::stack_is_low() {
             self.fail("nesting too deep");
             return Place::Nowhere;

@@ -1,8 +1,8 @@
 //! Binding. The second and third fields of its record are the file and line that it was made at.
 
 use crate::kernel::eval::eval_string;
-use crate::kernel::{is_constant_name, is_identifier};
 use crate::prelude::*;
+use crate::support::names::{is_constant_name, is_identifier};
 
 pub static METHODS: Topic = Topic::new(
     class::BINDING,

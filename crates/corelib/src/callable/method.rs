@@ -1,9 +1,9 @@
 //! Method and UnboundMethod: records of a receiver, a method entry, and the class that it was looked up in.
 
 use super::{location_pair, parameter_list};
-use crate::kernel::forwarded;
 use crate::kernel::object::existing_singleton;
 use crate::prelude::*;
+use crate::support::call::forwarded;
 
 pub static KERNEL: Topic = Topic::new(
     class::KERNEL,

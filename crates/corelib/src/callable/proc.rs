@@ -1,9 +1,8 @@
 //! Proc.
 
 use super::{location_pair, parameter_list};
-use crate::kernel::control::expect_block;
-use crate::kernel::forwarded;
 use crate::prelude::*;
+use crate::support::call::{expect_block, forwarded};
 
 pub static METHODS: Topic = Topic::new(
     class::PROC,

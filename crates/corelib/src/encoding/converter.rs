@@ -18,7 +18,7 @@ static METHODS: &[MethodRow] = &[
 ];
 
 /// `require "encoding/converter"`
-pub fn load(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let converter = cx.new_record_class()?;
     cx.module(class::ENCODING).set_constant(cx, sym!("Converter"), converter)?;
     METHODS.iter().try_for_each(|row| converter.define_builtin(cx, row))

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use crate::kernel::forwarded;
 use crate::os;
 use crate::prelude::*;
+use crate::support::call::forwarded;
 
 pub static METHODS: Topic =
     Topic::new(class::SYSTEM_CALL_ERROR, &[method!("new", new).singleton(), method!("__describe", describe)]);

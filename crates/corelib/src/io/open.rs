@@ -7,9 +7,9 @@ use super::mode::Mode;
 use super::path::path_string;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
 use super::{Int, given, option, wait};
-use crate::kernel::forwarded;
 use crate::os::{self, Descriptor, FileType, Stream};
 use crate::prelude::*;
+use crate::support::call::forwarded;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,

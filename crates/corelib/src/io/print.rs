@@ -12,7 +12,6 @@ pub static KERNEL: Topic = Topic::new(
         method!("print", kernel_print).module_function(),
         method!("p", p).module_function(),
         method!("__default_to_s", default_to_s),
-        method!("__inspects_by_default?", inspects_by_default),
     ],
 );
 
@@ -151,9 +150,4 @@ fn p<'s>(cx: &mut Cx<'s>, _: Value<'s>, objects: Rest<'s>) -> Result<Value<'s>> 
 /// `__default_to_s(object) -> String`
 fn default_to_s<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<String> {
     Ok(cx.default_to_s(object))
-}
-
-/// `__inspects_by_default?(object) -> bool`
-fn inspects_by_default<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<bool> {
-    Ok(cx.find_method(object, sym!("inspect")).is_some_and(|method| method.owner(cx).id() == class::KERNEL))
 }

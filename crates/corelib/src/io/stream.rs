@@ -16,7 +16,7 @@ pub const ENCODE_OPTIONS: usize = 1;
 pub const TIMEOUT: usize = 2;
 
 /// The least and the most that one system call reads.
-pub const LEAST_READ: usize = 16 << 10;
+const LEAST_READ: usize = 16 << 10;
 pub const MOST_READ: usize = 1 << 20;
 
 /// An IO that has been initialised.

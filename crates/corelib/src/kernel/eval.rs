@@ -1,8 +1,8 @@
 //! Running strings and blocks in another context: `eval`, `instance_eval` and `class_eval`.
 
-use super::forwarded;
 use crate::io::path;
 use crate::prelude::*;
+use crate::support::call::forwarded;
 
 pub static KERNEL: Topic = Topic::new(
     class::KERNEL,

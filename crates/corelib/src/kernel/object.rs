@@ -1,8 +1,6 @@
 //! What Kernel tells of any object: its class, its methods, and its text.
 
 use super::basic_object::{is_identical, object_id};
-use super::constants::case_equal;
-use super::forwarded;
 use crate::module::methods::{Listing, define_method, method_names};
 use crate::module::mixins::expect_modules;
 use crate::prelude::*;
@@ -40,17 +38,6 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-pub static MAIN: &[MethodRow] = &[
-    method!("to_s", main_to_s),
-    method!("inspect", main_to_s),
-    method!("include", main_include).private(),
-    method!("using", crate::module::refinements::main_using).private(),
-    method!("public", main_public).private(),
-    method!("private", main_private).private(),
-    method!("define_method", main_define_method).private(),
-    method!("ruby2_keywords", main_ruby2_keywords).private(),
-];
-
 /// `class -> Class`
 fn class_of<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
     Ok(cx.class_of(this))
@@ -76,6 +63,11 @@ fn is_a<'s>(cx: &mut Cx<'s>, this: Value<'s>, module: Value<'s>) -> Result<bool>
 /// `instance_of?(class) -> bool`
 fn is_instance_of<'s>(cx: &mut Cx<'s>, this: Value<'s>, class: Value<'s>) -> Result<bool> {
     Ok(cx.class_of(this).id() == expect_module(cx, class)?.id())
+}
+
+/// `self === other -> bool`
+pub fn case_equal<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+    cx.equal(this, other)
 }
 
 /// `self <=> other -> 0 or nil`
@@ -229,27 +221,4 @@ fn to_array<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<Arra
         return Ok(array);
     }
     cx.try_to_a(object)?.map_or_else(|| cx.array(&[object]), Ok)
-}
-
-/// `main.to_s -> "main"`
-fn main_to_s<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<&'static str> {
-    Ok("main")
-}
-
-/// The methods of `main` that act on Object, or on the module that `load` wraps a file in.
-macro_rules! on_object {
-    ($($function:ident => $name:expr,)*) => {$(
-        fn $function<'s>(cx: &mut Cx<'s>, this: Value<'s>, rest: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
-            let wrapper = cx.caller_nesting().pop().filter(|_| this != cx.main());
-            cx.invoke(wrapper.unwrap_or(cx.module(class::OBJECT)), $name, forwarded(cx, rest, block))
-        }
-    )*};
-}
-
-on_object! {
-    main_include => sym!("include"),
-    main_public => sym!("public"),
-    main_private => sym!("private"),
-    main_define_method => sym!("define_method"),
-    main_ruby2_keywords => sym!("ruby2_keywords"),
 }

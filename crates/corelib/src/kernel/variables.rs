@@ -1,7 +1,7 @@
 //! Instance and global variables by name.
 
-use super::is_identifier;
 use crate::prelude::*;
+use crate::support::names::is_identifier;
 
 pub static METHODS: Topic = Topic::new(
     class::KERNEL,

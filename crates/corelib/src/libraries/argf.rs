@@ -1,8 +1,8 @@
 //! The part of ARGF that Ruby cannot write: the methods that set their caller's `$_`.
 
 use crate::io::failure::end_of_file;
-use crate::kernel::forwarded;
 use crate::prelude::*;
+use crate::support::call::forwarded;
 
 static METHODS: &[MethodRow] = &[method!("gets", get_line), method!("readline", read_line)];
 

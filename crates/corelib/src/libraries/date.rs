@@ -8,7 +8,7 @@ use crate::time::strftime::{Dialect, Moment, format_string};
 
 static FORMAT: MethodRow = method!("format", format).singleton();
 
-pub fn load(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let object = cx.module(class::OBJECT);
     let date = open(cx, object, sym!("Date"), cx.new_class(object)?)?;
     module_under(cx, date, sym!("Native"))?.define_builtin(cx, &FORMAT)

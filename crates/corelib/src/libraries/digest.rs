@@ -21,7 +21,7 @@ static METHODS: &[MethodRow] = &[
 ];
 
 /// `require "digest"`
-pub fn load(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let digest = super::open(cx, cx.module(class::OBJECT), sym!("Digest"), cx.new_module()?)?;
     let root = cx.new_record_class()?;
     digest.set_constant(cx, sym!("Class"), root)?;

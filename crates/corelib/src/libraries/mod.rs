@@ -23,23 +23,23 @@ type Install = fn(&mut Cx<'_>) -> Result<()>;
 
 #[rustfmt::skip]
 static NATIVE: &[(&str, Install)] = &[
-    ("cgi/escape", escape::load_cgi),
-    ("date", date::load),
+    ("cgi/escape", escape::install_cgi),
+    ("date", date::install),
     #[cfg(feature = "digest")]
-    ("digest", digest::load),
-    ("encoding/converter", crate::encoding::load_converter),
-    ("erb/escape", escape::load_erb),
+    ("digest", digest::install),
+    ("encoding/converter", crate::encoding::install_converter),
+    ("erb/escape", escape::install_erb),
     ("etc", system::install_etc),
     ("fcntl", system::install_fcntl),
     ("inlay/argf", argf::install),
     ("io/console", console::install),
-    ("json", json::load),
-    ("objspace", crate::object_space::load_objspace),
+    ("json", json::install),
+    ("objspace", crate::object_space::install_objspace),
     #[cfg(feature = "yaml")]
-    ("psych/native", yaml::load),
+    ("psych/native", yaml::install),
     ("rbconfig", system::install_rbconfig),
     ("stringio", stringio::install),
-    ("strscan", strscan::load),
+    ("strscan", strscan::install),
 ];
 
 static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

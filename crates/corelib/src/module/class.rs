@@ -1,8 +1,8 @@
 //! Making and naming modules and classes.
 
 use super::refinements::maker;
-use crate::kernel::is_constant_name;
 use crate::prelude::*;
+use crate::support::names::is_constant_name;
 
 pub static MODULE: Topic = Topic::new(
     class::MODULE,

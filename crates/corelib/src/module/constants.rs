@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::methods::for_each_name;
 use crate::callable::location_pair;
 use crate::io::path::PathName;
-use crate::kernel::{is_constant_name, is_identifier};
 use crate::prelude::*;
+use crate::support::names::{is_constant_name, is_identifier};
 
 pub static METHODS: Topic = Topic::new(
     class::MODULE,

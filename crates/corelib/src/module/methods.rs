@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use crate::callable::method::Handle;
-use crate::kernel::control::expect_block;
-use crate::kernel::is_identifier;
 use crate::prelude::*;
+use crate::support::call::expect_block;
+use crate::support::names::is_identifier;
 
 pub static METHODS: Topic = Topic::new(
     class::MODULE,

@@ -74,7 +74,7 @@ impl<'a> Int<'a> {
     }
 
     /// The exact order against a float; `None` for NaN.
-    pub fn compare_float(self, float: f64) -> Option<Ordering> {
+    fn compare_float(self, float: f64) -> Option<Ordering> {
         if self.bits() <= u64::from(f64::MANTISSA_DIGITS) {
             return self.to_f64().partial_cmp(&float);
         }

@@ -12,7 +12,7 @@ static OBJSPACE: [MethodRow; 2] =
     [method!("memsize_of", memsize_of).singleton(), method!("memsize_of_all", memsize_of_all).singleton()];
 
 /// `require "objspace"`
-pub fn load_objspace(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install_objspace(cx: &mut Cx<'_>) -> Result<()> {
     OBJSPACE.iter().try_for_each(|row| cx.module(class::OBJECT_SPACE).define_builtin(cx, row))
 }
 

@@ -1,9 +1,11 @@
 //! Mechanisms that several core classes share, each with one home.
 
+pub mod call;
 pub mod compare;
 pub mod dig;
 pub mod index;
 mod internal;
+pub mod names;
 pub mod sort;
 pub mod text;
 

@@ -5,9 +5,10 @@ use inlay_vm::bytecode::Switches;
 use super::signal;
 use crate::io::path;
 use crate::io::standard::standard;
-use crate::kernel::{forwarded, load, stdlib};
+use crate::kernel::{load, stdlib};
 use crate::os::{self, Bytes, Stream};
 use crate::prelude::*;
+use crate::support::call::forwarded;
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).globals(&[
     GlobalRow::new(sym!("$-a")).initially(|_| Ok(Value::FALSE)).read_only(),
@@ -89,7 +90,7 @@ impl Invocation {
 }
 
 /// Sets `$0`, `ARGV`, `$LOAD_PATH` and the rest, and requires the libraries.
-pub fn start(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Result<()> {
+pub fn apply(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Result<()> {
     signal::raise_on_stop_signals(cx);
     load::note_file(cx, program.name.as_bytes());
     cx.store_global(sym!("$0"), cx.string(&program.name)?);
@@ -160,10 +161,10 @@ fn set_warnings(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
 /// Acts on the options for filters: `-n`, `-p`, `-a`, `-l`, `-0`, `-F` and `-i`.
 fn set_up_lines(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
     let Switches { loops, prints, splits, chomps, .. } = invocation.switches;
-    for (global, _) in
-        [(sym!("$-a"), splits), (sym!("$-l"), chomps), (sym!("$-p"), prints)].into_iter().filter(|row| row.1)
-    {
-        cx.store_global(global, Value::TRUE);
+    for (global, is_on) in [(sym!("$-a"), splits), (sym!("$-l"), chomps), (sym!("$-p"), prints)] {
+        if is_on {
+            cx.store_global(global, Value::TRUE);
+        }
     }
     if loops || prints {
         LINE_EDITORS.iter().try_for_each(|row| cx.module(class::KERNEL).define_builtin(cx, row))?;

@@ -2,6 +2,7 @@
 
 pub mod children;
 mod clock;
+pub mod ending;
 mod env;
 mod gc;
 pub mod invocation;
@@ -14,6 +15,8 @@ use crate::prelude::*;
 pub static TOPICS: &[&Topic] = &[
     &children::METHODS,
     &clock::PROCESS,
+    &ending::KERNEL,
+    &ending::INTERNAL,
     &env::OBJECT,
     &gc::METHODS,
     &invocation::OBJECT,

@@ -38,7 +38,7 @@ const PATIENCE: u32 = 32;
 struct Overdue(u32);
 
 /// The number of the signal with this name, with or without `SIG`.
-pub fn number_of(name: &str) -> Option<i32> {
+fn number_of(name: &str) -> Option<i32> {
     let name = name.strip_prefix("SIG").unwrap_or(name);
     SIGNALS.into_iter().find(|&(known, _)| known == name).map(|(_, number)| number)
 }
@@ -129,7 +129,7 @@ fn trap<'s>(
 ) -> Result<Value<'s>> {
     let number = trappable(cx, signal)?;
     let command =
-        command.map_or_else(|| crate::kernel::control::expect_block(cx, block)?.to_proc(cx).map(Proc::value), Ok)?;
+        command.map_or_else(|| crate::support::call::expect_block(cx, block)?.to_proc(cx).map(Proc::value), Ok)?;
     let command = match command.as_sym().is_some() || command.as_str().is_some() {
         true => match &*cx.to_s(command)?.text(cx) {
             "" | "SIG_IGN" => cx.value("IGNORE")?,

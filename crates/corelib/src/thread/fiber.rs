@@ -1,8 +1,8 @@
 //! Fiber.
 
-use crate::kernel::control::{exception_for_elsewhere, expect_block};
-use crate::kernel::forwarded;
+use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
+use crate::support::call::{expect_block, forwarded};
 
 pub static METHODS: Topic = Topic::new(
     class::FIBER,

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 pub use self::sleep::idle;
 use crate::exception::backtrace::location_object;
-use crate::kernel::control::{exception_for_elsewhere, select_frames};
+use crate::kernel::caller::select_frames;
+use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
 use crate::system::signal;
 

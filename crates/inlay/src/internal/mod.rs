@@ -51,7 +51,7 @@ pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Re
     let compiled = compile(program, invocation.switches);
     new_vm(settings).enter(|cx| {
         // As in Ruby, the libraries and their `at_exit` handlers run even if the program does not compile.
-        let started = host::prepare(cx, None).and_then(|()| host::start(cx, program, invocation));
+        let started = host::start(cx, program, invocation);
         let (outcome, failure) = match compiled {
             Ok(compiled) => (started.and_then(|()| run_main(cx, program, compiled)), None),
             Err(message) => (started, Some(message)),

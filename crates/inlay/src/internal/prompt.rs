@@ -18,10 +18,7 @@ impl Prompt {
     /// Fails with how the program ended, if a library that it was to require ends it.
     pub fn start(invocation: &Invocation, settings: Settings) -> Result<Prompt, Box<Outcome>> {
         let (vm, program) = (new_vm(settings), Program { name: FILE.to_owned(), text: Vec::new(), start: 0 });
-        let failure = vm.enter(|cx| {
-            let started = host::prepare(cx, None).and_then(|()| host::start(cx, &program, invocation));
-            started.err().map(|error| end(cx, Err(error)))
-        });
+        let failure = vm.enter(|cx| host::start(cx, &program, invocation).err().map(|error| end(cx, Err(error))));
         failure.map_or(Ok(Prompt { vm, line: 1 }), |outcome| Err(Box::new(outcome)))
     }
 
@@ -51,7 +48,7 @@ impl Prompt {
     }
 
     /// Runs the `at_exit` handlers.
-    pub fn finish(&mut self) -> Outcome {
+    pub fn finish(self) -> Outcome {
         self.vm.enter(|cx| end(cx, Ok(())))
     }
 

@@ -19,12 +19,12 @@ static ERB_METHODS: &[MethodRow] =
     &[method!("html_escape", html::escape_any).private(), method!("html_escape", html::escape_any).singleton()];
 
 /// `require "cgi/escape"`
-pub fn load_cgi(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install_cgi(cx: &mut Cx<'_>) -> Result<()> {
     define_escape(cx, sym!("CGI"), CGI_METHODS)
 }
 
 /// `require "erb/escape"`
-pub fn load_erb(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install_erb(cx: &mut Cx<'_>) -> Result<()> {
     define_escape(cx, sym!("ERB"), ERB_METHODS)
 }
 

@@ -22,7 +22,7 @@ const CONVERTIBLE: [ClassId; 9] = [
     class::FALSE_CLASS, class::NIL_CLASS,
 ];
 
-pub fn load(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let json = module_under(cx, cx.module(class::OBJECT), sym!("JSON"))?;
     cx.register(sym!("JSON"), json);
     let native = module_under(cx, json, sym!("Native"))?;

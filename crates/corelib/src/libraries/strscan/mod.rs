@@ -25,7 +25,7 @@ static METHODS: &[MethodRow] = &[
 ];
 
 /// `require "strscan"`
-pub fn load(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let scanner = cx.new_record_class()?;
     cx.module(class::OBJECT).set_constant(cx, sym!("StringScanner"), scanner)?;
     let rows = [METHODS, captures::METHODS, matching::METHODS, position::METHODS];

@@ -18,7 +18,7 @@ const SCALAR_STYLES: [ScalarStyle; 6] = [
     ScalarStyle::Folded,
 ];
 
-pub fn load(cx: &mut Cx<'_>) -> Result<()> {
+pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let psych = module_under(cx, cx.module(class::OBJECT), sym!("Psych"))?;
     let native = module_under(cx, psych, sym!("Native"))?;
     NATIVE.iter().try_for_each(|row| native.define_builtin(cx, row))

@@ -1,5 +1,6 @@
 //! The text of `nil`, `true` and `false`.
 
+use super::object::case_equal;
 use crate::prelude::*;
 
 pub static NIL: Topic =
@@ -27,9 +28,4 @@ fn to_s<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 /// `nil.inspect -> "nil"`
 fn inspect_nil<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Str<'s>> {
     cx.string_in(Encoding::US_ASCII, "nil")
-}
-
-/// `self === other -> bool`
-pub fn case_equal<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
-    cx.equal(this, other)
 }

@@ -1,0 +1,74 @@
+//! What a method can ask about its own call, and about the calls that led to it.
+
+use crate::exception::backtrace::location_object;
+use crate::prelude::*;
+
+pub static METHODS: Topic = Topic::new(
+    class::KERNEL,
+    &[
+        method!("caller", caller).module_function(),
+        method!("caller_locations", caller_locations).module_function(),
+        method!("block_given?", is_block_given).module_function(),
+        method!("__method__", current_method).module_function(),
+        method!("__callee__", callee).module_function(),
+    ],
+);
+
+/// The part of a backtrace that the arguments of `caller` select.
+pub fn select_frames<'s>(
+    cx: &mut Cx<'s>,
+    all: Vec<Location>,
+    start: Option<Value<'s>>,
+    length: Option<Value<'s>>,
+) -> Result<Option<Vec<Location>>> {
+    let length = length.filter(|length| !length.is_nil());
+    if let Some(range) = start.filter(|start| start.as_range().is_some() && length.is_none()) {
+        let positions = cx.value((0..all.len()).collect::<Vec<_>>())?;
+        let chosen = cx.call(positions, sym!("[]"), &[range])?.as_array();
+        let place = |position: &Value<'_>| all.get(usize::try_from(position.as_int()?).ok()?).cloned();
+        return Ok(chosen.map(|chosen| chosen.items(cx).iter().filter_map(place).collect()));
+    }
+    let mut count = |value: Option<Value<'s>>, default, what: &str| {
+        let number = value.map_or(Ok(default), |value| cx.to_i64(value))?;
+        usize::try_from(number).map_err(|_| cx.argument_error(format!("negative {what} ({number})")))
+    };
+    let (start, length) = (count(start, 1, "level")?, count(length, i64::MAX, "size")?);
+    Ok(all.get(start..).map(|rest| rest.iter().take(length).cloned().collect()))
+}
+
+/// `caller(start = 1, length = nil) or caller(range) -> Array or nil`
+fn caller<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    start: Option<Value<'s>>,
+    length: Option<Value<'s>>,
+) -> Result<Option<Vec<String>>> {
+    Ok(select_frames(cx, cx.backtrace(), start, length)?.map(|places| places.iter().map(Location::to_string).collect()))
+}
+
+/// `caller_locations(start = 1, length = nil) or caller_locations(range) -> Array or nil`
+fn caller_locations<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    start: Option<Value<'s>>,
+    length: Option<Value<'s>>,
+) -> Result<Option<Vec<Value<'s>>>> {
+    select_frames(cx, cx.backtrace(), start, length)?
+        .map(|places| places.iter().map(|place| location_object(cx, place)).collect())
+        .transpose()
+}
+
+/// `block_given? -> bool`, when it is sent. A plain call of it is an instruction.
+fn is_block_given<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
+    Ok(cx.caller_block().is_some())
+}
+
+/// `__method__ -> Symbol or nil`
+fn current_method<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Sym>> {
+    Ok(cx.caller_method().map(MethodEntry::original_name))
+}
+
+/// `__callee__ -> Symbol or nil`
+fn callee<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Sym>> {
+    Ok(cx.caller_method().map(MethodEntry::name))
+}

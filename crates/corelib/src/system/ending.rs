@@ -1,0 +1,171 @@
+//! How a program ends: its `at_exit` handlers, the report of what it did not rescue, and its exit status.
+
+use std::io;
+use std::time::Duration;
+
+use super::signal;
+use crate::exception::report::uncaught;
+use crate::os::{self, Stream};
+use crate::prelude::*;
+use crate::thread;
+
+pub static KERNEL: Topic = Topic::new(class::KERNEL, &[method!("at_exit", at_exit).module_function()]);
+/// What the compiler calls for `END { }`.
+pub static INTERNAL: Topic = Topic::new(class::BASIC_OBJECT, &[method!("__at_exit", at_exit)]);
+
+/// The exit status of a program that a limit has stopped.
+const STOPPED: u8 = 3;
+
+/// The blocks that `at_exit` has been given and that have yet to run.
+fn exit_handlers<'s>(cx: &mut Cx<'s>) -> Result<Array<'s>> {
+    let handlers = cx.registered(sym!("at_exit")).as_array().map_or_else(|| cx.array(&[]), Ok)?;
+    cx.register(sym!("at_exit"), handlers);
+    Ok(handlers)
+}
+
+/// `at_exit { } -> Proc`
+fn at_exit<'s>(cx: &mut Cx<'s>, _: Value<'s>, block: Option<Block<'s>>) -> Result<Proc<'s>> {
+    let handler = block.ok_or_else(|| cx.argument_error("called without a block"))?.to_proc(cx)?;
+    exit_handlers(cx)?.push(cx, handler).map(|()| handler)
+}
+
+/// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and gives the exit status.
+pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
+    let ended_by = outcome.err().map(|error| exception_of(cx, error));
+    cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
+    let from_handler = run_handlers(cx);
+    end_threads_and_finalize(cx);
+    let status = ended_by.map_or(0, |exception| conclude(cx, exception));
+    if let Some(reason) = cx.halted() {
+        complain_of_halt(cx, reason);
+        write_out(cx);
+        return STOPPED;
+    }
+    if write_out(cx) { from_handler.unwrap_or(status) } else { 1 }
+}
+
+/// Runs the `EXIT` trap and the `at_exit` handlers. Gives the exit status of the last one to fail.
+fn run_handlers(cx: &mut Cx<'_>) -> Option<u8> {
+    let mut status = signal::run_exit_trap(cx).err().map(|error| fail_at_exit(cx, error));
+    while cx.halted().is_none()
+        && let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx))
+    {
+        if let Err(error) = cx.call(handler, sym!("call"), &[]) {
+            status = Some(fail_at_exit(cx, error));
+        }
+    }
+    status
+}
+
+fn end_threads_and_finalize(cx: &mut Cx<'_>) {
+    if cx.halted().is_none() {
+        // What another thread raises in this one now has nothing left to end.
+        let _ = thread::end_others(cx).map_err(|error| cx.take_unwound(error));
+    }
+    if cx.halted().is_none() && !cx.registered(sym!("%finalizers")).is_nil() {
+        // Each finalizer's own exceptions are dropped, so what is left can only be a limit.
+        let _ = cx.call(cx.main(), sym!("__finalize_all"), &[]).map_err(|error| cx.take_unwound(error));
+    }
+}
+
+/// Ends an entry at the prompt, and reports how it failed. What ends the program too, as `exit` does, stays an error.
+pub fn finish_entry(cx: &mut Cx<'_>, outcome: Result<()>) -> Result<()> {
+    if let Err(error) = outcome {
+        let exception = exception_of(cx, error);
+        match cx.halted() {
+            Some(reason) => complain_of_halt(cx, reason),
+            None if cx.is_a(exception, class::SYSTEM_EXIT)
+                || cx.class_of(exception).id() == class::SIGNAL_EXCEPTION =>
+            {
+                return Err(cx.raise(exception));
+            }
+            None => {
+                let report = uncaught(cx, exception);
+                complain(cx, &report);
+            }
+        }
+    }
+    write_out(cx);
+    Ok(())
+}
+
+fn complain_of_halt(cx: &Cx<'_>, reason: Halt) {
+    let place = cx.halted_at().first().map_or("inlay".to_owned(), ToString::to_string);
+    complain(cx, &format!("{place}: {}\n", describe_halt(reason)));
+}
+
+/// Flushes the output and the files that are still open, reports a failure, and returns whether there was none.
+fn write_out(cx: &Cx<'_>) -> bool {
+    let failure = os::flush_all(cx).err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    failure
+        .inspect(|error| complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(error))))
+        .is_none()
+}
+
+fn fail_at_exit(cx: &mut Cx<'_>, error: Error) -> u8 {
+    let exception = exception_of(cx, error);
+    cx.register(sym!("$!"), exception);
+    conclude(cx, exception)
+}
+
+/// The exception that is unwinding, or a new one that says why the script was stopped.
+fn exception_of<'s>(cx: &mut Cx<'s>, error: Error) -> Value<'s> {
+    match cx.take_unwound(error) {
+        Unwound::Exception(exception) => exception,
+        Unwound::Halt(reason) => {
+            let error = cx.error(class::EXCEPTION, describe_halt(reason));
+            exception_of(cx, error)
+        }
+    }
+}
+
+pub fn describe_halt(reason: Halt) -> &'static str {
+    match reason {
+        Halt::Fuel => "stopped by the fuel limit",
+        Halt::Timeout => "stopped by the time limit",
+        Halt::Memory => "stopped by the memory limit",
+        Halt::Interrupted => "stopped by an interrupt",
+        Halt::Panicked => "stopped by a panic in the host",
+        Halt::Abandoned => "stopped because its fiber can never be resumed",
+    }
+}
+
+/// Reports `exception` if it is a failure, and gives its exit status.
+fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
+    if cx.halted().is_some() {
+        return STOPPED;
+    }
+    if cx.is_a(exception, class::SYSTEM_EXIT) {
+        return cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8;
+    }
+    // The reader has seen enough. A shell reports that as this status.
+    if is_about_closed_output(cx, exception) {
+        return 128 + libc::SIGPIPE as u8;
+    }
+    if cx.class_of(exception).id() != class::SIGNAL_EXCEPTION {
+        let report = uncaught(cx, exception);
+        complain(cx, &report);
+    }
+    let number = cx.ivar(exception, sym!("%signo")).as_int().filter(|_| cx.is_a(exception, class::SIGNAL_EXCEPTION));
+    // A shell must see that the signal ended the program, so that it stops its own script too.
+    number.inspect(|&number| os::act_by_default(cx, number as i32));
+    number.map_or(1, |number| 128 + number as u8)
+}
+
+fn is_about_closed_output(cx: &Cx<'_>, exception: Value<'_>) -> bool {
+    let names_stream =
+        |message: Str<'_>| [b"<STDOUT>", b"<STDERR>"].iter().any(|name| message.bytes(cx).ends_with(*name));
+    cx.ivar(exception, sym!("%errno")) == libc::EPIPE.into()
+        && cx.ivar(exception, sym!("%message")).as_str().is_some_and(names_stream)
+}
+
+fn complain(cx: &Cx<'_>, text: &str) {
+    // The report comes after the output, whether or not that can be written.
+    let _ = os::flush(cx);
+    let (stream, mut rest) = (os::standard(cx, Stream::Error), text.as_bytes());
+    // There is nowhere left to report a failure to write this.
+    while let Ok(Some(count @ 1..)) = stream.write(cx, rest, Duration::from_secs(1)) {
+        rest = &rest[count..];
+    }
+    let _ = stream.flush(cx, Duration::ZERO);
+}
