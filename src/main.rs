@@ -8,9 +8,9 @@ mod repl;
 mod report;
 mod switches;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStringExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs};
@@ -48,6 +48,10 @@ fn run(options: Options) -> Result<u8, String> {
     for folder in ruby.folders.drain(..).map(OsString::from_vec) {
         env::set_current_dir(&folder).map_err(|_| format!("inlay: Can't chdir to {} (fatal)", folder.display()))?;
     }
+    if let Some(folder) = &ruby.invocation.standard_library {
+        let folder = Path::new(OsStr::from_bytes(folder));
+        fs::read_dir(folder).map_err(|error| unusable(folder, &error))?;
+    }
     #[cfg(feature = "repl")]
     if matches!(input, Input::Unnamed) && !dumps && repl::suits(&ruby) {
         return with_reports("(inlay)", &reports, || repl::run(&ruby.invocation, settings));
@@ -64,11 +68,9 @@ fn run(options: Options) -> Result<u8, String> {
 }
 
 fn with_reports(name: &str, reports: &Reports, run: impl FnOnce() -> Result<Outcome, String>) -> Result<u8, String> {
-    let unwritable =
-        |path: &Path, error| format!("inlay: {} -- {}", internal::describe_io_error(&error), path.display());
     if let Some(path) = &reports.heap {
         // A long run should not be the way to learn that the report has nowhere to go.
-        fs::File::options().create(true).append(true).open(path).map_err(|error| unwritable(path, error))?;
+        fs::File::options().create(true).append(true).open(path).map_err(|error| unusable(path, &error))?;
     }
     let outcome = run()?;
     if let Some(report) = outcome.report.as_ref().filter(|_| reports.stats) {
@@ -76,9 +78,13 @@ fn with_reports(name: &str, reports: &Reports, run: impl FnOnce() -> Result<Outc
         let _ = io::stderr().write_all(report::text::render(report).as_bytes());
     }
     if let Some((report, path)) = outcome.report.as_ref().zip(reports.heap.as_ref()) {
-        fs::write(path, report::html::render(report, name)).map_err(|error| unwritable(path, error))?;
+        fs::write(path, report::html::render(report, name)).map_err(|error| unusable(path, &error))?;
     }
     Ok(outcome.status)
+}
+
+fn unusable(path: &Path, error: &io::Error) -> String {
+    format!("inlay: {} -- {}", internal::describe_io_error(error), path.display())
 }
 
 /// Reads the program, and adds the options of its `#!` line to `ruby`.

@@ -36,8 +36,6 @@ pub enum Input {
 }
 
 fn command() -> Command {
-    let flag = |name| Arg::new(name).action(ArgAction::SetTrue);
-    let limit = |name, unit| Arg::new(name).long(name).value_name(unit);
     Command::new("inlay")
         .about("Runs a Ruby 4.0 program. With no file and no -e, reads standard input, or prompts on a terminal.")
         .override_usage("inlay [OPTIONS] [FILE] [ARGUMENTS]...")
@@ -45,44 +43,47 @@ fn command() -> Command {
         .no_binary_name(true)
         .args_override_self(true)
         .args([
-            flag("version").long("version").help("Print the version and exit"),
-            flag("sandbox")
-                .long("sandbox")
-                .help("Keep files, processes, the environment and standard input out of reach"),
-            Arg::new("dump").long("dump").value_name("WHAT").value_parser(["insns"]).help("Print the bytecode only"),
-            Arg::new("stdlib")
-                .long("stdlib")
-                .value_name("FOLDER")
-                .value_parser(value_parser!(OsString))
-                .help("Take other libraries from this standard library, not from that of a ruby on PATH"),
+            flag("version", "Print the version and exit"),
+            flag("sandbox", "Keep files, processes, the environment and standard input out of reach"),
+            option("dump", "WHAT", "Print the bytecode only").value_parser(["insns"]),
+            option("stdlib", "FOLDER", "Take other libraries from this standard library, not from a ruby on PATH")
+                .value_parser(value_parser!(PathBuf))
+                .conflicts_with("sandbox"),
         ])
         .next_help_heading("Limits, which end the run with status 3")
         .args([
-            limit("timeout", "SECONDS").value_parser(seconds).help("Stop after this much wall time"),
-            limit("memory-limit", "SIZE").value_parser(size).help("Stop at this much memory, such as 64M"),
-            limit("fuel", "N").value_parser(value_parser!(u64)).help("Stop after this many calls and rounds of loops"),
+            option("timeout", "SECONDS", "Stop after this much wall time").value_parser(seconds),
+            option("memory-limit", "SIZE", "Stop at this much memory, such as 64M").value_parser(size),
+            option("fuel", "N", "Stop after this many calls and rounds of loops").value_parser(count),
         ])
         .next_help_heading("Seeing the heap")
         .args([
-            flag("stats").long("stats").help("Print allocations, pauses and cache hit rates to standard error at exit"),
-            Arg::new("heap-report")
-                .long("heap-report")
-                .value_name("FILE")
-                .value_parser(value_parser!(PathBuf))
-                .help("Write an HTML page about the heap at exit"),
+            flag("stats", "Print allocations, pauses and cache hit rates to standard error at exit"),
+            option("heap-report", "FILE", "Write an HTML page about the heap at exit")
+                .value_parser(value_parser!(PathBuf)),
         ])
         .next_help_heading("Switches, under which a program prints the same")
         .args([
-            Arg::new("size-classes")
-                .long("size-classes")
-                .value_name("LIST")
-                .value_parser(value_parser!(SizeClasses))
-                .help("Slot sizes in bytes, such as 40 or 40,80,160,320"),
-            flag("no-opt-new").long("no-opt-new").help("Give `new` no cache of its own, and no template"),
-            flag("no-inline-cache").long("no-inline-cache").help("Look up every call, variable and constant"),
-            flag("no-shapes").long("no-shapes").help("Keep all instance variables in sparse tables"),
-            flag("gc-stress").long("gc-stress").help("Collect and compact after every allocation, to find faults"),
+            option("size-classes", "LIST", "Slot sizes in bytes, such as 40 or 40,80,160,320")
+                .value_parser(value_parser!(SizeClasses)),
+            flag("no-opt-new", "Give `new` no cache of its own, and no template"),
+            flag("no-inline-cache", "Look up every call, variable and constant"),
+            flag("no-shapes", "Keep all instance variables in sparse tables"),
+            flag("gc-stress", "Collect and compact after every allocation, to find faults"),
         ])
+}
+
+fn flag(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
+}
+
+/// A negative number is taken as the value, so that the error says what is wrong with it.
+fn option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value_name).help(help).allow_negative_numbers(true)
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.parse().map_err(|_| "expected a whole number, such as 1000000")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -113,9 +114,10 @@ fn variable(name: &str) -> Word {
 
 /// The command line's options on top of those in `RUBYOPT`. Its folders and libraries come first.
 fn with_environment(words: &[Word]) -> Result<RubyOptions, String> {
-    let dashed = |word: Word| if word[0] == b'-' { word } else { [b"-", &word[..]].concat() };
     let mut defaults: Vec<Word> = switches::split_words(&variable("RUBYOPT")).collect();
-    defaults.iter_mut().take(1).for_each(|first| *first = dashed(mem::take(first)));
+    if let Some(first) = defaults.first_mut().filter(|first| !first.starts_with(b"-")) {
+        first.insert(0, b'-');
+    }
     let mut ruby = RubyOptions::default();
     ruby.read(&defaults, Origin::Environment, &has_value)?;
     if let Some(other) = ruby.others.first() {
@@ -130,8 +132,8 @@ fn with_environment(words: &[Word]) -> Result<RubyOptions, String> {
 
 /// Reads the process's arguments. Prints the help, or what is wrong with them, and exits if that is called for.
 pub fn parse() -> Options {
-    let (words, mut ruby): (Vec<Word>, _) =
-        (env::args_os().skip(1).map(OsString::into_vec).collect(), RubyOptions::default());
+    let words: Vec<Word> = env::args_os().skip(1).map(OsString::into_vec).collect();
+    let mut ruby = RubyOptions::default();
     let mut arguments = ruby.read(&words, Origin::CommandLine, &has_value).unwrap_or_else(|message| refuse(message));
     let mut matches = command().get_matches_from(ruby.others.drain(..).map(OsString::from_vec));
     let (is_sandboxed, only_version) = (matches.get_flag("sandbox"), matches.get_flag("version"));
@@ -153,7 +155,8 @@ pub fn parse() -> Options {
     };
     ruby.shows_version |= only_version;
     ruby.invocation.arguments = arguments;
-    ruby.invocation.standard_library = matches.remove_one("stdlib").map(OsString::into_vec);
+    ruby.invocation.standard_library =
+        matches.remove_one("stdlib").map(|path: PathBuf| path.into_os_string().into_vec());
     let reports = Reports { stats: matches.get_flag("stats"), heap: matches.remove_one("heap-report") };
     let settings = settings(&mut matches, reports.stats || reports.heap.is_some());
     Options { input, dumps: matches.contains_id("dump"), ruby, settings, reports }

@@ -38,12 +38,13 @@ pub fn run(invocation: &Invocation, settings: Settings) -> Result<Outcome, Strin
         "{}\nTab completes a name, _ is the last value, and Ctrl-D leaves.\n",
         internal::description()
     ))?;
-    let ended = converse(&prompt);
-    let outcome = ended.map(|outcome| outcome.unwrap_or_else(|| prompt.borrow_mut().finish()));
-    outcome.map_err(|error| {
-        prompt.borrow_mut().finish();
-        format!("inlay: cannot read from the terminal: {error}")
-    })
+    match converse(&prompt) {
+        Ok(Some(outcome)) => Ok(outcome),
+        ended => {
+            let outcome = prompt.into_inner().finish();
+            ended.map(|_| outcome).map_err(|error| format!("inlay: cannot read from the terminal: {error}"))
+        }
+    }
 }
 
 /// Runs entries until one ends the program, or else until the input ends.

@@ -19,20 +19,23 @@ Ruby's options:
   -i[EXTENSION]    Edit the input files in place, keeping a copy if there is an extension
   -s               Turn the program's own -name and -name=value into $name
   -x[FOLDER]       Skip the text before the #! line
-  -C FOLDER        Change to a folder first
-  -E EX[:IN]       Set the default external and internal encodings
+  -C, -X FOLDER    Change to a folder first
+  -E EX[:IN]       Set the default external and internal encodings; also --encoding
+  -U               Make the internal encoding UTF-8
+  --external-encoding NAME, --internal-encoding NAME
+                   Set one of them
   -c               Check the syntax only
-  -d               Set $DEBUG and $VERBOSE
-  -w               Set $VERBOSE, and warn of what is deprecated
+  -d, --debug      Set $DEBUG and $VERBOSE
+  -w, --verbose    Set $VERBOSE, and warn of what is deprecated
   -W[0|1|2]        Give no warnings, the usual ones, or all
   -W:[no-]CATEGORY Turn one category of warnings on or off
   -v               Print the version, and act as -w
   --enable=FEATURE, --disable=FEATURE
-                   frozen-string-literal or rubyopt; gems and the like change nothing";
+                   frozen-string-literal, rubyopt or all; gems and the like change nothing";
 
 /// Features of `ruby` that are accepted so that its command lines work, and that Inlay has no switch for.
-const IDLE_FEATURES: [&str; 9] =
-    ["gem", "gems", "did-you-mean", "error-highlight", "syntax-suggest", "jit", "yjit", "zjit", "rjit"];
+const IDLE_FEATURES: [&str; 8] =
+    ["gem", "gems", "did-you-mean", "error-highlight", "syntax-suggest", "jit", "yjit", "zjit"];
 
 /// Where options are read from.
 #[derive(Clone, Copy, PartialEq)]
@@ -153,22 +156,25 @@ impl RubyOptions {
 
     /// Returns whether the option is one of Ruby's.
     fn read_long(&mut self, long: &str, words: &mut Words<'_>) -> Result<bool> {
-        for (prefix, is_on) in [("enable", true), ("disable", false)] {
-            if let Some(rest) = long.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with(['-', '=']))
-            {
-                let list = value(&format!("--{prefix}"), rest.get(1..).unwrap_or_default().as_bytes(), words)?;
-                return text(&list).split(',').try_for_each(|name| self.set_feature(name, is_on)).map(|()| true);
+        let (name, attached) = match long.split_once('-') {
+            Some((verb @ ("enable" | "disable"), feature)) => (verb, Some(feature)),
+            _ => long.split_once('=').map_or((long, None), |(name, attached)| (name, Some(attached))),
+        };
+        let mut given = || match attached {
+            Some("") => Err(format!("missing argument for --{name}")),
+            _ => value(&format!("--{name}"), attached.unwrap_or_default().as_bytes(), words),
+        };
+        match (name, attached) {
+            ("enable" | "disable", _) => {
+                text(&given()?).split(',').try_for_each(|feature| self.set_feature(feature, name == "enable"))?;
             }
-        }
-        let (name, attached) = long.split_once('=').unwrap_or((long, ""));
-        let mut given = || value(&format!("--{name}"), attached.as_bytes(), words);
-        match name {
-            "encoding" => self.set_encodings(&given()?)?,
-            "external-encoding" => self.invocation.external_encoding = Some(given()?),
-            "internal-encoding" => self.invocation.internal_encoding = Some(given()?),
-            "debug" => self.invocation.is_debugging = true,
-            "verbose" => self.set_verbosity(Verbosity::All),
-            _ => return Ok(name.ends_with("jit") && IDLE_FEATURES.contains(&name)),
+            ("encoding", _) => self.set_encodings(&given()?)?,
+            ("external-encoding", _) => self.invocation.external_encoding = Some(given()?),
+            ("internal-encoding", _) => self.invocation.internal_encoding = Some(given()?),
+            ("debug", None) => self.invocation.is_debugging = true,
+            ("verbose", None) => self.set_verbosity(Verbosity::All),
+            ("jit" | "yjit" | "zjit", None) => {}
+            _ => return Ok(false),
         }
         Ok(true)
     }
@@ -176,7 +182,8 @@ impl RubyOptions {
     fn set_feature(&mut self, name: &str, is_on: bool) -> Result {
         match &*name.replace('_', "-").to_ascii_lowercase() {
             "all" => {
-                return ["frozen-string-literal", "rubyopt"].iter().try_for_each(|name| self.set_feature(name, is_on));
+                self.set_feature("frozen-string-literal", is_on)?;
+                self.set_feature("rubyopt", is_on)?;
             }
             "frozen-string-literal" => self.invocation.switches.frozen_literals = Some(is_on),
             "rubyopt" => self.ignores_environment = !is_on,

@@ -88,7 +88,27 @@ fn switches_set_what_ruby_sets() {
         place.run(&[], &["-se", "p [$a, $b_c, ARGV]", "--", "-a", "-b-c=1", "x"], ""),
         "[true, \"1\", [\"x\"]]\n"
     );
-    assert!(place.run(&[], &["-Z"], "").contains("invalid option -Z"));
+}
+
+#[test]
+fn a_bad_option_is_named_and_nothing_runs() {
+    let table: [(&[&str], &str); 10] = [
+        (&["-Z"], "invalid option -Z"),
+        (&["--timeout", "-1"], "expected a number of seconds"),
+        (&["--fuel", "-1"], "expected a whole number"),
+        (&["--memory-limit", "-1"], "expected a size"),
+        (&["--verbose=1"], "unexpected argument '--verbose'"),
+        (&["--enable="], "missing argument for --enable"),
+        (&["--encoding="], "missing argument for --encoding"),
+        (&["--stdlib", "missing"], "No such file or directory -- missing"),
+        (&["--stdlib", "main.rb"], "Not a directory -- main.rb"),
+        (&["--sandbox", "--stdlib", "."], "cannot be used with"),
+    ];
+    let place = Place::with(&[("main.rb", "puts :started")]);
+    for (options, expected) in table {
+        let output = place.run(&[], &[options, &["main.rb"]].concat(), "");
+        assert!(output.contains(expected) && !output.contains("started"), "{options:?}: {output}");
+    }
 }
 
 #[test]
