@@ -7,7 +7,8 @@ module Forwardable
 
     # Defines the method in `owner`. It is compiled, so that forwarding allocates nothing.
     def define_delegator(owner, accessor, method, name)
-      is_method = accessor.to_s.match?(/\A[[:alpha:]_]\w*[?!]?\z/) &&
+      accessor = accessor.to_s
+      is_method = accessor.match?(/\A[[:alpha:]_]\w*[?!]?\z/) &&
                   (owner.method_defined?(accessor) || owner.private_method_defined?(accessor))
       target = is_method ? "self.#{accessor}()" : "(#{accessor})"
       call = "#{target}.__send__(#{method.to_sym.inspect}, ...)"

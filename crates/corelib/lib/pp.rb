@@ -174,6 +174,19 @@ class Range
   end
 end
 
+class MatchData
+  def pretty_print(printer)
+    labels = regexp.named_captures.flat_map { |name, numbers| numbers.map { |number| [number, name] } }.to_h
+    printer.object_group(self) do
+      to_a.each_with_index do |text, number|
+        printer.breakable
+        printer.text "#{labels[number] || number}:" unless number.zero?
+        printer.pp text
+      end
+    end
+  end
+end
+
 class String
   def pretty_print(printer)
     pieces = lines

@@ -17,3 +17,5 @@ show { [numbers.all?(Integer), numbers.any? { it > 4 }, numbers.none?(0), number
 show { [numbers.take_while(&:odd?), numbers.drop_while(&:odd?), numbers.drop(3), numbers.cycle.first(7), numbers.to_set] }
 show { numbers.each_slice(0) }
 show { numbers.to_h }
+
+p [[1, 0.1, 0.1], [-7, 0.1, 0.1], [1/3r, 0.5, 0.1], [1, 2r, 3]].map { it.each.sum }, { a: 4, b: 0.1, c: 0.1 }.sum { _2 }

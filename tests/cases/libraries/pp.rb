@@ -21,3 +21,5 @@ cycle = [1]
 cycle << cycle << { self: cycle }
 p cycle.pretty_inspect, PP.singleline_pp(tree, +"")
 puts PrettyPrint.format(+"", 20) { |q| q.group { %w[words fill each line before the next one starts].each { q.text _1; q.fill_breakable } } }
+
+pp(/(?<key>\w+)=(?<value>.*)/.match("name=#{"v" * 70}"), /(a)(b)?/.match("a"))

@@ -68,7 +68,12 @@ impl<'a> Generator<'a> {
         base: Reg,
         receiver: Reg,
     ) {
-        let mut site = self.plain_site(call.name().as_slice(), self.call_style(call), 0);
+        let mut site = match call.name().as_slice() {
+            b"raise" if self.builtin && call.receiver().is_none() => {
+                self.plain_site(b"__raise", CallStyle::Internal, 0)
+            }
+            name => self.plain_site(name, self.call_style(call), 0),
+        };
         self.push_arguments(&mut site, arguments, call.block().as_ref());
         self.send(site, dst, base, receiver);
     }

@@ -17,8 +17,14 @@ class Complex
   def real? = false
   def finite? = @real.finite? && @imaginary.finite?
   def infinite? = (1 if @real.infinite? || @imaginary.infinite?)
-  def abs = Math.hypot(@real.to_f, @imaginary.to_f)
+
+  def abs
+    return @real.abs if @imaginary.eql?(0)
+
+    @real.eql?(0) ? @imaginary.abs : Math.hypot(@real.to_f, @imaginary.to_f)
+  end
   alias magnitude abs
+
   def abs2 = @real * @real + @imaginary * @imaginary
   def arg = Math.atan2(@imaginary.to_f, @real.to_f)
   alias angle arg
@@ -65,16 +71,21 @@ class Complex
   def fdiv(other) = __divide(:fdiv, other)
 
   def __divide(operator, other)
-    if Complex === other
-      dividend = self * other.conjugate
-      divisor = other.abs2
-    else
-      return __coerced(operator, other) unless __scalar?(other)
+    return __coerced(operator, other) unless Complex === other || __scalar?(other)
 
-      dividend = self
-      divisor = other
+    *parts, divisor = Complex === other ? __scaled_quotient(operator, *other.rectangular) : [@real, @imaginary, other]
+    Complex.__make(*parts.map { |part| __simplify(part.__send__(operator, divisor)) })
+  end
+
+  # The two parts of a quotient and their real divisor, by Smith's method: it squares no part, so floats do not overflow.
+  def __scaled_quotient(operator, real, imaginary)
+    if real.abs > imaginary.abs
+      ratio = imaginary.__send__(operator, real)
+      [@real + @imaginary * ratio, @imaginary - @real * ratio, real * (1 + ratio * ratio)]
+    else
+      ratio = real.__send__(operator, imaginary)
+      [@real * ratio + @imaginary, @imaginary * ratio - @real, imaginary * (1 + ratio * ratio)]
     end
-    Complex.__make(*dividend.rectangular.map { |part| __simplify(part.__send__(operator, divisor)) })
   end
 
   def __simplify(number) = Rational === number && number.denominator == 1 ? number.numerator : number

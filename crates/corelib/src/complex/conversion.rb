@@ -25,9 +25,9 @@ class Complex
   def self.polar(length, angle = 0)
     length = __require_real(length)
     angle = __require_real(angle)
-    return __make(length, 0) if length.eql?(0) || angle.eql?(0)
-    return __make(-length, 0) if angle.eql?(Math::PI)
-    return __make(0, length) if angle.eql?(Math::PI / 2)
+    return __make(length, 0.0) if length == 0 || angle == 0
+    return __make(-length, 0.0) if angle.eql?(Math::PI)
+    return __make(0.0, length) if angle.eql?(Math::PI / 2)
 
     __make(length * Math.cos(angle), length * Math.sin(angle))
   end

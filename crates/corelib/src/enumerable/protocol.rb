@@ -19,7 +19,7 @@ class BasicObject
   def __require_each(source)
     return source if __responds?(source, :each)
 
-    ::Kernel.raise ::TypeError, "wrong argument type #{__class_name_of(source)} (must respond to :each)"
+    raise ::TypeError, "wrong argument type #{__class_name_of(source)} (must respond to :each)"
   end
 
   def __cycle_size(count)
@@ -45,8 +45,7 @@ class BasicObject
 
         sign < 0 ? high = middle : low = middle + 1
       else
-        ::Kernel.raise ::TypeError,
-                       "wrong argument type #{__class_name_of(verdict)} (must be numeric, true, false or nil)"
+        raise ::TypeError, "wrong argument type #{__class_name_of(verdict)} (must be numeric, true, false or nil)"
       end
     end
     found

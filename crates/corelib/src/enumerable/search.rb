@@ -89,6 +89,7 @@ module Enumerable
     lost = 0.0
     __each_item do |item|
       term = block_given? ? yield(item) : item
+      total = total.to_f if Float === term && (Integer === total || Rational === total)
       next total += term unless Float === total && (Float === term || Integer === term || Rational === term)
 
       # Floats keep what each addition rounds away, as in Array#sum.

@@ -171,5 +171,5 @@ module Enumerable
   end
 
   def chain(*others) = Enumerator::Chain.new(self, *others)
-  def lazy = Enumerator::Lazy.allocate.__bind(self, :each, [], nil, proc { __known_size }).__describe(self, nil, [])
+  def lazy = Enumerator::Lazy.allocate.__bind(self, :each, [], nil, -> { __known_size }).__describe(self, nil, [])
 end

@@ -36,12 +36,13 @@ pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool
             return Ok(());
         }
     }
-    cx.call(port, sym!("write"), &[text.value()])?;
-    if ends_line {
-        let newline = cx.string("\n")?;
-        cx.call(port, sym!("write"), &[newline.value()])?;
+    if !ends_line {
+        return cx.call(port, sym!("write"), &[text.value()]).map(drop);
     }
-    Ok(())
+    // A `write` that can take the whole line gets it in one call.
+    let takes_one = cx.find_method(port, sym!("write")).is_some_and(|write| write.arity(cx) == 1);
+    let line = [text.value(), cx.string("\n")?.value()];
+    line.chunks(if takes_one { 1 } else { 2 }).try_for_each(|parts| cx.call(port, sym!("write"), parts).map(drop))
 }
 
 /// `Kernel#puts(*objects) -> nil`

@@ -34,5 +34,6 @@ pub static TOPICS: &[&Topic] = &[
     &object::METHODS,
     &pattern::METHODS,
     &raise::METHODS,
+    &raise::INTERNAL,
     &variables::METHODS,
 ];

@@ -20,8 +20,8 @@ class BasicObject
   def __no_matching_pattern(subject, reason = nil, first = nil, second = nil)
     message = __inspect(subject)
     message = "#{message}: #{__mismatch(reason, __inspect(first), first, second)}" if reason
-    ::Kernel.raise ::NoMatchingPatternKeyError.new(message, key: second, matchee: first) if reason == :key
-    ::Kernel.raise ::NoMatchingPatternError, message
+    raise ::NoMatchingPatternKeyError.new(message, key: second, matchee: first) if reason == :key
+    raise ::NoMatchingPatternError, message
   end
 
   def __mismatch(reason, shown, first, second)

@@ -7,6 +7,9 @@ use crate::prelude::*;
 pub static METHODS: Topic =
     Topic::new(class::KERNEL, &[method!("raise", raise).module_function(), method!("fail", raise).module_function()]);
 
+/// What the core library's Ruby calls for a bare `raise`, since its receiver may have a `raise` of its own.
+pub static INTERNAL: Topic = Topic::new(class::BASIC_OBJECT, &[method!("__raise", raise)]);
+
 /// `raise([class or exception or message[, message[, backtrace]]], cause: $!)`
 fn raise<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>, keywords: Keywords<'s>) -> Result<()> {
     let exception = exception_to_raise(cx, &arguments, keywords)?;

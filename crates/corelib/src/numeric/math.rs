@@ -105,19 +105,32 @@ pub fn split_big(big: &BigInt) -> (f64, u64) {
     ((big >> dropped).to_f64().unwrap_or(f64::NAN), dropped)
 }
 
-/// A logarithm that also works for integers beyond the range of floats.
-fn logarithm<'s>(cx: &mut Cx<'s>, value: Value<'s>, name: &str, function: fn(f64) -> f64) -> Result<f64> {
+/// The argument of a logarithm as a float, and the power of two that was taken out to keep that finite.
+fn scaled<'s>(cx: &mut Cx<'s>, value: Value<'s>, name: &str) -> Result<(f64, f64)> {
     let (x, dropped) = match value.as_big() {
         Some(big) => split_big(big),
         None => (Real::from_value(cx, value)?.0, 0),
     };
-    if x < 0.0 { Err(domain_error(cx, name)) } else { Ok(function(x) + dropped as f64 * function(2.0)) }
+    if x < 0.0 { Err(domain_error(cx, name)) } else { Ok((x, dropped as f64)) }
+}
+
+/// A logarithm that also works for integers beyond the range of floats.
+fn logarithm<'s>(cx: &mut Cx<'s>, value: Value<'s>, name: &str, function: fn(f64) -> f64) -> Result<f64> {
+    scaled(cx, value, name).map(|(x, dropped)| function(x) + dropped * function(2.0))
 }
 
 /// `log(x, base = Math::E) -> Float`
 fn log<'s>(cx: &mut Cx<'s>, _: Value<'s>, x: Value<'s>, base: Option<Value<'s>>) -> Result<f64> {
-    let natural = logarithm(cx, x, "log", f64::ln)?;
-    base.map_or(Ok(natural), |base| Ok(natural / logarithm(cx, base, "log", f64::ln)?))
+    let Some(base) = base else { return logarithm(cx, x, "log", f64::ln) };
+    let (x, dropped) = scaled(cx, x, "log")?;
+    // Ruby's answers are quotients of binary logarithms, which makes `log(1000, 10)` exactly 3.
+    Ok(match (x, logarithm(cx, base, "log", f64::log2)?) {
+        (0.0, f64::NEG_INFINITY) => f64::NAN,
+        (0.0, _) => f64::NEG_INFINITY,
+        (_, f64::NEG_INFINITY) => -0.0,
+        (_, 0.0) => f64::NAN,
+        (_, divisor) => x.log2() / divisor + dropped / divisor,
+    })
 }
 
 /// `log2(x) -> Float`

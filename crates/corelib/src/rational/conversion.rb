@@ -1,7 +1,7 @@
 # Making a Rational from literals, other numbers and text.
 class BasicObject
   def __rational(numerator, denominator)
-    ::Kernel.raise ::ZeroDivisionError, "divided by 0" if denominator == 0
+    raise ::ZeroDivisionError, "divided by 0" if denominator == 0
 
     divisor = denominator < 0 ? -numerator.gcd(denominator) : numerator.gcd(denominator)
     ::Rational.__make(numerator / divisor, denominator / divisor)
@@ -11,7 +11,7 @@ class BasicObject
   def __converting(exception)
     return yield if exception == true
 
-    ::Kernel.raise ::ArgumentError, "expected true or false as exception: #{exception.inspect}" if exception != false
+    raise ::ArgumentError, "expected true or false as exception: #{exception.inspect}" if exception != false
     begin
       yield
     rescue ::StandardError

@@ -36,10 +36,10 @@ class Set
   alias difference -
 
   def &(other)
-    shared = self.class.allocate
     walked, asked = Set === other && other.size > size ? [self, other] : [other, self]
-    __each_of(walked) { |item| shared.__table[item] = true if asked.include?(item) }
-    shared
+    items = []
+    __each_of(walked) { |item| __push(items, item) if asked.include?(item) }
+    self.class.allocate.merge(items)
   end
   alias intersection &
 

@@ -1,10 +1,12 @@
 # Set: its members are the keys of a hidden Hash.
+#
+# A subclass may override `add`, `delete` and `include?`, so its other methods go through those.
 class Set
   def self.[](*items) = new(items)
 
   def initialize(source = nil)
     @table = {}
-    block_given? ? __each_of(source) { |item| add(yield(item)) } : __add_all(@table, source) unless source.nil?
+    block_given? ? __each_of(source) { |item| add(yield(item)) } : __add_all(source) unless source.nil?
   end
 
   def initialize_copy(original)
@@ -22,6 +24,7 @@ class Set
   end
 
   def __require_set(other) = Set === other ? other : raise(ArgumentError, "value must be a set")
+  def __subclass? = !instance_of?(Set)
   def __yields_singly? = __plain_each?
 
   def size = __table.size
@@ -59,19 +62,23 @@ class Set
   end
   alias << add
 
-  def add?(item) = (add(item) unless __require_unfrozen.__table.key?(item))
+  def add?(item) = (add(item) unless __require_unfrozen.include?(item))
   def delete(item) = __change { |table| table.delete(item) }
-  def delete?(item) = (self if __require_unfrozen.__table.delete(item))
+  def delete?(item) = __subclass? ? (delete(item) if include?(item)) : (self if __require_unfrozen.__table.delete(item))
   def clear = __change(&:clear)
   def reset = __change(&:rehash)
   def compare_by_identity = __change(&:compare_by_identity)
-  def subtract(source) = __change { |table| __each_of(source) { |item| table.delete(item) } }
 
-  def merge(*sources, **nil)
-    __change { |table| sources.each { |source| __add_all(table, source) } }
+  def subtract(source)
+    __change { |table| __each_of(source) { |item| __subclass? ? delete(item) : table.delete(item) } }
   end
 
-  def __add_all(table, source)
+  def merge(*sources, **nil) = __change { sources.each { |source| __add_all(source) } }
+
+  def __add_all(source)
+    return __each_of(source) { |item| add(item) } if __subclass?
+
+    table = __table
     return table.update(source.__table) if Set === source
     return source.each { |item| table[item] = true } if Array === source && source.__plain_each?
 
@@ -79,18 +86,23 @@ class Set
   end
 
   def replace(source)
-    return __change { |table| table.replace(source.__table) } if Set === source
+    return __change { |table| table.replace(source.__table) } if Set === source && !__subclass?
 
     items = []
     __each_of(source) { |item| items << item }
     clear.merge(items)
   end
 
-  def delete_if
-    block_given? ? __change { |table| table.delete_if { |item, _| yield item } } : __enum(:delete_if) { size }
+  def delete_if(&block) = block_given? ? __sift(false, &block) : __enum(:delete_if) { size }
+  def keep_if(&block) = block_given? ? __sift(true, &block) : __enum(:keep_if) { size }
+
+  # Keeps the members whose verdict is `wanted`.
+  def __sift(wanted)
+    return subtract(to_a.reject { |item| yield(item) ? wanted : !wanted }) if __subclass?
+
+    __change { |table| table.__sift(wanted) { |item, _| yield item } }
   end
 
-  def keep_if = block_given? ? __change { |table| table.keep_if { |item, _| yield item } } : __enum(:keep_if) { size }
   def reject!(&block) = block_given? ? (self if size != delete_if(&block).size) : __enum(:reject!) { size }
   def select!(&block) = block_given? ? (self if size != keep_if(&block).size) : __enum(:select!) { size }
   alias filter! select!
@@ -102,7 +114,7 @@ class Set
 
   def inspect
     items = __unless_visiting(:inspect) { to_a.map(&:inspect).join(", ") } || "..."
-    instance_of?(Set) ? "Set[#{items}]" : "#<#{self.class}: {#{items}}>"
+    __subclass? ? "#<#{self.class}: {#{items}}>" : "Set[#{items}]"
   end
   alias to_s inspect
 end

@@ -24,16 +24,16 @@ class Fiber
 
   def __own
     __identical?(self, Fiber.current) ||
-      Kernel.raise(ArgumentError, "Fiber storage can only be accessed from the Fiber it belongs to")
+      raise(ArgumentError, "Fiber storage can only be accessed from the Fiber it belongs to")
   end
 
   def __store(storage)
     return @storage = nil if storage.nil?
 
-    Kernel.raise ArgumentError, "storage must be a hash" unless Hash === storage
-    Kernel.raise FrozenError, "storage must not be frozen" if storage.frozen?
+    raise ArgumentError, "storage must be a hash" unless Hash === storage
+    raise FrozenError, "storage must not be frozen" if storage.frozen?
     storage.each_key do |key|
-      Kernel.raise TypeError, "wrong argument type #{__class_name_of(key)} (expected Symbol)" unless Symbol === key
+      raise TypeError, "wrong argument type #{__class_name_of(key)} (expected Symbol)" unless Symbol === key
     end
     @storage = storage.dup
   end

@@ -69,7 +69,7 @@ class Thread
       case (interrupt = @interrupts.delete_at(index))
       when Integer then Signal.__run_trap(interrupt)
       when Symbol then (@is_aborting = true) && __unwind
-      else __raise(interrupt)
+      else raise(interrupt)
       end
       has_trapped = true
     end

@@ -128,7 +128,7 @@ class Thread
   end
 
   def __wait_alone(deadline)
-    Kernel.raise ThreadError, "can't switch threads across a host function" unless deadline
+    raise ThreadError, "can't switch threads across a host function" unless deadline
 
     __pause(deadline - __clock) while __clock < deadline
   end

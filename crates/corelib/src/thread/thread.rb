@@ -52,8 +52,8 @@ class Thread
   end
 
   def initialize(*arguments, **options, &block)
-    Kernel.raise ThreadError, "must be called with a block" unless block
-    Kernel.raise ThreadError, "already initialized thread" if __started?
+    raise ThreadError, "must be called with a block" unless block
+    raise ThreadError, "already initialized thread" if __started?
 
     __start(arguments, options, block)
   end
@@ -83,7 +83,7 @@ class Thread
 
   def name=(name)
     text = name.nil? ? nil : String.new(name).freeze
-    Kernel.raise ArgumentError, "string contains null byte" if text&.include?("\0")
+    raise ArgumentError, "string contains null byte" if text&.include?("\0")
 
     @name = text
   end
@@ -102,18 +102,18 @@ class Thread
   alias to_s inspect
 
   def join(limit = nil)
-    Kernel.raise ThreadError, "Target thread must not be current thread" if __current?
-    Kernel.raise ThreadError, "Target thread must not be main thread" if __identical?(self, Thread.main)
-    Kernel.raise TypeError, "timeout must be non-negative Float or Integer" unless limit.nil? || Numeric === limit
+    raise ThreadError, "Target thread must not be current thread" if __current?
+    raise ThreadError, "Target thread must not be main thread" if __identical?(self, Thread.main)
+    raise TypeError, "timeout must be non-negative Float or Integer" unless limit.nil? || Numeric === limit
     return unless __await(limit && __clock + __as_float(limit))
 
-    @error ? __raise(@error) : self
+    @error ? raise(@error) : self
   end
 
   def value = join && @value
 
   def wakeup
-    Kernel.raise ThreadError, "killed thread" if @is_dead
+    raise ThreadError, "killed thread" if @is_dead
 
     __rouse
     self
@@ -142,7 +142,7 @@ class Thread
     __locals.fetch(__as_symbol(key)) do
       next yield(key) if block_given?
 
-      no_default ? Kernel.raise(KeyError.new("key not found: #{key.inspect}", receiver: self, key: key)) : default
+      no_default ? raise(KeyError.new("key not found: #{key.inspect}", receiver: self, key: key)) : default
     end
   end
 
@@ -150,7 +150,7 @@ class Thread
   def __variables = @variables ||= {}
 
   def __store(table, key, value)
-    Kernel.raise FrozenError.new("can't modify frozen thread locals", receiver: self) if frozen?
+    raise FrozenError.new("can't modify frozen thread locals", receiver: self) if frozen?
 
     value.nil? ? table.delete(__as_symbol(key)) : table[__as_symbol(key)] = value
     value
@@ -159,7 +159,6 @@ class Thread
   def __started? = @fiber ? true : false
   def __group = @group
   def __move_to(group) = @group = group
-  def __raise(exception) = Kernel.raise(exception)
   def __joiners = @joiners
 
   def __prepare(root)

@@ -1,0 +1,16 @@
+class Recorder
+  def calls = @calls ||= []
+  def write(*parts) = calls << parts
+end
+
+class NarrowRecorder < Recorder
+  def write(part) = super
+end
+
+[Recorder.new, NarrowRecorder.new].each do |recorder|
+  $stdout = recorder
+  puts "a", 1, "b\n"
+  p :c
+  $stdout = STDOUT
+  p recorder.calls
+end
