@@ -41,11 +41,12 @@ fn is_sound(code: &Code, at: usize, insn: &Insn, outer: impl Fn(u16) -> Option<u
     operands_fit
         && has_entries
         && is_paired
-        && run(code, insn).is_none_or(|(first, count)| usize::from(first.0) + count <= usize::from(code.registers))
+        && register_span(code, insn)
+            .is_none_or(|(first, count)| usize::from(first.0) + count <= usize::from(code.registers))
 }
 
 /// The consecutive registers that `insn` uses, if it uses more than it names.
-fn run(code: &Code, insn: &Insn) -> Option<(Reg, usize)> {
+fn register_span(code: &Code, insn: &Insn) -> Option<(Reg, usize)> {
     Some(match *insn {
         Insn::MovePair { dst, .. } | Insn::LoadTwoInts { dst, .. } => (dst, 2),
         Insn::LoadThreeInts { dst, .. } => (dst, 3),

@@ -1,7 +1,8 @@
 //! A body under construction, and how it is opened and turned into a [`Code`].
 
-use foldhash::HashMap;
 use std::mem;
+
+use foldhash::HashMap;
 
 use super::Generator;
 use super::control::Context;

@@ -119,17 +119,18 @@ impl<'a> Generator<'a> {
         let (is_on, yes, flag) = (self.label(), self.label(), self.temp());
         self.read_local(state, flag);
         self.jump_if(flag, true, is_on);
-        for (end, value, otherwise) in [(node.left(), true, no), (node.right(), false, yes)] {
-            self.flip_flop_end(end, otherwise);
-            self.emit(Insn::LoadBool { dst: flag, value });
-            self.write_local(state, flag);
-            if value {
-                if node.is_exclude_end() {
-                    self.jump(yes);
-                }
-                self.bind(is_on);
-            }
+        let switch = |this: &mut Self, value| {
+            this.emit(Insn::LoadBool { dst: flag, value });
+            this.write_local(state, flag);
+        };
+        self.flip_flop_end(node.left(), no);
+        switch(self, true);
+        if node.is_exclude_end() {
+            self.jump(yes);
         }
+        self.bind(is_on);
+        self.flip_flop_end(node.right(), yes);
+        switch(self, false);
         self.bind(yes);
     }
 

@@ -43,10 +43,12 @@ impl Generator<'_> {
         let follows = self.body.boundary < self.body.insns.len();
         match self.body.insns.last_mut() {
             _ if dst == src => {}
-            Some(last) if follows && matches!(*last, Insn::Move { dst: before, .. } if before.0 + 1 == dst.0) => {
-                if let Insn::Move { dst, src: first } = *last {
-                    *last = Insn::MovePair { dst, first, second: src };
-                }
+            Some(last)
+                if follows
+                    && let Insn::Move { dst: before, src: first } = *last
+                    && before.0 + 1 == dst.0 =>
+            {
+                *last = Insn::MovePair { dst: before, first, second: src };
             }
             _ => self.emit(Insn::Move { dst, src }),
         }
@@ -198,6 +200,12 @@ impl Generator<'_> {
     /// The site of a variable or constant.
     pub(super) fn name_site(&mut self, name: &[u8]) -> SiteId {
         self.call_site(name, CallStyle::Public, 0)
+    }
+
+    /// Emits an instruction whose site is the variable or constant `name`.
+    pub(super) fn emit_named(&mut self, name: &[u8], insn: impl FnOnce(SiteId) -> Insn) {
+        let site = self.name_site(name);
+        self.emit(insn(site));
     }
 
     pub(super) fn add_literal(&mut self, literal: Literal) -> LiteralId {

@@ -2,6 +2,7 @@
 
 use ruby_prism::{Node, StatementsNode};
 
+use super::place::Place;
 use super::variable::{Local, is_inert};
 use super::{Dest, Generator};
 use crate::{Insn, Reg};
@@ -87,7 +88,7 @@ impl<'a> Generator<'a> {
             as_implicit_node(node) => self.compile(&node.value(), dest),
             as_shareable_constant_node(node) => self.compile(&node.write(), dest),
             // Its body has been moved to the start of the program.
-            as_pre_execution_node(_begin) => self.statements(None, dest),
+            as_pre_execution_node(_) => self.statements(None, dest),
             _ => return false,
         });
         true
@@ -100,24 +101,14 @@ impl<'a> Generator<'a> {
         }
         dispatch!(node, {
             as_call_node(call) => self.call(&call, dst),
-            as_instance_variable_read_node(read) => {
-                let site = self.ivar_site(read.name().as_slice());
-                self.emit(Insn::GetIvar { dst, site });
-            },
-            as_constant_read_node(read) => {
-                let site = self.name_site(read.name().as_slice());
-                self.emit(Insn::GetConst { dst, site });
-            },
+            as_instance_variable_read_node(read) => self.load(&Place::Ivar(read.name().as_slice()), dst),
+            as_constant_read_node(read) => self.load(&Place::Constant(read.name().as_slice()), dst),
             as_constant_path_node(path) => {
                 let scope = self.constant_scope(path.parent(), Some(dst), false);
-                let site = self.name_site(path.name().map_or(b"", |name| name.as_slice()));
-                self.emit(Insn::GetScopedConst { dst, scope, site });
+                self.load(&Place::ScopedConstant(scope, path.name().map_or(b"", |name| name.as_slice())), dst);
             },
             as_global_variable_read_node(read) => self.read_global(read.name().as_slice(), dst),
-            as_class_variable_read_node(read) => {
-                let site = self.name_site(read.name().as_slice());
-                self.emit(Insn::GetClassVar { dst, site });
-            },
+            as_class_variable_read_node(read) => self.load(&Place::ClassVar(read.name().as_slice()), dst),
             as_array_node(array) => self.array(&array.elements().iter().collect::<Vec<_>>(), dst),
             as_splat_node(_) => self.array(std::slice::from_ref(node), dst),
             as_hash_node(hash) => self.hash(&hash.elements(), dst),
@@ -142,8 +133,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn read_global(&mut self, name: &[u8], dst: Reg) {
-        let site = self.name_site(name);
-        self.emit(Insn::GetGlobal { dst, site });
+        self.emit_named(name, |site| Insn::GetGlobal { dst, site });
     }
 
     /// The module before `::`, which is `Object` if none is written.

@@ -193,25 +193,24 @@ impl<'a> Generator<'a> {
     /// Stores `src`, which keeps its value. The caller has dealt with `&.`.
     pub(super) fn store(&mut self, place: &Place<'a>, src: Reg) {
         let top = self.body.top;
-        let insn = match *place {
-            Place::Ivar(name) => Some(Insn::SetIvar { src, site: self.ivar_site(name) }),
-            Place::Global(name) => Some(Insn::SetGlobal { src, site: self.name_site(name) }),
-            Place::ClassVar(name) => Some(Insn::SetClassVar { src, site: self.name_site(name) }),
-            Place::ScopedConstant(scope, name) => Some(Insn::SetConst { src, scope, site: self.name_site(name) }),
+        match *place {
+            Place::Local(local) => self.write_local(local, src),
+            Place::Ivar(name) => {
+                let site = self.ivar_site(name);
+                self.emit(Insn::SetIvar { src, site });
+            }
+            Place::Global(name) => self.emit_named(name, |site| Insn::SetGlobal { src, site }),
+            Place::ClassVar(name) => self.emit_named(name, |site| Insn::SetClassVar { src, site }),
             Place::Constant(name) => {
                 let scope = self.temp();
                 self.emit(Insn::LoadLexicalModule { dst: scope });
-                Some(Insn::SetConst { src, scope, site: self.name_site(name) })
+                self.emit_named(name, |site| Insn::SetConst { src, scope, site });
             }
-            _ => None,
-        };
-        match (insn, place) {
-            (Some(insn), _) => self.emit(insn),
-            (_, Place::Local(local)) => self.write_local(*local, src),
-            (_, Place::Attribute { receiver, writer, .. }) => self.call_writer(*receiver, writer, &[src]),
-            (_, Place::Element { receiver, index }) => self.store_element(*receiver, index, src),
-            (_, Place::Several(targets)) => self.destructure(targets, src),
-            _ => {}
+            Place::ScopedConstant(scope, name) => self.emit_named(name, |site| Insn::SetConst { src, scope, site }),
+            Place::Attribute { receiver, writer, .. } => self.call_writer(receiver, writer, &[src]),
+            Place::Element { receiver, ref index } => self.store_element(receiver, index, src),
+            Place::Several(ref targets) => self.destructure(targets, src),
+            Place::Nowhere => {}
         }
         self.body.top = top;
     }
