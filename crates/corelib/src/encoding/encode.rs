@@ -5,7 +5,8 @@ use super::options::{Options, flag};
 use super::transcoder::{Problem, Transcoder};
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::{self, given};
+use crate::string::text::{self};
+use crate::support::call::given;
 
 pub static METHODS: Topic =
     Topic::new(class::STRING, &[method!("encode", encode), method!("encode!", encode_in_place)]);

@@ -1,7 +1,7 @@
 //! The options of a conversion.
 
 use crate::prelude::*;
-use crate::string::text::given;
+use crate::support::call::given;
 
 /// The values of the constants of `Encoding::Converter`.
 pub mod flag {

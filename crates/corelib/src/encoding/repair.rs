@@ -3,7 +3,8 @@
 use super::stream::Piece;
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::{given, push_code_point};
+use crate::string::text::push_code_point;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,

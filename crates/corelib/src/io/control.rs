@@ -7,10 +7,11 @@ use super::failure::errno;
 use super::mode::Mode;
 use super::open::check_encoding;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, TIMEOUT};
-use super::{Int, given, wait};
+use super::{Int, wait};
 use crate::encoding;
 use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,

@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use memchr::{memchr, memmem};
 
 use super::codec::transcode;
-use super::{given, option};
+use super::option;
 use crate::prelude::*;
+use crate::support::call::given;
 
 /// What the arguments of `gets` and its like ask for.
 pub struct LineRule {

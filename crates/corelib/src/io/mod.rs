@@ -23,6 +23,7 @@ mod whole;
 mod write;
 
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static TOPICS: &[&Topic] = &[
     &close::METHODS,
@@ -53,11 +54,6 @@ pub static TOPICS: &[&Topic] = &[
     &whole::METHODS,
     &write::METHODS,
 ];
-
-/// An optional argument, unless it is `nil`.
-pub fn given(value: Option<Value<'_>>) -> Option<Value<'_>> {
-    value.filter(|value| !value.is_nil())
-}
 
 /// One of a call's options, unless it is absent or `nil`.
 pub fn option<'s>(cx: &mut Cx<'s>, options: Option<Hash<'s>>, name: Sym) -> Result<Option<Value<'s>>> {

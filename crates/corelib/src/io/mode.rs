@@ -1,9 +1,10 @@
 //! The mode and the options that a stream is opened with.
 
 use super::codec::{Codec, Internal, Newline};
-use super::{Int, given, option};
+use super::{Int, option};
 use crate::encoding;
 use crate::prelude::*;
+use crate::support::call::given;
 
 /// The options that are passed on to `String#encode`.
 const ENCODE_OPTIONS: [Sym; 5] = [sym!("invalid"), sym!("undef"), sym!("replace"), sym!("fallback"), sym!("xml")];

@@ -6,10 +6,10 @@ use super::failure::{OrRaise, errno, io_error};
 use super::mode::Mode;
 use super::path::path_string;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
-use super::{Int, given, option, wait};
+use super::{Int, option, wait};
 use crate::os::{self, Descriptor, FileType, Stream};
 use crate::prelude::*;
-use crate::support::call::forwarded;
+use crate::support::call::{forwarded, given};
 
 pub static METHODS: Topic = Topic::new(
     class::IO,

@@ -3,6 +3,8 @@
 use super::failure::OrRaise;
 use crate::os::{self, Bytes};
 use crate::prelude::*;
+use crate::support::call::given;
+use crate::support::text::frozen_text;
 
 pub static METHODS: Topic = Topic::new(
     class::FILE,
@@ -26,12 +28,6 @@ pub static METHODS: Topic = Topic::new(
     constant!("PATH_SEPARATOR", |cx| frozen_text(cx, ":")),
     constant!("ALT_SEPARATOR", |_| Ok(Value::NIL)),
 ]);
-
-pub fn frozen_text<'s>(cx: &mut Cx<'s>, text: &str) -> Result<Value<'s>> {
-    let text = cx.string(text)?;
-    cx.freeze(text);
-    Ok(text.value())
-}
 
 /// An argument that names a file: a String, or whatever has `to_path`.
 pub struct PathName(pub Bytes);
@@ -138,7 +134,7 @@ pub fn with_home(cx: &Cx<'_>, PathName(path): PathName) -> Result<Bytes> {
 }
 
 fn optional_path<'s>(cx: &mut Cx<'s>, value: Option<Value<'s>>) -> Result<Option<PathName>> {
-    super::given(value).map(|value| PathName::from_value(cx, value)).transpose()
+    given(value).map(|value| PathName::from_value(cx, value)).transpose()
 }
 
 /// `File.basename(path, suffix = "") -> String`

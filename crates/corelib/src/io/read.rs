@@ -9,6 +9,7 @@ use super::reader::{Destination, Reader, bytes_to_unget, character_to_unget, rea
 use super::stream::{ENCODE_OPTIONS, Io, MOST_READ};
 use super::{optional_size, raises_when_busy};
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static SHARED: Topic = Topic::new(class::IO, reader_rows!(Io<'_>));
 
@@ -185,7 +186,7 @@ fn read_partial<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Option<V
 fn read_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Option<Value<'s>>) -> Result<Str<'s>> {
     match length {
         ..0 => Err(cx.argument_error("negative length")),
-        0 => super::given(buffer)
+        0 => given(buffer)
             .map_or_else(|| cx.string_in(Encoding::BINARY, "").map(Str::value), Ok)
             .and_then(|text| cx.to_str(text)),
         _ => read_partial(cx, this, length, buffer),

@@ -3,6 +3,7 @@
 use super::failure::end_of_file;
 use super::lines::LineRule;
 use crate::prelude::*;
+use crate::support::call::given;
 
 /// Something to read from. Each method gives `None` at the end.
 pub trait Reader<'s>: FromValue<'s> + Copy {
@@ -170,7 +171,7 @@ pub struct Destination<'s>(Option<Str<'s>>);
 
 impl<'s> Destination<'s> {
     pub fn new(cx: &mut Cx<'s>, value: Option<Value<'s>>) -> Result<Self> {
-        let buffer = super::given(value).map(|value| cx.to_str(value)).transpose()?;
+        let buffer = given(value).map(|value| cx.to_str(value)).transpose()?;
         buffer.map_or(Ok(()), |buffer| cx.check_frozen(buffer)).map(|()| Destination(buffer))
     }
 

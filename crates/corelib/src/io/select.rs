@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use super::failure::OrRaise;
 use super::stream::Io;
-use super::{given, wait};
+use super::wait;
 use crate::os::{self, Descriptor, Events};
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,

@@ -9,6 +9,7 @@ use super::mode::Mode;
 use super::wait;
 use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
+use crate::support::call::given;
 
 /// The fields of the record.
 pub const PATH: usize = 0;
@@ -133,7 +134,7 @@ impl<'s> Io<'s> {
         if cx.is_a(value, class::IO) {
             return Ok(Some(value));
         }
-        match super::given(cx.try_call(value, sym!("to_io"), &[])?) {
+        match given(cx.try_call(value, sym!("to_io"), &[])?) {
             Some(made) if !cx.is_a(made, class::IO) => Err(cx.bad_conversion_error(value, "IO", sym!("to_io"), made)),
             made => Ok(made),
         }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::failure::OrRaise;
 use crate::prelude::*;
+use crate::support::call::given;
 use crate::{os, thread};
 
 /// Slices start short, since an attempt that can only sleep notices nothing until its slice is over.
@@ -51,7 +52,7 @@ pub fn retrying<'s, T>(cx: &mut Cx<'s>, mut attempt: impl FnMut(&mut Cx<'s>) -> 
 
 /// A number of seconds to wait, or `nil` for no bound.
 pub fn timeout(cx: &mut Cx<'_>, seconds: Option<Value<'_>>) -> Result<Option<Duration>> {
-    let Some(seconds) = super::given(seconds) else { return Ok(None) };
+    let Some(seconds) = given(seconds) else { return Ok(None) };
     if !cx.is_a(seconds, class::NUMERIC) {
         return Err(cx.type_error(format!("can't convert {} into time interval", cx.class_name(seconds))));
     }

@@ -9,8 +9,9 @@ use super::open::start_file;
 use super::path::path_string;
 use super::reader::{self, Reader};
 use super::stream::Io;
-use super::{given, option, optional_size};
+use super::{option, optional_size};
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,

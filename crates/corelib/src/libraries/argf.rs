@@ -2,7 +2,7 @@
 
 use crate::io::failure::end_of_file;
 use crate::prelude::*;
-use crate::support::call::forwarded;
+use crate::support::call::{forwarded, given};
 
 static METHODS: &[MethodRow] = &[method!("gets", get_line), method!("readline", read_line)];
 
@@ -23,5 +23,5 @@ fn get_line<'s>(cx: &mut Cx<'s>, this: Value<'s>, rest: Rest<'s>) -> Result<Valu
 
 /// `readline(separator = $/, limit = nil, chomp: false) -> String`
 fn read_line<'s>(cx: &mut Cx<'s>, this: Value<'s>, rest: Rest<'s>) -> Result<Value<'s>> {
-    crate::io::given(Some(get_line(cx, this, rest)?)).ok_or_else(|| end_of_file(cx))
+    given(Some(get_line(cx, this, rest)?)).ok_or_else(|| end_of_file(cx))
 }

@@ -1,12 +1,11 @@
-//! A module's constants and class variables, by name.
+//! A module's constants, by name.
 
-use std::collections::HashSet;
-
+use super::distinct;
 use super::methods::for_each_name;
 use crate::callable::location_pair;
 use crate::io::path::PathName;
 use crate::prelude::*;
-use crate::support::names::{is_constant_name, is_identifier};
+use crate::support::names::is_constant_name;
 
 pub static METHODS: Topic = Topic::new(
     class::MODULE,
@@ -24,18 +23,8 @@ pub static METHODS: Topic = Topic::new(
         method!("deprecate_constant", deprecate),
         method!("autoload", autoload),
         method!("autoload?", autoload_path),
-        method!("class_variables", class_variables),
-        method!("class_variable_get", get_variable),
-        method!("class_variable_set", set_variable),
-        method!("class_variable_defined?", has_variable),
-        method!("remove_class_variable", remove_variable),
     ],
 );
-
-fn distinct(names: impl Iterator<Item = Sym>) -> Vec<Sym> {
-    let mut seen = HashSet::new();
-    names.filter(|&name| seen.insert(name)).collect()
-}
 
 /// `constants(inherit = true) -> Array`
 fn constants<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>) -> Result<Vec<Sym>> {
@@ -179,45 +168,4 @@ pub fn autoload<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, path: PathName
 /// `autoload?(name, inherit = true) -> String or nil`
 fn autoload_path<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, inherit: Option<bool>) -> Result<Option<Value<'s>>> {
     Ok(this.autoload_path(cx, name, inherit.unwrap_or(true)))
-}
-
-fn checked_variable(cx: &Cx<'_>, this: Module<'_>, name: Sym) -> Result<Sym> {
-    if cx.sym_name(name).strip_prefix(b"@@").is_some_and(is_identifier) {
-        return Ok(name);
-    }
-    Err(cx.name_error(format!("'{}' is not allowed as a class variable name", cx.sym_text(name)), this, name))
-}
-
-/// `class_variables(inherit = true) -> Array`
-fn class_variables<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>) -> Result<Vec<Sym>> {
-    let roots = [Some(this), this.attached(cx).and_then(Value::as_module)].into_iter().flatten();
-    let inherited = roots.flat_map(|root| root.ancestors(cx)).filter(|_| inherit != Some(false));
-    Ok(distinct([this].into_iter().chain(inherited).flat_map(|module| module.class_var_names(cx))))
-}
-
-/// `class_variable_get(name) -> object`
-fn get_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
-    this.class_var(cx, checked_variable(cx, this, name)?)
-}
-
-/// `class_variable_set(name, value) -> value`
-fn set_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
-    this.set_class_var(cx, checked_variable(cx, this, name)?, value).map(|()| value)
-}
-
-/// `class_variable_defined?(name) -> bool`
-fn has_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<bool> {
-    Ok(this.try_class_var(cx, checked_variable(cx, this, name)?).is_some())
-}
-
-/// `remove_class_variable(name) -> object`
-fn remove_variable<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
-    this.remove_class_var(cx, checked_variable(cx, this, name)?)?.ok_or_else(|| {
-        let (variable, module) = (cx.sym_text(name), this.name_text(cx));
-        let message = match this.try_class_var(cx, name) {
-            Some(_) => format!("cannot remove {variable} for {module}"),
-            None => format!("class variable {variable} not defined for {module}"),
-        };
-        cx.name_error(message, this, name)
-    })
 }

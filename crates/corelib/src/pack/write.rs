@@ -7,7 +7,7 @@ use super::armor;
 use super::template::{self, Count, Directive, Kind};
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::given;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("pack", pack)]);
 

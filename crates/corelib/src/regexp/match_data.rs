@@ -6,7 +6,8 @@ use super::methods::{self, group_names};
 use super::pattern::name_of;
 use super::{Groups, Pattern, Regexp, source};
 use crate::prelude::*;
-use crate::string::text::{Buffer, from_start, given, push_fmt};
+use crate::string::text::{Buffer, from_start, push_fmt};
+use crate::support::call::given;
 use crate::support::index::{self, range_span};
 
 pub static METHODS: Topic = Topic::new(

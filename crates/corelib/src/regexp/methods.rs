@@ -7,7 +7,8 @@ use super::object::Shared;
 use super::{Pattern, Regexp, Search, option};
 use crate::encoding;
 use crate::prelude::*;
-use crate::string::text::{from_start, given};
+use crate::string::text::from_start;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
     class::REGEXP,

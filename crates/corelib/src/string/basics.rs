@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::text::{Buffer, given};
+use super::text::Buffer;
 use crate::encoding;
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,

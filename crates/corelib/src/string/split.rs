@@ -4,9 +4,10 @@ use std::ops::Range as Span;
 
 use smallvec::SmallVec;
 
-use super::text::{self, ascii_at, given, is_space};
+use super::text::{self, ascii_at, is_space};
 use crate::prelude::*;
 use crate::regexp::{Pattern, Regexp, Search};
+use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(class::STRING, &[method!("split", split)]);
 

@@ -176,8 +176,3 @@ pub fn in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, edited: Option<Str<'s>>) -> 
 pub fn if_changed<'s>(cx: &Cx<'s>, this: Str<'_>, encoding: Encoding, bytes: &[u8]) -> Result<Option<Str<'s>>> {
     (bytes != this.bytes(cx)).then(|| cx.string_in(encoding, bytes)).transpose()
 }
-
-/// An optional argument, with `nil` taken as absent.
-pub fn given(argument: Option<Value<'_>>) -> Option<Value<'_>> {
-    argument.filter(|value| !value.is_nil())
-}

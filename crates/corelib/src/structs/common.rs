@@ -75,9 +75,8 @@ pub fn assign_keywords<'s>(
     names: &[Sym],
     keywords: Hash<'s>,
 ) -> Result<Assignment<'s>> {
-    let entries: Vec<_> = keywords.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect();
     let (mut assigned, mut unknown) = (vec![false; names.len()], Vec::new());
-    for (key, value) in entries {
+    for (key, value) in crate::hash::pairs(cx, keywords) {
         let key = member_key(cx, this, key)?;
         match place(cx, names, key)? {
             Some(index) => {

@@ -11,3 +11,8 @@ pub fn forwarded<'s>(cx: &Cx<'s>, arguments: Rest<'s>, block: Option<Block<'s>>)
 pub fn expect_block<'s>(cx: &Cx<'s>, block: Option<Block<'s>>) -> Result<Block<'s>> {
     block.ok_or_else(|| cx.argument_error("tried to create Proc object without a block"))
 }
+
+/// An optional argument, with `nil` taken as absent.
+pub fn given(argument: Option<Value<'_>>) -> Option<Value<'_>> {
+    argument.filter(|value| !value.is_nil())
+}

@@ -1,4 +1,4 @@
-//! Builds the text that `inspect` gives for a container.
+//! Making strings: the text that `inspect` gives for a container, and a few common kinds.
 
 use crate::prelude::*;
 
@@ -43,4 +43,11 @@ pub fn ascii<'s>(cx: &Cx<'s>, text: &str) -> Result<Str<'s>> {
 /// Makes sure that the strings among `values` can all be copied. A list may name one long string many times.
 pub fn reserve_copies(cx: &mut Cx<'_>, values: &[Value<'_>]) -> Result<()> {
     cx.reserve(values.iter().filter_map(|value| value.as_str()).map(|string| string.len(cx)).sum())
+}
+
+/// A frozen string, as constants and the environment hold.
+pub fn frozen_text<'s>(cx: &mut Cx<'s>, text: impl AsRef<[u8]>) -> Result<Value<'s>> {
+    let text = cx.string(text)?;
+    cx.freeze(text);
+    Ok(text.value())
 }

@@ -3,12 +3,14 @@
 use std::io;
 use std::time::Duration;
 
+use crate::hash;
 use crate::io::failure::{OrRaise, errno};
 use crate::io::stream::Io;
-use crate::io::{Int, given, wait};
+use crate::io::{Int, wait};
 use crate::os::children::{self, Launch};
 use crate::os::{self, Bytes};
 use crate::prelude::*;
+use crate::support::call::given;
 use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
@@ -48,14 +50,10 @@ impl<'s> FromValue<'s> for Word {
     }
 }
 
-fn pairs<'s>(cx: &Cx<'s>, hash: Hash<'s>) -> Vec<(Value<'s>, Value<'s>)> {
-    hash.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect()
-}
-
 /// The VM's variables, or none if `is_clean`, with `changes` made.
 fn environment<'s>(cx: &mut Cx<'s>, changes: Hash<'s>, is_clean: bool) -> Result<Vec<(Bytes, Bytes)>> {
     let mut variables = if is_clean { Vec::new() } else { os::with_environment(cx, |pairs| pairs.clone()) };
-    for (name, value) in pairs(cx, changes) {
+    for (name, value) in hash::pairs(cx, changes) {
         let Word(name) = Word::from_value(cx, name)?;
         if name.contains(&b'=') {
             let name = String::from_utf8_lossy(&name);
@@ -94,7 +92,7 @@ fn launch<'s>(
         folder: folder.map(|folder| Word::from_value(cx, folder)).transpose()?.map(|folder| folder.0),
         group: group.map(|group| Int::from_value(cx, group)).transpose()?.map(|group| group.0),
     };
-    for (number, source) in pairs(cx, descriptors) {
+    for (number, source) in hash::pairs(cx, descriptors) {
         let Int(number) = Int::from_value(cx, number)?;
         let source = given(Some(source)).map(|source| descriptor_for(cx, number, source)).transpose()?;
         launch.descriptors.push((number, source));

@@ -1,8 +1,10 @@
 //! `ENV`: an object whose singleton methods read and change the VM's copy of the environment.
 
 use crate::exception::errno::system_error;
+use crate::hash;
 use crate::os::{self, Bytes};
 use crate::prelude::*;
+use crate::support::text::frozen_text;
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[constant!("ENV", |cx| create(cx))]);
 
@@ -129,15 +131,9 @@ impl<'s> FromValue<'s> for Word {
     }
 }
 
-fn frozen<'s>(cx: &mut Cx<'s>, bytes: &[u8]) -> Result<Value<'s>> {
-    let text = cx.string(bytes)?;
-    cx.freeze(text);
-    Ok(text.value())
-}
-
 /// `ENV[name] -> String or nil`
 fn get<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Word) -> Result<Value<'s>> {
-    os::variable(cx, &name.0).map_or(Ok(Value::NIL), |value| frozen(cx, &value))
+    os::variable(cx, &name.0).map_or(Ok(Value::NIL), |value| frozen_text(cx, &value))
 }
 
 /// `ENV[name] = value`; `nil` deletes.
@@ -201,7 +197,7 @@ fn has_key<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Word) -> Result<bool> {
 fn to_hash<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Hash<'s>> {
     let hash = cx.hash()?;
     for (name, value) in os::with_environment(cx, |pairs| pairs.clone()) {
-        let (name, value) = (frozen(cx, &name)?, frozen(cx, &value)?);
+        let (name, value) = (frozen_text(cx, &name)?, frozen_text(cx, &value)?);
         hash.insert(cx, name, value)?;
     }
     Ok(hash)
@@ -222,8 +218,7 @@ fn clear<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 fn update<'s>(cx: &mut Cx<'s>, this: Value<'s>, hashes: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
     for &hash in hashes.iter() {
         let hash = cx.to_hash(hash)?;
-        let pairs: Vec<_> = hash.entries(cx).map(|(name, value)| (cx.keep(name), cx.keep(value))).collect();
-        for (name, value) in pairs {
+        for (name, value) in hash::pairs(cx, hash) {
             let word = Word::from_value(cx, name)?;
             let old = get(cx, this, Word(word.0.clone()))?;
             let value =
@@ -236,7 +231,7 @@ fn update<'s>(cx: &mut Cx<'s>, this: Value<'s>, hashes: Rest<'s>, block: Option<
 
 /// `ENV.replace(hash) -> ENV`
 fn replace<'s>(cx: &mut Cx<'s>, this: Value<'s>, hash: Hash<'s>) -> Result<Value<'s>> {
-    let pairs: Vec<_> = hash.entries(cx).map(|(name, value)| (cx.keep(name), cx.keep(value))).collect();
+    let pairs = hash::pairs(cx, hash);
     let old = os::with_environment(cx, std::mem::take);
     let outcome = pairs.into_iter().try_for_each(|(name, value)| {
         let (name, value) = (Word::from_value(cx, name)?, cx.to_str(value)?);

@@ -2,10 +2,10 @@
 
 use std::env::consts::{ARCH, OS};
 
-use crate::io::path::frozen_text;
 use crate::io::print::write_to;
 use crate::os;
 use crate::prelude::*;
+use crate::support::text::frozen_text;
 
 /// The version of Ruby whose language and core classes are followed.
 const RUBY_VERSION: &str = "4.0.0";
@@ -19,8 +19,8 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         constant!("RUBY_VERSION", |cx| frozen_text(cx, RUBY_VERSION)),
         constant!("RUBY_ENGINE", |cx| frozen_text(cx, "inlay")),
         constant!("RUBY_ENGINE_VERSION", |cx| frozen_text(cx, ENGINE_VERSION)),
-        constant!("RUBY_PLATFORM", |cx| frozen_text(cx, &platform())),
-        constant!("RUBY_DESCRIPTION", |cx| frozen_text(cx, &description())),
+        constant!("RUBY_PLATFORM", |cx| frozen_text(cx, platform())),
+        constant!("RUBY_DESCRIPTION", |cx| frozen_text(cx, description())),
         constant!("RUBY_PATCHLEVEL", |cx| cx.integer(0)),
         constant!("RUBY_RELEASE_DATE", |cx| frozen_text(cx, RUBY_RELEASE_DATE)),
         constant!("RUBY_REVISION", |cx| frozen_text(cx, ENGINE_VERSION)),

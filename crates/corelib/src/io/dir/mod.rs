@@ -5,13 +5,14 @@ mod pattern;
 
 pub use self::pattern::Flags;
 use self::pattern::{any_expansion, matches_path};
+use super::Int;
 use super::codec::transcode;
 use super::failure::OrRaise;
 use super::file::change::Bits;
 use super::file::stat::Subject;
 use super::path::{PathName, home_of, path_string};
-use super::{Int, given};
 use crate::prelude::*;
+use crate::support::call::given;
 use crate::{encoding, os};
 
 pub static METHODS: Topic = Topic::new(

@@ -6,10 +6,10 @@ pub mod test;
 
 use self::change::{Bits, Id};
 use super::failure::errno;
-use super::path::frozen_text;
 use super::stream::Io;
 use super::{Int, dir, wait};
 use crate::prelude::*;
+use crate::support::text::frozen_text;
 
 pub static CONSTANTS: Topic = Topic::new(class::FILE_CONSTANTS, &[]).constants(&[
     constant!("RDONLY", |_| Ok(libc::O_RDONLY)),

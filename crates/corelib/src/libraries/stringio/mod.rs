@@ -5,12 +5,13 @@ mod write;
 
 pub use self::write::write_directly;
 use crate::encoding;
+use crate::io::Int;
 use crate::io::codec::byte_order_mark;
 use crate::io::failure::{errno, io_error};
 use crate::io::mode::Mode;
 use crate::io::print::WRITING;
-use crate::io::{Int, given};
 use crate::prelude::*;
+use crate::support::call::given;
 
 const STRING_FIELD: usize = 0;
 /// The StringIO that this one was copied from, and shares its string and position with.

@@ -6,6 +6,7 @@ use crate::io::lines::{LineRule, character_length};
 use crate::io::optional_size;
 use crate::io::reader::{Destination, Reader, reader_rows};
 use crate::prelude::*;
+use crate::support::call::given;
 
 pub static SHARED: &[MethodRow] = reader_rows!(StringIo<'_>);
 
@@ -97,7 +98,7 @@ fn read_at<'s>(
     let too_small = || cx.argument_error(format!("negative string size (or size too big): {length}"));
     let length = usize::try_from(length).map_err(|_| too_small())?;
     if length == 0 {
-        return crate::io::given(buffer).map_or_else(|| cx.value(""), Ok);
+        return given(buffer).map_or_else(|| cx.value(""), Ok);
     }
     let invalid = format!("pread: Invalid offset argument: {offset}");
     let offset = usize::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, &invalid))?;
