@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use crate::heap::{Heap, Pages};
 use crate::page::Page;
+use crate::poison;
 use crate::size_class::{MAX_CLASSES, SizeClass, SizeClasses};
 use crate::slot::Slot;
 
@@ -59,11 +60,14 @@ pub(crate) struct Supply {
 }
 
 impl Heap {
-    /// A slot of `class` that starts with `header`. Its other words are uninitialised, and must be fit for the
-    /// [`Model`](crate::Model) to scan by the next collection.
+    /// A slot of `class` that starts with `header`, which must have the
+    /// [`RESERVED_HEADER_BITS`](crate::RESERVED_HEADER_BITS) clear. Its other words are uninitialised, and must be fit
+    /// for the [`Model`](crate::Model) to scan by the next collection. It may release objects that are already dead.
+    ///
+    /// `class` is only a position, so one from another list means this heap's size at that position.
     ///
     /// # Panics
-    /// If `class` is not one of this heap's.
+    /// If the heap has no class at that position.
     #[inline]
     pub fn allocate(&self, class: SizeClass, header: u64) -> Slot {
         let run = &self.runs[class.index()];
@@ -72,6 +76,7 @@ impl Heap {
             address = self.start_run(class);
         }
         run.next.set(address + run.slot_size);
+        poison::permit(address, run.slot_size);
         // SAFETY: the run was not empty, so this is a free slot of one of our pages.
         unsafe {
             let slot = Slot::from_address(address);

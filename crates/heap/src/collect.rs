@@ -23,7 +23,9 @@ const MARKING_RATE: usize = 16;
 /// How the heap finds references.
 ///
 /// # Safety
-/// `mark_roots` and `scan` together must reach every object that the client will use again.
+/// `mark_roots` and `scan` together must reach every object that the client will use again, and a reference that is
+/// stored in a watched object must go through a barrier. No method may allocate, collect or use a barrier on the heap.
+/// If one panics, the heap may only be dropped.
 pub unsafe trait Model {
     /// Marks what the client holds outside the heap. A major collection calls it at its start and at its end.
     fn mark_roots(&self, marker: &mut Marker<'_>);
@@ -104,7 +106,9 @@ impl Heap {
     /// Does one piece of work, and returns whether a major collection ended with it.
     ///
     /// # Safety
-    /// `model` must describe this heap, and every object must be fit to scan.
+    /// `model` must describe this heap, and be the same for every step of a major collection. Each object that it can
+    /// reach must be fit to scan, and have been allocated with [`RESERVED_HEADER_BITS`](crate::RESERVED_HEADER_BITS)
+    /// clear.
     pub unsafe fn collect(&self, model: &impl Model, collection: Collection) -> bool {
         let ended_major = match collection {
             Collection::Minor if !self.marking.get() => {

@@ -29,7 +29,8 @@ pub enum Fit {
 /// How the heap moves objects.
 ///
 /// # Safety
-/// Every reference that the client will use again must be pinned or updated.
+/// Every reference that the client will use again must be pinned or updated. As in a [`Model`], no method may
+/// allocate, collect or use a barrier, and if one panics, the heap may only be dropped.
 pub unsafe trait Movable: Model {
     /// Pins the objects whose references cannot be updated.
     fn pin_roots(&self, pins: &Pins<'_>);
@@ -44,7 +45,7 @@ pub unsafe trait Movable: Model {
     /// now belongs to `to`, or is freed here.
     ///
     /// # Safety
-    /// `from` must be the live slot that `fit` was just asked about.
+    /// `from` must be the live slot that `fit` was just asked about, and `to` a new one. `from` is dead afterwards.
     unsafe fn refit(&self, from: Slot, to: Slot);
 
     /// Updates the references in `object`.
@@ -65,7 +66,7 @@ impl Pins<'_> {
     /// Keeps `object` where it is.
     ///
     /// # Safety
-    /// `object` must be a live slot of the heap.
+    /// `object` must be a live slot of the heap that is being compacted.
     pub unsafe fn pin(&self, object: Slot) {
         // SAFETY: the caller promises a live slot.
         let page = unsafe { Page::of(object) };
@@ -109,7 +110,8 @@ impl Heap {
     /// Compacts the heap, and returns the number of objects moved.
     ///
     /// # Safety
-    /// `model` must describe this heap. A major collection must just have ended, with no allocation since.
+    /// `model` must describe this heap. A major collection must just have ended, with no allocation and no barrier
+    /// since.
     pub unsafe fn compact(&self, model: &impl Movable) -> usize {
         self.finish_sweeping();
         model.pin_roots(&Pins(PhantomData));

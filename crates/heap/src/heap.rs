@@ -13,7 +13,8 @@ use crate::slot::{Slot, WATCHED};
 use crate::stats::Counters;
 
 /// Frees what a dead object owns outside the heap, and returns the number of bytes that were counted for it.
-/// It must not touch the heap or any other object.
+/// It must not touch the heap or any other object. It runs in a collection, in a later allocation, or when the heap is
+/// dropped, on whichever thread has the heap then.
 pub type Release = unsafe fn(Slot) -> usize;
 
 /// A heap for one thread at a time. Dropping it releases every object.
@@ -47,7 +48,7 @@ pub(crate) struct Pages {
     pub pool: Pool,
 }
 
-// SAFETY: the heap owns every page that its pointers lead to, and has no tie to a thread.
+// SAFETY: the heap owns every page that its pointers lead to, and `add_outside` has its callers vouch for the rest.
 unsafe impl Send for Heap {}
 
 impl Heap {
@@ -135,7 +136,8 @@ impl Heap {
     /// Notes that `object` now owns `bytes` more outside the heap, so that it is released when it dies.
     ///
     /// # Safety
-    /// `object` must be a live slot of this heap, fit to be given to its [`Release`] function from now on.
+    /// `object` must be a live slot of this heap, fit to be given to its [`Release`] function from now on, on any
+    /// thread that the heap is sent to.
     #[inline]
     pub unsafe fn add_outside(&self, object: Slot, bytes: usize) {
         // SAFETY: the caller promises a live slot.

@@ -24,6 +24,7 @@ mod countdown;
 mod heap;
 mod mark;
 mod page;
+mod poison;
 mod pool;
 mod size_class;
 mod slot;

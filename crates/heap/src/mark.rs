@@ -86,7 +86,7 @@ impl<'h> Marker<'h> {
     /// Has a marked object scanned once more. A model scans a huge object in pieces this way.
     ///
     /// # Safety
-    /// `object` must be a live slot of this heap.
+    /// `object` must be a live slot of this heap that is [marked](Self::is_marked).
     pub unsafe fn scan_again(&mut self, object: Slot) {
         self.gray.push(object);
     }

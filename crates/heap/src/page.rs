@@ -4,10 +4,11 @@ use std::cell::Cell;
 use std::ops::{Deref, Range};
 use std::ptr::NonNull;
 
+use crate::poison;
 use crate::size_class::{MIN_SLOT_SIZE, SizeClass};
 use crate::slot::Slot;
 
-/// The size and alignment of a page, in bytes.
+/// The size and alignment of a page, in bytes. It is not the system's, and its value may change between releases.
 pub const PAGE_SIZE: usize = 16 << 10;
 const BITMAP_WORDS: usize = PAGE_SIZE / MIN_SLOT_SIZE / 64;
 const FIRST_SLOT: usize = size_of::<PageHeader>().next_multiple_of(16);
@@ -126,6 +127,7 @@ impl Page {
             marked: Bitmap::default(),
             outside: Bitmap::default(),
         };
+        poison::permit(memory.addr().get(), FIRST_SLOT);
         // SAFETY: the caller gives memory that is large and aligned enough for the header.
         unsafe { memory.cast().write(header) };
         Page(memory.cast())

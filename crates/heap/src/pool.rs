@@ -1,13 +1,17 @@
 //! The one pool of empty pages: maps them from the OS, lends them to any size class, and gives them back.
 
 use std::alloc::{Layout, handle_alloc_error};
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use crate::page::PAGE_SIZE;
+use crate::poison::{self, IS_SANITIZED};
 
 /// Mappings double from the first size to the last, so that a small heap reserves little and a large one maps rarely.
 const FIRST_MAPPING: usize = 512 << 10;
 const LARGEST_MAPPING: usize = 8 << 20;
+/// Under the sanitizer, a freed page waits behind this many others, so that a stale pointer finds it still empty.
+const QUARANTINE: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -21,7 +25,8 @@ pub(crate) struct Pool {
 impl Pool {
     pub fn take(&mut self) -> NonNull<u8> {
         loop {
-            match self.warm.pop().or_else(|| self.cold.pop()) {
+            let warm = if IS_SANITIZED && self.warm.len() <= QUARANTINE { None } else { self.warm.pop() };
+            match warm.or_else(|| self.cold.pop()) {
                 Some(page) => return page,
                 None => self.map_more(),
             }
@@ -29,7 +34,8 @@ impl Pool {
     }
 
     pub fn give(&mut self, page: NonNull<u8>) {
-        self.warm.push(page);
+        poison::forbid(page.addr().get(), PAGE_SIZE);
+        if IS_SANITIZED { self.warm.insert(0, page) } else { self.warm.push(page) }
     }
 
     pub fn resident_pages(&self) -> usize {
@@ -42,9 +48,11 @@ impl Pool {
         let mut pages: Vec<_> = self.warm.drain(..excess).collect();
         pages.sort_unstable();
         for run in pages.chunk_by(|low, high| low.addr().get() + PAGE_SIZE == high.addr().get()) {
-            // SAFETY: these pages are ours and empty, and `Page::format` rewrites one before it is used again.
-            // A failure only leaves them resident.
-            unsafe { libc::madvise(run[0].as_ptr().cast(), run.len() * PAGE_SIZE, libc::MADV_DONTNEED) };
+            let start = run[0].addr().get();
+            let whole = whole_units(start..start + run.len() * PAGE_SIZE, system_page_size());
+            // SAFETY: the range lies within pages that are ours and empty, and `Page::format` rewrites one before it
+            // is used again. A failure only leaves them resident.
+            unsafe { libc::madvise(run[0].as_ptr().with_addr(whole.start).cast(), whole.len(), libc::MADV_DONTNEED) };
         }
         self.cold.extend(pages.iter().rev());
     }
@@ -60,17 +68,43 @@ impl Pool {
             handle_alloc_error(Layout::new::<[u8; PAGE_SIZE]>())
         };
         self.mappings.push((start, length));
+        poison::forbid(start.addr().get(), length);
         let first = start.addr().get().next_multiple_of(PAGE_SIZE) - start.addr().get();
         // SAFETY: `first` is under a page, and the mapping has one page to spare, so each page lies inside it.
         self.cold.extend((0..usable / PAGE_SIZE).rev().map(|index| unsafe { start.add(first + index * PAGE_SIZE) }));
     }
 }
 
+fn system_page_size() -> usize {
+    // SAFETY: it only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// The aligned units within `addresses`. A system whose pages are larger than ours would round outwards, and so wipe
+/// the neighbours.
+fn whole_units(addresses: Range<usize>, unit: usize) -> Range<usize> {
+    addresses.start.next_multiple_of(unit)..addresses.end - addresses.end % unit
+}
+
 impl Drop for Pool {
     fn drop(&mut self) {
         for &(start, length) in &self.mappings {
+            poison::permit(start.addr().get(), length);
             // SAFETY: `map_more` made this mapping, and the heap that used it is being dropped.
             unsafe { libc::munmap(start.as_ptr().cast(), length) };
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_system_pages_are_given_back() {
+        let pages = |range: Range<usize>| range.start * PAGE_SIZE..range.end * PAGE_SIZE;
+        assert_eq!(whole_units(pages(4..5), 4 << 10), pages(4..5));
+        assert_eq!(whole_units(pages(3..9), 64 << 10), pages(4..8));
+        assert_eq!([pages(4..5), pages(5..7)].map(|range| whole_units(range, 64 << 10).len()), [0, 0]);
     }
 }

@@ -107,6 +107,7 @@ impl SizeClasses {
 }
 
 impl Default for SizeClasses {
+    /// Steps of 8 bytes from 16 to 80, and then wider ones up to 640. The list may be tuned between releases.
     fn default() -> Self {
         SizeClasses::new(&DEFAULT_SIZES).expect("the default list follows the rule")
     }

@@ -5,6 +5,7 @@
 
 use crate::heap::{Heap, Pages};
 use crate::page::Page;
+use crate::poison::{self, IS_SANITIZED};
 
 /// What fills free slots under stress. As a pointer it is aligned and unmapped.
 const POISON: u8 = 0xD8;
@@ -66,7 +67,7 @@ impl Heap {
 
     /// Puts a swept page where its fullness says.
     pub(crate) fn file(&self, pages: &mut Pages, page: Page) {
-        if self.stress.get() {
+        if self.stress.get() || IS_SANITIZED {
             poison_free_slots(page);
         }
         if page.live.is_empty() {
@@ -86,8 +87,11 @@ impl Heap {
 fn poison_free_slots(page: Page) {
     let mut run = page.free_run(0);
     while !run.is_empty() {
+        let (first, bytes) = (page.slot(run.start), run.len() * page.slot_size());
+        poison::permit(first.address(), bytes);
         // SAFETY: the run is inside the page, and its objects are dead and released.
-        unsafe { page.slot(run.start).word(0).cast::<u8>().write_bytes(POISON, run.len() * page.slot_size()) };
+        unsafe { first.word(0).cast::<u8>().write_bytes(POISON, bytes) };
+        poison::forbid(first.address(), bytes);
         run = page.free_run(run.end);
     }
 }

@@ -8,7 +8,8 @@
 //!
 //! - A slot is never shared, and a spilled string fits the smallest slot: it is one pointer.
 //! - A piece shares a buffer only if it is a good part of it, so it cannot keep a huge source alive.
-//! - A cached [`Validity`] is true of the bytes, or is forgotten when they change.
+//! - A cached [`Validity`] is true of the bytes, or is forgotten when they change. Some methods take the caller's word
+//!   for it. A wrong word gives wrong answers or a panic, never undefined behaviour.
 //!
 //! This crate uses the header bits in [`HEADER_BITS`]; the others are the client's. It knows no classes.
 //! `examples/grow.rs` follows one string through its life.

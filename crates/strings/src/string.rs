@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use inlay_heap::{Fit, Heap, Slot};
+use inlay_heap::{Fit, Heap, RESERVED_HEADER_BITS, Slot};
 
 use crate::encoding::{Encoding, Validity};
 use crate::spill::Spill;
@@ -19,6 +19,7 @@ const ENCODING: u64 = 0xFF << ENCODING_SHIFT;
 
 /// The header bits that a string uses: whether it has spilled, its embedded length, its validity and its encoding.
 pub const HEADER_BITS: u64 = SPILLED | LEN | VALIDITY | ENCODING;
+const NOT_FOR_TAGS: u64 = HEADER_BITS | RESERVED_HEADER_BITS;
 
 /// A piece no longer than this is copied, since a view would take about as much memory.
 const SHORTEST_SHARED: usize = 128;
@@ -26,6 +27,8 @@ const SHORTEST_SHARED: usize = 128;
 const SHARED_FRACTION: usize = 4;
 
 /// Access to a string in a heap, as a reference would give it.
+///
+/// Like a `Vec`, a string panics if its capacity overflows, and aborts if the allocator refuses it.
 pub struct HeapString<'h> {
     pub(crate) heap: &'h Heap,
     slot: Slot,
@@ -45,10 +48,12 @@ impl<'h> HeapString<'h> {
     /// An empty string with room for `capacity` bytes. `tag` is the client's part of the header.
     ///
     /// # Safety
-    /// The heap's release function must call [`release`](Self::release) for objects with this `tag`, and the result
-    /// must not be used after a collection that frees or moves it. The same holds for every constructor.
+    /// `tag` must have none of [`HEADER_BITS`] or of the heap's [`RESERVED_HEADER_BITS`], and the heap's release
+    /// function must call [`release`](Self::release) for objects that have it. The result must not be used after a
+    /// collection that frees or moves it. The same holds for every constructor.
     #[inline]
     pub unsafe fn with_capacity(heap: &'h Heap, tag: u64, encoding: Encoding, capacity: usize) -> Self {
+        debug_assert!(tag & NOT_FOR_TAGS == 0);
         let validity = if encoding.is_ascii_compatible() { Validity::Ascii } else { Validity::Valid };
         HeapString::allocate(heap, tag | (validity as u64) << VALIDITY_SHIFT, encoding, capacity)
     }
@@ -74,6 +79,7 @@ impl<'h> HeapString<'h> {
         parts: &[&[u8]],
         validity: Option<Validity>,
     ) -> Self {
+        debug_assert!(tag & NOT_FOR_TAGS == 0);
         let len = parts.iter().fold(0, |len: usize, part| len.saturating_add(part.len()));
         // SAFETY: the caller makes the constructor's promises, and the parts fill the new string exactly.
         unsafe {
@@ -98,6 +104,7 @@ impl<'h> HeapString<'h> {
     /// If `range` is not within the string.
     #[inline]
     pub unsafe fn substring(&self, tag: u64, range: Range<usize>) -> Self {
+        debug_assert!(tag & NOT_FOR_TAGS == 0);
         let bytes = &self.bytes()[range.clone()];
         let whole = bytes.len() == self.len();
         let validity = self.known_validity().filter(|&validity| whole || validity == Validity::Ascii);
@@ -207,7 +214,8 @@ impl<'h> HeapString<'h> {
     /// Moves the string, for [`Movable::refit`](inlay_heap::Movable::refit).
     ///
     /// # Safety
-    /// `to` must be a new slot of the class that [`fit`](Self::fit) asked for, with this string's header.
+    /// `to` must be a new slot of the class that [`fit`](Self::fit) asked for, with this string's header. The old
+    /// slot must not be used or released afterwards.
     pub unsafe fn refit(self, to: Slot) {
         let mut moved = HeapString { heap: self.heap, slot: to };
         // SAFETY: the bytes are copied only where they fit, and otherwise the string has a spill to hand over.
@@ -225,7 +233,7 @@ impl<'h> HeapString<'h> {
     /// Frees the outside memory of a dead string, for the heap's [`Release`](inlay_heap::Release) function.
     ///
     /// # Safety
-    /// `slot` must hold a string that is never used again.
+    /// `slot` must hold a string that is never used or released again.
     pub unsafe fn release(slot: Slot) -> usize {
         // SAFETY: a spilled string's second word is its spill.
         unsafe {

@@ -54,7 +54,7 @@ impl Encoding {
     pub const UTF_32BE: Encoding = Encoding(5);
     /// UTF-32 with the low byte first.
     pub const UTF_32LE: Encoding = Encoding(6);
-    /// Every encoding, in the order of [`index`](Self::index).
+    /// Every encoding, in the order of [`index`](Self::index). A later release may add more at the end.
     pub const ALL: &[Encoding] = &{
         let (mut all, mut index) = ([Encoding::BINARY; ROWS.len()], 0);
         while index < all.len() {
@@ -137,7 +137,8 @@ impl Encoding {
         self.scheme().read(bytes).unwrap_or_else(|len| len)
     }
 
-    /// The width of the first character. An invalid one is as wide as the narrowest valid one.
+    /// The width of the first character. An invalid one is as wide as the narrowest valid one, if there are that many
+    /// bytes. It is never zero, even for no bytes.
     #[inline]
     pub fn char_width(self, bytes: &[u8]) -> usize {
         self.valid_width(bytes).unwrap_or_else(|| self.min_width().min(bytes.len()).max(1))
