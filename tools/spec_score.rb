@@ -1,14 +1,16 @@
 # Scores Inlay on ruby/spec, under the unmodified mspec, and prints a table in Markdown.
 #
-#   cargo run --release -- tools/spec_score.rb SPEC MSPEC [PREFIX]...
+#   cargo run --release -- tools/spec_score.rb [--gc-stress] SPEC MSPEC [PREFIX]...
 #
 # A folder's score is the examples that pass, over those that pass on Ruby 4.0.6 (spec_baseline.tsv). A prefix, such as
-# core/array, picks files. The status is 1 if one of them crashes or hangs.
+# core/array, picks files. The status is 1 if one of them crashes or hangs. With --gc-stress, each example runs
+# under `GC.stress`, which should change no score.
 
 require "etc"
 require "timeout"
 
-PATIENCE = 30
+STRESS = ARGV.delete("--gc-stress") ? ["-B", File.expand_path("spec_stress.rb", __dir__)] : []
+PATIENCE = STRESS.empty? ? 30 : 600
 
 Score = Data.define(:file, :passed, :wanted, :crashed) do
   def folder = file[%r{\Alanguage|\A[^/]+/[^/]+}]
@@ -17,7 +19,7 @@ end
 # What a file printed, and whether it crashed or hung.
 def run(file, spec, mspec)
   environment = { "RUBY_EXE" => RbConfig.ruby, "LANG" => "C.UTF-8", "SPEC_TEMP_DIR" => scratch_folder }
-  command = [RbConfig.ruby, File.join(mspec, "bin/mspec-run"), "-f", "s", file]
+  command = [RbConfig.ruby, File.join(mspec, "bin/mspec-run"), *STRESS, "-f", "s", file]
   output = String.new
   IO.popen(environment, command, "rb", chdir: spec, in: File::NULL, err: File::NULL) do |child|
     Timeout.timeout(PATIENCE) { child.each_line { output << it } }
@@ -43,7 +45,7 @@ def row(name, scores)
 end
 
 spec, mspec, *prefixes = ARGV
-abort "usage: inlay tools/spec_score.rb SPEC MSPEC [PREFIX]..." unless mspec
+abort "usage: inlay tools/spec_score.rb [--gc-stress] SPEC MSPEC [PREFIX]..." unless mspec
 abort "spec_score: #{spec} is no copy of ruby/spec" unless File.directory?(File.join(spec, "language"))
 abort "spec_score: #{mspec} is no copy of ruby/mspec" unless File.file?(File.join(mspec, "bin/mspec-run"))
 
