@@ -196,7 +196,7 @@ impl Vm {
         let (native, stack) = spare.map_or_else(|| self.new_stacks(room), Ok)?;
         let vm: *const Vm = self;
         let coroutine = Coroutine::with_stack(native, move |yielder: &Yielder<Message, Switch>, first: Message| {
-            // SAFETY: the VM is boxed, and ends its fibers before it is dropped.
+            // SAFETY: the VM stays in its box, and ends its fibers before it is dropped.
             let vm = unsafe { &*vm };
             fiber.yielder.set(yielder);
             vm.stack.set_native_room(room.native - (4 << 10));

@@ -2,8 +2,12 @@
 //!
 //! # Two kinds of code
 //!
-//! The public interface is sound for safe code: a [`Value`] carries a lifetime for which it is pinned, and whatever
-//! can collect takes `&mut Cx`. Inside the crate, values are also held *raw*, with no lifetime, under one rule:
+//! The public interface is for safe code: a [`Value`] carries a lifetime for which it is pinned, and whatever can
+//! collect takes `&mut Cx`. It trusts its callers in four things that types do not check, which is why it is internal:
+//! a value goes only to the VM that it came from, a [`Vm`] stays in its box, bytecode is as the compiler made it, and
+//! a [`Binding`]'s environment or a [`MethodEntry`] is never given to a script.
+//!
+//! Inside the crate, values are also held *raw*, with no lifetime, under one rule:
 //!
 //! > A raw value is used only until the next safepoint, unless it is in a register, a pin or a traced object.
 //!

@@ -188,7 +188,7 @@ impl<'a> Value<'a> {
 
     #[inline(always)]
     pub(crate) fn object(self) -> Option<Obj> {
-        // SAFETY: no value is zero, and one with these low bits was made from a slot.
+        // SAFETY: one with these low bits was made from a slot. Only a register that no code has written is zero.
         unsafe {
             std::hint::assert_unchecked(self.0 != 0);
             (!self.is_immediate()).then(|| Obj(Slot::from_address(self.0 as usize)))

@@ -1,13 +1,14 @@
 //! The state of one VM.
 //!
 //! Everything is reached through `&Vm`, with cells for what changes: fibers suspend Rust frames that hold that
-//! reference, so there is never a unique one.
+//! reference. [`Vm::enter`] takes a unique one only to keep the host's calls apart.
 
 use inlay_heap::{Heap, SizeClasses};
 
 use crate::api::globals::Globals;
 use crate::class::ClassTable;
-use crate::class::lookup::{Dependents, Recent};
+use crate::class::dependents::Dependents;
+use crate::class::lookup::Recent;
 use crate::fiber::Fibers;
 use crate::gc::{Collector, WeakTable};
 use crate::internal::*;
@@ -89,7 +90,7 @@ pub struct Vm {
 }
 
 impl Vm {
-    /// A VM with `library` for its core classes. It is boxed because its fibers point back at it.
+    /// A VM with `library` for its core classes. It must stay in its box, because its fibers point back at it.
     pub fn new(library: &'static Library, options: Options) -> Box<Vm> {
         let size_classes = options.size_classes.and_fixed(&FIXED_SIZES).expect("a list has room for the fixed sizes");
         let vm = Box::new(Vm {

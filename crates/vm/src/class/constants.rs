@@ -125,28 +125,6 @@ impl Vm {
         modules(nesting).next().unwrap_or(self.class(OBJECT))
     }
 
-    /// Names `module` after the constant that it is being assigned to, and the nameless modules within it too.
-    pub(crate) fn name_module(&self, module: Gc<Class>, scope: Gc<Class>, name: Sym) -> Result<()> {
-        let permanent = scope.has_permanent_name.get();
-        let mut pending = vec![(module, scope, name)];
-        while let Some((module, scope, name)) = pending.pop() {
-            let is_named = module.has_permanent_name.get() || (!permanent && self.class_name(module).is_some());
-            if module.is_singleton() || is_named {
-                continue;
-            }
-            let prefix = if scope.id == OBJECT { String::new() } else { self.class_text(scope) + "::" };
-            // Each name holds all those around it, so a deep nest of modules takes memory by the square of its depth.
-            self.reserve(prefix.len())?;
-            self.set_class_name(module, Some(&[prefix.as_bytes(), self.symbols.name(name)].concat()), permanent);
-            for name in self.constant_names(module).into_iter().filter(|_| permanent) {
-                if let Some(Content::Value(value)) = self.own_constant(module, name).map(|constant| constant.content) {
-                    pending.extend(value.cast().map(|inner| (inner, module, name)));
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// The nearest and the furthest ancestor that have the class variable.
     pub(crate) fn class_var_holders(&self, class: Gc<Class>, name: Sym) -> Option<(Gc<Class>, Gc<Class>)> {
         let mut found = None;

@@ -1,36 +1,9 @@
-//! Finding methods, and forgetting what was found when they change.
-//!
-//! Invariant: every filled cache entry, at a site or in a class, is listed under its name in [`Dependents`]. A change
-//! clears the entries of that name and no others.
+//! Finding methods: among the latest answers, then in the class's cache, then along its ancestors.
 
 use std::ops::ControlFlow;
-use std::ptr::NonNull;
 
 use super::method::Definition;
 use crate::internal::*;
-use crate::interp::Cache;
-
-/// The caches that depend on one name.
-#[derive(Default)]
-pub(crate) struct Dependent {
-    classes: Vec<ClassId>,
-    sites: Vec<NonNull<Cache>>,
-}
-
-#[derive(Default)]
-pub(crate) struct Dependents {
-    /// By the name of a method, constant or variable.
-    by_name: FastMap<Sym, Dependent>,
-    /// The sites that hold a constructor, whatever the name that they call.
-    constructors: Vec<NonNull<Cache>>,
-    /// How many answers the classes have cached since they were all emptied.
-    answers: usize,
-}
-
-/// What a cached answer takes, with its share of the tables.
-const ANSWER_BYTES: usize = 32;
-/// How many answers the heap is told of at once.
-const ANSWER_BATCH: usize = 1024;
 
 /// A class and a name in one word, with the method that they lead to.
 type Answer = (u64, Option<Gc<Method>>);
@@ -52,6 +25,14 @@ impl Recent {
     fn place(&self, class: ClassId, name: Sym) -> (u64, &Cell<Answer>) {
         let key = u64::from(class.0) << 32 | u64::from(name.0);
         (key, &self.0[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize])
+    }
+
+    pub(super) fn forget(&self, class: ClassId, name: Sym) {
+        self.place(class, name).1.set(Recent::EMPTY);
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.iter().for_each(|place| place.set(Recent::EMPTY));
     }
 }
 
@@ -126,12 +107,7 @@ impl Vm {
     fn search_and_cache(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
         let method = self.search(class, name, None);
         class.tables.borrow_mut().cache.insert(name.0, method);
-        let mut dependents = self.dependents.borrow_mut();
-        dependents.by_name.entry(name).or_default().classes.push(class.id);
-        dependents.answers += 1;
-        if dependents.answers.is_multiple_of(ANSWER_BATCH) {
-            self.heap.add_unowned(ANSWER_BATCH * ANSWER_BYTES);
-        }
+        self.watch_class(class, name);
         method
     }
 
@@ -180,82 +156,5 @@ impl Vm {
     /// Whether the core library's own method is the one that instances of `class` run for `name`.
     pub(crate) fn is_builtin(&self, class: Gc<Class>, name: Sym) -> bool {
         self.find_method(class, name).is_some_and(|method| method.is_builtin && method.original_name == name)
-    }
-
-    /// Lists a site that has just been filled, so that a change to its name empties it.
-    #[inline]
-    pub(crate) fn watch_site(&self, cache: &Cache) {
-        if !cache.is_listed.replace(true) {
-            self.list_site(cache);
-        }
-    }
-
-    #[cold]
-    fn list_site(&self, cache: &Cache) {
-        self.dependents.borrow_mut().by_name.entry(cache.name.get()).or_default().sites.push(cache.into());
-    }
-
-    /// Lists a site that has just been given a constructor.
-    pub(crate) fn watch_constructor_site(&self, cache: &Cache) {
-        if !cache.is_listed_as_constructor.replace(true) {
-            self.dependents.borrow_mut().constructors.push(cache.into());
-        }
-    }
-
-    pub(crate) fn method_changed(&self, class: Gc<Class>, name: Sym) {
-        if class.looked_into.get() {
-            self.forget_name(name);
-        }
-        self.review_fast_paths(class, name);
-    }
-
-    /// Empties every cache of `name`.
-    pub(crate) fn forget_name(&self, name: Sym) {
-        let Some(dependent) = self.dependents.borrow_mut().by_name.remove(&name) else { return };
-        let affects_new = name == known!("initialize");
-        if affects_new {
-            self.forget_constructor_sites();
-        }
-        for class in dependent.classes.iter().map(|&id| self.class(id)) {
-            let mut tables = class.tables.borrow_mut();
-            tables.cache.remove(name.0);
-            self.recent.place(class.id, name).1.set(Recent::EMPTY);
-            tables.constructors.take_if(|_| affects_new);
-        }
-        empty_sites(&dependent.sites);
-    }
-
-    pub(crate) fn forget_constructor_sites(&self) {
-        for site in self.dependents.borrow_mut().constructors.drain(..) {
-            // SAFETY: the lists are emptied before any linked code is freed.
-            let cache = unsafe { site.as_ref() };
-            cache.is_listed_as_constructor.set(false);
-            cache.empty();
-        }
-    }
-
-    /// Empties every cache.
-    pub(crate) fn flush_caches(&self) {
-        self.forget_constructor_sites();
-        self.recent.0.iter().for_each(|place| place.set(Recent::EMPTY));
-        let answers = std::mem::take(&mut self.dependents.borrow_mut().answers);
-        self.heap.subtract_outside((answers - answers % ANSWER_BATCH) * ANSWER_BYTES);
-        let by_name = std::mem::take(&mut self.dependents.borrow_mut().by_name);
-        for dependent in by_name.into_values() {
-            for class in dependent.classes.iter().map(|&id| self.class(id)) {
-                let mut tables = class.tables.borrow_mut();
-                (tables.cache, tables.constructors) = Default::default();
-            }
-            empty_sites(&dependent.sites);
-        }
-    }
-}
-
-fn empty_sites(sites: &[NonNull<Cache>]) {
-    for site in sites {
-        // SAFETY: the lists are emptied before any linked code is freed.
-        let cache = unsafe { site.as_ref() };
-        cache.is_listed.set(false);
-        cache.empty();
     }
 }

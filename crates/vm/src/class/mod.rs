@@ -5,11 +5,13 @@
 
 pub(crate) mod constants;
 pub mod core_classes;
+pub(crate) mod dependents;
 mod instances;
 pub mod library;
 pub(crate) mod lookup;
 pub(crate) mod method;
 mod mixins;
+mod names;
 pub(crate) mod refinements;
 
 use inlay_sparse::Table;
@@ -30,6 +32,12 @@ impl ClassId {
     /// The id of row `index` of the built-in classes.
     pub const fn builtin(index: usize) -> ClassId {
         ClassId(index as u32)
+    }
+
+    /// Whether the fast paths take this class as proof of a value's layout, so that no other kind of object may have it.
+    #[inline]
+    pub(crate) fn implies_layout(self) -> bool {
+        matches!(self, NIL_CLASS | TRUE_CLASS | FALSE_CLASS | INTEGER | FLOAT | STRING | SYMBOL | ARRAY | HASH)
     }
 }
 
@@ -336,43 +344,5 @@ impl Vm {
             }
         }
         Ok(())
-    }
-
-    /// The name of a class or module that has one, even a temporary one.
-    pub(crate) fn class_name(&self, class: Gc<Class>) -> Option<Str<'static>> {
-        if class.label.get().is_nil()
-            && let Some(row) = self.builtin_row(class.id)
-        {
-            self.set_class_name(class, Some(row.name.as_bytes()), true);
-        }
-        class.label.get().as_str().filter(|_| !class.is_singleton())
-    }
-
-    pub(crate) fn set_class_name(&self, class: Gc<Class>, name: Option<&[u8]>, permanent: bool) {
-        class.label.set(name.map_or(Raw::NIL, |name| {
-            let text = self.concat(if name.is_ascii() { Encoding::US_ASCII } else { Encoding::UTF_8 }, &[name], None);
-            text.0.update_header(Header::frozen);
-            text.value()
-        }));
-        class.has_permanent_name.set(permanent);
-        self.touch(class.object());
-    }
-
-    /// How a class or module prints, without running Ruby.
-    pub(crate) fn class_text(&self, class: Gc<Class>) -> String {
-        let nested = std::iter::successors(Some(class), |class| class.attached()?.cast::<Class>());
-        let (depth, class) = nested.enumerate().last().unwrap_or((0, class));
-        let text = match (class.attached(), self.class_name(class)) {
-            (Some(instance), _) => format!("#<Class:{}>", self.default_to_s(instance)),
-            (_, Some(name)) => String::from_utf8_lossy(name.raw_bytes(self)).into_owned(),
-            _ => self.default_to_s(class.value()),
-        };
-        if depth == 0 { text } else { "#<Class:".repeat(depth) + &text + &">".repeat(depth) }
-    }
-
-    /// `#<Foo:0x...>`. The number is the object's id, since its address may change.
-    pub(crate) fn default_to_s(&self, value: Value<'_>) -> String {
-        let id = value.object().map_or(value.bits(), |object| self.object_id(object));
-        format!("#<{}:{id:#018x}>", self.class_text(self.real_class(value)))
     }
 }

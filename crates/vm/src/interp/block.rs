@@ -1,7 +1,8 @@
 //! Blocks: literal ones, which cost nothing to pass, and the Procs that they become when they escape.
 
-use super::call::{ENTERED, Window};
+use super::call::ENTERED;
 use super::env::Env;
+use super::window::Window;
 use crate::internal::*;
 use crate::object::Layout;
 
@@ -76,6 +77,8 @@ impl Vm {
 
     fn call_codeless(&self, target: Option<BlockTarget<'_>>, window: &mut Window) -> Result<Raw> {
         match target {
+            // Either kind can be the body of the method that it calls, with no frame in between.
+            Some(_) if !self.stack.has_native_room() => Err(self.stack_overflow()),
             Some(BlockTarget::Symbol(_)) if window.positional_count(self) == 0 => {
                 Err(self.error(ARGUMENT_ERROR, "no receiver given"))
             }
@@ -85,11 +88,11 @@ impl Vm {
                 // A script's symbol must not reach the core library's internal methods.
                 self.send_found(found.filter(|method| method.visibility != Visibility::Internal), name, window, true)
             }
-            Some(BlockTarget::Method { receiver, method }) if self.stack.has_native_room() => {
+            Some(BlockTarget::Method { receiver, method }) => {
                 window.all()[0] = receiver;
                 self.invoke(method, window)
             }
-            Some(_) => Err(self.stack_overflow()),
+            Some(BlockTarget::Code { .. }) => unreachable!("the callers enter code themselves"),
             None => Err(self.local_jump_error("no block given (yield)", known!("noreason"), Raw::NIL)),
         }
     }

@@ -1,7 +1,7 @@
 //! The inline cache of one site. It is monomorphic: a hit is one comparison of `key`.
 
 use super::Constructor;
-use super::call::KeywordList;
+use super::keywords::KeywordList;
 use crate::class::library::NativeFn;
 use crate::internal::*;
 
@@ -39,7 +39,7 @@ pub(crate) enum Action {
     /// Enter Ruby code once the arguments have been put in order.
     Arrange {
         method: Gc<Method>,
-        plan: super::bind::Plan,
+        plan: super::plan::Plan,
     },
     Construct {
         constructor: *const Constructor,
@@ -63,7 +63,7 @@ pub(crate) enum Action {
         index: u32,
         next_key: u32,
     },
-    /// The constant's value, when it is looked for under `scope`.
+    /// The constant's value, when it is looked for under `scope`. It must be the very one that its table holds.
     Constant {
         value: Raw,
         scope: Raw,

@@ -3,80 +3,10 @@
 //! A call either gives its value at once or pushes a frame for the loop to go on in. No function here runs Ruby code
 //! to its end, so a chain of `send`, `new`, `method_missing` and `Proc#call` does not recurse in Rust.
 
-use inlay_compiler::Text;
-
+use super::keywords::KeywordList;
+use super::window::Window;
 use crate::class::library::NativeFn;
 use crate::internal::*;
-
-/// The names of a call's keywords, or of a method's, as an index that makes equal lists equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct KeywordList(pub u32);
-
-impl KeywordList {
-    pub const NONE: KeywordList = KeywordList(0);
-    /// The last argument is a Hash of keywords, not empty, which the callee must copy if it keeps it.
-    pub const HASH: KeywordList = KeywordList(1);
-}
-
-/// Every list of keywords that is in use. Whatever has a list keeps its names alive, so a list goes when a name does.
-#[derive(Default)]
-pub(crate) struct KeywordLists {
-    lists: RefCell<Vec<Box<[Sym]>>>,
-    ids: RefCell<FastMap<Box<[Sym]>, KeywordList>>,
-    free: RefCell<Vec<KeywordList>>,
-}
-
-impl KeywordLists {
-    const FIRST: u32 = 2;
-
-    #[inline]
-    pub fn names(&self, list: KeywordList) -> &[Sym] {
-        let Some(index) = list.0.checked_sub(Self::FIRST) else { return &[] };
-        // SAFETY: a list is boxed, and is never changed or freed while the code or class that has it lives.
-        unsafe { &*std::ptr::from_ref(&*self.lists.borrow()[index as usize]) }
-    }
-
-    pub fn intern(&self, names: &[Sym]) -> KeywordList {
-        if names.is_empty() {
-            return KeywordList::NONE;
-        }
-        let known = self.ids.borrow().get(names).copied();
-        known.unwrap_or_else(|| {
-            let mut lists = self.lists.borrow_mut();
-            let id = self.free.borrow_mut().pop().unwrap_or_else(|| {
-                lists.push(Box::default());
-                KeywordList(lists.len() as u32 - 1 + Self::FIRST)
-            });
-            lists[(id.0 - Self::FIRST) as usize] = names.into();
-            self.ids.borrow_mut().insert(names.into(), id);
-            id
-        })
-    }
-
-    /// Frees the lists that have a name which does not survive. The caches must be empty.
-    pub fn purge(&self, survives: impl Fn(Sym) -> bool) {
-        let (mut ids, mut lists) = (self.ids.borrow_mut(), self.lists.borrow_mut());
-        for (_, id) in ids.extract_if(|names, _| !names.iter().all(|&name| survives(name))) {
-            lists[(id.0 - Self::FIRST) as usize] = Box::default();
-            self.free.borrow_mut().push(id);
-        }
-    }
-}
-
-/// A call in the making: the receiver at `base`, and the arguments after it, keywords last.
-///
-/// The registers are ready, and nothing above them is in use. They may lie above the running frame, where the
-/// collector does not look, so a window must not be held across a safepoint.
-#[derive(Clone, Copy)]
-pub(crate) struct Window {
-    pub base: *mut Raw,
-    pub count: usize,
-    pub keywords: KeywordList,
-    /// `nil`, a literal block, a Proc or a Symbol.
-    pub block: Raw,
-    /// Flags for the callee's frame, which say what becomes of its result.
-    pub flags: u64,
-}
 
 /// Why a call went to `method_missing`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,128 +19,10 @@ pub(crate) enum Missing {
     Super,
 }
 
-impl Window {
-    #[inline(always)]
-    pub fn receiver(&self) -> Raw {
-        self.all()[0]
-    }
-
-    /// The receiver and the arguments, until the window next changes.
-    #[inline(always)]
-    pub fn all<'a>(&self) -> &'a mut [Raw] {
-        // SAFETY: the registers are ready, and callers hold the result only briefly.
-        unsafe { std::slice::from_raw_parts_mut(self.base, 1 + self.count) }
-    }
-
-    #[inline(always)]
-    pub fn arguments<'a>(&self) -> &'a mut [Raw] {
-        &mut self.all()[1..]
-    }
-
-    #[inline]
-    pub fn keyword_count(&self, vm: &Vm) -> usize {
-        if self.keywords == KeywordList::HASH { 1 } else { vm.keyword_lists.names(self.keywords).len() }
-    }
-
-    #[inline]
-    pub fn positional_count(&self, vm: &Vm) -> usize {
-        self.count - self.keyword_count(vm)
-    }
-
-    /// Makes room for `count` arguments. Those that are new hold nothing in particular.
-    #[inline]
-    pub fn resize(&mut self, vm: &Vm, count: usize) -> Result<()> {
-        if !vm.stack.reserve(self.base.wrapping_add(1 + count)) {
-            return Err(vm.stack_overflow());
-        }
-        self.count = count;
-        Ok(())
-    }
-
-    /// Adds arguments, which may lie lower on the stack.
-    #[inline]
-    pub fn extend(&mut self, vm: &Vm, values: &[Value<'_>]) -> Result<()> {
-        let end = self.base.wrapping_add(1 + self.count);
-        self.resize(vm, self.count + values.len())?;
-        // SAFETY: the registers from `end` have just been made ready, and `values` lie elsewhere.
-        unsafe { crate::object::array::copy_values(values.as_ptr().cast(), end, values.len()) };
-        Ok(())
-    }
-
-    /// Makes `value` the first argument.
-    pub fn prepend(&mut self, vm: &Vm, value: Raw) -> Result<()> {
-        self.extend(vm, &[value])?;
-        self.arguments().rotate_right(1);
-        Ok(())
-    }
-
-    /// Removes the first argument, which must exist.
-    pub fn shift(&mut self) -> Raw {
-        let first = self.arguments()[0];
-        self.arguments().copy_within(1.., 0);
-        self.count -= 1;
-        first
-    }
-
-    /// Turns the keywords into a last positional Hash that the callee may keep. Returns it, if there were any.
-    #[inline]
-    pub fn pack_keywords(&mut self, vm: &Vm) -> Option<Hash<'static>> {
-        (self.keywords != KeywordList::NONE).then(|| self.pack(vm))
-    }
-
-    #[inline(never)]
-    fn pack(&mut self, vm: &Vm) -> Hash<'static> {
-        let first = self.positional_count(vm);
-        let hash = match self.arguments()[first].as_hash().filter(|_| self.keywords == KeywordList::HASH) {
-            Some(given) => given.duplicate(vm),
-            None => {
-                let names = vm.keyword_lists.names(self.keywords);
-                let hash = vm.hash_with_capacity(names.len());
-                for (&name, &value) in names.iter().zip(&self.arguments()[first..]) {
-                    hash.insert_quickly(vm, name.into(), value);
-                }
-                hash
-            }
-        };
-        self.arguments()[first] = hash.value();
-        (self.count, self.keywords) = (first + 1, KeywordList::NONE);
-        hash
-    }
-}
-
 /// What a call gives when it has pushed a frame instead of finishing.
 pub(super) const ENTERED: Raw = Raw::ABSENT;
 
 impl Vm {
-    pub(crate) fn keyword_list_of(&self, names: &[Text]) -> Result<KeywordList> {
-        let names: Vec<Sym> = names.iter().map(|name| self.intern(name)).collect::<Result<_>>()?;
-        Ok(self.keyword_lists.intern(&names))
-    }
-
-    /// A window above the running frame, with `receiver` and no arguments yet.
-    #[inline]
-    pub(crate) fn open_window(&self, receiver: Value<'_>, block: Raw) -> Result<Window> {
-        let mut window =
-            Window { base: self.stack.frame().top(), count: 0, keywords: KeywordList::NONE, block, flags: 0 };
-        window.resize(self, 0)?;
-        window.all()[0] = receiver.raw();
-        Ok(window)
-    }
-
-    /// A window for a call from Rust.
-    #[inline]
-    pub(crate) fn window_for(&self, receiver: Value<'_>, call: &Call<'_>) -> Result<Window> {
-        let mut window = self.open_window(receiver, call.block)?;
-        window.extend(self, call.arguments)?;
-        if call.has_keywords
-            && let Some(keywords) = call.arguments.last().and_then(|last| last.as_hash())
-        {
-            if keywords.count() == 0 { window.count -= 1 } else { window.keywords = KeywordList::HASH }
-        }
-        window.flags = Flags::ENTRY;
-        Ok(window)
-    }
-
     /// Finishes a call from Rust, which `start` begins with a window that has the `ENTRY` flag.
     #[inline]
     pub(crate) fn complete(&self, start: impl FnOnce() -> Result<Raw>) -> Result<Raw> {
@@ -312,7 +124,7 @@ impl Vm {
         describe: impl FnOnce(&Frame),
     ) -> Result<&'a Frame> {
         self.link(func)?;
-        let is_plain = window.count == usize::from(func.plain_arity) && window.keywords == KeywordList::NONE;
+        let is_plain = func.takes_exactly(window.count) && window.keywords == KeywordList::NONE;
         let mismatch = if is_plain { None } else { self.bind(func, window, strict)? };
         let is_ready = self.stack.reserve(window.base.wrapping_add(func.registers.into()));
         let pushed = if is_ready { self.try_push(self.stack.frame(), window.flags, window.base, func) } else { None };

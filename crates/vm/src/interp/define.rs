@@ -2,7 +2,8 @@
 
 use inlay_compiler::{ChildId, Reg};
 
-use super::call::{KeywordList, Window};
+use super::keywords::KeywordList;
+use super::window::Window;
 use crate::class::method::Definition;
 use crate::internal::*;
 
@@ -101,7 +102,7 @@ impl<'s> Cx<'s> {
 }
 
 impl Vm {
-    /// `nesting` with a module or an array of refinements innermost.
+    /// `nesting` with one more entry, innermost.
     pub(crate) fn nest(&self, innermost: Raw, nesting: Raw) -> Raw {
         self.hidden_array(&[&[innermost][..], nesting.as_array().map_or(&[][..], Array::as_slice)].concat()).value()
     }

@@ -77,6 +77,10 @@ impl Vm {
 
     fn open_env(&self, frame: &Frame) {
         let func = frame.func();
+        if !frame.has_begun() {
+            // It is a file or an `eval`, with no parameters. The collector is about to see its locals.
+            (1..func.variables()).for_each(|index| frame.put(Reg(index as u16), Raw::NIL));
+        }
         if !frame.has(Flags::BLOCK) {
             frame.block.set(self.block_to_proc(frame.block.get()));
         }
@@ -100,13 +104,17 @@ impl Vm {
         frame.set(Flags::ESCAPED, true);
     }
 
-    /// Moves the arguments that `...` stands for from below the frame into an array, after their description.
+    /// Moves the arguments that `...` stands for from below the frame into an array. Their description comes
+    /// first. The names of their keywords come last, to keep that list alive once the calling code has died.
     fn keep_forwarded_arguments(&self, frame: &Frame) {
         let params = &frame.func().code().params;
         if params.rest == Rest::Forwarded {
             let register = Reg(first_keyword(params) as u16 - 1);
             let saved = self.hidden_array(&[frame.get(register)]);
-            saved.extend(self, self.forwarded_arguments(frame, frame.get(register)).0);
+            let (arguments, forwarded) = self.forwarded_arguments(frame, frame.get(register));
+            saved.extend(self, arguments);
+            let names = forwarded.map_or(&[][..], |forwarded| self.keyword_lists.names(forwarded.keywords));
+            names.iter().for_each(|&name| saved.append(self, name.into()));
             frame.put(register, saved.value());
         }
     }
@@ -114,8 +122,9 @@ impl Vm {
     /// The arguments that the `...` parameter `value` of `home` stands for, and how they are laid out.
     #[inline]
     pub(super) fn forwarded_arguments<'a>(&self, home: &Scope, value: Raw) -> (&'a [Raw], Option<Forwarded>) {
-        if let Some((&description, arguments)) = value.as_array().and_then(|saved| saved.as_slice().split_first()) {
-            return (arguments, Forwarded::unpack(description));
+        if let Some((&description, rest)) = value.as_array().and_then(|saved| saved.as_slice().split_first()) {
+            let forwarded = Forwarded::unpack(description);
+            return (&rest[..forwarded.map_or(0, |forwarded| forwarded.count)], forwarded);
         }
         let forwarded = Forwarded::unpack(value);
         let count = forwarded.map_or(0, |forwarded| forwarded.count);

@@ -40,7 +40,7 @@ impl Flags {
     pub const MODULE_FUNCTION: u64 = 1 << 22;
     pub const VISIBILITY: u64 = Flags::PRIVATE | Flags::PROTECTED | Flags::MODULE_FUNCTION;
 
-    pub const WINDOW_SHIFT: u32 = 40;
+    pub const WINDOW_SHIFT: u32 = 32;
 }
 
 /// A set of local variables and their context: a frame, or an environment that outlives one.
@@ -192,6 +192,13 @@ impl Frame {
     /// The index of the instruction that is running.
     pub fn position(&self) -> usize {
         ((self.pc.get().addr() - self.func().entry.addr()) / size_of::<Insn>()).saturating_sub(1)
+    }
+
+    /// Whether a frame of Ruby code has run an instruction. Until then its locals are leftovers, and so are its
+    /// parameters if the arguments were wrong. Ruby can run meanwhile: at its first safepoint, or to word that error.
+    #[inline]
+    pub fn has_begun(&self) -> bool {
+        self.pc.get() != self.func().entry
     }
 
     /// Whether the code is a script's: not Rust, and not the core library's Ruby.

@@ -7,7 +7,7 @@ use inlay_compiler::{BlockParam, ChildId, Code, Insn, KeywordRest, Keywords, Lit
 use num_bigint::Sign;
 
 use super::cache::Cache;
-use super::call::KeywordList;
+use super::keywords::KeywordList;
 use crate::class::refinements;
 use crate::internal::*;
 use crate::object::Layout;
@@ -24,6 +24,7 @@ pub(crate) struct Func {
     /// Keeps `code` alive, unless that is static.
     unit: Option<Arc<Code>>,
     /// The modules around the code and its arrays of refinements, innermost first: a hidden array, or `nil` for none.
+    /// Among them are the funcs that this one was renested from.
     pub nesting: Cell<Raw>,
     pub registers: u16,
     /// How many arguments a `yield` can leave in place for it: its arity if it has only required parameters.
@@ -60,6 +61,14 @@ impl Func {
     #[inline(always)]
     pub fn takes_as_they_lie(&self, site: &Cache) -> bool {
         self.plain_arity == site.count && site.keywords == KeywordList::NONE
+    }
+
+    /// Whether its parameters are `count` required ones, for a count of any size.
+    #[inline(always)]
+    pub fn takes_exactly(&self, count: usize) -> bool {
+        // Extending the sign keeps a splat from being as long as `NOT_PLAIN`. Over 32,767 parameters are then not
+        // plain either, which only sends them the long way.
+        self.plain_arity.cast_signed() as usize == count
     }
 
     /// The variable that linked code returns, if it takes no argument and does nothing else.
@@ -183,9 +192,10 @@ impl Vm {
         self.new_func(&parent.code().children[child.0 as usize], parent.unit.clone(), nesting)
     }
 
-    /// The same code in another nesting, with caches of its own.
+    /// The same code in another nesting, with caches of its own. It keeps `func` alive, since a frame that changes
+    /// over to it may be in the middle of using the old caches or passing one of the old blocks.
     pub(crate) fn renested_func(&self, func: Gc<Func>, nesting: Raw) -> Gc<Func> {
-        self.new_func(func.code(), func.unit.clone(), nesting)
+        self.new_func(func.code(), func.unit.clone(), self.nest(func.value(), nesting))
     }
 
     /// The func of a method or block in running code. It may not be linked yet.

@@ -3,9 +3,11 @@
 
 use inlay_heap::SizeClass;
 
-use super::bind::Plan;
-use super::call::{ENTERED, KeywordList, Window};
+use super::call::ENTERED;
+use super::keywords::KeywordList;
+use super::plan::Plan;
 use super::template::Source;
+use super::window::Window;
 use crate::internal::*;
 use crate::limits::UNCHECKED_BYTES;
 use crate::object::shape::ShapeId;

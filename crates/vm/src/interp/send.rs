@@ -3,9 +3,11 @@
 
 use inlay_compiler::{CallStyle, Keywords, Reg, Site, SiteId, Spread};
 
-use super::bind::Plan;
 use super::cache::{Action, Cache};
-use super::call::{ENTERED, KeywordList, Missing, Window};
+use super::call::{ENTERED, Missing};
+use super::keywords::KeywordList;
+use super::plan::Plan;
+use super::window::Window;
 use crate::internal::*;
 
 /// One site of the running frame.

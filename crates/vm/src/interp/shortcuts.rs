@@ -6,8 +6,9 @@ use inlay_compiler::{Reg, SiteId};
 use super::bind::Forwarded;
 use super::block::BlockTarget;
 use super::cache::{Action, Cache};
-use super::call::{KeywordList, Window};
+use super::keywords::KeywordList;
 use super::send::CallSite;
+use super::window::Window;
 use crate::internal::*;
 use crate::object::array::copy_values;
 
@@ -124,9 +125,7 @@ impl Vm {
                     .and_then(|found| unsafe { (*found).instantiate(self, arguments.as_ptr().wrapping_sub(1)) });
                 Ok(object.inspect(|&object| frame.receive(object)).is_some())
             }
-            Body::Ruby(func)
-                if usize::from(func.plain_arity) == arguments.len() && forwarded.keywords == KeywordList::NONE =>
-            {
+            Body::Ruby(func) if func.takes_exactly(arguments.len()) && forwarded.keywords == KeywordList::NONE => {
                 let (window, block) =
                     (frame.register(base.0), if site.has_block { frame.get(Reg(base.0 + 2)) } else { Raw::NIL });
                 let entered = func.is_linked() && self.try_enter_method(frame, window, method, func, block);

@@ -41,7 +41,9 @@ pub(crate) struct Stack {
 impl Stack {
     /// A stack for `depth` frames, if there is address space for it. Its memory is touched only as it is used.
     pub fn new(depth: usize) -> Option<Stack> {
-        let (frames, registers) = untouched(depth + 2).zip(untouched(depth * REGISTERS_PER_FRAME + 2 * GROWTH))?;
+        // A native frame records the size of its window in 32 bits.
+        let count = depth.checked_mul(REGISTERS_PER_FRAME).filter(|&count| count <= i32::MAX as usize)?;
+        let (frames, registers) = untouched(depth + 2).zip(untouched(count + 2 * GROWTH))?;
         let (frames, registers) = (Box::into_raw(frames), Box::into_raw(registers));
         let (first_frame, first_register) = (frames.cast::<Frame>(), registers.cast::<Raw>());
         // SAFETY: both arrays are long enough. All-zero bytes are a valid frame: null pointers and `None`s.
@@ -105,10 +107,10 @@ impl Stack {
         unsafe { std::slice::from_raw_parts(base.add(1), self.frame.get().offset_from_unsigned(base)) }.iter().rev()
     }
 
-    /// The nearest frame of a script, whose locals, `$~` and default visibility built-in methods use.
+    /// The nearest frame of a script that has begun, whose locals, `$~` and default visibility built-in methods use.
     #[inline]
     pub fn script_frame<'a>(&self) -> Option<&'a Frame> {
-        self.frames().find(|frame| frame.is_script())
+        self.frames().find(|frame| frame.is_script() && frame.has_begun())
     }
 
     /// Whether a frame above `caller` whose registers end at `top` can be entered with no more ado.

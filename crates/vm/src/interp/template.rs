@@ -2,8 +2,8 @@
 
 use inlay_compiler::{Insn, Literal, Reg, Spread};
 
-use super::bind::Plan;
-use super::call::KeywordList;
+use super::keywords::KeywordList;
+use super::plan::Plan;
 use crate::internal::*;
 
 /// Where a field's value comes from: an immediate constant, or an absent value with an argument's register above it.

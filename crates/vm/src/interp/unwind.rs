@@ -46,7 +46,11 @@ impl Unwinding {
         let [value, tag] = self.values();
         let (kind, target) = match self {
             Unwinding::None => return Raw::NIL,
-            Unwinding::Raise(exception) => return exception,
+            Unwinding::Raise(exception) => {
+                // `resume` would take these for a position and for a jump.
+                assert!(exception.as_int().is_none() && exception.as_array().is_none(), "only exceptions are raised");
+                return exception;
+            }
             Unwinding::Break { frame, .. } => (0, address(frame)),
             Unwinding::Return { frame, .. } => (1, address(frame)),
             Unwinding::Throw { .. } => (2, tag),
@@ -116,7 +120,7 @@ impl Vm {
             let handlers = &*frame.func().code().handlers;
             let covers = |handler: &&Handler| (handler.start..handler.end).contains(&(frame.position() as u32));
             // A frame that has not begun is in no clause.
-            let has_begun = frame.pc.get() != frame.func().entry;
+            let has_begun = frame.has_begun();
             if let Some(handler) =
                 handlers.iter().filter(covers).find(|handler| has_begun && unwinding.is_stopped_by(handler, frame))
             {

@@ -95,7 +95,8 @@ impl Vm {
             let asked = module.unwrap_or_else(|| cx.keep_class(self.innermost_module(nesting)));
             let value = cx.resolve_constant(asked, name, module.is_some(), &search)?.raw();
             if let Some((_, constant)) = search()
-                && matches!(constant.content, Content::Value(_))
+                // Only the table keeps a cached value alive, and `const_missing` may have given another.
+                && matches!(constant.content, Content::Value(held) if held == value)
                 && !constant.is_deprecated
                 && !(constant.is_private && module.is_some())
             {

@@ -109,7 +109,7 @@ impl<'a> Hash<'a> {
     /// The table of a hash that has spilled. Callers hold it only briefly, and never across a safepoint.
     #[inline(always)]
     pub(crate) fn table<'b>(self) -> Option<&'b mut Table> {
-        // SAFETY: a spilled hash's body points to its table.
+        // SAFETY: a spilled hash's body points to its table, which only `attach` and `release` free.
         self.0.header().is_spilled().then(|| unsafe { &mut *self.0.body::<*mut Table>().read() })
     }
 

@@ -74,6 +74,7 @@ pub(crate) fn outside_bytes(object: Obj) -> usize {
 impl Vm {
     /// A plain object with no variables, in a slot of the size that its class has learnt.
     pub(crate) fn new_object(&self, class: Gc<Class>) -> Obj {
+        assert!(!class.id.implies_layout(), "no plain object has that class");
         let size_class = self.instance_size_class(class);
         let header = Header::new(Kind::Object, class.id);
         if self.options.shapes {

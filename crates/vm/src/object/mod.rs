@@ -47,7 +47,7 @@ impl Obj {
     /// Changes the header, which must keep the heap's bits and go on describing the body.
     #[inline(always)]
     pub fn update_header(self, change: impl FnOnce(Header) -> Header) {
-        // SAFETY: the object is live, and `Header` has no way to alter the heap's bits.
+        // SAFETY: the object is live, and every caller changes only its own flags, the detail or the class.
         unsafe { self.0.set_header(change(self.header()).0) }
     }
 

@@ -60,7 +60,7 @@ impl Vm {
     }
 
     pub(crate) fn record(&self, class: ClassId, fields: &[Value<'_>]) -> Record<'static> {
-        assert!(fields.len() <= 3, "a record has three fields");
+        assert!(fields.len() <= 3 && !class.implies_layout(), "no record has such fields or that class");
         let fields = std::array::from_fn(|index| Cell::new(fields.get(index).map_or(Raw::NIL, |field| field.raw())));
         let header = Cell::new(Header::new(Kind::Record, class));
         Record::wrap(self.allocate(RecordBody { header, fields, payload: UnsafeCell::new(None) }).object())
