@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use crate::heap::{Heap, Pages};
 use crate::page::Page;
-use crate::poison;
+use crate::poison::{self, IS_SANITIZED};
 use crate::size_class::{MAX_CLASSES, SizeClass, SizeClasses};
 use crate::slot::Slot;
 
@@ -100,7 +100,7 @@ impl Heap {
             pages.young.push(page);
             pages.supplies[class.index()].current = Some((page, 0));
         };
-        if self.stress.get() {
+        if self.stress.get() || IS_SANITIZED {
             slots.end = slots.start + 1;
         }
         pages.supplies[class.index()].current = Some((page, slots.end));

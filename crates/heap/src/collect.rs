@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use crate::heap::{Heap, Pages};
 use crate::mark::Marker;
+use crate::poison::IS_SANITIZED;
 use crate::slot::Slot;
 
 /// Bytes allocated between minor collections. Half of a common second-level cache.
@@ -19,6 +20,9 @@ const CROWDED_RUN: u32 = 6;
 const STEP: usize = 256 << 10;
 /// Bytes scanned for each byte allocated, so the heap grows by a sixteenth while it is marked.
 const MARKING_RATE: usize = 16;
+/// Under the sanitizer, work is due this many times sooner and steps are as much shorter. Stress makes only full
+/// collections, which need no barrier, so this is what finds one that is missing.
+const HASTE: usize = if IS_SANITIZED { 512 } else { 1 };
 
 /// How the heap finds references.
 ///
@@ -72,10 +76,10 @@ impl Default for Pacing {
     fn default() -> Self {
         Pacing {
             allocated: Cell::new(0),
-            limit: Cell::new(NURSERY),
+            limit: Cell::new(NURSERY / HASTE),
             nursery: Cell::new(NURSERY),
             crowded: Cell::new(0),
-            major_limit: Cell::new(2 * NURSERY),
+            major_limit: Cell::new(2 * NURSERY / HASTE),
         }
     }
 }
@@ -119,7 +123,7 @@ impl Heap {
             Collection::MajorStep => {
                 // One large allocation buys a longer step, but not a much longer pause.
                 let owed = if self.marking.get() { self.pacing.allocated.get() } else { 0 };
-                self.advance_major(model, owed.clamp(STEP, 2 * STEP) * MARKING_RATE)
+                self.advance_major(model, owed.clamp(STEP, 2 * STEP) * MARKING_RATE / HASTE)
             }
             Collection::Full => {
                 if self.marking.get() {
@@ -141,7 +145,7 @@ impl Heap {
 
     pub(crate) fn reset_pacing(&self) {
         self.pacing.allocated.set(0);
-        self.pacing.limit.set(if self.marking.get() { STEP } else { self.pacing.nursery.get() });
+        self.pacing.limit.set(if self.marking.get() { STEP } else { self.pacing.nursery.get() } / HASTE);
     }
 
     fn old_bytes(&self) -> usize {
@@ -199,7 +203,7 @@ impl Heap {
 
     /// Allows a quarter's growth or a nursery's, and keeps only as many empty pages as that will use.
     pub(crate) fn plan_next_major(&self, pages: &mut Pages) {
-        let growth = (self.old_bytes() / 4).max(self.pacing.nursery.get());
+        let growth = (self.old_bytes() / 4).max(self.pacing.nursery.get() / HASTE);
         self.pacing.major_limit.set(self.old_bytes() + growth);
         pages.pool.trim(growth.max(LARGEST_NURSERY) + self.pacing.nursery.get());
     }
