@@ -179,13 +179,15 @@ impl Vm {
         self.fibers.current.get().unwrap_or_else(|| self.main_fiber())
     }
 
-    /// Reads the stack of `fiber`, if it has one.
+    /// Runs `read` on the stack of `fiber`, if it has one. What that returns may be captured before the next safepoint.
     pub(crate) fn with_stack_of<R>(&self, fiber: Gc<FiberBody>, read: impl FnOnce(&Stack) -> R) -> Option<R> {
         let current = self.current_fiber();
         if fiber == current {
             return Some(read(&self.stack));
         }
         let holder = if fiber == self.main_fiber() { current } else { fiber };
+        // Capturing stores a new environment in a frame, which has no barrier of its own.
+        self.touch(holder.object());
         holder.stack.borrow().as_deref().map(read)
     }
 
