@@ -16,20 +16,16 @@ macro_rules! sym {
 /// `copying` marks one that makes a result of about the size of the strings that it is given.
 macro_rules! method {
     ($name:literal, $function:expr, copying) => {
-        ::inlay_vm::MethodRow::native(
-            $crate::SYMBOLS.get($name),
-            |cx, window| cx.reserve_copies(window).and_then(|()| ::inlay_vm::Signature::call($function, cx, window)),
-            ::inlay_vm::arity_of(&$function),
-        )
-        .identified(concat!(module_path!(), stringify!($function)))
+        method!(@row $name, $function, |cx, window| {
+            cx.reserve_copies(window).and_then(|()| ::inlay_vm::Signature::call($function, cx, window))
+        })
     };
     ($name:literal, $function:expr $(,)?) => {
-        ::inlay_vm::MethodRow::native(
-            $crate::SYMBOLS.get($name),
-            |cx, window| ::inlay_vm::Signature::call($function, cx, window),
-            ::inlay_vm::arity_of(&$function),
-        )
-        .identified(concat!(module_path!(), stringify!($function)))
+        method!(@row $name, $function, |cx, window| ::inlay_vm::Signature::call($function, cx, window))
+    };
+    (@row $name:literal, $function:expr, $entry:expr) => {
+        ::inlay_vm::MethodRow::native($crate::SYMBOLS.get($name), $entry, ::inlay_vm::arity_of(&$function))
+            .identified(concat!(module_path!(), stringify!($function)))
     };
 }
 

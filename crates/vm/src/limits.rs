@@ -229,6 +229,10 @@ impl Vm {
         // Work on this much memory takes long enough to be worth a look at the clock.
         self.heap.countdown().arm();
         self.check_memory(bytes)?;
+        self.check_allocator(bytes)
+    }
+
+    fn check_allocator(&self, bytes: usize) -> Result<()> {
         if bytes >= ABSURD_BYTES || (bytes >= DOUBTFUL_BYTES && Vec::<u8>::new().try_reserve_exact(bytes).is_err()) {
             return Err(self.error(NO_MEMORY_ERROR, "failed to allocate memory"));
         }
@@ -244,6 +248,15 @@ impl Cx<'_> {
     /// The time until the deadline, for work that can bound itself but cannot poll.
     pub fn time_left(&self) -> Option<Duration> {
         self.vm.meter.deadline.get().map(Deadline::time_left)
+    }
+
+    /// For work that cannot poll: stops the script if its time is up, or if `bytes` alone are over the memory limit.
+    pub fn afford(&self, bytes: usize) -> Result<()> {
+        if self.limits().memory.is_some_and(|limit| bytes > limit) {
+            return Err(self.halt(Halt::Memory));
+        }
+        self.vm.check_clock()?;
+        self.vm.check_allocator(bytes)
     }
 
     /// Pays beforehand for work that cannot poll. If the fuel or the time would not last, the script stops now.

@@ -21,3 +21,14 @@ show { "a\xFF ".rstrip }
 show { ["a\r\n", "a\n\n", "a\r", "a\n\r", "é", ""].map { |line| [line.chomp, line.chomp(""), line.chomp("é"), line.chomp(nil), line.chop] } }
 show { ["aé".delete_prefix("a"), "aé".delete_suffix("é"), "é".delete_prefix("\xC3"), (+"a").delete_suffix!("b"), (+"").chop!] }
 show { "a".freeze.strip! }
+
+# Lines are found a few at a time, in the text as it was.
+[0, 63, 64, 65, 200].each do |count|
+  text, seen = (1..count).map { "#{it};" }.join, []
+  text.each_line(";", chomp: true) { |line| seen << line.to_i; text.clear }
+  p [seen.size, seen.sum]
+end
+p ("a\n\n\n" * 130).each_line("").count, ("é\n" * 9000).each_line.first(2), "".each_line(nil).to_a
+p ("z" * 5000).succ.then { [it.size, it.squeeze] }
+buffer = "ab".b
+p [1].pack("C", buffer:), [2].pack("XC", buffer:), [3].pack("@1C", buffer:)

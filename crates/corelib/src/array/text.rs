@@ -59,10 +59,10 @@ fn gather<'s>(cx: &mut Cx<'s>, array: Array<'s>, pieces: &mut Pieces<'s>) -> Res
             if pieces.len() / PIECE_BATCH > batch {
                 cx.reserve(pieces.len() * PIECE_BYTES)?;
             }
-            cx.poll()?;
         } else {
             pieces.push(cx.to_s(item)?);
         }
+        cx.poll()?;
     }
     if index == 0 {
         pieces.push(ascii(cx, "")?);

@@ -50,6 +50,7 @@ fn digits<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<Int<'s>>) -> Result<A
         }
         (Int::Big(big), Int::Small(base @ ..=256)) => {
             super::cost::conversion(cx, big.bits(), base as u32)?;
+            cx.reserve(big.bits() as usize / base.ilog2() as usize * size_of::<Value<'_>>())?;
             cx.array(&big.to_radix_le(base as u32).1.into_iter().map(Value::from).collect::<Vec<_>>())
         }
         _ => {

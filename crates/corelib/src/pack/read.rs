@@ -6,6 +6,7 @@ use super::armor;
 use super::template::{self, Count, Directive, Kind};
 use crate::prelude::*;
 use crate::string::text::Buffer;
+use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(class::STRING, &[method!("unpack", unpack), method!("unpack1", unpack_first)]);
 
@@ -102,12 +103,13 @@ impl<'s> Reader<'s> {
     }
 
     fn read_numbers(&mut self, cx: &mut Cx<'s>, kind: Kind, count: Count) -> Result<()> {
-        let mut wanted = count.or_all(usize::MAX);
+        let (mut wanted, mut tally) = (count.or_all(usize::MAX), Tally::default());
         while wanted > 0
             && !self.is_done()
             && let Some((value, used)) = number(cx, kind, &self.data.bytes(cx)[self.position..])?
         {
             self.values.push(value);
+            tally.reach(cx, size_of_val(&self.values[..]))?;
             self.position += used;
             wanted -= 1;
         }
@@ -191,6 +193,7 @@ fn string<'s>(cx: &Cx<'s>, kind: Kind, count: Count, rest: &[u8]) -> Result<(Str
         Kind::Digits { bits, is_high_first } => {
             let per_byte = 8 / bits;
             let len = count.or_all(usize::MAX).min(rest.len() * per_byte);
+            cx.afford(len)?;
             let digit = |index: usize| {
                 let place = if is_high_first { per_byte - 1 - index % per_byte } else { index % per_byte };
                 b"0123456789abcdef"[usize::from(rest[index / per_byte] >> (place * bits)) & ((1 << bits) - 1)]

@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_long};
 
 use crate::prelude::*;
 use crate::string::text::is_space;
+use crate::support::tally::Tally;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -147,7 +148,7 @@ fn count(cx: &Cx<'_>, rest: &mut &[u8]) -> Result<Count> {
 
 /// The directives of `template`. Errors name the `operation`.
 pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Vec<Directive>> {
-    let (mut rest, mut directives) = (template.bytes(cx), Vec::new());
+    let (mut rest, mut directives, mut tally) = (template.bytes(cx), Vec::new(), Tally::default());
     while let Some(&letter) = rest.split_off_first() {
         match letter {
             b'#' => rest = &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..],
@@ -160,6 +161,7 @@ pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Vec<Dire
                     cx.argument_error(format!("unknown {operation} directive '{letter}' in '{template}'"))
                 })?;
                 directives.push(Directive { kind, count: count(cx, &mut rest)? });
+                tally.add(cx, size_of::<Directive>())?;
             }
         }
     }

@@ -18,13 +18,15 @@ fn pack<'s>(cx: &mut Cx<'s>, this: Array<'s>, template: Str<'s>, options: Keywor
     let buffer = given(buffer).map(|buffer| buffer.as_str().ok_or_else(|| wrong_type(buffer))).transpose()?;
     let directives = template::parse(cx, template, "pack")?;
     let mut packer = Packer { items: this, taken: 0, out: Builder::new(result_encoding(&directives)) };
-    packer.out.bytes.extend_from_slice(buffer.map_or(&[], |buffer| buffer.bytes(cx)));
+    // Only `X` and `@` reach what the buffer holds already.
+    let rewrites = directives.iter().any(|directive| matches!(directive.kind, Kind::Back | Kind::Seek));
+    packer.out.bytes.extend_from_slice(buffer.filter(|_| rewrites).map_or(&[], |buffer| buffer.bytes(cx)));
     for directive in directives {
         packer.write(cx, directive)?;
     }
     let Some(buffer) = buffer else { return packer.out.finish(cx) };
     let len = buffer.len(cx);
-    buffer.splice(cx, 0..len, &packer.out.bytes)?;
+    buffer.splice(cx, if rewrites { 0 } else { len }..len, &packer.out.bytes)?;
     if packer.out.encoding != Encoding::BINARY {
         buffer.set_encoding(cx, packer.out.encoding)?;
     }

@@ -151,7 +151,8 @@ impl Meter<'_> {
             Err(Failure::OutOfBacktracks) if limits.fuel.is_none() => Ok(None),
             Err(Failure::OutOfBacktracks) => cx.charge(backtracks * NANOSECONDS_PER_BACKTRACK).map(|()| None),
             Err(Failure::OutOfTime) => Err(self.out_of_time()),
-            Err(Failure::OutOfMemory) => Err(cx.halt(Halt::Memory)),
+            Err(Failure::OutOfMemory) if limits.memory.is_some() => Err(cx.halt(Halt::Memory)),
+            Err(Failure::OutOfMemory) => Err(cx.error(class::REGEXP_ERROR, "too many places to backtrack to")),
             Err(Failure::Other(message)) => Err(cx.error(class::REGEXP_ERROR, message)),
         }
     }

@@ -61,11 +61,22 @@ class String
   def each_line(separator = $/, chomp: false, &block)
     return __enum(:each_line, separator, chomp: chomp) unless block_given?
 
-    __yield_each(__lines(separator, chomp), &block)
+    __each_line(__line_separator(separator), chomp, &block)
   end
 
   def lines(separator = $/, chomp: false, &block)
-    block_given? ? __yield_each(__lines(separator, chomp), &block) : __lines(separator, chomp)
+    separator = __line_separator(separator)
+    block_given? ? __each_line(separator, chomp, &block) : __lines(separator, chomp)
+  end
+
+  def __each_line(separator, chomp, &block)
+    text = __copy
+    offset = 0
+    while offset
+      lines, offset = text.__some_lines(separator, chomp, offset)
+      __yield_each(lines, &block)
+    end
+    self
   end
 
   def __yield_each(pieces)

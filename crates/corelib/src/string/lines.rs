@@ -9,7 +9,9 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
+        method!("__line_separator", line_separator),
         method!("__lines", lines),
+        method!("__some_lines", some_lines),
         method!("__chars", chars),
         method!("__char_at_byte", char_at_byte),
         method!("__code_point", first_code_point),
@@ -77,30 +79,57 @@ fn next_line(encoding: Encoding, newlines: &Newlines, bytes: &[u8], separator: &
     Some(Line { text, end, next: end })
 }
 
-/// `__lines(separator, chomp) -> Array`. A `nil` separator gives the whole string, and an empty one paragraphs.
-fn lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool) -> Result<Array<'s>> {
+/// `__line_separator(separator) -> String or nil`: one that suits this string, and that no block can change.
+fn line_separator<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>) -> Result<Option<Str<'s>>> {
     if separator.is_nil() {
-        return cx.array(&[this.copy(cx)?.value()]);
+        return Ok(None);
     }
-    let separator = cx.to_str(separator)?;
-    let (encoding, newlines) = (this.encoding(cx), Newlines::of(this.encoding(cx)));
+    let (separator, encoding) = (cx.to_str(separator)?, this.encoding(cx));
     // The usual separator stands for a newline in any encoding that has one.
-    let separator = if !encoding.is_ascii_compatible() && separator.is_ascii(cx) && separator.bytes(cx) == b"\n" {
-        encoding::convert(cx, separator, encoding)?
-    } else {
-        this.compatible_encoding(cx, separator).map(|_| separator)?
+    if !encoding.is_ascii_compatible() && separator.is_ascii(cx) && separator.bytes(cx) == b"\n" {
+        return encoding::convert(cx, separator, encoding).map(Some);
+    }
+    this.compatible_encoding(cx, separator)?;
+    separator.frozen_copy(cx).map(Some)
+}
+
+/// At most `count` lines from `start`, which it moves past them. An empty separator gives paragraphs.
+fn lines_from<'s>(
+    cx: &Cx<'s>,
+    this: Str<'_>,
+    separator: Value<'_>,
+    chomp: bool,
+    start: &mut usize,
+    count: usize,
+) -> Result<Array<'s>> {
+    let Some(separator) = separator.as_str() else {
+        *start = this.len(cx);
+        return cx.array(&[this.copy(cx)?.value()]);
     };
+    let (encoding, newlines) = (this.encoding(cx), Newlines::of(this.encoding(cx)));
     let (bytes, separator) = (this.bytes(cx), separator.bytes(cx));
-    let mut start = 0;
     let spans = std::iter::from_fn(|| {
-        let rest = Some(&bytes[start..]).filter(|rest| !rest.is_empty())?;
+        let rest = bytes.get(*start..).filter(|rest| !rest.is_empty())?;
         let all = Line { text: rest.len(), end: rest.len(), next: rest.len() };
         let line = next_line(encoding, &newlines, rest, separator).unwrap_or(all);
-        let span = start..start + if chomp { line.text } else { line.end };
-        start += line.next;
+        let span = *start..*start + if chomp { line.text } else { line.end };
+        *start += line.next;
         Some(span)
     });
-    text::substrings(cx, this, spans)
+    text::substrings(cx, this, spans.take(count))
+}
+
+/// `__lines(separator, chomp) -> Array`. A `nil` separator gives the whole string.
+fn lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool) -> Result<Array<'s>> {
+    lines_from(cx, this, separator, chomp, &mut 0, usize::MAX)
+}
+
+/// `__some_lines(separator, chomp, offset) -> [lines, offset or nil]`: the next few, and where the rest start.
+fn some_lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool, offset: i64) -> Result<Array<'s>> {
+    const BATCH: usize = 64;
+    let mut start = offset as usize;
+    let lines = lines_from(cx, this, separator, chomp, &mut start, BATCH)?;
+    cx.array(&[lines.value(), cx.value((start < this.len(cx)).then_some(start))?])
 }
 
 /// The spans of consecutive pieces with the given lengths.

@@ -1,5 +1,6 @@
 //! Character selectors, such as `"a-z"` and `"^aeiou"`: the arguments of `tr`, `count`, `delete` and `squeeze`.
 
+use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
@@ -7,10 +8,42 @@ use smallvec::SmallVec;
 use super::text::{code_in, require_valid};
 use crate::prelude::*;
 
+/// A selector of more runs than this is searched through an index.
+const MOST_SCANNED: usize = 100;
+/// What a character of a long selector takes once it is parsed.
+pub const PARSED_BYTES: usize = size_of::<Run>() + 2 * size_of::<Stretch>();
+
+/// One character or one range of a selector.
+struct Run {
+    codes: RangeInclusive<u32>,
+    /// The number of characters that the runs before it stand for.
+    position: usize,
+}
+
 /// One selector: code points in the order written.
 pub struct Selector {
-    ranges: SmallVec<[RangeInclusive<u32>; 4]>,
+    runs: SmallVec<[Run; 4]>,
+    /// For a long selector, the stretches between the ends of runs, in order.
+    index: Vec<Stretch>,
     pub is_negated: bool,
+}
+
+/// The first code point of a stretch, and the last run that covers the stretch.
+type Stretch = (u32, Option<usize>);
+
+fn index_of(runs: &[Run]) -> Vec<Stretch> {
+    let edges_of = |(number, run): (usize, &Run)| [(*run.codes.start(), Some(number)), (run.codes.end() + 1, None)];
+    let mut edges: Vec<Stretch> = runs.iter().enumerate().flat_map(edges_of).collect();
+    edges.sort_unstable_by_key(|&(code, _)| code);
+    let mut begun = BinaryHeap::new();
+    for (code, run) in &mut edges {
+        begun.extend(*run);
+        while begun.peek().is_some_and(|&last: &usize| runs[last].codes.end() < code) {
+            begun.pop();
+        }
+        *run = begun.peek().copied();
+    }
+    edges
 }
 
 impl Selector {
@@ -35,53 +68,54 @@ impl Selector {
             encoding.chars(source.bytes(cx)).map(|character| code_in(encoding, character)).collect();
         let is_negated = may_negate && matches!(codes[..], [CARET, _, ..]);
         let mut rest = &codes[usize::from(is_negated)..];
-        let mut ranges = SmallVec::new();
+        let (mut runs, mut position) = (SmallVec::<[Run; 4]>::new(), 0);
         loop {
             if let [BACKSLASH, _, ..] = rest {
                 rest = &rest[1..];
             }
-            let (range, used) = match *rest {
-                [] => return Ok(Self { ranges, is_negated }),
+            let (first, last, used) = match *rest {
+                [] => break,
                 [first, DASH, last, ..] if first > last => return Err(backward_range(cx, first, last)),
-                [first, DASH, last, ..] => (first..=last, 3),
-                [only, ..] => (only..=only, 1),
+                [first, DASH, last, ..] => (first, last, 3),
+                [only, ..] => (only, only, 1),
             };
-            ranges.push(range);
+            runs.push(Run { codes: first..=last, position });
+            position += (last - first) as usize + 1;
             rest = &rest[used..];
         }
+        let index = if runs.len() > MOST_SCANNED { index_of(&runs) } else { Vec::new() };
+        Ok(Self { runs, index, is_negated })
+    }
+
+    fn last_run_with(&self, code: u32) -> Option<&Run> {
+        if self.index.is_empty() {
+            return self.runs.iter().rfind(|run| run.codes.contains(&code));
+        }
+        let (_, run) = self.index[..self.index.partition_point(|&(first, _)| first <= code)].last()?;
+        run.map(|number| &self.runs[number])
     }
 
     pub fn contains(&self, code: u32) -> bool {
-        self.ranges.iter().any(|range| range.contains(&code)) != self.is_negated
+        self.last_run_with(code).is_some() != self.is_negated
     }
 
     /// The position of the last mention of `code`, with the ranges written out.
     pub fn position(&self, code: u32) -> Option<usize> {
-        let (mut found, mut before) = (None, 0);
-        for range in &self.ranges {
-            if range.contains(&code) {
-                found = Some(before + (code - range.start()) as usize);
-            }
-            before += (range.end() - range.start()) as usize + 1;
-        }
-        found
+        self.last_run_with(code).map(|run| run.position + (code - run.codes.start()) as usize)
     }
 
     /// The code point at `position`, or the last one if there are too few.
-    pub fn at_or_last(&self, mut position: usize) -> Option<u32> {
-        for range in &self.ranges {
-            match position.checked_sub((range.end() - range.start()) as usize + 1) {
-                Some(beyond) => position = beyond,
-                None => return Some(range.start() + position as u32),
-            }
-        }
-        self.ranges.last().map(|range| *range.end())
+    pub fn at_or_last(&self, position: usize) -> Option<u32> {
+        let run = self.runs[..self.runs.partition_point(|run| run.position <= position)].last()?;
+        let (first, last) = (*run.codes.start(), *run.codes.end());
+        Some(first + (position - run.position).min((last - first) as usize) as u32)
     }
 
     /// The ASCII characters that the selector chooses, as bits.
     fn ascii_bits(&self) -> u128 {
         let below = |code: u32| 1_u128.checked_shl(code).map_or(u128::MAX, |bit| bit - 1);
-        let bits = self.ranges.iter().fold(0, |bits, range| bits | (below(range.end() + 1) & !below(*range.start())));
+        let bits_of = |run: &Run| below(run.codes.end() + 1) & !below(*run.codes.start());
+        let bits = self.runs.iter().fold(0, |bits, run| bits | bits_of(run));
         if self.is_negated { !bits } else { bits }
     }
 }
@@ -105,7 +139,7 @@ impl Selection {
         let mut bytes = 0;
         for &source in sources {
             let source = cx.to_str(source)?;
-            bytes += source.len(cx) * size_of::<RangeInclusive<u32>>();
+            bytes += source.char_len(cx) * PARSED_BYTES;
             cx.reserve(bytes)?;
             subject.compatible_encoding(cx, source)?;
             let selector = Selector::new(cx, source)?;
@@ -114,6 +148,9 @@ impl Selection {
         }
         if !subject.encoding(cx).is_single_byte() {
             require_valid(cx, subject)?;
+        }
+        if sources.len() > 1 && !subject.is_ascii(cx) {
+            cx.charge(sources.len() as u64 * subject.len(cx) as u64)?;
         }
         Ok(selection)
     }

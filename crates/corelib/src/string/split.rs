@@ -8,6 +8,7 @@ use super::text::{self, ascii_at, is_space};
 use crate::prelude::*;
 use crate::regexp::{Pattern, Regexp, Search};
 use crate::support::call::given;
+use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(class::STRING, &[method!("split", split)]);
 
@@ -17,31 +18,34 @@ struct Fields {
     /// Where the next field starts.
     start: usize,
     cuts_left: usize,
+    tally: Tally,
 }
 
 impl Fields {
     /// Ends a field at `separator`.
     #[inline]
-    fn cut(&mut self, separator: Span<usize>) {
+    fn cut(&mut self, cx: &Cx<'_>, separator: Span<usize>) -> Result<()> {
         self.spans.push(self.start..separator.start);
         self.start = separator.end;
         self.cuts_left -= 1;
+        self.tally.reach(cx, size_of_val(&self.spans[..]))
     }
 
     #[inline]
-    fn cut_at_spaces(&mut self, encoding: Encoding, bytes: &[u8]) {
+    fn cut_at_spaces(&mut self, cx: &Cx<'_>, this: Str<'_>) -> Result<()> {
+        let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
         if encoding.is_ascii_compatible() {
             let run = |rest: &[u8], blank| rest.iter().take_while(|&&byte| is_space(byte) == blank).count();
-            return self.cut_between_runs(bytes, run);
+            return self.cut_between_runs(cx, bytes, run);
         }
-        self.cut_between_runs(bytes, |rest, blank| {
+        self.cut_between_runs(cx, bytes, |rest, blank| {
             let is_in_run = |character: &&[u8]| ascii_at(encoding, character).is_some_and(is_space) == blank;
             encoding.chars(rest).take_while(is_in_run).map(<[u8]>::len).sum()
-        });
+        })
     }
 
     /// `run` measures the white space, or the other characters, that some bytes start with.
-    fn cut_between_runs(&mut self, bytes: &[u8], run: impl Fn(&[u8], bool) -> usize) {
+    fn cut_between_runs(&mut self, cx: &Cx<'_>, bytes: &[u8], run: impl Fn(&[u8], bool) -> usize) -> Result<()> {
         let skip = |from: usize, blank: bool| from + run(&bytes[from..], blank);
         self.start = skip(0, true);
         while self.cuts_left > 0 {
@@ -49,23 +53,37 @@ impl Fields {
             if end == bytes.len() {
                 break;
             }
-            self.cut(end..skip(end, true));
+            self.cut(cx, end..skip(end, true))?;
         }
+        Ok(())
     }
 
-    fn cut_after_chars(&mut self, encoding: Encoding, bytes: &[u8]) {
-        for character in encoding.chars(bytes).take(self.cuts_left) {
+    fn cut_after_chars(&mut self, cx: &Cx<'_>, this: Str<'_>) -> Result<()> {
+        for character in this.encoding(cx).chars(this.bytes(cx)).take(self.cuts_left) {
             let end = self.start + character.len();
-            self.cut(end..end);
+            self.cut(cx, end..end)?;
+        }
+        Ok(())
+    }
+
+    fn cut_at_text(&mut self, cx: &Cx<'_>, this: Str<'_>, separator: Str<'_>) -> Result<()> {
+        text::require_valid(cx, separator)?;
+        this.compatible_encoding(cx, separator)?;
+        match separator.bytes(cx) {
+            b"" => self.cut_after_chars(cx, this),
+            _ if is_one_space(cx, separator) => self.cut_at_spaces(cx, this),
+            separator => self.cut_at_bytes(cx, this, separator),
         }
     }
 
-    fn cut_at_text(&mut self, encoding: Encoding, bytes: &[u8], separator: &[u8]) {
+    fn cut_at_bytes(&mut self, cx: &Cx<'_>, this: Str<'_>, separator: &[u8]) -> Result<()> {
+        let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
         while self.cuts_left > 0
             && let Some(offset) = text::find_text(encoding, &bytes[self.start..], separator)
         {
-            self.cut(self.start + offset..self.start + offset + separator.len());
+            self.cut(cx, self.start + offset..self.start + offset + separator.len())?;
         }
+        Ok(())
     }
 
     /// What the groups of a separator capture become fields too.
@@ -81,12 +99,16 @@ impl Fields {
                 continue;
             }
             from = separator.end;
-            self.cut(separator.start.max(self.start)..separator.end);
+            self.cut(cx, separator.start.max(self.start)..separator.end)?;
             self.spans.extend((1..groups.count()).filter_map(|index| groups.get(index)));
             cx.poll()?;
         }
         Ok(())
     }
+}
+
+fn is_one_space(cx: &Cx<'_>, text: Str<'_>) -> bool {
+    text.len(cx) <= 4 && text.char_len(cx) == 1 && ascii_at(text.encoding(cx), text.bytes(cx)) == Some(b' ')
 }
 
 /// The separator that the argument stands for, where `None` is white space.
@@ -125,29 +147,15 @@ fn fields<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Option<Value<'s>>, limit:
         let size = if limit < 0 { "small" } else { "big" };
         return Err(cx.range_error(format!("integer {limit} too {size} to convert to 'int'")));
     }
-    let mut fields =
-        Fields { spans: SmallVec::new(), start: 0, cuts_left: usize::try_from(limit - 1).unwrap_or(usize::MAX) };
+    let cuts_left = usize::try_from(limit - 1).unwrap_or(usize::MAX);
+    let mut fields = Fields { spans: SmallVec::new(), start: 0, cuts_left, tally: Tally::default() };
     if limit != 1 {
         let separator = separator(cx, pattern)?;
         text::require_valid(cx, this)?;
         match separator {
-            None => fields.cut_at_spaces(this.encoding(cx), this.bytes(cx)),
+            None => fields.cut_at_spaces(cx, this)?,
             Some(Pattern::Regexp(regexp)) => fields.cut_at_matches(cx, this, regexp)?,
-            Some(Pattern::Text(separator)) => {
-                text::require_valid(cx, separator)?;
-                this.compatible_encoding(cx, separator)?;
-                match separator.bytes(cx) {
-                    space
-                        if space.len() <= 4
-                            && separator.char_len(cx) == 1
-                            && ascii_at(separator.encoding(cx), space) == Some(b' ') =>
-                    {
-                        fields.cut_at_spaces(this.encoding(cx), this.bytes(cx))
-                    }
-                    b"" => fields.cut_after_chars(this.encoding(cx), this.bytes(cx)),
-                    separator => fields.cut_at_text(this.encoding(cx), this.bytes(cx), separator),
-                }
-            }
+            Some(Pattern::Text(separator)) => fields.cut_at_text(cx, this, separator)?,
         }
     }
     fields.spans.push(fields.start..this.len(cx));

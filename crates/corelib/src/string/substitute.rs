@@ -4,6 +4,7 @@ use super::builder::Builder;
 use super::text::{self, in_place, or_copy};
 use crate::prelude::*;
 use crate::regexp::{Groups, Pattern, Search};
+use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
@@ -106,7 +107,7 @@ impl<'s> Walk<'s> {
 
     /// Appends `template`, with `\1`, `\k<name>`, `\0`, `\&`, `` \` ``, `\'`, `\+` and `\\` filled in.
     fn expand(self, cx: &Cx<'_>, out: &mut Builder, groups: &Groups, template: Str<'_>) -> Result<()> {
-        let (encoding, mut rest) = (template.encoding(cx), template.bytes(cx));
+        let (encoding, mut rest, mut tally) = (template.encoding(cx), template.bytes(cx), Tally::default());
         while let Some(backslash) = text::find_text(encoding, rest, b"\\") {
             out.push(cx, encoding, &rest[..backslash])?;
             rest = &rest[backslash + 1..];
@@ -128,7 +129,9 @@ impl<'s> Walk<'s> {
                     (None, usize::from(rest.starts_with(b"\\")))
                 }
             };
-            out.push_span(cx, self.subject, span.unwrap_or_default())?;
+            let span = span.unwrap_or_default();
+            tally.add(cx, span.len())?;
+            out.push_span(cx, self.subject, span)?;
             rest = &rest[used..];
         }
         out.push(cx, encoding, rest)

@@ -76,6 +76,9 @@ fn plain_step(encoding: Encoding, code: u32) -> Option<Step> {
 fn write_char(bytes: &mut Buffer, encoding: Encoding, span: Span<usize>, code: u32) {
     let mut character = Buffer::new();
     push_code_point(&mut character, encoding, code);
+    if character.len() == span.len() {
+        return bytes[span].copy_from_slice(&character);
+    }
     bytes.drain(span.clone());
     bytes.insert_from_slice(span.start, &character);
 }
@@ -121,11 +124,11 @@ fn succ<'s>(cx: &mut Cx<'s>, this: Str<'_>) -> Result<Str<'s>> {
         && is_searchable_as_bytes(encoding)
     {
         *last += 1;
-    } else if !bytes.is_empty()
-        && !increment(&mut bytes, encoding, alphanumeric_step)
-        && !increment(&mut bytes, encoding, plain_step)
-    {
-        bytes.insert(0, 1);
+    } else if !bytes.is_empty() {
+        cx.reserve(bytes.len() * size_of::<Span<usize>>())?;
+        if !increment(&mut bytes, encoding, alphanumeric_step) && !increment(&mut bytes, encoding, plain_step) {
+            bytes.insert(0, 1);
+        }
     }
     cx.string_in(encoding, &bytes)
 }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 pub use super::codes::{ascii_at, code_in, code_point, push_code_point};
 use crate::prelude::*;
+use crate::support::tally::{ITEM_BYTES, Tally};
 
 /// Bytes under construction, on the stack while they are few.
 pub type Buffer = SmallVec<[u8; 128]>;
@@ -152,7 +153,9 @@ pub fn ends_with(cx: &Cx<'_>, string: Str<'_>, suffix: Str<'_>) -> Result<bool> 
 /// An Array of the substrings at `spans`.
 pub fn substrings<'s>(cx: &Cx<'s>, string: Str<'_>, spans: impl IntoIterator<Item = Span<usize>>) -> Result<Array<'s>> {
     let mut pieces = SmallVec::<[Value<'s>; 16]>::new();
+    let mut tally = Tally::default();
     for span in spans {
+        tally.add(cx, ITEM_BYTES + span.len())?;
         pieces.push(string.substring(cx, span)?.value());
     }
     cx.array(&pieces)

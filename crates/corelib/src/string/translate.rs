@@ -1,6 +1,6 @@
 //! Counting, deleting, squeezing and translating the characters that selectors choose.
 
-use super::selector::{Selection, Selector};
+use super::selector::{PARSED_BYTES, Selection, Selector};
 use super::text::{self, Buffer, code_in, if_changed, in_place, or_copy};
 use crate::prelude::*;
 
@@ -99,7 +99,7 @@ enum Runs {
     Squeeze,
 }
 
-fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: Runs) -> Result<Option<Str<'s>>> {
+fn translated<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: Runs) -> Result<Option<Str<'s>>> {
     if this.is_empty(cx) || from.is_empty(cx) {
         return Ok(None);
     }
@@ -108,6 +108,7 @@ fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: 
     if !this.encoding(cx).is_single_byte() {
         text::require_valid(cx, this)?;
     }
+    cx.reserve((from.char_len(cx) + to.char_len(cx)) * PARSED_BYTES)?;
     let (from, to) = (Selector::new(cx, from)?, Selector::list(cx, to)?);
     let fate_of = |code: u32| {
         let position = if from.is_negated { from.contains(code).then_some(usize::MAX) } else { from.position(code) };
@@ -139,20 +140,20 @@ fn translated<'s>(cx: &Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, runs: 
 
 /// `tr(from, to) -> String`
 fn tr<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Str<'s>> {
-    or_copy(cx, this, translated(cx, this, from, to, Runs::Keep)?)
+    translated(cx, this, from, to, Runs::Keep).and_then(|edited| or_copy(cx, this, edited))
 }
 
 /// `tr!(from, to) -> self or nil`
 fn tr_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Option<Str<'s>>> {
-    in_place(cx, this, translated(cx, this, from, to, Runs::Keep)?)
+    translated(cx, this, from, to, Runs::Keep).and_then(|edited| in_place(cx, this, edited))
 }
 
 /// `tr_s(from, to) -> String`
 fn tr_s<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Str<'s>> {
-    or_copy(cx, this, translated(cx, this, from, to, Runs::Squeeze)?)
+    translated(cx, this, from, to, Runs::Squeeze).and_then(|edited| or_copy(cx, this, edited))
 }
 
 /// `tr_s!(from, to) -> self or nil`
 fn tr_s_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>) -> Result<Option<Str<'s>>> {
-    in_place(cx, this, translated(cx, this, from, to, Runs::Squeeze)?)
+    translated(cx, this, from, to, Runs::Squeeze).and_then(|edited| in_place(cx, this, edited))
 }

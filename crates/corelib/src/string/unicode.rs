@@ -7,6 +7,7 @@ use super::lines::consecutive;
 use super::text;
 use crate::encoding;
 use crate::prelude::*;
+use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
@@ -51,17 +52,27 @@ fn normalize<'s>(cx: &mut Cx<'s>, this: Str<'s>, form: Option<Value<'s>>) -> Res
     }
     let form = form.unwrap_or(sym!("nfc").into());
     let source = encoding::unicode_text(encoding, this.bytes(cx));
-    let normalized: String = match form.as_sym().map(|form| cx.sym_name(form)) {
-        Some(b"nfc") => source.nfc().collect(),
-        Some(b"nfd") => source.nfd().collect(),
-        Some(b"nfkc") => source.nfkc().collect(),
-        Some(b"nfkd") => source.nfkd().collect(),
+    let normalized = match form.as_sym().map(|form| cx.sym_name(form)) {
+        Some(b"nfc") => gather(cx, &mut source.nfc())?,
+        Some(b"nfd") => gather(cx, &mut source.nfd())?,
+        Some(b"nfkc") => gather(cx, &mut source.nfkc())?,
+        Some(b"nfkd") => gather(cx, &mut source.nfkd())?,
         _ => {
             let form = cx.to_s(form)?.text(cx);
             return Err(cx.argument_error(format!("Invalid normalization form {form}.")));
         }
     };
     cx.string_in(encoding, encoding::unicode_bytes(encoding, &normalized))
+}
+
+/// One character may decompose into eighteen.
+fn gather(cx: &Cx<'_>, characters: &mut dyn Iterator<Item = char>) -> Result<String> {
+    let (mut text, mut tally) = (String::new(), Tally::default());
+    for character in characters {
+        text.push(character);
+        tally.reach(cx, text.len())?;
+    }
+    Ok(text)
 }
 
 /// `unicode_normalize!(form = :nfc) -> self`

@@ -10,6 +10,7 @@ pub fn compare(cx: &mut Cx<'_>, left: Value<'_>, right: Value<'_>) -> Result<Ord
     if let Some(order) = plain_order(cx, left, right) {
         return Ok(order);
     }
+    cx.poll()?;
     cx.scope(|cx| {
         let answer = cx.call(left, sym!("<=>"), &[right])?;
         order_of(cx, answer, left, right)
@@ -21,13 +22,14 @@ pub fn try_compare(cx: &mut Cx<'_>, left: Value<'_>, right: Value<'_>) -> Result
     if let Some(order) = plain_order(cx, left, right) {
         return Ok(Some(order));
     }
+    cx.poll()?;
     cx.scope(|cx| {
         let answer = cx.call(left, sym!("<=>"), &[right])?;
         if answer.is_nil() { Ok(None) } else { order_of(cx, answer, left, right).map(Some) }
     })
 }
 
-/// The order of two small integers, floats or strings, which needs no call.
+/// The order of two small integers, floats or short strings, which needs no call and takes little time.
 #[inline]
 pub fn plain_order(cx: &Cx<'_>, left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
     if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
@@ -36,9 +38,15 @@ pub fn plain_order(cx: &Cx<'_>, left: Value<'_>, right: Value<'_>) -> Option<Ord
     if let (Some(left), Some(right)) = (left.as_float(), right.as_float()) {
         return left.partial_cmp(&right);
     }
-    let (first, second) = (left.as_str()?, right.as_str()?);
-    let plain = first.encoding(cx) == second.encoding(cx) && cx.is_builtin(left, sym!("<=>"));
-    plain.then(|| first.bytes(cx).cmp(second.bytes(cx)))
+    let (first, second) = (plain_text(cx, left)?, right.as_str()?);
+    (first.encoding(cx) == second.encoding(cx)).then(|| first.bytes(cx).cmp(second.bytes(cx)))
+}
+
+/// `value`, if it is a string with the built-in order, and short enough to compare many times between two polls.
+#[inline]
+pub fn plain_text<'v>(cx: &Cx<'_>, value: Value<'v>) -> Option<Str<'v>> {
+    const LONGEST: usize = 1024;
+    value.as_str().filter(|text| text.len(cx) <= LONGEST && cx.is_builtin(value, sym!("<=>")))
 }
 
 /// Reads the answer that `<=>`, or a block standing in for it, gave about `left` and `right`.

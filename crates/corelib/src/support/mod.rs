@@ -7,6 +7,7 @@ pub mod index;
 mod internal;
 pub mod names;
 pub mod sort;
+pub mod tally;
 pub mod text;
 
 use crate::prelude::*;

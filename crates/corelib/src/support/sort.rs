@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use super::compare::plain_text;
 use crate::prelude::*;
 
 /// Runs up to this long are sorted by insertion.
@@ -56,10 +57,7 @@ pub fn sort_by_plain_keys<'v>(cx: &Cx<'_>, items: &[Value<'v>], keys: &[Value<'_
     match first.unpack() {
         Unpacked::Int(_) => sort_by_key(items, keys.iter().map(|key| key.as_int())),
         Unpacked::Float(_) => sort_by_key(items, keys.iter().map(|key| float_rank(key.as_float()?))),
-        Unpacked::Str(_) => {
-            let plain = |key: Value<'_>| cx.is_builtin(key, sym!("<=>"));
-            sort_by_key(items, keys.iter().map(|&key| key.as_str().filter(|_| plain(key)).map(|key| key.bytes(cx))))
-        }
+        Unpacked::Str(_) => sort_by_key(items, keys.iter().map(|&key| Some(plain_text(cx, key)?.bytes(cx)))),
         _ => None,
     }
 }

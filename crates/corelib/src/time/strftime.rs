@@ -6,6 +6,7 @@ use super::calendar::{Civil, MONTHS, WEEKDAYS};
 use super::exact::Exact;
 use crate::exception::errno::system_error;
 use crate::prelude::*;
+use crate::support::tally::Tally;
 
 /// The text may be this many times as long as its format, and no longer.
 const MOST_GROWTH: usize = 8192;
@@ -74,7 +75,7 @@ pub fn format_string<'s>(cx: &mut Cx<'s>, moment: &Moment, format: Str<'_>) -> R
 }
 
 pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<Vec<u8>> {
-    let (mut text, mut rest) = (Vec::with_capacity(format.len() + 24), format);
+    let (mut text, mut rest, mut tally) = (Vec::with_capacity(format.len() + 24), format, Tally::default());
     while let Some(start) = memchr::memchr(b'%', rest) {
         text.extend_from_slice(&rest[..start]);
         rest = &rest[start + 1..];
@@ -95,6 +96,7 @@ pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<Vec<u8>
             cx.reserve(length)?;
         }
         moment.write(cx, &mut text, &piece, flags)?;
+        tally.reach(cx, text.len())?;
         rest = &rest[length + 1..];
     }
     text.extend_from_slice(rest);

@@ -280,7 +280,9 @@ impl<'a> Str<'a> {
 
     pub fn set_encoding(self, cx: &mut Cx<'_>, encoding: Encoding) -> Result<()> {
         cx.check_frozen(self)?;
-        self.storage(cx.vm).set_encoding(encoding);
+        if encoding != self.encoding(cx) {
+            self.storage(cx.vm).set_encoding(encoding);
+        }
         Ok(())
     }
 }
