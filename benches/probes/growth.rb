@@ -39,6 +39,8 @@ JOBS = [
   ["String#[] backwards", 3_000, ->(n) { text(n).then { |all| all.size.times { all[-it] } } }],
   ["String#[] in two strings", 3_000, ->(n) { [text(n), text(n)].then { |a, b| a.size.times { a[it] == b[it] } } }],
   ["String#[] from both ends", 3_000, ->(n) { text(n).then { |all| all.size.times { all[it] == all[-it] } } }],
+  ["String#[] at random", 3_000, ->(n) { text(n).then { |all| all.size.times { all[it * 7919 % all.size] } } }],
+  ["String#[] back in broken text", 1_000, ->(n) { (text(n) << "\xFF").then { |all| all.size.times { all[-it] } } }],
   ["String#[]= in ASCII", 10_000, ->(n) { ("a" * n).then { |all| n.times { all[it] = "b" } } }],
   ["String#setbyte", 10_000, ->(n) { ("a" * n).then { |all| n.times { all.setbyte(it, all.getbyte(it)) } } }],
   ["String#index from", 3_000, ->(n) { text(n).then { |all, at = 0| at += 1 while (at = all.index("c", at)) } }],
@@ -89,5 +91,5 @@ JOBS.each do |name, size, work|
   size = (size * Float(ARGV[0] || 1)).ceil
   small = Array.new(3) { seconds(work, size) }.min
   large = seconds(work, size * 10)
-  puts format("%-28s %8d %9.1f ms %6.1f times", name, size * 10, large * 1000, large / small)
+  puts format("%-30s %8d %9.1f ms %6.1f times", name, size * 10, large * 1000, large / small)
 end

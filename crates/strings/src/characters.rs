@@ -1,13 +1,14 @@
 //! From character indices to byte offsets and back.
 //!
-//! One-byte text needs no search. A spilled string remembers its last position and its end, so walking it is
-//! linear overall: forwards in any encoding, and in UTF-8 also backwards or while it is edited. An embedded one is
+//! One-byte text needs no search. A spilled string remembers its last position, its end and some [`Milestones`], so
+//! indexing it in any order is linear overall. In UTF-8, so is editing it while walking along it. An embedded one is
 //! short enough to count each time.
 
 use std::ops::Range;
 
 use crate::encoding::{Encoding, Validity};
-use crate::spill::Position;
+use crate::milestones::{Milestones, SPACING};
+use crate::spill::{Position, Spill};
 use crate::string::HeapString;
 
 /// How far into a shared piece to look for a character that shows it is not all ASCII.
@@ -125,10 +126,6 @@ impl HeapString<'_> {
         self.spill().inspect(|spill| spill.end.set(end));
     }
 
-    fn cursor(&self) -> Position {
-        self.spill().map(|spill| spill.cursor.get()).unwrap_or_default()
-    }
-
     fn move_cursor(&self, position: Position) {
         self.spill().inspect(|spill| spill.cursor.set(position));
     }
@@ -143,33 +140,30 @@ impl HeapString<'_> {
     }
 
     fn seek_character(&self, index: usize) -> Option<usize> {
-        let (bytes, mut at) = (self.bytes(), self.cursor());
-        if index < at.chars && (index < at.chars / 2 || !self.is_valid_utf8()) {
-            at = Position::default();
-        }
-        if let Some(end) = self.spill().map(|spill| spill.end.get())
-            && end.chars > at.chars
-            && index > at.chars.midpoint(end.chars)
-            && self.is_valid_utf8()
-        {
-            at = end;
-        }
+        let at = self.walk(self.nearest(index, |at| at.chars), index);
+        self.move_cursor(at);
+        (at.chars == index).then_some(at.bytes)
+    }
+
+    /// The position of character `index`, or the end. Only valid UTF-8 can be walked backwards.
+    #[inline]
+    fn walk(&self, mut at: Position, index: usize) -> Position {
+        let bytes = self.bytes();
         if at.chars.abs_diff(index) > STRIDE && self.is_valid_utf8() {
             at = stride_towards(bytes, at, index);
         }
         while at.chars > index {
-            let previous = bytes[..at.bytes].iter().rposition(|&byte| starts_character(byte))?;
+            let previous = bytes[..at.bytes].iter().rposition(|&byte| starts_character(byte)).unwrap_or(0);
             at = Position { chars: at.chars - 1, bytes: previous };
         }
         while at.chars < index && at.bytes < bytes.len() {
             at = self.after(at);
         }
-        self.move_cursor(at);
-        (at.chars == index).then_some(at.bytes)
+        at
     }
 
     fn seek_byte(&self, offset: usize) -> usize {
-        let (bytes, mut at) = (self.bytes(), self.cursor());
+        let (bytes, mut at) = (self.bytes(), self.nearest(offset, |at| at.bytes));
         if self.is_valid_utf8() {
             let offset = offset + bytes[offset..].iter().take_while(|&&byte| !starts_character(byte)).count();
             let between = count_characters(&bytes[offset.min(at.bytes)..offset.max(at.bytes)]);
@@ -177,14 +171,50 @@ impl HeapString<'_> {
                 chars: if offset < at.bytes { at.chars - between } else { at.chars + between },
                 bytes: offset,
             };
-        } else if offset < at.bytes {
-            at = Position::default();
         }
         while at.bytes < offset {
             at = self.after(at);
         }
         self.move_cursor(at);
         at.chars
+    }
+
+    /// A known position from which to walk to `goal`, which counts what `measure` picks: characters or bytes.
+    #[inline]
+    fn nearest(&self, goal: usize, measure: fn(Position) -> usize) -> Position {
+        let Some(spill) = self.spill() else { return Position::default() };
+        let cursor = spill.cursor.get();
+        let is_just_ahead = goal.wrapping_sub(measure(cursor)) <= STRIDE;
+        if is_just_ahead { cursor } else { self.nearest_of_all(spill, goal, measure) }
+    }
+
+    #[inline(never)]
+    fn nearest_of_all(&self, spill: &Spill, goal: usize, measure: fn(Position) -> usize) -> Position {
+        let (is_past, goes_back) = (|at| measure(at) > goal, self.is_valid_utf8());
+        let distance = |at| if is_past(at) && !goes_back { usize::MAX } else { measure(at).abs_diff(goal) };
+        let nearer = |one, other| if distance(other) < distance(one) { other } else { one };
+        let known = nearer(nearer(Position::default(), spill.cursor.get()), spill.end.get());
+        if distance(known) <= 2 * SPACING {
+            return known;
+        }
+        // Laying no more than the walk would pass bounds the waste, should the string change before they are used.
+        let milestone = self.with_milestones(spill, |milestones| {
+            milestones.extend(distance(known) / SPACING, is_past, |from, index| self.walk(from, index));
+            milestones.last_before(is_past)
+        });
+        nearer(known, milestone)
+    }
+
+    /// Lends the milestones to `action`, and tells the heap what they take afterwards.
+    fn with_milestones<R>(&self, spill: &Spill, action: impl FnOnce(&mut Milestones) -> R) -> R {
+        let kept = spill.milestones.take();
+        let before = kept.as_ref().map_or(0, |milestones| milestones.allocated_bytes());
+        let mut milestones = kept.unwrap_or_default();
+        let result = action(&mut milestones);
+        // The heap already knows that a spilled string must be released.
+        self.heap.add_unowned(milestones.allocated_bytes() - before);
+        spill.milestones.set(Some(milestones));
+        result
     }
 
     fn after(&self, at: Position) -> Position {

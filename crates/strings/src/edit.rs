@@ -8,6 +8,8 @@ use crate::string::{HeapString, copy_bytes};
 
 /// The capacity of the first buffer, so that a string being built does not move for every few bytes.
 const FIRST_CAPACITY: usize = 64;
+/// Cutting the front off a string moves none of the rest, if that is at least this long.
+const LONG: usize = 512;
 
 impl HeapString<'_> {
     /// Adds `bytes` at the end. `validity` is what the caller knows of them, in this string's encoding.
@@ -62,6 +64,27 @@ impl HeapString<'_> {
         let new_len = len - range.len() + bytes.len();
         let stays_ascii = Validity::join(self.known_validity(), validity) == Some(Validity::Ascii);
         let positions = if stays_ascii { None } else { self.positions_after(&range, bytes, validity) };
+        match self.spill_pointer() {
+            // SAFETY: a spill's start and length are changed by its own string alone, and no byte is written.
+            Some(mut spill) if range.start == 0 && bytes.is_empty() && new_len >= LONG => unsafe {
+                spill.as_mut().skip(range.end);
+            },
+            _ => self.overwrite(range, bytes),
+        }
+        self.forget_content(stays_ascii.then_some(Validity::Ascii));
+        if new_len < len {
+            self.give_back_slack();
+        }
+        if let Some((cursor, end)) = positions {
+            self.restore_positions(cursor, end);
+        }
+    }
+
+    /// Puts `bytes` in place of `range`, which is within the string, and moves what follows.
+    #[inline]
+    fn overwrite(&mut self, range: Range<usize>, bytes: &[u8]) {
+        let len = self.len();
+        let new_len = len - range.len() + bytes.len();
         self.make_room(len.max(new_len));
         // SAFETY: there is room for the old bytes and the new, and `bytes` are not this string's own.
         unsafe {
@@ -71,13 +94,6 @@ impl HeapString<'_> {
                 self.set_len(new_len);
             }
             copy_bytes(bytes, start.add(range.start));
-        }
-        self.forget_content(stays_ascii.then_some(Validity::Ascii));
-        if new_len < len {
-            self.give_back_slack();
-        }
-        if let Some((cursor, end)) = positions {
-            self.restore_positions(cursor, end);
         }
     }
 
@@ -133,7 +149,7 @@ impl HeapString<'_> {
     }
 
     fn give_back_slack(&mut self) {
-        if !self.is_embedded() && self.capacity() > 4 * self.len().max(1024) {
+        if self.spill().is_some_and(|spill| spill.owner_capacity() > 4 * spill.len.max(1024)) {
             self.move_to_buffer(self.len().max(FIRST_CAPACITY));
         }
     }
@@ -145,7 +161,7 @@ impl HeapString<'_> {
         let (new, freed) = unsafe {
             match old {
                 Some(old) if old.as_ref().writable_capacity().is_some() => {
-                    let freed = old.as_ref().allocated_bytes();
+                    let freed = old.as_ref().forget_positions() + old.as_ref().allocated_bytes();
                     (Spill::resize(old, capacity), freed)
                 }
                 _ => {

@@ -19,6 +19,7 @@
 mod characters;
 mod edit;
 mod encoding;
+mod milestones;
 mod spill;
 mod string;
 

@@ -307,8 +307,7 @@ impl<'h> HeapString<'h> {
     pub(crate) fn forget_content(&self, validity: Option<Validity>) {
         self.set_validity(validity);
         if let Some(spill) = self.spill() {
-            spill.cursor.take();
-            spill.end.take();
+            self.heap.subtract_outside(spill.forget_positions());
         }
     }
 }

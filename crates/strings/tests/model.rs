@@ -89,6 +89,7 @@ fn text() -> impl Strategy<Value = Vec<u8>> {
         characters("[a-z]{0,20}"),
         characters("[a-z]{0,900}"),
         characters("[aé€😀]{0,300}"),
+        characters("[aé€😀]{0,40}").prop_map(|part| part.repeat(150)),
         vec(any::<u8>(), 0..6)
     ]
 }
@@ -103,7 +104,7 @@ proptest! {
     #[test]
     fn strings_match_vectors(
         classes in size_classes(),
-        steps in vec((0..8u8, any::<[Index; 4]>(), text()), 0..40),
+        steps in vec((0..9u8, any::<[Index; 4]>(), text()), 0..40),
     ) {
         let strings = Strings::new(classes);
         let mut model = [Vec::new(), Vec::new(), Vec::new()];
@@ -135,7 +136,11 @@ proptest! {
                     strings.get(which).resize(bytes.len());
                     model[which].resize(bytes.len(), 0);
                 }
-                6 => _ = unsafe { strings.heap.collect(&strings, Collection::Minor) },
+                6 => {
+                    strings.get(which).splice(0..range.start, &[], Some(Validity::Ascii));
+                    model[which].drain(..range.start);
+                }
+                7 => _ = unsafe { strings.heap.collect(&strings, Collection::Minor) },
                 _ => strings.compact(),
             }
             prop_assert_eq!(strings.heap.verify(strings.slots.borrow().clone(), |_| []), Ok(()));
@@ -183,4 +188,39 @@ fn long_pieces_share_and_short_ones_do_not() {
     let (long, short) = unsafe { (source.substring(0, 5..90_000), source.substring(0, 5..1000)) };
     assert_eq!(long.bytes().as_ptr(), source.bytes()[5..].as_ptr());
     assert!(!source.bytes().as_ptr_range().contains(&short.bytes().as_ptr()));
+}
+
+#[test]
+fn cutting_off_the_front_moves_nothing_until_little_is_left() {
+    let strings = Strings::new(SizeClasses::default());
+    let mut string = strings.add(&b"abcd".repeat(25_000));
+    let third = string.bytes()[2..].as_ptr();
+    string.splice(0..2, &[], None);
+    assert_eq!((string.bytes().as_ptr(), string.len()), (third, 99_998));
+    string.splice(0..98_000, &[], None);
+    assert!(string.bytes().starts_with(b"cdab") && strings.heap.stats().outside_bytes < 4000);
+}
+
+#[test]
+fn a_long_string_is_indexed_in_any_order_in_any_encoding() {
+    let strings = Strings::new(SizeClasses::default());
+    for (encoding, part) in [
+        (Encoding::UTF_8, "aé€😀".as_bytes()),
+        (Encoding::UTF_8, b"a\xE3\x81\xC3\xA9"),
+        (Encoding::named(b"Shift_JIS").unwrap(), b"\x83\x5Ca"),
+        (Encoding::UTF_16LE, b"a\0\x3D\xD8\0\xDE"),
+    ] {
+        let mut string = strings.add(&part.repeat(3000));
+        string.set_encoding(encoding);
+        let ends = encoding.chars(string.bytes()).scan(0, |end, character| {
+            *end += character.len();
+            Some(*end)
+        });
+        let offsets: Vec<_> = [0].into_iter().chain(ends).collect();
+        for index in (0..2000).map(|step| step * step * 31 % offsets.len()) {
+            assert_eq!(string.byte_offset(index), Some(offsets[index]));
+            assert_eq!(string.char_index(offsets[index / 3]), index / 3);
+        }
+        assert_eq!(string.byte_offset(offsets.len() + 5000), None);
+    }
 }
