@@ -100,7 +100,7 @@ fn deliver_warning<'s>(cx: &mut Cx<'s>, this: Value<'s>, text: Str<'s>, category
 fn warning_prefix<'s>(cx: &mut Cx<'s>, _: Value<'s>, level: i64) -> Result<String> {
     let Ok(level) = usize::try_from(level) else { return Err(cx.argument_error("negative level for uplevel option")) };
     // The first is `warn` itself.
-    let place = cx.backtrace().into_iter().nth(level.saturating_add(1));
+    let place = cx.backtrace(level + 2).into_iter().nth(level + 1);
     Ok(place.map_or_else(String::new, |place| format!("{}:{}: ", place.path, place.line)) + "warning: ")
 }
 

@@ -36,6 +36,20 @@ pub fn select_frames<'s>(
     Ok(all.get(start..).map(|rest| rest.iter().take(length).cloned().collect()))
 }
 
+/// Where the arguments plainly ask for a few frames, the rest of a deep stack is not read.
+fn own_frames<'s>(
+    cx: &mut Cx<'s>,
+    start: Option<Value<'s>>,
+    length: Option<Value<'s>>,
+) -> Result<Option<Vec<Location>>> {
+    let count = |value: Value<'_>| usize::try_from(value.as_int()?).ok();
+    let needed = start.and_then(|start| match start.as_range() {
+        Some(range) => Some(count(range.start(cx))?.max(count(range.end(cx))? + 1)),
+        None => Some(count(start)? + count(length?)?),
+    });
+    select_frames(cx, cx.backtrace(needed.unwrap_or(usize::MAX)), start, length)
+}
+
 /// `caller(start = 1, length = nil) or caller(range) -> Array or nil`
 fn caller<'s>(
     cx: &mut Cx<'s>,
@@ -43,7 +57,7 @@ fn caller<'s>(
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
 ) -> Result<Option<Vec<String>>> {
-    Ok(select_frames(cx, cx.backtrace(), start, length)?.map(|places| places.iter().map(Location::to_string).collect()))
+    Ok(own_frames(cx, start, length)?.map(|places| places.iter().map(Location::to_string).collect()))
 }
 
 /// `caller_locations(start = 1, length = nil) or caller_locations(range) -> Array or nil`
@@ -53,7 +67,7 @@ fn caller_locations<'s>(
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
 ) -> Result<Option<Vec<Value<'s>>>> {
-    select_frames(cx, cx.backtrace(), start, length)?
+    own_frames(cx, start, length)?
         .map(|places| places.iter().map(|place| location_object(cx, place)).collect())
         .transpose()
 }

@@ -53,6 +53,10 @@ impl Frame {
 /// The most bytes of a file's or a method's name. Each line of a backtrace has a copy, outside the heap.
 pub(super) const LONGEST_NAME: usize = 4096;
 
+fn is_built_in(file: &[u8]) -> bool {
+    file.starts_with(b"<internal:")
+}
+
 fn clipped(name: String) -> String {
     if name.len() <= LONGEST_NAME { name } else { name[..name.floor_char_boundary(LONGEST_NAME)].to_owned() }
 }
@@ -77,7 +81,7 @@ impl Vm {
         for entry in trace.chunks_exact(STRIDE).rev() {
             let numbers = entry[2].as_int().unwrap_or(0);
             let code = entry[0].cast::<Func>().map(|func| func.code());
-            if let Some(code) = code.filter(|code| place.is_none() || !code.file.starts_with(b"<internal:")) {
+            if let Some(code) = code.filter(|code| place.is_none() || !is_built_in(&code.file)) {
                 place = Some((&code.file, code.lines.get(numbers as u32 as usize).copied().unwrap_or(code.line)));
             }
             let Some((path, line)) = place else { continue };
@@ -119,9 +123,19 @@ impl Vm {
 }
 
 impl Cx<'_> {
-    /// The backtrace from the caller of the running native method.
-    pub fn backtrace(&self) -> Vec<Location> {
-        self.vm.locations(self.vm.capture_trace(1).as_slice())
+    /// The start of the backtrace, from the caller of the running native method.
+    pub fn backtrace(&self, most_lines: usize) -> Vec<Location> {
+        let mut entries = Vec::new();
+        for frame in self.vm.stack.frames().skip(1).filter(|frame| !frame.is_hidden()) {
+            entries.push(frame.trace_entry());
+            // Lines of built-in code take their place from a script's frame further out.
+            if entries.len() >= most_lines && frame.is_script() && !is_built_in(&frame.func().code().file) {
+                break;
+            }
+        }
+        let mut locations = self.vm.locations(entries.as_flattened());
+        locations.truncate(most_lines);
+        locations
     }
 
     /// Where an exception was raised, if it has been.

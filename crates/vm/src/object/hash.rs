@@ -3,8 +3,8 @@
 //! A small hash with simple keys (immediates and plain strings) and no default is a run of pairs in its slot. Any
 //! other has a [`Table`]: a list of entries with their hash codes, and past eight entries an index.
 //!
-//! Invariant: an entry keeps its position while the hash is being iterated. Removal leaves a gap, which insertion
-//! closes later.
+//! Invariant: an entry keeps its position while the hash is being iterated. Removal leaves a gap, which is closed when
+//! room is needed or little but gaps is left.
 
 use hashbrown::HashTable;
 use inlay_heap::Fit;
@@ -245,7 +245,20 @@ impl<'a> Hash<'a> {
             found.remove();
         }
         table.first += table.entries[table.first..].iter().take_while(|entry| entry.pair[0].is_absent()).count();
+        self.shrink_if_sparse(vm);
         Some(value)
+    }
+
+    /// Keeps the cost of a walk in step with the number of entries, however many there once were.
+    #[inline]
+    fn shrink_if_sparse(self, vm: &Vm) {
+        if let Some(table) = self.table()
+            && table.entries.len() > LARGE + 8 * table.len
+            && !self.is_iterated()
+        {
+            table.rebuild(0);
+            self.count_growth(vm);
+        }
     }
 
     /// Replaces the entries, keeping the default.
@@ -409,9 +422,10 @@ impl<'a> Hash<'a> {
         Ok(())
     }
 
-    pub fn end_iteration(self, _cx: &mut Cx<'_>) {
+    pub fn end_iteration(self, cx: &mut Cx<'_>) {
         if self.is_iterated() {
             self.0.update_header(|header| header.with_detail(header.detail() - ITERATION));
+            self.shrink_if_sparse(cx.vm);
         }
     }
 
