@@ -28,8 +28,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_SIZE: usize = 64 << 20;
 
 fn main() -> ExitCode {
-    let options = options::parse();
-    stacker::grow(STACK_SIZE, || run(options)).map_or_else(|message| fail(&message), ExitCode::from)
+    stacker::grow(STACK_SIZE, || run(options::parse())).map_or_else(|message| fail(&message), ExitCode::from)
 }
 
 fn fail(message: &str) -> ExitCode {

@@ -20,6 +20,7 @@ pub mod api;
 #[allow(unsafe_code)]
 pub mod class;
 mod deadline;
+mod exhaustion;
 #[allow(unsafe_code)]
 mod fiber;
 #[allow(unsafe_code)]

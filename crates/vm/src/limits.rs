@@ -10,6 +10,7 @@ use std::time::Duration;
 use inlay_heap::PAGE_SIZE;
 
 use crate::deadline::Deadline;
+use crate::exhaustion::Headroom;
 use crate::internal::*;
 use crate::interp::Unwinding;
 
@@ -27,9 +28,6 @@ const NANOSECONDS_PER_FUEL: u64 = 16;
 const BRIEF_NANOSECONDS: u64 = 10_000;
 /// An allocation up to this size may overdraw the memory limit until the next safepoint.
 pub(crate) const UNCHECKED_BYTES: usize = 16 << 10;
-/// A request from this size on is first tried on the allocator, and one of the second size is refused outright.
-const DOUBTFUL_BYTES: usize = 256 << 20;
-const ABSURD_BYTES: usize = 64 << 30;
 
 /// What an object is taken to hold in each of the tables that are kept aside.
 const SIDE_IVARS_BYTES: usize = 192;
@@ -78,6 +76,7 @@ pub(crate) struct Meter {
     grace: Cell<u32>,
     /// How far the memory limit is raised, for as long as it would otherwise stop every call.
     reprieve: Cell<usize>,
+    headroom: Headroom,
     pub(crate) periodic_task: Cell<Option<PeriodicTask>>,
 }
 
@@ -156,6 +155,7 @@ impl Vm {
         self.check_clock()?;
         self.collect_if_due();
         self.check_memory(0)?;
+        self.check_headroom(&meter.headroom)?;
         if !self.stack.frame().is_script() || self.fibers.undisturbed.get() > 0 {
             return self.run_periodic_task(Moment::Busy);
         }
@@ -187,7 +187,7 @@ impl Vm {
     }
 
     #[cold]
-    fn halt(&self, reason: Halt) -> Error {
+    pub(crate) fn halt(&self, reason: Halt) -> Error {
         let meter = &self.meter;
         let reason = meter.halted.get().unwrap_or(reason);
         if meter.halted.replace(Some(reason)).is_none() {
@@ -230,13 +230,6 @@ impl Vm {
         self.heap.countdown().arm();
         self.check_memory(bytes)?;
         self.check_allocator(bytes)
-    }
-
-    fn check_allocator(&self, bytes: usize) -> Result<()> {
-        if bytes >= ABSURD_BYTES || (bytes >= DOUBTFUL_BYTES && Vec::<u8>::new().try_reserve_exact(bytes).is_err()) {
-            return Err(self.error(NO_MEMORY_ERROR, "failed to allocate memory"));
-        }
-        Ok(())
     }
 }
 

@@ -271,7 +271,7 @@ impl<'s, T: IntoValue<'s>> IntoValue<'s> for Option<T> {
 impl<'s, T: IntoValue<'s>> IntoValue<'s> for Vec<T> {
     fn into_value(self, cx: &Cx<'s>) -> Result<Value<'s>> {
         let array = cx.array_with_capacity(self.len())?;
-        self.into_iter().try_for_each(|item| item.into_value(cx).map(|item| array.append(cx.vm, item)))?;
+        self.into_iter().try_for_each(|item| item.into_value(cx).and_then(|item| array.append(cx.vm, item)))?;
         Ok(array.value())
     }
 }

@@ -339,10 +339,8 @@ impl Vm {
                         BitOr { dst, left, right, site } => arithmetic!(Or, dst, left, reg!(right), site),
                         BitXor { dst, left, right, site } => arithmetic!(Xor, dst, left, reg!(right), site),
                         ShiftLeft { dst, left, right, site } => match self.plain_array(reg!(left)) {
-                            Some(array) if !array.0.header().is_frozen() && !cache!(site).borrows_literal => {
-                                array.append(self, reg!(right));
-                                give!(dst, reg!(left))
-                            }
+                            Some(array) if !array.0.header().is_frozen() && !cache!(site).borrows_literal
+                                && array.try_append(self, reg!(right)) => give!(dst, reg!(left)),
                             _ if !reg!(left).is_immediate() && self.append_string(reg!(left), reg!(right)) => {
                                 give!(dst, reg!(left))
                             }
@@ -508,10 +506,7 @@ impl Vm {
                             give!(dst, self.array_literal(frame.registers(*first, *count)))
                         }
                         ArrayPush { array, first, count } => match (reg!(array).as_array(), count) {
-                            (Some(array), 1) => {
-                                array.append(self, reg!(first));
-                                next!()
-                            }
+                            (Some(array), 1) if array.try_append(self, reg!(first)) => next!(),
                             _ => slow!(self.step(frame, &*pc)),
                         },
                         Splat { dst, src } if reg!(src).as_array().is_some() => give!(dst, reg!(src)),

@@ -114,7 +114,7 @@ impl Vm {
             let (arguments, forwarded) = self.forwarded_arguments(frame, frame.get(register));
             saved.extend(self, arguments);
             let names = forwarded.map_or(&[][..], |forwarded| self.keyword_lists.names(forwarded.keywords));
-            names.iter().for_each(|&name| saved.append(self, name.into()));
+            names.iter().for_each(|&name| saved.extend(self, &[name.into()]));
             frame.put(register, saved.value());
         }
     }

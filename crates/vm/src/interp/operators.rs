@@ -236,8 +236,7 @@ impl Vm {
             return false;
         }
         if let Some(array) = self.plain_array(target).filter(|array| key == Raw::int(array.count() as i64)) {
-            array.append(self, value);
-            return true;
+            return array.try_append(self, value);
         }
         if let (Some(text), Some(index), Some(other)) = (self.plain_string(target), key.as_int(), value.as_str()) {
             return self.set_character(text, index as usize, other);

@@ -112,7 +112,8 @@ impl<'s> Cx<'s> {
                 self.expect_namespace(get(scope))?.set_constant(self, site(id).name(), get(src))
             }
             Insn::ArrayPush { array, first, count } => {
-                self.to_ary(get(array)).map(|array| array.extend(vm, frame.registers(first, count)))
+                let array = self.to_ary(get(array))?;
+                frame.registers(first, count).iter().try_for_each(|&value| array.append(vm, value))
             }
             Insn::ArrayConcat { array, src } => {
                 let (array, elements) = (self.to_ary(get(array))?, self.splat(get(src))?);

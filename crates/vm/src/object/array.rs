@@ -6,6 +6,7 @@ use std::ops;
 use inlay_heap::Fit;
 
 use super::view;
+use crate::exhaustion::can_allocate;
 use crate::internal::*;
 
 view!(
@@ -170,12 +171,13 @@ impl<'a> Array<'a> {
         self.count() >= LARGE
     }
 
-    /// Pushes, whether or not the array is frozen.
+    /// Pushes, whether or not the array is frozen, unless the memory cannot be had.
     #[inline(always)]
-    pub(crate) fn append(self, vm: &Vm, value: Value<'_>) {
+    #[must_use]
+    pub(crate) fn try_append(self, vm: &Vm, value: Value<'_>) -> bool {
         let len = self.count();
-        if len == self.room() {
-            self.grow(vm, len + 1);
+        if len == self.room() && !self.try_grow(vm, len + 1) {
+            return false;
         }
         // SAFETY: there is now room for one more.
         unsafe {
@@ -183,6 +185,12 @@ impl<'a> Array<'a> {
             self.set_len(len + 1);
         }
         vm.barrier(self.0, value);
+        true
+    }
+
+    #[inline(always)]
+    pub(crate) fn append(self, vm: &Vm, value: Value<'_>) -> Result<()> {
+        if self.try_append(vm, value) { Ok(()) } else { Err(vm.out_of_memory()) }
     }
 
     /// Replaces `range` with `values`, which are not this array's own, whether or not it is frozen.
@@ -200,7 +208,7 @@ impl<'a> Array<'a> {
                 buffer.start = buffer.start.add(range.end).sub(values.len());
             } else {
                 if new_len > self.room() {
-                    self.grow(vm, new_len);
+                    self.move_to_buffer(vm, 0, self.grown_capacity(new_len));
                 }
                 let start = self.start();
                 start.add(range.end).copy_to(start.add(range.start + values.len()), len - range.end);
@@ -224,11 +232,17 @@ impl<'a> Array<'a> {
         self.replace_range(vm, self.count()..self.count(), values);
     }
 
-    #[inline(never)]
-    fn grow(self, vm: &Vm, needed: usize) {
+    #[inline]
+    fn grown_capacity(self, needed: usize) -> usize {
         let len = self.count();
         // Doubling soon wastes more than the moves that it saves are worth.
-        self.move_to_buffer(vm, 0, needed.max(if len < 1024 { len * 2 } else { len + len / 2 }).max(12));
+        needed.max(if len < 1024 { len * 2 } else { len + len / 2 }).max(12)
+    }
+
+    #[inline(never)]
+    fn try_grow(self, vm: &Vm, needed: usize) -> bool {
+        let capacity = self.grown_capacity(needed);
+        can_allocate(capacity * 8).then(|| self.move_to_buffer(vm, 0, capacity)).is_some()
     }
 
     /// Moves the elements to a buffer of `capacity`, leaving `headroom` before them.
@@ -343,7 +357,7 @@ impl<'a> Array<'a> {
         }
         match self.elements().get_mut(index) {
             Some(place) => *place = value.raw(),
-            None => self.append(cx.vm, value),
+            None => self.append(cx.vm, value)?,
         }
         cx.vm.barrier(self.0, value);
         Ok(())
@@ -366,18 +380,16 @@ impl<'a> Array<'a> {
             return Err(cx.index_error(format!("index {len} too big")));
         }
         cx.reserve((len - self.count()) * 8)?;
-        if len >= self.room() {
-            self.grow(cx.vm, len + 1);
+        if len >= self.room() && !self.try_grow(cx.vm, len + 1) {
+            return Err(cx.vm.out_of_memory());
         }
-        (self.count()..len).for_each(|_| self.append(cx.vm, Raw::NIL));
-        Ok(())
+        (self.count()..len).try_for_each(|_| self.append(cx.vm, Raw::NIL))
     }
 
     #[inline]
     pub fn push<'v>(self, cx: &mut Cx<'_>, value: impl Into<Value<'v>>) -> Result<()> {
         cx.check_frozen(self)?;
-        self.append(cx.vm, value.into());
-        Ok(())
+        self.append(cx.vm, value.into())
     }
 
     #[inline]
@@ -402,6 +414,11 @@ impl<'a> Array<'a> {
     /// Replaces `range` with `values`, in amortised constant time at either end.
     pub fn splice(self, cx: &mut Cx<'_>, range: ops::Range<usize>, values: &[Value<'_>]) -> Result<()> {
         cx.check_frozen(self)?;
+        let new_len = self.count() - range.len() + values.len();
+        if new_len > self.room() || (range.start == 0 && values.len() > range.end + self.headroom()) {
+            // No growth, at either end, more than doubles it.
+            cx.vm.check_allocator(new_len * 2 * 8)?;
+        }
         self.replace_range(cx.vm, range, values);
         Ok(())
     }

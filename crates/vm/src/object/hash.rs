@@ -10,6 +10,7 @@ use hashbrown::HashTable;
 use inlay_heap::Fit;
 
 use super::view;
+use crate::exhaustion::can_allocate;
 use crate::internal::*;
 
 view!(
@@ -211,6 +212,15 @@ impl<'a> Hash<'a> {
             vm.barrier(self.0, value);
         }
         fits
+    }
+
+    /// Whether one more entry fits, or the memory to grow can be had.
+    #[inline]
+    pub(super) fn can_grow(self) -> bool {
+        self.table().is_none_or(|table| {
+            let is_full = table.entries.len() == table.entries.capacity() || table.len == table.index.capacity();
+            !is_full || can_allocate(2 * table.counted_bytes)
+        })
     }
 
     /// Adds an entry to the table. The key must be new and safe from change, and the hash not being iterated.

@@ -117,7 +117,7 @@ impl<'a> Hash<'a> {
     pub(crate) fn insert_quickly(self, vm: &Vm, key: Raw, value: Raw) -> bool {
         match self.probe_quickly(vm, key) {
             Some(Probe::Found(position)) => self.store_at(vm, position, value),
-            Some(Probe::Missing(code)) if !self.is_iterated() => self.add(vm, code, key, value),
+            Some(Probe::Missing(code)) if !self.is_iterated() && self.can_grow() => self.add(vm, code, key, value),
             _ => return false,
         }
         true
@@ -156,6 +156,7 @@ impl<'a> Hash<'a> {
         match self.probe(cx, key)? {
             Probe::Found(position) => self.store_at(cx.vm, position, value.raw()),
             _ if self.is_iterated() => return Err(cx.runtime_error("can't add a new key into hash during iteration")),
+            _ if !self.can_grow() => return Err(cx.vm.out_of_memory()),
             Probe::Missing(code) => self.add(cx.vm, code, key.raw(), value.raw()),
         }
         Ok(())

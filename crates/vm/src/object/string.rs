@@ -7,6 +7,7 @@ use inlay_strings::{HeapString, Validity};
 
 use super::view;
 use crate::internal::*;
+use crate::limits::UNCHECKED_BYTES;
 
 view!(
     /// A String.
@@ -229,7 +230,13 @@ impl<'a> Str<'a> {
     #[inline]
     fn prepare_change(self, cx: &mut Cx<'_>, extra: usize) -> Result<()> {
         cx.check_frozen(self)?;
-        cx.reserve(self.storage(cx.vm).cost_of_change(extra))
+        let cost = self.storage(cx.vm).cost_of_change(extra);
+        if cost <= UNCHECKED_BYTES {
+            return Ok(());
+        }
+        cx.reserve(cost)?;
+        // The new buffer may be needed whole before the old one is freed.
+        cx.vm.check_allocator(cost + self.storage(cx.vm).capacity())
     }
 
     #[inline]
