@@ -71,18 +71,16 @@ fn separate_tags(text: String) -> String {
     let (probe, mut scanner) = (with_spaces(&text, &doubtful), Scanner::new());
     scanner.set_input(probe.as_bytes());
     scanner.set_encoding(Encoding::Utf8);
-    let mut tag_ends = Vec::new();
-    let read_up_to = loop {
-        match Scanner::scan(&mut scanner) {
-            Ok(token) if matches!(token.data, TokenData::StreamEnd) => break u64::MAX,
-            Ok(token) => tag_ends.extend(matches!(token.data, TokenData::Tag { .. }).then_some(token.end_mark.index)),
-            // The scanner reads ahead, so tags on the line of an error may never have been handed out.
-            Err(error) => {
-                let place = error.context_mark().or(error.problem_mark()).map_or(0, |mark| mark.index);
-                break probe.as_bytes()[..place as usize].iter().rposition(|&byte| byte == b'\n').unwrap_or(0) as u64;
-            }
+    // The scanner reads ahead, so after an error there may be tags that it has read but never handed out.
+    let (mut tag_ends, mut read_up_to) = (Vec::new(), 0);
+    while let Ok(token) = Scanner::scan(&mut scanner) {
+        read_up_to = read_up_to.max(token.end_mark.index);
+        match token.data {
+            TokenData::StreamEnd => break,
+            TokenData::Tag { .. } => tag_ends.push(token.end_mark.index),
+            _ => {}
         }
-    };
+    }
     let needs_space = |place: u64| place >= read_up_to || tag_ends.binary_search(&place).is_ok();
     let places = doubtful.iter().enumerate().filter(|&(spaces, place)| needs_space((place + spaces) as u64));
     with_spaces(&text, &places.map(|(_, &place)| place).collect::<Vec<_>>())
