@@ -24,7 +24,11 @@ fn growth_of_any_kind_ends_in_an_exception() {
     ] {
         let output = run_in_400_mib(&format!("begin; {growth}; rescue NoMemoryError; a = nil; print $!.message; end"));
         let errors = String::from_utf8_lossy(&output.stderr);
-        assert_eq!((output.status.code(), &*output.stdout), (Some(0), &b"failed to allocate memory"[..]), "{growth}: {errors}");
+        assert_eq!(
+            (output.status.code(), &*output.stdout),
+            (Some(0), &b"failed to allocate memory"[..]),
+            "{growth}: {errors}"
+        );
     }
 }
 

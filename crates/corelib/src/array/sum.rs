@@ -45,11 +45,27 @@ fn add_run<'s>(cx: &mut Cx<'s>, total: Value<'s>, array: Array<'_>, start: usize
         let (sum, count) = run.fold((i128::from(small), 0), |(sum, count), term| (sum + i128::from(term), count + 1));
         return Ok((i64::try_from(sum).map_or_else(|_| cx.big_integer(sum.into()), |sum| cx.integer(sum))?, count));
     }
-    if let (Some(number), Some(_)) = (Number::of(total), terms[0].as_float()) {
-        let mut sum = CompensatedSum { total: number.to_f64(), lost: 0.0 };
-        let count = terms.iter().map_while(|&term| Number::of(term)).map(|term| sum.add(term.to_f64())).count();
-        return Ok((cx.float(sum.total + sum.lost)?, count));
-    }
     let term = cx.keep(terms[0]);
+    if total.as_float().or(term.as_float()).is_some() && is_real(cx, total) && is_real(cx, term) {
+        return add_as_floats(cx, total, array, start);
+    }
     Ok((cx.call(total, sym!("+"), &[term])?, 1))
+}
+
+fn is_real(cx: &Cx<'_>, value: Value<'_>) -> bool {
+    Number::of(value).is_some() || cx.is_a(value, class::RATIONAL)
+}
+
+fn add_as_floats<'s>(cx: &mut Cx<'s>, total: Value<'s>, array: Array<'_>, start: usize) -> Result<(Value<'s>, usize)> {
+    let (mut sum, mut index) = (CompensatedSum { total: cx.to_f64(total)?, lost: 0.0 }, start);
+    loop {
+        let terms = array.items(cx).get(index..).unwrap_or_default();
+        index += terms.iter().map_while(|&term| Number::of(term)).map(|term| sum.add(term.to_f64())).count();
+        match array.get(cx, index).filter(|&term| is_real(cx, term)) {
+            Some(rational) => sum.add(cx.to_f64(rational)?),
+            None => return Ok((cx.float(sum.total + sum.lost)?, (index - start).max(1))),
+        }
+        index += 1;
+        cx.poll()?;
+    }
 }

@@ -130,6 +130,76 @@ fn starred<'s>(cx: &mut Cx<'s>, rest: &mut &[u8], arguments: &mut Arguments<'_, 
     value.try_into().map_err(|_| cx.range_error(format!("integer {value} too big to convert to 'int'")))
 }
 
+/// A directive that has been read in part.
+#[derive(Default)]
+struct Draft<'s> {
+    directive: Directive,
+    value: Option<Value<'s>>,
+    has_width: bool,
+    has_precision: bool,
+}
+
+impl<'s> Draft<'s> {
+    fn set_flag(&mut self, cx: &Cx<'s>, flag: u8) -> Result<()> {
+        match flag {
+            _ if self.has_precision => return Err(cx.argument_error("flag after precision")),
+            _ if self.has_width => return Err(cx.argument_error("flag after width")),
+            b' ' => self.directive.plus = self.directive.plus.or(Some(b' ')),
+            b'+' => self.directive.plus = Some(b'+'),
+            b'-' => self.directive.is_left_aligned = true,
+            b'0' => self.directive.pads_with_zeroes = true,
+            _ => self.directive.is_alternate = true,
+        }
+        Ok(())
+    }
+
+    fn set_width(&mut self, cx: &Cx<'s>, width: i32) -> Result<()> {
+        if self.has_width || self.has_precision {
+            return Err(cx.argument_error(if self.has_width { "width given twice" } else { "width after precision" }));
+        }
+        self.directive.is_left_aligned |= width < 0;
+        (self.directive.width, self.has_width) = (width.unsigned_abs() as usize, true);
+        Ok(())
+    }
+
+    /// Reads a width, or the `2$` that picks an argument.
+    fn read_number(&mut self, cx: &Cx<'s>, rest: &mut &[u8], arguments: &mut Arguments<'_, 's>) -> Result<()> {
+        let number = number(cx, rest, "width")?;
+        let Some(tail) = rest.strip_prefix(b"$") else { return self.set_width(cx, number as i32) };
+        *rest = tail;
+        match self.value.replace(arguments.numbered(cx, number)?) {
+            Some(_) => Err(cx.argument_error(format!("value given twice - {number}$"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads what follows a `.`.
+    fn read_precision(&mut self, cx: &mut Cx<'s>, rest: &mut &[u8], arguments: &mut Arguments<'_, 's>) -> Result<()> {
+        if std::mem::replace(&mut self.has_precision, true) {
+            return Err(cx.argument_error("precision given twice"));
+        }
+        self.directive.precision = match rest.strip_prefix(b"*") {
+            Some(tail) => {
+                *rest = tail;
+                starred(cx, rest, arguments)?.try_into().ok()
+            }
+            None => Some(number(cx, rest, "precision")?),
+        };
+        Ok(())
+    }
+
+    /// Reads `<name>` or `{name}`.
+    fn read_name(&mut self, cx: &mut Cx<'s>, rest: &mut &[u8], arguments: &mut Arguments<'_, 's>) -> Result<()> {
+        let close = memchr::memchr(if rest.starts_with(b"<") { b'>' } else { b'}' }, rest);
+        let reference = close.and_then(|close| rest.split_off(..=close));
+        let reference = reference.ok_or_else(|| cx.argument_error("malformed name - unmatched parenthesis"))?;
+        match self.value.replace(arguments.named(cx, reference)?) {
+            Some(_) => Err(cx.argument_error("named after named")),
+            None => Ok(()),
+        }
+    }
+}
+
 /// Reads what follows a `%`. Returns `None` for a second `%`.
 pub fn parse<'s>(
     cx: &mut Cx<'s>,
@@ -139,73 +209,32 @@ pub fn parse<'s>(
     if rest.is_empty() {
         return Err(cx.argument_error("incomplete format specifier; use %% (double %) instead"));
     }
-    let mut directive = Directive::default();
-    let (mut value, mut has_width, mut has_precision) = (None, false, false);
-    let problem = loop {
-        let start = *rest;
-        let Some(&byte) = rest.split_off_first() else { break "malformed format string" };
-        match byte {
-            b' ' | b'+' | b'-' | b'0' | b'#' if has_precision => break "flag after precision",
-            b' ' | b'+' | b'-' | b'0' | b'#' if has_width => break "flag after width",
-            b' ' => directive.plus = directive.plus.or(Some(b' ')),
-            b'+' => directive.plus = Some(b'+'),
-            b'-' => directive.is_left_aligned = true,
-            b'0' => directive.pads_with_zeroes = true,
-            b'#' => directive.is_alternate = true,
-            b'1'..=b'9' | b'*' => {
-                let width = if byte == b'*' {
-                    starred(cx, rest, arguments)?
-                } else {
-                    *rest = start;
-                    number(cx, rest, "width")? as i32
-                };
-                if let (b'1'..=b'9', Some(tail)) = (byte, rest.strip_prefix(b"$")) {
-                    if value.replace(arguments.numbered(cx, width as usize)?).is_some() {
-                        return Err(cx.argument_error(format!("value given twice - {width}$")));
-                    }
-                    *rest = tail;
-                } else if has_width {
-                    break "width given twice";
-                } else if has_precision {
-                    break "width after precision";
-                } else {
-                    directive.is_left_aligned |= width < 0;
-                    (directive.width, has_width) = (width.unsigned_abs() as usize, true);
-                }
-            }
-            b'.' if has_precision => break "precision given twice",
-            b'.' => {
-                has_precision = true;
-                directive.precision = match rest.strip_prefix(b"*") {
-                    Some(tail) => {
-                        *rest = tail;
-                        starred(cx, rest, arguments)?.try_into().ok()
-                    }
-                    None => Some(number(cx, rest, "precision")?),
-                };
-            }
-            b'<' | b'{' => {
-                let close = memchr::memchr(if byte == b'<' { b'>' } else { b'}' }, start);
-                let Some(close) = close else { break "malformed name - unmatched parenthesis" };
-                *rest = &start[close + 1..];
-                let named = arguments.named(cx, &start[..=close])?;
-                if value.replace(named).is_some() {
-                    break "named after named";
-                }
-                if byte == b'{' {
-                    return Ok(Some((Directive { conversion: b's', ..directive }, named)));
-                }
-            }
-            b'%' if directive == Directive::default() && !has_precision => return Ok(None),
-            b'%' => break "invalid format character - %",
-            b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'b' | b'B' | b'f' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A'
-            | b's' | b'p' | b'c' => {
-                let value = value.map_or_else(|| arguments.next(cx), Ok)?;
-                return Ok(Some((Directive { conversion: byte, ..directive }, value)));
-            }
-            b'!'..=b'~' => return Err(cx.argument_error(format!("malformed format string - %{}", char::from(byte)))),
-            _ => break "malformed format string",
+    let mut draft = Draft::default();
+    let conversion = loop {
+        match rest.first() {
+            Some(b'1'..=b'9') => draft.read_number(cx, rest, arguments)?,
+            Some(b'<') => draft.read_name(cx, rest, arguments)?,
+            Some(b'{') => break draft.read_name(cx, rest, arguments).map(|()| b's')?,
+            _ => match rest.split_off_first().copied().unwrap_or(0) {
+                flag @ (b' ' | b'+' | b'-' | b'0' | b'#') => draft.set_flag(cx, flag)?,
+                b'*' => starred(cx, rest, arguments).and_then(|width| draft.set_width(cx, width))?,
+                b'.' => draft.read_precision(cx, rest, arguments)?,
+                b'%' if draft.directive == Directive::default() && !draft.has_precision => return Ok(None),
+                letter @ (b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'b' | b'B') => break letter,
+                letter @ (b'f' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' | b's' | b'p' | b'c') => break letter,
+                other => return Err(malformed(cx, other)),
+            },
         }
     };
-    Err(cx.argument_error(problem))
+    let value = draft.value.map_or_else(|| arguments.next(cx), Ok)?;
+    Ok(Some((Directive { conversion, ..draft.directive }, value)))
+}
+
+#[cold]
+fn malformed(cx: &Cx<'_>, byte: u8) -> Error {
+    match byte {
+        b'%' => cx.argument_error("invalid format character - %"),
+        b'!'..=b'~' => cx.argument_error(format!("malformed format string - %{}", char::from(byte))),
+        _ => cx.argument_error("malformed format string"),
+    }
 }

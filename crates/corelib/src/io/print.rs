@@ -1,8 +1,8 @@
 //! `puts`, `print` and `p`. They write through `write`, unless it is the built-in one.
 
-use super::reader::low_byte;
 use super::stream::Io;
 use crate::libraries::stringio;
+use crate::numeric::number::low_byte;
 use crate::prelude::*;
 
 pub static KERNEL: Topic = Topic::new(

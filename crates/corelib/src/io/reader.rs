@@ -2,6 +2,7 @@
 
 use super::failure::end_of_file;
 use super::lines::LineRule;
+use crate::numeric::number::low_byte;
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -203,12 +204,4 @@ pub fn character_to_unget<'s>(cx: &mut Cx<'s>, value: Value<'s>, encoding: Encod
     }
     let encoding = crate::encoding::object(cx, encoding)?;
     cx.call(value, sym!("chr"), &[encoding]).and_then(|text| cx.to_str(text))
-}
-
-/// An integer modulo 256.
-pub fn low_byte(cx: &mut Cx<'_>, value: Value<'_>) -> Result<u8> {
-    match value.as_big() {
-        Some(big) => Ok(big.to_signed_bytes_le()[0]),
-        None => Ok(cx.to_i64(value)? as u8),
-    }
 }

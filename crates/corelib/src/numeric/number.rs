@@ -152,3 +152,10 @@ pub fn float_to_integer<'s>(cx: &Cx<'s>, float: f64) -> Result<Value<'s>> {
 pub fn zero_division(cx: &Cx<'_>) -> Error {
     cx.error(class::ZERO_DIVISION_ERROR, "divided by 0")
 }
+
+/// An integer of any size, modulo 256.
+#[inline]
+pub fn low_byte(cx: &mut Cx<'_>, value: Value<'_>) -> Result<u8> {
+    let integer = cx.to_integer(value)?;
+    Ok(integer.as_big().map_or(integer.as_int().unwrap_or(0) as u8, |big| big.to_signed_bytes_le()[0]))
+}

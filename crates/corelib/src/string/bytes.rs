@@ -2,10 +2,8 @@
 
 use std::ops::Range as Span;
 
-use num_bigint::BigInt;
-use num_traits::ToPrimitive;
-
 use super::text::{Buffer, require_boundary};
+use crate::numeric::number::low_byte;
 use crate::prelude::*;
 use crate::support::index::{self, range_span};
 use crate::support::text::reserve_copies;
@@ -38,17 +36,9 @@ fn getbyte<'s>(cx: &mut Cx<'s>, this: Str<'s>, index: i64) -> Result<Option<u8>>
     Ok(index::element(index, bytes.len()).map(|offset| bytes[offset]))
 }
 
-/// The low eight bits of an Integer.
-fn low_byte(integer: Value<'_>) -> u8 {
-    match integer.as_big() {
-        Some(big) => (big & BigInt::from(0xFF)).to_u8().unwrap_or(0),
-        None => integer.as_int().unwrap_or(0) as u8,
-    }
-}
-
 /// `setbyte(index, value) -> value`
 fn setbyte<'s>(cx: &mut Cx<'s>, this: Str<'s>, index: i64, value: Value<'s>) -> Result<Value<'s>> {
-    let byte = low_byte(cx.to_integer(value)?);
+    let byte = low_byte(cx, value)?;
     let len = this.len(cx);
     let offset = index::element(index, len).ok_or_else(|| outside(cx, index))?;
     this.splice(cx, offset..offset + 1, &[byte])?;
@@ -134,7 +124,7 @@ fn append_as_bytes<'s>(cx: &mut Cx<'s>, this: Str<'s>, objects: Rest<'s>) -> Res
     for &object in objects.iter() {
         match object.as_str() {
             Some(string) => bytes.extend_from_slice(string.bytes(cx)),
-            None if object.is_integer() => bytes.push(low_byte(object)),
+            None if object.is_integer() => bytes.push(low_byte(cx, object)?),
             None => {
                 let class = cx.class_name(object);
                 return Err(cx.type_error(format!("wrong argument type {class} (expected String or Integer)")));

@@ -38,14 +38,11 @@ enum Rules {
 }
 
 fn rules(cx: &mut Cx<'_>, change: Change, options: &[Value<'_>]) -> Result<Rules> {
-    let name = |index: usize| {
-        let wrong_type = || format!("wrong argument type {} (expected Symbol)", cx.type_name(options[index]));
-        options[index].as_sym().map(|name| cx.sym_name(name)).ok_or_else(|| cx.type_error(wrong_type()))
-    };
+    let name = |index: usize| options[index].as_sym().map_or(&[][..], |name| cx.sym_name(name));
     let (first, second) = match options.len() {
         0 => return Ok(Rules::Unicode),
-        1 => (name(0)?, None),
-        2 => (name(0)?, Some(name(1)?)),
+        1 => (name(0), None),
+        2 => (name(0), Some(name(1))),
         _ => return Err(cx.argument_error("too many options")),
     };
     let problem = match (first, second) {

@@ -4,6 +4,7 @@ use super::SECOND;
 use super::create::Wall;
 use super::exact::Exact;
 use crate::prelude::*;
+use crate::string::text::is_space;
 
 /// Digits of a second beyond these are dropped, whatever the precision.
 const MOST_DIGITS: usize = 10_000;
@@ -35,10 +36,6 @@ pub fn read<'s>(cx: &mut Cx<'s>, text: Str<'s>, precision: Option<Value<'s>>) ->
     Err(cx.argument_error(message))
 }
 
-fn is_space(byte: &u8) -> bool {
-    byte.is_ascii_whitespace() || *byte == 0x0B
-}
-
 struct Reader<'t> {
     text: &'t [u8],
     at: usize,
@@ -46,7 +43,7 @@ struct Reader<'t> {
 
 impl<'t> Reader<'t> {
     fn time(mut self, precision: usize) -> Parsed<(Wall, &'t [u8])> {
-        if self.text.last().is_some_and(is_space) {
+        if self.text.last().copied().is_some_and(is_space) {
             return Err(Problem::Unreadable);
         }
         let mut wall = Wall::start_of(self.year()?);
@@ -58,14 +55,14 @@ impl<'t> Reader<'t> {
                 wall.fields[index] = self.two_digits(name)?;
             }
         }
-        let has_clock = self.skip(b'T') || !self.run(is_space).is_empty();
+        let has_clock = self.skip(b'T') || !self.run(|&byte| is_space(byte)).is_empty();
         if has_clock && self.text.get(self.at).is_some_and(u8::is_ascii_digit) {
             self.clock(&mut wall, precision)?;
         } else if self.at == self.text.len() {
             return Err(Problem::Message("no time information".into()));
         }
-        self.run(is_space);
-        let zone = self.run(|byte| !is_space(byte));
+        self.run(|&byte| is_space(byte));
+        let zone = self.run(|&byte| !is_space(byte));
         if self.at < self.text.len() {
             return Err(self.problem("can't parse at:", self.at, self.text.len()));
         }
