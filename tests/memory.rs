@@ -98,3 +98,16 @@ fn compaction_starts_by_itself_unless_told_not_to() {
     assert_prints(program, "true\n19800000\n");
     assert_prints(&format!("GC.auto_compact = false\n{program}"), "false\n19800000\n");
 }
+
+#[test]
+fn eval_runs_in_the_scopes_that_it_was_compiled_for() {
+    assert_prints(
+        r#"
+        def place = (a = b = c = d = e = 7; binding)
+        PLACE = place
+        def Warning.warn(*, **) = PLACE.eval("added = 1")
+        p PLACE.eval("{twice: 1, twice: 2}; [a, e]")
+        "#,
+        "[7, 7]\n",
+    );
+}

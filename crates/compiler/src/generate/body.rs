@@ -28,6 +28,8 @@ pub(super) struct Body<'a> {
     pub locals: Vec<&'a [u8]>,
     pub by_name: HashMap<&'a [u8], Reg>,
     pub lazy_block: Option<Reg>,
+    /// The registers of parameters whose defaults may not have run yet. Only `super` and `eval` can read those.
+    pub awaiting_defaults: std::ops::Range<u16>,
     pub last_match: Option<Reg>,
     /// The hidden locals that flip-flops have yet to claim.
     pub flip_flops: Vec<Reg>,
@@ -69,6 +71,7 @@ impl<'a> Body<'a> {
             locals: Vec::new(),
             by_name: HashMap::default(),
             lazy_block: None,
+            awaiting_defaults: 0..0,
             last_match: None,
             flip_flops: Vec::new(),
             top: 1,
@@ -94,6 +97,9 @@ impl<'a> Body<'a> {
         let mut body = Body::new(code.kind, Text::default(), code.line);
         for name in code.locals.iter() {
             body.add_local(name);
+        }
+        if code.params.optional > 0 || code.params.keywords.contains(&false) {
+            body.awaiting_defaults = 1 + code.params.required..body.top;
         }
         Body { is_running: true, params: code.params.clone(), last_match: code.last_match, ..body }
     }

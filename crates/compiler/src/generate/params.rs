@@ -121,7 +121,9 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn run_prologue(&mut self, prologue: Prologue<'a>) {
+        let end = prologue.defaults.last().map_or(0, |(last, _)| last.0.saturating_add(1));
         for (param, default) in prologue.defaults {
+            self.body.awaiting_defaults = param.0.saturating_add(1)..end;
             let given = self.label();
             self.emit_jump(given, |offset| Insn::BranchGiven { param, offset });
             if default.as_nil_node().is_none() {

@@ -57,6 +57,13 @@ impl<'a> Generator<'a> {
             Local { depth: 0, reg, .. } => self.copy(dst, reg),
             Local { depth, reg, .. } => self.emit(Insn::GetOuter { dst, depth, local: reg }),
         }
+        let scope = self.scopes().find(|&(depth, _)| depth == local.depth);
+        if scope.is_some_and(|(_, body)| body.awaiting_defaults.contains(&local.reg.0)) {
+            // This turns the marker for an argument that was not given into `nil`.
+            let given = self.label();
+            self.emit_jump(given, |offset| Insn::BranchGiven { param: dst, offset });
+            self.bind(given);
+        }
     }
 
     pub(super) fn write_local(&mut self, local: Local, src: Reg) {

@@ -41,7 +41,7 @@ impl Frame {
         let blocks = self.chain().filter(|scope| scope.func().code().kind == CodeKind::Block).count();
         let context = self.home().method().map_or(self.home().func().value(), Gc::value);
         // A frame whose arguments were wrong has not begun, and is shown at its first line.
-        let position = if self.pc.get() == self.func().entry { u32::MAX } else { self.position() as u32 };
+        let position = if self.has_begun() { self.position() as u32 } else { u32::MAX };
         [self.func().value(), context, Raw::int((blocks as i64) << 32 | i64::from(position))]
     }
 

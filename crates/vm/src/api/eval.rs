@@ -125,7 +125,7 @@ impl<'a> Binding<'a> {
                 .collect::<Vec<_>>()
                 .into();
             code.last_match = None;
-            self.run(cx, code, None)?;
+            self.run(cx, self.env(), code, None)?;
         }
         self.with_local(cx.sym_name(name), |scope, register| cx.vm.store_variable(scope, register, value.raw()));
         Ok(())
@@ -133,13 +133,16 @@ impl<'a> Binding<'a> {
 
     /// Runs `source` here. Locals that it adds stay in the binding.
     pub fn eval<'s>(self, cx: &mut Cx<'s>, source: EvalSource<'_>, under: Option<Under<'_>>) -> Result<Value<'s>> {
-        let scopes: Vec<&Code> = self.env().chain().map(|scope| scope.func().code()).collect();
+        // A warning can run Ruby that adds a scope to this binding, and the code must run in those it was made for.
+        let env = self.env();
+        cx.keep(env.value());
+        let scopes: Vec<&Code> = env.chain().map(|scope| scope.func().code()).collect();
         let code = cx.compile(source, Role::Eval(&scopes))?;
-        self.run(cx, code, under)
+        self.run(cx, env, code, under)
     }
 
-    fn run<'s>(self, cx: &mut Cx<'s>, code: Code, under: Option<Under<'_>>) -> Result<Value<'s>> {
-        let (vm, env) = (cx.vm, self.env());
+    fn run<'s>(self, cx: &mut Cx<'s>, env: Gc<Env>, code: Code, under: Option<Under<'_>>) -> Result<Value<'s>> {
+        let vm = cx.vm;
         let lexical = match under {
             Some(Under::Module(module)) => Some(module.class()),
             Some(Under::Instance(instance)) if instance.is_immediate() || instance.is_integer() => {
