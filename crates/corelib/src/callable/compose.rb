@@ -4,18 +4,12 @@ class Proc
 
   def >>(other)
     __expect_callable(other)
-    return ->(*arguments, **options, &block) { other.call(call(*arguments, **options, &block)) } if lambda?
-
-    proc { |*arguments, **options, &block| other.call(call(*arguments, **options, &block)) }
+    __composed(self, other, lambda?)
   end
 
   def <<(other)
     __expect_callable(other)
-    if Proc === other && !other.lambda?
-      proc { |*arguments, **options, &block| call(other.call(*arguments, **options, &block)) }
-    else
-      ->(*arguments, **options, &block) { call(other.call(*arguments, **options, &block)) }
-    end
+    __composed(other, self, !(Proc === other) || other.lambda?)
   end
 
   def curry(count = nil)
@@ -23,6 +17,13 @@ class Proc
     count = count.nil? ? least : __as_integer(count)
     __check_count(count, least) if lambda?
     __curried(count, [])
+  end
+
+  # The results use no `self`, which `instance_exec` and `define_method` would change.
+  def __composed(first, second, is_lambda)
+    return ->(*arguments, **options, &block) { second.call(first.call(*arguments, **options, &block)) } if is_lambda
+
+    proc { |*arguments, **options, &block| second.call(first.call(*arguments, **options, &block)) }
   end
 
   def __expect_callable(other)
@@ -48,5 +49,5 @@ class Method
   def >>(other) = to_proc >> other
   def <<(other) = to_proc << other
   def curry(count = nil) = to_proc.curry(count)
-  def __forwarder = ->(*arguments, **options, &block) { call(*arguments, **options, &block) }
+  def __forwarder(target = self) = ->(*arguments, **options, &block) { target.call(*arguments, **options, &block) }
 end
