@@ -35,7 +35,7 @@ fn charset_for(encoding: Encoding) -> Encoding {
 }
 
 impl Compiled {
-    pub fn new(source: &[u8], source_encoding: Encoding, mut options: u8) -> Outcome<Self> {
+    pub fn new(source: &[u8], source_encoding: Encoding, mut options: u8, stack_room: usize) -> Outcome<Self> {
         let is_raw = options & option::NOENCODING != 0;
         if source_encoding.is_dummy() {
             return Err("can't make regexp with dummy encoding".into());
@@ -57,7 +57,7 @@ impl Compiled {
         let written_in = if is_raw { Encoding::BINARY } else { source_encoding };
         let translation = translate(&source, options, charset_for(written_in), Assertions::Bare)?;
         let fixed = fixed_encoding(&translation, written_in, options)?;
-        let program = build(&source, options, fixed.map_or(Encoding::UTF_8, charset_for))?;
+        let program = build(&source, options, fixed.map_or(Encoding::UTF_8, charset_for), stack_room)?;
         Ok(Self {
             options: if fixed.is_some() { options | option::FIXEDENCODING } else { options },
             encoding: fixed.unwrap_or(Encoding::US_ASCII),
@@ -73,18 +73,19 @@ impl Compiled {
     }
 
     /// The program of a pattern that is tied to no encoding, for subjects in `encoding`.
-    pub fn program_for(&self, source: &[u8], encoding: Encoding) -> Result<&Program, &str> {
+    pub fn program_for(&self, source: &[u8], encoding: Encoding, stack_room: usize) -> Result<&Program, &str> {
         let others = self.others.get_or_init(|| Encoding::ALL.iter().map(|_| OnceLock::new()).collect());
-        let program =
-            others[encoding.index()].get_or_init(|| build(source, self.options, charset_for(encoding)).map(Box::new));
+        let program = others[encoding.index()]
+            .get_or_init(|| build(source, self.options, charset_for(encoding), stack_room).map(Box::new));
         program.as_deref().map_err(String::as_str)
     }
 }
 
 /// Ruby lets a quantifier follow an assertion, as in `(?:^|,)*`. The engine does so only if it is wrapped.
-fn build(source: &[u8], options: u8, charset: Encoding) -> Outcome<Program> {
-    let attempt =
-        |assertions| Program::new(&translate(source, options, charset, assertions)?.pattern, options, charset);
+fn build(source: &[u8], options: u8, charset: Encoding, stack_room: usize) -> Outcome<Program> {
+    let attempt = |assertions| {
+        Program::new(&translate(source, options, charset, assertions)?.pattern, options, charset, stack_room)
+    };
     attempt(Assertions::Bare).or_else(|problem: String| attempt(Assertions::Wrapped).map_err(|_| problem))
 }
 

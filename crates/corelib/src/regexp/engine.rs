@@ -25,11 +25,13 @@ static SYNTAX: OnigSyntaxType = OnigSyntaxType {
     meta_char_table: onig::OnigMetaCharTableType { ..OnigSyntaxRuby.meta_char_table },
 };
 
-/// The engine recurses once for each term of a pattern, so a long one is compiled on a stack of its own.
+/// The engine recurses for each term and group of a pattern, and never checks the stack. So a long pattern is compiled
+/// on a stack of its own, and so is any other where little is left.
 const MOST_TERMS: u32 = 200_000;
 const LONG_PATTERN: usize = 1024;
 const BASE_STACK: usize = 2 << 20;
 const STACK_PER_TERM: usize = 1024;
+const STACK_PER_GROUP: usize = 16 << 10;
 /// About the bytes that the engine keeps for each place that it may backtrack to.
 const STACK_ENTRY: usize = 64;
 
@@ -98,14 +100,14 @@ fn describe(error: RegexError) -> String {
 
 impl Program {
     /// Compiles a translated pattern, or says what is wrong with it.
-    pub fn new(pattern: &[u8], options: u8, charset: Encoding) -> Result<Self, String> {
+    pub fn new(pattern: &[u8], options: u8, charset: Encoding, stack_room: usize) -> Result<Self, String> {
         let mut flags = onig::ONIG_OPTION_NONE;
         flags.set(onig::ONIG_OPTION_IGNORECASE, options & option::IGNORECASE != 0);
         flags.set(onig::ONIG_OPTION_EXTEND, options & option::EXTENDED != 0);
         flags.set(onig::ONIG_OPTION_MULTILINE, options & option::MULTILINE != 0);
         let encoding = charset::for_engine(charset);
         let compile = || regcomp::onig_new(pattern, flags, encoding, &SYNTAX).map_err(describe);
-        let code = if pattern.len() < LONG_PATTERN {
+        let code = if pattern.len() < LONG_PATTERN && stack_room >= (1 + pattern.len()) * STACK_PER_GROUP {
             compile()?
         } else {
             // The engine has this setting for the whole process alone. Every VM gives it the same value.

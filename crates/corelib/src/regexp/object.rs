@@ -41,7 +41,7 @@ fn compile(cx: &Cx<'_>, source: Str<'_>, options: u8) -> Result<Arc<Compiled>> {
     let unicode_classes =
         bytes.windows(2).filter(|pair| matches!(pair, [b'\\', b'p' | b'P'] | [b'[', b':'])).count() as u64;
     cx.charge(bytes.len() as u64 * NANOSECONDS_PER_BYTE + unicode_classes * NANOSECONDS_PER_CLASS)?;
-    let compiled = Compiled::new(bytes, encoding, options).map(Arc::new);
+    let compiled = Compiled::new(bytes, encoding, options, cx.stack_room()).map(Arc::new);
     let compiled = compiled.map_err(|problem| invalid(cx, source, options, &problem))?;
     let cache = &mut cx.state::<Shared>().cache;
     if cache.len() == CACHE_SIZE {
@@ -147,7 +147,7 @@ impl<'s> Regexp<'s> {
         }
         let source = self.source(cx)?;
         compiled
-            .program_for(source.bytes(cx), encoding)
+            .program_for(source.bytes(cx), encoding, cx.stack_room())
             .map_err(|problem| invalid(cx, source, compiled.options, problem))
     }
 
@@ -209,6 +209,6 @@ impl<'s> Regexp<'s> {
 }
 
 /// Whether `source` compiles.
-pub(super) fn is_valid(source: &[u8], encoding: Encoding, options: u8) -> bool {
-    Compiled::new(source, encoding, options).is_ok()
+pub(super) fn is_valid(cx: &Cx<'_>, source: &[u8], encoding: Encoding, options: u8) -> bool {
+    Compiled::new(source, encoding, options, cx.stack_room()).is_ok()
 }

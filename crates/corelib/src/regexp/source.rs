@@ -84,13 +84,13 @@ fn leading_options(source: &[u8], mut options: u8) -> Option<(u8, &[u8])> {
 }
 
 /// Moves any options that govern the whole of `source` out of it.
-fn hoist_options(encoding: Encoding, source: &[u8], options: u8) -> (u8, &[u8]) {
+fn hoist_options<'t>(cx: &Cx<'_>, encoding: Encoding, source: &'t [u8], options: u8) -> (u8, &'t [u8]) {
     let mut hoisted = (options, source);
     while hoisted.1.starts_with(b"(?") {
         match leading_options(hoisted.1, hoisted.0) {
             Some((options, [b')', rest @ ..])) => hoisted = (options, rest),
             // The last parenthesis closes the first only if what lies between is a pattern.
-            Some((options, [b':', inner @ .., b')'])) if super::object::is_valid(inner, encoding, options) => {
+            Some((options, [b':', inner @ .., b')'])) if super::object::is_valid(cx, inner, encoding, options) => {
                 return (options, inner);
             }
             _ => return (options, source),
@@ -119,7 +119,7 @@ fn widened<'s>(cx: &Cx<'s>, encoding: Encoding, bytes: &[u8]) -> Result<Str<'s>>
 fn to_s<'s>(cx: &mut Cx<'s>, this: Regexp<'s>) -> Result<Str<'s>> {
     let compiled = this.compiled(cx)?;
     let (encoding, source) = narrowed(compiled.encoding, this.source(cx)?.bytes(cx));
-    let (options, source) = hoist_options(encoding, &source, compiled.options);
+    let (options, source) = hoist_options(cx, encoding, &source, compiled.options);
     let mut out = Buffer::from_slice(b"(?");
     push_letters(&mut out, options);
     if option::LETTERS.iter().any(|(_, bit)| options & bit == 0) {

@@ -56,6 +56,27 @@ fn long_chains_can_be_followed_and_collected() {
 }
 
 #[test]
+fn work_that_cannot_check_the_stack_is_safe_at_its_very_end() {
+    on_small_stack(|vm| {
+        for work in [
+            "Regexp.new('(' * 120 + 'a' + ')' * 120)",
+            "Regexp.new('[' * 120 + 'a' + ']' * 120)",
+            "Regexp.new('a?' * 500).match?('a'.b)",
+            "Regexp.new('(?i:' * 120 + 'a' + ')' * 120).to_s",
+            "eval('[' * 900 + ']' * 900)",
+            "(7**20_000).to_s.to_i",
+        ] {
+            // Each level on the way back tries the work, until one has the room to start it.
+            let source = format!(
+                "def down = begin; [2, 1].sort {{ down }}; 0; rescue SystemStackError; $done = {work}; 0; end
+                 $done = nil; Fiber.new {{ down }}.resume; !$done.nil?"
+            );
+            assert!(vm.eval::<bool>(&source).expect(work), "{work}");
+        }
+    });
+}
+
+#[test]
 fn a_vm_can_be_dropped_with_deep_data() {
     on_small_stack(|vm| assert_eq!(vm.eval::<usize>("($kept = SHAPES.values.map(&:call)).size").unwrap(), 14));
 }

@@ -176,6 +176,11 @@ impl<'s> Cx<'s> {
         if self.vm.stack.has_native_room() { Ok(()) } else { Err(self.vm.stack_overflow()) }
     }
 
+    /// The bytes of native stack that code may use without checking it.
+    pub fn stack_room(&self) -> usize {
+        self.vm.stack.native_room()
+    }
+
     /// Runs `body`, unless this fiber is already inside a guard with the same name and values.
     pub fn guard_recursion<'v, 'w, R>(
         &mut self,

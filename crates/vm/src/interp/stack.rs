@@ -218,6 +218,10 @@ impl Stack {
     pub fn has_native_room(&self) -> bool {
         stack_pointer() > self.native_limit.get()
     }
+
+    pub fn native_room(&self) -> usize {
+        stack_pointer().saturating_sub(self.native_limit.get())
+    }
 }
 
 fn untouched<T>(len: usize) -> Option<Box<[MaybeUninit<T>]>> {
