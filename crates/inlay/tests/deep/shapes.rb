@@ -86,6 +86,7 @@ CHAINS = {
   chained: -> { nest([1].each) { it + [] }.to_a },
   fibers: -> { (dive = -> { Fiber.new(&dive).resume if (@fibers = @fibers.to_i + 1) < DEPTH / 50 }).call },
   superclasses: -> { nest(Object, DEPTH / 15) { Class.new(it) }.new.class.singleton_class.singleton_class },
+  constructors: -> { nest(Object, DEPTH / 30) { Class.new(it) { def initialize = super() } }.then { |last| 3.times { last.new } } },
   singletons: -> { nest(Object.new, DEPTH / 20, &:singleton_class).then { [it.ancestors.size, it.allocate] } },
   singleton_names: -> { nest(Object.new, DEPTH / 20, &:singleton_class).missing },
   mixins: -> { nest(Module.new, DEPTH / 100) { Module.new.include(it) }.then { Object.new.extend(it).to_s } },

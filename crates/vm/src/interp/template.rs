@@ -42,10 +42,14 @@ struct Arguments {
     keywords: KeywordList,
 }
 
+/// The analysis recurses at each `super` and cannot poll, so it follows no more of them than this.
+const MOST_CALLS: usize = 32;
+
 struct Analysis<'v> {
     vm: &'v Vm,
     class: Gc<Class>,
     template: Template,
+    calls_left: usize,
 }
 
 impl Vm {
@@ -60,7 +64,7 @@ impl Vm {
         if let Body::Ruby(func) = initialize.body.get() {
             self.link(func)?;
         }
-        let mut analysis = Analysis { vm: self, class, template: Template::default() };
+        let mut analysis = Analysis { vm: self, class, template: Template::default(), calls_left: MOST_CALLS };
         let mut arguments = Arguments { sources: (1..=count).map(Source::argument).collect(), keywords };
         if keywords == KeywordList::NONE {
             // `new` names a Data class's positional arguments.
@@ -75,6 +79,7 @@ impl Vm {
 
 impl Analysis<'_> {
     fn call(&mut self, method: Gc<Method>, arguments: &Arguments) -> Option<()> {
+        self.calls_left = self.calls_left.checked_sub(1)?;
         // Templates are dropped when `initialize` changes, so they must depend on no other name.
         if arguments.keywords == KeywordList::HASH || method.original_name != known!("initialize") {
             return None;
