@@ -70,6 +70,7 @@ impl Vm {
             Unpacked::Nil | Unpacked::Str(_) => SmallVec::new(),
             _ => self.default_to_s(part).as_bytes().into(),
         };
+        self.reserve(parts.iter().filter_map(|part| part.as_sym()).map(|name| self.symbols.name(name).len()).sum())?;
         let others: SmallVec<[SmallVec<[u8; 24]>; 8]> = parts.iter().copied().map(other_text).collect();
         let strings = parts.iter().filter_map(|part| part.as_str()).map(|text| text.storage(self).len());
         let len = strings.chain(others.iter().map(SmallVec::len)).sum();
