@@ -1,4 +1,4 @@
-//! IO, File and Dir, and printing.
+//! IO, File, Dir and StringIO, and printing.
 
 mod close;
 pub mod codec;
@@ -17,6 +17,7 @@ pub mod reader;
 mod select;
 pub mod standard;
 pub mod stream;
+pub mod string_io;
 pub mod wait;
 mod warning;
 mod whole;

@@ -1,7 +1,7 @@
 //! `puts`, `print` and `p`. They write through `write`, unless it is the built-in one.
 
 use super::stream::Io;
-use crate::libraries::stringio;
+use super::string_io;
 use crate::numeric::number::low_byte;
 use crate::prelude::*;
 
@@ -32,7 +32,7 @@ pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool
         if let Some(io) = Io::of(cx, port) {
             return io.write(cx, text, ends_line).map(drop);
         }
-        if stringio::write_directly(cx, port, text, ends_line)? {
+        if string_io::write_directly(cx, port, text, ends_line)? {
             return Ok(());
         }
     }

@@ -9,7 +9,6 @@ mod date;
 mod digest;
 mod escape;
 mod json;
-pub mod stringio;
 mod strscan;
 mod system;
 #[cfg(feature = "yaml")]
@@ -38,7 +37,7 @@ static NATIVE: &[(&str, Install)] = &[
     #[cfg(feature = "yaml")]
     ("psych/native", yaml::install),
     ("rbconfig", system::install_rbconfig),
-    ("stringio", stringio::install),
+    ("stringio", crate::io::string_io::install),
     ("strscan", strscan::install),
 ];
 
