@@ -8,3 +8,19 @@ mod spelling;
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[&backtrace::METHODS, &errno::METHODS, &errno::NUMBERS, &report::METHODS];
+
+/// The option `exception:`, which is true unless it is given.
+pub fn should_raise<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<bool> {
+    let flag = keywords.take(cx, [sym!("exception")])?[0].unwrap_or(Value::TRUE);
+    if flag == Value::TRUE || flag == Value::FALSE {
+        return Ok(flag.is_truthy());
+    }
+    let shown = cx.inspect_text(flag)?;
+    Err(cx.argument_error(format!("expected true or false as exception: {shown}")))
+}
+
+/// The TypeError for an argument that is not converted, and so must be what is `expected` already.
+#[cold]
+pub fn wrong_type(cx: &Cx<'_>, value: Value<'_>, expected: &str) -> Error {
+    cx.type_error(format!("wrong argument type {} (expected {expected})", cx.type_name(value)))
+}

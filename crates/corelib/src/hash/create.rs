@@ -1,6 +1,7 @@
 //! Making hashes, and merging one into another.
 
 use super::for_each;
+use crate::exception::wrong_type;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -94,7 +95,7 @@ fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Op
 }
 
 fn require_hash<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Hash<'s>> {
-    value.as_hash().ok_or_else(|| cx.type_error(format!("wrong argument type {} (expected Hash)", cx.type_name(value))))
+    value.as_hash().ok_or_else(|| wrong_type(cx, value, "Hash"))
 }
 
 /// `Hash.ruby2_keywords_hash(hash) -> Hash`

@@ -7,8 +7,9 @@ use super::failure::errno;
 use super::mode::Mode;
 use super::open::check_encoding;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, TIMEOUT};
-use super::{Int, wait};
+use super::wait;
 use crate::encoding;
+use crate::numeric::CInt;
 use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
@@ -106,7 +107,7 @@ fn line_number<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<i64> {
 }
 
 /// `lineno = number`
-fn set_line_number<'s>(cx: &mut Cx<'s>, this: Io<'s>, Int(line): Int) -> Result<i32> {
+fn set_line_number<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(line): CInt) -> Result<i32> {
     this.readable(cx)?;
     this.state_mut(cx).line = line.into();
     Ok(line)
@@ -217,10 +218,10 @@ fn set_closes_on_exec<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result
 }
 
 /// `fcntl(command, argument = 0) -> Integer`, for the commands that take a number.
-fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, Int(command): Int, argument: Option<Value<'s>>) -> Result<i32> {
+fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(command): CInt, argument: Option<Value<'s>>) -> Result<i32> {
     this.open(cx)?;
     let number =
-        |cx: &mut Cx<'s>| given(argument).map_or(Ok(0), |argument| Int::from_value(cx, argument).map(|Int(n)| n));
+        |cx: &mut Cx<'s>| given(argument).map_or(Ok(0), |argument| CInt::from_value(cx, argument).map(|CInt(n)| n));
     match command {
         libc::F_GETFD => closes_on_exec(cx, this).map(i32::from),
         libc::F_SETFD => number(cx).and_then(|flags| set_closes_on_exec(cx, this, flags & 1 != 0)).map(|()| 0),

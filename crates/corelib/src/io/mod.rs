@@ -61,33 +61,9 @@ pub fn option<'s>(cx: &mut Cx<'s>, options: Option<Hash<'s>>, name: Sym) -> Resu
     options.map_or(Ok(None), |options| options.get(cx, name).map(given))
 }
 
-/// The option `exception:` of the methods that do not wait.
-fn raises_when_busy<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<bool> {
-    match keywords.take(cx, [sym!("exception")])?[0].unwrap_or(Value::TRUE) {
-        flag if flag == Value::TRUE || flag == Value::FALSE => Ok(flag.is_truthy()),
-        other => cx
-            .inspect_text(other)
-            .and_then(|shown| Err(cx.argument_error(format!("expected true or false as exception: {shown}")))),
-    }
-}
-
 /// A length or offset that may be left out or `nil`.
 pub fn optional_size(cx: &mut Cx<'_>, value: Option<Value<'_>>, what: &str) -> Result<Option<usize>> {
     let Some(value) = given(value) else { return Ok(None) };
     let size = cx.to_i64(value)?;
     usize::try_from(size).map(Some).map_err(|_| cx.argument_error(format!("negative {what} {size} given")))
-}
-
-/// An argument that the system takes as a C `int`.
-pub struct Int(pub i32);
-
-impl<'s> FromValue<'s> for Int {
-    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        let number = cx.to_i64(value)?;
-        let side = if number < 0 { "small" } else { "big" };
-        number
-            .try_into()
-            .map(Int)
-            .map_err(|_| cx.range_error(format!("integer {number} too {side} to convert to 'int'")))
-    }
 }

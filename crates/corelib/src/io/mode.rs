@@ -1,8 +1,9 @@
 //! The mode and the options that a stream is opened with.
 
 use super::codec::{Codec, Internal, Newline};
-use super::{Int, option};
+use super::option;
 use crate::encoding;
+use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -47,7 +48,7 @@ impl<'s> Mode<'s> {
         }
         if let Some(options) = options {
             if let Some(flags) = option(cx, Some(options), sym!("flags"))? {
-                parsed.flags |= Int::from_value(cx, flags)?.0;
+                parsed.flags |= CInt::from_value(cx, flags)?.0;
             }
             parsed.take_kind(cx, options)?;
             parsed.take_encodings(cx, options)?;
@@ -62,7 +63,7 @@ impl<'s> Mode<'s> {
     fn take_mode(&mut self, cx: &mut Cx<'s>, mode: Value<'s>) -> Result<()> {
         self.is_given = true;
         if let Some(flags) = if mode.as_str().is_some() { None } else { cx.try_to_int(mode)? } {
-            return Int::from_value(cx, flags).map(|Int(flags)| self.flags = flags);
+            return CInt::from_value(cx, flags).map(|CInt(flags)| self.flags = flags);
         }
         let text = cx.to_str(mode)?.text(cx).into_owned();
         let (letters, name) = text.split_once(':').map_or((&*text, None), |(letters, name)| (letters, Some(name)));

@@ -6,7 +6,8 @@ use super::failure::{OrRaise, errno, io_error};
 use super::mode::Mode;
 use super::path::path_string;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
-use super::{Int, option, wait};
+use super::{option, wait};
+use crate::numeric::CInt;
 use crate::os::{self, Descriptor, FileType, Stream};
 use crate::prelude::*;
 use crate::support::call::{forwarded, given};
@@ -103,7 +104,7 @@ fn initialize_file<'s>(
         && permissions.is_none()
         && let Some(number) = cx.try_to_int(path)?
     {
-        return Int::from_value(cx, number).and_then(|number| initialize(cx, this, number, mode, keywords));
+        return CInt::from_value(cx, number).and_then(|number| initialize(cx, this, number, mode, keywords));
     }
     let (path, mode) = (path_string(cx, path)?, Mode::parse(cx, mode, keywords.hash(), libc::O_RDONLY)?);
     match (given(permissions), option(cx, keywords.hash(), sym!("perm"))?) {
@@ -116,7 +117,7 @@ fn initialize_file<'s>(
 fn initialize<'s>(
     cx: &mut Cx<'s>,
     this: Record<'s>,
-    Int(number): Int,
+    CInt(number): CInt,
     mode: Option<Value<'s>>,
     keywords: Keywords<'s>,
 ) -> Result<Io<'s>> {
@@ -146,7 +147,7 @@ fn initialize<'s>(
 fn for_descriptor<'s>(
     cx: &mut Cx<'s>,
     this: Module<'s>,
-    number: Int,
+    number: CInt,
     mode: Option<Value<'s>>,
     keywords: Keywords<'s>,
 ) -> Result<Io<'s>> {
@@ -211,7 +212,7 @@ fn access<'s>(cx: &mut Cx<'s>, _: Value<'s>, mode: Value<'s>, options: Hash<'s>)
 fn attach<'s>(
     cx: &mut Cx<'s>,
     this: Record<'s>,
-    Int(child): Int,
+    CInt(child): CInt,
     ends: Array<'s>,
     mode: Value<'s>,
     options: Hash<'s>,

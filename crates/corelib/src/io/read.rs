@@ -5,9 +5,10 @@ use std::time::Duration;
 use super::codec::{Codec, Internal, Newline, byte_order_mark, transcode};
 use super::failure::{end_of_file, errno, io_error, wait_error};
 use super::lines::{LineRule, character_length};
+use super::optional_size;
 use super::reader::{Destination, Reader, bytes_to_unget, character_to_unget, reader_rows};
 use super::stream::{ENCODE_OPTIONS, Io, MOST_READ};
-use super::{optional_size, raises_when_busy};
+use crate::exception::should_raise;
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -202,7 +203,7 @@ fn read_without_waiting<'s>(
     keywords: Keywords<'s>,
 ) -> Result<Value<'s>> {
     let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
-    let raises = raises_when_busy(cx, keywords)?;
+    let raises = should_raise(cx, keywords)?;
     if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 && this.try_fill(cx, length, Duration::ZERO)?.is_none()
     {
         let error = |cx| wait_error(cx, sym!("EAGAINWaitReadable"), "read would block");

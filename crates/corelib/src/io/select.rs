@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::failure::OrRaise;
 use super::stream::Io;
 use super::wait;
+use crate::exception::wrong_type;
 use crate::os::{self, Descriptor, Events};
 use crate::prelude::*;
 use crate::support::call::given;
@@ -68,8 +69,7 @@ fn select<'s>(
     let (timeout, mut objects, mut wanted) = (wait::timeout(cx, timeout)?, Vec::new(), Vec::new());
     for (kind, list) in [Some(readers), writers, urgent].into_iter().enumerate() {
         let Some(list) = given(list) else { continue };
-        let wrong = || cx.type_error(format!("wrong argument type {} (expected Array)", cx.type_name(list)));
-        for object in list.as_array().ok_or_else(wrong)?.to_vec(cx) {
+        for object in list.as_array().ok_or_else(|| wrong_type(cx, list, "Array"))?.to_vec(cx) {
             wanted.push((Io::convert(cx, object)?, EVENTS[kind]));
             objects.push((kind, object));
         }

@@ -1,8 +1,8 @@
 //! The objects and variables for the standard streams, and for the program's own input.
 
-use super::Int;
 use super::mode::Mode;
 use super::stream::{Io, PATH};
+use crate::numeric::CInt;
 use crate::os::{self, Stream};
 use crate::prelude::*;
 
@@ -35,7 +35,7 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         GlobalRow::new(sym!("$-i")),
         GlobalRow::new(sym!("$."))
             .initially(|_| Ok(0.into()))
-            .on_assignment(|cx, value| Int::from_value(cx, value).map(|Int(line)| line.into())),
+            .on_assignment(|cx, value| CInt::from_value(cx, value).map(|CInt(line)| line.into())),
     ]);
 
 /// The one object for `stream`.

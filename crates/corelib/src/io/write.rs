@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::failure::{errno, wait_error};
-use super::raises_when_busy;
 use super::stream::{ENCODE_OPTIONS, Held, Io};
+use crate::exception::should_raise;
 use crate::os::{self, Descriptor, Stream};
 use crate::prelude::*;
 
@@ -116,7 +116,7 @@ fn write_without_waiting<'s>(
     object: Value<'s>,
     keywords: Keywords<'s>,
 ) -> Result<Value<'s>> {
-    let (text, raises) = (cx.to_s(object)?, raises_when_busy(cx, keywords)?);
+    let (text, raises) = (cx.to_s(object)?, should_raise(cx, keywords)?);
     this.check_writable(cx)?;
     this.unread(cx)?;
     match this.write_what_fits(cx, text, Duration::ZERO)? {

@@ -1,6 +1,7 @@
 //! Running strings and blocks in another context: `eval`, `instance_eval` and `class_eval`.
 
 use crate::io::path;
+use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::call::forwarded;
 
@@ -46,9 +47,7 @@ pub fn eval_string<'s>(
         (None, Some((path, line))) => format!("(eval at {path}:{line})"),
         (None, None) => "(eval)".to_owned(),
     };
-    let line = line.map_or(Ok(1), |line| cx.to_i64(line))?;
-    let line =
-        i32::try_from(line).map_err(|_| cx.range_error(format!("integer {line} too big to convert to 'int'")))?;
+    let CInt(line) = line.map_or(Ok(CInt(1)), |line| CInt::from_value(cx, line))?;
     let text = code.bytes(cx).to_vec();
     let source = EvalSource { text: &text, file: &file, line, encoding: code.encoding(cx) };
     binding.eval(cx, source, under)

@@ -3,19 +3,6 @@
 use super::Variables;
 use crate::prelude::*;
 
-pub static ENCODING: Topic =
-    Topic::new(class::ENCODING, &[method!("_dump", dump_encoding), method!("_load", load_encoding).singleton()]);
-
-/// `Encoding#_dump(limit = nil) -> String`
-fn dump_encoding<'s>(cx: &mut Cx<'s>, this: Value<'s>, _: Option<Value<'s>>) -> Result<Str<'s>> {
-    cx.to_s(this)
-}
-
-/// `Encoding._load(name) -> name`. As in Ruby, it is `Marshal.load` that finds the encoding.
-fn load_encoding<'s>(_: &mut Cx<'s>, _: Value<'s>, name: Value<'s>) -> Result<Value<'s>> {
-    Ok(name)
-}
-
 /// The details of exceptions: the class that has one, its name in the format, and its hidden variable.
 const DETAILS: [(ClassId, Sym, Sym); 10] = [
     (class::NAME_ERROR, sym!("name"), sym!("%name")),

@@ -11,7 +11,7 @@ mod source;
 
 use crate::prelude::*;
 
-pub static TOPICS: &[&Topic] = &[&METHODS, &builtin::ENCODING];
+pub static TOPICS: &[&Topic] = &[&METHODS];
 
 static METHODS: Topic = Topic::new(
     class::MARSHAL,

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::exception::wrong_type;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -39,7 +40,7 @@ pub fn ignore<'s>(_: &mut Cx<'s>, _: Value<'s>, _: Value<'s>) -> Result<()> {
 
 fn expect_module<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
     let module = value.as_module().filter(|module| !module.is_class());
-    module.ok_or_else(|| cx.type_error(format!("wrong argument type {} (expected module)", cx.type_name(value))))
+    module.ok_or_else(|| wrong_type(cx, value, "module"))
 }
 
 /// Checks that there is at least one value, and that none is anything but a module.

@@ -1,5 +1,6 @@
 //! `refine` and `using`. A module keeps the refinements that it has made in a hidden array.
 
+use crate::exception::wrong_type;
 use crate::prelude::*;
 
 pub static MODULE: Topic = Topic::new(
@@ -42,8 +43,7 @@ fn refine<'s>(cx: &mut Cx<'s>, this: Module<'s>, target: Value<'s>, body: Option
     if !body.is_literal() {
         return Err(cx.argument_error("can't pass a Proc as a block to Module#refine"));
     }
-    let wrong_type = || format!("wrong argument type {} (expected Class or Module)", cx.type_name(target));
-    let target = target.as_module().ok_or_else(|| cx.type_error(wrong_type()))?;
+    let target = target.as_module().ok_or_else(|| wrong_type(cx, target, "Class or Module"))?;
     let made = cx.ivar(this, sym!("%refinements")).as_array().map_or_else(|| cx.array(&[]), Ok)?;
     cx.set_ivar(this, sym!("%refinements"), made)?;
     let refines_it = |module: &Module<'s>| module.refined(cx).is_some_and(|refined| refined.id() == target.id());
@@ -81,8 +81,8 @@ pub fn main_using<'s>(cx: &mut Cx<'s>, this: Value<'s>, module: Value<'s>) -> Re
 }
 
 fn activate<'s>(cx: &mut Cx<'s>, module: Value<'s>) -> Result<()> {
-    let wrong_type = || cx.type_error(format!("wrong argument type {} (expected Module)", cx.type_name(module)));
-    let module = module.as_module().filter(|module| !module.is_class()).ok_or_else(wrong_type)?;
+    let module =
+        module.as_module().filter(|module| !module.is_class()).ok_or_else(|| wrong_type(cx, module, "Module"))?;
     if module.refined(cx).is_some() {
         return Err(cx.argument_error("refinement module is not allowed"));
     }

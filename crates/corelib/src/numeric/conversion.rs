@@ -2,6 +2,7 @@
 
 use super::number::{Number, float_to_integer};
 use super::parse::{Base, strict_float, strict_integer};
+use crate::exception::should_raise;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -15,17 +16,10 @@ fn optionally_raising<'s, T>(
     keywords: Keywords<'s>,
     convert: impl FnOnce(&mut Cx<'s>) -> Result<T>,
 ) -> Result<Option<T>> {
-    let [exception] = keywords.take(cx, [sym!("exception")])?;
-    match exception.unwrap_or(Value::TRUE) {
-        raises if raises == Value::TRUE => convert(cx).map(Some),
-        raises if raises == Value::FALSE => {
-            convert(cx).map(Some).or_else(|error| cx.rescue(error, class::STANDARD_ERROR).map(|_| None))
-        }
-        other => {
-            let other = cx.inspect_text(other)?;
-            Err(cx.argument_error(format!("expected true or false as exception: {other}")))
-        }
+    if should_raise(cx, keywords)? {
+        return convert(cx).map(Some);
     }
+    convert(cx).map(Some).or_else(|error| cx.rescue(error, class::STANDARD_ERROR).map(|_| None))
 }
 
 /// `Integer(value, base = 0, exception: true) -> Integer or nil`

@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
+use super::CInt;
 use super::number::Int;
 use crate::prelude::*;
 
@@ -85,11 +86,7 @@ pub struct Places(pub i32);
 
 impl<'s> FromValue<'s> for Places {
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        let places = cx.to_i64(value)?;
-        let excess = if places < 0 { "small" } else { "big" };
-        i32::try_from(places)
-            .map(Self)
-            .map_err(|_| cx.range_error(format!("integer {places} too {excess} to convert to 'int'")))
+        CInt::from_value(cx, value).map(|CInt(places)| Self(places))
     }
 }
 

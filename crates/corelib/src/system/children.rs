@@ -6,7 +6,8 @@ use std::time::Duration;
 use crate::hash;
 use crate::io::failure::{OrRaise, errno};
 use crate::io::stream::Io;
-use crate::io::{Int, wait};
+use crate::io::wait;
+use crate::numeric::CInt;
 use crate::os::children::{self, Launch};
 use crate::os::{self, Bytes};
 use crate::prelude::*;
@@ -90,10 +91,10 @@ fn launch<'s>(
         environment: environment(cx, variables, is_clean.is_some_and(Value::is_truthy))?,
         descriptors: Vec::new(),
         folder: folder.map(|folder| Word::from_value(cx, folder)).transpose()?.map(|folder| folder.0),
-        group: group.map(|group| Int::from_value(cx, group)).transpose()?.map(|group| group.0),
+        group: group.map(|group| CInt::from_value(cx, group)).transpose()?.map(|group| group.0),
     };
     for (number, source) in hash::pairs(cx, descriptors) {
-        let Int(number) = Int::from_value(cx, number)?;
+        let CInt(number) = CInt::from_value(cx, number)?;
         let source = given(Some(source)).map(|source| descriptor_for(cx, number, source)).transpose()?;
         launch.descriptors.push((number, source));
     }
@@ -121,7 +122,7 @@ fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result
     match Io::of(cx, source) {
         Some(io) if number == 0 => io.unread(cx).and_then(|()| io.descriptor(cx)),
         Some(io) => io.outlet(cx),
-        None => Int::from_value(cx, source).and_then(|Int(own)| os::descriptor(cx, own).or_raise(cx, "")),
+        None => CInt::from_value(cx, source).and_then(|CInt(own)| os::descriptor(cx, own).or_raise(cx, "")),
     }
 }
 
@@ -142,7 +143,12 @@ fn last_status<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
 }
 
 /// `Process.wait(pid = -1, flags = 0) -> pid or nil`
-fn wait_for<'s>(cx: &mut Cx<'s>, this: Value<'s>, which: Option<Int>, flags: Option<Value<'s>>) -> Result<Option<i32>> {
+fn wait_for<'s>(
+    cx: &mut Cx<'s>,
+    this: Value<'s>,
+    which: Option<CInt>,
+    flags: Option<Value<'s>>,
+) -> Result<Option<i32>> {
     let which = which.map_or(-1, |which| which.0);
     let flags = given(flags).map_or(Ok(0), |flags| cx.to_i64(flags))? as i32;
     let ended = wait::retrying(cx, |cx| {
@@ -157,12 +163,12 @@ fn wait_for<'s>(cx: &mut Cx<'s>, this: Value<'s>, which: Option<Int>, flags: Opt
 
 /// Waits for `child`, unless someone else has, and sets `$?`.
 pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
-    let outcome = wait_for(cx, Value::NIL, Some(Int(child)), None);
+    let outcome = wait_for(cx, Value::NIL, Some(CInt(child)), None);
     outcome.map(drop).or_else(|error| cx.rescue(error, class::SYSTEM_CALL_ERROR).map(drop))
 }
 
 /// `Process.__signal(number, pid) -> nil`
-fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, Int(number): Int, Int(target): Int) -> Result<()> {
+fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(number): CInt, CInt(target): CInt) -> Result<()> {
     // The signal may end this very process.
     os::try_flush(cx, Duration::ZERO).or_raise(cx, "<STDOUT>")?;
     children::kill(cx, target, number).or_raise(cx, "")?;
@@ -180,7 +186,7 @@ fn parent_id<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i32> {
 }
 
 /// `Process.getpgid(pid) -> Integer`
-fn group_id<'s>(cx: &mut Cx<'s>, _: Value<'s>, Int(id): Int) -> Result<i32> {
+fn group_id<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(id): CInt) -> Result<i32> {
     if id < 0 { Err(errno(cx, libc::ESRCH, "")) } else { children::group_id(cx, id).or_raise(cx, "") }
 }
 

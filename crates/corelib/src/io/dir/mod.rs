@@ -5,12 +5,12 @@ mod pattern;
 
 pub use self::pattern::Flags;
 use self::pattern::{any_expansion, matches_path};
-use super::Int;
 use super::codec::transcode;
 use super::failure::OrRaise;
 use super::file::change::Bits;
 use super::file::stat::Subject;
 use super::path::{PathName, home_of, path_string};
+use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::call::given;
 use crate::{encoding, os};
@@ -81,7 +81,13 @@ fn list<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, encoding: V
 }
 
 /// `Dir.__glob(patterns, flags, base) -> Array`
-fn glob<'s>(cx: &mut Cx<'s>, _: Value<'s>, patterns: Array<'s>, Int(flags): Int, base: PathName) -> Result<Array<'s>> {
+fn glob<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    patterns: Array<'s>,
+    CInt(flags): CInt,
+    base: PathName,
+) -> Result<Array<'s>> {
     let (found, PathName(mut base)) = (cx.array(&[])?, base);
     if !base.is_empty() {
         base.push(b'/');
@@ -104,7 +110,7 @@ pub fn matches<'s>(
     _: Value<'s>,
     pattern: Str<'s>,
     path: PathName,
-    flags: Option<Int>,
+    flags: Option<CInt>,
 ) -> Result<bool> {
     let (flags, pattern) = (Flags(flags.map_or(0, |flags| flags.0)), pattern.bytes(cx).to_vec());
     let mut test = |cx: &mut Cx<'_>, pattern: &[u8]| {

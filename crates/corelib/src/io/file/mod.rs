@@ -7,7 +7,8 @@ pub mod test;
 use self::change::{Bits, Id};
 use super::failure::errno;
 use super::stream::Io;
-use super::{Int, dir, wait};
+use super::{dir, wait};
+use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::text::frozen_text;
 
@@ -71,7 +72,7 @@ fn truncate<'s>(cx: &mut Cx<'s>, this: Io<'s>, size: i64) -> Result<i64> {
 }
 
 /// `flock(operation) -> 0`, or `false` if `LOCK_NB` is in it and the file is locked.
-fn lock<'s>(cx: &mut Cx<'s>, this: Io<'s>, Int(operation): Int) -> Result<Value<'s>> {
+fn lock<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(operation): CInt) -> Result<Value<'s>> {
     wait::retrying(cx, |cx| {
         Ok(match this.system(cx, |_, file| file.try_lock(operation & !libc::LOCK_NB))? {
             Some(()) => Some(0.into()),

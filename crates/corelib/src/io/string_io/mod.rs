@@ -5,11 +5,11 @@ mod write;
 
 pub use self::write::write_directly;
 use crate::encoding;
-use crate::io::Int;
 use crate::io::codec::byte_order_mark;
 use crate::io::failure::{errno, io_error};
 use crate::io::mode::Mode;
 use crate::io::print::WRITING;
+use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -228,7 +228,7 @@ fn seek<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, offset: i64, whence: Option<Val
     if !this.access(cx).reads && !this.access(cx).writes {
         return Err(io_error(cx, "closed stream"));
     }
-    let start = match given(whence).map_or(Ok(Int(libc::SEEK_SET)), |whence| Int::from_value(cx, whence))?.0 {
+    let start = match given(whence).map_or(Ok(CInt(libc::SEEK_SET)), |whence| CInt::from_value(cx, whence))?.0 {
         libc::SEEK_SET => 0,
         libc::SEEK_CUR => this.state(cx).position,
         libc::SEEK_END => size(cx, this)?,

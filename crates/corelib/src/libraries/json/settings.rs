@@ -2,6 +2,7 @@
 
 use super::quote::Escapes;
 use super::{DEFAULT_NESTING, nesting_limit};
+use crate::exception::wrong_type;
 use crate::prelude::*;
 
 #[derive(Default)]
@@ -63,7 +64,5 @@ fn text(cx: &Cx<'_>, value: Value<'_>) -> Result<Vec<u8>> {
 }
 
 pub fn expect_string<'v>(cx: &Cx<'_>, value: Value<'v>) -> Result<Str<'v>> {
-    value
-        .as_str()
-        .ok_or_else(|| cx.type_error(format!("wrong argument type {} (expected String)", cx.type_name(value))))
+    value.as_str().ok_or_else(|| wrong_type(cx, value, "String"))
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use libyaml_safer::{Emitter, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use super::SCALAR_STYLES;
+use crate::exception::wrong_type;
 use crate::prelude::*;
 
 /// The length of an escape such as `\U0001F600`.
@@ -79,8 +80,7 @@ fn read_event<'s>(cx: &mut Cx<'s>, event: Value<'s>) -> Result<Event> {
 
 fn text_of(cx: &Cx<'_>, value: Value<'_>) -> Result<Option<String>> {
     let Some(string) = value.as_str() else {
-        let complaint = || cx.type_error(format!("wrong argument type {} (expected String)", cx.type_name(value)));
-        return if value.is_nil() { Ok(None) } else { Err(complaint()) };
+        return if value.is_nil() { Ok(None) } else { Err(wrong_type(cx, value, "String")) };
     };
     let text = str::from_utf8(string.bytes(cx)).map_err(|_| cx.argument_error("invalid byte sequence in UTF-8"))?;
     Ok(Some(text.to_owned()))
