@@ -77,7 +77,10 @@ class BigDecimal
   end
   private_constant :Read
 
-  def self.interpret_loosely(string) = Read.text(string.to_str, false)
+  def self.interpret_loosely(string)
+    text = String.try_convert(string) or raise TypeError, "no implicit conversion of #{string.class} into String"
+    Read.text(text, false)
+  end
 
   def self._load(dumped)
     raise TypeError, "load failed: invalid character in the marshaled string" unless dumped.match?(/\A\d*:/)

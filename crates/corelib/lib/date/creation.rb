@@ -9,6 +9,12 @@ class Date
     def whole(value, name) = value.is_a?(Integer) ? value : numeric(value, name).to_i
     def valid(number) = number || raise(Error, "invalid date")
 
+    def integer(value)
+      raise TypeError, "no implicit conversion from nil to integer" if value.nil?
+
+      Integer.try_convert(value) || raise(TypeError, "no implicit conversion of #{value.class} into Integer")
+    end
+
     # A Float is taken to the nearest nanosecond, and any other `count` exactly.
     def nanoseconds(count, unit)
       exact = count.to_r * unit

@@ -34,6 +34,8 @@ class Date
 
     # The seconds in an offset that is a fraction of a day or the name of a zone.
     def offset(given)
+      raise TypeError, "expected numeric" unless given.is_a?(String) || given.is_a?(Numeric)
+
       seconds = given.is_a?(String) ? Zones.offset(given) : (given * 86_400).round
       return seconds.to_i if seconds && seconds.abs <= 86_400
 
@@ -98,7 +100,11 @@ class Date
 
     private
 
-    def clock_format(places) = places.to_int.positive? ? "T%T.%#{places.to_int}N%:z" : "T%T%:z"
+    def clock_format(places)
+      places = Arguments.integer(places)
+      places.positive? ? "T%T.%#{places}N%:z" : "T%T%:z"
+    end
+
     def pattern_keys = super + %i[hour min sec sec_fraction zone]
   end
 end

@@ -3,7 +3,11 @@ module Enumerable
   def find(if_none = nil)
     return __enum(:find, *[if_none].compact) unless block_given?
 
-    __each_item { |item| return item if yield item }
+    if __yielded_arity > 1 && !__block_spreads?
+      __each_item { |item| return item if ::Array === item ? yield(*item) : yield(item) }
+    else
+      __each_item { |item| return item if yield item }
+    end
     if_none&.call
   end
   alias detect find

@@ -147,10 +147,13 @@ module Enumerable
   def zip(*others)
     partners = __zip_partners(others)
     rows = [] unless block_given?
+    spread = block_given? && (others.empty? || __yielded_arity > 1)
     index = -1
     __each_item do |item|
       row = __zip_row(item, partners, index += 1)
-      block_given? ? yield(row) : __push(rows, row)
+      next __push(rows, row) if rows
+
+      spread ? yield(*row) : yield(row)
     end
     rows
   end

@@ -62,8 +62,7 @@ fn detailed_message<'s>(cx: &mut Cx<'s>, this: Value<'s>, keywords: Keywords<'s>
     let mut lines = message.split('\n');
     let label = if class.name(cx).is_some() { format!(" ({underlined}{name}{plain}{bold})") } else { String::new() };
     let first = format!("{bold}{}{label}{plain}", lines.next().unwrap_or_default());
-    Ok(lines
-        .fold(first, |text, line| if line.is_empty() { text + "\n" } else { format!("{text}\n{bold}{line}{plain}") }))
+    Ok(lines.fold(first, |text, line| if line.is_empty() { text + "\n" } else { text + "\n" + bold + line + plain }))
 }
 
 /// `full_message(highlight: false, order: :top, **) -> String`

@@ -60,7 +60,7 @@ class Hash
     return !empty? if plain && !block_given?
 
     __unused_block(pattern, block_given?) unless plain
-    spread = plain && __yielded_arity > 1
+    spread = plain && __block_spreads?
     __each_entry do |key, value|
       return true if spread ? yield(key, value) : plain ? yield([key, value]) : pattern === [key, value]
     end

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr2, memmem};
 
 use super::codec::transcode;
 use super::option;
@@ -101,6 +101,21 @@ impl LineRule {
             _ => is_all.then_some(bytes.len())?,
         };
         Some(Cut { kept: end, taken: end })
+    }
+
+    /// Like [`Self::find`], for text mode, where CR and CRLF are newlines too.
+    pub fn find_universal(&self, bytes: &[u8], searched: usize, is_all: bool) -> Option<Cut> {
+        let end = self.limit.map_or(bytes.len(), |limit| limit.min(bytes.len()));
+        // The last byte that was searched may be a CR that waited for the next.
+        let from = searched.saturating_sub(1).min(end);
+        let found = (self.separator.as_deref() == Some(b"\n")).then(|| memchr2(b'\r', b'\n', &bytes[from..end]));
+        let Some(start) = found.flatten().map(|at| from + at) else { return self.find(bytes, searched, is_all) };
+        let taken = match bytes[start..] {
+            [b'\r'] if !is_all => return None,
+            [b'\r', b'\n', ..] => start + 2,
+            _ => start + 1,
+        };
+        Some(Cut { kept: if self.chomps { start } else { taken }, taken })
     }
 
     #[inline]

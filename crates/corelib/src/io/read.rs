@@ -103,8 +103,15 @@ impl<'s> Reader<'s> for Io<'s> {
             self.skip_newlines(cx, rule)?;
         }
         let (mut searched, mut is_all) = (0, false);
+        let is_universal = self.state(cx).codec.newline == Newline::Universal;
         let cut = loop {
-            if let Some(cut) = rule.find(self.ahead(cx), searched, is_all) {
+            let ahead = self.ahead(cx);
+            let found = if is_universal {
+                rule.find_universal(ahead, searched, is_all)
+            } else {
+                rule.find(ahead, searched, is_all)
+            };
+            if let Some(cut) = found {
                 break cut;
             }
             let (length, changes) = (self.ahead(cx).len(), self.state(cx).ahead.changes);

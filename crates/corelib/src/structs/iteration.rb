@@ -10,7 +10,7 @@ class Struct
   def each_pair
     return __enum(:each_pair) { __members.size } unless block_given?
 
-    spread = __yielded_arity > 1
+    spread = __block_spreads?
     __members.each_with_index { |name, index| spread ? yield(name, __get(index)) : yield([name, __get(index)]) }
     self
   end

@@ -75,21 +75,24 @@ static METHODS: &[MethodRow] = &[
     method!("clone", copy),
 ];
 
-/// Calls `name` on a Hash of the variables, and then deletes those that it has.
+/// Calls `name` on a Hash of the variables, and then deletes those that it has deleted.
 fn through_hash<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, call: Call<'_>) -> Result<Value<'s>> {
     let pairs = to_hash(cx, this)?;
     let names: Vec<_> = pairs.entries(cx).map(|(name, _)| cx.keep(name)).collect();
-    let result = cx.invoke(pairs, name, call)?;
+    let outcome = cx.invoke(pairs, name, call);
+    let result = cx.ensure(outcome, |cx| {
+        for name in names {
+            if pairs.get(cx, name)?.is_none() {
+                delete(cx, this, name, None)?;
+            }
+        }
+        Ok(())
+    })?;
     if cx.is_a(result, class::ENUMERATOR) {
         let size = cx
             .call(this, sym!("method"), &[sym!("size").into()])
             .and_then(|size| cx.call(size, sym!("to_proc"), &[]))?;
         return cx.invoke(this, sym!("enum_for"), Call::new(&[name.into()]).block(size.as_proc().map(Proc::block)));
-    }
-    for name in names {
-        if pairs.get(cx, name)?.is_none() {
-            delete(cx, this, name, None)?;
-        }
     }
     Ok(if result == pairs.value() && name != sym!("to_h") { this } else { result })
 }

@@ -4,6 +4,7 @@ use libc::*;
 
 use crate::exception::errno::system_error;
 use crate::prelude::*;
+use crate::support::call::{expect_block, given};
 use crate::{os, thread};
 
 pub static METHODS: Topic = Topic::new(
@@ -85,9 +86,11 @@ pub fn forward_to_main(cx: &mut Cx<'_>) -> Result<()> {
 /// Runs the trap for `EXIT`, once.
 pub fn run_exit_trap(cx: &mut Cx<'_>) -> Result<()> {
     let Some(handlers) = cx.registered(sym!("trap")).as_hash() else { return Ok(()) };
-    match handlers.remove(cx, Value::from(0))?.filter(|command| !command.is_nil() && command.as_str().is_none()) {
-        Some(command) => cx.call(command, sym!("call"), &[0.into()]).map(drop),
-        None => Ok(()),
+    let Some(command) = given(handlers.remove(cx, Value::from(0))?) else { return Ok(()) };
+    match command.as_str().map(|text| text.bytes(cx)) {
+        Some(b"DEFAULT" | b"SYSTEM_DEFAULT" | b"IGNORE" | b"EXIT") => Ok(()),
+        Some(_) => cx.call(cx.main(), sym!("eval"), &[command]).map(drop),
+        None => cx.call(command, sym!("call"), &[0.into()]).map(drop),
     }
 }
 
@@ -128,8 +131,7 @@ fn trap<'s>(
     block: Option<Block<'s>>,
 ) -> Result<Value<'s>> {
     let number = trappable(cx, signal)?;
-    let command =
-        command.map_or_else(|| crate::support::call::expect_block(cx, block)?.to_proc(cx).map(Proc::value), Ok)?;
+    let command = command.map_or_else(|| expect_block(cx, block)?.to_proc(cx).map(Proc::value), Ok)?;
     let command = match command.as_sym().is_some() || command.as_str().is_some() {
         true => match &*cx.to_s(command)?.text(cx) {
             "" | "SIG_IGN" => cx.value("IGNORE")?,
