@@ -124,13 +124,18 @@ fn a_limit_ends_the_run_with_status_3_and_names_the_line() {
 }
 
 #[test]
+fn memory_ends_the_loading_of_a_file_without_an_end() {
+    assert!(inlay(&["--memory-limit", "4M", "-e", "load '/dev/zero'"]).err.ends_with("the memory limit\n"));
+}
+
+#[test]
 fn the_sandbox_grants_nothing() {
     assert_eq!(inlay(&["--sandbox", "-e", "p ENV.size, File.exist?('Cargo.toml')"]).out, "0\nfalse\n");
 }
 
 #[test]
 fn time_ends_a_wait_for_input_or_for_room_to_print() {
-    for source in ["gets", "loop { puts 'x' * 99 }"] {
+    for source in ["gets", "load '/dev/stdin'", "loop { puts 'x' * 99 }"] {
         let mut command = std::process::Command::new(INLAY);
         command.args(["--timeout", "0.2", "-e", source]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.stderr(Stdio::null()).spawn().unwrap();

@@ -1,4 +1,4 @@
-//! What Inlay refuses and Ruby does not: zone files outside a sandbox, and YAML that is too deep or too big.
+//! What only Inlay refuses: zone files outside a sandbox, and YAML that is too deep, too big or oddly tagged.
 
 use std::time::Duration;
 
@@ -51,4 +51,14 @@ fn yaml_aliases_may_not_expand_without_bound() {
         [tower(9), tower(40) + "- {*a40 : 1}"].each { |text| YAML.unsafe_load(text) rescue p $!.class }
     "#;
     assert_eq!(output(&[], program), "7\nPsych::BadAlias\nPsych::BadAlias\n");
+}
+
+#[cfg(feature = "yaml")]
+#[test]
+fn yaml_refuses_a_tag_that_its_emitter_would_cut_inside_a_character() {
+    let program = r#"
+        require "yaml"
+        ["é", "!é"].each { |tag| puts((Class.new { yaml_tag(tag) }.new.to_yaml rescue $!.class)) }
+    "#;
+    assert_eq!(output(&[], program), "RuntimeError\n--- !%C3%A9 {}\n");
 }

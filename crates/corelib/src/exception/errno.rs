@@ -125,7 +125,8 @@ fn make_class<'s>(cx: &mut Cx<'s>, name: Sym, number: i32) -> Result<Value<'s>> 
 }
 
 fn class_for<'s>(cx: &mut Cx<'s>, number: i32) -> Result<Option<Module<'s>>> {
-    Ok(name_of(number).map(|name| cx.module(class::ERRNO).constant(cx, name)).transpose()?.and_then(Value::as_module))
+    let class = name_of(number).map(|name| cx.module(class::ERRNO).constant(cx, name)).transpose()?;
+    Ok(class.and_then(Value::as_module).filter(|class| class.descends_from(cx.module(class::SYSTEM_CALL_ERROR))))
 }
 
 /// Raises the Errno for `error`. `detail`, unless it is empty, says what it concerns.

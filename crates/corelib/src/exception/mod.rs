@@ -24,3 +24,9 @@ pub fn should_raise<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<bool>
 pub fn wrong_type(cx: &Cx<'_>, value: Value<'_>, expected: &str) -> Error {
     cx.type_error(format!("wrong argument type {} (expected {expected})", cx.type_name(value)))
 }
+
+/// The class of exceptions that is `name` in `scope`. A script may have put anything there.
+pub fn class_named(cx: &mut Cx<'_>, scope: Module<'_>, name: Sym) -> Result<ClassId> {
+    let class = scope.constant(cx, name)?.as_module().filter(|class| class.descends_from(cx.module(class::EXCEPTION)));
+    class.map(Module::id).ok_or_else(|| cx.type_error("exception class/object expected"))
+}

@@ -7,6 +7,7 @@ use inlay_vm::bytecode::{Code, Role};
 
 use super::{features, stdlib};
 use crate::io::path::{self, PathName};
+use crate::io::wait;
 use crate::libraries;
 use crate::os::{self, Bytes};
 use crate::prelude::*;
@@ -106,8 +107,22 @@ fn compile(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<Arc<Code>> {
     cx.compile(EvalSource { text, file: &file, line: 1, encoding: Encoding::UTF_8 }, Role::Required).map(Arc::new)
 }
 
+/// The file may be a pipe or have no end, so it is read in pieces, under the limits.
+fn read_source(cx: &mut Cx<'_>, path: &[u8]) -> Result<Bytes> {
+    const LEAST_READ: usize = 16 << 10;
+    let (file, mut text) = (os::open_source(cx, path).map_err(|_| cannot_load(cx, path, ""))?, Bytes::new());
+    loop {
+        let most = text.len().max(LEAST_READ);
+        cx.reserve(text.len() + most)?;
+        cx.poll()?;
+        if wait::until(cx, |cx, slice| file.read(&mut text, most, slice).map_err(|_| cannot_load(cx, path, "")))? == 0 {
+            return Ok(text);
+        }
+    }
+}
+
 fn compile_file(cx: &mut Cx<'_>, path: &[u8]) -> Result<Arc<Code>> {
-    let text = os::read_source(cx, path).map_err(|_| cannot_load(cx, path, ""))?;
+    let text = read_source(cx, path)?;
     note_file(cx, path);
     compile(cx, path, &text)
 }

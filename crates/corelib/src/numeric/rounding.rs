@@ -92,5 +92,9 @@ impl<'s> FromValue<'s> for Places {
 
 /// `__round_quotient(positive_divisor, half: :up) -> Integer`
 fn round_quotient<'s>(cx: &mut Cx<'s>, this: Int<'s>, divisor: Int<'s>, keywords: Keywords<'s>) -> Result<BigInt> {
-    Ok(Rounding::from_keywords(cx, keywords)?.divide(&this.big(), &divisor.big()))
+    let divisor = divisor.big();
+    if divisor.is_zero() {
+        return Err(cx.error(class::ZERO_DIVISION_ERROR, "divided by 0"));
+    }
+    Ok(Rounding::from_keywords(cx, keywords)?.divide(&this.big(), &divisor))
 }

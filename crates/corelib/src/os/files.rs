@@ -59,13 +59,9 @@ pub fn open(cx: &Cx<'_>, path: &[u8], flags: i32, bits: u32) -> io::Result<Descr
     Descriptor::adopt(cx, fd, changes || is_unconfined(cx))
 }
 
-/// Reads a file for `require` or `load`.
-pub fn read_source(cx: &Cx<'_>, path: &[u8]) -> io::Result<Bytes> {
-    let (mut text, fd) = (Vec::new(), open_with(cx, path, &[Require], OFlags::RDONLY, Mode::empty())?);
-    if is_unconfined(cx) {
-        rustix::fs::fcntl_setfl(&fd, OFlags::empty())?;
-    }
-    io::Read::read_to_end(&mut fs::File::from(fd), &mut text).map(|_| text)
+/// Opens a file for `require` or `load`.
+pub fn open_source(cx: &Cx<'_>, path: &[u8]) -> io::Result<Descriptor> {
+    Descriptor::adopt(cx, open_with(cx, path, &[Require], OFlags::RDONLY, Mode::empty())?, false)
 }
 
 /// The names in a folder, with `.` and `..`, and what each is if the file system says.

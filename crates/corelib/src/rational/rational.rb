@@ -2,7 +2,10 @@
 class Rational
   def self.__make(numerator, denominator) = __blank.__fill(numerator, denominator)
 
+  # Only a redefined method of Integer's can bring another denominator here. Rust divides by it unchecked.
   def __fill(numerator, denominator)
+    raise ZeroDivisionError, "divided by 0" unless denominator > 0
+
     @numerator = numerator
     @denominator = denominator
     __freeze_self

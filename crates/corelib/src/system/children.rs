@@ -85,6 +85,9 @@ fn launch<'s>(
     reserve_copies(cx, &words)?;
     let words = words.into_iter().map(|word| Word::from_value(cx, word).map(|word| word.0));
     let mut words = words.collect::<Result<Vec<_>>>()?;
+    if words.len() < 2 {
+        return Err(cx.arity_error(0, 1, None));
+    }
     let mut launch = Launch {
         program: words.remove(0),
         words,

@@ -53,7 +53,8 @@ impl<'s> Reader<'s> for StringIo<'s> {
         // Unlike a file's, a paragraph keeps all its blank lines.
         let is_paragraph = rule.is_paragraph && rule.limit.is_none_or(|limit| cut.taken < limit);
         let blank = if is_paragraph { rule.blank_length(&rest[cut.taken..]) } else { 0 };
-        self.state_mut(cx).line += 1;
+        let line = &mut self.state_mut(cx).line;
+        *line = line.wrapping_add(1);
         self.take(cx, string, cut.kept + if rule.chomps { 0 } else { blank }, cut.taken + blank).map(Some)
     }
 

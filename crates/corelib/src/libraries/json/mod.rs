@@ -9,6 +9,7 @@ mod settings;
 mod unquote;
 
 use super::module_under;
+use crate::exception::class_named;
 use crate::prelude::*;
 
 static NATIVE: [MethodRow; 2] =
@@ -47,7 +48,8 @@ fn json_class<'s>(cx: &mut Cx<'s>, name: Sym) -> Result<Module<'s>> {
 /// Raises a `JSON::name` with the given variables.
 #[cold]
 fn json_error(cx: &mut Cx<'_>, name: Sym, message: &str, details: &[(Sym, Value<'_>)]) -> Error {
-    json_class(cx, name).map_or_else(|error| error, |class| cx.error_with(class.id(), message, details))
+    let class = Module::from_value(cx, cx.registered(sym!("JSON"))).and_then(|json| class_named(cx, json, name));
+    class.map_or_else(|error| error, |class| cx.error_with(class, message, details))
 }
 
 /// The depth that a `max_nesting` option allows, where 0, `false` and `nil` allow any.

@@ -28,6 +28,7 @@ static METHODS: &[MethodRow] = &[
 pub fn install(cx: &mut Cx<'_>) -> Result<()> {
     let scanner = cx.new_record_class()?;
     cx.module(class::OBJECT).set_constant(cx, sym!("StringScanner"), scanner)?;
+    cx.register(sym!("StringScanner"), scanner);
     let rows = [METHODS, captures::METHODS, matching::METHODS, position::METHODS];
     rows.into_iter().flatten().try_for_each(|row| scanner.define_builtin(cx, row))
 }

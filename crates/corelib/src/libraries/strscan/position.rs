@@ -1,6 +1,7 @@
 //! The string, the position in it, and what lies ahead.
 
 use super::{STRING_FIELD, Scanner};
+use crate::exception::class_named;
 use crate::prelude::*;
 use crate::support::index;
 
@@ -89,9 +90,9 @@ fn unscan<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<Record<'s>> {
     if state.last_match.is_some() {
         return this.restart_at(cx, state.previous);
     }
-    let error = cx.class_of(this.record).constant(cx, sym!("Error"))?;
-    let error = Module::from_value(cx, error)?;
-    Err(cx.error(error.id(), "unscan failed: previous match record not exist"))
+    let scanner = Module::from_value(cx, cx.registered(sym!("StringScanner")))?;
+    let error = class_named(cx, scanner, sym!("Error"))?;
+    Err(cx.error(error, "unscan failed: previous match record not exist"))
 }
 
 /// `beginning_of_line? -> true or false`

@@ -28,8 +28,10 @@ pub fn emit<'s>(
     emitter.set_width(line_width.clamp(-1, i32::MAX.into()) as i32);
     emitter.set_canonical(is_canonical);
     let (mut depth, mut size, mut reported) = (0_usize, 0_usize, 0);
+    let mut prefixes = Vec::new();
     for index in 0..events.len(cx) {
         let event = cx.scope(|cx| read_event(cx, events.get(cx, index).unwrap_or(Value::NIL)))?;
+        check_tag(cx, &event.data, &mut prefixes)?;
         match &event.data {
             EventData::SequenceStart { .. } | EventData::MappingStart { .. } => depth += 1,
             EventData::SequenceEnd | EventData::MappingEnd => depth = depth.saturating_sub(1),
@@ -46,6 +48,27 @@ pub fn emit<'s>(
     }
     drop(emitter);
     cx.string(escape_wide(&String::from_utf8_lossy(&output)))
+}
+
+/// The crate cuts a tag at the length of each prefix until one fits, and panics if that is inside a character.
+fn check_tag(cx: &Cx<'_>, event: &EventData, prefixes: &mut Vec<String>) -> Result<()> {
+    match event {
+        EventData::DocumentStart { tag_directives, .. } => {
+            let own = tag_directives.iter().map(|directive| directive.prefix.as_str());
+            *prefixes = own.chain(["!", "tag:yaml.org,2002:"]).map(str::to_owned).collect();
+        }
+        EventData::Scalar { tag: Some(tag), .. }
+        | EventData::SequenceStart { tag: Some(tag), .. }
+        | EventData::MappingStart { tag: Some(tag), .. } => {
+            let shorter = prefixes.iter().filter(|prefix| prefix.len() < tag.len());
+            if shorter.take_while(|prefix| !tag.starts_with(*prefix)).any(|prefix| !tag.is_char_boundary(prefix.len()))
+            {
+                return Err(cx.runtime_error(format!("cannot write the tag {tag} (use ASCII, or start it with \"!\")")));
+            }
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 fn read_event<'s>(cx: &mut Cx<'s>, event: Value<'s>) -> Result<Event> {
