@@ -88,8 +88,10 @@ pub(crate) type PeriodicTask = fn(&mut Cx<'_>, Moment) -> Result<()>;
 pub enum Moment {
     /// At a safepoint in a script, outside any host function. Anything may be done.
     Script,
-    /// In the middle of other work, which expects no Ruby to run.
+    /// In the core library's Ruby, in a wait or under a host function. No other thread may run.
     Busy,
+    /// At a poll in a native method, which may be stopped but expects no script to run.
+    Native,
     /// The host's call has been halted, and all other threads have been unwound.
     Halted,
 }
@@ -156,6 +158,9 @@ impl Vm {
         self.collect_if_due();
         self.check_memory(0)?;
         self.check_headroom(&meter.headroom)?;
+        if self.stack.frame().has(Flags::NATIVE) {
+            return self.run_periodic_task(Moment::Native);
+        }
         if !self.stack.frame().is_script() || self.fibers.undisturbed.get() > 0 {
             return self.run_periodic_task(Moment::Busy);
         }

@@ -39,9 +39,11 @@ pub fn has_signal(cx: &Cx<'_>) -> bool {
     cx.state::<Watched>().0.iter().any(|watch| watch.has_arrived.load(Ordering::Relaxed))
 }
 
-pub fn take_signal(cx: &Cx<'_>) -> Option<i32> {
+/// A signal that has arrived, other than those that are `deferred`.
+pub fn take_signal(cx: &Cx<'_>, deferred: &[i32]) -> Option<i32> {
     let watched = cx.state::<Watched>();
-    watched.0.iter().find(|watch| watch.has_arrived.swap(false, Ordering::Relaxed)).map(|watch| watch.number)
+    let mut wanted = watched.0.iter().filter(|watch| !deferred.contains(&watch.number));
+    wanted.find(|watch| watch.has_arrived.swap(false, Ordering::Relaxed)).map(|watch| watch.number)
 }
 
 /// Does what the signal would have done had it never been watched, if the VM may end the process.

@@ -53,30 +53,46 @@ pub fn raise_on_stop_signals(cx: &mut Cx<'_>) {
 
 /// Acts on the signals that have arrived, or has the main thread do so.
 pub fn deliver(cx: &mut Cx<'_>) -> Result<()> {
-    if !os::has_signal(cx) {
-        return Ok(());
-    }
-    cx.state::<Overdue>().0 = 0;
-    while thread::is_main(cx)
-        && let Some(number) = os::take_signal(cx)
-    {
-        run_trap(cx, Value::NIL, number.into())?;
-    }
-    forward_to_main(cx)
+    if os::has_signal(cx) { deliver_all_but(cx, &[]) } else { Ok(()) }
 }
 
-pub fn deliver_overdue(cx: &mut Cx<'_>) -> Result<()> {
-    if os::has_signal(cx) {
-        cx.state::<Overdue>().0 += 1;
-        if cx.state::<Overdue>().0 > PATIENCE {
-            return deliver(cx);
-        }
+fn deliver_all_but(cx: &mut Cx<'_>, deferred: &[i32]) -> Result<()> {
+    if !thread::is_main(cx) {
+        return forward_to_main(cx);
+    }
+    while let Some(number) = os::take_signal(cx, deferred) {
+        cx.state::<Overdue>().0 = 0;
+        run_trap(cx, Value::NIL, number.into())?;
     }
     Ok(())
 }
 
+fn is_overdue(cx: &Cx<'_>) -> bool {
+    let looks = &mut cx.state::<Overdue>().0;
+    *looks = if os::has_signal(cx) { looks.saturating_add(1) } else { 0 };
+    *looks > PATIENCE
+}
+
+pub fn deliver_overdue(cx: &mut Cx<'_>) -> Result<()> {
+    if is_overdue(cx) { deliver(cx) } else { Ok(()) }
+}
+
+/// A script's trap could change what a native method is working on, so it waits for the method to end.
+pub fn deliver_untrapped(cx: &mut Cx<'_>) -> Result<()> {
+    if !is_overdue(cx) {
+        return Ok(());
+    }
+    let is_default = |command: Value<'_>| command.as_str().is_some_and(|text| text.bytes(cx) == b"DEFAULT");
+    let traps = cx.registered(sym!("trap")).as_hash().into_iter().flat_map(|traps| traps.entries(cx));
+    let trapped: Vec<_> = traps
+        .filter_map(|(number, command)| number.as_int().filter(|_| !is_default(command)))
+        .map(|number| number as i32)
+        .collect();
+    deliver_all_but(cx, &trapped)
+}
+
 pub fn forward_to_main(cx: &mut Cx<'_>) -> Result<()> {
-    while let Some(number) = os::take_signal(cx) {
+    while let Some(number) = os::take_signal(cx, &[]) {
         let main = thread::main(cx, Value::NIL)?;
         cx.call(main, sym!("__interrupt"), &[number.into()])?;
     }

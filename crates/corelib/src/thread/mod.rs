@@ -82,6 +82,7 @@ pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
         Moment::Halted if is_scheduling(cx) => cx.call(cx.module(class::THREAD), sym!("__reset"), &[]).map(drop),
         Moment::Halted => Ok(()),
         Moment::Busy => signal::deliver_overdue(cx),
+        Moment::Native => signal::deliver_untrapped(cx),
         Moment::Script => {
             signal::deliver(cx)?;
             if is_scheduling(cx) && cx.state::<Turn>().is_over(cx.limits().fuel.is_none()) {
