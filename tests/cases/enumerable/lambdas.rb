@@ -14,3 +14,5 @@ show { Struct.new(:a).new(2).each_pair(&two) }
 [[1, 2]].each.zip { |first, second| p [first, second] }
 (1..2).zip([3]) { |row| p row }
 (1..2).zip([3], &->(first, second) { p [second, first] })
+[1].zip([2], &->(a, b) { p [b, a] })
+[1].zip([2], &->(row) { p row })

@@ -60,13 +60,17 @@ class Array
   def zip(*others)
     columns = others.map { |other| __try_array(other) || __first_of(other, __len(self)) }
     rows = __array_for(__len(self)) unless block_given?
+    spread = block_given? && __yielded_arity > 1
     index = 0
     while index < __len(self)
       row = __array_for(__len(columns) + 1)
       __push(row, __at(self, index))
       column = -1
       __push(row, __at(columns, column).at(index)) while (column += 1) < __len(columns)
-      block_given? ? yield(row) : __push(rows, row)
+      if rows then __push(rows, row)
+      elsif spread then yield(*row)
+      else yield(row)
+      end
       index += 1
     end
     rows

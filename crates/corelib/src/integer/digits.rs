@@ -83,6 +83,9 @@ pub fn round_to<'s>(cx: &mut Cx<'s>, this: Int<'_>, Places(places): Places, roun
     if zeros * 4 > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
+    cx.reserve(zeros as usize / 2)?;
+    super::cost::product(cx, zeros * 2, zeros * 2)?;
+    super::cost::quotient(cx, this.bits(), zeros * 3)?;
     let unit: BigInt = Pow::pow(BigInt::from(10), zeros);
     cx.big_integer(rounding.divide(&this.big(), &unit) * unit)
 }

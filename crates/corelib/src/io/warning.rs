@@ -1,6 +1,7 @@
 //! Warning, and what `Kernel#warn` needs.
 
 use super::print::write_to;
+use crate::exception::wrong_type;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -36,7 +37,7 @@ impl Default for Shown {
 
 fn category_index(cx: &Cx<'_>, category: Value<'_>) -> Result<usize> {
     let Some(name) = category.as_sym() else {
-        return Err(cx.type_error(format!("wrong argument type {} (expected Symbol)", cx.type_name(category))));
+        return Err(wrong_type(cx, category, "Symbol"));
     };
     let index = CATEGORIES.iter().position(|&known| known == name);
     index.ok_or_else(|| cx.argument_error(format!("unknown category: {}", cx.sym_text(name))))
@@ -63,7 +64,7 @@ fn categories<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
 /// `Warning#warn(message, category: nil) -> nil`
 fn warning_warn<'s>(cx: &mut Cx<'s>, this: Value<'s>, message: Value<'s>, keywords: Keywords<'s>) -> Result<()> {
     let Some(text) = message.as_str() else {
-        return Err(cx.type_error(format!("wrong argument type {} (expected String)", cx.type_name(message))));
+        return Err(wrong_type(cx, message, "String"));
     };
     let [category] = keywords.take(cx, [sym!("category")])?;
     if let Some(category) = category.filter(|category| !category.is_nil())

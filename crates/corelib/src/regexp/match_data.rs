@@ -5,6 +5,7 @@ use std::ops::Range as Span;
 use super::methods::{self, group_names};
 use super::pattern::name_of;
 use super::{Groups, Pattern, Regexp, source};
+use crate::exception::wrong_type;
 use crate::prelude::*;
 use crate::string::text::{Buffer, from_start, push_fmt};
 use crate::support::call::given;
@@ -225,9 +226,6 @@ fn named_captures<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, options: Keywords<'s
 
 /// `deconstruct_keys(names or nil) -> Hash`, which stops at the first name that no group has.
 fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, keys: Value<'s>) -> Result<Hash<'s>> {
-    let wrong_type = |cx: &Cx<'_>, value: Value<'_>, expected: &str| {
-        cx.type_error(format!("wrong argument type {} (expected {expected})", cx.type_name(value)))
-    };
     let all = capture_table(cx, this, true)?;
     if keys.is_nil() {
         return Ok(all);

@@ -3,6 +3,7 @@
 use super::engine::NamedGroup;
 use super::match_data::MatchData;
 use super::{Groups, Regexp, Search};
+use crate::exception::wrong_type;
 use crate::prelude::*;
 use crate::string::text;
 
@@ -33,7 +34,7 @@ impl<'s> Pattern<'s> {
     #[inline]
     pub fn expect(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
         let pattern = Self::of(cx, value)?;
-        pattern.ok_or_else(|| cx.type_error(format!("wrong argument type {} (expected Regexp)", cx.type_name(value))))
+        pattern.ok_or_else(|| wrong_type(cx, value, "Regexp"))
     }
 
     /// The Regexp, taking a String as the source of one.
