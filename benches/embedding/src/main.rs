@@ -1,4 +1,4 @@
-//! Measures what embedding costs, beside mlua (Lua 5.4) and Rhai: `cargo run --release` in this folder.
+//! Measures what embedding costs, beside mlua (Lua 5.4) and Rhai: `cargo run --release --example costs` in this folder.
 
 mod engines;
 mod limits;
