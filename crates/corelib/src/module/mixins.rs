@@ -40,7 +40,7 @@ pub fn ignore<'s>(_: &mut Cx<'s>, _: Value<'s>, _: Value<'s>) -> Result<()> {
 
 fn expect_module<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
     let module = value.as_module().filter(|module| !module.is_class());
-    module.ok_or_else(|| wrong_type(cx, value, "module"))
+    module.ok_or_else(|| wrong_type(cx, value, "Module"))
 }
 
 /// Checks that there is at least one value, and that none is anything but a module.

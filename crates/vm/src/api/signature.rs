@@ -217,7 +217,7 @@ from_value! {
     Array<'s> => |cx, value| value.as_array().map_or_else(|| cx.to_ary(value), Ok);
     Hash<'s> => |cx, value| value.as_hash().map_or_else(|| cx.to_hash(value), Ok);
     Range<'s> => |cx, value| value.as_range().ok_or_else(|| wrong_type(cx, value, "Range"));
-    Module<'s> => |cx, value| value.as_module().ok_or_else(|| wrong_type(cx, value, "module"));
+    Module<'s> => |cx, value| value.as_module().ok_or_else(|| wrong_type(cx, value, "Module"));
     Proc<'s> => |cx, value| value.as_proc().ok_or_else(|| wrong_type(cx, value, "Proc"));
     Fiber<'s> => |cx, value| value.as_fiber().ok_or_else(|| wrong_type(cx, value, "Fiber"));
     Record<'s> => |cx, value| value.as_record().ok_or_else(|| wrong_type(cx, value, "a built-in object"));
