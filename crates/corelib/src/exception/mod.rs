@@ -30,3 +30,12 @@ pub fn class_named(cx: &mut Cx<'_>, scope: Module<'_>, name: Sym) -> Result<Clas
     let class = scope.constant(cx, name)?.as_module().filter(|class| class.descends_from(cx.module(class::EXCEPTION)));
     class.map(Module::id).ok_or_else(|| cx.type_error("exception class/object expected"))
 }
+
+/// An instance of `class`, made as the built-in `new` would make it. As in Ruby, `raise` ignores a class's own `new`.
+pub fn instantiate<'s>(cx: &mut Cx<'s>, class: Module<'s>, call: Call<'_>) -> Result<Value<'s>> {
+    if cx.is_builtin(class.value(), sym!("new")) {
+        return cx.new_instance(class, call);
+    }
+    let exception = cx.allocate(class)?;
+    cx.invoke(exception, sym!("initialize"), call).map(|_| exception)
+}

@@ -1,6 +1,7 @@
 //! `raise`, and the exception that its arguments describe.
 
 use crate::exception::backtrace::set_backtrace;
+use crate::exception::instantiate;
 use crate::exception::report::with_causes;
 use crate::prelude::*;
 
@@ -47,7 +48,7 @@ fn exception_to_raise<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>], keywords: Ke
 
 fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Value<'s>> {
     let with_message = |cx: &mut Cx<'s>, message: Str<'s>| {
-        cx.new_instance(cx.module(class::RUNTIME_ERROR), Call::new(&[message.value()]))
+        instantiate(cx, cx.module(class::RUNTIME_ERROR), Call::new(&[message.value()]))
     };
     let (source, message) = match *arguments {
         [] if cx.current_exception().is_nil() => return with_message(cx, cx.string("")?),
@@ -64,7 +65,7 @@ fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Value<
     };
     let call = Call::new(message);
     let exception = match (source.as_module(), cx.is_builtin(source, sym!("exception"))) {
-        (Some(class), true) => cx.new_instance(class, call)?,
+        (Some(class), true) => instantiate(cx, class, call)?,
         (None, true) if message.is_empty() => source,
         _ if cx.responds_to(source, sym!("exception"), true)? => cx.invoke(source, sym!("exception"), call)?,
         _ => return Err(cx.type_error("exception class/object expected")),

@@ -3,6 +3,7 @@
 use libc::*;
 
 use crate::exception::errno::system_error;
+use crate::exception::instantiate;
 use crate::prelude::*;
 use crate::support::call::{expect_block, given};
 use crate::{os, thread};
@@ -177,9 +178,9 @@ fn run_trap<'s>(cx: &mut Cx<'s>, _: Value<'s>, number: i64) -> Result<()> {
     let exception = match &*text {
         "IGNORE" => return Ok(()),
         "EXIT" => return cx.call(cx.module(class::PROCESS), sym!("exit"), &[]).map(drop),
-        "DEFAULT" if number == SIGINT => cx.new_instance(cx.module(class::INTERRUPT), Call::new(&[cx.value("")?]))?,
+        "DEFAULT" if number == SIGINT => instantiate(cx, cx.module(class::INTERRUPT), Call::new(&[cx.value("")?]))?,
         "DEFAULT" if RAISING.contains(&number) => {
-            cx.new_instance(cx.module(class::SIGNAL_EXCEPTION), Call::new(&[number.into()]))?
+            instantiate(cx, cx.module(class::SIGNAL_EXCEPTION), Call::new(&[number.into()]))?
         }
         "DEFAULT" | "SYSTEM_DEFAULT" => {
             os::act_by_default(cx, number);

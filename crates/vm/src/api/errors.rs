@@ -39,6 +39,10 @@ pub(crate) fn arity_message(given: usize, least: usize, most: Option<usize>, not
 impl Vm {
     /// Raises `exception`, giving it a backtrace without the top `skip` frames, and a cause, if it has none.
     pub(crate) fn raise(&self, exception: Raw, skip: usize) -> Error {
+        // A script's own `new` or `exception` may have made it.
+        if !self.is_a(exception, self.class(EXCEPTION)) {
+            return self.error(TYPE_ERROR, "exception object expected");
+        }
         if let Some(object) = exception.object().filter(|_| !exception.is_frozen()) {
             let lacks = |name: Sym| self.ivar(exception, name).is_none_or(Raw::is_nil);
             if lacks(known!("%trace")) && lacks(known!("%backtrace")) {
