@@ -67,11 +67,10 @@ class Array
       __push(row, __at(self, index))
       column = -1
       __push(row, __at(columns, column).at(index)) while (column += 1) < __len(columns)
-      if rows then __push(rows, row)
-      elsif spread then yield(*row)
-      else yield(row)
-      end
       index += 1
+      next __push(rows, row) if rows
+
+      spread ? yield(*row) : yield(row)
     end
     rows
   end
