@@ -18,3 +18,10 @@ show { Marshal.load("\x04\x09i\x00") }
 
 whole = Marshal.dump([Pair.new("é"), { a: 1.5 }, 2**70, /a/, 1..2, Time.utc(2000)])
 p((0...whole.bytesize).map { |length| Marshal.load(whole.byteslice(0, length)) rescue $!.class }.uniq)
+
+# A depth is a C int, and any below zero means no limit.
+[-(2**31), -(2**62), 2**40].each do |depth|
+  p Marshal.dump([[1]], depth)
+rescue RangeError => e
+  p e.class
+end

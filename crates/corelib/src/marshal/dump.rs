@@ -6,6 +6,7 @@ use num_bigint::Sign;
 
 use super::builtin::{Shape, Shapes, call_core, module_at};
 use super::{VERSION, Variables, needs_io, number, tag};
+use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::time::DUMP_VARIABLES;
 
@@ -22,7 +23,9 @@ pub fn dump<'s>(
 ) -> Result<Value<'s>> {
     let (sink, limit) =
         if second.is_some_and(Value::is_integer) && third.is_none() { (None, second) } else { (second, third) };
-    let depth = limit.filter(|limit| !limit.is_nil()).map_or(Ok(-1), |limit| cx.to_i64(limit))?;
+    let depth = limit
+        .filter(|limit| !limit.is_nil())
+        .map_or(Ok(-1), |limit| CInt::from_value(cx, limit).map(|limit| limit.0.into()))?;
     if let Some(sink) = sink {
         if !cx.responds_to(sink, sym!("write"), false)? {
             return Err(needs_io(cx));
