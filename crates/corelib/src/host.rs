@@ -3,23 +3,37 @@
 use std::io::Write;
 
 pub use crate::exception::report::{backtrace_lines, uncaught};
+use crate::kernel;
 pub use crate::kernel::load::set_supplier;
-pub use crate::os::{
-    Folder, Grants, Right, describe as describe_io_error, flush_all as flush, grant, grant_everything, set_error_output,
-};
+pub use crate::os::{Folder, Grants, Right, describe as describe_io_error};
 use crate::prelude::*;
 pub use crate::system::ending::{describe_halt, finish, finish_entry};
-use crate::system::invocation;
 pub use crate::system::invocation::{Invocation, Program, Verbosity, define_data};
 pub use crate::system::process::description;
 pub use crate::system::prompt::{completions, locals as prompt_locals, run_entry};
-use crate::{kernel, os};
+use crate::system::{ending, invocation};
 
 /// Does the little that a new VM needs and that cannot be static. Standard output goes to `output` if there is one.
 pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result<()> {
-    output.into_iter().for_each(|output| os::set_output(cx, output));
+    output.into_iter().for_each(|output| cx.os().set_output(output));
     cx.singleton_class(cx.module(class::WARNING))?.include(cx, cx.module(class::WARNING))?;
     kernel::prepare_main(cx)
+}
+
+/// Replaces the grants, and puts the folders to `require` from on `$LOAD_PATH`.
+pub fn grant(cx: &mut Cx<'_>, grants: Grants) -> Result<()> {
+    for folder in grants.load_path() {
+        let load_path = cx.global(sym!("$LOAD_PATH")).and_then(|list| cx.to_ary(list))?;
+        load_path.push(cx, cx.string(folder)?)?;
+    }
+    cx.os().grant(grants);
+    Ok(())
+}
+
+/// Writes what standard output and every open file have buffered, and reports a write that has failed unseen.
+#[inline]
+pub fn flush(cx: &Cx<'_>) -> std::io::Result<()> {
+    cx.os().flush_all(&|| ending::is_late(cx))
 }
 
 /// Prepares a new VM to run `program` as the command does.

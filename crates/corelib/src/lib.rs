@@ -25,7 +25,6 @@ mod marshal;
 mod module;
 mod numeric;
 mod object_space;
-mod os;
 mod pack;
 mod prelude;
 mod random;
@@ -40,6 +39,7 @@ mod system;
 mod thread;
 mod time;
 
+use inlay_os as os;
 use inlay_vm::symbol::StaticSymbols;
 use inlay_vm::{Library, Topic};
 

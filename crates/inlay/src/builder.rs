@@ -183,7 +183,7 @@ impl Builder {
         vm.enter(|context| {
             context.attempt(|cx| {
                 *cx.state() = panics.clone();
-                self.stderr.into_iter().for_each(|writer| host::set_error_output(cx, panics.guard(writer)));
+                self.stderr.into_iter().for_each(|writer| cx.os().set_error_output(panics.guard(writer)));
                 self.loader.into_iter().for_each(|loader| set_loader(cx, loader));
                 host::prepare(cx, self.stdout.map(|writer| panics.guard(writer)))?;
                 host::grant(cx, self.grants)

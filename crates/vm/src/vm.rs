@@ -82,7 +82,7 @@ pub struct Vm {
     pub(crate) registry: RefCell<crate::object::ordered::Ordered<Raw>>,
     /// The core library's Rust state, one of each type.
     pub(crate) states: crate::api::States,
-    pub(crate) owes_output: Cell<bool>,
+    pub(crate) os: inlay_os::System,
     pub(crate) hosted: crate::api::Hosted,
     pub(crate) hasher: foldhash::fast::RandomState,
     pub(crate) library: &'static Library,
@@ -116,7 +116,7 @@ impl Vm {
             main: Cell::new(Raw::NIL),
             registry: RefCell::default(),
             states: Default::default(),
-            owes_output: Cell::new(false),
+            os: inlay_os::System::default(),
             hosted: Default::default(),
             hasher: Default::default(),
             library,

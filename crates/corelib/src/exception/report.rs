@@ -33,7 +33,7 @@ enum Style {
 
 /// `Exception.to_tty? -> bool`: whether reports have colour, which needs a terminal and no `NO_COLOR`.
 fn is_colored<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
-    Ok(os::is_terminal(cx, os::Stream::Error) && os::variable(cx, b"NO_COLOR").is_none_or(|value| value.is_empty()))
+    Ok(cx.os().is_terminal(os::Stream::Error) && cx.os().variable(b"NO_COLOR").is_none_or(|value| value.is_empty()))
 }
 
 fn highlighting(cx: &mut Cx<'_>, keywords: Option<Hash<'_>>) -> Result<bool> {

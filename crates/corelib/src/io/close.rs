@@ -2,7 +2,6 @@
 
 use super::failure::io_error;
 use super::stream::{Held, Io};
-use crate::os;
 use crate::prelude::*;
 use crate::system::children;
 
@@ -26,8 +25,8 @@ pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
     state.ahead.clear();
     let descriptor = match held {
         Held::Closed => return Ok(()),
-        Held::Borrowed(number) => os::descriptor(cx, number).ok(),
-        Held::Owned(descriptor) => Some(descriptor).inspect(|descriptor| descriptor.set_kept(cx, false)),
+        Held::Borrowed(number) => cx.os().descriptor(number).ok(),
+        Held::Owned(descriptor) => Some(descriptor).inspect(|descriptor| descriptor.set_kept(cx.os(), false)),
     };
     descriptor.map_or(Ok(()), |descriptor| this.flush_descriptor(cx, &descriptor, "fptr_finalize_flush"))?;
     child.map_or(Ok(()), |child| children::reap(cx, child))
@@ -76,7 +75,7 @@ fn set_closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> 
     if closes != closes_automatically(cx, this)? {
         let descriptor = this.descriptor(cx)?;
         // Unless another IO owns it too, nothing else would keep it open.
-        descriptor.set_kept(cx, !closes);
+        descriptor.set_kept(cx.os(), !closes);
         this.state_mut(cx).held = if closes { Held::Owned(descriptor) } else { Held::Borrowed(descriptor.number()) };
     }
     Ok(closes)

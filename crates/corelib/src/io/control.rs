@@ -10,7 +10,7 @@ use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, TIMEOUT};
 use super::wait;
 use crate::encoding;
 use crate::numeric::CInt;
-use crate::os::{self, Descriptor, Stream};
+use crate::os::{Descriptor, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -121,7 +121,7 @@ fn is_sync<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
 /// `sync = bool`
 fn set_sync<'s>(cx: &mut Cx<'s>, this: Io<'s>, is_sync: bool) -> Result<bool> {
     if let Held::Owned(Descriptor::Host(Stream::Output, _)) = this.open(cx)?.held {
-        os::set_sync(cx, is_sync || os::is_terminal(cx, Stream::Output));
+        cx.os().set_sync(is_sync || cx.os().is_terminal(Stream::Output));
     }
     this.state_mut(cx).is_sync = is_sync;
     Ok(is_sync)
@@ -214,7 +214,7 @@ fn closes_on_exec<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
 
 /// `close_on_exec = bool`
 fn set_closes_on_exec<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result<()> {
-    this.system(cx, |cx, file| file.set_closes_on_exec(cx, closes))
+    this.system(cx, |cx, file| file.set_closes_on_exec(cx.os(), closes))
 }
 
 /// `fcntl(command, argument = 0) -> Integer`, for the commands that take a number.
@@ -226,10 +226,12 @@ fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(command): CInt, argument: Opt
         libc::F_GETFD => closes_on_exec(cx, this).map(i32::from),
         libc::F_SETFD => number(cx).and_then(|flags| set_closes_on_exec(cx, this, flags & 1 != 0)).map(|()| 0),
         libc::F_GETFL => this.system(cx, |_, file| file.flags()),
-        libc::F_SETFL => number(cx).and_then(|flags| this.system(cx, |cx, file| file.set_flags(cx, flags))).map(|()| 0),
+        libc::F_SETFL => {
+            number(cx).and_then(|flags| this.system(cx, |cx, file| file.set_flags(cx.os(), flags))).map(|()| 0)
+        }
         libc::F_DUPFD | libc::F_DUPFD_CLOEXEC => {
-            let copy = number(cx).and_then(|least| this.system(cx, |cx, file| file.duplicate(cx, least)))?;
-            copy.set_kept(cx, true);
+            let copy = number(cx).and_then(|least| this.system(cx, |cx, file| file.duplicate(cx.os(), least)))?;
+            copy.set_kept(cx.os(), true);
             Ok(copy.number())
         }
         _ => Err(cx.not_implemented(format!("fcntl command {command} is not supported"))),
@@ -238,7 +240,7 @@ fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(command): CInt, argument: Opt
 
 /// `tty? -> bool`
 fn is_terminal<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
-    Ok(this.descriptor(cx)?.is_terminal(cx))
+    Ok(this.descriptor(cx)?.is_terminal(cx.os()))
 }
 
 /// `fileno -> Integer`

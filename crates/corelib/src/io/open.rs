@@ -8,7 +8,7 @@ use super::path::path_string;
 use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
 use super::{option, wait};
 use crate::numeric::CInt;
-use crate::os::{self, Descriptor, FileType, Stream};
+use crate::os::{Descriptor, FileType, Stream};
 use crate::prelude::*;
 use crate::support::call::{forwarded, given};
 
@@ -48,9 +48,9 @@ fn open_path(cx: &mut Cx<'_>, path: Str<'_>, flags: i32, permissions: Option<Val
     let lacks_reader = |cx: &Cx<'_>, error: &io::Error| {
         error.raw_os_error() == Some(libc::ENXIO)
             && flags & libc::O_NONBLOCK == 0
-            && os::metadata(cx, &path).is_ok_and(|found| found.kind == FileType::Fifo)
+            && cx.os().metadata(&path).is_ok_and(|found| found.kind == FileType::Fifo)
     };
-    wait::retrying(cx, |cx| match with_room(cx, |cx| os::open(cx, &path, flags, bits)) {
+    wait::retrying(cx, |cx| match with_room(cx, |cx| cx.os().open(&path, flags, bits)) {
         Err(error) if lacks_reader(cx, &error) => Ok(None),
         outcome => outcome.map(Some).or_raise_in(cx, "rb_sysopen", &path),
     })
@@ -121,7 +121,7 @@ fn initialize<'s>(
     mode: Option<Value<'s>>,
     keywords: Keywords<'s>,
 ) -> Result<Io<'s>> {
-    let descriptor = os::descriptor(cx, number).or_raise(cx, "")?;
+    let descriptor = cx.os().descriptor(number).or_raise(cx, "")?;
     let actual = descriptor.flags().or_raise(cx, "").map(|flags| Mode::with_flags(cx, flags))?;
     let mode = Mode::parse(cx, mode, keywords.hash(), actual.flags)?;
     if (mode.reads() && !actual.reads()) || (mode.writes() && !actual.writes()) {
@@ -138,7 +138,7 @@ fn initialize<'s>(
     if autocloses.is_some_and(|autocloses| !autocloses.is_truthy()) && descriptor.number() == number {
         io.state_mut(cx).held = Held::Borrowed(number);
     } else {
-        descriptor.set_kept(cx, false);
+        descriptor.set_kept(cx.os(), false);
     }
     Ok(io)
 }
@@ -183,7 +183,7 @@ fn open_descriptor<'s>(
 ) -> Result<i32> {
     let (path, mode) = (path_string(cx, path)?, Mode::parse(cx, mode, None, libc::O_RDONLY)?);
     let descriptor = open_path(cx, path, mode.flags, permissions)?;
-    descriptor.set_kept(cx, true);
+    descriptor.set_kept(cx.os(), true);
     Ok(descriptor.number())
 }
 
@@ -194,7 +194,7 @@ fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<O
 
 /// `IO.__pipe -> [reader, writer]`
 fn pipe<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Vec<Io<'s>>> {
-    let [reader, writer] = with_room(cx, os::pipe).or_raise(cx, "")?;
+    let [reader, writer] = with_room(cx, |cx| cx.os().pipe()).or_raise(cx, "")?;
     let reader = Io::create(cx, this, reader, &Mode::with_flags(cx, libc::O_RDONLY))?;
     let mut mode = Mode::default();
     mode.flags = libc::O_WRONLY;
@@ -235,7 +235,7 @@ fn copied_state(cx: &mut Cx<'_>, source: Io<'_>) -> Result<State> {
     source.flush(cx)?;
     source.unread(cx)?;
     let (descriptor, writer) = (source.descriptor(cx)?, source.state(cx).writer.clone());
-    let mut copy = |original: Descriptor| with_room(cx, |cx| original.duplicate(cx, 0)).or_raise(cx, "");
+    let mut copy = |original: Descriptor| with_room(cx, |cx| original.duplicate(cx.os(), 0)).or_raise(cx, "");
     let (held, writer) = (Held::Owned(copy(descriptor)?), writer.map(copy).transpose()?);
     Ok(State { held, writer, standard: None, ahead: Default::default(), ..source.state(cx).clone() })
 }
@@ -277,7 +277,7 @@ fn reopen<'s>(
         if !(if stream == Stream::Input { state.reads } else { state.writes }) {
             return Err(cx.argument_error("a standard stream can't change its access mode"));
         }
-        os::redirect(cx, stream, descriptor.clone());
+        cx.os().redirect(stream, descriptor.clone());
         state.is_sync |= old.is_some_and(|old| old.state(cx).is_sync) && other.is_none();
     }
     this.set_payload(cx, state)?;

@@ -1,7 +1,7 @@
 //! File's methods on paths as text.
 
 use super::failure::OrRaise;
-use crate::os::{self, Bytes};
+use crate::os::Bytes;
 use crate::prelude::*;
 use crate::support::call::given;
 use crate::support::text::frozen_text;
@@ -102,7 +102,7 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
     let start = match base {
         _ if path.starts_with(b"/") => Vec::new(),
         Some(base) => absolute(cx, base, None)?,
-        None => os::current_folder(cx).or_raise(cx, "getcwd")?,
+        None => cx.os().current_folder().or_raise(cx, "getcwd")?,
     };
     let mut parts = Vec::new();
     for part in start.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
@@ -118,11 +118,11 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
 /// The home folder of `user`, or the process's own if that is empty.
 pub fn home_of(cx: &Cx<'_>, user: &[u8]) -> Result<Bytes> {
     if user.is_empty() {
-        let home = os::variable(cx, b"HOME").or_else(|| os::home_folder(cx, None));
+        let home = cx.os().variable(b"HOME").or_else(|| cx.os().home_folder(None));
         return home.ok_or_else(|| cx.argument_error("couldn't find HOME environment -- expanding '~'"));
     }
     let unknown = || cx.argument_error(format!("user {} doesn't exist", String::from_utf8_lossy(user)));
-    os::home_folder(cx, Some(user)).ok_or_else(unknown)
+    cx.os().home_folder(Some(user)).ok_or_else(unknown)
 }
 
 /// Replaces a leading `~` or `~user` with that home folder.
@@ -247,7 +247,7 @@ fn under<'s>(cx: &mut Cx<'s>, base: Option<Value<'s>>, path: Bytes) -> Result<By
 /// `File.realpath(path, base = nil) -> String`
 fn realpath<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text, base: Option<Value<'s>>) -> Result<Str<'s>> {
     let path = under(cx, base, path)?;
-    let real = os::real_path(cx, &path).or_raise_in(cx, "rb_realpath_internal", path)?;
+    let real = cx.os().real_path(&path).or_raise_in(cx, "rb_realpath_internal", path)?;
     resolved(cx, real, encoding)
 }
 
@@ -260,13 +260,13 @@ fn realdirpath<'s>(
 ) -> Result<Str<'s>> {
     let mut path = under(cx, base, path)?;
     // Links that go round in a circle give another error, which ends this.
-    while os::real_path(cx, &path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
-        let folder = os::real_path(cx, parent(&path)).or_raise_in(cx, "realpath_rec", parent(&path))?;
+    while cx.os().real_path(&path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
+        let folder = cx.os().real_path(parent(&path)).or_raise_in(cx, "realpath_rec", parent(&path))?;
         let whole = absolute(cx, last_part(&path), Some(&folder))?;
-        let Ok(target) = os::read_link(cx, &whole) else { return resolved(cx, whole, encoding) };
+        let Ok(target) = cx.os().read_link(&whole) else { return resolved(cx, whole, encoding) };
         path = if target.starts_with(b"/") { target } else { [folder, target].join(&b'/') };
         cx.poll()?;
     }
-    let real = os::real_path(cx, &path).or_raise_in(cx, "realpath_rec", path)?;
+    let real = cx.os().real_path(&path).or_raise_in(cx, "realpath_rec", path)?;
     resolved(cx, real, encoding)
 }

@@ -3,7 +3,7 @@
 use super::mode::Mode;
 use super::stream::{Io, PATH};
 use crate::numeric::CInt;
-use crate::os::{self, Stream};
+use crate::os::Stream;
 use crate::prelude::*;
 
 /// The library that defines `ARGF`.
@@ -48,7 +48,7 @@ pub fn standard<'s>(cx: &mut Cx<'s>, stream: Stream) -> Result<Value<'s>> {
     if cx.registered(key).is_nil() {
         let mut mode = Mode::default();
         mode.flags = flags;
-        let io = Io::create(cx, class::IO, os::standard(cx, stream), &mode)?;
+        let io = Io::create(cx, class::IO, cx.os().standard(stream), &mode)?;
         io.0.set_field(cx, PATH, cx.string(name)?)?;
         let state = io.state_mut(cx);
         (state.standard, state.is_sync) = (Some(stream), stream == Stream::Error);

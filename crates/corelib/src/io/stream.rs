@@ -7,7 +7,7 @@ use super::codec::Codec;
 use super::failure::{OrRaise, io_error, wait_error};
 use super::mode::Mode;
 use super::wait;
-use crate::os::{self, Descriptor, Stream};
+use crate::os::{Descriptor, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -189,7 +189,7 @@ impl<'s> Io<'s> {
     pub fn descriptor(self, cx: &mut Cx<'_>) -> Result<Descriptor> {
         match &self.state(cx).held {
             Held::Owned(descriptor) => Ok(descriptor.clone()),
-            Held::Borrowed(number) => os::descriptor(cx, *number).or_raise(cx, ""),
+            Held::Borrowed(number) => cx.os().descriptor(*number).or_raise(cx, ""),
             Held::Closed => Err(io_error(cx, "closed stream")),
         }
     }
@@ -297,7 +297,7 @@ impl<'s> Io<'s> {
 
     pub fn flush_descriptor(self, cx: &mut Cx<'_>, outlet: &Descriptor, function: &str) -> Result<()> {
         wait::until(cx, |cx, slice| {
-            let outcome = outlet.flush(cx, slice);
+            let outcome = outlet.flush(cx.os(), slice);
             self.check(cx, function, outcome)
         })
     }

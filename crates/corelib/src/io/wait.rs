@@ -21,7 +21,7 @@ pub fn until<'s, T>(cx: &mut Cx<'s>, mut attempt: impl FnMut(&mut Cx<'s>, Durati
             return Ok(result);
         }
         // Whoever is being waited for may be waiting to see a prompt.
-        os::try_flush(cx, Duration::ZERO).or_raise(cx, "<STDOUT>")?;
+        cx.os().try_flush(Duration::ZERO).or_raise(cx, "<STDOUT>")?;
         cx.poll()?;
         longest = longest.saturating_add(longest / 4).min(LONGEST_SLICE);
         slice = thread::idle(cx)?.min(longest);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::failure::{errno, wait_error};
 use super::stream::{ENCODE_OPTIONS, Held, Io};
 use crate::exception::should_raise;
-use crate::os::{self, Descriptor, Stream};
+use crate::os::{Descriptor, Stream};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -29,7 +29,7 @@ impl Io<'_> {
         let state = self.state(cx);
         let is_output = matches!(state.held, Held::Owned(Descriptor::Host(Stream::Output, _)));
         let ending: &[u8] = if ends_line { b"\n" } else { b"" };
-        if is_output && state.writes && state.codec.writes_plainly() && os::try_buffer(cx, text.bytes(cx), ending) {
+        if is_output && state.writes && state.codec.writes_plainly() && cx.os().try_buffer(text.bytes(cx), ending) {
             return Ok(text.len(cx));
         }
         // One system call keeps a line whole among those of other writers.
@@ -39,7 +39,7 @@ impl Io<'_> {
         if ends_line && !joins {
             self.write_converted(cx, cx.string_in(Encoding::US_ASCII, ending)?)?;
         }
-        let is_sync = self.state(cx).is_sync || (is_output && os::is_sync(cx));
+        let is_sync = self.state(cx).is_sync || (is_output && cx.os().is_sync());
         if is_sync && (count > 0 || ends_line) { self.flush(cx).map(|()| count) } else { Ok(count) }
     }
 
@@ -78,7 +78,7 @@ impl Io<'_> {
     }
 
     fn try_write(self, cx: &mut Cx<'_>, text: Str<'_>, from: usize, wait: Duration) -> Result<Option<usize>> {
-        let outcome = self.outlet(cx)?.write(cx, &text.bytes(cx)[from..], wait);
+        let outcome = self.outlet(cx)?.write(cx.os(), &text.bytes(cx)[from..], wait);
         self.check(cx, "io_write", outcome)
     }
 }
@@ -131,7 +131,7 @@ fn write_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>, offset: i64) -
     let (text, offset) = (cx.to_s(object)?, u64::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, ""))?);
     this.check_writable(cx)?;
     this.unread(cx)?;
-    this.system(cx, |cx, file| file.write_at(cx, text.bytes(cx), offset))
+    this.system(cx, |cx, file| file.write_at(cx.os(), text.bytes(cx), offset))
 }
 
 /// `flush -> self`

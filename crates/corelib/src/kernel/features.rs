@@ -52,7 +52,7 @@ pub fn load_path(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
 
 /// Runs `load` and lists `name`, unless that is loaded or this thread is loading it. Returns whether it ran.
 pub fn provide(cx: &mut Cx<'_>, name: &[u8], load: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<bool> {
-    let key = os::real_path(cx, name).ok().filter(|_| name.starts_with(b"/")).unwrap_or_else(|| name.to_vec());
+    let key = cx.os().real_path(name).ok().filter(|_| name.starts_with(b"/")).unwrap_or_else(|| name.to_vec());
     let this_thread = thread::current_id(cx);
     while let Some(loader) = { cx.state::<Features>().loading.get(&key).copied() } {
         if loader == this_thread || !cx.can_switch() {

@@ -9,7 +9,7 @@ use super::{features, stdlib};
 use crate::io::path::{self, PathName};
 use crate::io::wait;
 use crate::libraries;
-use crate::os::{self, Bytes};
+use crate::os::Bytes;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -57,7 +57,7 @@ fn supplied_source(cx: &Cx<'_>, name: &[u8]) -> Result<Option<String>> {
 
 /// Notes where the code named `name` really is.
 pub fn note_file(cx: &Cx<'_>, name: &[u8]) {
-    if let Ok(real) = os::real_path(cx, name) {
+    if let Ok(real) = cx.os().real_path(name) {
         cx.state::<Loader>().real_paths.insert(String::from_utf8_lossy(name).into_owned(), real);
     }
 }
@@ -76,7 +76,7 @@ fn cannot_load(cx: &Cx<'_>, name: &[u8], advice: &str) -> Error {
 }
 
 fn is_file(cx: &Cx<'_>, path: &[u8]) -> bool {
-    os::metadata(cx, path).is_ok_and(|found| !found.is_dir())
+    cx.os().metadata(path).is_ok_and(|found| !found.is_dir())
 }
 
 /// Whether `name` says where it is, so that the load path plays no part.
@@ -91,7 +91,7 @@ fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
         return Ok(is_file(cx, &path).then_some(path));
     }
     let folder = features::load_path(cx)?.into_iter().find(|folder| is_file(cx, &[folder, name].join(&b'/')));
-    folder.map(|folder| path::absolute(cx, name, Some(&os::real_path(cx, &folder).unwrap_or(folder)))).transpose()
+    folder.map(|folder| path::absolute(cx, name, Some(&cx.os().real_path(&folder).unwrap_or(folder)))).transpose()
 }
 
 /// Like [`locate`], but with the standard library of an installed Ruby as the last resort.
@@ -110,7 +110,7 @@ fn compile(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<Arc<Code>> {
 /// The file may be a pipe or have no end, so it is read in pieces, under the limits.
 fn read_source(cx: &mut Cx<'_>, path: &[u8]) -> Result<Bytes> {
     const LEAST_READ: usize = 16 << 10;
-    let (file, mut text) = (os::open_source(cx, path).map_err(|_| cannot_load(cx, path, ""))?, Bytes::new());
+    let (file, mut text) = (cx.os().open_source(path).map_err(|_| cannot_load(cx, path, ""))?, Bytes::new());
     loop {
         let most = text.len().max(LEAST_READ);
         cx.reserve(text.len() + most)?;

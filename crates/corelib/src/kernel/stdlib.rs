@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use super::features;
 use crate::io::path::{absolute, parent};
 use crate::io::wait;
-use crate::os::children::{self, Launch};
-use crate::os::{self, Bytes};
+use crate::os::Bytes;
+use crate::os::children::Launch;
 use crate::prelude::*;
 
 /// Ruby's own libraries that are in C, and that are not built in here.
@@ -49,7 +49,7 @@ fn join(folder: &[u8], name: impl AsRef<[u8]>) -> Bytes {
 }
 
 fn is_file(cx: &Cx<'_>, path: &[u8]) -> bool {
-    os::metadata(cx, path).is_ok_and(|found| found.is_file())
+    cx.os().metadata(path).is_ok_and(|found| found.is_file())
 }
 
 /// The numbers of the version that a name such as `4.0.0` or `csv-3.3.5` has.
@@ -61,7 +61,7 @@ fn version(name: &[u8]) -> Vec<u32> {
 /// The paths in `folder` whose names have a version, the highest first.
 fn versions_in(cx: &Cx<'_>, folder: &[u8]) -> Vec<Bytes> {
     let mut names: Vec<Bytes> =
-        os::list_folder(cx, folder).unwrap_or_default().into_iter().map(|(name, _)| name).collect();
+        cx.os().list_folder(folder).unwrap_or_default().into_iter().map(|(name, _)| name).collect();
     names.retain(|name| !version(name).is_empty());
     names.sort_by_cached_key(|name| std::cmp::Reverse((version(name), name.clone())));
     names.iter().map(|name| join(folder, name)).collect()
@@ -69,8 +69,8 @@ fn versions_in(cx: &Cx<'_>, folder: &[u8]) -> Vec<Bytes> {
 
 /// The standard library of the first `ruby` on `PATH`.
 fn on_path(cx: &mut Cx<'_>) -> Result<Option<Bytes>> {
-    let found = children::find_program(cx, b"ruby", os::variable(cx, b"PATH").as_deref());
-    let Ok(ruby) = found.and_then(|ruby| os::real_path(cx, &ruby).map(|real| (ruby, real))) else { return Ok(None) };
+    let found = cx.os().find_program(b"ruby", cx.os().variable(b"PATH").as_deref());
+    let Ok(ruby) = found.and_then(|ruby| cx.os().real_path(&ruby).map(|real| (ruby, real))) else { return Ok(None) };
     match versions_in(cx, &join(parent(parent(&ruby.1)), "lib/ruby")).into_iter().next() {
         None => ask(cx, ruby.0),
         beside => Ok(beside),
@@ -79,26 +79,26 @@ fn on_path(cx: &mut Cx<'_>) -> Result<Option<Bytes>> {
 
 /// Has `ruby` say where its library is, since a version manager's stand-in has none beside it.
 fn ask(cx: &mut Cx<'_>, ruby: Bytes) -> Result<Option<Bytes>> {
-    let Ok([reader, writer]) = os::pipe(cx) else { return Ok(None) };
+    let Ok([reader, writer]) = cx.os().pipe() else { return Ok(None) };
     let words = ["ruby", "--disable=gems,rubyopt", "-rrbconfig", "-e", "print RbConfig::CONFIG['rubylibdir']"];
     let launch = Launch {
         program: ruby,
         words: words.map(Bytes::from).into(),
-        environment: os::with_environment(cx, |pairs| pairs.clone()),
+        environment: cx.os().with_environment(|pairs| pairs.clone()),
         descriptors: vec![(0, None), (1, Some(writer)), (2, None)],
         folder: None,
         group: None,
     };
-    let Ok(child) = children::spawn(cx, &launch) else { return Ok(None) };
+    let Ok(child) = cx.os().spawn(&launch) else { return Ok(None) };
     drop(launch);
-    wait::retrying(cx, |cx| Ok(children::try_wait(cx, child, false).transpose().map(drop)))?;
+    wait::retrying(cx, |cx| Ok(cx.os().try_wait(child, false).transpose().map(drop)))?;
     let mut answer = Vec::new();
     let has_answered = reader.read(&mut answer, libc::PATH_MAX as usize, std::time::Duration::ZERO).is_ok();
     Ok((has_answered && answer.starts_with(b"/")).then_some(answer))
 }
 
 fn folders(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
-    if !os::is_unconfined(cx) {
+    if !cx.os().is_unconfined() {
         return Ok(Vec::new());
     }
     if let Some(known) = &cx.state::<Installed>().folders {
@@ -106,7 +106,7 @@ fn folders(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
     }
     let chosen = cx.state::<Installed>().chosen.clone();
     let library = if chosen.is_some() { chosen } else { on_path(cx)? };
-    let mut found = Vec::from_iter(library.map(|library| os::real_path(cx, &library).unwrap_or(library)));
+    let mut found = Vec::from_iter(library.map(|library| cx.os().real_path(&library).unwrap_or(library)));
     if let Some(library) = found.first().cloned() {
         let version = library.rsplit_str("/").next().unwrap_or_default();
         let gems = join(&join(&join(parent(&library), "gems"), version), "gems");
@@ -138,7 +138,7 @@ fn is_extension(cx: &mut Cx<'_>, feature: &[u8]) -> Result<bool> {
 pub fn advice(cx: &mut Cx<'_>, feature: &[u8]) -> Result<&'static str> {
     Ok(if is_extension(cx, feature)? {
         " (it is a C extension, which Inlay cannot load)"
-    } else if !os::is_unconfined(cx) {
+    } else if !cx.os().is_unconfined() {
         " (it is not built in, and this sandbox has not been granted it)"
     } else if folders(cx)?.is_empty() {
         " (add its folder with -I or RUBYLIB, or name a Ruby's standard library with --stdlib, or put ruby on PATH)"

@@ -22,7 +22,7 @@ fn change(cx: &mut Cx<'_>, io: Io<'_>, edit: impl FnOnce(&mut Settings)) -> Resu
         let old = Settings::of(terminal)?;
         let mut new = old.clone();
         edit(&mut new);
-        new.apply(cx, terminal).map(|()| old)
+        new.apply(cx.os(), terminal).map(|()| old)
     })
 }
 
@@ -34,7 +34,7 @@ fn changed_for<'s>(
 ) -> Result<Value<'s>> {
     let old = change(cx, io, edit)?;
     let outcome = block.call(cx, &[io.0.value()]);
-    cx.ensure(outcome, |cx| io.system(cx, |cx, terminal| old.apply(cx, terminal)))
+    cx.ensure(outcome, |cx| io.system(cx, |cx, terminal| old.apply(cx.os(), terminal)))
 }
 
 /// `winsize -> [rows, columns]`

@@ -53,7 +53,7 @@ pub fn install_fcntl(cx: &mut Cx<'_>) -> Result<()> {
 fn system_names<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Hash<'s>> {
     let keys = [sym!("sysname"), sym!("nodename"), sym!("release"), sym!("version"), sym!("machine")];
     let names = cx.hash()?;
-    for (key, name) in keys.into_iter().zip(os::system_names(cx).or_raise(cx, "uname")?) {
+    for (key, name) in keys.into_iter().zip(cx.os().system_names().or_raise(cx, "uname")?) {
         names.insert(cx, key, cx.string(name)?)?;
     }
     Ok(names)
@@ -66,5 +66,5 @@ fn processors<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<usize> {
 
 /// `RbConfig.executable -> String`, or `nil` in a VM that is not the command's.
 fn executable<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Str<'s>>> {
-    os::executable(cx).ok().map(|path| cx.string(path)).transpose()
+    cx.os().executable().ok().map(|path| cx.string(path)).transpose()
 }

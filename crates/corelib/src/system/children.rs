@@ -53,7 +53,7 @@ impl<'s> FromValue<'s> for Word {
 
 /// The VM's variables, or none if `is_clean`, with `changes` made.
 fn environment<'s>(cx: &mut Cx<'s>, changes: Hash<'s>, is_clean: bool) -> Result<Vec<(Bytes, Bytes)>> {
-    let mut variables = if is_clean { Vec::new() } else { os::with_environment(cx, |pairs| pairs.clone()) };
+    let mut variables = if is_clean { Vec::new() } else { cx.os().with_environment(|pairs| pairs.clone()) };
     for (name, value) in hash::pairs(cx, changes) {
         let Word(name) = Word::from_value(cx, name)?;
         if name.contains(&b'=') {
@@ -103,12 +103,12 @@ fn launch<'s>(
     }
     flush_everything(cx)?;
     let outcome = match replaces {
-        Some(_) => children::exec(cx, &launch).map(|()| 0),
-        None => children::spawn(cx, &launch),
+        Some(_) => cx.os().exec(&launch).map(|()| 0),
+        None => cx.os().spawn(&launch),
     };
     match (outcome, &launch.folder) {
         (Err(error), _) if error.kind() == io::ErrorKind::Unsupported => Err(cx.not_implemented(error.to_string())),
-        (outcome @ Err(_), Some(folder)) if os::metadata(cx, folder).is_err() => outcome.or_raise(cx, folder),
+        (outcome @ Err(_), Some(folder)) if cx.os().metadata(folder).is_err() => outcome.or_raise(cx, folder),
         (outcome, _) => outcome.or_raise(cx, &launch.program),
     }
 }
@@ -116,16 +116,16 @@ fn launch<'s>(
 /// Lets a child see, and write after, all that has been written.
 fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
     wait::until(cx, |cx, slice| {
-        os::try_flush(cx, slice).or_raise(cx, "<STDOUT>").map(|is_done| is_done.then_some(()))
+        cx.os().try_flush(slice).or_raise(cx, "<STDOUT>").map(|is_done| is_done.then_some(()))
     })?;
-    os::flush_all(cx).or_raise(cx, "")
+    crate::host::flush(cx).or_raise(cx, "")
 }
 
 fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result<os::Descriptor> {
     match Io::of(cx, source) {
         Some(io) if number == 0 => io.unread(cx).and_then(|()| io.descriptor(cx)),
         Some(io) => io.outlet(cx),
-        None => CInt::from_value(cx, source).and_then(|CInt(own)| os::descriptor(cx, own).or_raise(cx, "")),
+        None => CInt::from_value(cx, source).and_then(|CInt(own)| cx.os().descriptor(own).or_raise(cx, "")),
     }
 }
 
@@ -155,7 +155,7 @@ fn wait_for<'s>(
     let which = which.map_or(-1, |which| which.0);
     let flags = given(flags).map_or(Ok(0), |flags| cx.to_i64(flags))? as i32;
     let ended = wait::retrying(cx, |cx| {
-        let ended = children::try_wait(cx, which, flags & libc::WUNTRACED != 0).or_raise(cx, "")?;
+        let ended = cx.os().try_wait(which, flags & libc::WUNTRACED != 0).or_raise(cx, "")?;
         Ok((ended.is_some() || flags & libc::WNOHANG != 0).then_some(ended))
     })?;
     let (child, bits) = ended.map_or((Value::NIL, Value::NIL), |(child, bits)| (child.into(), bits.into()));
@@ -173,8 +173,8 @@ pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
 /// `Process.__signal(number, pid) -> nil`
 fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(number): CInt, CInt(target): CInt) -> Result<()> {
     // The signal may end this very process.
-    os::try_flush(cx, Duration::ZERO).or_raise(cx, "<STDOUT>")?;
-    children::kill(cx, target, number).or_raise(cx, "")?;
+    cx.os().try_flush(Duration::ZERO).or_raise(cx, "<STDOUT>")?;
+    cx.os().kill(target, number).or_raise(cx, "")?;
     super::signal::deliver(cx)
 }
 
@@ -185,20 +185,20 @@ fn times<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<f64>> {
 
 /// `Process.ppid -> Integer`
 fn parent_id<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i32> {
-    children::parent_id(cx).or_raise(cx, "getppid")
+    cx.os().parent_id().or_raise(cx, "getppid")
 }
 
 /// `Process.getpgid(pid) -> Integer`
 fn group_id<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(id): CInt) -> Result<i32> {
-    if id < 0 { Err(errno(cx, libc::ESRCH, "")) } else { children::group_id(cx, id).or_raise(cx, "") }
+    if id < 0 { Err(errno(cx, libc::ESRCH, "")) } else { cx.os().group_id(id).or_raise(cx, "") }
 }
 
 /// `Process.uid -> Integer` and its like.
 fn identity<'s, const WHICH: usize>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<u32> {
-    os::identity(cx).or_raise(cx, "").map(|ids| ids[WHICH])
+    cx.os().identity().or_raise(cx, "").map(|ids| ids[WHICH])
 }
 
 /// `Process.groups -> Array`
 fn groups<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<u32>> {
-    os::groups(cx).or_raise(cx, "getgroups")
+    cx.os().groups().or_raise(cx, "getgroups")
 }

@@ -96,7 +96,7 @@ fn complain_of_halt(cx: &Cx<'_>, reason: Halt) {
 
 /// Flushes the output and the files that are still open, reports a failure, and returns whether there was none.
 fn write_out(cx: &Cx<'_>) -> bool {
-    let failure = os::flush_all(cx).err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    let failure = crate::host::flush(cx).err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
     failure
         .inspect(|error| complain(cx, &format!("inlay: cannot write the output: {}\n", os::describe(error))))
         .is_none()
@@ -148,7 +148,7 @@ fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
     }
     let number = cx.ivar(exception, sym!("%signo")).as_int().filter(|_| cx.is_a(exception, class::SIGNAL_EXCEPTION));
     // A shell must see that the signal ended the program, so that it stops its own script too.
-    number.inspect(|&number| os::act_by_default(cx, number as i32));
+    number.inspect(|&number| cx.os().act_by_default(number as i32));
     number.map_or(1, |number| 128 + number as u8)
 }
 
@@ -159,13 +159,18 @@ fn is_about_closed_output(cx: &Cx<'_>, exception: Value<'_>) -> bool {
         && cx.ivar(exception, sym!("%message")).as_str().is_some_and(names_stream)
 }
 
+/// Whether a limit has ended the wait for a reader that takes nothing.
+pub fn is_late(cx: &Cx<'_>) -> bool {
+    matches!(cx.halted(), Some(Halt::Timeout | Halt::Interrupted)) || cx.time_left() == Some(Duration::ZERO)
+}
+
 fn complain(cx: &Cx<'_>, text: &str) {
     // The report comes after the output, whether or not that can be written.
-    let _ = os::flush(cx);
-    let (stream, mut rest) = (os::standard(cx, Stream::Error), text.as_bytes());
+    let _ = cx.os().flush(&|| is_late(cx));
+    let (stream, mut rest) = (cx.os().standard(Stream::Error), text.as_bytes());
     // There is nowhere left to report a failure to write this.
-    while let Ok(Some(count @ 1..)) = stream.write(cx, rest, Duration::from_secs(1)) {
+    while let Ok(Some(count @ 1..)) = stream.write(cx.os(), rest, Duration::from_secs(1)) {
         rest = &rest[count..];
     }
-    let _ = stream.flush(cx, Duration::ZERO);
+    let _ = stream.flush(cx.os(), Duration::ZERO);
 }

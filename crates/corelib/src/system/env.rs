@@ -2,7 +2,7 @@
 
 use crate::exception::errno::system_error;
 use crate::hash;
-use crate::os::{self, Bytes};
+use crate::os::Bytes;
 use crate::prelude::*;
 use crate::support::text::frozen_text;
 
@@ -136,13 +136,13 @@ impl<'s> FromValue<'s> for Word {
 
 /// `ENV[name] -> String or nil`
 fn get<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Word) -> Result<Value<'s>> {
-    os::variable(cx, &name.0).map_or(Ok(Value::NIL), |value| frozen_text(cx, &value))
+    cx.os().variable(&name.0).map_or(Ok(Value::NIL), |value| frozen_text(cx, &value))
 }
 
 /// `ENV[name] = value`; `nil` deletes.
 fn set<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word, value: Value<'s>) -> Result<Value<'s>> {
     if value.is_nil() {
-        os::with_environment(cx, |pairs| pairs.retain(|pair| pair.0 != name));
+        cx.os().with_environment(|pairs| pairs.retain(|pair| pair.0 != name));
         return Ok(value);
     }
     let Word(text) = Word::from_value(cx, value)?;
@@ -151,9 +151,9 @@ fn set<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word, value: Value<'s>) ->
         return Err(system_error(cx, &invalid, &format!("setenv({})", String::from_utf8_lossy(&name))));
     }
     // The variables are outside the heap, so nothing else counts them.
-    let held: usize = os::with_environment(cx, |pairs| pairs.iter().map(|pair| pair.0.len() + pair.1.len()).sum());
+    let held: usize = cx.os().with_environment(|pairs| pairs.iter().map(|pair| pair.0.len() + pair.1.len()).sum());
     cx.reserve(held + name.len() + text.len())?;
-    os::with_environment(cx, |pairs| match pairs.iter_mut().find(|pair| pair.0 == name) {
+    cx.os().with_environment(|pairs| match pairs.iter_mut().find(|pair| pair.0 == name) {
         Some(pair) => pair.1 = text,
         None => pairs.push((name, text)),
     });
@@ -193,13 +193,13 @@ fn delete<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Value<'s>, block: Option<B
 
 /// `ENV.key?(name) -> bool`
 fn has_key<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Word) -> Result<bool> {
-    Ok(os::variable(cx, &name.0).is_some())
+    Ok(cx.os().variable(&name.0).is_some())
 }
 
 /// `ENV.to_hash -> Hash`
 fn to_hash<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Hash<'s>> {
     let hash = cx.hash()?;
-    for (name, value) in os::with_environment(cx, |pairs| pairs.clone()) {
+    for (name, value) in cx.os().with_environment(|pairs| pairs.clone()) {
         let (name, value) = (frozen_text(cx, &name)?, frozen_text(cx, &value)?);
         hash.insert(cx, name, value)?;
     }
@@ -213,7 +213,7 @@ fn to_s<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<&'static str> {
 
 /// `ENV.clear -> ENV`
 fn clear<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
-    os::with_environment(cx, Vec::clear);
+    cx.os().with_environment(Vec::clear);
     Ok(this)
 }
 
@@ -235,10 +235,10 @@ fn update<'s>(cx: &mut Cx<'s>, this: Value<'s>, hashes: Rest<'s>, block: Option<
 /// `ENV.replace(hash) -> ENV`
 fn replace<'s>(cx: &mut Cx<'s>, this: Value<'s>, hash: Hash<'s>) -> Result<Value<'s>> {
     let pairs = hash::pairs(cx, hash);
-    let old = os::with_environment(cx, std::mem::take);
+    let old = cx.os().with_environment(std::mem::take);
     let outcome = pairs.into_iter().try_for_each(|(name, value)| {
         let (name, value) = (Word::from_value(cx, name)?, cx.to_str(value)?);
         set(cx, this, name, value.value()).map(drop)
     });
-    outcome.map(|()| this).inspect_err(|_| os::with_environment(cx, |pairs| *pairs = old))
+    outcome.map(|()| this).inspect_err(|_| cx.os().with_environment(|pairs| *pairs = old))
 }

@@ -6,7 +6,7 @@ use super::signal;
 use crate::io::path;
 use crate::io::standard::standard;
 use crate::kernel::{load, stdlib};
-use crate::os::{self, Bytes, Stream};
+use crate::os::{Bytes, Stream};
 use crate::prelude::*;
 use crate::support::call::forwarded;
 
@@ -104,7 +104,7 @@ pub fn apply(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Res
         append(cx, sym!("$*"), argument)?;
     }
     for folder in &invocation.load_path {
-        let folder = if os::is_unconfined(cx) { path::absolute(cx, folder, None)? } else { folder.clone() };
+        let folder = if cx.os().is_unconfined() { path::absolute(cx, folder, None)? } else { folder.clone() };
         append(cx, sym!("$LOAD_PATH"), &folder)?;
     }
     for (name, value) in &invocation.variables {
@@ -188,7 +188,7 @@ fn set_up_lines(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
 /// Defines `DATA` as the program's text from `offset` on: its file if that can be read again, or else a StringIO.
 pub fn define_data(cx: &mut Cx<'_>, program: &Program, offset: usize) -> Result<()> {
     let object = cx.module(class::OBJECT);
-    let is_file = program.name != "-" && os::metadata(cx, program.name.as_bytes()).is_ok_and(|found| found.is_file());
+    let is_file = program.name != "-" && cx.os().metadata(program.name.as_bytes()).is_ok_and(|found| found.is_file());
     let data = if is_file {
         cx.new_instance(cx.module(class::FILE), Call::new(&[cx.string(&program.name)?.value()]))?
     } else {

@@ -95,7 +95,7 @@ fn exit<'s>(cx: &mut Cx<'s>, _: Value<'s>, status: Option<Value<'s>>) -> Result<
 /// `exit!(status = false)`, which runs no `ensure` clause and no handler.
 fn exit_at_once<'s>(cx: &mut Cx<'s>, _: Value<'s>, status: Option<Value<'s>>) -> Result<()> {
     let status = status_code(cx, status.unwrap_or(Value::FALSE))?;
-    os::exit(cx, status);
+    cx.os().exit(status);
     // A script that may not end the host's process ends only itself.
     Err(system_exit(cx, status, "exit"))
 }

@@ -6,7 +6,7 @@ use crate::exception::errno::system_error;
 use crate::exception::instantiate;
 use crate::prelude::*;
 use crate::support::call::{expect_block, given};
-use crate::{os, thread};
+use crate::thread;
 
 pub static METHODS: Topic = Topic::new(
     class::SIGNAL,
@@ -49,19 +49,19 @@ fn number_of(name: &str) -> Option<i32> {
 pub fn raise_on_stop_signals(cx: &mut Cx<'_>) {
     cx.set_periodic_task(thread::attend);
     // Without the grant, they keep ending the process.
-    let _ = [SIGINT, SIGTERM].into_iter().try_for_each(|number| os::watch_signal(cx, number, true));
+    let _ = [SIGINT, SIGTERM].into_iter().try_for_each(|number| cx.os().watch_signal(number, true));
 }
 
 /// Acts on the signals that have arrived, or has the main thread do so.
 pub fn deliver(cx: &mut Cx<'_>) -> Result<()> {
-    if os::has_signal(cx) { deliver_all_but(cx, &[]) } else { Ok(()) }
+    if cx.os().has_signal() { deliver_all_but(cx, &[]) } else { Ok(()) }
 }
 
 fn deliver_all_but(cx: &mut Cx<'_>, deferred: &[i32]) -> Result<()> {
     if !thread::is_main(cx) {
         return forward_to_main(cx);
     }
-    while let Some(number) = os::take_signal(cx, deferred) {
+    while let Some(number) = cx.os().take_signal(deferred) {
         cx.state::<Overdue>().0 = 0;
         run_trap(cx, Value::NIL, number.into())?;
     }
@@ -70,7 +70,7 @@ fn deliver_all_but(cx: &mut Cx<'_>, deferred: &[i32]) -> Result<()> {
 
 fn is_overdue(cx: &Cx<'_>) -> bool {
     let looks = &mut cx.state::<Overdue>().0;
-    *looks = if os::has_signal(cx) { looks.saturating_add(1) } else { 0 };
+    *looks = if cx.os().has_signal() { looks.saturating_add(1) } else { 0 };
     *looks > PATIENCE
 }
 
@@ -93,7 +93,7 @@ pub fn deliver_untrapped(cx: &mut Cx<'_>) -> Result<()> {
 }
 
 pub fn forward_to_main(cx: &mut Cx<'_>) -> Result<()> {
-    while let Some(number) = os::take_signal(cx, &[]) {
+    while let Some(number) = cx.os().take_signal(&[]) {
         let main = thread::main(cx, Value::NIL)?;
         cx.call(main, sym!("__interrupt"), &[number.into()])?;
     }
@@ -158,7 +158,7 @@ fn trap<'s>(
         false => command,
     };
     if number != 0 {
-        os::watch_signal(cx, number, false).map_err(|error| system_error(cx, &error, "trap"))?;
+        cx.os().watch_signal(number, false).map_err(|error| system_error(cx, &error, "trap"))?;
         cx.set_periodic_task(thread::attend);
     }
     let handlers = handlers(cx)?;
@@ -183,7 +183,7 @@ fn run_trap<'s>(cx: &mut Cx<'s>, _: Value<'s>, number: i64) -> Result<()> {
             instantiate(cx, cx.module(class::SIGNAL_EXCEPTION), Call::new(&[number.into()]))?
         }
         "DEFAULT" | "SYSTEM_DEFAULT" => {
-            os::act_by_default(cx, number);
+            cx.os().act_by_default(number);
             return Ok(());
         }
         _ => return cx.call(cx.main(), sym!("eval"), &[command]).map(drop),

@@ -7,7 +7,6 @@ use super::SECOND;
 use super::calendar::{self, DAY, DAYS_PER_CYCLE};
 use super::exact::Exact;
 use super::object::{Time, View, Zone, whole_seconds};
-use crate::os;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -108,7 +107,7 @@ impl<'s> Choice<'s> {
         let seconds = whole_seconds(cx, wall)?;
         let view = match *self {
             Choice::Local => {
-                let offset = os::with_local_zone(cx, |zone| offset_for_wall(zone, seconds, is_dst));
+                let offset = cx.os().with_local_zone(|zone| offset_for_wall(zone, seconds, is_dst));
                 return Ok((wall.minus(&Exact::Whole(offset * SECOND)), local_view(cx, seconds - offset)?));
             }
             Choice::Object(zone) => object_view(cx, zone, seconds, Direction::ToUtc)?,
@@ -158,7 +157,7 @@ fn timestamp(seconds: i128) -> Timestamp {
 }
 
 fn local_view<'s>(cx: &Cx<'s>, seconds: i128) -> Result<View<'s>> {
-    os::with_local_zone(cx, |zone| {
+    cx.os().with_local_zone(|zone| {
         let about = zone.to_offset_info(timestamp(seconds));
         let zone = Zone::Local(Some(cx.intern(about.abbreviation().as_bytes())?));
         Ok(View { zone, offset: Exact::Whole(about.offset().seconds().into()), is_dst: about.dst().is_dst() })

@@ -66,7 +66,7 @@ fn new_vm(settings: Settings) -> &'static mut Vm {
     let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
     *vm.limits_mut() = settings.limits;
     if !settings.is_sandboxed {
-        vm.enter(|cx| host::grant_everything(cx));
+        vm.enter(|cx| cx.os().grant_everything());
     }
     vm
 }

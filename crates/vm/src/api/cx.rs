@@ -223,10 +223,10 @@ impl<'s> Cx<'s> {
         }
     }
 
-    /// Whether the core library may hold output that it has yet to write. Most of a host's calls leave none.
+    /// The operating system, as far as this VM's grants reach.
     #[inline]
-    pub fn owes_output(&self) -> &std::cell::Cell<bool> {
-        &self.vm.owes_output
+    pub fn os(&self) -> &inlay_os::System {
+        &self.vm.os
     }
 
     /// The value that the core library keeps under `name`, or `nil`.

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::pattern::{Flags, any_expansion, matches_name};
-use crate::os::{self, Bytes, FileType, Links};
+use crate::os::{Bytes, FileType, Links};
 use crate::prelude::*;
 
 /// What one part of a pattern, between two slashes, stands for.
@@ -83,7 +83,7 @@ impl Search<'_> {
                     _ => next.push(place + 1),
                 }
             }
-            let exists = |cx: &Cx<'_>| kind.is_some() || os::stat(cx, &self.locate(&path), Links::Keep).is_ok();
+            let exists = |cx: &Cx<'_>| kind.is_some() || cx.os().stat(&self.locate(&path), Links::Keep).is_ok();
             if is_match && !(path.is_empty() && self.base.is_empty()) && exists(cx) {
                 self.add(cx, if path.is_empty() { b"/" } else { &path })?;
             }
@@ -118,7 +118,7 @@ impl Search<'_> {
         let mut names = Vec::new();
         if places.iter().any(|&place| !matches!(parts[place], Part::Name(_))) {
             // As in a shell, a folder that cannot be read has no matches.
-            let listed = os::list_folder(cx, &self.locate(folder)).unwrap_or_default();
+            let listed = cx.os().list_folder(&self.locate(folder)).unwrap_or_default();
             names.extend(listed.into_iter().map(|(name, kind)| (name, Some(kind))));
         }
         for &place in places {
@@ -135,7 +135,7 @@ impl Search<'_> {
     fn is_folder(&self, cx: &Cx<'_>, path: &[u8], kind: Option<FileType>) -> bool {
         match kind {
             None | Some(FileType::Unknown) => {
-                os::stat(cx, &self.locate(path), Links::Keep).is_ok_and(|stat| stat.is_dir())
+                cx.os().stat(&self.locate(path), Links::Keep).is_ok_and(|stat| stat.is_dir())
             }
             Some(kind) => kind == FileType::Directory,
         }

@@ -10,10 +10,10 @@ use super::failure::OrRaise;
 use super::file::change::Bits;
 use super::file::stat::Subject;
 use super::path::{PathName, home_of, path_string};
+use crate::encoding;
 use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::call::given;
-use crate::{encoding, os};
 
 pub static METHODS: Topic = Topic::new(
     class::DIR,
@@ -34,7 +34,7 @@ pub static METHODS: Topic = Topic::new(
 
 /// `Dir.pwd -> String`
 fn current<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Str<'s>> {
-    os::current_folder(cx).or_raise(cx, "getcwd").and_then(|folder| cx.string(folder))
+    cx.os().current_folder().or_raise(cx, "getcwd").and_then(|folder| cx.string(folder))
 }
 
 /// `Dir.home(user = nil) -> String`
@@ -50,17 +50,17 @@ fn exists<'s>(cx: &mut Cx<'s>, _: Value<'s>, subject: Subject) -> Result<bool> {
 
 /// `Dir.mkdir(path, bits = 0777) -> 0`
 fn make<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, bits: Option<Bits>) -> Result<i64> {
-    os::make_folder(cx, &path, bits.map_or(0o777, |bits| bits.0)).or_raise_in(cx, "dir_s_mkdir", path).map(|()| 0)
+    cx.os().make_folder(&path, bits.map_or(0o777, |bits| bits.0)).or_raise_in(cx, "dir_s_mkdir", path).map(|()| 0)
 }
 
 /// `Dir.rmdir(path) -> 0`
 fn remove<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
-    os::remove_folder(cx, &path).or_raise_in(cx, "dir_s_rmdir", path).map(|()| 0)
+    cx.os().remove_folder(&path).or_raise_in(cx, "dir_s_rmdir", path).map(|()| 0)
 }
 
 /// `Dir.__enter(path) -> 0`
 fn enter<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
-    os::set_current_folder(cx, &path).or_raise_in(cx, "dir_chdir0", path).map(|()| 0)
+    cx.os().set_current_folder(&path).or_raise_in(cx, "dir_chdir0", path).map(|()| 0)
 }
 
 /// `Dir.__list(path, encoding) -> Array`, with `.` and `..`.
@@ -68,7 +68,7 @@ fn list<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, encoding: V
     let defaults = encoding::defaults(cx);
     let encoding = if encoding.is_nil() { defaults.external } else { encoding::from_value(cx, encoding)? };
     let names = cx.array(&[])?;
-    for (name, _) in os::list_folder(cx, &path).or_raise_in(cx, "dir_initialize", path)? {
+    for (name, _) in cx.os().list_folder(&path).or_raise_in(cx, "dir_initialize", path)? {
         cx.scope(|cx| {
             let name = cx.string_in(encoding, name)?;
             // A name that cannot be converted stays as it is.

@@ -4,7 +4,7 @@ use std::io;
 
 use crate::io::failure::{OrRaise, errno};
 use crate::io::path::PathName;
-use crate::os::{self, Links, Timestamp};
+use crate::os::{Links, Timestamp};
 use crate::prelude::*;
 use crate::support::text::reserve_copies;
 
@@ -84,37 +84,37 @@ fn both(from: &PathName, to: &PathName) -> String {
 
 /// `File.delete(*paths) -> Integer`
 fn delete<'s>(cx: &mut Cx<'s>, _: Value<'s>, paths: Rest<'s>) -> Result<usize> {
-    each_path(cx, paths, os::remove_file)
+    each_path(cx, paths, |cx, path| cx.os().remove_file(path))
 }
 
 /// `File.rename(from, to) -> 0`
 fn rename<'s>(cx: &mut Cx<'s>, _: Value<'s>, from: PathName, to: PathName) -> Result<i64> {
-    os::rename(cx, &from.0, &to.0).or_raise_in(cx, "rb_file_s_rename", both(&from, &to)).map(|()| 0)
+    cx.os().rename(&from.0, &to.0).or_raise_in(cx, "rb_file_s_rename", both(&from, &to)).map(|()| 0)
 }
 
 /// `File.link(existing, new) -> 0`
 fn hard_link<'s>(cx: &mut Cx<'s>, _: Value<'s>, from: PathName, to: PathName) -> Result<i64> {
-    os::hard_link(cx, &from.0, &to.0).or_raise_in(cx, "rb_file_s_link", both(&from, &to)).map(|()| 0)
+    cx.os().hard_link(&from.0, &to.0).or_raise_in(cx, "rb_file_s_link", both(&from, &to)).map(|()| 0)
 }
 
 /// `File.symlink(target, new) -> 0`
 fn symbolic_link<'s>(cx: &mut Cx<'s>, _: Value<'s>, from: PathName, to: PathName) -> Result<i64> {
-    os::symbolic_link(cx, &from.0, &to.0).or_raise_in(cx, "rb_file_s_symlink", both(&from, &to)).map(|()| 0)
+    cx.os().symbolic_link(&from.0, &to.0).or_raise_in(cx, "rb_file_s_symlink", both(&from, &to)).map(|()| 0)
 }
 
 /// `File.readlink(path) -> String`
 fn read_link<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<Str<'s>> {
-    os::read_link(cx, &path).or_raise_in(cx, "rb_readlink", path).and_then(|target| cx.string(target))
+    cx.os().read_link(&path).or_raise_in(cx, "rb_readlink", path).and_then(|target| cx.string(target))
 }
 
 /// `File.mkfifo(path, bits = 0666) -> 0`
 fn make_fifo<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, bits: Option<Bits>) -> Result<i64> {
-    os::make_fifo(cx, &path, bits.map_or(0o666, |bits| bits.0)).or_raise_in(cx, "rb_file_s_mkfifo", path).map(|()| 0)
+    cx.os().make_fifo(&path, bits.map_or(0o666, |bits| bits.0)).or_raise_in(cx, "rb_file_s_mkfifo", path).map(|()| 0)
 }
 
 /// `File.chmod(bits, *paths) -> Integer`
 fn set_permissions<'s>(cx: &mut Cx<'s>, _: Value<'s>, Bits(bits): Bits, paths: Rest<'s>) -> Result<usize> {
-    each_path(cx, paths, |cx, path| os::set_permissions(cx, path, bits))
+    each_path(cx, paths, |cx, path| cx.os().set_permissions(path, bits))
 }
 
 /// `File.chown(user, group, *paths) -> Integer`
@@ -125,7 +125,7 @@ fn set_owner<'s, const FOLLOWS: bool>(
     group: Id,
     paths: Rest<'s>,
 ) -> Result<usize> {
-    each_path(cx, paths, |cx, path| os::set_owner(cx, path, (user.0, group.0), links(FOLLOWS)))
+    each_path(cx, paths, |cx, path| cx.os().set_owner(path, (user.0, group.0), links(FOLLOWS)))
 }
 
 /// `File.utime(accessed, modified, *paths) -> Integer`
@@ -136,18 +136,18 @@ fn set_times<'s, const FOLLOWS: bool>(
     When(modified): When,
     paths: Rest<'s>,
 ) -> Result<usize> {
-    each_path(cx, paths, |cx, path| os::set_times(cx, path, [accessed, modified], links(FOLLOWS)))
+    each_path(cx, paths, |cx, path| cx.os().set_times(path, [accessed, modified], links(FOLLOWS)))
 }
 
 /// `File.truncate(path, size) -> 0`
 fn truncate<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName, size: i64) -> Result<i64> {
     let size = u64::try_from(size).map_err(|_| errno(cx, libc::EINVAL, &path.text()))?;
-    os::truncate(cx, &path.0, size).or_raise_in(cx, "rb_file_s_truncate", path.0).map(|()| 0)
+    cx.os().truncate(&path.0, size).or_raise_in(cx, "rb_file_s_truncate", path.0).map(|()| 0)
 }
 
 /// `File.umask(bits = unchanged) -> the old bits`
 fn mask<'s>(cx: &mut Cx<'s>, _: Value<'s>, bits: Option<Bits>) -> Result<u32> {
     // The system can only tell the mask by changing it.
-    let old = os::replace_mask(cx, 0o077).or_raise(cx, "umask")?;
-    os::replace_mask(cx, bits.map_or(old, |bits| bits.0)).or_raise(cx, "umask").map(|_| old)
+    let old = cx.os().replace_mask(0o077).or_raise(cx, "umask")?;
+    cx.os().replace_mask(bits.map_or(old, |bits| bits.0)).or_raise(cx, "umask").map(|_| old)
 }

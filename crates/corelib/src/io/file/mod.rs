@@ -55,12 +55,12 @@ pub static METHODS: Topic = Topic::new(
 
 /// `chmod(bits) -> 0`
 fn set_permissions<'s>(cx: &mut Cx<'s>, this: Io<'s>, Bits(bits): Bits) -> Result<i64> {
-    this.system(cx, |cx, file| file.set_permissions(cx, bits)).map(|()| 0)
+    this.system(cx, |cx, file| file.set_permissions(cx.os(), bits)).map(|()| 0)
 }
 
 /// `chown(user, group) -> 0`
 fn set_owner<'s>(cx: &mut Cx<'s>, this: Io<'s>, Id(user): Id, Id(group): Id) -> Result<i64> {
-    this.system(cx, |cx, file| file.set_owner(cx, (user, group))).map(|()| 0)
+    this.system(cx, |cx, file| file.set_owner(cx.os(), (user, group))).map(|()| 0)
 }
 
 /// `truncate(size) -> 0`
@@ -68,7 +68,7 @@ fn truncate<'s>(cx: &mut Cx<'s>, this: Io<'s>, size: i64) -> Result<i64> {
     this.check_writable(cx)?;
     this.unread(cx)?;
     let size = u64::try_from(size).map_err(|_| errno(cx, libc::EINVAL, ""))?;
-    this.system(cx, |cx, file| file.truncate(cx, size)).map(|()| 0)
+    this.system(cx, |cx, file| file.truncate(cx.os(), size)).map(|()| 0)
 }
 
 /// `flock(operation) -> 0`, or `false` if `LOCK_NB` is in it and the file is locked.

@@ -9,7 +9,7 @@ use crate::prelude::*;
 /// The body of a method of `File::Stat` that takes no arguments.
 macro_rules! field {
     (|$cx:pat_param, $stat:ident| $value:expr) => {{
-        fn read<'s>($cx: &mut Cx<'s>, $stat: Stat) -> Result<impl IntoValue<'s> + use<'s>> {
+        fn read<'s>($cx: &mut Cx<'s>, StatObject($stat): StatObject) -> Result<impl IntoValue<'s> + use<'s>> {
             $value
         }
         read
@@ -33,11 +33,11 @@ pub static METHODS: Topic = Topic::new(
         method!("blksize", field!(|_, stat| Ok(stat.block_size))),
         method!("blocks", field!(|_, stat| Ok(stat.blocks))),
         method!("dev", field!(|_, stat| Ok(stat.device))),
-        method!("dev_major", field!(|_, stat| Ok(rustix::fs::major(stat.device as _)))),
-        method!("dev_minor", field!(|_, stat| Ok(rustix::fs::minor(stat.device as _)))),
+        method!("dev_major", field!(|_, stat| Ok(os::device_numbers(stat.device).0))),
+        method!("dev_minor", field!(|_, stat| Ok(os::device_numbers(stat.device).1))),
         method!("rdev", field!(|_, stat| Ok(stat.special_device))),
-        method!("rdev_major", field!(|_, stat| Ok(rustix::fs::major(stat.special_device as _)))),
-        method!("rdev_minor", field!(|_, stat| Ok(rustix::fs::minor(stat.special_device as _)))),
+        method!("rdev_major", field!(|_, stat| Ok(os::device_numbers(stat.special_device).0))),
+        method!("rdev_minor", field!(|_, stat| Ok(os::device_numbers(stat.special_device).1))),
         method!("atime", field!(|cx, stat| time(cx, stat.accessed))),
         method!("mtime", field!(|cx, stat| time(cx, stat.modified))),
         method!("ctime", field!(|cx, stat| time(cx, stat.changed))),
@@ -49,7 +49,7 @@ macro_rules! part {
     (path $function:literal, |$cx:ident, $stat:ident| $value:expr) => {{
         fn read<'s>($cx: &mut Cx<'s>, _: Value<'s>, file: Value<'s>) -> Result<impl IntoValue<'s> + use<'s>> {
             let $stat = match Subject::from_value($cx, file)? {
-                Subject::Path(PathName(path)) => os::metadata($cx, &path).or_raise_in($cx, $function, path)?,
+                Subject::Path(PathName(path)) => $cx.os().metadata(&path).or_raise_in($cx, $function, path)?,
                 Subject::Open(stat) => stat,
             };
             $value
@@ -107,16 +107,19 @@ impl Subject {
     /// `None` if there is no such file, or it is out of reach.
     pub fn stat(&self, cx: &Cx<'_>) -> Option<Stat> {
         match self {
-            Subject::Path(path) => os::metadata(cx, &path.0).ok(),
+            Subject::Path(path) => cx.os().metadata(&path.0).ok(),
             Subject::Open(stat) => Some(*stat),
         }
     }
 }
 
-impl<'s> FromValue<'s> for Stat {
+/// What a `File::Stat` holds.
+pub struct StatObject(pub Stat);
+
+impl<'s> FromValue<'s> for StatObject {
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
         let stat = value.as_record().and_then(|record| record.payload(cx).copied());
-        stat.ok_or_else(|| cx.type_error("uninitialized File::Stat"))
+        stat.map(StatObject).ok_or_else(|| cx.type_error("uninitialized File::Stat"))
     }
 }
 
@@ -144,22 +147,22 @@ fn kind_name(stat: &Stat) -> &'static str {
 
 /// `File::Stat.new(path)`
 fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, PathName(path): PathName) -> Result<()> {
-    os::metadata(cx, &path).or_raise_in(cx, "rb_stat_init", path).and_then(|stat| this.set_payload(cx, stat))
+    cx.os().metadata(&path).or_raise_in(cx, "rb_stat_init", path).and_then(|stat| this.set_payload(cx, stat))
 }
 
-fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, source: Stat) -> Result<()> {
+fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, StatObject(source): StatObject) -> Result<()> {
     this.set_payload(cx, source)
 }
 
 /// `self <=> other -> -1, 0, 1 or nil`, by the time of the last change.
-fn compare<'s>(cx: &mut Cx<'s>, this: Stat, other: Value<'s>) -> Result<Option<i64>> {
+fn compare<'s>(cx: &mut Cx<'s>, StatObject(this): StatObject, other: Value<'s>) -> Result<Option<i64>> {
     let other = other.as_record().and_then(|record| record.payload::<Stat>(cx));
     Ok(other.map(|other| this.modified.cmp(&other.modified) as i64))
 }
 
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<String> {
-    let stat = Stat::from_value(cx, this)?;
+    let StatObject(stat) = StatObject::from_value(cx, this)?;
     let mut shown = |moment| time(cx, moment).and_then(|time| cx.inspect_text(time));
     let (accessed, modified, changed) = (shown(stat.accessed)?, shown(stat.modified)?, shown(stat.changed)?);
     let Stat { device, inode, mode, links, user, group, special_device, size, block_size, blocks, .. } = stat;
@@ -173,13 +176,13 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<String> {
 
 /// `File.stat(path) -> File::Stat`
 fn stat_of_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<Record<'s>> {
-    let stat = os::metadata(cx, &path).or_raise_in(cx, "rb_file_s_stat", path)?;
+    let stat = cx.os().metadata(&path).or_raise_in(cx, "rb_file_s_stat", path)?;
     cx.record(class::FILE_STAT, &[], stat)
 }
 
 /// `File.lstat(path) -> File::Stat`
 fn stat_of_link<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<Record<'s>> {
-    let stat = os::stat(cx, &path, Links::Keep).or_raise_in(cx, "rb_file_s_lstat", path)?;
+    let stat = cx.os().stat(&path, Links::Keep).or_raise_in(cx, "rb_file_s_lstat", path)?;
     cx.record(class::FILE_STAT, &[], stat)
 }
 
@@ -191,7 +194,7 @@ fn link_stat<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Record<'s>> {
 
 /// `File.ftype(path) -> String`
 fn kind_of_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<&'static str> {
-    os::stat(cx, &path, Links::Keep).or_raise_in(cx, "rb_file_s_ftype", path).map(|stat| kind_name(&stat))
+    cx.os().stat(&path, Links::Keep).or_raise_in(cx, "rb_file_s_ftype", path).map(|stat| kind_name(&stat))
 }
 
 /// `File.size(path) -> Integer`
@@ -205,7 +208,7 @@ fn known_birth<'s>(cx: &mut Cx<'s>, moment: Option<Timestamp>) -> Result<Value<'
 
 /// `File.birthtime(path) -> Time`
 fn birth_time_of_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<Value<'s>> {
-    let moment = os::open(cx, &path, libc::O_RDONLY, 0).and_then(|file| os::birth_time(&file));
+    let moment = cx.os().open(&path, libc::O_RDONLY, 0).and_then(|file| os::birth_time(&file));
     moment.or_raise_in(cx, "rb_file_s_birthtime", path).and_then(|moment| known_birth(cx, moment))
 }
 

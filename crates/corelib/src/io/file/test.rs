@@ -1,8 +1,8 @@
 //! The questions about a file that File, FileTest and `File::Stat` all answer.
 
-use super::stat::{Subject, size_of_path};
+use super::stat::{StatObject, Subject, size_of_path};
 use crate::io::path::PathName;
-use crate::os::{self, Access, FileType, Links, Stat};
+use crate::os::{Access, FileType, Links, Stat};
 use crate::prelude::*;
 
 /// Declares the three topics. `both` is answered from a [`Stat`]; the other two lists give each side its own body.
@@ -25,7 +25,7 @@ macro_rules! questions {
 
         pub static STAT: Topic = Topic::new(class::FILE_STAT, &[
             $({
-                fn ask<'s>(cx: &mut Cx<'s>, $stat: Stat) -> Result<Value<'s>> {
+                fn ask<'s>(cx: &mut Cx<'s>, StatObject($stat): StatObject) -> Result<Value<'s>> {
                     let $cx = &*cx;
                     cx.value($answer)
                 }
@@ -61,8 +61,8 @@ questions! {
         sym!("size?") => |_, stat| Some(stat.size).filter(|&size| size > 0), else None;
         sym!("world_readable?") => |_, stat| (stat.mode & READ != 0).then_some(stat.mode & 0o777), else None;
         sym!("world_writable?") => |_, stat| (stat.mode & WRITE != 0).then_some(stat.mode & 0o777), else None;
-        sym!("owned?") => |cx, stat| os::identity(cx).is_ok_and(|[_, user, ..]| user == stat.user), else false;
-        sym!("grpowned?") => |cx, stat| os::identity(cx).is_ok_and(|[.., own]| is_in(cx, own, &stat)), else false;
+        sym!("owned?") => |cx, stat| cx.os().identity().is_ok_and(|[_, user, ..]| user == stat.user), else false;
+        sym!("grpowned?") => |cx, stat| cx.os().identity().is_ok_and(|[.., own]| is_in(cx, own, &stat)), else false;
     }
     paths {
         method!("exist?", exists),
@@ -91,7 +91,7 @@ questions! {
 
 /// Whether the file's group is `own` or another of the process's.
 fn is_in(cx: &Cx<'_>, own: u32, stat: &Stat) -> bool {
-    own == stat.group || os::groups(cx).is_ok_and(|groups| groups.contains(&stat.group))
+    own == stat.group || cx.os().groups().is_ok_and(|groups| groups.contains(&stat.group))
 }
 
 /// `File.exist?(path) -> bool`
@@ -106,7 +106,7 @@ fn is_empty<'s>(cx: &mut Cx<'s>, _: Value<'s>, subject: Subject) -> Result<bool>
 
 /// `File.symlink?(path) -> bool`
 fn is_link<'s>(cx: &mut Cx<'s>, _: Value<'s>, path: PathName) -> Result<bool> {
-    Ok(os::stat(cx, &path.0, Links::Keep).is_ok_and(|stat| stat.kind == FileType::Symlink))
+    Ok(cx.os().stat(&path.0, Links::Keep).is_ok_and(|stat| stat.kind == FileType::Symlink))
 }
 
 /// `File.identical?(first, second) -> bool`
@@ -121,22 +121,22 @@ fn may_access<'s, const BIT: u32, const IS_EFFECTIVE: bool>(
     _: Value<'s>,
     path: PathName,
 ) -> Result<bool> {
-    Ok(os::may_access(cx, &path.0, Access::from_bits_retain(BIT as _), IS_EFFECTIVE))
+    Ok(cx.os().may_access(&path.0, Access::from_bits_retain(BIT as _), IS_EFFECTIVE))
 }
 
 /// `zero? -> bool`
-fn stat_is_empty(_: &mut Cx<'_>, stat: Stat) -> Result<bool> {
+fn stat_is_empty(_: &mut Cx<'_>, StatObject(stat): StatObject) -> Result<bool> {
     Ok(stat.size == 0)
 }
 
 /// `symlink? -> bool`
-fn stat_is_link(_: &mut Cx<'_>, stat: Stat) -> Result<bool> {
+fn stat_is_link(_: &mut Cx<'_>, StatObject(stat): StatObject) -> Result<bool> {
     Ok(stat.kind == FileType::Symlink)
 }
 
 /// `readable? -> bool` and its like, by the permission bits alone.
-fn permits<const BIT: u32, const IS_EFFECTIVE: bool>(cx: &mut Cx<'_>, stat: Stat) -> Result<bool> {
-    let Ok([real_user, user, real_group, group]) = os::identity(cx) else { return Ok(false) };
+fn permits<const BIT: u32, const IS_EFFECTIVE: bool>(cx: &mut Cx<'_>, StatObject(stat): StatObject) -> Result<bool> {
+    let Ok([real_user, user, real_group, group]) = cx.os().identity() else { return Ok(false) };
     let (user, group) = if IS_EFFECTIVE { (user, group) } else { (real_user, real_group) };
     Ok(match user {
         0 => BIT != RUN || stat.mode & 0o111 != 0,

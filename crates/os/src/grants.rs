@@ -9,7 +9,7 @@ use std::path::{self, Path, PathBuf};
 use cap_std::fs::Dir;
 use rustix::fs::{AtFlags, CWD};
 
-use crate::prelude::*;
+use crate::System;
 
 /// What a script may do with a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +21,10 @@ pub enum Right {
 
 /// A folder that is held open, so that no path or link within it can lead out.
 pub struct Folder {
-    pub(super) handle: Dir,
+    pub(crate) handle: Dir,
     /// Its absolute path as the host spelt it, and without links.
     given: PathBuf,
-    pub(super) real: PathBuf,
+    pub(crate) real: PathBuf,
     right: Right,
 }
 
@@ -45,32 +45,36 @@ pub struct Grants {
     pub folders: Vec<Folder>,
 }
 
-/// Replaces the grants, and puts the folders to `require` from on `$LOAD_PATH`.
-pub fn grant(cx: &mut Cx<'_>, grants: Grants) -> Result<()> {
-    for folder in grants.folders.iter().filter(|folder| folder.right == Right::Require) {
-        let load_path = cx.global(sym!("$LOAD_PATH")).and_then(|list| cx.to_ary(list))?;
-        load_path.push(cx, cx.string(folder.real.as_os_str().as_bytes())?)?;
+impl System {
+    pub fn grant(&self, grants: Grants) {
+        *self.grants.borrow_mut() = grants;
     }
-    *cx.state::<Grants>() = grants;
-    Ok(())
+
+    /// Lets scripts reach whatever the process can.
+    pub fn grant_everything(&self) {
+        self.grants.borrow_mut().everything = true;
+    }
 }
 
-/// Lets scripts reach whatever the process can.
-pub fn grant_everything(cx: &Cx<'_>) {
-    cx.state::<Grants>().everything = true;
-}
-
-pub(super) fn denied() -> io::Error {
+pub(crate) fn denied() -> io::Error {
     io::Error::from_raw_os_error(libc::EACCES)
 }
 
-/// Fails unless everything has been granted, or `allows` finds the grant that it looks for.
-pub(super) fn check(cx: &Cx<'_>, allows: fn(&Grants) -> bool) -> io::Result<()> {
-    let grants = cx.state::<Grants>();
-    if grants.everything || allows(&grants) { Ok(()) } else { Err(denied()) }
+impl System {
+    /// Fails unless everything has been granted, or `allows` finds the grant that it looks for.
+    pub(crate) fn check(&self, allows: fn(&Grants) -> bool) -> io::Result<()> {
+        let grants = self.grants.borrow();
+        if grants.everything || allows(&grants) { Ok(()) } else { Err(denied()) }
+    }
 }
 
 impl Grants {
+    /// The real paths of the folders that scripts may `require` from.
+    pub fn load_path(&self) -> impl Iterator<Item = &[u8]> {
+        let folders = self.folders.iter().filter(|folder| folder.right == Right::Require);
+        folders.map(|folder| folder.real.as_os_str().as_bytes())
+    }
+
     /// Whether `right` holds throughout `folder`, by its own grant or by that of a folder around it.
     fn gives(&self, folder: &Folder, right: Right) -> bool {
         self.folders.iter().any(|outer| outer.right == right && folder.real.starts_with(&outer.real))
@@ -83,7 +87,7 @@ impl Grants {
     }
 
     /// Where `path` leads, if a folder that holds it gives all of `rights`. With no rights, any grant will do.
-    pub(super) fn place(&self, path: &[u8], rights: &[Right]) -> io::Result<Place<'_>> {
+    pub(crate) fn place(&self, path: &[u8], rights: &[Right]) -> io::Result<Place<'_>> {
         let path = Path::new(OsStr::from_bytes(path));
         if self.everything {
             return Ok(Place::Anywhere(path.to_owned()));
@@ -99,7 +103,7 @@ impl Grants {
     }
 
     /// The two ends of a rename or a hard link. Neither may bring a file that cannot be read to where it can.
-    pub(super) fn ends(&self, from: &[u8], to: &[u8]) -> io::Result<(Place<'_>, Place<'_>)> {
+    pub(crate) fn ends(&self, from: &[u8], to: &[u8]) -> io::Result<(Place<'_>, Place<'_>)> {
         let target = self.place(to, &[Right::Write])?;
         let is_shown = matches!(target, Place::Within { folder, .. } if self.shows_part_of(folder));
         Ok((self.place(from, if is_shown { &[Right::Read, Right::Write] } else { &[Right::Write] })?, target))
@@ -107,7 +111,7 @@ impl Grants {
 }
 
 /// Where a path leads.
-pub(super) enum Place<'a> {
+pub(crate) enum Place<'a> {
     Anywhere(PathBuf),
     Within { folder: &'a Folder, rest: PathBuf },
 }
@@ -120,7 +124,7 @@ pub enum Links {
 }
 
 /// A name in a folder, for the system calls that end in `at`.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// The current folder if there is none.
     parent: Option<Dir>,
     pub name: PathBuf,
@@ -154,16 +158,18 @@ impl Place<'_> {
 }
 
 /// cap-std's refusal to leave a folder has no number of the system's.
-pub(super) fn refusal(error: io::Error) -> io::Error {
+pub(crate) fn refusal(error: io::Error) -> io::Error {
     if error.raw_os_error().is_some() { error } else { denied() }
 }
 
-/// The entry for `path`, if that is granted with all of `rights`.
-pub(super) fn reach(cx: &Cx<'_>, path: &[u8], rights: &[Right], links: Links) -> io::Result<Entry> {
-    cx.state::<Grants>().place(path, rights)?.entry(links)
-}
+impl System {
+    /// The entry for `path`, if that is granted with all of `rights`.
+    pub(crate) fn reach(&self, path: &[u8], rights: &[Right], links: Links) -> io::Result<Entry> {
+        self.grants.borrow().place(path, rights)?.entry(links)
+    }
 
-/// Whether scripts reach whatever the process can.
-pub fn is_unconfined(cx: &Cx<'_>) -> bool {
-    cx.state::<Grants>().everything
+    /// Whether scripts reach whatever the process can.
+    pub fn is_unconfined(&self) -> bool {
+        self.grants.borrow().everything
+    }
 }

@@ -4,8 +4,8 @@ use std::io;
 
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 
-use super::Descriptor;
-use crate::prelude::*;
+use crate::Descriptor;
+use crate::System;
 
 #[derive(Clone)]
 pub struct Settings(Termios);
@@ -20,8 +20,8 @@ impl Settings {
         Ok(Settings(termios::tcgetattr(terminal.fd()?)?))
     }
 
-    pub fn apply(&self, cx: &Cx<'_>, terminal: &Descriptor) -> io::Result<()> {
-        super::require_grant(cx)?;
+    pub fn apply(&self, system: &System, terminal: &Descriptor) -> io::Result<()> {
+        system.require_grant()?;
         Ok(termios::tcsetattr(terminal.fd()?, OptionalActions::Now, &self.0)?)
     }
 

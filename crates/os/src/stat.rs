@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use rustix::fs::{Access, AtFlags, FileType};
 
-use super::grants::Right::{Read, Write};
-use super::grants::{Links, reach};
-use crate::prelude::*;
+use crate::System;
+use crate::grants::Links;
+use crate::grants::Right::{Read, Write};
 
 /// Seconds and nanoseconds since 1970.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,27 +64,34 @@ impl Stat {
     }
 }
 
-pub fn stat(cx: &Cx<'_>, path: &[u8], links: Links) -> io::Result<Stat> {
-    let entry = reach(cx, path, &[], links)?;
-    Ok(rustix::fs::statat(entry.parent(), &entry.name, entry.flags)?.into())
-}
+impl System {
+    pub fn stat(&self, path: &[u8], links: Links) -> io::Result<Stat> {
+        let entry = self.reach(path, &[], links)?;
+        Ok(rustix::fs::statat(entry.parent(), &entry.name, entry.flags)?.into())
+    }
 
-/// [`stat`] of what a link leads to.
-pub fn metadata(cx: &Cx<'_>, path: &[u8]) -> io::Result<Stat> {
-    stat(cx, path, Links::Follow)
-}
+    /// [`Self::stat`] of what a link leads to.
+    pub fn metadata(&self, path: &[u8]) -> io::Result<Stat> {
+        self.stat(path, Links::Follow)
+    }
 
-/// Whether both the grants and the file's permissions allow `access`, to the effective user or else the real one.
-pub fn may_access(cx: &Cx<'_>, path: &[u8], access: Access, is_effective: bool) -> bool {
-    let right = if access == Access::WRITE_OK { Write } else { Read };
-    let flags = if is_effective { AtFlags::EACCESS } else { AtFlags::empty() };
-    reach(cx, path, &[right], Links::Follow)
-        .is_ok_and(|entry| rustix::fs::accessat(entry.parent(), &entry.name, access, flags).is_ok())
+    /// Whether both the grants and the file's permissions allow `access`, to the effective user or else the real one.
+    pub fn may_access(&self, path: &[u8], access: Access, is_effective: bool) -> bool {
+        let right = if access == Access::WRITE_OK { Write } else { Read };
+        let flags = if is_effective { AtFlags::EACCESS } else { AtFlags::empty() };
+        self.reach(path, &[right], Links::Follow)
+            .is_ok_and(|entry| rustix::fs::accessat(entry.parent(), &entry.name, access, flags).is_ok())
+    }
 }
 
 /// When a file was made, if its file system keeps that.
-pub fn birth_time(file: &super::Descriptor) -> io::Result<Option<Timestamp>> {
+pub fn birth_time(file: &crate::Descriptor) -> io::Result<Option<Timestamp>> {
     let made = std::fs::File::from(file.fd()?.try_clone_to_owned()?).metadata()?.created().ok();
     let since = made.and_then(|made| made.duration_since(SystemTime::UNIX_EPOCH).ok());
     Ok(since.map(|since| Timestamp(since.as_secs() as i64, since.subsec_nanos().into())))
+}
+
+/// The major and the minor number of a device.
+pub fn device_numbers(device: u64) -> (u32, u32) {
+    (rustix::fs::major(device as _), rustix::fs::minor(device as _))
 }

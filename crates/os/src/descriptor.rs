@@ -1,7 +1,7 @@
 //! Open files, pipes and standard streams.
 //!
-//! Invariant: nothing here waits longer than it is told to, but for standard error and [`flush_all`]. What a file has
-//! buffered is written when its last owner drops it, and a failure then is kept for [`flush_all`] to report.
+//! Invariant: nothing here waits longer than it is told to, but for standard error and [`System::flush_all`]. What a file has
+//! buffered is written when its last owner drops it, and a failure then is kept for [`System::flush_all`] to report.
 
 use std::io::{self, SeekFrom, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -13,9 +13,9 @@ use rustix::event::{PollFd, Timespec};
 use rustix::fs::{FileType, FlockOperation, Gid, OFlags, Uid};
 use rustix::io::{Errno, FdFlags};
 
-use super::grants::{check, denied};
-use super::{Owner, Stat, Stream, streams};
-use crate::prelude::*;
+use crate::System;
+use crate::grants::denied;
+use crate::{Owner, Stat, Stream};
 
 const BUFFER_SIZE: usize = 8 << 10;
 /// A pipe that is ready takes this much without waiting.
@@ -47,7 +47,7 @@ pub struct OpenFile {
 
 /// A VM's descriptors. Scripts can name no others by number, unless everything is granted.
 #[derive(Default)]
-struct Table {
+pub(crate) struct Table {
     open: Vec<Weak<OpenFile>>,
     /// Those that stay open although no IO owns them.
     kept: Vec<Descriptor>,
@@ -96,11 +96,11 @@ fn unless_again<T>(outcome: rustix::io::Result<T>) -> io::Result<Option<T>> {
 }
 
 impl Descriptor {
-    pub(super) fn adopt(cx: &Cx<'_>, fd: OwnedFd, may_change: bool) -> io::Result<Descriptor> {
+    pub(crate) fn adopt(system: &System, fd: OwnedFd, may_change: bool) -> io::Result<Descriptor> {
         let fd = if fd.as_raw_fd() < FIRST_NUMBER { rustix::io::fcntl_dupfd_cloexec(&fd, FIRST_NUMBER)? } else { fd };
         let is_regular = FileType::from_raw_mode(rustix::fs::fstat(&fd)?.st_mode) == FileType::RegularFile;
-        cx.owes_output().set(true);
-        let table = &mut *cx.state::<Table>();
+        system.owes_output.set(true);
+        let table = &mut *system.table.borrow_mut();
         let lost = Arc::clone(&table.lost);
         let file = Arc::new(OpenFile { file: fd.into(), is_regular, may_change, pending: Mutex::default(), lost });
         table.open.retain(|file| file.strong_count() > 0);
@@ -108,7 +108,7 @@ impl Descriptor {
         Ok(Descriptor::File(file))
     }
 
-    pub(super) fn raw(&self) -> BorrowedFd<'_> {
+    pub(crate) fn raw(&self) -> BorrowedFd<'_> {
         match self {
             Descriptor::Host(Stream::Input, _) => rustix::stdio::stdin(),
             Descriptor::Host(Stream::Output, _) => rustix::stdio::stdout(),
@@ -117,7 +117,7 @@ impl Descriptor {
         }
     }
 
-    pub(super) fn fd(&self) -> io::Result<BorrowedFd<'_>> {
+    pub(crate) fn fd(&self) -> io::Result<BorrowedFd<'_>> {
         if matches!(self, Descriptor::Host(_, false)) { Err(denied()) } else { Ok(self.raw()) }
     }
 
@@ -130,9 +130,9 @@ impl Descriptor {
     }
 
     /// The descriptor, for a change to the file itself or to how others see it.
-    fn changeable(&self, cx: &Cx<'_>) -> io::Result<BorrowedFd<'_>> {
+    fn changeable(&self, system: &System) -> io::Result<BorrowedFd<'_>> {
         if !matches!(self, Descriptor::File(open) if open.may_change) {
-            super::require_grant(cx)?;
+            system.require_grant()?;
         }
         self.settled()
     }
@@ -145,9 +145,9 @@ impl Descriptor {
         matches!(self, Descriptor::File(open) if open.is_regular)
     }
 
-    pub fn is_terminal(&self, cx: &Cx<'_>) -> bool {
+    pub fn is_terminal(&self, system: &System) -> bool {
         match self {
-            Descriptor::Host(stream, _) => streams::is_terminal(cx, *stream),
+            Descriptor::Host(stream, _) => system.is_terminal(*stream),
             Descriptor::File(open) => rustix::termios::isatty(&open.file),
         }
     }
@@ -175,11 +175,11 @@ impl Descriptor {
 
     /// Takes some of `bytes`, and says how many. `None` if there has been no room within `wait`.
     #[inline]
-    pub fn write(&self, cx: &Cx<'_>, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
+    pub fn write(&self, system: &System, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
         let open = match self {
             Descriptor::Host(Stream::Input, _) => return Err(Errno::BADF.into()),
-            Descriptor::Host(Stream::Output, _) => return streams::write_output(cx, bytes, wait),
-            Descriptor::Host(Stream::Error, _) => return streams::write_error(cx, bytes).map(|()| Some(bytes.len())),
+            Descriptor::Host(Stream::Output, _) => return system.write_output(bytes, wait),
+            Descriptor::Host(Stream::Error, _) => return system.write_error(bytes).map(|()| Some(bytes.len())),
             Descriptor::File(open) => open,
         };
         if !open.is_regular {
@@ -191,9 +191,9 @@ impl Descriptor {
     }
 
     /// Writes what is buffered. `None` if there has been no room for all of it within `wait`.
-    pub fn flush(&self, cx: &Cx<'_>, wait: Duration) -> io::Result<Option<()>> {
+    pub fn flush(&self, system: &System, wait: Duration) -> io::Result<Option<()>> {
         match self {
-            Descriptor::Host(Stream::Output, _) => streams::try_flush(cx, wait).map(|is_done| is_done.then_some(())),
+            Descriptor::Host(Stream::Output, _) => system.try_flush(wait).map(|is_done| is_done.then_some(())),
             Descriptor::Host(..) => Ok(Some(())),
             Descriptor::File(open) => open.flush().map(Some),
         }
@@ -203,8 +203,8 @@ impl Descriptor {
         Ok(rustix::io::pread(self.settled()?, buffer, offset)?)
     }
 
-    pub fn write_at(&self, cx: &Cx<'_>, bytes: &[u8], offset: u64) -> io::Result<usize> {
-        Ok(rustix::io::pwrite(self.changeable(cx)?, bytes, offset)?)
+    pub fn write_at(&self, system: &System, bytes: &[u8], offset: u64) -> io::Result<usize> {
+        Ok(rustix::io::pwrite(self.changeable(system)?, bytes, offset)?)
     }
 
     pub fn seek(&self, to: SeekFrom) -> io::Result<u64> {
@@ -225,16 +225,16 @@ impl Descriptor {
         Ok(rustix::fs::fsync(self.settled()?)?)
     }
 
-    pub fn truncate(&self, cx: &Cx<'_>, size: u64) -> io::Result<()> {
-        Ok(rustix::fs::ftruncate(self.changeable(cx)?, size)?)
+    pub fn truncate(&self, system: &System, size: u64) -> io::Result<()> {
+        Ok(rustix::fs::ftruncate(self.changeable(system)?, size)?)
     }
 
-    pub fn set_permissions(&self, cx: &Cx<'_>, bits: u32) -> io::Result<()> {
-        Ok(rustix::fs::fchmod(self.changeable(cx)?, super::files::permissions(cx, bits))?)
+    pub fn set_permissions(&self, system: &System, bits: u32) -> io::Result<()> {
+        Ok(rustix::fs::fchmod(self.changeable(system)?, system.permissions(bits))?)
     }
 
-    pub fn set_owner(&self, cx: &Cx<'_>, (user, group): Owner) -> io::Result<()> {
-        super::require_grant(cx)?;
+    pub fn set_owner(&self, system: &System, (user, group): Owner) -> io::Result<()> {
+        system.require_grant()?;
         Ok(rustix::fs::fchown(self.fd()?, user.map(Uid::from_raw), group.map(Gid::from_raw))?)
     }
 
@@ -258,35 +258,35 @@ impl Descriptor {
         }
     }
 
-    pub fn set_flags(&self, cx: &Cx<'_>, flags: i32) -> io::Result<()> {
-        Ok(rustix::fs::fcntl_setfl(self.changeable(cx)?, OFlags::from_bits_retain(flags as _))?)
+    pub fn set_flags(&self, system: &System, flags: i32) -> io::Result<()> {
+        Ok(rustix::fs::fcntl_setfl(self.changeable(system)?, OFlags::from_bits_retain(flags as _))?)
     }
 
     pub fn closes_on_exec(&self) -> io::Result<bool> {
         Ok(rustix::io::fcntl_getfd(self.fd()?)?.contains(FdFlags::CLOEXEC))
     }
 
-    pub fn set_closes_on_exec(&self, cx: &Cx<'_>, closes: bool) -> io::Result<()> {
+    pub fn set_closes_on_exec(&self, system: &System, closes: bool) -> io::Result<()> {
         if !closes || matches!(self, Descriptor::Host(..)) {
-            super::require_grant(cx)?;
+            system.require_grant()?;
         }
         Ok(rustix::io::fcntl_setfd(self.fd()?, if closes { FdFlags::CLOEXEC } else { FdFlags::empty() })?)
     }
 
     /// Another descriptor for the same open file, with a number from `least` on. A standard stream is its own copy.
-    pub fn duplicate(&self, cx: &Cx<'_>, least: i32) -> io::Result<Descriptor> {
+    pub fn duplicate(&self, system: &System, least: i32) -> io::Result<Descriptor> {
         let Descriptor::File(open) = self else { return Ok(self.clone()) };
-        check_room(cx)?;
+        system.check_room()?;
         Descriptor::adopt(
-            cx,
+            system,
             rustix::io::fcntl_dupfd_cloexec(self.settled()?, least.max(FIRST_NUMBER))?,
             open.may_change,
         )
     }
 
     /// Sets whether it stays open when no IO has it.
-    pub fn set_kept(&self, cx: &Cx<'_>, is_kept: bool) {
-        let kept = &mut cx.state::<Table>().kept;
+    pub fn set_kept(&self, system: &System, is_kept: bool) {
+        let kept = &mut system.table.borrow_mut().kept;
         kept.retain(|other| other.number() != self.number());
         kept.extend(is_kept.then(|| self.clone()));
     }
@@ -303,63 +303,66 @@ pub fn poll(wanted: &[(Descriptor, Events)], wait: Duration) -> io::Result<Vec<E
     Ok(fds.iter().map(PollFd::revents).collect())
 }
 
-pub(super) fn check_room(cx: &Cx<'_>) -> io::Result<()> {
-    let count = || cx.state::<Table>().open.iter().filter(|file| file.strong_count() > 0).count();
-    if super::is_unconfined(cx) || count() < MAX_CONFINED { Ok(()) } else { Err(Errno::MFILE.into()) }
-}
-
-/// The ends for reading and for writing.
-pub fn pipe(cx: &Cx<'_>) -> io::Result<[Descriptor; 2]> {
-    check(cx, |grants| grants.processes)?;
-    check_room(cx)?;
-    let (reader, writer) = io::pipe()?;
-    Ok([Descriptor::adopt(cx, reader.into(), true)?, Descriptor::adopt(cx, writer.into(), true)?])
-}
-
-/// What the VM has for a standard stream: the host's, unless the script has reopened it.
-pub fn standard(cx: &Cx<'_>, stream: Stream) -> Descriptor {
-    let redirected = cx.state::<Table>().redirected[stream as usize].clone();
-    redirected.unwrap_or_else(|| Descriptor::Host(stream, streams::is_exposed(cx, stream)))
-}
-
-/// Reopens a standard stream for the VM and its children. The process's own descriptor stays as it is.
-pub fn redirect(cx: &Cx<'_>, stream: Stream, to: Descriptor) {
-    cx.state::<Table>().redirected[stream as usize] = Some(to);
-}
-
-/// The descriptor with this number.
-pub fn descriptor(cx: &Cx<'_>, number: i32) -> io::Result<Descriptor> {
-    if let Some(stream) = Stream::numbered(number) {
-        return Ok(standard(cx, stream));
+impl System {
+    pub(crate) fn check_room(&self) -> io::Result<()> {
+        let count = || self.table.borrow_mut().open.iter().filter(|file| file.strong_count() > 0).count();
+        if self.is_unconfined() || count() < MAX_CONFINED { Ok(()) } else { Err(Errno::MFILE.into()) }
     }
-    let own = cx.state::<Table>().open.iter().filter_map(Weak::upgrade).find(|open| open.file.as_raw_fd() == number);
-    own.map(Descriptor::File).or_else(|| inherited(cx, number)).ok_or(Errno::BADF.into())
-}
 
-/// Opens afresh a descriptor that the process was started with, since safe code cannot adopt a bare number.
-fn inherited(cx: &Cx<'_>, number: i32) -> Option<Descriptor> {
-    super::require_grant(cx).ok()?;
-    let path = format!("/dev/fd/{number}");
-    // The link's own permissions say how the descriptor was opened.
-    let bits = super::stat(cx, path.as_bytes(), super::Links::Keep).ok()?.mode;
-    let flags = match (bits & 0o400 != 0, bits & 0o200 != 0) {
-        (true, true) => libc::O_RDWR,
-        (false, true) => libc::O_WRONLY | libc::O_APPEND,
-        _ => libc::O_RDONLY,
-    };
-    super::open(cx, path.as_bytes(), flags, 0).ok()
-}
+    /// The ends for reading and for writing.
+    pub fn pipe(&self) -> io::Result<[Descriptor; 2]> {
+        self.check(|grants| grants.processes)?;
+        self.check_room()?;
+        let (reader, writer) = io::pipe()?;
+        Ok([Descriptor::adopt(self, reader.into(), true)?, Descriptor::adopt(self, writer.into(), true)?])
+    }
 
-/// Writes what standard output and every open file have buffered, and reports a write that has failed unseen.
-#[inline]
-pub fn flush_all(cx: &Cx<'_>) -> io::Result<()> {
-    if cx.owes_output().get() { flush_owed(cx) } else { Ok(()) }
-}
+    /// What the VM has for a standard stream: the host's, unless the script has reopened it.
+    pub fn standard(&self, stream: Stream) -> Descriptor {
+        let redirected = self.table.borrow_mut().redirected[stream as usize].clone();
+        redirected.unwrap_or_else(|| Descriptor::Host(stream, self.is_exposed(stream)))
+    }
 
-fn flush_owed(cx: &Cx<'_>) -> io::Result<()> {
-    let (output, table) = (streams::flush(cx), cx.state::<Table>());
-    cx.owes_output().set(output.is_err() || table.open.iter().any(|file| file.strong_count() > 0));
-    let files = table.open.iter().filter_map(Weak::upgrade).map(|open| open.flush()).fold(Ok(()), io::Result::and);
-    let lost = lock(&table.lost).take();
-    lost.map_or(files, Err).and(output)
+    /// Reopens a standard stream for the VM and its children. The process's own descriptor stays as it is.
+    pub fn redirect(&self, stream: Stream, to: Descriptor) {
+        self.table.borrow_mut().redirected[stream as usize] = Some(to);
+    }
+
+    /// The descriptor with this number.
+    pub fn descriptor(&self, number: i32) -> io::Result<Descriptor> {
+        if let Some(stream) = Stream::numbered(number) {
+            return Ok(self.standard(stream));
+        }
+        let own =
+            self.table.borrow_mut().open.iter().filter_map(Weak::upgrade).find(|open| open.file.as_raw_fd() == number);
+        own.map(Descriptor::File).or_else(|| self.inherited(number)).ok_or(Errno::BADF.into())
+    }
+
+    /// Opens afresh a descriptor that the process was started with, since safe code cannot adopt a bare number.
+    fn inherited(&self, number: i32) -> Option<Descriptor> {
+        self.require_grant().ok()?;
+        let path = format!("/dev/fd/{number}");
+        // The link's own permissions say how the descriptor was opened.
+        let bits = self.stat(path.as_bytes(), crate::Links::Keep).ok()?.mode;
+        let flags = match (bits & 0o400 != 0, bits & 0o200 != 0) {
+            (true, true) => libc::O_RDWR,
+            (false, true) => libc::O_WRONLY | libc::O_APPEND,
+            _ => libc::O_RDONLY,
+        };
+        self.open(path.as_bytes(), flags, 0).ok()
+    }
+
+    /// Writes what standard output and every open file have buffered, and reports a write that has failed unseen.
+    #[inline]
+    pub fn flush_all(&self, is_late: &dyn Fn() -> bool) -> io::Result<()> {
+        if self.owes_output.get() { self.flush_owed(is_late) } else { Ok(()) }
+    }
+
+    fn flush_owed(&self, is_late: &dyn Fn() -> bool) -> io::Result<()> {
+        let (output, table) = (self.flush(is_late), self.table.borrow_mut());
+        self.owes_output.set(output.is_err() || table.open.iter().any(|file| file.strong_count() > 0));
+        let files = table.open.iter().filter_map(Weak::upgrade).map(|open| open.flush()).fold(Ok(()), io::Result::and);
+        let lost = lock(&table.lost).take();
+        lost.map_or(files, Err).and(output)
+    }
 }

@@ -10,8 +10,8 @@ use std::path::{Component, Path};
 
 use jiff::tz::TimeZone;
 
-use super::{Bytes, require_grant, with_environment};
-use crate::prelude::*;
+use crate::Bytes;
+use crate::System;
 
 const SYSTEM_ZONE: &str = "/etc/localtime";
 const ZONE_FOLDER: &str = "/usr/share/zoneinfo";
@@ -22,31 +22,33 @@ const DEFAULT_RULE: &str = ",M3.2.0,M11.1.0";
 
 /// The last zone that was read, with the value of `TZ` that chose it.
 #[derive(Default)]
-struct LastZone(Option<(Option<Bytes>, TimeZone)>);
+pub(crate) struct LastZone(Option<(Option<Bytes>, TimeZone)>);
 
-/// Runs `action` on the local zone.
-pub fn with_local_zone<R>(cx: &Cx<'_>, action: impl FnOnce(&TimeZone) -> R) -> R {
-    with_environment(cx, |pairs| {
-        let setting = pairs.iter().find(|pair| pair.0 == b"TZ").map(|pair| &pair.1[..]);
-        let mut last = cx.state::<LastZone>();
-        last.0.take_if(|(chosen_by, _)| chosen_by.as_deref() != setting);
-        action(&last.0.get_or_insert_with(|| (setting.map(Vec::from), choose(cx, setting))).1)
-    })
-}
+impl System {
+    /// Runs `action` on the local zone.
+    pub fn with_local_zone<R>(&self, action: impl FnOnce(&TimeZone) -> R) -> R {
+        self.with_environment(|pairs| {
+            let setting = pairs.iter().find(|pair| pair.0 == b"TZ").map(|pair| &pair.1[..]);
+            let mut last = self.last_zone.borrow_mut();
+            last.0.take_if(|(chosen_by, _)| chosen_by.as_deref() != setting);
+            action(&last.0.get_or_insert_with(|| (setting.map(Vec::from), self.choose(setting))).1)
+        })
+    }
 
-fn choose(cx: &Cx<'_>, setting: Option<&[u8]>) -> TimeZone {
-    let zone = match setting.map(|name| name.strip_prefix(b":").unwrap_or(name)) {
-        None => read(Path::new(SYSTEM_ZONE)),
-        Some(name) => from_file(cx, Path::new(OsStr::from_bytes(name))).or_else(|| from_rule(name)),
-    };
-    zone.unwrap_or(TimeZone::UTC)
-}
+    fn choose(&self, setting: Option<&[u8]>) -> TimeZone {
+        let zone = match setting.map(|name| name.strip_prefix(b":").unwrap_or(name)) {
+            None => read(Path::new(SYSTEM_ZONE)),
+            Some(name) => self.from_file(Path::new(OsStr::from_bytes(name))).or_else(|| from_rule(name)),
+        };
+        zone.unwrap_or(TimeZone::UTC)
+    }
 
-fn from_file(cx: &Cx<'_>, name: &Path) -> Option<TimeZone> {
-    let name = name.strip_prefix(ZONE_FOLDER).unwrap_or(name);
-    let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
-    let is_allowed = stays_inside || name == Path::new(SYSTEM_ZONE) || require_grant(cx).is_ok();
-    is_allowed.then(|| read(&Path::new(ZONE_FOLDER).join(name))).flatten()
+    fn from_file(&self, name: &Path) -> Option<TimeZone> {
+        let name = name.strip_prefix(ZONE_FOLDER).unwrap_or(name);
+        let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
+        let is_allowed = stays_inside || name == Path::new(SYSTEM_ZONE) || self.require_grant().is_ok();
+        is_allowed.then(|| read(&Path::new(ZONE_FOLDER).join(name))).flatten()
+    }
 }
 
 fn read(path: &Path) -> Option<TimeZone> {
