@@ -28,7 +28,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_SIZE: usize = 64 << 20;
 
 fn main() -> ExitCode {
-    stacker::grow(STACK_SIZE, || run(options::parse())).map_or_else(|message| fail(&message), ExitCode::from)
+    let outcome = internal::on_new_stack(STACK_SIZE, || run(options::parse()));
+    let outcome = outcome.unwrap_or_else(|error| Err(format!("inlay: can't allocate a stack: {error}")));
+    outcome.map_or_else(|message| fail(&message), ExitCode::from)
 }
 
 fn fail(message: &str) -> ExitCode {

@@ -11,6 +11,7 @@ mod insn;
 mod library;
 mod parse;
 mod report;
+mod stack;
 mod unit;
 mod verify;
 mod warning;

@@ -1,15 +1,10 @@
-//! Runs Prism, on a stack that is large enough for the source.
+//! Runs Prism, on the sources that it can take.
 
 use ruby_prism::{CommandLineFlag, Options, ParseResult, ProgramNode, Scope, ScopeForwardingFlag, Version};
 
 use crate::report::{Problem, report};
-use crate::{Code, Encodings, Role, Source, SourceEncoding, Switches, SyntaxError};
+use crate::{Code, Encodings, Role, Source, SourceEncoding, Switches, SyntaxError, stack};
 
-const BASE_STACK: usize = 512 << 10;
-const STACK_PER_BYTE: usize = 4 << 10;
-const MAX_STACK: usize = 256 << 20;
-/// What a walk of the tree leaves free, for the frames between two of its checks.
-const STACK_MARGIN: usize = 128 << 10;
 /// Prism takes quadratic time over the terms of one condition.
 const MAX_CONDITION_TERMS: usize = 20_000;
 /// Prism's own depth limit does not cover destructuring parameters.
@@ -22,11 +17,14 @@ pub(crate) fn with_tree<T>(
     encodings: Encodings,
     consume: impl FnOnce(&ProgramNode<'_>, &ParseResult<'_>) -> Result<T, Problem>,
 ) -> Result<T, SyntaxError> {
-    check_size(source.text).map_err(|problem| report(source, &[problem]))?;
-    let stack = source.text.len().saturating_mul(STACK_PER_BYTE).saturating_add(BASE_STACK).min(MAX_STACK);
-    stacker::grow(stack, || {
-        let options = switched(options(source, encodings), switches).build();
-        let parsed = ruby_prism::parse_with_options(source.text, &options);
+    let options = switched(options(source, encodings), switches).build();
+    let ends_code = |code: &[u8]| ruby_prism::parse_with_options(code, &options).data_loc().is_some();
+    let text = match check_size(source.text) {
+        Ok(()) => source.text,
+        Err(problem) => without_data(source.text, ends_code).ok_or_else(|| report(source, &[problem]))?,
+    };
+    let outcome = stack::for_source(text.len(), || {
+        let parsed = ruby_prism::parse_with_options(text, &options);
         let problems: Vec<_> = parsed
             .errors()
             .map(|error| Problem::at(&error.location(), String::from_utf8_lossy(error.message())))
@@ -37,17 +35,26 @@ pub(crate) fn with_tree<T>(
             }
             _ => Err(report(source, &problems)),
         }
-    })
+    });
+    outcome.unwrap_or_else(|| Err(report(source, &[Problem::new(0..0, "failed to allocate a stack to compile on")])))
+}
+
+/// `text` to the end of its first `__END__` line, if that much is within the limits and `ends_code` says that the line
+/// is not just part of a string.
+fn without_data(text: &[u8], ends_code: impl FnOnce(&[u8]) -> bool) -> Option<&[u8]> {
+    let mut end = 0;
+    let mut lines = text.split_inclusive(|&byte| byte == b'\n').inspect(|line| end += line.len());
+    if !lines.any(|line| matches!(line, b"__END__\n" | b"__END__\r\n")) {
+        return None;
+    }
+    let code = &text[..end];
+    let is_code = check_size(code).is_ok() && stack::for_source(code.len(), || ends_code(code))?;
+    is_code.then_some(code)
 }
 
 /// Where the text after `__END__` starts.
 pub(crate) fn data_offset(parsed: &ParseResult<'_>) -> Option<usize> {
     parsed.data_loc().map(|marker| marker.start() as usize + first_line_length(marker.as_slice()))
-}
-
-/// Whether a recursive walk of the tree must stop here.
-pub(crate) fn stack_is_low() -> bool {
-    stacker::remaining_stack().is_some_and(|left| left < STACK_MARGIN)
 }
 
 fn options(source: &Source<'_>, encodings: Encodings) -> Options {

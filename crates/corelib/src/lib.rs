@@ -87,6 +87,7 @@ pub static LIBRARY: Library = Library {
     symbols: &SYMBOLS,
     classes: class::ROWS,
     stateful: thread::CLASSES,
+    is_atomic: thread::is_atomic,
     topics: TOPICS,
     ruby: include!(concat!(env!("OUT_DIR"), "/ruby.rs")),
 };

@@ -17,7 +17,7 @@ macro_rules! sym {
 macro_rules! method {
     ($name:literal, $function:expr, copying) => {
         method!(@row $name, $function, |cx, window| {
-            cx.reserve_copies(window).and_then(|()| ::inlay_vm::Signature::call($function, cx, window))
+            ::inlay_vm::Signature::call($function, cx, window)
         })
     };
     ($name:literal, $function:expr $(,)?) => {

@@ -236,7 +236,7 @@ make! {
     [] () => |_cx, _this| Ok(Pinned::NIL);
     [] bool => |cx, this| cx.value(this);
     [] f64 => |cx, this| cx.value(this);
-    [] &str => |cx, this| cx.reserve(this.len()).and_then(|()| cx.value(this));
+    [] &str => |cx, this| cx.value(this);
     [] &String => |cx, this| this.as_str().make(cx);
     [] String => |cx, this| this.as_str().make(cx);
     [] Symbol => |cx, this| cx.intern(this.0.as_bytes()).map(Pinned::from);

@@ -109,7 +109,7 @@ impl<'h> HeapString<'h> {
         let whole = bytes.len() == self.len();
         let validity = self.known_validity().filter(|&validity| whole || validity == Validity::Ascii);
         match self.spill() {
-            Some(spill) if bytes.len() >= SHORTEST_SHARED.max(spill.owner_capacity() / SHARED_FRACTION) => {
+            Some(spill) if self.would_share(bytes.len()) => {
                 let header = tag | self.header() & ENCODING;
                 let piece = HeapString::spilled(self.heap, header, spill.view(range.start, bytes.len()));
                 piece.set_validity(validity);
@@ -119,6 +119,12 @@ impl<'h> HeapString<'h> {
             // SAFETY: the caller makes the constructor's promises.
             _ => unsafe { HeapString::concat(self.heap, tag, self.encoding(), &[bytes], validity) },
         }
+    }
+
+    /// Whether a [`substring`](Self::substring) of `len` bytes shares them.
+    #[inline]
+    pub fn would_share(&self, len: usize) -> bool {
+        self.spill().is_some_and(|spill| len >= SHORTEST_SHARED.max(spill.owner_capacity() / SHARED_FRACTION))
     }
 
     #[inline(never)]

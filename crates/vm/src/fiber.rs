@@ -8,11 +8,11 @@
 
 use std::cell::UnsafeCell;
 
-use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use crate::internal::*;
 use crate::interp::{Stack, Unwinding};
+use crate::native_stack::{Bounds, Guard, PooledStack, StackPool};
 use crate::object::Layout;
 
 /// How much native stack a fiber gets, and for how many frames.
@@ -26,6 +26,8 @@ const FIBER_ROOM: Room = Room { native: 512 << 10, depth: 2500 };
 const THREAD_ROOM: Room = Room { native: 1 << 20, depth: 10_000 };
 /// What a started fiber is taken to use of its stacks, until it is seen to use more.
 const LEAST_BYTES: usize = 48 << 10;
+/// How many fibers and threads of one VM may have started and not ended.
+const MOST_STARTED: usize = 32_768;
 /// The stacks of this many ended fibers are kept for new ones.
 const SPARE_STACKS: usize = 16;
 
@@ -51,6 +53,13 @@ pub(crate) enum State {
     Ended,
 }
 
+/// The native side of a fiber that has started.
+struct Native {
+    coroutine: Coroutine<Message, Switch, Message, PooledStack>,
+    bounds: Bounds,
+    guard: Guard,
+}
+
 #[repr(C)]
 pub(crate) struct FiberBody {
     header: Cell<Header>,
@@ -61,13 +70,15 @@ pub(crate) struct FiberBody {
     /// The first fiber of its thread, unless it is that itself.
     pub root: Cell<Option<Gc<FiberBody>>>,
     pub stack: RefCell<Option<Box<Stack>>>,
-    coroutine: UnsafeCell<Option<Box<Coroutine<Message, Switch, Message>>>>,
+    native: UnsafeCell<Option<Box<Native>>>,
     yielder: Cell<*const Yielder<Message, Switch>>,
     /// Where `Fibers::started` lists it.
     position: Cell<usize>,
     /// What its stacks count for.
     pub bytes: Cell<u32>,
     pub state: Cell<State>,
+    /// It is to end as soon as it runs again.
+    pub is_killed: Cell<bool>,
 }
 
 // SAFETY: it is `repr(C)`, starts with the header, changes only through cells, and is its kind's only layout.
@@ -86,6 +97,23 @@ impl Gc<FiberBody> {
     }
 }
 
+struct Pools {
+    fibers: StackPool,
+    threads: StackPool,
+}
+
+impl Default for Pools {
+    fn default() -> Self {
+        Pools { fibers: StackPool::new(FIBER_ROOM.native), threads: StackPool::new(THREAD_ROOM.native) }
+    }
+}
+
+impl Pools {
+    fn of(&mut self, fiber: Gc<FiberBody>) -> &mut StackPool {
+        if fiber.root.get().is_some() { &mut self.fibers } else { &mut self.threads }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Fibers {
     /// `None` while the main fiber runs.
@@ -96,10 +124,12 @@ pub(crate) struct Fibers {
     started: RefCell<Vec<Gc<FiberBody>>>,
     /// Those that nothing will resume, and that are waiting to be unwound.
     abandoned: RefCell<Vec<Gc<FiberBody>>>,
-    spare: RefCell<Vec<(DefaultStack, Box<Stack>)>>,
+    spare: RefCell<Vec<(PooledStack, Box<Stack>)>>,
+    /// It comes after `spare`, so that it is dropped after those stacks.
+    pools: RefCell<Pools>,
     /// The fiber that must not be left suspended, because a host function is on it or because it is being unwound.
     pub held: Cell<Option<Gc<FiberBody>>>,
-    /// How many host functions and autoloads are under way. No thread is preempted meanwhile.
+    /// How many host functions and loads of built-in libraries are under way. No thread is preempted meanwhile.
     pub undisturbed: Cell<u32>,
     pub is_ending: Cell<bool>,
 }
@@ -158,11 +188,12 @@ impl Vm {
             resumed: Cell::new(None),
             root: Cell::new(None),
             stack: RefCell::new(None),
-            coroutine: UnsafeCell::new(None),
+            native: UnsafeCell::new(None),
             yielder: Cell::new(std::ptr::null()),
             position: Cell::new(0),
             bytes: Cell::new(0),
             state: Cell::new(State::Uninitialized),
+            is_killed: Cell::new(false),
         })
     }
 
@@ -195,7 +226,8 @@ impl Vm {
     pub(crate) fn start_fiber(&self, fiber: Gc<FiberBody>, has_keywords: bool) -> Result<()> {
         let room = if fiber.root.get().is_some() { FIBER_ROOM } else { THREAD_ROOM };
         let spare = fiber.root.get().and_then(|_| self.fibers.spare.borrow_mut().pop());
-        let (native, stack) = spare.map_or_else(|| self.new_stacks(room), Ok)?;
+        let (native, stack) = spare.map_or_else(|| self.new_stacks(fiber, room), Ok)?;
+        let (bounds, guard) = (Bounds::of(&native), native.guard);
         let vm: *const Vm = self;
         let coroutine = Coroutine::with_stack(native, move |yielder: &Yielder<Message, Switch>, first: Message| {
             // SAFETY: the VM stays in its box, and ends its fibers before it is dropped.
@@ -207,7 +239,7 @@ impl Vm {
             result.map_err(|_| vm.stack.take_unwinding())
         });
         // SAFETY: the fiber is not running, so nothing else refers to its coroutine.
-        unsafe { *fiber.coroutine.get() = Some(Box::new(coroutine)) };
+        unsafe { *fiber.native.get() = Some(Box::new(Native { coroutine, bounds, guard })) };
         fiber.stack.replace(Some(stack));
         fiber.position.set(self.fibers.started.borrow().len());
         self.fibers.started.borrow_mut().push(fiber);
@@ -215,9 +247,14 @@ impl Vm {
         Ok(())
     }
 
-    fn new_stacks(&self, room: Room) -> Result<(DefaultStack, Box<Stack>)> {
-        let stacks = DefaultStack::new(room.native).ok().zip(Stack::new(room.depth).map(Box::new));
-        stacks.ok_or_else(|| self.error(FIBER_ERROR, "can't allocate a stack for the fiber"))
+    fn new_stacks(&self, fiber: Gc<FiberBody>, room: Room) -> Result<(PooledStack, Box<Stack>)> {
+        let refusal = || self.error(FIBER_ERROR, "can't allocate a stack for the fiber");
+        if self.fibers.started.borrow().len() >= MOST_STARTED {
+            return Err(refusal());
+        }
+        let stack = Stack::new(room.depth).ok_or_else(refusal)?;
+        let native = self.fibers.pools.borrow_mut().of(fiber).take();
+        Ok((native.ok_or_else(refusal)?, Box::new(stack)))
     }
 
     fn count_stacks(&self, fiber: Gc<FiberBody>, bytes: usize) {
@@ -259,8 +296,8 @@ impl Vm {
             }
             self.exchange_stacks(fiber);
             // SAFETY: only the hub runs coroutines, one at a time, so this is the only reference to it.
-            let coroutine = unsafe { &mut *fiber.coroutine.get() }.as_mut().expect("the fiber has been started");
-            let outcome = coroutine.resume(message);
+            let native = unsafe { &mut *fiber.native.get() }.as_mut().expect("the fiber has been started");
+            let outcome = native.guard.during(|| native.bounds.during(|| native.coroutine.resume(message)));
             self.count_stacks(fiber, self.stack.peak_bytes());
             self.exchange_stacks(fiber);
             next = match outcome {
@@ -304,13 +341,15 @@ impl Vm {
         let bytes = fiber.bytes.take() as usize;
         self.heap.subtract_outside(bytes);
         // SAFETY: the coroutine has returned, so nothing else refers to it.
-        let native = unsafe { &mut *fiber.coroutine.get() }.take().map(|coroutine| coroutine.into_stack());
+        let native = unsafe { &mut *fiber.native.get() }.take().map(|native| native.coroutine.into_stack());
+        let Some((native, stack)) = native.zip(fiber.stack.take()) else { return };
         let mut spare = self.fibers.spare.borrow_mut();
-        let is_worth_keeping = spare.len() < SPARE_STACKS && bytes == LEAST_BYTES && fiber.root.get().is_some();
-        if let Some((native, stack)) = native.zip(fiber.stack.take()).filter(|_| is_worth_keeping) {
+        if spare.len() < SPARE_STACKS && bytes == LEAST_BYTES && fiber.root.get().is_some() {
             // No collection will see its registers while it waits.
             stack.clear_dead_registers();
             spare.push((native, stack));
+        } else {
+            self.fibers.pools.borrow_mut().of(fiber).give_back(native);
         }
     }
 

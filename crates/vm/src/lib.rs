@@ -11,16 +11,15 @@
 //!
 //! > A raw value is used only until the next safepoint, unless it is in a register, a pin or a traced object.
 //!
-//! Allocation is not a safepoint, so most of the VM never has to think about it. The modules that may hold `unsafe`
-//! are named below.
+//! Allocation is not a safepoint, so most of the VM never has to think about it. Asking the memory limit for room,
+//! as a `Cx` does before it makes anything large, counts as one here, though it moves nothing. The modules that may
+//! hold `unsafe` are named below.
 
 #![deny(unsafe_code)]
 
 pub mod api;
 #[allow(unsafe_code)]
 pub mod class;
-mod deadline;
-mod exhaustion;
 #[allow(unsafe_code)]
 mod fiber;
 #[allow(unsafe_code)]
@@ -28,6 +27,8 @@ mod gc;
 #[allow(unsafe_code)]
 mod interp;
 mod limits;
+#[allow(unsafe_code)]
+mod native_stack;
 #[allow(unsafe_code)]
 mod object;
 pub mod record;
@@ -41,6 +42,7 @@ mod vm;
 pub use inlay_compiler as bytecode;
 pub use inlay_heap as heap;
 
+pub use self::native_stack::on_new_stack;
 pub use self::prelude::*;
 pub use self::source::compile;
 pub use self::vm::{Options, Vm};
@@ -55,7 +57,7 @@ pub mod prelude {
         ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, RubyMethods, RubyRow, Topic,
     };
     pub use crate::class::{ClassId, MemberStyle, Visibility};
-    pub use crate::limits::{Halt, Limits, Moment};
+    pub use crate::limits::{Buffer, ByteBuffer, Claim, Halt, Limits, Moment, SmallBuffer};
     pub use crate::object::{Array, Hash, HashDefault, Range, Record, Str};
     pub use crate::symbol::Sym;
     pub use crate::value::{Unpacked, Value};

@@ -3,6 +3,7 @@
 //! Everything is reached through `&Vm`, with cells for what changes: fibers suspend Rust frames that hold that
 //! reference. [`Vm::enter`] takes a unique one only to keep the host's calls apart.
 
+use corosensei::stack::DefaultStack;
 use inlay_heap::{Heap, SizeClasses};
 
 use crate::api::globals::Globals;
@@ -14,12 +15,17 @@ use crate::gc::{Collector, WeakTable};
 use crate::internal::*;
 use crate::interp::{FastPaths, KeywordLists, Stack};
 use crate::limits::Meter;
+use crate::native_stack;
 use crate::object::FIXED_SIZES;
 use crate::object::ivars::IvarTable;
 use crate::object::shape::Shapes;
 use crate::object::side_table::{FIRST_OBJECT_ID, SideTable};
 use crate::record::Recorder;
 use crate::symbol::Symbols;
+
+/// A call from a host that has less native stack left, or one of unknown size, runs on a stack of its own.
+const LEAST_NATIVE_ROOM: usize = 192 << 10;
+const OWN_NATIVE_ROOM: usize = 2 << 20;
 
 /// How a VM stores and creates objects. A program prints the same under any of these.
 #[derive(Clone, Debug)]
@@ -131,7 +137,23 @@ impl Vm {
 
     /// Runs `body` with access to the VM. An error that it leaves pending is dropped.
     pub fn enter<R>(&mut self, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
-        self.stack.adopt_native_stack();
+        let room = native_stack::room();
+        if room < LEAST_NATIVE_ROOM
+            && let Ok(stack) = DefaultStack::new(OWN_NATIVE_ROOM)
+        {
+            return self.enter_on(stack, body);
+        }
+        self.enter_with_room(room, body)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter_on<R>(&mut self, stack: DefaultStack, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        native_stack::on_stack(stack, || self.enter_with_room(native_stack::room(), body))
+    }
+
+    fn enter_with_room<R>(&mut self, room: usize, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        self.stack.set_native_room(room);
         self.start_metering();
         let result = Cx::new(self).scope(body);
         self.stack.take_unwinding();

@@ -113,7 +113,7 @@ impl<'a> Generator<'a> {
     fn at(&mut self, node: &Node<'a>, generate: impl FnOnce(&mut Self)) {
         let saved = (self.line, self.offset, self.body.top);
         self.locate(&node.location());
-        if parse::stack_is_low() {
+        if crate::stack::is_low() {
             self.fail("nesting too deep");
         } else if self.problem.is_none() {
             generate(self);

@@ -108,7 +108,7 @@ impl<'a> Generator<'a> {
 
     /// The place for a target of a multiple assignment, `rescue`, `for`, pattern or destructuring parameter.
     fn target_place(&mut self, node: &Node<'a>, is_at_risk: bool) -> Place<'a> {
-        if crate::parse::stack_is_low() {
+        if crate::stack::is_low() {
             self.fail("nesting too deep");
             return Place::Nowhere;
         }

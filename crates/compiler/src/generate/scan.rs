@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 use ruby_prism::{self as prism, ConstantId, Location, Node, Visit};
 
-use crate::parse::stack_is_low;
+use crate::stack;
 
 #[derive(Default)]
 pub(super) struct Facts<'a> {
@@ -80,7 +80,7 @@ impl<'a> Scan<'a> {
     }
 
     fn descend(&mut self, walk: impl FnOnce(&mut Self)) {
-        if stack_is_low() { self.facts.is_too_deep = true } else { walk(self) }
+        if stack::is_low() { self.facts.is_too_deep = true } else { walk(self) }
     }
 
     fn block(&mut self, walk: impl FnOnce(&mut Self)) {

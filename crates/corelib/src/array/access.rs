@@ -114,11 +114,10 @@ fn values_at<'s>(cx: &mut Cx<'s>, this: Array<'s>, selectors: Rest<'s>) -> Resul
         };
         let len = this.len(cx);
         let (start, count) = index::growing_span(cx, range, len)?;
-        super::reserve(cx, count)?;
-        for index in start..start + count {
-            let value = this.get(cx, index).unwrap_or(Value::NIL);
-            values.push(cx, value)?;
-        }
+        let (present, end) = (this.len(cx), values.len(cx).saturating_add(count));
+        let part = this.subarray(cx, start.min(present)..start.saturating_add(count).min(present))?;
+        super::append(cx, values, part)?;
+        values.fill(cx, values.len(cx)..end, Value::NIL)?;
     }
     Ok(values)
 }

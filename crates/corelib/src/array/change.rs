@@ -1,7 +1,7 @@
 //! Adding, storing and removing an array's elements by position.
 
 use super::access::{clamped_count, range_selection, selection};
-use super::{MAX_LEN, append, reserve};
+use super::{MAX_LEN, append};
 use crate::prelude::*;
 use crate::support::index;
 
@@ -81,7 +81,6 @@ fn pad(cx: &mut Cx<'_>, this: Array<'_>, len: usize) -> Result<()> {
     if len >= MAX_LEN {
         return Err(cx.index_error(format!("index {len} too big")));
     }
-    reserve(cx, len)?;
     this.set(cx, len - 1, Value::NIL)
 }
 

@@ -1,6 +1,6 @@
 //! Making arrays: from sizes, from arguments and from other arrays.
 
-use super::{MAX_LEN, append, copy, replace, reserve, with_room};
+use super::{MAX_LEN, append, copy, replace};
 use crate::prelude::*;
 use crate::support::index;
 
@@ -39,7 +39,7 @@ fn try_convert<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Op
 /// `Array.__sized_for(*arguments) -> []` with exactly the room that `Array.new(*arguments)` will fill.
 fn sized_for<'s>(cx: &mut Cx<'s>, this: Module<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
     match arguments.first().and_then(|size| usize::try_from(size.as_int()?).ok()) {
-        Some(size @ 1..=MAX_LEN) if this.id() == class::ARRAY => with_room(cx, size).map(Array::value),
+        Some(size @ 1..=MAX_LEN) if this.id() == class::ARRAY => cx.array_with_capacity(size).map(Array::value),
         _ => cx.allocate(this),
     }
 }
@@ -50,16 +50,13 @@ fn reset<'s>(cx: &mut Cx<'s>, this: Array<'s>, size: i64) -> Result<usize> {
     if size > MAX_LEN {
         return Err(cx.argument_error("array size too big"));
     }
-    reserve(cx, size)?;
+    cx.make_room(size.saturating_sub(this.capacity(cx)) * size_of::<Value<'_>>())?;
     this.truncate(cx, 0).map(|()| size)
 }
 
 /// `__fill(value, start, end) -> self`
 fn fill<'s>(cx: &mut Cx<'s>, this: Array<'s>, value: Value<'s>, start: i64, end: i64) -> Result<Array<'s>> {
     let (start, end) = (start.max(0) as usize, end.max(0) as usize);
-    if end > this.len(cx) {
-        reserve(cx, end)?;
-    }
     this.fill(cx, start..end, value).map(|()| this)
 }
 
@@ -82,7 +79,7 @@ fn to_a<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
 /// `+(other) -> Array`
 fn plus<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Array<'s>) -> Result<Array<'s>> {
     let len = this.len(cx) + other.len(cx);
-    let sum = with_room(cx, len)?;
+    let sum = cx.array_with_capacity(len)?;
     append(cx, sum, this)?;
     append(cx, sum, other).map(|()| sum)
 }
@@ -96,8 +93,9 @@ fn times<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Value<'s>) -> Result<Value
     let count = index::count(cx, count, "negative argument")?;
     let len = this.len(cx).checked_mul(count).filter(|&len| len <= MAX_LEN);
     let len = len.ok_or_else(|| cx.argument_error("argument too big"))?;
-    let repeated = with_room(cx, len)?;
+    let repeated = cx.array_with_capacity(len)?;
     while repeated.len(cx) < len {
+        cx.work(16)?;
         append(cx, repeated, this)?;
     }
     Ok(repeated.value())
@@ -105,5 +103,5 @@ fn times<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Value<'s>) -> Result<Value
 
 /// `compact -> Array`
 fn compact<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
-    cx.array(&this.items(cx).iter().copied().filter(|item| !item.is_nil()).collect::<Vec<_>>())
+    cx.array(&Buffer::collect(cx, this.items(cx).iter().copied().filter(|item| !item.is_nil()))?)
 }

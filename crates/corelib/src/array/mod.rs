@@ -31,18 +31,6 @@ pub static TOPICS: &[&Topic] = &[
 /// Ruby's limit on the length of an array.
 const MAX_LEN: usize = i64::MAX as usize / size_of::<Value<'_>>();
 
-/// Asks for the memory that `count` elements need.
-fn reserve(cx: &mut Cx<'_>, count: usize) -> Result<()> {
-    cx.reserve(count.saturating_mul(size_of::<Value<'_>>()))
-}
-
-/// An empty array with room for `count` elements, a number that the script may have chosen.
-#[inline]
-pub fn with_room<'s>(cx: &mut Cx<'s>, count: usize) -> Result<Array<'s>> {
-    reserve(cx, count)?;
-    cx.array_with_capacity(count)
-}
-
 /// Visits the elements in order, each in its own scope, until `visit` breaks.
 #[inline]
 fn walk<B>(
@@ -90,7 +78,6 @@ fn position(
 /// Adds the elements of `other` to the end of `array`.
 fn append(cx: &mut Cx<'_>, array: Array<'_>, other: Array<'_>) -> Result<()> {
     let end = array.len(cx);
-    reserve(cx, other.len(cx))?;
     array.splice_array(cx, end..end, other)
 }
 

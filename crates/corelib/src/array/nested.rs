@@ -1,6 +1,6 @@
 //! Arrays of arrays: flattening and transposing them.
 
-use super::{for_each, replace, with_room};
+use super::{for_each, replace};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -15,28 +15,52 @@ fn flattened<'s>(cx: &mut Cx<'s>, array: Array<'s>, depth: Option<Value<'s>>) ->
         None => None,
     };
     let flat = cx.array_with_capacity(array.len(cx))?;
-    let (mut path, mut was_nested) = (vec![(array, 0)], false);
-    while let Some((current, index)) = path.last_mut() {
-        let Some(item) = current.get(cx, *index) else {
-            path.pop();
-            continue;
-        };
-        *index += 1;
-        let may_descend = !item.is_immediate() && depth.is_none_or(|depth| path.len() <= depth);
-        let Some(inner) = (if may_descend { cx.try_to_ary(item)? } else { None }) else {
-            flat.push(cx, item)?;
-            continue;
-        };
-        // Looking only at depths that are powers of two finds every cycle and keeps deep nesting linear.
-        let revisits = || path.iter().any(|(outer, _)| outer.value() == inner.value());
-        if depth.is_none() && path.len().is_power_of_two() && revisits() {
-            return Err(cx.argument_error("tried to flatten recursive array"));
+    // The arrays around the current one, each with the index at which to go on.
+    let (path, mut indices) = (cx.array(&[])?, Buffer::new());
+    let (current, mut index, mut was_nested) = (cx.slot(array), 0, false);
+    loop {
+        let is_done = cx.scope(|cx| {
+            let array = cx.to_ary(current.get(cx))?;
+            let may_descend = depth.is_none_or(|depth| indices.len() < depth);
+            let Some(inner) = copy_to_next_array(cx, array, &mut index, flat, may_descend)? else {
+                let Some((outer, next)) = path.pop(cx)?.zip(indices.pop()) else { return Ok(true) };
+                current.set(cx, outer);
+                index = next;
+                return Ok(false);
+            };
+            path.push(cx, array)?;
+            indices.push(cx, std::mem::take(&mut index))?;
+            // Looking only at depths that are powers of two finds every cycle and keeps deep nesting linear.
+            if depth.is_none() && indices.len().is_power_of_two() && path.items(cx).contains(&inner.value()) {
+                return Err(cx.argument_error("tried to flatten recursive array"));
+            }
+            current.set(cx, inner);
+            was_nested = true;
+            cx.poll().map(|()| false)
+        })?;
+        if is_done {
+            return Ok((flat, was_nested));
         }
-        path.push((inner, 0));
-        was_nested = true;
-        cx.poll()?;
     }
-    Ok((flat, was_nested))
+}
+
+/// Adds the elements of `array` from `index` on to `flat`, as far as the next inner array, which it returns.
+fn copy_to_next_array<'s>(
+    cx: &mut Cx<'s>,
+    array: Array<'_>,
+    index: &mut usize,
+    flat: Array<'_>,
+    may_descend: bool,
+) -> Result<Option<Array<'s>>> {
+    while let Some(item) = array.get(cx, *index) {
+        *index += 1;
+        if may_descend && !item.is_immediate() && let Some(inner) = cx.try_to_ary(item)? {
+            return Ok(Some(inner));
+        }
+        cx.work(8)?;
+        flat.push(cx, item)?;
+    }
+    Ok(None)
 }
 
 /// `flatten(depth = nil) -> Array`
@@ -59,8 +83,9 @@ fn transpose<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
         let width = row.len(cx);
         if index == 0 {
             for _ in 0..width {
-                let column = with_room(cx, height)?;
+                let column = cx.array_with_capacity(height)?;
                 columns.push(cx, column)?;
+                cx.poll()?;
             }
         } else if width != columns.len(cx) {
             return Err(cx.index_error(format!("element size differs ({width} should be {})", columns.len(cx))));

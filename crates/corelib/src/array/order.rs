@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::{copy, for_each, replace};
+use super::{append, copy, for_each, replace};
 use crate::prelude::*;
-use crate::support::compare::{compare, order_of, plain_order};
+use crate::support::compare::{PLAIN_NANOSECONDS, compare, order_of, plain_order};
 use crate::support::sort::{merge_sort, sort_by_plain_keys};
 
 pub static METHODS: Topic = Topic::new(
@@ -22,12 +22,16 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
+/// `min(count)` and `max(count)` sort at least this many elements at a time.
+const LEAST_BATCH: usize = 1024;
+
 /// Orders two elements by the block, or else by `<=>`.
 #[inline]
 fn order(cx: &mut Cx<'_>, block: Option<Block<'_>>, left: Value<'_>, right: Value<'_>) -> Result<Ordering> {
     let Some(block) = block else { return compare(cx, left, right) };
     cx.scope(|cx| {
         let answer = block.call(cx, &[left, right])?;
+        cx.work(PLAIN_NANOSECONDS)?;
         order_of(cx, answer, left, right)
     })
 }
@@ -37,8 +41,8 @@ fn sort<'s>(cx: &mut Cx<'s>, this: Array<'s>, block: Option<Block<'s>>) -> Resul
     if block.is_none() {
         return sorted_by(cx, this, this);
     }
-    let mut items = this.to_vec(cx);
-    merge_sort(&mut items, |left, right| order(cx, block, left, right))?;
+    let mut items = this.to_buffer(cx)?;
+    merge_sort(cx, &mut items, |cx, left, right| order(cx, block, left, right))?;
     cx.array(&items)
 }
 
@@ -51,12 +55,13 @@ fn sort_in_place<'s>(cx: &mut Cx<'s>, this: Array<'s>, block: Option<Block<'s>>)
 
 /// `__sorted_by(keys) -> Array`, where each element has the key in the same place.
 fn sorted_by<'s>(cx: &mut Cx<'s>, this: Array<'s>, keys: Array<'s>) -> Result<Array<'s>> {
-    if let Some(sorted) = sort_by_plain_keys(cx, this.items(cx), keys.items(cx)) {
-        return cx.array(&sorted);
+    if let Some(sorted) = sort_by_plain_keys(cx, this.items(cx), keys.items(cx))? {
+        return Ok(sorted);
     }
-    let mut pairs: Vec<_> = keys.to_vec(cx).into_iter().zip(this.to_vec(cx)).collect();
-    merge_sort(&mut pairs, |(left, _), (right, _)| compare(cx, left, right))?;
-    cx.array(&pairs.into_iter().map(|(_, item)| item).collect::<Vec<_>>())
+    let pairs = keys.items(cx).iter().zip(this.items(cx)).map(|(&key, &item)| (cx.keep(key), cx.keep(item)));
+    let mut pairs = Buffer::collect(cx, pairs)?;
+    merge_sort(cx, &mut pairs, |cx, (left, _), (right, _)| compare(cx, left, right))?;
+    cx.array_of(pairs.iter().map(|&(_, item)| item))
 }
 
 /// `reverse -> Array`
@@ -104,6 +109,7 @@ fn extreme<'s>(
         return extremes(cx, this, count, block, wanted).map(Array::value);
     }
     let Some((&first, rest)) = this.items(cx).split_first() else { return Ok(Value::NIL) };
+    cx.work(rest.len() * 2)?;
     let plainly = |best, &item| plain_order(cx, item, best).map(|order| if order == wanted { item } else { best });
     if block.is_none()
         && let Some(best) = rest.iter().try_fold(first, plainly)
@@ -130,9 +136,20 @@ fn extremes<'s>(
 ) -> Result<Array<'s>> {
     let count = cx.to_i64(count)?;
     let count = usize::try_from(count).map_err(|_| cx.argument_error(format!("negative size ({count})")))?;
-    let sorted = if count == 0 { cx.array(&[])? } else { sort(cx, this, block)? };
-    if wanted.is_gt() {
-        reverse_in_place(cx, sorted)?;
+    // The candidates are sorted a batch at a time, so a few of a long array take little memory.
+    let (best, batch, mut start) = (cx.array(&[])?, count.saturating_mul(4).max(LEAST_BATCH), 0);
+    while count > 0 && start < this.len(cx) {
+        let end = start.saturating_add(batch).min(this.len(cx));
+        cx.scope(|cx| {
+            let more = this.subarray(cx, start..end)?;
+            append(cx, best, more)?;
+            let sorted = sort(cx, best, block)?;
+            let (len, kept) = (sorted.len(cx), count.min(sorted.len(cx)));
+            let chosen = sorted.subarray(cx, if wanted.is_gt() { len - kept..len } else { 0..kept })?;
+            best.splice_array(cx, 0..len, chosen)?;
+            cx.poll()
+        })?;
+        start = end;
     }
-    sorted.subarray(cx, 0..count.min(sorted.len(cx)))
+    if wanted.is_gt() { reverse_in_place(cx, best) } else { Ok(best) }
 }

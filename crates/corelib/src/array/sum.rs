@@ -5,6 +5,9 @@ use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("__sum", sum)]);
 
+/// The most integers that are added between two polls.
+const LONGEST_RUN: usize = 1 << 20;
+
 /// A float sum that keeps what each addition rounds away (Kahan-Babuska summation).
 struct CompensatedSum {
     total: f64,
@@ -40,9 +43,11 @@ fn sum<'s>(cx: &mut Cx<'s>, this: Array<'s>, initial: Value<'s>) -> Result<Value
 /// Adds to `total` as many terms from `start` on as one method suits, and tells how many they were.
 fn add_run<'s>(cx: &mut Cx<'s>, total: Value<'s>, array: Array<'_>, start: usize) -> Result<(Value<'s>, usize)> {
     let terms = &array.items(cx)[start..];
+    let terms = &terms[..terms.len().min(LONGEST_RUN)];
     if let (Some(small), Some(_)) = (total.as_int(), terms[0].as_int()) {
         let run = terms.iter().map_while(|term| term.as_int());
         let (sum, count) = run.fold((i128::from(small), 0), |(sum, count), term| (sum + i128::from(term), count + 1));
+        cx.work(count)?;
         return Ok((i64::try_from(sum).map_or_else(|_| cx.big_integer(sum.into()), |sum| cx.integer(sum))?, count));
     }
     let term = cx.keep(terms[0]);
@@ -60,7 +65,9 @@ fn add_as_floats<'s>(cx: &mut Cx<'s>, total: Value<'s>, array: Array<'_>, start:
     let (mut sum, mut index) = (CompensatedSum { total: cx.to_f64(total)?, lost: 0.0 }, start);
     loop {
         let terms = array.items(cx).get(index..).unwrap_or_default();
-        index += terms.iter().map_while(|&term| Number::of(term)).map(|term| sum.add(term.to_f64())).count();
+        let count = terms.iter().map_while(|&term| Number::of(term)).map(|term| sum.add(term.to_f64())).count();
+        cx.work(4 * count)?;
+        index += count;
         match array.get(cx, index).filter(|&term| is_real(cx, term)) {
             Some(rational) => sum.add(cx.to_f64(rational)?),
             None => return Ok((cx.float(sum.total + sum.lost)?, (index - start).max(1))),

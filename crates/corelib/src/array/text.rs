@@ -1,7 +1,5 @@
 //! An array as text: `join` and `inspect`.
 
-use smallvec::SmallVec;
-
 use super::for_each;
 use crate::prelude::*;
 use crate::support::text::{Inspection, ascii};
@@ -9,11 +7,7 @@ use crate::support::text::{Inspection, ascii};
 pub static METHODS: Topic =
     Topic::new(class::ARRAY, &[method!("join", join), method!("inspect", inspect), method!("to_s", inspect)]);
 
-type Pieces<'s> = SmallVec<[Str<'s>; 16]>;
-
-/// What a piece of an inner array takes outside the heap, with the pins of the arrays around it.
-const PIECE_BYTES: usize = 64;
-const PIECE_BATCH: usize = 4096;
+type Pieces<'s> = Buffer<Str<'s>>;
 
 /// `join(separator = $,) -> String`
 pub fn join<'s>(cx: &mut Cx<'s>, this: Array<'s>, separator: Option<Value<'s>>) -> Result<Str<'s>> {
@@ -28,7 +22,7 @@ pub fn join<'s>(cx: &mut Cx<'s>, this: Array<'s>, separator: Option<Value<'s>>) 
     gather(cx, this, &mut pieces)?;
     let gap = separator.map_or(0, |separator| separator.len(cx));
     let len = pieces.iter().fold(0, |len: usize, piece| len.saturating_add(piece.len(cx) + gap)) - gap;
-    cx.reserve(len)?;
+    cx.work(pieces.len() * 16)?;
     let Some(encoding) = shared_encoding(cx, &pieces, separator) else { return join_mixed(cx, &pieces, separator) };
     let gap = separator.map_or(&[][..], |separator| separator.bytes(cx));
     cx.string_with(encoding, len, |mut rest: &mut [u8]| {
@@ -48,24 +42,21 @@ fn gather<'s>(cx: &mut Cx<'s>, array: Array<'s>, pieces: &mut Pieces<'s>) -> Res
     while let Some(item) = array.get(cx, index) {
         index += 1;
         if item.is_immediate() {
-            pieces.push(cx.to_s(item)?);
+            let text = cx.to_s(item)?;
+            pieces.push(cx, text)?;
         } else if let Some(text) = if item.as_array().is_none() { cx.try_to_str(item)? } else { None } {
-            pieces.push(text);
+            pieces.push(cx, text)?;
         } else if let Some(inner) = cx.try_to_ary(item)? {
-            let batch = pieces.len() / PIECE_BATCH;
             let visit = cx.guard_recursion(sym!("join"), item, Value::NIL, |cx| gather(cx, inner, pieces))?;
             visit.ok_or_else(|| cx.argument_error("recursive array join"))?;
-            // Arrays that share their inner arrays can have far more pieces than they take memory.
-            if pieces.len() / PIECE_BATCH > batch {
-                cx.reserve(pieces.len() * PIECE_BYTES)?;
-            }
         } else {
-            pieces.push(cx.to_s(item)?);
+            let text = cx.to_s(item)?;
+            pieces.push(cx, text)?;
         }
         cx.poll()?;
     }
     if index == 0 {
-        pieces.push(ascii(cx, "")?);
+        pieces.push(cx, ascii(cx, "")?)?;
     }
     Ok(())
 }
@@ -91,10 +82,10 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Str<'s>> {
     if this.is_empty(cx) {
         return ascii(cx, "[]");
     }
-    let mut text = Inspection::new("[");
+    let mut text = Inspection::new(cx, "[")?;
     let visit = cx.guard_recursion(sym!("inspect"), this, Value::NIL, |cx| {
         for_each(cx, this, |cx, index, item| {
-            text.push(if index == 0 { "" } else { ", " });
+            text.push(cx, if index == 0 { "" } else { ", " })?;
             text.push_inspected(cx, item)
         })
     })?;

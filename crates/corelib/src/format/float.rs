@@ -10,7 +10,7 @@ use crate::integer::cost;
 use crate::numeric::number::Int;
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::{Buffer, push_fmt};
+use crate::string::text::{Piece, push_fmt};
 
 /// No double has a nonzero digit beyond this many places.
 const EXACT_PLACES: usize = 1100;
@@ -19,27 +19,25 @@ const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 
 pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value: Value<'s>) -> Result<()> {
     let precision = directive.precision.unwrap_or(DEFAULT_PRECISION);
-    if precision > EXACT_PLACES {
-        cx.reserve(precision)?;
-    }
-    let mut digits = Buffer::new();
+    let mut buffer = ByteBuffer::new();
+    let digits = buffer.room(cx, precision)?;
     let (mut prefix, mut fill) = ("", Some(b'0'));
     let is_negative = if directive.conversion == b'f' && value.is_integer() {
         cost::conversion(cx, value.as_big().map_or(0, BigInt::bits), 10)?;
-        whole_number(&mut digits, value, precision)
+        whole_number(digits, value, precision)
     } else if directive.conversion == b'f' && cx.is_a(value, class::RATIONAL) {
-        fraction(cx, &mut digits, value, precision)?
+        fraction(cx, digits, value, precision)?
     } else {
         let number = to_float(cx, value)?;
         if number.is_finite() {
-            prefix = finite(&mut digits, number.abs(), directive);
+            prefix = finite(digits, number.abs(), directive);
         } else {
             digits.extend_from_slice(if number.is_nan() { b"NaN" } else { b"Inf" });
             fill = None;
         }
         number.is_sign_negative() && !number.is_nan()
     };
-    Numeral { sign: directive.sign(is_negative), prefix: prefix.as_bytes(), fill, leading: 0, digits: &digits }
+    Numeral { sign: directive.sign(is_negative), prefix: prefix.as_bytes(), fill, leading: 0, digits }
         .push(cx, out, directive)
 }
 
@@ -52,7 +50,7 @@ fn to_float<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<f64> {
 }
 
 /// Appends an Integer's magnitude exactly, and returns whether it is negative.
-fn whole_number(out: &mut Buffer, integer: Value<'_>, places: usize) -> bool {
+fn whole_number(out: &mut Piece, integer: Value<'_>, places: usize) -> bool {
     let text = integer.as_big().map_or_else(|| integer.as_int().unwrap_or(0).to_string(), ToString::to_string);
     out.extend(text.trim_start_matches('-').bytes().chain((places > 0).then_some(b'.')));
     push_zeroes(out, places);
@@ -60,7 +58,7 @@ fn whole_number(out: &mut Buffer, integer: Value<'_>, places: usize) -> bool {
 }
 
 /// Appends a Rational's magnitude with a half rounded up, and returns whether it is negative.
-fn fraction<'s>(cx: &mut Cx<'s>, out: &mut Buffer, rational: Value<'s>, places: usize) -> Result<bool> {
+fn fraction<'s>(cx: &mut Cx<'s>, out: &mut Piece, rational: Value<'s>, places: usize) -> Result<bool> {
     let mut part = |name| cx.call(rational, name, &[]).and_then(|part| Int::from_value(cx, part));
     let (numerator, denominator) = (part(sym!("numerator"))?, part(sym!("denominator"))?);
     cost::conversion(cx, numerator.bits().max(denominator.bits()) + 4 * places as u64, 10)?;
@@ -76,7 +74,7 @@ fn fraction<'s>(cx: &mut Cx<'s>, out: &mut Buffer, rational: Value<'s>, places: 
     Ok(numerator.sign() == Sign::Minus)
 }
 
-fn push_zeroes(out: &mut Buffer, count: usize) {
+fn push_zeroes(out: &mut Piece, count: usize) {
     out.extend(std::iter::repeat_n(b'0', count));
 }
 
@@ -88,7 +86,7 @@ struct Exponent {
 }
 
 /// Appends a number that is not negative, and returns the prefix that it needs.
-fn finite(out: &mut Buffer, number: f64, directive: &Directive) -> &'static str {
+fn finite(out: &mut Piece, number: f64, directive: &Directive) -> &'static str {
     let precision = directive.precision.unwrap_or(DEFAULT_PRECISION);
     let exponent = match directive.conversion.to_ascii_lowercase() {
         b'f' => fixed(out, settle(number, Kept::Places(precision)), precision),
@@ -114,13 +112,13 @@ fn finite(out: &mut Buffer, number: f64, directive: &Directive) -> &'static str 
     }
 }
 
-fn fixed(out: &mut Buffer, number: f64, places: usize) -> Option<Exponent> {
+fn fixed(out: &mut Piece, number: f64, places: usize) -> Option<Exponent> {
     push_fmt(out, format_args!("{number:.*}", places.min(EXACT_PLACES)));
     push_zeroes(out, places.saturating_sub(EXACT_PLACES));
     None
 }
 
-fn scientific(out: &mut Buffer, number: f64, places: usize) -> Exponent {
+fn scientific(out: &mut Piece, number: f64, places: usize) -> Exponent {
     let text = format!("{number:.*e}", places.min(EXACT_PLACES));
     let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     out.extend_from_slice(digits.as_bytes());
@@ -129,7 +127,7 @@ fn scientific(out: &mut Buffer, number: f64, places: usize) -> Exponent {
 }
 
 /// Fixed notation where the exponent is modest, and scientific notation otherwise.
-fn general(out: &mut Buffer, number: f64, significant: usize, keeps_zeroes: bool) -> Option<Exponent> {
+fn general(out: &mut Piece, number: f64, significant: usize, keeps_zeroes: bool) -> Option<Exponent> {
     let exponent = scientific(out, number, significant - 1);
     let exponent = match (significant - 1).checked_add_signed(-exponent.value as isize) {
         Some(places) if exponent.value >= -4 => {
@@ -145,7 +143,7 @@ fn general(out: &mut Buffer, number: f64, significant: usize, keeps_zeroes: bool
 }
 
 /// Removes the zeroes that end a fraction, and then a point that ends the number.
-fn trim_fraction(digits: &mut Buffer) {
+fn trim_fraction(digits: &mut Piece) {
     if digits.contains(&b'.') {
         while digits.last() == Some(&b'0') {
             digits.pop();
@@ -154,7 +152,7 @@ fn trim_fraction(digits: &mut Buffer) {
     }
 }
 
-fn hexadecimal(out: &mut Buffer, number: f64, places: Option<usize>) -> Exponent {
+fn hexadecimal(out: &mut Piece, number: f64, places: Option<usize>) -> Exponent {
     const ALL_PLACES: usize = FRACTION_BITS as usize / 4;
 
     let (fraction, exponent) = libm::frexp(number);

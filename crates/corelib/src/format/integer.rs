@@ -7,7 +7,7 @@ use super::directive::Directive;
 use crate::integer::cost;
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::Buffer;
+use crate::string::text::Piece;
 
 pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value: Value<'s>) -> Result<()> {
     let integer =
@@ -25,12 +25,12 @@ pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value
     let is_complement = is_negative && radix != 10 && directive.plus.is_none();
     if let Some(big) = integer.as_big() {
         cost::conversion(cx, big.bits(), radix)?;
-        cx.reserve(big.bits() as usize / radix.ilog2() as usize)?;
     }
-    let mut digits = Buffer::new();
+    let mut buffer = ByteBuffer::new();
+    let digits = buffer.room(cx, integer.as_big().map_or(0, |big| 2 * big.bits() as usize / radix.ilog2() as usize))?;
     match integer.as_int() {
-        Some(small) if !is_complement => push_small(&mut digits, small.unsigned_abs(), radix),
-        small => push_big(&mut digits, integer.as_big().unwrap_or(&small.unwrap_or(0).into()), radix, is_complement),
+        Some(small) if !is_complement => push_small(digits, small.unsigned_abs(), radix),
+        small => push_big(digits, integer.as_big().unwrap_or(&small.unwrap_or(0).into()), radix, is_complement),
     }
     if directive.conversion == b'X' {
         digits.make_ascii_uppercase();
@@ -45,7 +45,7 @@ pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value
     };
     let leading = directive.precision.unwrap_or(0).saturating_sub(shown + dots.len());
     let has_prefix = directive.is_alternate && !is_zero && !(radix == 8 && (is_complement || leading > 0));
-    let mut lead_in = Buffer::new();
+    let mut lead_in = Piece::new();
     lead_in.extend(prefix.bytes().filter(|_| has_prefix).chain(dots.bytes()));
     let numeral = Numeral {
         sign: directive.sign(is_negative && !is_complement),
@@ -62,7 +62,7 @@ fn is_below_zero(number: &BigInt) -> bool {
     number.sign() == Sign::Minus
 }
 
-fn push_small(out: &mut Buffer, magnitude: u64, radix: u32) {
+fn push_small(out: &mut Piece, magnitude: u64, radix: u32) {
     if radix == 10 {
         return out.extend_from_slice(itoa::Buffer::new().format(magnitude).as_bytes());
     }
@@ -72,7 +72,7 @@ fn push_small(out: &mut Buffer, magnitude: u64, radix: u32) {
 }
 
 /// Appends the digits of the magnitude, or of the two's complement with just one of its endless leading digits.
-fn push_big(out: &mut Buffer, number: &BigInt, radix: u32, is_complement: bool) {
+fn push_big(out: &mut Piece, number: &BigInt, radix: u32, is_complement: bool) {
     if !is_complement {
         return out.extend_from_slice(number.magnitude().to_str_radix(radix).as_bytes());
     }

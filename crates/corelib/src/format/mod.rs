@@ -9,16 +9,16 @@ use directive::{Arguments, Directive};
 
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::{self, Buffer};
+use crate::string::text::{self, Piece};
 
 pub static TOPICS: &[&Topic] = &[&KERNEL_METHODS, &STRING_METHODS];
 
 static KERNEL_METHODS: Topic = Topic::new(
     class::KERNEL,
-    &[method!("format", sprintf, copying).module_function(), method!("sprintf", sprintf, copying).module_function()],
+    &[method!("format", sprintf).module_function(), method!("sprintf", sprintf).module_function()],
 );
 
-static STRING_METHODS: Topic = Topic::new(class::STRING, &[method!("%", percent, copying)]);
+static STRING_METHODS: Topic = Topic::new(class::STRING, &[method!("%", percent)]);
 
 /// `format(template, *values) -> String`
 fn sprintf<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>) -> Result<Str<'s>> {
@@ -30,7 +30,7 @@ fn sprintf<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>) -> Result<Str
 /// `string % value or array -> String`
 fn percent<'s>(cx: &mut Cx<'s>, this: Str<'s>, value: Value<'s>) -> Result<Str<'s>> {
     match cx.try_to_ary(value)? {
-        Some(values) => format(cx, this, &values.to_vec(cx)),
+        Some(values) => format(cx, this, &values.to_buffer(cx)?),
         None => format(cx, this, &[value]),
     }
 }
@@ -38,7 +38,7 @@ fn percent<'s>(cx: &mut Cx<'s>, this: Str<'s>, value: Value<'s>) -> Result<Str<'
 /// Fills in the directives of `template`.
 pub fn format<'s>(cx: &mut Cx<'s>, template: Str<'_>, values: &[Value<'s>]) -> Result<Str<'s>> {
     crate::encoding::require_ascii_compatible(cx, template)?;
-    let (encoding, template) = (template.encoding(cx), Buffer::from_slice(template.bytes(cx)));
+    let (encoding, template) = (template.encoding(cx), ByteBuffer::from_slice(cx, template.bytes(cx))?);
     let (mut out, mut arguments) = (Builder::new(encoding), Arguments::new(values));
     let mut rest = &template[..];
     while let Some(percent) = text::find_bytes(rest, b"%") {
@@ -46,9 +46,9 @@ pub fn format<'s>(cx: &mut Cx<'s>, template: Str<'_>, values: &[Value<'s>]) -> R
         rest = &rest[percent + 1..];
         match directive::parse(cx, &mut rest, &mut arguments)? {
             Some((directive, value)) => push_value(cx, &mut out, &directive, value)?,
-            None => out.bytes.push(b'%'),
+            None => out.bytes.push(cx, b'%')?,
         }
-        out.poll(cx)?;
+        cx.poll()?;
     }
     out.push(cx, encoding, rest)?;
     arguments.finish(cx)?;
@@ -87,7 +87,7 @@ fn character<'s>(cx: &mut Cx<'s>, encoding: Encoding, value: Value<'s>) -> Resul
         return Ok(string);
     }
     let code = cx.to_i64(value)?;
-    let mut bytes = Buffer::new();
+    let mut bytes = Piece::new();
     match u32::try_from(code).ok().and_then(|code| text::push_code_point(&mut bytes, encoding, code)) {
         Some(()) if encoding == Encoding::US_ASCII && code >= 0x80 => cx.string_in(Encoding::BINARY, bytes),
         Some(()) => cx.string_in(encoding, bytes),
@@ -118,9 +118,9 @@ impl Numeral<'_> {
             _ => (padding, 0, 0),
         };
         out.fill(cx, b' ', before)?;
-        out.bytes.extend(self.sign.into_iter().chain(self.prefix.iter().copied()));
+        out.bytes.extend(cx, self.sign.into_iter().chain(self.prefix.iter().copied()))?;
         out.fill(cx, self.fill.unwrap_or(b'0'), self.leading + within)?;
-        out.bytes.extend_from_slice(self.digits);
+        out.bytes.extend_from_slice(cx, self.digits)?;
         out.fill(cx, b' ', after)
     }
 }

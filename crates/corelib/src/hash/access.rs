@@ -90,22 +90,23 @@ fn is_empty<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<bool> {
     Ok(this.is_empty(cx))
 }
 
-type Column<'a> = smallvec::SmallVec<[Value<'a>; 16]>;
-
 /// `keys -> Array`
 fn keys<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Array<'s>> {
-    cx.array(&this.entries(cx).map(|(key, _)| key).collect::<Column<'_>>())
+    cx.array(&Buffer::collect(cx, this.entries(cx).map(|(key, _)| key))?)
 }
 
 /// `values -> Array`
 fn values<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Array<'s>> {
-    cx.array(&this.entries(cx).map(|(_, value)| value).collect::<Column<'_>>())
+    cx.array(&Buffer::collect(cx, this.entries(cx).map(|(_, value)| value))?)
 }
 
 /// `to_a -> Array` of pairs.
 fn to_a<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Array<'s>> {
-    let pairs = this.entries(cx).map(|(key, value)| cx.array(&[key, value]).map(Array::value));
-    cx.array(&pairs.collect::<Result<Column<'_>>>()?)
+    let mut pairs = Buffer::new();
+    for (key, value) in this.entries(cx) {
+        pairs.push(cx, cx.array(&[key, value])?.value())?;
+    }
+    cx.array(&pairs)
 }
 
 /// `delete(key) { |key| ... } -> the value, the block's value or nil`

@@ -103,7 +103,7 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
             None => cx.big_integer((i128::from(left) * i128::from(right)).into()),
         },
         Operands::Big(left, right) => {
-            cx.reserve(((left.bits() + right.bits()) / 8) as usize)?;
+            cost::result(cx, left.bits() + right.bits())?;
             cost::product(cx, left.bits(), right.bits())?;
             cx.big_integer(&*left.big() * &*right.big())
         }
@@ -174,7 +174,12 @@ fn remainder<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<V
 /// `fdiv(other) -> Float`
 fn fdiv<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match (Int::of(this), Number::of(other)) {
-        (Some(left), Some(Number::Int(right))) => cx.float(quotient_as_float(left, right)),
+        (Some(left), Some(Number::Int(right))) => {
+            let bits = left.bits().max(right.bits());
+            cost::result(cx, 2 * bits)?;
+            cost::linear(cx, 8 * bits)?;
+            cx.float(quotient_as_float(left, right))
+        }
         (Some(left), Some(Number::Float(right))) => cx.float(left.to_f64() / right),
         _ => coerced(cx, this, sym!("fdiv"), other),
     }

@@ -34,7 +34,10 @@ fn bitwise<'s>(
 ) -> Result<Value<'s>> {
     match (Int::of(this), Int::of(other)) {
         (Some(Int::Small(left)), Some(Int::Small(right))) => cx.integer(small(left, right)),
-        (Some(left), Some(right)) => cx.big_integer(big(&left.big(), &right.big())),
+        (Some(left), Some(right)) => {
+            super::cost::result(cx, left.bits().max(right.bits()))?;
+            cx.big_integer(big(&left.big(), &right.big()))
+        }
         _ if other.as_float().is_some() || cx.is_a(other, class::RATIONAL) => Err(cannot_coerce(cx, this, other)),
         _ => coerced(cx, this, operator, other),
     }
@@ -89,7 +92,7 @@ fn shift<'s>(cx: &mut Cx<'s>, this: Int<'s>, leftward: i64) -> Result<Value<'s>>
         Int::Big(big) if leftward <= 0 => cx.big_integer(big >> distance.min(big.bits())),
         _ if distance >= MAX_SHIFT => Err(cx.range_error("shift width too big")),
         _ => {
-            cx.reserve(((this.bits() + distance) / 8) as usize)?;
+            cx.make_room(((this.bits() + distance) / 8) as usize)?;
             cx.big_integer(&*this.big() << distance)
         }
     }

@@ -6,21 +6,37 @@ fn words(bits: u64) -> u64 {
     bits / 64 + 1
 }
 
+fn charge(cx: &Cx<'_>, nanoseconds: u64) -> Result<()> {
+    cx.work(nanoseconds.try_into().unwrap_or(usize::MAX))
+}
+
+/// Makes room for a result of `bits`, and for the temporaries that lead to it.
+pub fn result(cx: &Cx<'_>, bits: u64) -> Result<()> {
+    cx.make_room(2 * (bits / 8) as usize)
+}
+
+/// A few passes over the number.
+pub fn linear(cx: &Cx<'_>, bits: u64) -> Result<()> {
+    charge(cx, words(bits))
+}
+
 pub fn product(cx: &Cx<'_>, left: u64, right: u64) -> Result<()> {
     let (longer, shorter) = (words(left.max(right)), words(left.min(right)));
-    cx.charge(longer.saturating_mul(shorter.min(16 * shorter.isqrt())))
+    charge(cx, longer.saturating_mul(shorter.min(16 * shorter.isqrt())))
 }
 
 pub fn quotient(cx: &Cx<'_>, dividend: u64, divisor: u64) -> Result<()> {
-    cx.charge(words(dividend.saturating_sub(divisor)).saturating_mul(words(divisor)))
+    result(cx, dividend)?;
+    charge(cx, words(dividend.saturating_sub(divisor)).saturating_mul(words(divisor) + 4))
 }
 
 /// Work of `rounds` steps that are each quadratic: one for printing, one for each bit of a modular exponent.
 pub fn quadratic(cx: &Cx<'_>, bits: u64, rounds: u64) -> Result<()> {
-    cx.charge(words(bits).saturating_pow(2).saturating_mul(rounds))
+    charge(cx, words(bits).saturating_pow(2).saturating_mul(rounds))
 }
 
 /// Reading or writing the digits of a number, which is linear only where `radix` is a power of two.
 pub fn conversion(cx: &Cx<'_>, bits: u64, radix: u32) -> Result<()> {
-    if radix.is_power_of_two() { cx.charge(bits) } else { quadratic(cx, bits, 1) }
+    cx.make_room((bits / u64::from(radix.ilog2())) as usize)?;
+    if radix.is_power_of_two() { charge(cx, bits) } else { quadratic(cx, bits, 1) }
 }

@@ -8,7 +8,7 @@ use super::MAX_POWER_BITS;
 use crate::numeric::number::Int;
 use crate::numeric::rounding::{Places, Rounding};
 use crate::prelude::*;
-use crate::string::text::push_code_point;
+use crate::string::text::{Piece, push_code_point};
 use crate::support::text::ascii;
 
 pub static METHODS: Topic = Topic::new(
@@ -30,7 +30,7 @@ fn to_s<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<i64>) -> Result<Str<'s>
     match (this, base.unwrap_or(10)) {
         (Int::Small(small), 10) => ascii(cx, itoa::Buffer::new().format(small)),
         (_, base @ 2..=36) => {
-            super::cost::quadratic(cx, this.bits(), 1)?;
+            super::cost::conversion(cx, this.bits(), base as u32)?;
             ascii(cx, &this.big().to_str_radix(base as u32))
         }
         (_, base) => Err(cx.argument_error(format!("invalid radix {base}"))),
@@ -50,14 +50,14 @@ fn digits<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<Int<'s>>) -> Result<A
         }
         (Int::Big(big), Int::Small(base @ ..=256)) => {
             super::cost::conversion(cx, big.bits(), base as u32)?;
-            cx.reserve(big.bits() as usize / base.ilog2() as usize * size_of::<Value<'_>>())?;
-            cx.array(&big.to_radix_le(base as u32).1.into_iter().map(Value::from).collect::<Vec<_>>())
+            cx.array_of(big.to_radix_le(base as u32).1.into_iter().map(Value::from))
         }
         _ => {
-            let (mut rest, base, mut digits) = (this.big().into_owned(), base.big(), Vec::new());
+            let (mut rest, base, mut digits) = (this.big().into_owned(), base.big(), Buffer::new());
             while digits.is_empty() || !rest.is_zero() {
+                super::cost::quotient(cx, rest.bits(), base.bits())?;
                 let (quotient, digit) = rest.div_rem(&base);
-                digits.push(cx.big_integer(digit)?);
+                digits.push(cx, cx.big_integer(digit)?)?;
                 rest = quotient;
                 cx.poll()?;
             }
@@ -83,7 +83,7 @@ pub fn round_to<'s>(cx: &mut Cx<'s>, this: Int<'_>, Places(places): Places, roun
     if zeros * 4 > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
-    cx.reserve(zeros as usize / 2)?;
+    super::cost::result(cx, zeros * 4)?;
     super::cost::product(cx, zeros * 2, zeros * 2)?;
     super::cost::quotient(cx, this.bits(), zeros * 3)?;
     let unit: BigInt = Pow::pow(BigInt::from(10), zeros);
@@ -125,7 +125,7 @@ fn chr<'s>(cx: &mut Cx<'s>, this: Int<'s>, encoding: Option<Value<'s>>) -> Resul
     if encoding == Encoding::US_ASCII && code > 0x7f {
         return Err(out_of_range(cx));
     }
-    let mut bytes = Default::default();
+    let mut bytes = Piece::new();
     match push_code_point(&mut bytes, encoding, code) {
         Some(()) => cx.string_in(encoding, bytes),
         None if !encoding.is_single_byte() && code <= i32::MAX as u32 => {

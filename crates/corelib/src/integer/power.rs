@@ -44,7 +44,7 @@ fn positive_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: u64) -> Result<V
     let bits = base.bits().saturating_mul(exponent);
     // A limit comes first, since a script could rescue the refusal.
     if bits <= MAX_POWER_BITS || cx.limits().memory.is_some() {
-        cx.reserve((bits / 8) as usize)?;
+        cost::result(cx, bits)?;
     }
     cost::product(cx, bits / 2, bits / 2)?;
     if bits > MAX_POWER_BITS {

@@ -5,8 +5,6 @@ use num_bigint::{BigInt, Sign};
 use super::armor;
 use super::template::{self, Count, Directive, Kind};
 use crate::prelude::*;
-use crate::string::text::Buffer;
-use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(class::STRING, &[method!("unpack", unpack), method!("unpack1", unpack_first)]);
 
@@ -50,20 +48,20 @@ fn read<'s>(
     template: Str<'s>,
     options: Keywords<'s>,
     goal: Goal,
-) -> Result<Vec<Value<'s>>> {
+) -> Result<Buffer<Value<'s>>> {
     let [offset] = options.take(cx, [sym!("offset")])?;
     let offset = offset.map_or(Ok(0), |offset| cx.to_i64(offset))?;
     let position = usize::try_from(offset).map_err(|_| cx.argument_error("offset can't be negative"))?;
     if position > this.len(cx) {
         return Err(cx.argument_error("offset outside of string"));
     }
-    let mut reader = Reader { data: this, position, goal, values: Vec::new() };
-    for directive in template::parse(cx, template, "unpack")? {
+    let mut reader = Reader { data: this, position, goal, values: Buffer::new() };
+    for &directive in template::parse(cx, template, "unpack")?.iter() {
         reader.read(cx, directive)?;
         if reader.is_done() {
             break;
         }
-        cx.poll()?;
+        cx.work(16)?;
     }
     Ok(reader.values)
 }
@@ -72,7 +70,7 @@ struct Reader<'s> {
     data: Str<'s>,
     position: usize,
     goal: Goal,
-    values: Vec<Value<'s>>,
+    values: Buffer<Value<'s>>,
 }
 
 impl<'s> Reader<'s> {
@@ -92,7 +90,7 @@ impl<'s> Reader<'s> {
             Kind::Seek => (Some(if count == Count::Default { 0 } else { count.or_all(remaining) }), '@'),
             _ => {
                 let (text, used) = string(cx, kind, count, &self.data.bytes(cx)[self.position..])?;
-                self.values.push(text.value());
+                self.values.push(cx, text.value())?;
                 self.position += used;
                 return Ok(());
             }
@@ -103,19 +101,17 @@ impl<'s> Reader<'s> {
     }
 
     fn read_numbers(&mut self, cx: &mut Cx<'s>, kind: Kind, count: Count) -> Result<()> {
-        let (mut wanted, mut tally) = (count.or_all(usize::MAX), Tally::default());
+        let mut wanted = count.or_all(usize::MAX);
         while wanted > 0
             && !self.is_done()
             && let Some((value, used)) = number(cx, kind, &self.data.bytes(cx)[self.position..])?
         {
-            self.values.push(value);
-            tally.reach(cx, size_of_val(&self.values[..]))?;
+            self.values.push(cx, value)?;
             self.position += used;
             wanted -= 1;
         }
         if self.goal == Goal::All && count != Count::All && matches!(kind, Kind::Integer { .. } | Kind::Float { .. }) {
-            cx.reserve(wanted.saturating_mul(size_of::<Value<'_>>()))?;
-            self.values.extend(std::iter::repeat_n(Value::NIL, wanted));
+            self.values.extend_with(cx, Value::NIL, wanted)?;
         }
         Ok(())
     }
@@ -146,7 +142,8 @@ fn number<'s>(cx: &Cx<'s>, kind: Kind, rest: &[u8]) -> Result<Option<(Value<'s>,
         Kind::Float { size: 4, is_big_endian } => cx.float(f32::from_bits(word(bytes, is_big_endian) as u32).into()),
         Kind::Float { is_big_endian, .. } => cx.float(f64::from_bits(word(bytes, is_big_endian))),
         Kind::Ber => {
-            let digits: Buffer = bytes.iter().map(|byte| byte & 0x7F).collect();
+            let digits = ByteBuffer::collect(cx, bytes.iter().map(|byte| byte & 0x7F))?;
+            cx.work(4 * digits.len())?;
             cx.big_integer(BigInt::from_radix_be(Sign::Plus, &digits, 128).unwrap_or_default())
         }
         _ => cx.integer(utf8_value(cx, bytes)?.into()),
@@ -193,20 +190,23 @@ fn string<'s>(cx: &Cx<'s>, kind: Kind, count: Count, rest: &[u8]) -> Result<(Str
         Kind::Digits { bits, is_high_first } => {
             let per_byte = 8 / bits;
             let len = count.or_all(usize::MAX).min(rest.len() * per_byte);
-            cx.afford(len)?;
+            let mut digits = ByteBuffer::with_capacity(cx, len)?;
             let digit = |index: usize| {
                 let place = if is_high_first { per_byte - 1 - index % per_byte } else { index % per_byte };
                 b"0123456789abcdef"[usize::from(rest[index / per_byte] >> (place * bits)) & ((1 << bits) - 1)]
             };
-            Ok((cx.string_in(Encoding::US_ASCII, (0..len).map(digit).collect::<Buffer>())?, len.div_ceil(per_byte)))
+            cx.work(4 * len)?;
+            digits.extend(cx, (0..len).map(digit))?;
+            Ok((cx.string_in(Encoding::US_ASCII, digits)?, len.div_ceil(per_byte)))
         }
         Kind::Base64 if count == Count::Exactly(0) => {
-            binary(&armor::decode_strict_base64(rest).ok_or_else(|| cx.argument_error("invalid base64"))?, rest.len())
+            let bytes = armor::decode_strict_base64(cx, rest)?;
+            binary(&bytes.ok_or_else(|| cx.argument_error("invalid base64"))?, rest.len())
         }
-        Kind::Base64 => binary(&armor::decode_base64(rest), rest.len()),
-        Kind::Uuencoded => binary(&armor::uudecode(rest), rest.len()),
+        Kind::Base64 => binary(&armor::decode_base64(cx, rest)?, rest.len()),
+        Kind::Uuencoded => binary(&armor::uudecode(cx, rest)?, rest.len()),
         Kind::QuotedPrintable => {
-            let bytes = armor::decode_quoted_printable(rest);
+            let bytes = armor::decode_quoted_printable(cx, rest)?;
             Ok((cx.string_in(if bytes.is_ascii() { Encoding::US_ASCII } else { Encoding::BINARY }, bytes)?, rest.len()))
         }
         _ => binary(field, field.len()),

@@ -4,7 +4,6 @@ use std::ffi::{c_int, c_long};
 
 use crate::prelude::*;
 use crate::string::text::is_space;
-use crate::support::tally::Tally;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -72,6 +71,9 @@ pub struct Directive {
 }
 
 const NATIVE_IS_BIG: bool = cfg!(target_endian = "big");
+
+/// How much of a template an error shows.
+const LONGEST_SHOWN: usize = 4096;
 
 /// The letters that take `_`, `!`, `<` and `>`.
 const MODIFIABLE: &str = "sSiIlLqQjJ";
@@ -147,9 +149,10 @@ fn count(cx: &Cx<'_>, rest: &mut &[u8]) -> Result<Count> {
 }
 
 /// The directives of `template`. Errors name the `operation`.
-pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Vec<Directive>> {
-    let (mut rest, mut directives, mut tally) = (template.bytes(cx), Vec::new(), Tally::default());
+pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Buffer<Directive>> {
+    let (mut rest, mut directives) = (template.bytes(cx), Buffer::new());
     while let Some(&letter) = rest.split_off_first() {
+        cx.work(4)?;
         match letter {
             b'#' => rest = &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..],
             b'%' => return Err(cx.argument_error("% is not supported")),
@@ -160,8 +163,7 @@ pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Vec<Dire
                     let (letter, template) = (printable(&[letter]), printable(template.bytes(cx)));
                     cx.argument_error(format!("unknown {operation} directive '{letter}' in '{template}'"))
                 })?;
-                directives.push(Directive { kind, count: count(cx, &mut rest)? });
-                tally.add(cx, size_of::<Directive>())?;
+                directives.push(cx, Directive { kind, count: count(cx, &mut rest)? })?;
             }
         }
     }
@@ -171,5 +173,5 @@ pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Vec<Dire
 fn printable(bytes: &[u8]) -> String {
     let show =
         |&byte: &u8| if matches!(byte, b' '..=b'~') { char::from(byte).into() } else { format!("\\x{byte:02X}") };
-    bytes.iter().map(show).collect()
+    bytes.iter().take(LONGEST_SHOWN).map(show).collect()
 }

@@ -20,8 +20,8 @@ fn pack<'s>(cx: &mut Cx<'s>, this: Array<'s>, template: Str<'s>, options: Keywor
     let mut packer = Packer { items: this, taken: 0, out: Builder::new(result_encoding(&directives)) };
     // Only `X` and `@` reach what the buffer holds already.
     let rewrites = directives.iter().any(|directive| matches!(directive.kind, Kind::Back | Kind::Seek));
-    packer.out.bytes.extend_from_slice(buffer.filter(|_| rewrites).map_or(&[], |buffer| buffer.bytes(cx)));
-    for directive in directives {
+    packer.out.bytes.extend_from_slice(cx, buffer.filter(|_| rewrites).map_or(&[], |buffer| buffer.bytes(cx)))?;
+    for &directive in directives.iter() {
         packer.write(cx, directive)?;
     }
     let Some(buffer) = buffer else { return packer.out.finish(cx) };
@@ -66,6 +66,7 @@ impl<'s> Packer<'s> {
         match kind {
             Kind::Integer { .. } | Kind::Float { .. } | Kind::Utf8 | Kind::Ber => {
                 for _ in 0..count.or_all(self.items.len(cx).saturating_sub(self.taken)) {
+                    cx.work(16)?;
                     let item = self.next(cx)?;
                     self.write_number(cx, kind, item)?;
                 }
@@ -74,7 +75,7 @@ impl<'s> Packer<'s> {
                 let text = self.next_text(cx)?;
                 let width = count.or_all(text.len(cx) + usize::from(matches!(kind, Kind::NulTerminated)));
                 let used = width.min(text.len(cx));
-                self.out.bytes.extend_from_slice(&text.bytes(cx)[..used]);
+                self.out.bytes.extend_from_slice(cx, &text.bytes(cx)[..used])?;
                 self.out.fill(cx, if let Kind::SpacePadded = kind { b' ' } else { 0 }, width - used)?;
             }
             Kind::Digits { bits, is_high_first } => self.write_digits(cx, bits, is_high_first, count)?,
@@ -89,7 +90,7 @@ impl<'s> Packer<'s> {
                 self.out.bytes.truncate(count.or_all(0));
             }
         }
-        self.out.poll(cx)
+        cx.poll()
     }
 
     fn write_number(&mut self, cx: &mut Cx<'s>, kind: Kind, item: Value<'s>) -> Result<()> {
@@ -106,8 +107,7 @@ impl<'s> Packer<'s> {
             _ => return self.write_ber(cx, item),
         };
         let place = |index: usize| if is_big_endian { size - 1 - index } else { index };
-        self.out.bytes.extend((0..size).map(|index| (bits >> (8 * place(index))) as u8));
-        Ok(())
+        self.out.bytes.extend(cx, (0..size).map(|index| (bits >> (8 * place(index))) as u8))
     }
 
     /// Writes UTF-8 in its original form, which goes up to 31 bits.
@@ -118,9 +118,8 @@ impl<'s> Packer<'s> {
         }
         let followers = [0x80, 0x800, 0x1_0000, 0x20_0000, 0x400_0000].partition_point(|&limit| limit <= code);
         let marker = if followers == 0 { 0 } else { 0xFF << (7 - followers) };
-        self.out.bytes.push(marker | (code >> (6 * followers)) as u8);
-        self.out.bytes.extend((0..followers).rev().map(|place| 0x80 | (code >> (6 * place)) as u8 & 0x3F));
-        Ok(())
+        self.out.bytes.push(cx, marker | (code >> (6 * followers)) as u8)?;
+        self.out.bytes.extend(cx, (0..followers).rev().map(|place| 0x80 | (code >> (6 * place)) as u8 & 0x3F))
     }
 
     fn write_ber(&mut self, cx: &mut Cx<'s>, item: Value<'s>) -> Result<()> {
@@ -130,19 +129,18 @@ impl<'s> Packer<'s> {
             return Err(cx.argument_error("can't compress negative numbers"));
         }
         let last = digits.len() - 1;
-        self.out.bytes.extend(digits.iter().enumerate().map(|(index, digit)| digit | u8::from(index < last) << 7));
-        Ok(())
+        self.out.bytes.extend(cx, digits.iter().enumerate().map(|(index, digit)| digit | u8::from(index < last) << 7))
     }
 
     fn write_digits(&mut self, cx: &mut Cx<'s>, bits: usize, is_high_first: bool, count: Count) -> Result<()> {
         let text = self.next_text(cx)?;
         let (available, wanted) = (text.len(cx), count.or_all(text.len(cx)));
         for chunk in text.bytes(cx)[..wanted.min(available)].chunks(8 / bits) {
-            self.out.bytes.push(chunk.iter().enumerate().fold(0, |byte, (index, &digit)| {
+            self.out.bytes.push(cx, chunk.iter().enumerate().fold(0, |byte, (index, &digit)| {
                 let value = if bits == 4 && digit.is_ascii_alphabetic() { (digit & 15) + 9 } else { digit };
                 let shift = if is_high_first { 8 - bits * (index + 1) } else { bits * index };
                 byte | (value & ((1 << bits) - 1)) << shift
-            }));
+            }))?;
         }
         // Ruby pads a byte for every two missing digits, even when they are bits.
         let padding = match bits {
@@ -158,11 +156,10 @@ impl<'s> Packer<'s> {
         let (out, bytes) = (&mut self.out.bytes, text.bytes(cx));
         let line_bytes = if count < 3 { 45 } else { count / 3 * 3 };
         match kind {
-            Kind::Base64 => armor::encode_base64(out, bytes, (count > 0).then_some(line_bytes)),
-            Kind::Uuencoded => armor::uuencode(out, bytes, line_bytes.min(63)),
-            _ => armor::encode_quoted_printable(out, bytes, if count < 2 { 72 } else { count }),
+            Kind::Base64 => armor::encode_base64(cx, out, bytes, (count > 0).then_some(line_bytes)),
+            Kind::Uuencoded => armor::uuencode(cx, out, bytes, line_bytes.min(63)),
+            _ => armor::encode_quoted_printable(cx, out, bytes, if count < 2 { 72 } else { count }),
         }
-        Ok(())
     }
 }
 

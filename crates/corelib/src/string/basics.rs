@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::text::Buffer;
+use super::text::CHARACTER_NANOSECONDS;
 use crate::encoding;
 use crate::prelude::*;
 use crate::support::call::given;
@@ -23,8 +23,8 @@ pub static METHODS: Topic = Topic::new(
         method!("length", length),
         method!("size", length),
         method!("empty?", is_empty),
-        method!("reverse", reverse, copying),
-        method!("reverse!", reverse_in_place, copying),
+        method!("reverse", reverse),
+        method!("reverse!", reverse_in_place),
         method!("__copy", copy),
     ],
 );
@@ -135,12 +135,13 @@ fn is_empty<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<bool> {
 /// `reverse -> String`
 fn reverse<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
-    let mut reversed = Buffer::from_slice(bytes);
+    let mut reversed = ByteBuffer::from_slice(cx, bytes)?;
     if this.is_single_byte(cx) {
         reversed.reverse();
     } else {
         let mut end = bytes.len();
         for character in encoding.chars(bytes) {
+            cx.work(CHARACTER_NANOSECONDS)?;
             reversed[end - character.len()..end].copy_from_slice(character);
             end -= character.len();
         }

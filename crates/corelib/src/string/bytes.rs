@@ -2,11 +2,10 @@
 
 use std::ops::Range as Span;
 
-use super::text::{Buffer, require_boundary};
+use super::text::require_boundary;
 use crate::numeric::number::low_byte;
 use crate::prelude::*;
 use crate::support::index::{self, range_span};
-use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
@@ -51,8 +50,7 @@ fn outside(cx: &Cx<'_>, index: i64) -> Error {
 
 /// `__bytes -> Array`
 fn bytes<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
-    cx.reserve(this.len(cx).saturating_mul(size_of::<Value<'_>>()))?;
-    cx.array(&this.bytes(cx).iter().map(|&byte| Value::from(byte)).collect::<Vec<_>>())
+    cx.array_of(this.bytes(cx).iter().map(|&byte| Value::from(byte)))
 }
 
 fn counted_span(len: usize, start: i64, count: i64) -> Option<Span<usize>> {
@@ -119,12 +117,14 @@ fn bytesplice<'s>(cx: &mut Cx<'s>, this: Str<'s>, arguments: Rest<'s>) -> Result
 /// `append_as_bytes(*objects) -> self`, with no regard for encodings.
 fn append_as_bytes<'s>(cx: &mut Cx<'s>, this: Str<'s>, objects: Rest<'s>) -> Result<Str<'s>> {
     cx.check_frozen(this)?;
-    reserve_copies(cx, &objects)?;
-    let mut bytes = Buffer::new();
+    let mut bytes = ByteBuffer::new();
     for &object in objects.iter() {
         match object.as_str() {
-            Some(string) => bytes.extend_from_slice(string.bytes(cx)),
-            None if object.is_integer() => bytes.push(low_byte(cx, object)?),
+            Some(string) => bytes.extend_from_slice(cx, string.bytes(cx))?,
+            None if object.is_integer() => {
+ let byte = low_byte(cx, object)?;
+ bytes.push(cx, byte)?;
+ }
             None => {
                 let class = cx.class_name(object);
                 return Err(cx.type_error(format!("wrong argument type {class} (expected String or Integer)")));

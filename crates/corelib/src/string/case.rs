@@ -1,6 +1,6 @@
 //! Upper and lower case, by Unicode's rules or ASCII's.
 
-use super::text::{Buffer, in_place, push_char};
+use super::text::{CHARACTER_NANOSECONDS, Piece, in_place, push_char};
 use crate::encoding::{self, Codec};
 use crate::prelude::*;
 use crate::regexp::unicode;
@@ -8,14 +8,14 @@ use crate::regexp::unicode;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("upcase", upcase, copying),
-        method!("upcase!", upcase_in_place, copying),
-        method!("downcase", downcase, copying),
-        method!("downcase!", downcase_in_place, copying),
-        method!("capitalize", capitalize, copying),
-        method!("capitalize!", capitalize_in_place, copying),
-        method!("swapcase", swapcase, copying),
-        method!("swapcase!", swapcase_in_place, copying),
+        method!("upcase", upcase),
+        method!("upcase!", upcase_in_place),
+        method!("downcase", downcase),
+        method!("downcase!", downcase_in_place),
+        method!("capitalize", capitalize),
+        method!("capitalize!", capitalize_in_place),
+        method!("swapcase", swapcase),
+        method!("swapcase!", swapcase_in_place),
     ],
 );
 
@@ -70,18 +70,18 @@ fn change_ascii(bytes: &mut [u8], change: Change) {
     }
 }
 
-fn push_all(out: &mut Buffer, letters: impl IntoIterator<Item = char>) {
+fn push_all(out: &mut Piece, letters: impl IntoIterator<Item = char>) {
     letters.into_iter().for_each(|letter| push_char(out, letter));
 }
 
-fn push_upper(out: &mut Buffer, letter: char, rules: Rules) {
+fn push_upper(out: &mut Piece, letter: char, rules: Rules) {
     match letter {
         'i' if rules == Rules::Turkic => push_char(out, 'İ'),
         _ => push_all(out, letter.to_uppercase()),
     }
 }
 
-fn push_lower(out: &mut Buffer, letter: char, rules: Rules) {
+fn push_lower(out: &mut Piece, letter: char, rules: Rules) {
     match (letter, rules) {
         ('I', Rules::Turkic) => push_char(out, 'ı'),
         ('İ', Rules::Turkic) => push_char(out, 'i'),
@@ -91,7 +91,7 @@ fn push_lower(out: &mut Buffer, letter: char, rules: Rules) {
 }
 
 /// Title case, which differs from upper case for digraphs, ligatures, Georgian, and Greek with an iota below.
-fn push_title(out: &mut Buffer, letter: char, rules: Rules) {
+fn push_title(out: &mut Piece, letter: char, rules: Rules) {
     match letter {
         'i' => push_upper(out, letter, rules),
         'Ǆ'..='ǆ' => push_char(out, 'ǅ'),
@@ -112,7 +112,7 @@ fn push_title(out: &mut Buffer, letter: char, rules: Rules) {
     }
 }
 
-fn push_swapped(out: &mut Buffer, letter: char, rules: Rules) {
+fn push_swapped(out: &mut Piece, letter: char, rules: Rules) {
     match letter {
         'ǅ' => push_all(out, ['d', 'Ž']),
         'ǈ' => push_all(out, ['l', 'J']),
@@ -137,13 +137,16 @@ fn changed<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Resu
         });
     }
     let text = str::from_utf8(bytes).map_err(|_| cx.argument_error("input string invalid"))?;
-    let mut out = Buffer::with_capacity(bytes.len());
-    text.char_indices().for_each(|(offset, letter)| push_changed(&mut out, letter, offset == 0, change, rules));
+    let mut out = ByteBuffer::with_capacity(cx, bytes.len())?;
+    for (offset, letter) in text.char_indices() {
+        cx.work(2 * CHARACTER_NANOSECONDS)?;
+        push_changed(out.room(cx, 1)?, letter, offset == 0, change, rules);
+    }
     cx.string_in(encoding, &out)
 }
 
 #[inline]
-fn push_changed(out: &mut Buffer, letter: char, is_first: bool, change: Change, rules: Rules) {
+fn push_changed(out: &mut Piece, letter: char, is_first: bool, change: Change, rules: Rules) {
     match change {
         Change::Up => push_upper(out, letter, rules),
         Change::Capitalize if is_first => push_title(out, letter, rules),
@@ -164,20 +167,21 @@ fn changed_in_other_encoding<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rul
         true => Codec::Unicode(encoding),
         false => Codec::of(encoding).filter(|_| has_case).unwrap_or(Codec::Ascii),
     };
-    let mut out = Buffer::new();
+    let mut whole = ByteBuffer::new();
     for character in encoding.chars(this.bytes(cx)) {
-        let (start, mut letters) = (out.len(), Buffer::new());
+        let out = whole.room(cx, character.len())?;
+        let (start, mut letters) = (out.len(), Piece::new());
         let letter = codec.decode(character).filter(|letter| rules != Rules::Ascii || letter.is_ascii());
         let written = letter.and_then(|letter| {
             push_changed(&mut letters, letter, start == 0, change, rules);
-            String::from_utf8_lossy(&letters).chars().try_for_each(|letter| codec.encode(letter, &mut out))
+            String::from_utf8_lossy(&letters).chars().try_for_each(|letter| codec.encode(letter, out))
         });
         if written.is_none() {
             out.truncate(start);
             out.extend_from_slice(character);
         }
     }
-    cx.string_in(encoding, &out)
+    cx.string_in(encoding, &whole)
 }
 
 /// The case folding of `string`.

@@ -1,6 +1,6 @@
 //! Between characters and their code points, in any encoding.
 
-use super::text::{Buffer, push_char};
+use super::text::{Piece, push_char};
 use crate::prelude::*;
 
 /// The code point of one valid UTF-8 character, or the value of one byte.
@@ -43,7 +43,7 @@ fn other_code(encoding: Encoding, character: &[u8]) -> u32 {
 
 /// Appends the character `code`, unless `encoding` has none such.
 #[inline]
-pub fn push_code_point(out: &mut Buffer, encoding: Encoding, code: u32) -> Option<()> {
+pub fn push_code_point(out: &mut Piece, encoding: Encoding, code: u32) -> Option<()> {
     if encoding.is_single_byte() {
         out.push(code.try_into().ok()?);
     } else if encoding == Encoding::UTF_8 {
@@ -54,7 +54,7 @@ pub fn push_code_point(out: &mut Buffer, encoding: Encoding, code: u32) -> Optio
     Some(())
 }
 
-fn push_other(out: &mut Buffer, encoding: Encoding, code: u32) -> Option<()> {
+fn push_other(out: &mut Piece, encoding: Encoding, code: u32) -> Option<()> {
     let (start, mut pair) = (out.len(), [0; 2]);
     let units = char::from_u32(code).map(|letter| letter.encode_utf16(&mut pair).iter().copied());
     match encoding {

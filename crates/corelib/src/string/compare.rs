@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::case;
-use super::text::{code_in, is_searchable_as_bytes};
+use super::text::{CHARACTER_NANOSECONDS, code_in, is_searchable_as_bytes};
 use crate::encoding;
 use crate::prelude::*;
 
@@ -16,7 +16,7 @@ pub static METHODS: Topic = Topic::new(
         method!("hash", hash),
         method!("<=>", compare),
         method!("casecmp", casecmp),
-        method!("casecmp?", equal_when_folded, copying),
+        method!("casecmp?", equal_when_folded),
     ],
 );
 
@@ -78,10 +78,21 @@ fn casecmp<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<Optio
             let lower = |code: u32| u8::try_from(code).map_or(code, |byte| byte.to_ascii_lowercase().into());
             encoding.chars(string.bytes(cx)).map(move |character| lower(code_in(encoding, character)))
         };
-        return Ok(Some(lowered(this).cmp(lowered(other)) as i64));
+        return compare_in_turn(cx, lowered(this), lowered(other), 2 * CHARACTER_NANOSECONDS).map(Some);
     }
     let lowered = |string: Str<'s>| string.bytes(cx).iter().map(u8::to_ascii_lowercase);
-    Ok(Some(lowered(this).cmp(lowered(other)) as i64))
+    compare_in_turn(cx, lowered(this), lowered(other), 1).map(Some)
+}
+
+/// The order of two sequences, each of whose items takes `nanoseconds`.
+fn compare_in_turn<I: Iterator<Item: Ord>>(cx: &Cx<'_>, mut left: I, mut right: I, nanoseconds: usize) -> Result<i64> {
+    loop {
+        let (one, other) = (left.next(), right.next());
+        if one != other || one.is_none() {
+            return Ok(one.cmp(&other) as i64);
+        }
+        cx.work(nanoseconds)?;
+    }
 }
 
 /// `casecmp?(other) -> true, false or nil`, after Unicode case folding.

@@ -1,13 +1,13 @@
 //! Joining, repeating, inserting and padding.
 
 use super::builder::Builder;
-use super::text::{Buffer, from_start, push_code_point};
+use super::text::{Piece, from_start, push_code_point};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("+", plus, copying),
+        method!("+", plus),
         method!("*", times),
         method!("<<", append),
         method!("concat", concat),
@@ -19,22 +19,15 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-/// A result up to this size needs no check against the memory limit before it is made.
-const SMALL_RESULT: usize = 1024;
-
 /// `string + other -> String`
 fn plus<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Str<'s>) -> Result<Str<'s>> {
     cx.concat(this.compatible_encoding(cx, other)?, &[this.bytes(cx), other.bytes(cx)])
 }
 
-/// Checks a size that the script chose, where `None` is one that overflowed.
+/// A size that the script chose, where `None` is one that overflowed.
 #[inline]
-fn reserve(cx: &mut Cx<'_>, bytes: Option<usize>) -> Result<usize> {
-    match bytes.filter(|&bytes| isize::try_from(bytes).is_ok()) {
-        Some(bytes) if bytes <= SMALL_RESULT => Ok(bytes),
-        Some(bytes) => cx.reserve(bytes).map(|()| bytes),
-        None => Err(cx.argument_error("argument too big")),
-    }
+fn checked_size(cx: &Cx<'_>, bytes: Option<usize>) -> Result<usize> {
+    bytes.filter(|&bytes| isize::try_from(bytes).is_ok()).ok_or_else(|| cx.argument_error("argument too big"))
 }
 
 /// Fills `out` with repetitions of `unit`, the last of which may be cut short.
@@ -55,7 +48,7 @@ fn repeat_into(out: &mut [u8], unit: &[u8]) {
 /// `string * count -> String`
 fn times<'s>(cx: &mut Cx<'s>, this: Str<'s>, count: i64) -> Result<Str<'s>> {
     let count = usize::try_from(count).map_err(|_| cx.argument_error("negative argument"))?;
-    let len = reserve(cx, this.len(cx).checked_mul(count))?;
+    let len = checked_size(cx, this.len(cx).checked_mul(count))?;
     cx.string_with(this.encoding(cx), len, |out| repeat_into(out, this.bytes(cx)))
 }
 
@@ -64,7 +57,7 @@ fn character<'s>(cx: &Cx<'s>, encoding: Encoding, code: Value<'_>) -> Result<Str
     let code = code.as_int().ok_or_else(|| cx.range_error("bignum out of char range"))?;
     let out_of_range = || cx.range_error(format!("{code} out of char range"));
     let code = u32::try_from(code).map_err(|_| out_of_range())?;
-    let mut bytes = Buffer::new();
+    let mut bytes = Piece::new();
     match push_code_point(&mut bytes, encoding, code) {
         Some(()) if encoding == Encoding::US_ASCII && code >= 0x80 => cx.string_in(Encoding::BINARY, &bytes),
         Some(()) => cx.string_in(encoding, &bytes),
@@ -108,7 +101,6 @@ fn prepend<'s>(cx: &mut Cx<'s>, this: Str<'s>, others: Rest<'s>) -> Result<Str<'
     for &other in others.iter() {
         let other = cx.to_str(other)?;
         joined.push_str(cx, other)?;
-        joined.poll(cx)?;
     }
     let joined = joined.finish(cx)?;
     this.splice_str(cx, 0..0, joined)?;
@@ -151,7 +143,7 @@ fn justify<'s>(
     };
     let (left, right) = (padding_bytes(on_left(missing)), padding_bytes(missing - on_left(missing)));
     let len = this.len(cx);
-    let total = reserve(cx, left.zip(right).and_then(|(left, right)| left.checked_add(right)?.checked_add(len)))?;
+    let total = checked_size(cx, left.zip(right).and_then(|(left, right)| left.checked_add(right)?.checked_add(len)))?;
     let (left, unit) = (left.unwrap_or(0), pad.map_or(b" ".as_slice(), |pad| pad.bytes(cx)));
     cx.string_with(encoding, total, |out| {
         repeat_into(&mut out[..left], unit);

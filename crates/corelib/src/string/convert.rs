@@ -8,8 +8,8 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("to_s", to_s),
         method!("to_str", to_s),
-        method!("to_sym", to_sym, copying),
-        method!("intern", to_sym, copying),
+        method!("to_sym", to_sym),
+        method!("intern", to_sym),
         method!("to_i", to_i),
         method!("to_f", to_f),
         method!("hex", hex),

@@ -1,12 +1,12 @@
 //! Writing a string as a literal: `inspect` and `dump`.
 
-use super::text::{Buffer, ascii_at, code_in, push_fmt};
+use super::text::{CHARACTER_NANOSECONDS, Piece, ascii_at, code_in, push_fmt};
 use crate::encoding::{self, Codec};
 use crate::prelude::*;
 use crate::regexp::unicode;
 
 pub static METHODS: Topic =
-    Topic::new(class::STRING, &[method!("inspect", inspect_method, copying), method!("dump", dump, copying)]);
+    Topic::new(class::STRING, &[method!("inspect", inspect_method), method!("dump", dump)]);
 
 /// The control characters that have an escape of their own, with its letter.
 pub const NAMED_ESCAPES: [(u8, u8); 8] =
@@ -41,9 +41,17 @@ fn is_printable(encoding: Encoding, character: &[u8]) -> bool {
     character.len() > 1 || letter().is_some_and(|letter| unicode::is_printable(letter.into()))
 }
 
-fn push_escaped(out: &mut Buffer, encoding: Encoding, mut rest: &[u8], style: Style) {
-    let (is_unicode, has_ascii) = (encoding.is_unicode(), !encoding.is_dummy());
+fn push_escaped(cx: &Cx<'_>, out: &mut ByteBuffer, encoding: Encoding, mut rest: &[u8], style: Style) -> Result<()> {
     while !rest.is_empty() {
+        cx.work(4 * CHARACTER_NANOSECONDS)?;
+        push_next(out.room(cx, 1)?, encoding, &mut rest, style);
+    }
+    Ok(())
+}
+
+/// Takes the first character off `rest`, and appends it.
+fn push_next(out: &mut Piece, encoding: Encoding, rest: &mut &[u8], style: Style) {
+    let (is_unicode, has_ascii) = (encoding.is_unicode(), !encoding.is_dummy());
         let is_valid = encoding.valid_width(rest).is_some();
         let character = rest.split_off(..encoding.char_width(rest)).unwrap_or_default();
         let code = code_in(encoding, character);
@@ -66,28 +74,32 @@ fn push_escaped(out: &mut Buffer, encoding: Encoding, mut rest: &[u8], style: St
                 (false, _) => push_fmt(out, format_args!("\\x{{{code:X}}}")),
             }
         }
-    }
 }
 
-fn quote(encoding: Encoding, bytes: &[u8], style: Style) -> Buffer {
-    let mut out = Buffer::with_capacity(bytes.len() + 2);
-    out.push(b'"');
+fn quote(cx: &Cx<'_>, encoding: Encoding, bytes: &[u8], style: Style) -> Result<ByteBuffer> {
+    let mut out = ByteBuffer::with_capacity(cx, bytes.len() + 2)?;
+    out.push(cx, b'"')?;
     let is_plain = |byte: &u8| matches!(byte, b' ' | b'!' | b'$'..=b'[' | b']'..=b'~');
     let plain = if encoding.is_ascii_compatible() { bytes.iter().take_while(|byte| is_plain(byte)).count() } else { 0 };
-    out.extend_from_slice(&bytes[..plain]);
-    push_escaped(&mut out, encoding, &bytes[plain..], style);
-    out.push(b'"');
-    out
+    out.extend_from_slice(cx, &bytes[..plain])?;
+    push_escaped(cx, &mut out, encoding, &bytes[plain..], style)?;
+    out.push(cx, b'"')?;
+    Ok(out)
 }
 
-/// What `inspect` shows for `bytes` in `encoding`, as UTF-8.
-pub fn quoted(encoding: Encoding, bytes: &[u8]) -> Buffer {
+/// What `inspect` shows for a few `bytes` in `encoding`, as UTF-8.
+pub fn quoted(encoding: Encoding, bytes: &[u8]) -> Piece {
     quoted_for(Encoding::UTF_8, encoding, bytes)
 }
 
-/// What `inspect` shows for `bytes` in `encoding`, as text in `display`.
-pub fn quoted_for(display: Encoding, encoding: Encoding, bytes: &[u8]) -> Buffer {
-    quote(encoding, bytes, Style::Inspect(display))
+/// What `inspect` shows for a few `bytes` in `encoding`, as text in `display`.
+pub fn quoted_for(display: Encoding, encoding: Encoding, mut bytes: &[u8]) -> Piece {
+    let mut out = Piece::from_slice(b"\"");
+    while !bytes.is_empty() {
+        push_next(&mut out, encoding, &mut bytes, Style::Inspect(display));
+    }
+    out.push(b'"');
+    out
 }
 
 /// What an object's `inspect` returned, escaped if it could not be put in the `inspect` of another.
@@ -96,15 +108,15 @@ pub fn displayable<'s>(cx: &Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
     if text.is_ascii(cx) || text.encoding(cx) == encoding::for_display(cx) {
         return Ok(text);
     }
-    let mut out = Buffer::new();
-    push_escaped(&mut out, text.encoding(cx), text.bytes(cx), Style::Bare);
+    let mut out = ByteBuffer::new();
+    push_escaped(cx, &mut out, text.encoding(cx), text.bytes(cx), Style::Bare)?;
     cx.string_in(Encoding::US_ASCII, out)
 }
 
 /// What the built-in `String#inspect` returns.
 pub fn inspect<'s>(cx: &Cx<'s>, string: Str<'_>) -> Result<Str<'s>> {
     let display = encoding::for_display(cx);
-    cx.string_in(display, quoted_for(display, string.encoding(cx), string.bytes(cx)))
+    cx.string_in(display, quote(cx, string.encoding(cx), string.bytes(cx), Style::Inspect(display))?)
 }
 
 /// `inspect -> String`
@@ -116,10 +128,10 @@ fn inspect_method<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
 fn dump<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     let encoding = this.encoding(cx);
     let mut out =
-        quote(if encoding == Encoding::UTF_8 { encoding } else { Encoding::BINARY }, this.bytes(cx), Style::Dump);
+        quote(cx, if encoding == Encoding::UTF_8 { encoding } else { Encoding::BINARY }, this.bytes(cx), Style::Dump)?;
     if encoding.is_ascii_compatible() {
         return cx.string_in(encoding, out);
     }
-    push_fmt(&mut out, format_args!(".dup.force_encoding(\"{}\")", encoding.name()));
+    push_fmt(out.room(cx, 1)?, format_args!(".dup.force_encoding(\"{}\")", encoding.name()));
     cx.string_in(Encoding::BINARY, out)
 }

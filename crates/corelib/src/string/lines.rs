@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use super::text::{self, Buffer, code_in};
+use super::text::{self, Piece, code_in};
 use crate::encoding;
 use crate::prelude::*;
 
@@ -27,7 +27,7 @@ struct Line {
 }
 
 /// `\n` and `\r` in one encoding.
-struct Newlines(Buffer);
+struct Newlines(Piece);
 
 impl Newlines {
     fn of(encoding: Encoding) -> Self {
@@ -50,10 +50,12 @@ impl Newlines {
 }
 
 /// A paragraph ends at two newlines, and any more that follow are dropped.
-fn next_paragraph(encoding: Encoding, newlines: &Newlines, bytes: &[u8]) -> Option<Line> {
+fn next_paragraph(cx: &Cx<'_>, encoding: Encoding, newlines: &Newlines, bytes: &[u8]) -> Result<Option<Line>> {
     let mut after = 0;
     let (text, end) = loop {
-        let first = after + text::find_text(encoding, &bytes[after..], newlines.feed())?;
+        cx.work(2 * text::CHARACTER_NANOSECONDS)?;
+        let Some(offset) = text::find_text(cx, encoding, &bytes[after..], newlines.feed())? else { return Ok(None) };
+        let first = after + offset;
         after = first + newlines.feed().len();
         if let Some(second) = newlines.len_at(&bytes[after..]) {
             break (newlines.before_return(&bytes[..first]), after + second);
@@ -61,22 +63,25 @@ fn next_paragraph(encoding: Encoding, newlines: &Newlines, bytes: &[u8]) -> Opti
     };
     let mut next = end;
     while let Some(len) = newlines.len_at(&bytes[next..]) {
+        cx.work(text::CHARACTER_NANOSECONDS)?;
         next += len;
     }
-    Some(Line { text, end, next })
+    Ok(Some(Line { text, end, next }))
 }
 
-fn next_line(encoding: Encoding, newlines: &Newlines, bytes: &[u8], separator: &[u8]) -> Option<Line> {
+fn next_line(cx: &Cx<'_>, encoding: Encoding, newlines: &Newlines, bytes: &[u8], separator: &[u8]) -> Result<Option<Line>> {
     if separator.is_empty() {
-        return next_paragraph(encoding, newlines, bytes);
+        return next_paragraph(cx, encoding, newlines, bytes);
     }
-    let mut found = text::find_text(encoding, bytes, separator)?;
+    let Some(mut found) = text::find_text(cx, encoding, bytes, separator)? else { return Ok(None) };
     while encoding == Encoding::UTF_8 && encoding.char_start(bytes, found) != found {
-        found += 1 + text::find_bytes(&bytes[found + 1..], separator)?;
+        cx.work(4 * text::CHARACTER_NANOSECONDS + separator.len())?;
+        let Some(offset) = text::find_bytes(&bytes[found + 1..], separator) else { return Ok(None) };
+        found += 1 + offset;
     }
     let end = found + separator.len();
     let text = if separator == newlines.feed() { newlines.before_return(&bytes[..found]) } else { found };
-    Some(Line { text, end, next: end })
+    Ok(Some(Line { text, end, next: end }))
 }
 
 /// `__line_separator(separator) -> String or nil`: one that suits this string, and that no block can change.
@@ -108,15 +113,15 @@ fn lines_from<'s>(
     };
     let (encoding, newlines) = (this.encoding(cx), Newlines::of(this.encoding(cx)));
     let (bytes, separator) = (this.bytes(cx), separator.bytes(cx));
-    let spans = std::iter::from_fn(|| {
-        let rest = bytes.get(*start..).filter(|rest| !rest.is_empty())?;
+    let mut lines = Buffer::new();
+    while lines.len() < count && *start < bytes.len() {
+        let rest = &bytes[*start..];
         let all = Line { text: rest.len(), end: rest.len(), next: rest.len() };
-        let line = next_line(encoding, &newlines, rest, separator).unwrap_or(all);
-        let span = *start..*start + if chomp { line.text } else { line.end };
+        let line = next_line(cx, encoding, &newlines, rest, separator)?.unwrap_or(all);
+        lines.push(cx, this.substring(cx, *start..*start + if chomp { line.text } else { line.end })?.value())?;
         *start += line.next;
-        Some(span)
-    });
-    text::substrings(cx, this, spans.take(count))
+    }
+    cx.array(&lines)
 }
 
 /// `__lines(separator, chomp) -> Array`. A `nil` separator gives the whole string.
@@ -142,8 +147,6 @@ pub fn consecutive(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item =
 
 /// `__chars -> Array`
 fn chars<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
-    // Each character takes a smallest slot and a place in the Array.
-    cx.reserve(this.len(cx).saturating_mul(3 * size_of::<Value<'_>>()))?;
     text::substrings(cx, this, consecutive(this.encoding(cx).chars(this.bytes(cx)).map(<[u8]>::len)))
 }
 

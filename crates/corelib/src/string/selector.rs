@@ -3,15 +3,13 @@
 use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
-use smallvec::SmallVec;
-
-use super::text::{code_in, require_valid};
+use super::text::{CHARACTER_NANOSECONDS, code_in, require_valid};
 use crate::prelude::*;
 
 /// A selector of more runs than this is searched through an index.
 const MOST_SCANNED: usize = 100;
-/// What a character of a long selector takes once it is parsed.
-pub const PARSED_BYTES: usize = size_of::<Run>() + 2 * size_of::<Stretch>();
+/// Roughly what each of its runs takes to index.
+const INDEXING_NANOSECONDS: usize = 200;
 
 /// One character or one range of a selector.
 struct Run {
@@ -22,28 +20,29 @@ struct Run {
 
 /// One selector: code points in the order written.
 pub struct Selector {
-    runs: SmallVec<[Run; 4]>,
+    runs: SmallBuffer<[Run; 4]>,
     /// For a long selector, the stretches between the ends of runs, in order.
-    index: Vec<Stretch>,
+    index: SmallBuffer<[Stretch; 1]>,
     pub is_negated: bool,
 }
 
 /// The first code point of a stretch, and the last run that covers the stretch.
 type Stretch = (u32, Option<usize>);
 
-fn index_of(runs: &[Run]) -> Vec<Stretch> {
+fn index_of(cx: &Cx<'_>, runs: &[Run]) -> Result<SmallBuffer<[Stretch; 1]>> {
+    cx.work(runs.len() * INDEXING_NANOSECONDS)?;
     let edges_of = |(number, run): (usize, &Run)| [(*run.codes.start(), Some(number)), (run.codes.end() + 1, None)];
-    let mut edges: Vec<Stretch> = runs.iter().enumerate().flat_map(edges_of).collect();
+    let mut edges = SmallBuffer::<[Stretch; 1]>::collect(cx, runs.iter().enumerate().flat_map(edges_of))?;
     edges.sort_unstable_by_key(|&(code, _)| code);
     let mut begun = BinaryHeap::new();
-    for (code, run) in &mut edges {
+    for (code, run) in edges.iter_mut() {
         begun.extend(*run);
         while begun.peek().is_some_and(|&last: &usize| runs[last].codes.end() < code) {
             begun.pop();
         }
         *run = begun.peek().copied();
     }
-    edges
+    Ok(edges)
 }
 
 impl Selector {
@@ -64,11 +63,11 @@ impl Selector {
 
         require_valid(cx, source)?;
         let encoding = source.encoding(cx);
-        let codes: SmallVec<[u32; 16]> =
-            encoding.chars(source.bytes(cx)).map(|character| code_in(encoding, character)).collect();
+        let codes = Buffer::collect(cx, encoding.chars(source.bytes(cx)).map(|character| code_in(encoding, character)))?;
+        cx.work(codes.len() * 2 * CHARACTER_NANOSECONDS)?;
         let is_negated = may_negate && matches!(codes[..], [CARET, _, ..]);
         let mut rest = &codes[usize::from(is_negated)..];
-        let (mut runs, mut position) = (SmallVec::<[Run; 4]>::new(), 0);
+        let (mut runs, mut position) = (SmallBuffer::<[Run; 4]>::new(), 0);
         loop {
             if let [BACKSLASH, _, ..] = rest {
                 rest = &rest[1..];
@@ -79,11 +78,11 @@ impl Selector {
                 [first, DASH, last, ..] => (first, last, 3),
                 [only, ..] => (only, only, 1),
             };
-            runs.push(Run { codes: first..=last, position });
+            runs.push(cx, Run { codes: first..=last, position })?;
             position += (last - first) as usize + 1;
             rest = &rest[used..];
         }
-        let index = if runs.len() > MOST_SCANNED { index_of(&runs) } else { Vec::new() };
+        let index = if runs.len() > MOST_SCANNED { index_of(cx, &runs)? } else { SmallBuffer::new() };
         Ok(Self { runs, index, is_negated })
     }
 
@@ -129,37 +128,33 @@ fn backward_range(cx: &Cx<'_>, first: u32, last: u32) -> Error {
 /// The characters that every one of some selectors chooses.
 pub struct Selection {
     ascii: u128,
-    selectors: SmallVec<[Selector; 1]>,
+    selectors: SmallBuffer<[Selector; 1]>,
 }
 
 impl Selection {
     /// Also checks that `subject` can be read by characters and compared with the selectors.
     pub fn new<'s>(cx: &mut Cx<'s>, subject: Str<'s>, sources: &[Value<'s>]) -> Result<Self> {
-        let mut selection = Self { ascii: u128::MAX, selectors: SmallVec::new() };
-        let mut bytes = 0;
+        let mut selection = Self { ascii: u128::MAX, selectors: SmallBuffer::new() };
         for &source in sources {
             let source = cx.to_str(source)?;
-            bytes += source.char_len(cx) * PARSED_BYTES;
-            cx.reserve(bytes)?;
             subject.compatible_encoding(cx, source)?;
             let selector = Selector::new(cx, source)?;
             selection.ascii &= selector.ascii_bits();
-            selection.selectors.push(selector);
+            selection.selectors.push(cx, selector)?;
         }
         if !subject.encoding(cx).is_single_byte() {
             require_valid(cx, subject)?;
-        }
-        if sources.len() > 1 && !subject.is_ascii(cx) {
-            cx.charge(sources.len() as u64 * subject.len(cx) as u64)?;
         }
         Ok(selection)
     }
 
     #[inline]
-    pub fn contains(&self, code: u32) -> bool {
-        match self.ascii.checked_shr(code) {
-            Some(bits) => bits & 1 == 1,
-            None => self.selectors.iter().all(|selector| selector.contains(code)),
+    pub fn contains(&self, cx: &Cx<'_>, code: u32) -> Result<bool> {
+        if let Some(bits) = self.ascii.checked_shr(code) {
+            cx.work(CHARACTER_NANOSECONDS / 2)?;
+            return Ok(bits & 1 == 1);
         }
+        cx.work((1 + self.selectors.len()) * CHARACTER_NANOSECONDS)?;
+        Ok(self.selectors.iter().all(|selector| selector.contains(code)))
     }
 }

@@ -2,33 +2,29 @@
 
 use std::ops::Range as Span;
 
-use smallvec::SmallVec;
-
 use super::text::{self, ascii_at, is_space};
 use crate::prelude::*;
 use crate::regexp::{Pattern, Regexp, Search};
 use crate::support::call::given;
-use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(class::STRING, &[method!("split", split)]);
 
 /// The fields found so far.
 struct Fields {
-    spans: SmallVec<[Span<usize>; 16]>,
+    spans: Buffer<Span<usize>>,
     /// Where the next field starts.
     start: usize,
     cuts_left: usize,
-    tally: Tally,
 }
 
 impl Fields {
     /// Ends a field at `separator`.
     #[inline]
     fn cut(&mut self, cx: &Cx<'_>, separator: Span<usize>) -> Result<()> {
-        self.spans.push(self.start..separator.start);
+        self.spans.push(cx, self.start..separator.start)?;
         self.start = separator.end;
         self.cuts_left -= 1;
-        self.tally.reach(cx, size_of_val(&self.spans[..]))
+        Ok(())
     }
 
     #[inline]
@@ -38,6 +34,7 @@ impl Fields {
             let run = |rest: &[u8], blank| rest.iter().take_while(|&&byte| is_space(byte) == blank).count();
             return self.cut_between_runs(cx, bytes, run);
         }
+        cx.work(bytes.len() / encoding.min_width() * text::CHARACTER_NANOSECONDS)?;
         self.cut_between_runs(cx, bytes, |rest, blank| {
             let is_in_run = |character: &&[u8]| ascii_at(encoding, character).is_some_and(is_space) == blank;
             encoding.chars(rest).take_while(is_in_run).map(<[u8]>::len).sum()
@@ -79,7 +76,7 @@ impl Fields {
     fn cut_at_bytes(&mut self, cx: &Cx<'_>, this: Str<'_>, separator: &[u8]) -> Result<()> {
         let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
         while self.cuts_left > 0
-            && let Some(offset) = text::find_text(encoding, &bytes[self.start..], separator)
+            && let Some(offset) = text::find_text(cx, encoding, &bytes[self.start..], separator)?
         {
             self.cut(cx, self.start + offset..self.start + offset + separator.len())?;
         }
@@ -88,7 +85,7 @@ impl Fields {
 
     /// What the groups of a separator capture become fields too.
     fn cut_at_matches(&mut self, cx: &mut Cx<'_>, this: Str<'_>, regexp: Regexp<'_>) -> Result<()> {
-        let mut from = 0;
+        let (len, mut from) = (this.len(cx), 0);
         while self.cuts_left > 0
             && let Some(groups) = regexp.search(cx, this, Search::Forward(from))?
         {
@@ -96,13 +93,16 @@ impl Fields {
             if separator.end <= self.start {
                 // An empty match cannot end a field where it starts.
                 from = text::step(cx, this, from);
+                cx.work(text::CHARACTER_NANOSECONDS)?;
                 continue;
             }
             from = separator.end;
             self.cut(cx, separator.start.max(self.start)..separator.end)?;
-            self.spans.extend((1..groups.count()).filter_map(|index| groups.get(index)));
+            self.spans.extend(cx, (1..groups.count()).filter_map(|index| groups.get(index)))?;
             cx.poll()?;
+            text::require_unmodified(cx, this, len)?;
         }
+        text::require_unmodified(cx, this, len)?;
         Ok(())
     }
 }
@@ -148,7 +148,7 @@ fn fields<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Option<Value<'s>>, limit:
         return Err(cx.range_error(format!("integer {limit} too {size} to convert to 'int'")));
     }
     let cuts_left = usize::try_from(limit - 1).unwrap_or(usize::MAX);
-    let mut fields = Fields { spans: SmallVec::new(), start: 0, cuts_left, tally: Tally::default() };
+    let mut fields = Fields { spans: Buffer::new(), start: 0, cuts_left };
     if limit != 1 {
         let separator = separator(cx, pattern)?;
         text::require_valid(cx, this)?;
@@ -158,7 +158,7 @@ fn fields<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Option<Value<'s>>, limit:
             Some(Pattern::Text(separator)) => fields.cut_at_text(cx, this, separator)?,
         }
     }
-    fields.spans.push(fields.start..this.len(cx));
+    fields.spans.push(cx, fields.start..this.len(cx))?;
     while (limit == 0 || this.is_empty(cx)) && fields.spans.last().is_some_and(Span::is_empty) {
         fields.spans.pop();
     }

@@ -4,15 +4,14 @@ use super::builder::Builder;
 use super::text::{self, in_place, or_copy};
 use crate::prelude::*;
 use crate::regexp::{Groups, Pattern, Search};
-use crate::support::tally::Tally;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("sub", sub, copying),
-        method!("sub!", sub_in_place, copying),
-        method!("gsub", gsub, copying),
-        method!("gsub!", gsub_in_place, copying),
+        method!("sub", sub),
+        method!("sub!", sub_in_place),
+        method!("gsub", gsub),
+        method!("gsub!", gsub_in_place),
         method!("scan", scan),
     ],
 );
@@ -68,7 +67,7 @@ impl<'s> Walk<'s> {
     }
 
     fn check_unmodified(self, cx: &Cx<'_>) -> Result<()> {
-        if self.this.len(cx) == self.len { Ok(()) } else { Err(cx.runtime_error("string modified")) }
+        text::require_unmodified(cx, self.this, self.len)
     }
 
     fn push_replacement(
@@ -107,8 +106,9 @@ impl<'s> Walk<'s> {
 
     /// Appends `template`, with `\1`, `\k<name>`, `\0`, `\&`, `` \` ``, `\'`, `\+` and `\\` filled in.
     fn expand(self, cx: &Cx<'_>, out: &mut Builder, groups: &Groups, template: Str<'_>) -> Result<()> {
-        let (encoding, mut rest, mut tally) = (template.encoding(cx), template.bytes(cx), Tally::default());
-        while let Some(backslash) = text::find_text(encoding, rest, b"\\") {
+        let (encoding, mut rest) = (template.encoding(cx), template.bytes(cx));
+        while let Some(backslash) = text::find_text(cx, encoding, rest, b"\\")? {
+            cx.work(2 * text::CHARACTER_NANOSECONDS)?;
             out.push(cx, encoding, &rest[..backslash])?;
             rest = &rest[backslash + 1..];
             let (span, used) = match rest {
@@ -125,13 +125,11 @@ impl<'s> Walk<'s> {
                     (groups.get(self.pattern.named_group(cx, groups, &name[..end])?), end + 3)
                 }
                 _ => {
-                    out.bytes.push(b'\\');
+                    out.bytes.push(cx, b'\\')?;
                     (None, usize::from(rest.starts_with(b"\\")))
                 }
             };
-            let span = span.unwrap_or_default();
-            tally.add(cx, span.len())?;
-            out.push_span(cx, self.subject, span)?;
+            out.push_span(cx, self.subject, span.unwrap_or_default())?;
             rest = &rest[used..];
         }
         out.push(cx, encoding, rest)
@@ -168,7 +166,8 @@ fn substitute<'s>(
         }
         let Some(next) = walk.next(cx, &groups)? else { break };
         groups = next;
-        out.poll(cx)?;
+        cx.poll()?;
+        walk.check_unmodified(cx)?;
     }
     out.push_span(cx, walk.subject, copied..walk.len)?;
     pattern.publish(cx, walk.subject, Some(&groups))?;
@@ -248,10 +247,10 @@ fn scan<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Value<'s>, block: Option<Bl
             };
             let Some(block) = block else { return all.push(cx, item) };
             pattern.publish(cx, walk.subject, Some(&groups))?;
-            block.call(cx, &[item])?;
-            walk.check_unmodified(cx)
+            block.call(cx, &[item]).map(drop)
         })?;
         cx.poll()?;
+        walk.check_unmodified(cx)?;
         next = walk.next(cx, &groups)?;
         last = Some(groups);
     }

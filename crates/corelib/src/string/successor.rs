@@ -6,17 +6,16 @@ use std::ops::Range as Span;
 use num_bigint::BigInt;
 
 use super::compare::order;
-use super::lines::consecutive;
-use super::text::{Buffer, code_in, is_searchable_as_bytes, push_code_point};
+use super::text::{CHARACTER_NANOSECONDS, Piece, code_in, is_searchable_as_bytes, push_code_point};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("succ", succ, copying),
-        method!("next", succ, copying),
-        method!("succ!", succ_in_place, copying),
-        method!("next!", succ_in_place, copying),
+        method!("succ", succ),
+        method!("next", succ),
+        method!("succ!", succ_in_place),
+        method!("next!", succ_in_place),
         method!("upto", upto),
     ],
 );
@@ -55,7 +54,7 @@ fn plain_step(encoding: Encoding, code: u32) -> Option<Step> {
     let wraps_to = |to| Step::Wraps { to, carry: 1 };
     if !matches!(encoding, Encoding::UTF_8 | Encoding::US_ASCII) {
         let width = |code: u32| {
-            let mut character = Buffer::new();
+            let mut character = Piece::new();
             push_code_point(&mut character, encoding, code).map(|()| character.len())
         };
         let is_alike = |other: &u32| width(*other) == width(code);
@@ -73,8 +72,8 @@ fn plain_step(encoding: Encoding, code: u32) -> Option<Step> {
     })
 }
 
-fn write_char(bytes: &mut Buffer, encoding: Encoding, span: Span<usize>, code: u32) {
-    let mut character = Buffer::new();
+fn write_char(bytes: &mut Piece, encoding: Encoding, span: Span<usize>, code: u32) {
+    let mut character = Piece::new();
     push_code_point(&mut character, encoding, code);
     if character.len() == span.len() {
         return bytes[span].copy_from_slice(&character);
@@ -84,10 +83,13 @@ fn write_char(bytes: &mut Buffer, encoding: Encoding, span: Span<usize>, code: u
 }
 
 /// Adds one to the characters that `step` accepts, from the right. Returns `false` if it accepts none.
-fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> Option<Step>) -> bool {
-    let spans: Vec<_> = consecutive(encoding.chars(bytes).map(<[u8]>::len)).collect();
-    let mut pending: Option<(usize, u32)> = None;
-    for span in spans.into_iter().rev().filter(|span| !span.is_empty()) {
+fn increment(cx: &Cx<'_>, bytes: &mut Piece, encoding: Encoding, step: fn(Encoding, u32) -> Option<Step>) -> Result<bool> {
+    let widths = ByteBuffer::collect(cx, encoding.chars(bytes).map(|character| character.len() as u8))?;
+    let (mut pending, mut start): (Option<(usize, u32)>, _) = (None, bytes.len());
+    for &width in widths.iter().rev() {
+        cx.work(16 * CHARACTER_NANOSECONDS)?;
+        let span = start - usize::from(width)..start;
+        start = span.start;
         let character = &bytes[span.clone()];
         let Some(step) = encoding.valid_width(character).and_then(|_| step(encoding, code_in(encoding, character)))
         else {
@@ -105,7 +107,7 @@ fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> 
         match step {
             Step::To(next) => {
                 write_char(bytes, encoding, span, next);
-                return true;
+                return Ok(true);
             }
             Step::Wraps { to, carry } => {
                 pending = Some((span.start, carry));
@@ -113,24 +115,25 @@ fn increment(bytes: &mut Buffer, encoding: Encoding, step: fn(Encoding, u32) -> 
             }
         }
     }
-    pending.inspect(|&(offset, carry)| write_char(bytes, encoding, offset..offset, carry)).is_some()
+    Ok(pending.inspect(|&(offset, carry)| write_char(bytes, encoding, offset..offset, carry)).is_some())
 }
 
 /// `succ -> String`
 fn succ<'s>(cx: &mut Cx<'s>, this: Str<'_>) -> Result<Str<'s>> {
     let encoding = this.encoding(cx);
-    let mut bytes = Buffer::from_slice(this.bytes(cx));
+    let mut buffer = ByteBuffer::from_slice(cx, this.bytes(cx))?;
+    let bytes = buffer.room(cx, 0)?;
     if let Some(last @ (b'0'..=b'8' | b'a'..=b'y' | b'A'..=b'Y')) = bytes.last_mut()
         && is_searchable_as_bytes(encoding)
     {
         *last += 1;
-    } else if !bytes.is_empty() {
-        cx.reserve(bytes.len() * size_of::<Span<usize>>())?;
-        if !increment(&mut bytes, encoding, alphanumeric_step) && !increment(&mut bytes, encoding, plain_step) {
-            bytes.insert(0, 1);
-        }
+    } else if !bytes.is_empty()
+        && !increment(cx, bytes, encoding, alphanumeric_step)?
+        && !increment(cx, bytes, encoding, plain_step)?
+    {
+        bytes.insert(0, 1);
     }
-    cx.string_in(encoding, &bytes)
+    cx.string_in(encoding, bytes)
 }
 
 /// `succ! -> self`
@@ -209,6 +212,7 @@ fn upto<'s>(
         let end = last + u8::from(!exclusive);
         while number < end {
             yield_text(cx, block, Encoding::US_ASCII, number.to_string().as_bytes())?;
+            crate::integer::cost::conversion(cx, number.bits(), 10)?;
             number += 1;
         }
     } else {

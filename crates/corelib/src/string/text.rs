@@ -7,10 +7,14 @@ use smallvec::SmallVec;
 
 pub use super::codes::{ascii_at, code_in, code_point, push_code_point};
 use crate::prelude::*;
-use crate::support::tally::{ITEM_BYTES, Tally};
 
-/// Bytes under construction, on the stack while they are few.
-pub type Buffer = SmallVec<[u8; 128]>;
+/// A few bytes under construction, such as one character or number. What can grow with a script's data is a
+/// [`ByteBuffer`], whose `room` lends one of these.
+pub type Piece = SmallVec<[u8; 128]>;
+pub type Buffer = Piece;
+
+/// Roughly what a method takes for each character that it decodes and looks at.
+pub const CHARACTER_NANOSECONDS: usize = 8;
 
 /// Whether `byte` is ASCII white space. Unlike Rust, Ruby counts the vertical tab.
 #[inline]
@@ -18,13 +22,13 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-pub fn push_char(out: &mut Buffer, character: char) {
+pub fn push_char(out: &mut Piece, character: char) {
     out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
 }
 
 /// Appends formatted text.
-pub fn push_fmt(out: &mut Buffer, text: std::fmt::Arguments<'_>) {
-    struct Writer<'a>(&'a mut Buffer);
+pub fn push_fmt(out: &mut Piece, text: std::fmt::Arguments<'_>) {
+    struct Writer<'a>(&'a mut Piece);
     impl std::fmt::Write for Writer<'_> {
         fn write_str(&mut self, text: &str) -> std::fmt::Result {
             self.0.extend_from_slice(text.as_bytes());
@@ -56,6 +60,12 @@ pub fn step(cx: &Cx<'_>, string: Str<'_>, offset: usize) -> usize {
 #[inline]
 pub fn require_valid(cx: &Cx<'_>, string: Str<'_>) -> Result<()> {
     if string.is_valid(cx) { Ok(()) } else { Err(invalid_bytes(cx, string.encoding(cx))) }
+}
+
+/// Checks that a block, a trap or another thread has left `string` at `len` bytes, so that offsets into it hold.
+#[inline]
+pub fn require_unmodified(cx: &Cx<'_>, string: Str<'_>, len: usize) -> Result<()> {
+    if string.len(cx) == len { Ok(()) } else { Err(cx.runtime_error("string modified")) }
 }
 
 #[cold]
@@ -96,18 +106,33 @@ pub fn is_searchable_as_bytes(encoding: Encoding) -> bool {
 
 /// The offset of the first character of `haystack` at which `needle` lies.
 #[inline]
-pub fn find_text(encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    if is_searchable_as_bytes(encoding) {
-        find_bytes(haystack, needle)
-    } else {
-        places(encoding, haystack, needle).next()
-    }
+pub fn find_text(cx: &Cx<'_>, encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Result<Option<usize>> {
+    if is_searchable_as_bytes(encoding) { Ok(find_bytes(haystack, needle)) } else { walk_to(cx, encoding, haystack, needle) }
 }
 
-/// The offsets of the characters at which `needle` lies.
-fn places(encoding: Encoding, haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
-    let next = move |&at: &usize| (at < haystack.len()).then(|| at + encoding.char_width(&haystack[at..]));
-    std::iter::successors(Some(0), next).filter(move |&at| haystack[at..].starts_with(needle))
+fn walk_to(cx: &Cx<'_>, encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Result<Option<usize>> {
+    let mut at = 0;
+    while !haystack[at..].starts_with(needle) {
+        if at == haystack.len() {
+            return Ok(None);
+        }
+        cx.work(CHARACTER_NANOSECONDS + needle.len() / 32)?;
+        at += encoding.char_width(&haystack[at..]);
+    }
+    Ok(Some(at))
+}
+
+/// The offset of the last character of `haystack` at which `needle` lies.
+fn walk_to_last(cx: &Cx<'_>, encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Result<Option<usize>> {
+    let (mut last, mut from) = (None, 0);
+    while let Some(rest) = haystack.get(from..)
+        && let Some(offset) = walk_to(cx, encoding, rest, needle)?
+    {
+        cx.work(CHARACTER_NANOSECONDS + needle.len() / 32)?;
+        last = Some(from + offset);
+        from += offset + encoding.char_width(&rest[offset..]);
+    }
+    Ok(last)
 }
 
 /// The offset of the first `needle` at or after `from`. Broken text is never found.
@@ -115,7 +140,8 @@ fn places(encoding: Encoding, haystack: &[u8], needle: &[u8]) -> impl Iterator<I
 pub fn find(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Result<Option<usize>> {
     haystack.compatible_encoding(cx, needle)?;
     let rest = haystack.bytes(cx).get(from..).filter(|_| needle.is_valid(cx));
-    Ok(rest.and_then(|rest| find_text(haystack.encoding(cx), rest, needle.bytes(cx))).map(|offset| from + offset))
+    let Some(rest) = rest else { return Ok(None) };
+    Ok(find_text(cx, haystack.encoding(cx), rest, needle.bytes(cx))?.map(|offset| from + offset))
 }
 
 /// Whether `needle` lies at `offset`.
@@ -133,7 +159,7 @@ pub fn rfind(cx: &Cx<'_>, haystack: Str<'_>, needle: Str<'_>, from: usize) -> Re
     let found = if is_searchable_as_bytes(encoding) {
         memmem::rfind(bytes, wanted)
     } else {
-        places(encoding, bytes, wanted).last()
+        walk_to_last(cx, encoding, bytes, wanted)?
     };
     Ok(found.filter(|_| needle.is_valid(cx)))
 }
@@ -152,11 +178,9 @@ pub fn ends_with(cx: &Cx<'_>, string: Str<'_>, suffix: Str<'_>) -> Result<bool> 
 
 /// An Array of the substrings at `spans`.
 pub fn substrings<'s>(cx: &Cx<'s>, string: Str<'_>, spans: impl IntoIterator<Item = Span<usize>>) -> Result<Array<'s>> {
-    let mut pieces = SmallVec::<[Value<'s>; 16]>::new();
-    let mut tally = Tally::default();
+    let mut pieces = inlay_vm::Buffer::new();
     for span in spans {
-        tally.add(cx, ITEM_BYTES + span.len())?;
-        pieces.push(string.substring(cx, span)?.value());
+        pieces.push(cx, string.substring(cx, span)?.value())?;
     }
     cx.array(&pieces)
 }

@@ -1,21 +1,21 @@
 //! Counting, deleting, squeezing and translating the characters that selectors choose.
 
-use super::selector::{PARSED_BYTES, Selection, Selector};
-use super::text::{self, Buffer, code_in, if_changed, in_place, or_copy};
+use super::selector::{Selection, Selector};
+use super::text::{self, CHARACTER_NANOSECONDS, code_in, if_changed, in_place, or_copy};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
         method!("count", count),
-        method!("delete", delete, copying),
-        method!("delete!", delete_in_place, copying),
-        method!("squeeze", squeeze, copying),
-        method!("squeeze!", squeeze_in_place, copying),
-        method!("tr", tr, copying),
-        method!("tr!", tr_in_place, copying),
-        method!("tr_s", tr_s, copying),
-        method!("tr_s!", tr_s_in_place, copying),
+        method!("delete", delete),
+        method!("delete!", delete_in_place),
+        method!("squeeze", squeeze),
+        method!("squeeze!", squeeze_in_place),
+        method!("tr", tr),
+        method!("tr!", tr_in_place),
+        method!("tr_s", tr_s),
+        method!("tr_s!", tr_s_in_place),
     ],
 );
 
@@ -38,24 +38,38 @@ fn count<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<usiz
     }
     let selection = required_selection(cx, this, &selectors)?;
     let encoding = this.encoding(cx);
-    Ok(encoding.chars(this.bytes(cx)).filter(|character| selection.contains(code_in(encoding, character))).count())
+    let mut count = 0;
+    for character in encoding.chars(this.bytes(cx)) {
+        count += usize::from(selection.contains(cx, code_in(encoding, character))?);
+    }
+    Ok(count)
 }
 
 /// The characters whose code points `keep` accepts, or `None` if that is all of them.
-fn filtered<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u32) -> bool) -> Result<Option<Str<'s>>> {
+fn filtered<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u32) -> Result<bool>) -> Result<Option<Str<'s>>> {
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
-    let mut out = Buffer::with_capacity(bytes.len());
+    let mut buffer = ByteBuffer::with_capacity(cx, bytes.len())?;
+    let out = buffer.room(cx, bytes.len())?;
     if this.is_single_byte(cx) {
-        out.extend(bytes.iter().copied().filter(|&byte| keep(byte.into())));
+        for &byte in bytes {
+            if keep(byte.into())? {
+                out.push(byte);
+            }
+        }
     } else {
-        out.extend(encoding.chars(bytes).filter(|character| keep(code_in(encoding, character))).flatten().copied());
+        for character in encoding.chars(bytes) {
+            cx.work(CHARACTER_NANOSECONDS)?;
+            if keep(code_in(encoding, character))? {
+                out.extend(character.iter().copied());
+            }
+        }
     }
-    if_changed(cx, this, encoding, &out)
+    if_changed(cx, this, encoding, out)
 }
 
 fn deleted<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
     let selection = required_selection(cx, this, selectors)?;
-    filtered(cx, this, |code| !selection.contains(code))
+    filtered(cx, this, |code| Ok(!selection.contains(cx, code)?))
 }
 
 /// `delete(*selectors) -> String`
@@ -71,7 +85,7 @@ fn delete_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> R
 fn squeezed<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
     let selection = Selection::new(cx, this, selectors)?;
     let mut previous = None;
-    filtered(cx, this, |code| previous.replace(code) != Some(code) || !selection.contains(code))
+    filtered(cx, this, |code| Ok(previous.replace(code) != Some(code) || !selection.contains(cx, code)?))
 }
 
 /// `squeeze(*selectors) -> String`
@@ -108,28 +122,28 @@ fn translated<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, ru
     if !this.encoding(cx).is_single_byte() {
         text::require_valid(cx, this)?;
     }
-    cx.reserve((from.char_len(cx) + to.char_len(cx)) * PARSED_BYTES)?;
     let (from, to) = (Selector::new(cx, from)?, Selector::list(cx, to)?);
     let fate_of = |code: u32| {
         let position = if from.is_negated { from.contains(code).then_some(usize::MAX) } else { from.position(code) };
         position.map_or(Fate::Kept, |position| to.at_or_last(position).map_or(Fate::Dropped, Fate::Becomes))
     };
     let mut ascii_fates = [None; 128];
-    let mut out = Buffer::with_capacity(this.len(cx));
+    let mut out = ByteBuffer::with_capacity(cx, this.len(cx))?;
     let (mut previous, mut any_chosen) = (None, false);
     for character in this.encoding(cx).chars(this.bytes(cx)) {
+        cx.work(CHARACTER_NANOSECONDS)?;
         let code = code_in(this.encoding(cx), character);
         let known = ascii_fates.get_mut(code as usize);
         let fate = known.map_or_else(|| fate_of(code), |known| *known.get_or_insert_with(|| fate_of(code)));
         match fate {
             Fate::Kept => {
-                out.extend(character.iter().copied());
+                out.extend(cx, character.iter().copied())?;
                 previous = None;
                 continue;
             }
             Fate::Becomes(new) if previous.replace(new) != Some(new) || runs == Runs::Keep => {
                 // A range may cross the surrogates, which are not characters and so are left out.
-                text::push_code_point(&mut out, encoding, new);
+                text::push_code_point(out.room(cx, 1)?, encoding, new);
             }
             Fate::Becomes(_) | Fate::Dropped => {}
         }

@@ -103,14 +103,17 @@ fn stripped_of_selection<'s>(
 ) -> Result<Span<usize>> {
     let selection = Selection::new(cx, this, selectors)?;
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
-    let is_selected = |character: &&[u8]| selection.contains(code_in(encoding, character));
+    let is_selected = |character: &[u8]| selection.contains(cx, code_in(encoding, character));
     let mut kept = 0..bytes.len();
-    if ends != Ends::Right {
-        kept.start = encoding.chars(bytes).take_while(is_selected).map(<[u8]>::len).sum();
+    for character in encoding.chars(bytes).take_while(|_| ends != Ends::Right) {
+        if !is_selected(character)? {
+            break;
+        }
+        kept.start += character.len();
     }
     while ends != Ends::Left && !kept.is_empty() {
         let last = encoding.char_start(bytes, kept.end - 1);
-        if !is_selected(&&bytes[last..kept.end]) {
+        if !is_selected(&bytes[last..kept.end])? {
             break;
         }
         kept.end = last;

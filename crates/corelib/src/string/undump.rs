@@ -1,11 +1,11 @@
 //! `String#undump`, which reads what `dump` writes.
 
 use super::inspect::NAMED_ESCAPES;
-use super::text::{Buffer, is_space, push_char};
+use super::text::{CHARACTER_NANOSECONDS, Piece, is_space, push_char};
 use crate::encoding;
 use crate::prelude::*;
 
-pub static METHODS: Topic = Topic::new(class::STRING, &[method!("undump", undump, copying)]);
+pub static METHODS: Topic = Topic::new(class::STRING, &[method!("undump", undump)]);
 
 const NOT_A_DUMP: &str = "invalid dumped string; not wrapped with '\"' nor '\"...\".force_encoding(\"...\")' form";
 const BAD_UNICODE: &str = "invalid Unicode escape";
@@ -13,10 +13,9 @@ const BAD_UNICODE: &str = "invalid Unicode escape";
 /// A failure is the message of a `RuntimeError`.
 type Parse<T> = std::result::Result<T, &'static str>;
 
-#[derive(Default)]
 struct Reader<'a> {
     rest: &'a [u8],
-    out: Buffer,
+    out: &'a mut Piece,
     has_unicode_escape: bool,
     has_high_byte: bool,
 }
@@ -70,7 +69,7 @@ impl Reader<'_> {
 
     fn code_point(&mut self, digits: &[u8]) -> Parse<()> {
         let code = hex_value(digits).ok_or(BAD_UNICODE)?;
-        push_char(&mut self.out, char::from_u32(code).ok_or("invalid Unicode codepoint")?);
+        push_char(self.out, char::from_u32(code).ok_or("invalid Unicode codepoint")?);
         self.has_unicode_escape = true;
         Ok(())
     }
@@ -90,7 +89,7 @@ impl Reader<'_> {
     }
 }
 
-fn parse(bytes: &[u8], default: Encoding) -> Parse<(Encoding, Buffer)> {
+fn parse(bytes: &[u8], default: Encoding, out: &mut Piece) -> Parse<Encoding> {
     if !bytes.is_ascii() {
         return Err("non-ASCII character detected");
     }
@@ -98,14 +97,16 @@ fn parse(bytes: &[u8], default: Encoding) -> Parse<(Encoding, Buffer)> {
         return Err("string contains null byte");
     }
     let rest = bytes.strip_prefix(b"\"").filter(|rest| !rest.is_empty()).ok_or(NOT_A_DUMP)?;
-    let mut reader = Reader { rest, ..Reader::default() };
+    let mut reader = Reader { rest, out, has_unicode_escape: false, has_high_byte: false };
     reader.contents()?;
-    Ok((reader.encoding(default)?, reader.out))
+    reader.encoding(default)
 }
 
 /// `undump -> String`
 fn undump<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     encoding::require_ascii_compatible(cx, this)?;
-    let (encoding, bytes) = parse(this.bytes(cx), this.encoding(cx)).map_err(|message| cx.runtime_error(message))?;
-    cx.string_in(encoding, &bytes)
+    cx.work(this.len(cx) * CHARACTER_NANOSECONDS / 2)?;
+    let mut out = ByteBuffer::new();
+    let encoding = parse(this.bytes(cx), this.encoding(cx), out.room(cx, this.len(cx))?);
+    cx.string_in(encoding.map_err(|message| cx.runtime_error(message))?, &out)
 }

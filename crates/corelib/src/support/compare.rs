@@ -4,10 +4,14 @@ use std::cmp::Ordering;
 
 use crate::prelude::*;
 
+/// Roughly what a comparison takes that needs no call.
+pub const PLAIN_NANOSECONDS: usize = 8;
+
 /// Orders `left` and `right`, or raises "comparison of X with Y failed".
 #[inline]
 pub fn compare(cx: &mut Cx<'_>, left: Value<'_>, right: Value<'_>) -> Result<Ordering> {
     if let Some(order) = plain_order(cx, left, right) {
+        cx.work(PLAIN_NANOSECONDS)?;
         return Ok(order);
     }
     cx.poll()?;

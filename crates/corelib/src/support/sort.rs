@@ -10,21 +10,26 @@ use crate::prelude::*;
 
 /// Runs up to this long are sorted by insertion.
 const SHORT_RUN: usize = 4;
+/// The standard library sorts runs up to this long, which take it a few milliseconds.
+const PLAIN_RUN: usize = 1 << 15;
+/// Roughly what an element takes at each level of a sort by plain keys.
+const LEVEL_NANOSECONDS: usize = 2;
 
 /// Sorts `items` stably. After an error they are in no particular state.
-pub fn merge_sort<T: Copy>(items: &mut [T], mut order: impl FnMut(T, T) -> Result<Ordering>) -> Result<()> {
-    sort_run(items, &mut Vec::with_capacity(items.len() / 2), &mut order)
+pub fn merge_sort<'s, T: Copy>(
+    cx: &mut Cx<'s>,
+    items: &mut [T],
+    mut order: impl FnMut(&mut Cx<'s>, T, T) -> Result<Ordering>,
+) -> Result<()> {
+    let mut spare = Buffer::from_slice(cx, &items[..items.len() / 2])?;
+    sort_run(items, &mut spare, &mut |left, right| Ok(order(cx, left, right)?.is_gt()))
 }
 
-fn sort_run<T: Copy>(
-    items: &mut [T],
-    spare: &mut Vec<T>,
-    order: &mut dyn FnMut(T, T) -> Result<Ordering>,
-) -> Result<()> {
+fn sort_run<T: Copy>(items: &mut [T], spare: &mut [T], follows: &mut dyn FnMut(T, T) -> Result<bool>) -> Result<()> {
     if items.len() <= SHORT_RUN {
         for next in 1..items.len() {
             let mut at = next;
-            while at > 0 && order(items[at - 1], items[at])?.is_gt() {
+            while at > 0 && follows(items[at - 1], items[at])? {
                 items.swap(at - 1, at);
                 at -= 1;
             }
@@ -32,43 +37,74 @@ fn sort_run<T: Copy>(
         return Ok(());
     }
     let middle = items.len() / 2;
-    sort_run(&mut items[..middle], spare, order)?;
-    sort_run(&mut items[middle..], spare, order)?;
-    spare.clear();
-    spare.extend_from_slice(&items[..middle]);
-    let (mut right, mut out) = (middle, 0);
-    for &left in spare.iter() {
-        while right < items.len() && order(left, items[right])?.is_gt() {
-            items[out] = items[right];
-            (right, out) = (right + 1, out + 1);
-        }
-        items[out] = left;
-        out += 1;
+    sort_run(&mut items[..middle], spare, follows)?;
+    sort_run(&mut items[middle..], spare, follows)?;
+    merge_halves(items, spare, follows)
+}
+
+#[inline]
+fn merge_halves<T: Copy>(items: &mut [T], spare: &mut [T], mut follows: impl FnMut(T, T) -> Result<bool>) -> Result<()> {
+    let middle = items.len() / 2;
+    let first_half = &mut spare[..middle];
+    first_half.copy_from_slice(&items[..middle]);
+    let (mut left, mut right) = (0, middle);
+    while left < middle && right < items.len() {
+        let takes_right = follows(first_half[left], items[right])?;
+        items[left + right - middle] = if takes_right { items[right] } else { first_half[left] };
+        right += usize::from(takes_right);
+        left += usize::from(!takes_right);
     }
+    items[left + right - middle..right].copy_from_slice(&first_half[left..]);
     Ok(())
 }
 
 /// `items` in the order of their `keys`, if those are all small integers, all floats or all plain strings.
-pub fn sort_by_plain_keys<'v>(cx: &Cx<'_>, items: &[Value<'v>], keys: &[Value<'_>]) -> Option<Vec<Value<'v>>> {
-    let Some(&first) = keys.first() else { return Some(Vec::new()) };
+pub fn sort_by_plain_keys<'s>(cx: &Cx<'s>, items: &[Value<'_>], keys: &[Value<'_>]) -> Result<Option<Array<'s>>> {
+    let Some(&first) = keys.first() else { return cx.array(&[]).map(Some) };
     if !cx.is_builtin(first, sym!("<=>")) {
-        return None;
+        return Ok(None);
     }
     match first.unpack() {
-        Unpacked::Int(_) => sort_by_key(items, keys.iter().map(|key| key.as_int())),
-        Unpacked::Float(_) => sort_by_key(items, keys.iter().map(|key| float_rank(key.as_float()?))),
-        Unpacked::Str(_) => sort_by_key(items, keys.iter().map(|&key| Some(plain_text(cx, key)?.bytes(cx)))),
-        _ => None,
+        Unpacked::Int(_) if std::ptr::eq(items, keys) && items.iter().all(|item| item.as_int().is_some()) => {
+            let mut numbers = Buffer::from_slice(cx, items)?;
+            sort_plainly(cx, &mut numbers, |number| number.as_int().unwrap_or(0))?;
+            cx.array(&numbers).map(Some)
+        }
+        Unpacked::Int(_) => sort_by_key(cx, items, keys.iter().map(|key| key.as_int())),
+        Unpacked::Float(_) => sort_by_key(cx, items, keys.iter().map(|key| float_rank(key.as_float()?))),
+        Unpacked::Str(_) => sort_by_key(cx, items, keys.iter().map(|&key| Some(plain_text(cx, key)?.bytes(cx)))),
+        _ => Ok(None),
     }
 }
 
-fn sort_by_key<'v, K: Ord>(items: &[Value<'v>], keys: impl Iterator<Item = Option<K>>) -> Option<Vec<Value<'v>>> {
-    let mut pairs = Vec::with_capacity(items.len());
+fn sort_by_key<'s, K: Ord + Copy>(
+    cx: &Cx<'s>,
+    items: &[Value<'_>],
+    keys: impl Iterator<Item = Option<K>>,
+) -> Result<Option<Array<'s>>> {
+    let mut pairs = Buffer::with_capacity(cx, items.len())?;
     for (key, &item) in keys.zip(items) {
-        pairs.push((key?, item));
+        let Some(key) = key else { return Ok(None) };
+        pairs.push(cx, (key, item))?;
     }
-    pairs.sort_by(|left, right| left.0.cmp(&right.0));
-    Some(pairs.into_iter().map(|(_, item)| item).collect())
+    sort_plainly(cx, &mut pairs, |(key, _)| key)?;
+    cx.array_of(pairs.iter().map(|&(_, item)| item)).map(Some)
+}
+
+fn sort_plainly<T: Copy, K: Ord>(cx: &Cx<'_>, items: &mut [T], key: impl Fn(T) -> K + Copy) -> Result<()> {
+    if items.len() <= PLAIN_RUN {
+        cx.work(items.len() * (items.len() | 1).ilog2() as usize * LEVEL_NANOSECONDS)?;
+        items.sort_by_key(|&item| key(item));
+        return Ok(());
+    }
+    let middle = items.len() / 2;
+    sort_plainly(cx, &mut items[..middle], key)?;
+    sort_plainly(cx, &mut items[middle..], key)?;
+    if key(items[middle - 1]) <= key(items[middle]) {
+        return Ok(());
+    }
+    let mut spare = Buffer::from_slice(cx, &items[..middle])?;
+    merge_halves(items, &mut spare, |left, right| cx.work(LEVEL_NANOSECONDS).map(|()| key(left) > key(right)))
 }
 
 /// An integer that rises with `float`, by one for each representable value. NaN has none.

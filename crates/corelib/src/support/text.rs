@@ -3,17 +3,17 @@
 use crate::prelude::*;
 
 /// The text so far. It is kept outside the heap, so that the result is made in one allocation.
-pub struct Inspection(Vec<u8>);
+pub struct Inspection(ByteBuffer);
 
 impl Inspection {
     /// Starts with `opening`.
-    pub fn new(opening: &str) -> Self {
-        Self(opening.into())
+    pub fn new(cx: &Cx<'_>, opening: &str) -> Result<Self> {
+        ByteBuffer::from_slice(cx, opening.as_bytes()).map(Self)
     }
 
     /// Adds literal text.
-    pub fn push(&mut self, text: impl AsRef<[u8]>) {
-        self.0.extend_from_slice(text.as_ref());
+    pub fn push(&mut self, cx: &Cx<'_>, text: impl AsRef<[u8]>) -> Result<()> {
+        self.0.extend_from_slice(cx, text.as_ref())
     }
 
     /// Adds what `value.inspect` says.
@@ -22,15 +22,14 @@ impl Inspection {
         cx.scope(|cx| {
             let text = cx.inspect(value)?;
             let text = crate::string::displayable(cx, text)?;
-            cx.reserve(text.len(cx))?;
-            self.push(text.bytes(cx));
+            self.push(cx, text.bytes(cx))?;
             cx.poll()
         })
     }
 
     /// Ends with `closing`.
     pub fn finish<'s>(mut self, cx: &Cx<'s>, closing: &str) -> Result<Str<'s>> {
-        self.push(closing);
+        self.push(cx, closing)?;
         cx.string_in(crate::encoding::for_display(cx), self.0)
     }
 }

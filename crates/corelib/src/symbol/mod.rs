@@ -32,7 +32,7 @@ static METHODS: Topic = Topic::new(
 
 /// `Symbol.all_symbols -> Array`
 fn all_symbols<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
-    cx.array(&cx.symbols().into_iter().map(Value::from).collect::<Vec<_>>())
+    cx.array_of(cx.symbols().into_iter().map(Value::from))
 }
 
 /// `symbol == other -> true or false`

@@ -10,7 +10,7 @@ use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
 use inlay_vm::{Cx, Vm};
-pub use inlay_vm::{Limits, Options, record};
+pub use inlay_vm::{Limits, Options, on_new_stack, record};
 
 pub use self::prompt::Prompt;
 

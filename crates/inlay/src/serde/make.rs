@@ -78,7 +78,6 @@ impl<'c, 's> ser::Serializer for Maker<'c, 's> {
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Result<Pinned<'s>> {
-        self.0.reserve(bytes.len())?;
         Ok(self.0.string_in(Encoding::BINARY, bytes)?.value())
     }
 

@@ -14,6 +14,7 @@ impl Vm {
 
     #[inline]
     fn hash_bytes(&self, bytes: &[u8]) -> u64 {
+        self.lend(bytes.len());
         let mut hasher = self.hasher.build_hasher();
         hasher.write(bytes);
         hasher.finish()
@@ -25,7 +26,10 @@ impl Vm {
         match value.object().map(Obj::kind) {
             Some(Kind::String) => value.as_str().map_or(0, |text| self.hash_bytes(text.raw_bytes(self))),
             Some(Kind::Float) => self.hasher.hash_one(value.as_float().map(f64::to_bits)),
-            Some(Kind::Big) => self.hasher.hash_one(value.as_big()),
+            Some(Kind::Big) => {
+                self.lend(value.as_big().map_or(0, |big| big.bits() as usize / 8));
+                self.hasher.hash_one(value.as_big())
+            }
             _ => self.identity_hash(value),
         }
     }

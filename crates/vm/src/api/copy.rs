@@ -58,7 +58,9 @@ impl<'s> Cx<'s> {
                 .transpose()
                 .map(|_| self.keep(copy.value()));
         }
-        self.reserve(crate::gc::outside_bytes(vm, object))?;
+        if value.as_str().is_none() {
+            self.make_room(crate::gc::outside_bytes(vm, object))?;
+        }
         let copy = match value.unpack() {
             Unpacked::Big(_) | Unpacked::Float(_) => return Ok(value),
             Unpacked::Str(text) => text.duplicate(vm).0,

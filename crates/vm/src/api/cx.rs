@@ -4,6 +4,8 @@ use std::any::{Any, TypeId};
 use std::cell::{OnceCell, RefMut};
 use std::marker::PhantomData;
 
+use inlay_compiler::Insn;
+
 use crate::internal::*;
 
 /// A core method's access to its VM.
@@ -84,6 +86,15 @@ impl Slot<'_> {
     }
 }
 
+/// A call of a built-in method that is under way.
+#[derive(Clone, Copy)]
+pub struct BuiltinCall {
+    /// The class that has the method, for its instances or for itself.
+    pub class: ClassId,
+    pub has_block: bool,
+    pub is_yielding: bool,
+}
+
 /// A list that only grows, so that one state can be borrowed while another is added.
 #[derive(Default)]
 pub(crate) struct States(OnceCell<Box<State>>);
@@ -137,43 +148,21 @@ impl<'s> Cx<'s> {
         Slot(self.vm.stack.pin(value.into().raw()), PhantomData)
     }
 
-    /// A safepoint: it may collect, or stop the script.
-    #[inline]
-    pub fn poll(&mut self) -> Result<()> {
-        if self.vm.heap.countdown().tick() { self.vm.safepoint() } else { Ok(()) }
-    }
-
-    /// Stops the script if its time is up or it has been interrupted. For waits, which pass no safepoint.
-    pub fn check_clock(&mut self) -> Result<()> {
-        self.vm.check_clock()?;
-        self.vm.run_periodic_task(Moment::Busy)
-    }
-
-    /// Has `task` run whenever the clock is read, which is how traps and threads get their turn.
-    pub fn set_periodic_task(&mut self, task: fn(&mut Cx<'_>, Moment) -> Result<()>) {
-        self.vm.meter.periodic_task.set(Some(task));
-    }
-
-    /// Makes sure that `bytes`, a size that the script chose, can be allocated.
-    #[inline]
-    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.vm.reserve(bytes)
-    }
-
-    /// Makes sure that the strings among `values` can be copied, with some scratch memory on the way.
-    #[inline]
-    pub fn reserve_copies(&mut self, values: &[Value<'_>]) -> Result<()> {
-        if self.limits().memory.is_none() {
-            return Ok(());
-        }
-        let bytes: usize = values.iter().filter_map(|value| value.as_str()).map(|text| text.len(self)).sum();
-        self.reserve(bytes + bytes / 2)
-    }
-
     /// Raises `SystemStackError` if the native stack is nearly used up.
     #[inline]
     pub fn check_stack(&self) -> Result<()> {
         if self.vm.stack.has_native_room() { Ok(()) } else { Err(self.vm.stack_overflow()) }
+    }
+
+    /// The calls of built-in methods that are under way since the last script's frame, innermost first.
+    pub fn builtin_calls(&self) -> impl Iterator<Item = BuiltinCall> {
+        self.vm.stack.frames().take_while(|frame| !frame.is_script()).filter_map(|frame| {
+            let owner = self.vm.class(frame.home().method()?.owner);
+            let class = owner.attached().and_then(Raw::cast::<Class>).unwrap_or(owner).id;
+            let running = (!frame.has(Flags::NATIVE)).then(|| frame.func().code().insns[frame.position()]);
+            let is_yielding = matches!(running, Some(Insn::Yield { .. } | Insn::YieldSpread { .. }));
+            Some(BuiltinCall { class, has_block: !frame.home().block.get().is_nil(), is_yielding })
+        })
     }
 
     /// The bytes of native stack that code may use without checking it.

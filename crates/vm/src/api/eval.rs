@@ -10,7 +10,7 @@ use crate::interp::bind::block_register;
 use crate::interp::{BlockTarget, Env};
 
 /// Roughly what compiling takes for each byte of source. It cannot poll, so it is paid for first.
-const COMPILE_NANOSECONDS: u64 = 100;
+const COMPILE_NANOSECONDS: usize = 100;
 const COMPILE_BYTES: usize = 32;
 
 /// Source text, with where it says that it is from.
@@ -217,8 +217,8 @@ impl<'s> Cx<'s> {
     /// Compiles `source`, or raises `SyntaxError`. The VM's [`state`](Self::state) holds the `Switches`.
     pub fn compile(&mut self, source: EvalSource<'_>, role: Role<'_>) -> Result<Code> {
         let EvalSource { text, file, line, encoding } = source;
-        self.charge(text.len() as u64 * COMPILE_NANOSECONDS)?;
-        self.reserve(text.len() * COMPILE_BYTES)?;
+        self.work(text.len() * COMPILE_NANOSECONDS)?;
+        let _tree = Claim::new(self, text.len() * COMPILE_BYTES)?;
         let file = &file[..file.floor_char_boundary(LONGEST_NAME)];
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));

@@ -131,16 +131,20 @@ impl Fiber<'_> {
         }
     }
 
-    /// Ends the fiber and those that it is waiting for, running their `ensure` clauses.
+    /// Ends the fiber, running its `ensure` clauses. One that is waiting for another ends when it next runs, and as in
+    /// Ruby the other gets a `RuntimeError` meanwhile.
     pub fn kill(self, cx: &mut Cx<'_>) -> Result<()> {
         self.check_thread(cx)?;
         match self.state() {
             _ if self.body().root.get().is_none() => return Err(cx.error(FIBER_ERROR, "can't kill a root fiber")),
             State::Created | State::Ended => self.body().state.set(State::Ended),
-            _ => {
-                let unwinding = Unwinding::Throw { tag: self.value().raw(), value: Raw::NIL };
-                cx.keep_fiber(self.body().innermost()).send_unwinding(cx, unwinding)?;
+            State::Resuming if self.body().is_killed.replace(true) => {}
+            State::Resuming => {
+                let error = cx.runtime_error("unhandled exception");
+                let exception = cx.rescue(error, RUNTIME_ERROR)?;
+                self.raise(cx, exception)?;
             }
+            _ => drop(self.send_unwinding(cx, Unwinding::Throw { tag: self.value().raw(), value: Raw::NIL })?),
         }
         Ok(())
     }
@@ -154,6 +158,12 @@ impl<'s> Cx<'s> {
     /// Goes on after a switch back to this fiber.
     fn receive(&self, message: Message) -> Result<Value<'s>> {
         let vm = self.vm;
+        if let Some(fiber) = vm.fibers.running()
+            && fiber.is_killed.take()
+            && !matches!(message, Err(Unwinding::Halt(_) | Unwinding::Throw { .. }))
+        {
+            return Err(self.unwind_to(fiber.value()));
+        }
         match message {
             Ok(value) => Ok(self.keep(value)),
             Err(Unwinding::Raise(exception)) => Err(vm.raise(exception, 0)),
@@ -185,6 +195,11 @@ impl<'s> Cx<'s> {
     /// Whether control may go to a fiber that need not return to this one.
     pub fn can_switch(&self) -> bool {
         self.vm.fibers.held.get().is_none()
+    }
+
+    /// Whether another thread may be given a turn at this safepoint.
+    pub fn is_preemptible(&self) -> bool {
+        self.vm.fibers.undisturbed.get() == 0
     }
 
     /// Whether the running fiber is being unwound for good, so that it must not wait for anything.

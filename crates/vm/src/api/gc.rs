@@ -15,13 +15,13 @@ impl<'s> Cx<'s> {
             self.vm.collect(Collection::Minor, false)
         }
         // It may have taken long enough to be worth a look at the clock.
-        self.vm.heap.countdown().arm();
+        self.vm.look_soon();
     }
 
     /// `GC.compact`
     pub fn compact(&mut self) {
         self.vm.collect_fully(true);
-        self.vm.heap.countdown().arm();
+        self.vm.look_soon();
     }
 
     /// The heap, for its statistics and its stress switch.

@@ -74,7 +74,10 @@ fn call_host<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> 
     let vm = cx.vm;
     let method = vm.stack.frame().method().expect("a native frame has its method");
     let function = Rc::clone(&vm.hosted.functions.borrow()[method.identity as usize - 1]);
-    vm.fibers.holding(|| function(cx, window))
+    let outcome = vm.fibers.holding(|| function(cx, window));
+    // A limit that was passed meanwhile takes the place of the function's own result or error.
+    vm.check_time()?;
+    outcome
 }
 
 impl<'s> Cx<'s> {

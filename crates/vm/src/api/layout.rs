@@ -93,11 +93,13 @@ impl<'s> Cx<'s> {
     /// Visits the layout of each object that has not been found dead.
     pub fn for_each_layout(&self, mut visit: impl FnMut(ObjectLayout)) {
         self.vm.heap.for_each_object(|slot| visit(self.vm.layout(Obj(slot))));
+        self.vm.look_soon();
     }
 
     /// Collects, and then gives the objects that are of `class`, or all that scripts can hold.
     pub fn living_objects(&mut self, class: Option<Module<'_>>) -> Result<Array<'s>> {
         self.collect(true);
+        let _list = Claim::new(self, self.heap().stats().old_objects * size_of::<Raw>())?;
         let mut found = Vec::new();
         self.vm.heap.for_each_object(|slot| {
             let object = Obj(slot);
@@ -105,6 +107,7 @@ impl<'s> Cx<'s> {
                 found.push(object.value());
             }
         });
-        self.array(&found)
+        // Nothing refers to some of them, so no collection may come first.
+        Ok(self.pinned(self.vm.array(&found)))
     }
 }

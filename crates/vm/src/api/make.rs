@@ -1,4 +1,4 @@
-//! Making values. Each is pinned, and none of this can collect.
+//! Making values. Each is pinned, and a large one is first checked against the memory limit.
 
 use crate::internal::*;
 
@@ -37,6 +37,7 @@ impl<'s> Cx<'s> {
     /// A string of `parts` joined, in one allocation.
     #[inline]
     pub fn concat(&self, encoding: Encoding, parts: &[&[u8]]) -> Result<Str<'s>> {
+        self.make_room(parts.iter().fold(0, |len: usize, part| len.saturating_add(part.len())))?;
         Ok(self.pinned(self.vm.concat(encoding, parts, None)))
     }
 
@@ -53,16 +54,28 @@ impl<'s> Cx<'s> {
     /// An empty string that can take `capacity` bytes without moving.
     #[inline]
     pub fn string_with_capacity(&self, encoding: Encoding, capacity: usize) -> Result<Str<'s>> {
+        self.make_room(capacity)?;
         Ok(self.pinned(self.vm.string_with_capacity(encoding, capacity)))
     }
 
     #[inline]
     pub fn array(&self, items: &[Value<'_>]) -> Result<Array<'s>> {
+        self.make_room(size_of_val(items))?;
         Ok(self.pinned(self.vm.array(items)))
+    }
+
+    /// An Array of `items`, which must be as many as they say, and be pinned or borrowed.
+    pub fn array_of<'v>(&self, items: impl ExactSizeIterator<Item = Value<'v>>) -> Result<Array<'s>> {
+        let array = self.array_with_capacity(items.len())?;
+        for item in items {
+            array.append(self.vm, item)?;
+        }
+        Ok(array)
     }
 
     #[inline]
     pub fn array_with_capacity(&self, capacity: usize) -> Result<Array<'s>> {
+        self.make_room(capacity.saturating_mul(size_of::<Raw>()))?;
         Ok(self.pinned(self.vm.array_with_capacity(capacity)))
     }
 
@@ -72,6 +85,7 @@ impl<'s> Cx<'s> {
 
     #[inline]
     pub fn hash_with_capacity(&self, capacity: usize) -> Result<Hash<'s>> {
+        self.make_room(capacity.saturating_mul(crate::object::hash::ENTRY_BYTES))?;
         Ok(self.pinned(self.vm.hash_with_capacity(capacity)))
     }
 
@@ -120,12 +134,14 @@ impl<'s> Cx<'s> {
 
     #[inline]
     pub fn intern(&self, name: &[u8]) -> Result<Sym> {
+        self.make_room(name.len())?;
         self.vm.intern(name).map(|symbol| self.keep_sym(symbol))
     }
 
     /// The symbol for text in `encoding`. Beyond ASCII, the same bytes in another encoding are another symbol.
     #[inline]
     pub fn intern_in(&self, encoding: Encoding, name: &[u8]) -> Result<Sym> {
+        self.make_room(name.len())?;
         self.vm.intern_in(encoding, name).map(|symbol| self.keep_sym(symbol))
     }
 
@@ -135,7 +151,9 @@ impl<'s> Cx<'s> {
 
     #[inline]
     pub fn sym_name(&self, symbol: Sym) -> &[u8] {
-        self.vm.symbols.name(symbol)
+        let name = self.vm.symbols.name(symbol);
+        self.vm.lend(name.len());
+        name
     }
 
     /// The name, for a message.

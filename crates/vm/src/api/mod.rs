@@ -24,7 +24,7 @@ mod signature;
 pub use self::backtrace::Location;
 pub use self::calls::Call;
 pub(crate) use self::cx::States;
-pub use self::cx::{Cx, Slot};
+pub use self::cx::{BuiltinCall, Cx, Slot};
 pub(crate) use self::errors::arity_message;
 pub use self::errors::{Error, Result, Unwound};
 pub use self::eval::{Binding, EvalSource, Under};

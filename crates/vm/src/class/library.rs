@@ -14,6 +14,8 @@ pub struct Library {
     pub classes: &'static [ClassRow],
     /// The classes whose hidden variables are the runtime's own state, which freezing does not stop.
     pub stateful: &'static [ClassId],
+    /// Whether the running method is changing the library's own state, so that a limit should let it finish.
+    pub is_atomic: fn(&Cx<'_>) -> bool,
     pub topics: &'static [&'static [&'static Topic]],
     pub ruby: RubyMethods,
 }

@@ -35,7 +35,7 @@ impl Vm {
             }
             let prefix = if scope.id == OBJECT { String::new() } else { self.class_text(scope) + "::" };
             // Each name holds all those around it, so a deep nest of modules takes memory by the square of its depth.
-            self.reserve(prefix.len())?;
+            self.make_room(prefix.len())?;
             self.set_class_name(module, Some(&[prefix.as_bytes(), self.symbols.name(name)].concat()), permanent);
             for name in self.constant_names(module).into_iter().filter(|_| permanent) {
                 if let Some(Content::Value(value)) = self.own_constant(module, name).map(|constant| constant.content) {

@@ -20,6 +20,14 @@ const LARGE_RELEASE: usize = 4 << 20;
 /// The same after a major collection, which is rarer and takes longer than that anyway.
 const MAJOR_RELEASE: usize = 128 << 10;
 
+/// Whether a major collection ends by moving objects.
+#[derive(Clone, Copy)]
+enum Compaction {
+    Always,
+    IfFragmented,
+    Never,
+}
+
 #[derive(Default)]
 pub(crate) struct Collector {
     /// Classes, methods and funcs made since the last collection. A minor collection keeps them all, so that plain
@@ -55,8 +63,20 @@ impl Vm {
         }
     }
 
+    /// Frees all garbage, but moves nothing and runs no Ruby.
+    pub(crate) fn collect_in_place(&self) {
+        self.advance_collection(Collection::Full, Compaction::Never);
+        self.heap.trim();
+        self.look_soon();
+    }
+
     /// Does a piece of the collector's work. The stack must hold the state of the running frame.
     pub(crate) fn collect(&self, work: Collection, compact: bool) {
+        self.advance_collection(work, if compact { Compaction::Always } else { Compaction::IfFragmented });
+        self.end_abandoned_fibers();
+    }
+
+    fn advance_collection(&self, work: Collection, compaction: Compaction) {
         self.recorder.as_ref().inspect(|recorder| recorder.take_census_if_grown(self));
         let started = Instant::now();
         let is_major = work != Collection::Minor || self.heap.is_marking();
@@ -66,7 +86,11 @@ impl Vm {
         }
         // SAFETY: the VM is its heap's model, and every object is whole at a safepoint.
         let ended_major = unsafe { self.heap.collect(self, work) };
-        let compacts = ended_major && (compact || (!self.collector.never_compacts.get() && self.heap.is_fragmented()));
+        let compacts = match compaction {
+            Compaction::Always => ended_major,
+            Compaction::IfFragmented => ended_major && !self.collector.never_compacts.get() && self.heap.is_fragmented(),
+            Compaction::Never => false,
+        };
         if compacts {
             // SAFETY: a major collection has just ended.
             unsafe { self.heap.compact(self) };
@@ -84,7 +108,7 @@ impl Vm {
             };
             recorder.add_pause(kind, started, length);
         }
-        self.end_abandoned_fibers();
+        self.stack.trim_pins();
     }
 
     /// Calls the host's hook if memory outside the heap has fallen by a quarter and by `least`, or after a compaction.

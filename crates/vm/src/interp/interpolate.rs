@@ -70,11 +70,11 @@ impl Vm {
             Unpacked::Nil | Unpacked::Str(_) => SmallVec::new(),
             _ => self.default_to_s(part).as_bytes().into(),
         };
-        self.reserve(parts.iter().filter_map(|part| part.as_sym()).map(|name| self.symbols.name(name).len()).sum())?;
+        self.make_room(parts.iter().filter_map(|part| part.as_sym()).map(|name| self.symbols.name(name).len()).sum())?;
         let others: SmallVec<[SmallVec<[u8; 24]>; 8]> = parts.iter().copied().map(other_text).collect();
         let strings = parts.iter().filter_map(|part| part.as_str()).map(|text| text.storage(self).len());
         let len = strings.chain(others.iter().map(SmallVec::len)).sum();
-        self.reserve(len)?;
+        self.make_room(len)?;
         let result = self.string_with_capacity(encoding, len);
         for (part, other) in parts.iter().zip(&others) {
             let own_encoding = part.as_sym().map_or(Encoding::UTF_8, |name| self.symbols.encoding(name));

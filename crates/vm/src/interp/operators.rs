@@ -241,7 +241,7 @@ impl Vm {
         if let (Some(text), Some(index), Some(other)) = (self.plain_string(target), key.as_int(), value.as_str()) {
             return self.set_character(text, index as usize, other);
         }
-        self.plain_hash(target).is_some_and(|hash| hash.insert_quickly(self, key, value))
+        self.plain_hash(target).is_some_and(|hash| hash.try_insert(self, key, value))
     }
 
     /// Replaces one ASCII character with another, and returns whether that is what was asked.

@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 
 use super::Unwinding;
 use crate::internal::*;
+use crate::native_stack::stack_pointer;
 
 /// The registers that the stack has for each frame that it may hold.
 const REGISTERS_PER_FRAME: usize = 24;
@@ -182,6 +183,13 @@ impl Stack {
         unsafe { &mut *self.pins.get() }.truncate(count);
     }
 
+    /// Gives back the room that one call needed for a great many pins.
+    pub fn trim_pins(&self) {
+        // SAFETY: as in `pin`.
+        let pins = unsafe { &mut *self.pins.get() };
+        pins.shrink_to(2 * pins.len() + GROWTH);
+    }
+
     /// Runs `action`, which must not pin, on the pins.
     #[inline(always)]
     pub fn with_pins<R>(&self, action: impl FnOnce(&mut [Raw]) -> R) -> R {
@@ -209,11 +217,6 @@ impl Stack {
         self.native_limit.set(stack_pointer().saturating_sub(bytes) + NATIVE_RESERVE);
     }
 
-    /// Notes the limit of the calling thread's native stack.
-    pub fn adopt_native_stack(&self) {
-        self.set_native_room(stacker::remaining_stack().unwrap_or(512 << 10));
-    }
-
     #[inline(always)]
     pub fn has_native_room(&self) -> bool {
         stack_pointer() > self.native_limit.get()
@@ -230,12 +233,6 @@ fn untouched<T>(len: usize) -> Option<Box<[MaybeUninit<T>]>> {
     // SAFETY: there is room for that many, and they need no value.
     unsafe { items.set_len(len) };
     Some(items.into())
-}
-
-#[inline(always)]
-fn stack_pointer() -> usize {
-    let marker = MaybeUninit::<u8>::uninit();
-    marker.as_ptr().addr()
 }
 
 impl Drop for Stack {

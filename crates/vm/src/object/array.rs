@@ -6,8 +6,8 @@ use std::ops;
 use inlay_heap::Fit;
 
 use super::view;
-use crate::exhaustion::can_allocate;
 use crate::internal::*;
+use crate::limits::UNCHECKED_BYTES;
 
 view!(
     /// An Array.
@@ -21,7 +21,7 @@ const MAX_LEN: usize = isize::MAX as usize / 32;
 
 /// A spilled array's memory. Its `capacity` elements follow.
 #[repr(C)]
-pub(crate) struct Buffer {
+pub(crate) struct Spill {
     start: *mut Raw,
     len: usize,
     capacity: usize,
@@ -30,7 +30,7 @@ pub(crate) struct Buffer {
 }
 
 fn buffer_layout(capacity: usize) -> alloc::Layout {
-    let size = capacity.saturating_mul(8).saturating_add(size_of::<Buffer>());
+    let size = capacity.saturating_mul(8).saturating_add(size_of::<Spill>());
     alloc::Layout::from_size_align(size, 8).expect("lengths are checked against `MAX_LEN`")
 }
 
@@ -95,9 +95,9 @@ pub(crate) unsafe fn copy_values(from: *const Raw, to: *mut Raw, count: usize) {
 
 impl<'a> Array<'a> {
     #[inline(always)]
-    pub(crate) fn buffer<'b>(self) -> Option<&'b mut Buffer> {
+    pub(crate) fn buffer<'b>(self) -> Option<&'b mut Spill> {
         // SAFETY: a spilled array's body points to its buffer, and callers hold the result only briefly.
-        self.0.header().is_spilled().then(|| unsafe { &mut *self.0.body::<*mut Buffer>().read() })
+        self.0.header().is_spilled().then(|| unsafe { &mut *self.0.body::<*mut Spill>().read() })
     }
 
     #[inline(always)]
@@ -122,7 +122,7 @@ impl<'a> Array<'a> {
     #[inline]
     unsafe fn first_place(self) -> *mut Raw {
         // SAFETY: the elements follow the buffer in one allocation.
-        unsafe { self.0.body::<*mut Buffer>().read().add(1).cast() }
+        unsafe { self.0.body::<*mut Spill>().read().add(1).cast() }
     }
 
     /// How long the array can become at its end without moving.
@@ -171,7 +171,7 @@ impl<'a> Array<'a> {
         self.count() >= LARGE
     }
 
-    /// Pushes, whether or not the array is frozen, unless the memory cannot be had.
+    /// Pushes, whether or not the array is frozen, unless that takes memory which must be asked for.
     #[inline(always)]
     #[must_use]
     pub(crate) fn try_append(self, vm: &Vm, value: Value<'_>) -> bool {
@@ -188,9 +188,13 @@ impl<'a> Array<'a> {
         true
     }
 
+    /// Pushes, whether or not the array is frozen. It may collect, so both must be pinned or in registers.
     #[inline(always)]
     pub(crate) fn append(self, vm: &Vm, value: Value<'_>) -> Result<()> {
-        if self.try_append(vm, value) { Ok(()) } else { Err(vm.out_of_memory()) }
+        while !self.try_append(vm, value) {
+            self.grow(vm, self.count() + 1)?;
+        }
+        Ok(())
     }
 
     /// Replaces `range` with `values`, which are not this array's own, whether or not it is frozen.
@@ -242,7 +246,19 @@ impl<'a> Array<'a> {
     #[inline(never)]
     fn try_grow(self, vm: &Vm, needed: usize) -> bool {
         let capacity = self.grown_capacity(needed);
-        can_allocate(capacity * 8).then(|| self.move_to_buffer(vm, 0, capacity)).is_some()
+        let is_small = capacity * 8 <= UNCHECKED_BYTES;
+        if is_small {
+            self.move_to_buffer(vm, 0, capacity);
+        }
+        is_small
+    }
+
+    #[inline(never)]
+    fn grow(self, vm: &Vm, needed: usize) -> Result<()> {
+        let capacity = self.grown_capacity(needed);
+        vm.make_room_to_grow(self.outside_bytes(), capacity.saturating_mul(8))?;
+        self.move_to_buffer(vm, 0, capacity);
+        Ok(())
     }
 
     /// Moves the elements to a buffer of `capacity`, leaving `headroom` before them.
@@ -255,8 +271,8 @@ impl<'a> Array<'a> {
         // SAFETY: the new allocation holds the buffer and `capacity` elements. The old one is freed with the layout
         // that it was made with, once the elements have left it.
         unsafe {
-            let buffer: *mut Buffer = if in_place {
-                let old = self.0.body::<*mut Buffer>().read();
+            let buffer: *mut Spill = if in_place {
+                let old = self.0.body::<*mut Spill>().read();
                 alloc::realloc(old.cast(), buffer_layout((*old).capacity), layout.size()).cast()
             } else {
                 alloc::alloc(layout).cast()
@@ -269,8 +285,8 @@ impl<'a> Array<'a> {
                 copy_values(self.start(), start, len);
                 self.release();
             }
-            buffer.write(Buffer { start, len, capacity, unscanned });
-            self.0.body::<*mut Buffer>().write(buffer);
+            buffer.write(Spill { start, len, capacity, unscanned });
+            self.0.body::<*mut Spill>().write(buffer);
         }
         self.0.update_header(|header| header.with(Header::SPILLED, true));
         vm.heap.subtract_outside(old_bytes);
@@ -314,16 +330,22 @@ impl<'a> Array<'a> {
     }
 
     #[inline]
-    pub fn items<'c>(self, _cx: &'c Cx<'_>) -> &'c [Value<'c>]
+    pub fn items<'c>(self, cx: &'c Cx<'_>) -> &'c [Value<'c>]
     where
         'a: 'c,
     {
+        cx.vm.lend(size_of_val(self.as_slice()));
         self.as_slice()
     }
 
     #[inline]
     pub fn len(self, _cx: &Cx<'_>) -> usize {
         self.count()
+    }
+
+    /// How long it can become without moving.
+    pub fn capacity(self, _cx: &Cx<'_>) -> usize {
+        self.room()
     }
 
     #[inline]
@@ -339,6 +361,11 @@ impl<'a> Array<'a> {
     /// The elements, all pinned.
     pub fn to_vec<'s>(self, cx: &Cx<'s>) -> Vec<Value<'s>> {
         self.as_slice().iter().map(|&item| cx.keep(item)).collect()
+    }
+
+    /// The elements, all pinned.
+    pub fn to_buffer<'s>(self, cx: &Cx<'s>) -> Result<Buffer<Value<'s>>> {
+        Buffer::collect(cx, self.as_slice().iter().map(|&item| cx.keep(item)))
     }
 
     /// A plain Array of the elements in `range`.
@@ -369,6 +396,7 @@ impl<'a> Array<'a> {
         if range.end > self.count() {
             self.set(cx, range.end - 1, Value::NIL)?;
         }
+        cx.vm.lend(range.len() * 8);
         self.elements().get_mut(range).unwrap_or_default().fill(value.raw());
         cx.vm.barrier(self.0, value);
         Ok(())
@@ -379,9 +407,8 @@ impl<'a> Array<'a> {
         if len >= MAX_LEN {
             return Err(cx.index_error(format!("index {len} too big")));
         }
-        cx.reserve((len - self.count()) * 8)?;
-        if len >= self.room() && !self.try_grow(cx.vm, len + 1) {
-            return Err(cx.vm.out_of_memory());
+        if len >= self.room() {
+            self.grow(cx.vm, len + 1)?;
         }
         (self.count()..len).try_for_each(|_| self.append(cx.vm, Raw::NIL))
     }
@@ -416,16 +443,21 @@ impl<'a> Array<'a> {
         cx.check_frozen(self)?;
         let new_len = self.count() - range.len() + values.len();
         if new_len > self.room() || (range.start == 0 && values.len() > range.end + self.headroom()) {
-            // No growth, at either end, more than doubles it.
-            cx.vm.check_allocator(new_len * 2 * 8)?;
+            let capacity = if range.start == 0 && range.end < self.count() {
+                new_len + self.count() / 2 + (self.room() - self.count()).min(self.count())
+            } else {
+                self.grown_capacity(new_len)
+            };
+            cx.vm.make_room_to_grow(self.outside_bytes(), capacity * 8)?;
         }
+        let moved = if range.start == 0 { 0 } else { self.count() - range.end };
+        cx.vm.lend((moved + values.len()) * 8);
         self.replace_range(cx.vm, range, values);
         Ok(())
     }
 
     /// Replaces `range` with the elements of `other`, which may be this array.
     pub fn splice_array(self, cx: &mut Cx<'_>, range: ops::Range<usize>, other: Array<'_>) -> Result<()> {
-        cx.reserve(other.count() * 8)?;
         let source = if self.0 == other.0 { cx.array(other.as_slice())? } else { Array::wrap(other.0) };
         self.splice(cx, range, source.as_slice())
     }
@@ -433,6 +465,7 @@ impl<'a> Array<'a> {
     /// Lets `permute` move the elements about.
     pub fn reorder(self, cx: &mut Cx<'_>, permute: impl for<'v> FnOnce(&mut [Value<'v>])) -> Result<()> {
         cx.check_frozen(self)?;
+        cx.vm.lend(size_of_val(self.as_slice()));
         permute(self.elements());
         // An element may have moved to the part that a collection has already scanned.
         if self.buffer().is_some_and(|buffer| buffer.unscanned > 0) {

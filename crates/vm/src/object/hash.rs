@@ -10,8 +10,8 @@ use hashbrown::HashTable;
 use inlay_heap::Fit;
 
 use super::view;
-use crate::exhaustion::can_allocate;
 use crate::internal::*;
+use crate::limits::UNCHECKED_BYTES;
 
 view!(
     /// A Hash.
@@ -29,6 +29,9 @@ pub enum HashDefault<'a> {
 pub(super) const SMALL: usize = 8;
 /// From this many entries on, the barrier keeps the stored value instead of having the whole hash scanned again.
 const LARGE: usize = 128;
+
+/// An entry, with its share of the index.
+pub(crate) const ENTRY_BYTES: usize = size_of::<Entry>() + 8;
 
 /// `detail` is the embedded length and capacity, four bits each, then the number of iterations under way.
 const ITERATION: u32 = 1 << 8;
@@ -214,13 +217,13 @@ impl<'a> Hash<'a> {
         fits
     }
 
-    /// Whether one more entry fits, or the memory to grow can be had.
+    /// The size of the part of the table that one more entry would double, or zero.
     #[inline]
-    pub(super) fn can_grow(self) -> bool {
-        self.table().is_none_or(|table| {
-            let is_full = table.entries.len() == table.entries.capacity() || table.len == table.index.capacity();
-            !is_full || can_allocate(2 * table.counted_bytes)
-        })
+    pub(super) fn full_bytes(self) -> usize {
+        let Some(table) = self.table().filter(|table| table.counted_bytes > UNCHECKED_BYTES) else { return 0 };
+        let entries_are_full = table.entries.len() == table.entries.capacity() && table.len > table.entries.len() / 2;
+        let entries = if entries_are_full { size_of_val(&table.entries[..]) } else { 0 };
+        entries + if table.len == table.index.capacity() { table.index.allocation_size() } else { 0 }
     }
 
     /// Adds an entry to the table. The key must be new and safe from change, and the hash not being iterated.
@@ -368,6 +371,7 @@ impl<'a> Hash<'a> {
 
     /// A plain Hash with the same entries and way of comparing, and no default.
     pub fn copy<'s>(self, cx: &Cx<'s>) -> Result<Hash<'s>> {
+        cx.make_room(self.count() * ENTRY_BYTES)?;
         Ok(cx.pinned(self.duplicate(cx.vm)))
     }
 
@@ -411,15 +415,17 @@ impl<'a> Hash<'a> {
         if self.is_iterated() {
             return Err(cx.runtime_error("can't replace hash during iteration"));
         }
+        cx.make_room(other.count() * ENTRY_BYTES)?;
         self.set_pair_count(0);
         self.fill_from(cx.vm, other);
         Ok(())
     }
 
-    pub fn entries<'c>(self, _cx: &'c Cx<'_>) -> impl Iterator<Item = (Value<'c>, Value<'c>)>
+    pub fn entries<'c>(self, cx: &'c Cx<'_>) -> impl Iterator<Item = (Value<'c>, Value<'c>)>
     where
         'a: 'c,
     {
+        cx.vm.lend(self.outside_bytes());
         self.raw_entries()
     }
 

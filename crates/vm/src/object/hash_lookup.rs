@@ -117,10 +117,16 @@ impl<'a> Hash<'a> {
     pub(crate) fn insert_quickly(self, vm: &Vm, key: Raw, value: Raw) -> bool {
         match self.probe_quickly(vm, key) {
             Some(Probe::Found(position)) => self.store_at(vm, position, value),
-            Some(Probe::Missing(code)) if !self.is_iterated() && self.can_grow() => self.add(vm, code, key, value),
+            Some(Probe::Missing(code)) if !self.is_iterated() => self.add(vm, code, key, value),
             _ => return false,
         }
         true
+    }
+
+    /// Like [`insert_quickly`](Self::insert_quickly), unless that takes memory which must be asked for.
+    #[inline]
+    pub(crate) fn try_insert(self, vm: &Vm, key: Raw, value: Raw) -> bool {
+        self.full_bytes() == 0 && self.insert_quickly(vm, key, value)
     }
 
     #[inline]
@@ -156,8 +162,10 @@ impl<'a> Hash<'a> {
         match self.probe(cx, key)? {
             Probe::Found(position) => self.store_at(cx.vm, position, value.raw()),
             _ if self.is_iterated() => return Err(cx.runtime_error("can't add a new key into hash during iteration")),
-            _ if !self.can_grow() => return Err(cx.vm.out_of_memory()),
-            Probe::Missing(code) => self.add(cx.vm, code, key.raw(), value.raw()),
+            Probe::Missing(code) => {
+                cx.vm.make_room_to_grow(self.full_bytes(), 2 * self.full_bytes())?;
+                self.add(cx.vm, code, key.raw(), value.raw());
+            }
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::internal::*;
 
 /// An object with more variables than this keeps them in a table.
 pub(crate) const MAX_FIELDS: usize = 128;
+const TRANSITION_BYTES: usize = 64;
 
 /// A layout of instance variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,11 @@ impl Shapes {
     pub fn new(classes: &SizeClasses) -> Shapes {
         let capacities = [0, MAX_FIELDS].into_iter().chain(classes.iter().map(|class| classes.size_of(class) / 8 - 1));
         Shapes { shapes: capacities.map(Shape::root).collect(), free: Vec::new() }
+    }
+
+    /// Roughly, since each shape is also an entry in its parent's table.
+    pub fn allocated_bytes(&self) -> usize {
+        (self.shapes.len() - self.free.len()) * (size_of::<Shape>() + TRANSITION_BYTES)
     }
 
     #[inline]

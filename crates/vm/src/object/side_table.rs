@@ -5,6 +5,12 @@ use crate::internal::*;
 /// Object ids are the multiples of 8 from here on. `nil` has the one before, and no other immediate has any.
 pub(crate) const FIRST_OBJECT_ID: u64 = 16;
 
+/// What a map takes, with the copy that it makes as it doubles once it is nearly full.
+pub(crate) fn map_bytes<K, V>(map: &FastMap<K, V>) -> usize {
+    let places = if map.len() > map.capacity() / 8 * 7 { 3 * map.capacity() } else { map.capacity() };
+    places * (size_of::<(K, V)>() + 1) / 7 * 8
+}
+
 /// A weak map from objects. A header flag tells whether an object is in it, so a miss costs no lookup.
 pub(crate) struct SideTable<T> {
     entries: FastMap<inlay_heap::Slot, T>,
@@ -19,8 +25,8 @@ impl<T> Default for SideTable<T> {
 }
 
 impl<T> SideTable<T> {
-    pub fn len(&self) -> usize {
-        self.entries.len()
+    pub fn allocated_bytes(&self) -> usize {
+        map_bytes(&self.entries) + size_of_val(&self.recent[..])
     }
 
     pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {

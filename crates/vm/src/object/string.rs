@@ -74,7 +74,7 @@ impl<'a> Str<'a> {
     #[inline]
     pub(crate) fn same_text(self, vm: &Vm, other: Str<'_>) -> bool {
         let (left, right) = (self.storage(vm), other.storage(vm));
-        same_bytes(left.bytes(), right.bytes())
+        same_bytes(vm, left.bytes(), right.bytes())
             && (left.encoding() == right.encoding() || self.means_the_same(vm, other))
     }
 
@@ -134,7 +134,17 @@ impl<'a> Str<'a> {
     where
         'a: 'c,
     {
-        self.raw_bytes(cx.vm)
+        let bytes = self.raw_bytes(cx.vm);
+        cx.vm.lend(bytes.len());
+        bytes
+    }
+
+    /// The bytes as they are now, which stay so whatever runs meanwhile. A long string's are shared, not copied.
+    pub fn stable_bytes<'s>(self, cx: &Cx<'s>) -> &'s [u8] {
+        // Nothing can change a frozen string's bytes, and a pin keeps them in place.
+        let snapshot = cx.pinned(Str::wrap(self.snapshot(cx.vm).0));
+        cx.vm.lend(snapshot.len(cx));
+        snapshot.raw_bytes(cx.vm)
     }
 
     #[inline]
@@ -187,7 +197,7 @@ impl<'a> Str<'a> {
 
     /// The bytes as UTF-8, with what is not replaced.
     pub fn text<'c>(self, cx: &'c Cx<'_>) -> Cow<'c, str> {
-        String::from_utf8_lossy(self.raw_bytes(cx.vm))
+        String::from_utf8_lossy(Str::wrap(self.0).bytes(cx))
     }
 
     /// `String#==`
@@ -211,6 +221,9 @@ impl<'a> Str<'a> {
     /// A plain String of the bytes in `range`.
     #[inline]
     pub fn substring<'s>(self, cx: &Cx<'s>, range: ops::Range<usize>) -> Result<Str<'s>> {
+        if range.len() > UNCHECKED_BYTES && !self.storage(cx.vm).would_share(range.len()) {
+            cx.make_room(range.len())?;
+        }
         Ok(cx.pinned(self.slice(cx.vm, range)))
     }
 
@@ -230,13 +243,12 @@ impl<'a> Str<'a> {
     #[inline]
     fn prepare_change(self, cx: &mut Cx<'_>, extra: usize) -> Result<()> {
         cx.check_frozen(self)?;
-        let cost = self.storage(cx.vm).cost_of_change(extra);
-        if cost <= UNCHECKED_BYTES {
-            return Ok(());
+        let storage = self.storage(cx.vm);
+        cx.vm.lend(storage.len());
+        match storage.cost_of_change(extra) {
+            0 => Ok(()),
+            cost => cx.vm.make_room_to_grow(storage.capacity(), storage.capacity().saturating_add(cost)),
         }
-        cx.reserve(cost)?;
-        // The new buffer may be needed whole before the old one is freed.
-        cx.vm.check_allocator(cost + self.storage(cx.vm).capacity())
     }
 
     #[inline]
@@ -302,11 +314,14 @@ fn valid_part(source: &HeapString<'_>) -> Validity {
 
 /// Slice equality that settles short and unlike strings without calling `memcmp`.
 #[inline(always)]
-fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+fn same_bytes(vm: &Vm, left: &[u8], right: &[u8]) -> bool {
     match (left, right) {
         _ if left.len() != right.len() => false,
         ([a], [b]) => a == b,
         ([a, ..], [b, ..]) if a != b => false,
-        _ => left == right,
+        _ => {
+            vm.lend(left.len());
+            left == right
+        }
     }
 }

@@ -62,8 +62,8 @@ fn usual_encoding(name: &[u8]) -> Encoding {
     }
 }
 
-/// What one run-time symbol costs beside its name.
-const ENTRY_BYTES: usize = 48;
+/// What one run-time symbol costs beside its name, with its share of the tables' room to grow.
+const ENTRY_BYTES: usize = 72;
 
 impl Symbols {
     pub fn new(fixed: &'static StaticSymbols) -> Symbols {

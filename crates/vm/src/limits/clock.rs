@@ -1,5 +1,6 @@
-//! The moment at which a call's time is up.
+//! The clocks that the limits read.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
@@ -26,6 +27,19 @@ impl Deadline {
 
     pub fn time_left(self) -> Duration {
         self.0.saturating_sub(read(ClockId::Monotonic))
+    }
+}
+
+/// Tells, in a few nanoseconds, whether some milliseconds may have passed.
+#[derive(Default)]
+pub(crate) struct Ticks(Cell<Duration>);
+
+impl Ticks {
+    /// Whether the coarse clock has moved since this was last asked.
+    #[inline]
+    pub fn has_ticked(&self) -> bool {
+        let now = read(COARSE);
+        self.0.replace(now) != now
     }
 }
 

@@ -55,10 +55,6 @@ impl Vm {
         self.error(NO_MEMORY_ERROR, "failed to allocate memory")
     }
 
-    pub(crate) fn check_allocator(&self, bytes: usize) -> Result<()> {
-        if can_allocate(bytes) { Ok(()) } else { Err(self.out_of_memory()) }
-    }
-
     /// Raises `NoMemoryError` while there is still room to handle it, and halts a script that goes on growing.
     pub(crate) fn check_headroom(&self, headroom: &Headroom) -> Result<()> {
         self.check_gauge(&headroom.pages, || self.heap.stats().pages * PAGE_SIZE, can_map)?;
