@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Stops a block that takes too long, by raising in its thread from another.
+# Stops a block that takes too long, by raising in its thread.
 module Timeout
   class Error < RuntimeError; end
 
@@ -13,26 +13,11 @@ module Timeout
 
     message ||= "execution expired"
     signal = ExitException.new(message)
-    Alarm.during(seconds, kind ? [kind, message] : [signal]) { yield seconds }
+    kind ? Alarm.with_alarm(seconds, kind, message) { yield seconds } : Alarm.with_alarm(seconds, signal) { yield seconds }
   rescue ExitException => e
     e.equal?(signal) ? raise(Error, message, e.backtrace) : raise
   end
   module_function :timeout
 
-  # A thread that raises in the caller unless it is cancelled in time.
-  module Alarm
-    def self.during(seconds, exception)
-      target = Thread.current
-      cancelled = Thread::Queue.new
-      alarm = Thread.new do
-        cancelled.pop(timeout: seconds)
-        target.raise(*exception) unless cancelled.closed?
-      end
-      yield
-    ensure
-      cancelled&.close
-      Thread.handle_interrupt(Object => :never) { alarm&.join }
-    end
-  end
   private_constant :Alarm
 end

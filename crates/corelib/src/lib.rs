@@ -88,6 +88,7 @@ pub static LIBRARY: Library = Library {
     classes: class::ROWS,
     stateful: thread::CLASSES,
     is_atomic: thread::is_atomic,
+    requires: kernel::features::REQUIRES,
     topics: TOPICS,
     ruby: include!(concat!(env!("OUT_DIR"), "/ruby.rs")),
 };

@@ -129,8 +129,8 @@ pub(crate) struct Fibers {
     pools: RefCell<Pools>,
     /// The fiber that must not be left suspended, because a host function is on it or because it is being unwound.
     pub held: Cell<Option<Gc<FiberBody>>>,
-    /// How many host functions and loads of built-in libraries are under way. No thread is preempted meanwhile.
-    pub undisturbed: Cell<u32>,
+    /// How many host functions are under way. No thread is preempted meanwhile.
+    pub host_calls: Cell<u32>,
     pub is_ending: Cell<bool>,
 }
 
@@ -144,16 +144,10 @@ impl Fibers {
     #[inline]
     pub fn holding<R>(&self, body: impl FnOnce() -> R) -> R {
         let outer = self.held.replace(self.current.get());
-        let result = self.without_preemption(body);
-        self.held.set(outer);
-        result
-    }
-
-    #[inline]
-    pub fn without_preemption<R>(&self, body: impl FnOnce() -> R) -> R {
-        self.undisturbed.update(|depth| depth + 1);
+        self.host_calls.update(|depth| depth + 1);
         let result = body();
-        self.undisturbed.update(|depth| depth - 1);
+        self.host_calls.update(|depth| depth - 1);
+        self.held.set(outer);
         result
     }
 

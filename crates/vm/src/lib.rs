@@ -53,6 +53,7 @@ pub mod prelude {
     pub use num_bigint::BigInt;
 
     pub use crate::api::*;
+    pub use crate::class::autoloads::Requires;
     pub use crate::class::library::{
         ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, RubyMethods, RubyRow, Topic,
     };

@@ -8,6 +8,7 @@ use inlay_heap::{Heap, SizeClasses};
 
 use crate::api::globals::Globals;
 use crate::class::ClassTable;
+use crate::class::autoloads::Autoloads;
 use crate::class::dependents::Dependents;
 use crate::class::lookup::Recent;
 use crate::fiber::Fibers;
@@ -75,6 +76,7 @@ pub struct Vm {
     pub(crate) keyword_lists: KeywordLists,
     pub(crate) globals: RefCell<Globals>,
     pub(crate) fibers: Fibers,
+    pub(crate) autoloads: Autoloads,
     pub(crate) has_refinements: Cell<bool>,
     pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
     pub(crate) object_ids: RefCell<SideTable<u64>>,
@@ -113,6 +115,7 @@ impl Vm {
             keyword_lists: KeywordLists::default(),
             globals: RefCell::default(),
             fibers: Fibers::default(),
+            autoloads: Autoloads::default(),
             has_refinements: Cell::new(false),
             side_ivars: RefCell::default(),
             object_ids: RefCell::default(),

@@ -54,7 +54,10 @@ fn copy_to_next_array<'s>(
 ) -> Result<Option<Array<'s>>> {
     while let Some(item) = array.get(cx, *index) {
         *index += 1;
-        if may_descend && !item.is_immediate() && let Some(inner) = cx.try_to_ary(item)? {
+        if may_descend
+            && !item.is_immediate()
+            && let Some(inner) = cx.try_to_ary(item)?
+        {
             return Ok(Some(inner));
         }
         cx.work(8)?;

@@ -70,16 +70,16 @@ fn transcode<'s>(cx: &mut Cx<'s>, this: Record<'s>, input: Str<'s>, is_last: boo
     let (mut out, mut read) = (Builder::new(Encoding::BINARY), 0);
     let problem: Option<Problem> = loop {
         let mut rest = &input.bytes(cx)[read..];
-        let problem = transcoder.run(&mut rest, is_last, QUOTA, &mut out.bytes);
+        let problem = transcoder.run(&mut rest, is_last, QUOTA, out.bytes.room(cx, 0)?);
         let before = std::mem::replace(&mut read, input.len(cx) - rest.len());
         if problem.is_some() || read == before {
             break problem;
         }
         cx.charge(if read < input.len(cx) { QUOTA_NANOSECONDS } else { 0 })?;
-        out.poll(cx)?;
+        cx.poll()?;
     };
     if problem.is_none() && is_last {
-        transcoder.finish(&mut out.bytes);
+        transcoder.finish(out.bytes.room(cx, 0)?);
     }
     let error = problem.map(|problem| transcoder.error(cx, &problem));
     let exception = error.map_or(Ok(Value::NIL), |error| cx.rescue(error, class::ENCODING_ERROR))?;

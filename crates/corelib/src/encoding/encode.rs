@@ -46,17 +46,17 @@ fn transcode<'s>(
     let (mut out, mut left) = (Builder::new(to), source.len(cx));
     loop {
         let mut rest = &source.bytes(cx)[source.len(cx) - left..];
-        let problem = transcoder.run(&mut rest, true, QUOTA, &mut out.bytes);
+        let problem = transcoder.run(&mut rest, true, QUOTA, out.bytes.room(cx, 0)?);
         left = rest.len();
         if let Some(problem) = problem {
             cx.scope(|cx| fall_back(cx, &mut transcoder, &problem, options.fallback, &mut out))?;
         } else if left == 0 {
-            transcoder.finish(&mut out.bytes);
+            transcoder.finish(out.bytes.room(cx, 0)?);
             return out.finish(cx);
         } else {
             cx.charge(QUOTA_NANOSECONDS)?;
         }
-        out.poll(cx)?;
+        cx.poll()?;
     }
 }
 
@@ -72,7 +72,11 @@ fn fall_back(
         && let Some(replacement) = given(cx.try_call(fallback, sym!("[]"), &[character.value()])?)
     {
         let replacement = cx.to_str(replacement)?;
-        let written = transcoder.insert(replacement.encoding(cx), replacement.bytes(cx), &mut out.bytes);
+        let written = transcoder.insert(
+            replacement.encoding(cx),
+            replacement.bytes(cx),
+            out.bytes.room(cx, 4 * replacement.len(cx))?,
+        );
         return written.ok_or_else(|| cx.argument_error("too big fallback string"));
     }
     Err(transcoder.error(cx, problem))

@@ -52,7 +52,7 @@ fn push_replacement(cx: &mut Cx<'_>, out: &mut Builder, replacement: Value<'_>) 
         return Err(super::incompatible(cx, out.encoding, replacement.encoding(cx)));
     }
     out.push_str(cx, replacement)?;
-    out.poll(cx)
+    cx.poll()
 }
 
 /// `scrub(replacement = nil)` or `scrub { |bytes| ... } -> String`
@@ -63,13 +63,13 @@ pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block:
     if this.is_valid(cx) {
         return this.copy(cx);
     }
-    let (encoding, bytes) = (this.encoding(cx), this.bytes(cx).to_vec());
-    let (mut out, mut rest) = (Builder::new(encoding), &bytes[..]);
+    let (encoding, bytes) = (this.encoding(cx), this.stable_bytes(cx));
+    let (mut out, mut rest) = (Builder::new(encoding), bytes);
     while !rest.is_empty() {
         let piece = Piece::first(encoding, rest);
         let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
         match (piece, given(with), block) {
-            (Piece::Character(_), ..) => out.bytes.extend_from_slice(bytes),
+            (Piece::Character(_), ..) => out.bytes.extend_from_slice(cx, bytes)?,
             (_, Some(replacement), _) => push_replacement(cx, &mut out, replacement)?,
             (_, _, Some(block)) => cx.scope(|cx| {
                 let invalid = cx.string_in(encoding, bytes)?;
@@ -77,7 +77,11 @@ pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block:
                 push_replacement(cx, &mut out, replacement)
             })?,
             _ => {
-                _ = push_code_point(&mut out.bytes, encoding, if encoding.is_unicode() { 0xFFFD } else { b'?'.into() })
+                _ = push_code_point(
+                    out.bytes.room(cx, 1)?,
+                    encoding,
+                    if encoding.is_unicode() { 0xFFFD } else { b'?'.into() },
+                )
             }
         }
     }

@@ -89,19 +89,19 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Str<'s>> {
     if this.is_empty(cx) {
         return ascii(cx, "{}");
     }
-    let (mut text, mut separator) = (Inspection::new("{"), "");
+    let (mut text, mut separator) = (Inspection::new(cx, "{")?, "");
     let visit = cx.guard_recursion(sym!("inspect"), this, Value::NIL, |cx| {
         for_each(cx, this, |cx, key, value| {
-            text.push(std::mem::replace(&mut separator, ", "));
+            text.push(cx, std::mem::replace(&mut separator, ", "))?;
             match key.as_sym() {
-                Some(name) if crate::symbol::is_plain_label(cx.sym_name(name)) => text.push(cx.sym_name(name)),
+                Some(name) if crate::symbol::is_plain_label(cx.sym_name(name)) => text.push(cx, cx.sym_name(name))?,
                 Some(name) => {
                     let name = cx.sym_string(name)?;
                     text.push_inspected(cx, name.value())?;
                 }
                 None => text.push_inspected(cx, key)?,
             }
-            text.push(if key.as_sym().is_some() { ": " } else { " => " });
+            text.push(cx, if key.as_sym().is_some() { ": " } else { " => " })?;
             text.push_inspected(cx, value)
         })
     })?;

@@ -7,16 +7,77 @@ use crate::os::{self, Bytes};
 use crate::prelude::*;
 use crate::thread;
 
+pub const REQUIRES: Requires = Requires { is_required, wait_for: |cx, root| wait_for(cx, thread::id_of(cx, root)) };
+
+/// A file that is being required.
+struct Loading {
+    /// What `$LOADED_FEATURES` will have for it.
+    name: Bytes,
+    thread: u64,
+}
+
 #[derive(Default)]
 struct Features {
-    /// The files that are being required, each with its thread.
-    loading: HashMap<Bytes, u64>,
+    /// By their real paths.
+    loading: HashMap<Bytes, Loading>,
+    /// The thread that each waiting one is waiting for.
+    awaited: HashMap<u64, u64>,
     /// The name in `$LOADED_FEATURES` of each real path, so that links to one file load it once.
     names: HashMap<Bytes, Bytes>,
 }
 
+/// The array of `$LOADED_FEATURES` or `$LOAD_PATH`, which no script can replace.
+pub fn list<'s>(cx: &mut Cx<'s>, global: Sym) -> Result<Array<'s>> {
+    let list = cx.registered(global).as_array().map_or_else(|| cx.array(&[]), Ok)?;
+    cx.register(global, list);
+    Ok(list)
+}
+
 fn loaded<'s>(cx: &mut Cx<'s>) -> Result<Array<'s>> {
-    cx.global(sym!("$LOADED_FEATURES")).and_then(|features| cx.to_ary(features))
+    list(cx, sym!("$LOADED_FEATURES"))
+}
+
+/// The strings in a [`list`].
+fn texts_in<'c>(cx: &'c Cx<'_>, global: Sym) -> impl Iterator<Item = &'c [u8]> {
+    let items = cx.registered(global).as_array().map_or(&[][..], |list| list.items(cx));
+    items.iter().filter_map(|item| item.as_str()).map(|text| text.bytes(cx))
+}
+
+pub fn with_extension(feature: &[u8]) -> Bytes {
+    if feature.ends_with(b".rb") { feature.to_vec() } else { [feature, b".rb"].concat() }
+}
+
+/// Whether `feature` names a file that has been loaded, or that this thread is loading. It runs no Ruby.
+fn is_required(cx: &Cx<'_>, feature: Str<'_>) -> bool {
+    let (wanted, this_thread) = (with_extension(feature.bytes(cx)), thread::current_id(cx));
+    let real_path = |path: &[u8]| cx.os().real_path(path).unwrap_or_else(|_| path.to_vec());
+    let file_name = wanted.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    let is_meant = |file: &[u8]| match file.strip_suffix(&wanted[..]) {
+        Some([]) => true,
+        Some([folder @ .., b'/']) => {
+            texts_in(cx, sym!("$LOAD_PATH")).any(|other| real_path(other) == real_path(folder))
+        }
+        _ => super::load::is_explicit(&wanted) && file.ends_with(file_name) && real_path(file) == real_path(&wanted),
+    };
+    let features = cx.state::<Features>();
+    let loading = features.loading.values().filter(|file| file.thread == this_thread).map(|file| &file.name[..]);
+    loading.chain(texts_in(cx, sym!("$LOADED_FEATURES"))).any(is_meant)
+}
+
+/// Waits a little for the thread `other`, unless that would be waiting for this one.
+fn wait_for(cx: &mut Cx<'_>, other: u64) -> Result<bool> {
+    let this_thread = thread::current_id(cx);
+    let mut features = cx.state::<Features>();
+    let mut chain = std::iter::successors(Some(other), |thread| features.awaited.get(thread).copied());
+    if chain.any(|thread| thread == this_thread) || !cx.can_switch() {
+        return Ok(false);
+    }
+    features.awaited.insert(this_thread, other);
+    drop(features);
+    let slice = thread::idle(cx);
+    cx.state::<Features>().awaited.remove(&this_thread);
+    os::sleep(slice? / 10);
+    Ok(true)
 }
 
 /// What comes before `name` in each loaded feature that ends with it.
@@ -54,19 +115,18 @@ pub fn load_path(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
 pub fn provide(cx: &mut Cx<'_>, name: &[u8], load: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<bool> {
     let key = cx.os().real_path(name).ok().filter(|_| name.starts_with(b"/")).unwrap_or_else(|| name.to_vec());
     let this_thread = thread::current_id(cx);
-    while let Some(loader) = { cx.state::<Features>().loading.get(&key).copied() } {
-        if loader == this_thread || !cx.can_switch() {
+    while let Some(loader) = { cx.state::<Features>().loading.get(&key).map(|file| file.thread) } {
+        if !wait_for(cx, loader)? {
             let file = String::from_utf8_lossy(name);
             cx.warn_verbose(format!("loading in progress, circular require considered harmful - {file}"))?;
             return Ok(false);
         }
-        os::sleep(thread::idle(cx)? / 10);
     }
     let listed_as = cx.state::<Features>().names.get(&key).cloned();
     if is_listed(cx, name)? || listed_as.map_or(Ok(false), |other| is_listed(cx, &other))? {
         return Ok(false);
     }
-    cx.state::<Features>().loading.insert(key.clone(), this_thread);
+    cx.state::<Features>().loading.insert(key.clone(), Loading { name: name.to_vec(), thread: this_thread });
     let outcome = load(cx);
     cx.state::<Features>().loading.remove(&key);
     outcome?;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use inlay_vm::bytecode::{Code, Role};
 
-use super::{features, stdlib};
+use super::features::{self, with_extension};
+use super::stdlib;
 use crate::io::path::{self, PathName};
 use crate::io::wait;
 use crate::libraries;
@@ -26,7 +27,9 @@ pub static METHODS: Topic = Topic::new(
     GlobalRow::new(sym!("$LOAD_PATH")).initially(new_load_path).read_only(),
     GlobalRow::new(sym!("$:")).alias_of(sym!("$LOAD_PATH")),
     GlobalRow::new(sym!("$-I")).alias_of(sym!("$LOAD_PATH")),
-    GlobalRow::new(sym!("$LOADED_FEATURES")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
+    GlobalRow::new(sym!("$LOADED_FEATURES"))
+        .initially(|cx| features::list(cx, sym!("$LOADED_FEATURES")).map(Array::value))
+        .read_only(),
     GlobalRow::new(sym!("$\"")).alias_of(sym!("$LOADED_FEATURES")),
 ]);
 
@@ -49,10 +52,12 @@ pub fn set_supplier(cx: &Cx<'_>, supplier: Box<Supplier>) {
 
 fn supplied_source(cx: &Cx<'_>, name: &[u8]) -> Result<Option<String>> {
     let feature = str::from_utf8(name).ok().and_then(|name| name.strip_suffix(".rb"));
-    match (&mut cx.state::<Loader>().supplier, feature) {
+    let source = match (&mut cx.state::<Loader>().supplier, feature) {
         (Some(supplier), Some(feature)) => supplier(cx, feature),
-        _ => Ok(None),
-    }
+        _ => return Ok(None),
+    };
+    cx.check_time()?;
+    source
 }
 
 /// Notes where the code named `name` really is.
@@ -80,7 +85,7 @@ fn is_file(cx: &Cx<'_>, path: &[u8]) -> bool {
 }
 
 /// Whether `name` says where it is, so that the load path plays no part.
-fn is_explicit(name: &[u8]) -> bool {
+pub fn is_explicit(name: &[u8]) -> bool {
     matches!(name, [b'/' | b'~', ..] | [b'.', b'/', ..] | [b'.', b'.', b'/', ..])
 }
 
@@ -97,6 +102,7 @@ fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
 /// Like [`locate`], but with the standard library of an installed Ruby as the last resort.
 fn locate_feature(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
     match locate(cx, name)? {
+        None if libraries::is_stub(name) => stdlib::locate_in_gem(cx, name),
         None if !is_explicit(name) => stdlib::locate(cx, name),
         found => Ok(found),
     }
@@ -111,9 +117,10 @@ fn compile(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<Arc<Code>> {
 fn read_source(cx: &mut Cx<'_>, path: &[u8]) -> Result<Bytes> {
     const LEAST_READ: usize = 16 << 10;
     let (file, mut text) = (cx.os().open_source(path).map_err(|_| cannot_load(cx, path, ""))?, Bytes::new());
+    let mut claim = Claim::default();
     loop {
         let most = text.len().max(LEAST_READ);
-        cx.reserve(text.len() + most)?;
+        claim.resize(cx, text.len() + most)?;
         cx.poll()?;
         if wait::until(cx, |cx, slice| file.read(&mut text, most, slice).map_err(|_| cannot_load(cx, path, "")))? == 0 {
             return Ok(text);
@@ -131,16 +138,20 @@ pub fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
     compile(cx, path, text).and_then(|code| cx.run_file(code)).map(drop)
 }
 
-fn with_extension(feature: &[u8]) -> Bytes {
-    if feature.ends_with(b".rb") { feature.to_vec() } else { [feature, b".rb"].concat() }
+fn has_gem_for(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
+    Ok(supplied_source(cx, name)?.is_some()
+        || locate(cx, name)?.is_some()
+        || stdlib::locate_in_gem(cx, name)?.is_some())
 }
 
 /// `require(feature) -> bool`
 fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<bool> {
     // A built-in library also stands for the C extension of its name.
     let built_in = with_extension(feature.strip_suffix(b".so").unwrap_or(&feature));
-    if let Some(library) = libraries::find(&built_in) {
-        return features::provide(cx, &built_in, |cx| library.load(cx));
+    if let Some(library) = libraries::find(&built_in)
+        && !(libraries::is_stub(&built_in) && has_gem_for(cx, &built_in)?)
+    {
+        return cx.sheltered(|cx| features::provide(cx, &built_in, |cx| library.load(cx)));
     }
     let name = with_extension(&feature);
     if libraries::is_part_of_core(&built_in) || features::is_provided(cx, &name)? {
@@ -164,7 +175,7 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
 
 fn new_load_path<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
     static RESOLVE: MethodRow = method!("resolve_feature_path", resolve_feature_path);
-    let folders = cx.array(&[])?;
+    let folders = features::list(cx, sym!("$LOAD_PATH"))?;
     cx.singleton_class(folders)?.define_builtin(cx, &RESOLVE).map(|()| folders.value())
 }
 

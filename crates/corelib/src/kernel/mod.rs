@@ -5,7 +5,7 @@ pub mod caller;
 mod control;
 pub mod copy;
 pub mod eval;
-mod features;
+pub mod features;
 pub mod load;
 mod main_object;
 mod nil_and_booleans;

@@ -118,8 +118,19 @@ fn folders(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
 
 /// The file that `name`, such as `optparse.rb`, is in the installed Ruby.
 pub fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
-    let folder = folders(cx)?.into_iter().find(|folder| is_file(cx, &join(folder, name)));
-    folder.map(|folder| absolute(cx, name, Some(&folder))).transpose()
+    let folders = folders(cx)?;
+    locate_among(cx, &folders, name)
+}
+
+/// Like [`locate`], but passes over the standard library.
+pub fn locate_in_gem(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
+    let folders = folders(cx)?;
+    locate_among(cx, folders.get(1..).unwrap_or_default(), name)
+}
+
+fn locate_among(cx: &mut Cx<'_>, folders: &[Bytes], name: &[u8]) -> Result<Option<Bytes>> {
+    let folder = folders.iter().find(|folder| is_file(cx, &join(folder, name)));
+    folder.map(|folder| absolute(cx, name, Some(folder))).transpose()
 }
 
 fn is_extension(cx: &mut Cx<'_>, feature: &[u8]) -> Result<bool> {

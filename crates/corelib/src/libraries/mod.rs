@@ -11,6 +11,7 @@ mod escape;
 mod json;
 mod strscan;
 mod system;
+mod timeout;
 #[cfg(feature = "yaml")]
 mod yaml;
 
@@ -39,6 +40,7 @@ static NATIVE: &[(&str, Install)] = &[
     ("rbconfig", system::install_rbconfig),
     ("stringio", crate::io::string_io::install),
     ("strscan", strscan::install),
+    ("timeout", timeout::install),
 ];
 
 static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
@@ -47,6 +49,11 @@ static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.r
 pub fn is_part_of_core(file: &[u8]) -> bool {
     let features = ["complex", "enumerator", "fiber", "rational", "ruby2_keywords", "set", "thread"];
     features.iter().any(|feature| file.strip_suffix(b".rb") == Some(feature.as_bytes()))
+}
+
+/// Whether `file` only stands in for a gem that Ruby no longer ships with.
+pub fn is_stub(file: &[u8]) -> bool {
+    matches!(file, b"cgi.rb" | b"cgi/util.rb")
 }
 
 pub struct BuiltIn {

@@ -25,10 +25,12 @@ module ObjectSpace
     object
   end
 
-  # An exception in a finalizer has no caller to go to.
+  # An exception in a finalizer has no caller to go to. One for a signal is meant for the code that was interrupted.
   def __run_finalizers(id)
     __finalizers.delete(id)&.each do |finalizer|
       finalizer.__send__(:call, id)
+    rescue SignalException => e
+      Thread.current.__interrupt(e)
     rescue Exception => e
       warn "warning: Exception in finalizer #{finalizer.inspect}", e.full_message unless $VERBOSE.nil?
     end
@@ -37,7 +39,13 @@ end
 
 # The VM calls these on `main`.
 class BasicObject
-  def __finalize(id) = ::ObjectSpace.__run_finalizers(id)
+  def __finalize(id) = ::Thread.current.__shielded { ::ObjectSpace.__run_finalizers(id) }
+  def __after_finalizers = ::Thread.current.__handle_interrupts(false)
+
+  def __copy_finalizers(id, copy)
+    finalizers = ::ObjectSpace.__finalizers[id]
+    ::ObjectSpace.__finalizers[::ObjectSpace.__watch_death(copy)] = finalizers.dup if finalizers
+  end
 
   # At exit, for the objects that are still alive.
   def __finalize_all

@@ -19,6 +19,7 @@ pub static INTERNAL: Topic =
 fn count_objects<'s>(cx: &mut Cx<'s>, _: Value<'s>, result: Option<Value<'s>>) -> Result<Hash<'s>> {
     let result =
         result.map_or_else(|| cx.hash(), |given| given.as_hash().ok_or_else(|| cx.type_error("non-hash given")))?;
+    cx.work(cx.heap().stats().old_objects * 16)?;
     let slots: usize = cx.heap().page_uses().iter().map(|page| page.slots).sum();
     let mut counts = [
         ("object", sym!("T_OBJECT"), 0),

@@ -136,11 +136,14 @@ impl<'s> Packer<'s> {
         let text = self.next_text(cx)?;
         let (available, wanted) = (text.len(cx), count.or_all(text.len(cx)));
         for chunk in text.bytes(cx)[..wanted.min(available)].chunks(8 / bits) {
-            self.out.bytes.push(cx, chunk.iter().enumerate().fold(0, |byte, (index, &digit)| {
-                let value = if bits == 4 && digit.is_ascii_alphabetic() { (digit & 15) + 9 } else { digit };
-                let shift = if is_high_first { 8 - bits * (index + 1) } else { bits * index };
-                byte | (value & ((1 << bits) - 1)) << shift
-            }))?;
+            self.out.bytes.push(
+                cx,
+                chunk.iter().enumerate().fold(0, |byte, (index, &digit)| {
+                    let value = if bits == 4 && digit.is_ascii_alphabetic() { (digit & 15) + 9 } else { digit };
+                    let shift = if is_high_first { 8 - bits * (index + 1) } else { bits * index };
+                    byte | (value & ((1 << bits) - 1)) << shift
+                }),
+            )?;
         }
         // Ruby pads a byte for every two missing digits, even when they are bits.
         let padding = match bits {

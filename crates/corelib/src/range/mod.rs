@@ -143,6 +143,6 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Range<'s>) -> Result<String> {
 fn small_integers<'s>(cx: &mut Cx<'s>, this: Range<'s>) -> Result<Option<Array<'s>>> {
     let [Some(first), Some(last)] = ends(cx, this).map(Value::as_int) else { return Ok(None) };
     let stop = last + i64::from(!this.is_exclusive(cx));
-    let array = crate::array::with_room(cx, usize::try_from(stop.saturating_sub(first)).unwrap_or(0))?;
+    let array = cx.array_with_capacity(usize::try_from(stop.saturating_sub(first)).unwrap_or(0))?;
     (first..stop).filter_map(Value::small_int).try_for_each(|item| array.push(cx, item)).map(|()| Some(array))
 }

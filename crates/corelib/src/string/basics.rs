@@ -78,7 +78,7 @@ fn is_bare(cx: &Cx<'_>, string: Str<'_>) -> bool {
 
 /// `dup -> String`
 fn dup<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    if is_bare(cx, this) {
+    if is_bare(cx, this) && cx.watched_id(this.value()).is_none() {
         return Ok(this.copy(cx)?.value());
     }
     let copy = cx.copy_object(this.value(), false)?;

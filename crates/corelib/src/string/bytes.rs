@@ -122,9 +122,9 @@ fn append_as_bytes<'s>(cx: &mut Cx<'s>, this: Str<'s>, objects: Rest<'s>) -> Res
         match object.as_str() {
             Some(string) => bytes.extend_from_slice(cx, string.bytes(cx))?,
             None if object.is_integer() => {
- let byte = low_byte(cx, object)?;
- bytes.push(cx, byte)?;
- }
+                let byte = low_byte(cx, object)?;
+                bytes.push(cx, byte)?;
+            }
             None => {
                 let class = cx.class_name(object);
                 return Err(cx.type_error(format!("wrong argument type {class} (expected String or Integer)")));

@@ -5,8 +5,7 @@ use crate::encoding::{self, Codec};
 use crate::prelude::*;
 use crate::regexp::unicode;
 
-pub static METHODS: Topic =
-    Topic::new(class::STRING, &[method!("inspect", inspect_method), method!("dump", dump)]);
+pub static METHODS: Topic = Topic::new(class::STRING, &[method!("inspect", inspect_method), method!("dump", dump)]);
 
 /// The control characters that have an escape of their own, with its letter.
 pub const NAMED_ESCAPES: [(u8, u8); 8] =
@@ -52,28 +51,28 @@ fn push_escaped(cx: &Cx<'_>, out: &mut ByteBuffer, encoding: Encoding, mut rest:
 /// Takes the first character off `rest`, and appends it.
 fn push_next(out: &mut Piece, encoding: Encoding, rest: &mut &[u8], style: Style) {
     let (is_unicode, has_ascii) = (encoding.is_unicode(), !encoding.is_dummy());
-        let is_valid = encoding.valid_width(rest).is_some();
-        let character = rest.split_off(..encoding.char_width(rest)).unwrap_or_default();
-        let code = code_in(encoding, character);
-        let ascii = u8::try_from(code).ok().filter(|byte| byte.is_ascii() && is_valid);
-        let escapes = |byte: &u8| *byte < b' ' || (has_ascii && style != Style::Bare);
-        if let Some(letter) = ascii.filter(escapes).and_then(|byte| short_escape(encoding, byte, rest)) {
-            out.extend_from_slice(&[b'\\', letter]);
-        } else if let Some(byte @ b' '..=b'~') = ascii.filter(|_| has_ascii) {
-            out.push(byte);
-        } else if !is_valid || (style == Style::Dump && ascii.is_some()) {
-            let bytes = if is_valid { &[code as u8] } else { character };
-            bytes.iter().for_each(|byte| push_fmt(out, format_args!("\\x{byte:02X}")));
-        } else if style == Style::Inspect(encoding) && is_printable(encoding, character) {
-            out.extend_from_slice(character);
-        } else {
-            match (is_unicode, code) {
-                (true, ..0x1_0000) => push_fmt(out, format_args!("\\u{code:04X}")),
-                (true, _) => push_fmt(out, format_args!("\\u{{{code:X}}}")),
-                (false, ..0x100) => push_fmt(out, format_args!("\\x{code:02X}")),
-                (false, _) => push_fmt(out, format_args!("\\x{{{code:X}}}")),
-            }
+    let is_valid = encoding.valid_width(rest).is_some();
+    let character = rest.split_off(..encoding.char_width(rest)).unwrap_or_default();
+    let code = code_in(encoding, character);
+    let ascii = u8::try_from(code).ok().filter(|byte| byte.is_ascii() && is_valid);
+    let escapes = |byte: &u8| *byte < b' ' || (has_ascii && style != Style::Bare);
+    if let Some(letter) = ascii.filter(escapes).and_then(|byte| short_escape(encoding, byte, rest)) {
+        out.extend_from_slice(&[b'\\', letter]);
+    } else if let Some(byte @ b' '..=b'~') = ascii.filter(|_| has_ascii) {
+        out.push(byte);
+    } else if !is_valid || (style == Style::Dump && ascii.is_some()) {
+        let bytes = if is_valid { &[code as u8] } else { character };
+        bytes.iter().for_each(|byte| push_fmt(out, format_args!("\\x{byte:02X}")));
+    } else if style == Style::Inspect(encoding) && is_printable(encoding, character) {
+        out.extend_from_slice(character);
+    } else {
+        match (is_unicode, code) {
+            (true, ..0x1_0000) => push_fmt(out, format_args!("\\u{code:04X}")),
+            (true, _) => push_fmt(out, format_args!("\\u{{{code:X}}}")),
+            (false, ..0x100) => push_fmt(out, format_args!("\\x{code:02X}")),
+            (false, _) => push_fmt(out, format_args!("\\x{{{code:X}}}")),
         }
+    }
 }
 
 fn quote(cx: &Cx<'_>, encoding: Encoding, bytes: &[u8], style: Style) -> Result<ByteBuffer> {

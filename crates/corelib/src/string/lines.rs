@@ -69,7 +69,13 @@ fn next_paragraph(cx: &Cx<'_>, encoding: Encoding, newlines: &Newlines, bytes: &
     Ok(Some(Line { text, end, next }))
 }
 
-fn next_line(cx: &Cx<'_>, encoding: Encoding, newlines: &Newlines, bytes: &[u8], separator: &[u8]) -> Result<Option<Line>> {
+fn next_line(
+    cx: &Cx<'_>,
+    encoding: Encoding,
+    newlines: &Newlines,
+    bytes: &[u8],
+    separator: &[u8],
+) -> Result<Option<Line>> {
     if separator.is_empty() {
         return next_paragraph(cx, encoding, newlines, bytes);
     }

@@ -63,7 +63,8 @@ impl Selector {
 
         require_valid(cx, source)?;
         let encoding = source.encoding(cx);
-        let codes = Buffer::collect(cx, encoding.chars(source.bytes(cx)).map(|character| code_in(encoding, character)))?;
+        let codes =
+            Buffer::collect(cx, encoding.chars(source.bytes(cx)).map(|character| code_in(encoding, character)))?;
         cx.work(codes.len() * 2 * CHARACTER_NANOSECONDS)?;
         let is_negated = may_negate && matches!(codes[..], [CARET, _, ..]);
         let mut rest = &codes[usize::from(is_negated)..];

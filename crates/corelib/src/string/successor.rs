@@ -83,7 +83,12 @@ fn write_char(bytes: &mut Piece, encoding: Encoding, span: Span<usize>, code: u3
 }
 
 /// Adds one to the characters that `step` accepts, from the right. Returns `false` if it accepts none.
-fn increment(cx: &Cx<'_>, bytes: &mut Piece, encoding: Encoding, step: fn(Encoding, u32) -> Option<Step>) -> Result<bool> {
+fn increment(
+    cx: &Cx<'_>,
+    bytes: &mut Piece,
+    encoding: Encoding,
+    step: fn(Encoding, u32) -> Option<Step>,
+) -> Result<bool> {
     let widths = ByteBuffer::collect(cx, encoding.chars(bytes).map(|character| character.len() as u8))?;
     let (mut pending, mut start): (Option<(usize, u32)>, _) = (None, bytes.len());
     for &width in widths.iter().rev() {

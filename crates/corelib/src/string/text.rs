@@ -107,7 +107,11 @@ pub fn is_searchable_as_bytes(encoding: Encoding) -> bool {
 /// The offset of the first character of `haystack` at which `needle` lies.
 #[inline]
 pub fn find_text(cx: &Cx<'_>, encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Result<Option<usize>> {
-    if is_searchable_as_bytes(encoding) { Ok(find_bytes(haystack, needle)) } else { walk_to(cx, encoding, haystack, needle) }
+    if is_searchable_as_bytes(encoding) {
+        Ok(find_bytes(haystack, needle))
+    } else {
+        walk_to(cx, encoding, haystack, needle)
+    }
 }
 
 fn walk_to(cx: &Cx<'_>, encoding: Encoding, haystack: &[u8], needle: &[u8]) -> Result<Option<usize>> {

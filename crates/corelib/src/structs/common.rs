@@ -179,26 +179,26 @@ pub fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 pub fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
     let class_name = cx.class_name(this);
     let is_named = !class_name.starts_with('#');
-    let mut text = Inspection::new(if cx.is_a(this, class::DATA) { "#<data " } else { "#<struct " });
-    text.push(if is_named { class_name.as_str() } else { "" });
+    let mut text = Inspection::new(cx, if cx.is_a(this, class::DATA) { "#<data " } else { "#<struct " })?;
+    text.push(cx, if is_named { class_name.as_str() } else { "" })?;
     let visit = cx.guard_recursion(sym!("inspect"), this, Value::NIL, |cx| {
         for (index, name) in names(cx, this).into_iter().enumerate() {
-            text.push(if index > 0 { ", " } else { &" "[..usize::from(is_named)] });
+            text.push(cx, if index > 0 { ", " } else { &" "[..usize::from(is_named)] })?;
             let label = cx.sym_name(name);
             if crate::symbol::is_plain_label(label) && !label.ends_with(b"?") && !label.ends_with(b"!") {
-                text.push(label);
+                text.push(cx, label)?;
             } else {
                 text.push_inspected(cx, name.into())?;
             }
-            text.push("=");
+            text.push(cx, "=")?;
             let value = member(cx, this, index);
             text.push_inspected(cx, value)?;
         }
         Ok(())
     })?;
     if visit.is_none() {
-        text.push(if is_named { "" } else { class_name.as_str() });
-        text.push(":...");
+        text.push(cx, if is_named { "" } else { class_name.as_str() })?;
+        text.push(cx, ":...")?;
     }
     text.finish(cx, ">")
 }

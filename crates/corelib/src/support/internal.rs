@@ -113,7 +113,7 @@ fn blank<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Value<'s>> {
 
 /// `__array_for(count) -> []` with room for `count` elements.
 fn array_for<'s>(cx: &mut Cx<'s>, _: Value<'s>, count: i64) -> Result<Array<'s>> {
-    crate::array::with_room(cx, usize::try_from(count).unwrap_or(0))
+    cx.array_with_capacity(usize::try_from(count).unwrap_or(0))
 }
 
 /// `__warn_always(message) -> nil`

@@ -43,7 +43,11 @@ fn sort_run<T: Copy>(items: &mut [T], spare: &mut [T], follows: &mut dyn FnMut(T
 }
 
 #[inline]
-fn merge_halves<T: Copy>(items: &mut [T], spare: &mut [T], mut follows: impl FnMut(T, T) -> Result<bool>) -> Result<()> {
+fn merge_halves<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    mut follows: impl FnMut(T, T) -> Result<bool>,
+) -> Result<()> {
     let middle = items.len() / 2;
     let first_half = &mut spare[..middle];
     first_half.copy_from_slice(&items[..middle]);

@@ -2,8 +2,6 @@
 
 use crate::prelude::*;
 
-/// What a new value takes at least, with its pin and its place in a list.
-pub const ITEM_BYTES: usize = 40;
 const FIRST_CHECK: usize = 1 << 20;
 
 /// The bytes that one call has made so far. They are checked now and then, which needs no safepoint.
@@ -19,11 +17,6 @@ impl Default for Tally {
 }
 
 impl Tally {
-    #[inline]
-    pub fn add(&mut self, cx: &Cx<'_>, bytes: usize) -> Result<()> {
-        self.reach(cx, self.bytes + bytes)
-    }
-
     /// Notes that the total is now `bytes`.
     #[inline]
     pub fn reach(&mut self, cx: &Cx<'_>, bytes: usize) -> Result<()> {

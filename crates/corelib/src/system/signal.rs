@@ -33,11 +33,6 @@ const SIGNALS: [(&str, i32); 32] = [
 const RESERVED: [i32; 5] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGVTALRM];
 /// Those that raise an exception unless they are trapped.
 const RAISING: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGALRM, SIGTERM, SIGUSR1, SIGUSR2];
-/// How many looks at the clock a signal waits for a script's safepoint. A loop may be all built-in methods.
-const PATIENCE: u32 = 32;
-
-#[derive(Default)]
-struct Overdue(u32);
 
 /// The number of the signal with this name, with or without `SIG`.
 fn number_of(name: &str) -> Option<i32> {
@@ -62,25 +57,14 @@ fn deliver_all_but(cx: &mut Cx<'_>, deferred: &[i32]) -> Result<()> {
         return forward_to_main(cx);
     }
     while let Some(number) = cx.os().take_signal(deferred) {
-        cx.state::<Overdue>().0 = 0;
         run_trap(cx, Value::NIL, number.into())?;
     }
     Ok(())
 }
 
-fn is_overdue(cx: &Cx<'_>) -> bool {
-    let looks = &mut cx.state::<Overdue>().0;
-    *looks = if cx.os().has_signal() { looks.saturating_add(1) } else { 0 };
-    *looks > PATIENCE
-}
-
-pub fn deliver_overdue(cx: &mut Cx<'_>) -> Result<()> {
-    if is_overdue(cx) { deliver(cx) } else { Ok(()) }
-}
-
-/// A script's trap could change what a native method is working on, so it waits for the method to end.
+/// Delivers only the signals that run no code of a script's.
 pub fn deliver_untrapped(cx: &mut Cx<'_>) -> Result<()> {
-    if !is_overdue(cx) {
+    if !cx.os().has_signal() {
         return Ok(());
     }
     let is_default = |command: Value<'_>| command.as_str().is_some_and(|text| text.bytes(cx) == b"DEFAULT");

@@ -1,4 +1,5 @@
-# What one thread can have another do: raise an exception, end (`:kill`), or run a trap (the signal's number).
+# What a thread can be made to do: raise an exception, or one that it makes from a list of arguments; end (`:kill`); or
+# run a trap (the signal's number).
 class Thread
   def self.kill(thread) = thread.kill
   def self.exit = current.kill
@@ -33,14 +34,35 @@ class Thread
   alias terminate kill
   alias exit kill
 
-  def pending_interrupt?(kind = nil) = @interrupts.any? { |interrupt| kind.nil? || kind === interrupt }
+  def pending_interrupt?(kind = nil) = @interrupts.any? { |interrupt| kind.nil? || __kind_of(interrupt) <= kind }
 
   def __interrupt(interrupt)
     __push(@interrupts, interrupt)
     __wake
   end
 
+  def __with_alarm(seconds, *error)
+    Thread.__set_alarm(alarm = [self, error], __clock + __interval(seconds))
+    yield
+  ensure
+    Thread.__clear_alarm(alarm)
+  end
+
   def __masks = @masks
+
+  # Runs the block with every interrupt held back, and leaves them pending.
+  def __shielded
+    outer = @masks
+    @masks = [{ Object => :never }, *outer]
+    yield
+  ensure
+    @masks = outer
+  end
+
+  def __kind_of(interrupt)
+    source = Array === interrupt ? interrupt[0] : interrupt
+    Class === source ? source : source.class
+  end
 
   def __masking(mask)
     outer = @masks
@@ -56,7 +78,7 @@ class Thread
     return :immediate if Integer === interrupt
 
     @masks&.each do |mask|
-      kind = interrupt.class.ancestors.find { |ancestor| mask.key?(ancestor) }
+      kind = __kind_of(interrupt).ancestors.find { |ancestor| mask.key?(ancestor) }
       return mask[kind] if kind
     end
     :immediate
@@ -69,6 +91,7 @@ class Thread
       case (interrupt = @interrupts.delete_at(index))
       when Integer then Signal.__run_trap(interrupt)
       when Symbol then (@is_aborting = true) && __unwind
+      when Array then raise(*interrupt)
       else raise(interrupt)
       end
       has_trapped = true

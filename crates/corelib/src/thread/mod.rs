@@ -1,19 +1,17 @@
 //! Green threads: fibers that take turns. The scheduler is in `scheduler.rb`; this is what it needs of the VM.
 //!
-//! Invariant: a thread is preempted only at a safepoint in a script, so the core library's Ruby is atomic between its
-//! yields and waits.
+//! Invariant: the scheduler's methods are atomic between their yields and waits. `turns` says when all else is.
 
 mod fiber;
 mod sleep;
-
-use std::time::{Duration, Instant};
+mod turns;
 
 pub use self::sleep::idle;
+pub use self::turns::{attend, is_atomic, is_scheduling};
 use crate::exception::backtrace::location_object;
 use crate::kernel::caller::select_frames;
 use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
-use crate::system::signal;
 
 pub static TOPICS: &[&Topic] = &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
 
@@ -48,52 +46,6 @@ static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[
 static GROUP: Topic = Topic::new(class::THREAD_GROUP, &[])
     .constants(&[constant!("Default", |cx| Ok(cx.plain_object(class::THREAD_GROUP)))]);
 
-/// How long a thread runs before the next has its turn.
-const TURN: Duration = Duration::from_millis(5);
-/// The same in looks at the clock. Under a fuel limit only this counts, so that every run is alike.
-const TURN_LOOKS: u32 = 256;
-
-#[derive(Default)]
-struct Turn {
-    /// Whether there is more than one thread.
-    is_scheduling: bool,
-    looks: u32,
-    began: Option<Instant>,
-}
-
-impl Turn {
-    fn is_over(&mut self, by_clock: bool) -> bool {
-        self.looks += 1;
-        self.looks >= TURN_LOOKS || (by_clock && self.began.get_or_insert_with(Instant::now).elapsed() >= TURN)
-    }
-
-    fn restart(&mut self) {
-        (self.looks, self.began) = (0, None);
-    }
-}
-
-pub fn is_scheduling(cx: &Cx<'_>) -> bool {
-    cx.state::<Turn>().is_scheduling
-}
-
-/// The VM's periodic task.
-pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
-    match moment {
-        Moment::Halted if is_scheduling(cx) => cx.call(cx.module(class::THREAD), sym!("__reset"), &[]).map(drop),
-        Moment::Halted => Ok(()),
-        Moment::Busy => signal::deliver_overdue(cx),
-        Moment::Native => signal::deliver_untrapped(cx),
-        Moment::Script => {
-            signal::deliver(cx)?;
-            if is_scheduling(cx) && cx.state::<Turn>().is_over(cx.limits().fuel.is_none()) {
-                cx.state::<Turn>().restart();
-                call_current(cx, sym!("__pass"), &[])?;
-            }
-            Ok(())
-        }
-    }
-}
-
 /// Kills the other threads and waits for them, as the end of a program does.
 pub fn end_others(cx: &mut Cx<'_>) -> Result<()> {
     if is_scheduling(cx) { cx.call(cx.module(class::THREAD), sym!("__end_others"), &[]).map(drop) } else { Ok(()) }
@@ -101,7 +53,12 @@ pub fn end_others(cx: &mut Cx<'_>) -> Result<()> {
 
 /// What tells the running thread from the others, for as long as it lives.
 pub fn current_id(cx: &Cx<'_>) -> u64 {
-    if is_main(cx) { 0 } else { cx.builtin_hash(cx.current_fiber().root(cx).value()) }
+    if is_main(cx) { 0 } else { id_of(cx, cx.current_fiber().root(cx)) }
+}
+
+/// The [`current_id`] of the thread whose first fiber is `root`.
+pub fn id_of(cx: &Cx<'_>, root: Fiber<'_>) -> u64 {
+    if root.value() == cx.main_fiber().value() { 0 } else { cx.builtin_hash(root.value()) }
 }
 
 pub fn is_main(cx: &Cx<'_>) -> bool {
@@ -114,7 +71,7 @@ fn call_current<'s>(cx: &mut Cx<'s>, name: Sym, arguments: &[Value<'_>]) -> Resu
 }
 
 /// `Thread.current -> Thread`
-fn current<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+pub fn current<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
     cx.try_ivar(cx.current_fiber().root(cx), sym!("%thread")).map_or_else(|| main(cx, this), Ok)
 }
 
@@ -131,8 +88,7 @@ pub fn main<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
 
 /// `Thread.__set_scheduling(bool)`
 fn set_scheduling<'s>(cx: &mut Cx<'s>, _: Value<'s>, is_scheduling: bool) -> Result<()> {
-    cx.set_periodic_task(attend);
-    cx.state::<Turn>().is_scheduling = is_scheduling;
+    turns::set_scheduling(cx, is_scheduling);
     Ok(())
 }
 
@@ -158,7 +114,7 @@ fn new_root<'s>(cx: &mut Cx<'s>, this: Value<'s>, body: Block<'s>) -> Result<Fib
 
 /// `__switch(fiber)`
 fn switch<'s>(cx: &mut Cx<'s>, _: Value<'s>, fiber: Fiber<'s>) -> Result<()> {
-    cx.state::<Turn>().restart();
+    turns::begin_turn(cx);
     cx.switch_thread(fiber)
 }
 

@@ -1,11 +1,13 @@
 # The scheduler. A thread is running, or ready in a queue, or waiting to be woken, perhaps with a deadline.
 #
-# Its state is in the class Thread itself: `@living`, `@ready`, `@timed`, and `@earliest`, which no deadline precedes.
+# Its state is in the class Thread itself: `@living`, `@ready`, `@timed`, `@alarms`, and `@earliest`, which no deadline
+# precedes.
 class Thread
   def self.__begin(main)
     @living = { main => true }.compare_by_identity
     @ready = []
     @timed = {}.compare_by_identity
+    @alarms = {}.compare_by_identity
     @earliest = Float::INFINITY
   end
 
@@ -20,14 +22,29 @@ class Thread
 
   def self.__remove(thread)
     @living.delete(thread)
-    __set_scheduling(false) if @living.size == 1 && !__stopping?
+    __rest_if_alone
   end
+
+  def self.__rest_if_alone = (__set_scheduling(false) if @living.size == 1 && @alarms.empty? && !__stopping?)
 
   def self.__set_deadline(thread, deadline)
     @timed[thread] = deadline
     @earliest = deadline if deadline < @earliest
   end
 
+  # An alarm is a thread, and the arguments of the `raise` that interrupts it at `deadline`.
+  def self.__set_alarm(alarm, deadline)
+    @alarms[alarm] = deadline
+    @earliest = deadline if deadline < @earliest
+    __set_scheduling(true)
+  end
+
+  def self.__clear_alarm(alarm)
+    @alarms.delete(alarm)
+    __rest_if_alone
+  end
+
+  def self.__alarm_for?(thread) = @alarms.any? { |(target, _), _| __identical?(target, thread) }
   def self.__clear_deadline(thread) = @timed.delete(thread)
   def self.__timed?(thread) = @timed.key?(thread)
   def self.__time_to_deadline = @earliest - __clock
@@ -35,16 +52,23 @@ class Thread
   def self.__wake_due
     return if @earliest == Float::INFINITY || (now = __clock) < @earliest
 
-    due = @timed.select { |_, deadline| deadline <= now }
-    due.sort_by { |_, deadline| deadline }.each { |thread, _| thread.__wake }
-    @earliest = @timed.values.min || Float::INFINITY
+    __due(@timed, now).each { |thread| thread.__wake }
+    __due(@alarms, now).each do |alarm|
+      @alarms.delete(alarm)
+      alarm[0].__interrupt(alarm[1])
+    end
+    @earliest = (@timed.values + @alarms.values).min || Float::INFINITY
+  end
+
+  def self.__due(deadlines, now)
+    deadlines.select { |_, deadline| deadline <= now }.sort_by { |_, deadline| deadline }.map { |key, _| key }
   end
 
   # The thread whose turn it is. It waits for one if need be.
   def self.__next
     __wake_due
     while @ready.empty?
-      is_stuck = @timed.empty? && @living.all? { |thread, _| thread.__stuck? }
+      is_stuck = @timed.empty? && @alarms.empty? && @living.all? { |thread, _| thread.__stuck? }
       is_stuck ? main.__interrupt(__deadlock) : __pause(__time_to_deadline)
       __wake_due
     end
@@ -94,19 +118,24 @@ class Thread
   end
 
   def __pass(blocking = false)
+    Thread.__wake_due
     if __can_switch?
-      Thread.__wake_due
       Thread.__enqueue(self)
       __give_way
     end
     __handle_interrupts(blocking)
   end
 
+  def __keep_turn
+    Thread.__wake_due
+    __handle_interrupts(false)
+  end
+
   # Gives the others a turn while this one waits for the operating system.
   def __poll
     @waiting = :poll
     __pass(true)
-    __can_switch? ? Thread.__time_to_spare : Float::INFINITY
+    __can_switch? ? Thread.__time_to_spare : Thread.__time_to_deadline
   ensure
     @waiting = nil
   end
@@ -127,10 +156,13 @@ class Thread
     __handle_interrupts(true)
   end
 
+  # One slice of a wait in which no other thread can run.
   def __wait_alone(deadline)
-    raise ThreadError, "can't switch threads across a host function" unless deadline
+    raise ThreadError, "can't switch threads across a host function" unless deadline || Thread.__alarm_for?(self)
 
-    __pause(deadline - __clock) while __clock < deadline
+    __pause([(deadline || Float::INFINITY) - __clock, Thread.__time_to_deadline].min)
+    Thread.__wake_due
+    __handle_interrupts(true)
   end
 
   # Waits as one of `waiters`, from whose front others wake threads.

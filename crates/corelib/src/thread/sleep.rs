@@ -68,8 +68,8 @@ fn interval<'s>(cx: &mut Cx<'s>, _: Value<'s>, duration: Value<'s>) -> Result<f6
     } else {
         let parts = cx.try_call(duration, sym!("divmod"), &[1.into()])?.and_then(Value::as_array);
         let refusal = || cx.type_error(format!("can't convert {} into time interval", cx.class_name(duration)));
-        let parts = parts.ok_or_else(refusal)?.to_vec(cx);
-        parts.into_iter().map(|part| cx.to_f64(part)).sum::<Result<f64>>()?
+        let parts = parts.ok_or_else(refusal)?.to_buffer(cx)?;
+        parts.iter().map(|&part| cx.to_f64(part)).sum::<Result<f64>>()?
     };
     if seconds < 0.0 {
         return Err(cx.argument_error("time interval must not be negative"));

@@ -180,10 +180,12 @@ class Thread
     @priority = parent.priority
     @quiet = Thread.__quiet?
     @place = block.source_location
-    __prepare(__new_root { __live { block.call(*arguments, **options) } && Thread.__next.__fiber })
+    __prepare(__new_root { __live { __run(arguments, options, &block) } && Thread.__next.__fiber })
     Thread.__add(self)
     self
   end
+
+  def __run(arguments, options) = yield(*arguments, **options)
 
   def __live
     __catching do

@@ -1,6 +1,6 @@
 //! Reading and assigning constants and class variables, with Ruby's hooks, warnings and errors.
 
-use crate::class::constants::{Constant, Content, Found, autoload_guard};
+use crate::class::constants::{Constant, Content, Found};
 use crate::internal::*;
 
 impl<'s> Cx<'s> {
@@ -23,31 +23,43 @@ impl<'s> Cx<'s> {
     ) -> Result<Option<(Value<'s>, Found)>> {
         while let Some((owner, constant)) = search() {
             self.keep_class(owner);
+            if let Some(thread) = self.vm.autoloader(owner.id, name)
+                && thread != self.vm.current_fiber().thread()
+            {
+                if self.scope(|cx| (cx.vm.library.requires.wait_for)(cx, cx.keep_fiber(thread)))? {
+                    continue;
+                }
+                // Each thread needs what the other is loading, so this one takes what there is.
+                if matches!(constant.content, Content::Autoload(_)) {
+                    return Ok(None);
+                }
+            }
             match constant.content {
                 Content::Value(value) => return Ok(Some((self.keep(value), (owner, constant)))),
                 Content::Builtin(make) => {
                     let content = Content::Value(make(self)?.raw());
                     self.vm.store_constant(owner, name, Some(Constant { content, ..constant }));
                 }
-                Content::Autoload(path) => self.autoload(owner, name, self.keep(path))?,
+                Content::Autoload(path) => self.autoload(owner, name, constant, path)?,
             }
         }
         Ok(None)
     }
 
-    fn autoload(&mut self, owner: Gc<Class>, name: Sym, path: Value<'_>) -> Result<()> {
-        let (vm, guard) = (self.vm, autoload_guard(owner, name));
-        vm.stack.visiting.borrow_mut().insert(guard);
-        // Another thread would find the class half made.
-        let outcome = vm.fibers.without_preemption(|| self.call(self.main(), known!("require"), &[path]));
-        vm.stack.visiting.borrow_mut().remove(&guard);
+    fn autoload(&mut self, owner: Gc<Class>, name: Sym, waiting: Constant, path: Raw) -> Result<()> {
+        let (vm, path) = (self.vm, self.pinned(path.as_str().expect("an autoload's path is a string")));
+        waiting.place.inspect(|place| _ = self.keep_sym(place.file));
+        let require = || self.call(self.main(), known!("require"), &[path.value()]);
+        let outcome = vm.while_autoloading(owner.id, name, path, require);
         vm.forget_name(name);
-        // A file that failed may be tried again. One that did not define the constant never will.
-        outcome?;
-        if let Some(Constant { content: Content::Autoload(_), .. }) = vm.own_constant(owner, name) {
-            vm.store_constant(owner, name, None);
+        match vm.own_constant(owner, name).map(|constant| constant.content) {
+            // What a file that failed has half made is not the constant. That may be tried again.
+            Some(Content::Value(_)) if outcome.is_err() => vm.store_constant(owner, name, Some(waiting)),
+            // A file that did not define the constant never will.
+            Some(Content::Autoload(_)) if outcome.is_ok() => vm.store_constant(owner, name, None),
+            _ => {}
         }
-        Ok(())
+        outcome.map(drop)
     }
 
     /// The value of the constant that `search` finds, or of `const_missing` on `asked`.
@@ -145,6 +157,9 @@ impl Module<'_> {
             cx.warn(format!("already initialized constant {}", self.path_of(cx, name)))?;
             let message = format!("previous definition of {} was here", cx.sym_text(name));
             previous.map_or(Ok(()), |place| cx.warn_at(Some(place), &message))?;
+        }
+        if let Some(Constant { content: Content::Autoload(path), .. }) = old {
+            path.as_str().inspect(|&path| cx.vm.note_autoloaded(self.id(), name, path));
         }
         let content = Content::Value(value.raw());
         let constant = Constant { content, place: cx.vm.script_place(), ..old.unwrap_or(Constant::new(content)) };

@@ -50,6 +50,14 @@ impl<'s> Cx<'s> {
     /// An unfrozen copy, with the singleton class too if `with_singleton`. Strings, arrays, hashes, ranges, Procs and
     /// modules get their contents, and a record its fields but not its payload. No `initialize_copy` is called.
     pub fn copy_object(&mut self, value: Value<'s>, with_singleton: bool) -> Result<Value<'s>> {
+        let copy = self.copy_contents(value, with_singleton)?;
+        if let Some(id) = self.watched_id(value) {
+            self.call(self.main(), known!("__copy_finalizers"), &[Value::int(id as i64), copy])?;
+        }
+        Ok(copy)
+    }
+
+    fn copy_contents(&mut self, value: Value<'s>, with_singleton: bool) -> Result<Value<'s>> {
         let (vm, Some(object)) = (self.vm, value.object()) else { return Ok(value) };
         let class = self.class_of(value);
         if let Some(copy) = vm.copy_embedded(object, class.id()) {

@@ -151,7 +151,7 @@ impl Fiber<'_> {
 }
 
 impl<'s> Cx<'s> {
-    fn keep_fiber(&self, fiber: Gc<FiberBody>) -> Fiber<'s> {
+    pub(crate) fn keep_fiber(&self, fiber: Gc<FiberBody>) -> Fiber<'s> {
         self.pinned(Fiber::wrap(fiber.object()))
     }
 
@@ -197,9 +197,9 @@ impl<'s> Cx<'s> {
         self.vm.fibers.held.get().is_none()
     }
 
-    /// Whether another thread may be given a turn at this safepoint.
-    pub fn is_preemptible(&self) -> bool {
-        self.vm.fibers.undisturbed.get() == 0
+    /// Whether a host function is under way.
+    pub fn is_under_host(&self) -> bool {
+        self.vm.fibers.host_calls.get() > 0
     }
 
     /// Whether the running fiber is being unwound for good, so that it must not wait for anything.
@@ -221,6 +221,7 @@ impl<'s> Cx<'s> {
         if !self.can_switch() || fiber.state() != State::Transferred {
             return Err(self.error(THREAD_ERROR, "can't switch threads across a host function"));
         }
+        self.vm.hide_autoloads();
         self.receive(self.vm.switch_fiber(fiber.body(), State::Transferred, Ok(Raw::NIL))).map(drop)
     }
 

@@ -90,11 +90,13 @@ impl Vm {
         self.forget_name(name);
     }
 
-    /// The class's own constant, unless this fiber is in the middle of autoloading it.
+    /// The class's own constant, unless it is an autoload that can come to nothing.
     pub(crate) fn visible_constant(&self, class: Gc<Class>, name: Sym) -> Option<Found> {
         let constant = self.own_constant(class, name)?;
-        let is_loading = || self.stack.visiting.borrow().contains(&autoload_guard(class, name));
-        (!(matches!(constant.content, Content::Autoload(_)) && is_loading())).then_some((class, constant))
+        match constant.content {
+            Content::Autoload(path) if self.is_autoload_void(class.id, name, path) => None,
+            _ => Some((class, constant)),
+        }
     }
 
     /// Looks in `class` and its ancestors, and in Object too if `top_level`.
@@ -149,11 +151,6 @@ impl Vm {
             holders => Ok(holders.map(|(holder, _)| holder)),
         }
     }
-}
-
-/// What a fiber is visiting while it autoloads a constant.
-pub(crate) fn autoload_guard(class: Gc<Class>, name: Sym) -> (Sym, u64, u64) {
-    (known!("require"), class.value().bits(), Raw::from(name).bits())
 }
 
 /// The modules that enclose some code, innermost first.

@@ -16,6 +16,7 @@ pub struct Library {
     pub stateful: &'static [ClassId],
     /// Whether the running method is changing the library's own state, so that a limit should let it finish.
     pub is_atomic: fn(&Cx<'_>) -> bool,
+    pub requires: Requires,
     pub topics: &'static [&'static [&'static Topic]],
     pub ruby: RubyMethods,
 }

@@ -3,6 +3,7 @@
 //! Invariant: classes, methods and linked code never move, and only a major collection frees them. Caches may
 //! therefore point at them, so long as every major collection empties the caches.
 
+pub(crate) mod autoloads;
 pub(crate) mod constants;
 pub mod core_classes;
 pub(crate) mod dependents;

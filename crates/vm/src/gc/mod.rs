@@ -88,7 +88,9 @@ impl Vm {
         let ended_major = unsafe { self.heap.collect(self, work) };
         let compacts = match compaction {
             Compaction::Always => ended_major,
-            Compaction::IfFragmented => ended_major && !self.collector.never_compacts.get() && self.heap.is_fragmented(),
+            Compaction::IfFragmented => {
+                ended_major && !self.collector.never_compacts.get() && self.heap.is_fragmented()
+            }
             Compaction::Never => false,
         };
         if compacts {

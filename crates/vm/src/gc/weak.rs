@@ -31,7 +31,7 @@ impl WeakTable {
 impl Vm {
     /// Finalizers are a script's code, so they wait for a safepoint in a script.
     pub(crate) fn run_finalizers_if_due(&self, is_in_script: bool) -> Result<()> {
-        if self.weak.borrow().due.is_empty() || self.fibers.undisturbed.get() > 0 {
+        if self.weak.borrow().due.is_empty() || self.fibers.host_calls.get() > 0 || Cx::new(self).is_sheltered() {
             return Ok(());
         }
         if is_in_script {
@@ -60,7 +60,9 @@ impl Vm {
             let id = [Value::int(id as i64)];
             let outcome = Cx::new(self).scope(|cx| cx.call(cx.main(), known!("__finalize"), &id).map(drop));
             match self.stack.unwinding() {
-                Unwinding::Break { .. } | Unwinding::Return { .. } if outcome.is_err() => drop(self.stack.take_unwinding()),
+                Unwinding::Break { .. } | Unwinding::Return { .. } if outcome.is_err() => {
+                    _ = self.stack.take_unwinding()
+                }
                 _ => outcome?,
             }
         }
@@ -87,6 +89,7 @@ impl<'s> Cx<'s> {
     }
 
     /// The id that [`watch_death`](Self::watch_death) gave for `value`, if it has been called.
+    #[inline]
     pub fn watched_id(&self, value: Value<'_>) -> Option<u64> {
         let object = value.object().filter(|object| object.header().has(Header::HAS_ID))?;
         Some(self.vm.object_id(object)).filter(|id| self.vm.weak.borrow().finalized.contains(id))

@@ -17,8 +17,8 @@ use std::time::Duration;
 
 pub use self::buffer::{Buffer, ByteBuffer, SmallBuffer};
 use self::clock::{Deadline, Ticks};
-pub use self::memory::Claim;
 use self::memory::Account;
+pub use self::memory::Claim;
 pub(crate) use self::memory::UNCHECKED_BYTES;
 use self::shelter::Shelter;
 use crate::internal::*;

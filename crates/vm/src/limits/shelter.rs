@@ -43,20 +43,24 @@ impl Vm {
     /// Whether no code of a script's own has been entered since the last library began to load.
     fn is_in_library(&self) -> bool {
         let is_library = |frame: &Frame| frame.func().code().file.starts_with(b"<internal:");
-        let is_require =
-            |frame: &Frame| frame.method().is_some_and(|method| method.original_name == known!("require"));
+        let is_require = |frame: &Frame| frame.method().is_some_and(|method| method.original_name == known!("require"));
         let nearest = self.stack.frames().find(|frame| frame.is_script() || is_require(frame));
         nearest.is_none_or(|frame| !frame.is_script() || is_library(frame))
     }
 }
 
 impl<'s> Cx<'s> {
+    /// Whether a built-in library is being loaded.
+    pub fn is_sheltered(&self) -> bool {
+        self.vm.meter.shelter.loading.get() > 0
+    }
+
     /// Runs `load`, which loads a built-in library, to its end: limits, traps and other threads wait until then.
     pub fn sheltered<R>(&mut self, load: impl FnOnce(&mut Cx<'s>) -> Result<R>) -> Result<R> {
         let vm = self.vm;
         let loading = &vm.meter.shelter.loading;
         loading.update(|depth| depth + 1);
-        let outcome = vm.fibers.without_preemption(|| load(self));
+        let outcome = load(self);
         loading.update(|depth| depth - 1);
         vm.look_soon();
         let result = outcome?;

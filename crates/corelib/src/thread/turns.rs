@@ -1,0 +1,130 @@
+//! When a trap, an alarm or another thread gets its turn.
+//!
+//! Invariant: what is due stays due until it is served. That is at the next safepoint in a script. A built-in method
+//! is left to finish first, unless it goes on for long, and the scheduler's own methods always are.
+
+use std::time::{Duration, Instant};
+
+use super::call_current;
+use crate::prelude::*;
+use crate::system::signal;
+
+/// A length of time. Under a fuel limit only the looks count, so that every run is alike.
+struct Span {
+    time: Duration,
+    looks: u32,
+}
+
+/// How long a thread runs before the next has its turn.
+const TURN: Span = Span { time: Duration::from_millis(5), looks: 256 };
+/// How long what is due waits for a built-in method.
+const PATIENCE: Span = Span { time: Duration::from_millis(2), looks: 8 };
+/// The same for a collection's method that has no block. Programs rely on those being atomic, as they are in Ruby.
+const LONG_PATIENCE: Span = Span { time: Duration::from_secs(1), looks: 16_384 };
+
+const SCHEDULER: [ClassId; 7] = [
+    class::THREAD,
+    class::THREAD_GROUP,
+    class::MUTEX,
+    class::CONDITION_VARIABLE,
+    class::MONITOR,
+    class::QUEUE,
+    class::SIZED_QUEUE,
+];
+const COLLECTIONS: [ClassId; 3] = [class::ARRAY, class::HASH, class::SET];
+
+#[derive(Default)]
+struct Stopwatch {
+    looks: u32,
+    began: Option<Instant>,
+}
+
+impl Stopwatch {
+    fn count_look(&mut self) {
+        self.looks = self.looks.saturating_add(1);
+        self.began.get_or_insert_with(Instant::now);
+    }
+
+    fn has_run_for(&self, cx: &Cx<'_>, span: Span) -> bool {
+        let by_clock = cx.limits().fuel.is_none();
+        self.looks >= span.looks || (by_clock && self.began.is_some_and(|began| began.elapsed() >= span.time))
+    }
+}
+
+#[derive(Default)]
+struct Turns {
+    /// Whether there is more than one thread, or an alarm.
+    is_scheduling: bool,
+    turn: Stopwatch,
+    /// Runs while something is due.
+    waiting: Stopwatch,
+}
+
+pub fn is_scheduling(cx: &Cx<'_>) -> bool {
+    cx.state::<Turns>().is_scheduling
+}
+
+pub fn set_scheduling(cx: &mut Cx<'_>, is_scheduling: bool) {
+    cx.set_periodic_task(attend);
+    cx.state::<Turns>().is_scheduling = is_scheduling;
+}
+
+pub fn begin_turn(cx: &Cx<'_>) {
+    let turns = &mut *cx.state::<Turns>();
+    (turns.turn, turns.waiting) = Default::default();
+}
+
+/// Whether the scheduler is in the middle of a step, as opposed to running a block that it was given.
+pub fn is_atomic(cx: &Cx<'_>) -> bool {
+    cx.builtin_calls().find(|call| SCHEDULER.contains(&call.class)).is_some_and(|call| !call.is_yielding)
+}
+
+/// The VM's periodic task.
+pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
+    if moment == Moment::Halted {
+        return if is_scheduling(cx) {
+            cx.call(cx.module(class::THREAD), sym!("__reset"), &[]).map(drop)
+        } else {
+            Ok(())
+        };
+    }
+    let is_turn_over = count_look(cx);
+    if !is_turn_over && !cx.os().has_signal() {
+        cx.state::<Turns>().waiting = Stopwatch::default();
+        return Ok(());
+    }
+    cx.state::<Turns>().waiting.count_look();
+    let has_waited = |cx: &Cx<'_>, span| cx.state::<Turns>().waiting.has_run_for(cx, span);
+    if cx.is_sheltered() || (moment == Moment::BuiltIn && is_atomic(cx)) {
+        cx.attend_in_script();
+        return if has_waited(cx, LONG_PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
+    }
+    if moment == Moment::BuiltIn {
+        let is_in_collection = cx.builtin_calls().any(|call| COLLECTIONS.contains(&call.class) && !call.has_block);
+        if !has_waited(cx, if is_in_collection { LONG_PATIENCE } else { PATIENCE }) {
+            cx.attend_in_script();
+            return if has_waited(cx, PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
+        }
+    }
+    serve(cx, is_turn_over)
+}
+
+/// Counts a look toward the running thread's turn, and returns whether that is over.
+fn count_look(cx: &Cx<'_>) -> bool {
+    let turns = &mut *cx.state::<Turns>();
+    if turns.is_scheduling {
+        turns.turn.count_look();
+    }
+    turns.is_scheduling && turns.turn.has_run_for(cx, TURN)
+}
+
+fn serve(cx: &mut Cx<'_>, is_turn_over: bool) -> Result<()> {
+    cx.state::<Turns>().waiting = Stopwatch::default();
+    signal::deliver(cx)?;
+    if is_turn_over {
+        begin_turn(cx);
+        // A host function may hold what another thread would need.
+        call_current(cx, if cx.is_under_host() { sym!("__keep_turn") } else { sym!("__pass") }, &[])?;
+    }
+    Ok(())
+}
