@@ -113,7 +113,7 @@ module Psych
     end
   end
 
-  # Writes events as YAML, once the stream has ended.
+  # Writes events as YAML, each document once it has ended.
   class Emitter < Handler
     attr_accessor :indentation, :line_width, :canonical
 
@@ -124,11 +124,10 @@ module Psych
       @indentation = 2
       @line_width = 0
       @canonical = false
+      @ending = nil
     end
 
     def start_stream(_encoding) = add([:start_stream])
-    def end_stream = add([:end_stream]).flush
-    def end_document(implicit) = add([:end_document, implicit])
     def start_sequence(anchor, tag, implicit, style) = add([:start_sequence, anchor, tag, implicit, style])
     def end_sequence = add([:end_sequence])
     def start_mapping(anchor, tag, implicit, style) = add([:start_mapping, anchor, tag, implicit, style])
@@ -138,7 +137,21 @@ module Psych
     def start_document(version, tag_directives, implicit)
       directives = tag_directives.to_a.map { |handle, prefix| "%TAG #{handle} #{prefix}" }
       directives.unshift("%YAML #{version.join(".")}") unless version.empty?
-      add([:start_document, directives.join("\n"), implicit])
+      write("...\n") if %i[implicit open].include?(@ending) && !directives.empty?
+      add([:start_document, directives.join("\n"), implicit && !@ending])
+    end
+
+    # Each document is emitted as a stream of its own. The marker that ends a stream after an open scalar must wait.
+    def end_document(implicit)
+      text = add([:end_document, implicit]).add([:end_stream]).take_text
+      @ending = implicit ? :implicit : :explicit
+      @ending = :open if implicit && text.end_with?("\n...\n") && text.delete_suffix!("...\n")
+      write(text).start_stream(nil)
+    end
+
+    def end_stream
+      add([:end_stream]).flush
+      @ending == :open ? write("...\n") : self
     end
 
     def scalar(value, anchor, tag, plain, quoted, style)
@@ -147,15 +160,16 @@ module Psych
       add([:scalar, value.ascii_only? ? value : value.encode(Encoding::UTF_8), anchor, tag, plain, quoted, style])
     end
 
-    def flush
-      return self if @events.empty?
+    def flush = @events.empty? ? self : write(take_text)
 
-      text = Native.emit(@events.slice!(0..), @indentation, @line_width, @canonical)
-      @io.is_a?(String) ? @io << text : @io.write(text)
+    protected
+
+    def take_text = Native.emit(@events.slice!(0..), @indentation, @line_width, @canonical)
+
+    def write(text)
+      @io.is_a?(String) ? @io << text : @io.write(text) unless text.empty?
       self
     end
-
-    private
 
     def add(event)
       @events << event

@@ -1,12 +1,10 @@
 //! The part of `Encoding::Converter` that holds a [`Transcoder`]. Its buffers are in `lib/encoding/converter.rb`.
 
-use super::encode::{QUOTA, QUOTA_NANOSECONDS};
 use super::errors::no_converter;
 use super::options::{self, Options};
 use super::transcoder::{Problem, Transcoder};
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::Buffer;
 
 static METHODS: &[MethodRow] = &[
     method!("open", open).private(),
@@ -70,12 +68,11 @@ fn transcode<'s>(cx: &mut Cx<'s>, this: Record<'s>, input: Str<'s>, is_last: boo
     let (mut out, mut read) = (Builder::new(Encoding::BINARY), 0);
     let problem: Option<Problem> = loop {
         let mut rest = &input.bytes(cx)[read..];
-        let problem = transcoder.run(&mut rest, is_last, QUOTA, out.bytes.room(cx, 0)?);
+        let problem = transcoder.run(cx, &mut rest, is_last, &mut out.bytes)?;
         let before = std::mem::replace(&mut read, input.len(cx) - rest.len());
         if problem.is_some() || read == before {
             break problem;
         }
-        cx.charge(if read < input.len(cx) { QUOTA_NANOSECONDS } else { 0 })?;
         cx.poll()?;
     };
     if problem.is_none() && is_last {
@@ -89,8 +86,8 @@ fn transcode<'s>(cx: &mut Cx<'s>, this: Record<'s>, input: Str<'s>, is_last: boo
 
 /// `encode_insertion(text) -> String`
 fn encode_insertion<'s>(cx: &mut Cx<'s>, this: Record<'s>, text: Str<'s>) -> Result<Str<'s>> {
-    let (mut transcoder, mut out) = (transcoder(cx, this)?, Buffer::new());
-    if transcoder.insert(text.encoding(cx), text.bytes(cx), &mut out).is_none() {
+    let (mut transcoder, mut out) = (transcoder(cx, this)?, ByteBuffer::new());
+    if !transcoder.insert_str(cx, text, &mut out)? {
         super::convert(cx, text, transcoder.to)?;
         return Err(cx.argument_error("too big string"));
     }
@@ -108,10 +105,10 @@ fn replacement<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<Str<'s>> {
 /// `replacement = text`, which the destination must be able to hold.
 fn set_replacement<'s>(cx: &mut Cx<'s>, this: Record<'s>, text: Value<'s>) -> Result<Value<'s>> {
     let (text, mut transcoder) = (options::replacement(cx, text)?, transcoder(cx, this)?);
-    if transcoder.clone().insert(text.encoding(cx), text.bytes(cx), &mut Buffer::new()).is_none() {
+    if !transcoder.clone().insert_str(cx, text, &mut ByteBuffer::new())? {
         return Err(cx.error(class::UNDEFINED_CONVERSION_ERROR, "replacement character setup failed"));
     }
     let kept = if transcoder.to.is_ascii_compatible() { super::convert(cx, text, transcoder.to)? } else { text };
-    transcoder.set_replacement(kept.encoding(cx), kept.bytes(cx));
+    transcoder.set_replacement(cx, kept)?;
     this.set_payload(cx, transcoder).map(|()| text.value())
 }

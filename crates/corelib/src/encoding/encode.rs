@@ -11,10 +11,6 @@ use crate::support::call::given;
 pub static METHODS: Topic =
     Topic::new(class::STRING, &[method!("encode", encode), method!("encode!", encode_in_place)]);
 
-/// The bytes that are converted between two polls, and about what that costs.
-pub const QUOTA: usize = 2048;
-pub const QUOTA_NANOSECONDS: u64 = 16_000;
-
 /// `text` in the encoding `to`, as `encode` gives it without options.
 pub fn convert<'s>(cx: &mut Cx<'s>, text: Str<'s>, to: Encoding) -> Result<Str<'s>> {
     transcode(cx, text, text.encoding(cx), to, &Options::default())
@@ -41,20 +37,18 @@ fn transcode<'s>(
     let transcoder = Transcoder::new(from, to, options.flags);
     let mut transcoder = transcoder.ok_or_else(|| no_converter(cx, from.name(), to.name(), options.flags))?;
     if let Some(replacement) = options.replacement {
-        transcoder.set_replacement(replacement.encoding(cx), replacement.bytes(cx));
+        transcoder.set_replacement(cx, replacement)?;
     }
     let (mut out, mut left) = (Builder::new(to), source.len(cx));
     loop {
         let mut rest = &source.bytes(cx)[source.len(cx) - left..];
-        let problem = transcoder.run(&mut rest, true, QUOTA, out.bytes.room(cx, 0)?);
+        let problem = transcoder.run(cx, &mut rest, true, &mut out.bytes)?;
         left = rest.len();
         if let Some(problem) = problem {
             cx.scope(|cx| fall_back(cx, &mut transcoder, &problem, options.fallback, &mut out))?;
         } else if left == 0 {
             transcoder.finish(out.bytes.room(cx, 0)?);
             return out.finish(cx);
-        } else {
-            cx.charge(QUOTA_NANOSECONDS)?;
         }
         cx.poll()?;
     }
@@ -72,12 +66,8 @@ fn fall_back(
         && let Some(replacement) = given(cx.try_call(fallback, sym!("[]"), &[character.value()])?)
     {
         let replacement = cx.to_str(replacement)?;
-        let written = transcoder.insert(
-            replacement.encoding(cx),
-            replacement.bytes(cx),
-            out.bytes.room(cx, 4 * replacement.len(cx))?,
-        );
-        return written.ok_or_else(|| cx.argument_error("too big fallback string"));
+        let is_written = transcoder.insert_str(cx, replacement, &mut out.bytes)?;
+        return if is_written { Ok(()) } else { Err(cx.argument_error("too big fallback string")) };
     }
     Err(transcoder.error(cx, problem))
 }

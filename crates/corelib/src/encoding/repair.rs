@@ -3,7 +3,7 @@
 use super::stream::Piece;
 use crate::prelude::*;
 use crate::string::Builder;
-use crate::string::text::push_code_point;
+use crate::string::text::{CHARACTER_NANOSECONDS, push_code_point};
 use crate::support::call::given;
 
 pub static METHODS: Topic = Topic::new(
@@ -65,7 +65,9 @@ pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block:
     }
     let (encoding, bytes) = (this.encoding(cx), this.stable_bytes(cx));
     let (mut out, mut rest) = (Builder::new(encoding), bytes);
+    let mark = if encoding.is_unicode() { 0xFFFD } else { b'?'.into() };
     while !rest.is_empty() {
+        cx.work(CHARACTER_NANOSECONDS)?;
         let piece = Piece::first(encoding, rest);
         let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
         match (piece, given(with), block) {
@@ -76,13 +78,7 @@ pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block:
                 let replacement = block.call(cx, &[invalid.value()])?;
                 push_replacement(cx, &mut out, replacement)
             })?,
-            _ => {
-                _ = push_code_point(
-                    out.bytes.room(cx, 1)?,
-                    encoding,
-                    if encoding.is_unicode() { 0xFFFD } else { b'?'.into() },
-                )
-            }
+            _ => _ = push_code_point(out.bytes.room(cx, 4)?, encoding, mark),
         }
     }
     out.finish(cx)

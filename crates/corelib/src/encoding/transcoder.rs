@@ -1,9 +1,23 @@
 //! Converting text from one encoding to another, by way of Unicode. `String#encode` and `Encoding::Converter` share it.
 
+use std::sync::Arc;
+
 use super::options::flag;
 use super::stream::{Meaning, Piece, Stream};
 use crate::prelude::*;
 use crate::string::text::Buffer;
+
+/// The bytes that are converted between two polls, and about what each costs.
+const QUOTA: usize = 2048;
+const BYTE_NANOSECONDS: usize = 16;
+/// No conversion makes more of one byte, but for what the options put in.
+const MOST_GROWTH: usize = 4;
+
+/// What stands for a character that cannot be converted.
+struct Replacement {
+    encoding: Encoding,
+    bytes: ByteBuffer,
+}
 
 /// Why a conversion stopped, just after the bytes that it names.
 pub enum Problem {
@@ -27,7 +41,8 @@ pub struct Transcoder {
     /// Absent where the text keeps its encoding, and is only decorated.
     streams: Option<(Stream, Stream)>,
     flags: u32,
-    replacement: (Encoding, Vec<u8>),
+    /// Absent until the script gives one.
+    replacement: Option<Arc<Replacement>>,
     follows_return: bool,
     has_started: bool,
     has_finished: bool,
@@ -38,17 +53,13 @@ impl Transcoder {
     pub fn new(from: Encoding, to: Encoding, flags: u32) -> Option<Self> {
         let keeps_bytes = from == to && from.is_ascii_compatible();
         let streams = if keeps_bytes { None } else { Some((Stream::of(from)?, Stream::of(to)?)) };
-        let replacement = match to.is_unicode() || to.name().starts_with("UTF-") {
-            true => (Encoding::UTF_8, "\u{FFFD}".into()),
-            false => (Encoding::US_ASCII, "?".into()),
-        };
         let (follows_return, has_started, has_finished) = (false, false, false);
         ((flags & flag::NEWLINES).count_ones() <= 1).then_some(Self {
             from,
             to,
             streams,
             flags,
-            replacement,
+            replacement: None,
             follows_return,
             has_started,
             has_finished,
@@ -60,25 +71,45 @@ impl Transcoder {
     }
 
     pub fn replacement(&self) -> (Encoding, &[u8]) {
-        (self.replacement.0, &self.replacement.1)
+        match &self.replacement {
+            Some(given) => (given.encoding, &given.bytes),
+            None => self.default_replacement(),
+        }
     }
 
-    pub fn set_replacement(&mut self, encoding: Encoding, bytes: &[u8]) {
-        self.replacement = (encoding, bytes.into());
+    fn default_replacement(&self) -> (Encoding, &'static [u8]) {
+        match self.to.is_unicode() || self.to.name().starts_with("UTF-") {
+            true => (Encoding::UTF_8, "\u{FFFD}".as_bytes()),
+            false => (Encoding::US_ASCII, b"?"),
+        }
     }
 
-    /// Converts the start of `rest` onto `out`, until about `quota` bytes have been read or written. Unless the text
-    /// `ends` with them, it leaves the bytes of an incomplete character.
-    pub fn run(&mut self, rest: &mut &[u8], ends: bool, quota: usize, out: &mut Buffer) -> Option<Problem> {
+    pub fn set_replacement(&mut self, cx: &Cx<'_>, text: Str<'_>) -> Result<()> {
+        let bytes = ByteBuffer::from_slice(cx, text.bytes(cx))?;
+        self.replacement = Some(Arc::new(Replacement { encoding: text.encoding(cx), bytes }));
+        Ok(())
+    }
+
+    /// Converts the start of `rest` onto `out`: little enough to poll after. Unless the text `ends` with them, it
+    /// leaves the bytes of an incomplete character.
+    pub fn run(&mut self, cx: &Cx<'_>, rest: &mut &[u8], ends: bool, out: &mut ByteBuffer) -> Result<Option<Problem>> {
+        let most = (rest.len().min(QUOTA) + self.replacement().1.len()) * MOST_GROWTH;
+        let (unread, written) = (rest.len(), out.len());
+        let problem = self.run_quota(rest, ends, out.room(cx, most)?);
+        cx.work((unread - rest.len()).max(out.len() - written) * BYTE_NANOSECONDS)?;
+        Ok(problem)
+    }
+
+    fn run_quota(&mut self, rest: &mut &[u8], ends: bool, out: &mut Buffer) -> Option<Problem> {
         if !std::mem::replace(&mut self.has_started, true) && self.flags & flag::XML_ATTR_QUOTE != 0 {
             self.write_ascii("\"", out);
         }
         let copies_ascii =
             self.flags & flag::DECORATORS == 0 && self.from.is_ascii_compatible() && self.to.is_ascii_compatible();
-        let (least_left, most_written) = (rest.len().saturating_sub(quota), out.len().saturating_add(quota));
+        let (least_left, most_written) = (rest.len().saturating_sub(QUOTA), out.len() + QUOTA);
         while rest.len() > least_left && out.len() < most_written {
             if copies_ascii && rest[0].is_ascii() {
-                let len = rest.iter().take_while(|byte| byte.is_ascii()).count();
+                let len = rest.iter().take(QUOTA).take_while(|byte| byte.is_ascii()).count();
                 out.extend_from_slice(rest.split_off(..len).unwrap_or_default());
                 continue;
             }
@@ -183,12 +214,19 @@ impl Transcoder {
         if !replaces {
             return Some(problem);
         }
-        let (encoding, bytes) = self.replacement.clone();
-        self.insert(encoding, &bytes, out).is_none().then_some(Problem::BadReplacement)
+        let given = self.replacement.clone();
+        let (encoding, bytes) =
+            given.as_ref().map_or(self.default_replacement(), |given| (given.encoding, &given.bytes));
+        self.insert(encoding, bytes, out).is_none().then_some(Problem::BadReplacement)
     }
 
-    /// Appends other text, undecorated, if the destination has all of it.
-    pub fn insert(&mut self, encoding: Encoding, mut bytes: &[u8], out: &mut Buffer) -> Option<()> {
+    /// Appends other text, undecorated, and returns whether the destination has all of it.
+    pub fn insert_str(&mut self, cx: &Cx<'_>, text: Str<'_>, out: &mut ByteBuffer) -> Result<bool> {
+        cx.work(text.len(cx) * BYTE_NANOSECONDS)?;
+        Ok(self.insert(text.encoding(cx), text.bytes(cx), out.room(cx, text.len(cx) * MOST_GROWTH)?).is_some())
+    }
+
+    fn insert(&mut self, encoding: Encoding, mut bytes: &[u8], out: &mut Buffer) -> Option<()> {
         if encoding == self.to && !encoding.is_dummy() {
             out.extend_from_slice(bytes);
             return Some(());

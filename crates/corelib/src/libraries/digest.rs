@@ -8,7 +8,7 @@ use crate::prelude::*;
 
 /// The bytes that are hashed between two looks at the clock.
 const CHUNK: usize = 1 << 20;
-const NANOSECONDS_PER_BYTE: u64 = 2;
+const NANOSECONDS_PER_BYTE: usize = 2;
 
 static METHODS: &[MethodRow] = &[
     method!("initialize_copy", initialize_copy).private(),
@@ -92,7 +92,7 @@ fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, original: Record<'s>) 
 fn update<'s>(cx: &mut Cx<'s>, this: Record<'s>, text: Str<'s>) -> Result<Record<'s>> {
     let (mut state, mut done) = (State::of(cx, this)?, 0);
     while let Some(chunk) = text.bytes(cx).get(done..).and_then(|rest| rest.chunks(CHUNK).next()) {
-        cx.charge(chunk.len() as u64 * NANOSECONDS_PER_BYTE)?;
+        cx.work(chunk.len() * NANOSECONDS_PER_BYTE)?;
         state.function.update(chunk);
         done += chunk.len();
         cx.poll()?;

@@ -84,27 +84,21 @@ impl Shape {
         })
     }
 
-    /// Gives `object` the variables that were read for it.
-    pub fn restore<'s>(self, cx: &mut Cx<'s>, object: Value<'s>, variables: &Variables<'s>) -> Result<()> {
-        for &(name, value) in variables {
-            match self {
-                Shape::Set if name == sym!("@hash") => {
-                    let table = cx.to_hash(value)?.copy(cx)?;
-                    cx.set_ivar(object, sym!("%table"), table)?;
-                }
-                Shape::Exception if name == sym!("mesg") => cx.set_ivar(object, sym!("%message"), value)?,
-                Shape::Exception if name == sym!("bt") => {
-                    call_core(cx, class::EXCEPTION, sym!("set_backtrace"), object, &[value])?;
-                }
-                _ if cx.sym_name(name).starts_with(b"@") => cx.set_ivar(object, name, value)?,
-                Shape::Exception => restore_detail(cx, object, name, value)?,
-                _ => {}
+    /// Gives `object` a variable that was read for it.
+    pub fn restore(self, cx: &mut Cx<'_>, object: Value<'_>, name: Sym, value: Value<'_>) -> Result<()> {
+        match self {
+            Shape::Set if name == sym!("@hash") => {
+                let table = cx.to_hash(value)?.copy(cx)?;
+                cx.set_ivar(object, sym!("%table"), table)
             }
+            Shape::Exception if name == sym!("mesg") => cx.set_ivar(object, sym!("%message"), value),
+            Shape::Exception if name == sym!("bt") => {
+                call_core(cx, class::EXCEPTION, sym!("set_backtrace"), object, &[value]).map(drop)
+            }
+            _ if cx.sym_name(name).starts_with(b"@") => cx.set_ivar(object, name, value),
+            Shape::Exception => restore_detail(cx, object, name, value),
+            _ => Ok(()),
         }
-        let find = |name| variables.iter().find(|pair| pair.0 == name).map_or(Value::NIL, |pair| pair.1);
-        object.as_range().map_or(Ok(()), |range| {
-            range.initialize(cx, find(sym!("begin")), find(sym!("end")), find(sym!("excl")).is_truthy())
-        })
     }
 }
 

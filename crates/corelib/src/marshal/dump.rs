@@ -10,9 +10,6 @@ use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::time::DUMP_VARIABLES;
 
-/// Below this size, the output's memory is not worth reporting.
-const UNREPORTED_BYTES: usize = 1 << 16;
-
 /// `Marshal.dump(object, io = nil, depth = -1) -> String or io`
 pub fn dump<'s>(
     cx: &mut Cx<'s>,
@@ -39,8 +36,7 @@ pub fn dump<'s>(
 }
 
 struct Dumper<'d> {
-    output: Vec<u8>,
-    reported: usize,
+    output: ByteBuffer,
     /// How much deeper it may go. Below zero there is no limit.
     depth: i64,
     /// The number of each object and of each symbol that has been written.
@@ -57,22 +53,28 @@ impl<'d> Dumper<'d> {
         let (objects, symbols, names) = (cx.hash()?, cx.hash()?, cx.hash()?);
         objects.compare_by_identity(cx)?;
         names.compare_by_identity(cx)?;
-        let (output, shapes) = (VERSION.into(), Shapes::default());
-        Ok(Dumper { output, reported: UNREPORTED_BYTES, depth, objects, symbols, object_count: 0, names, shapes })
+        let (output, shapes) = (ByteBuffer::from_slice(cx, &VERSION)?, Shapes::default());
+        Ok(Dumper { output, depth, objects, symbols, object_count: 0, names, shapes })
     }
 
-    fn long(&mut self, number: i64) {
-        number::write_long(&mut self.output, number);
+    fn long(&mut self, cx: &Cx<'_>, number: i64) -> Result<()> {
+        number::write_long(self.output.room(cx, size_of::<i64>())?, number);
+        Ok(())
+    }
+
+    fn tagged_long(&mut self, cx: &Cx<'_>, tag: u8, number: i64) -> Result<()> {
+        self.output.push(cx, tag)?;
+        self.long(cx, number)
     }
 
     fn count(&mut self, cx: &Cx<'_>, count: usize) -> Result<()> {
         let count = i32::try_from(count).map_err(|_| cx.argument_error("long too big to dump"))?;
-        self.long(count.into());
-        Ok(())
+        self.long(cx, count.into())
     }
 
     fn bytes(&mut self, cx: &Cx<'_>, bytes: &[u8]) -> Result<()> {
-        self.count(cx, bytes.len()).map(|()| self.output.extend_from_slice(bytes))
+        self.count(cx, bytes.len())?;
+        self.output.extend_from_slice(cx, bytes)
     }
 
     /// Gives `value` the next number.
@@ -85,10 +87,6 @@ impl<'d> Dumper<'d> {
         if self.depth == 0 {
             return Err(cx.argument_error("exceed depth limit"));
         }
-        if self.output.len() > self.reported {
-            self.reported = self.output.len().saturating_mul(2);
-            cx.reserve(self.reported)?;
-        }
         cx.check_stack()?;
         self.depth -= 1;
         cx.scope(|cx| self.entry(cx, cx.keep(value)))?;
@@ -98,40 +96,31 @@ impl<'d> Dumper<'d> {
 
     fn entry<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>) -> Result<()> {
         match value.unpack() {
-            Unpacked::Nil => self.output.push(tag::NIL),
-            Unpacked::Bool(flag) => self.output.push(if flag { tag::TRUE } else { tag::FALSE }),
-            Unpacked::Int(small @ -0x4000_0000..0x4000_0000) => {
-                self.output.push(tag::SMALL);
-                self.long(small);
-            }
+            Unpacked::Nil => self.output.push(cx, tag::NIL),
+            Unpacked::Bool(flag) => self.output.push(cx, if flag { tag::TRUE } else { tag::FALSE }),
+            Unpacked::Int(small @ -0x4000_0000..0x4000_0000) => self.tagged_long(cx, tag::SMALL, small),
             Unpacked::Int(large) => {
                 self.object_count += 1;
-                self.big(cx, &large.into())?;
+                self.big(cx, &large.into())
             }
-            Unpacked::Sym(name) => self.symbol(cx, name)?,
+            Unpacked::Sym(name) => self.symbol(cx, name),
             _ => match self.objects.get(cx, value)?.and_then(Value::as_int) {
-                Some(number) => {
-                    self.output.push(tag::LINK);
-                    self.long(number);
-                }
-                None => self.new_object(cx, value)?,
+                Some(number) => self.tagged_long(cx, tag::LINK, number),
+                None => self.new_object(cx, value),
             },
         }
-        Ok(())
     }
 
     fn big(&mut self, cx: &Cx<'_>, big: &BigInt) -> Result<()> {
-        let (sign, mut digits) = big.to_bytes_le();
-        digits.resize(digits.len().next_multiple_of(2), 0);
-        self.output.extend([tag::BIG, if sign == Sign::Minus { b'-' } else { b'+' }]);
-        self.count(cx, digits.len() / 2).map(|()| self.output.extend(digits))
+        let pairs = big.bits().div_ceil(16) as usize;
+        self.output.extend_from_slice(cx, &[tag::BIG, if big.sign() == Sign::Minus { b'-' } else { b'+' }])?;
+        self.count(cx, pairs)?;
+        self.output.extend(cx, big.iter_u64_digits().flat_map(u64::to_le_bytes).take(2 * pairs))
     }
 
     fn symbol(&mut self, cx: &mut Cx<'_>, name: Sym) -> Result<()> {
         if let Some(number) = self.symbols.get(cx, name)?.and_then(Value::as_int) {
-            self.output.push(tag::SYMBOL_LINK);
-            self.long(number);
-            return Ok(());
+            return self.tagged_long(cx, tag::SYMBOL_LINK, number);
         }
         self.symbols.insert(cx, name, cx.value(self.symbols.len(cx))?)?;
         self.name(cx, tag::SYMBOL, cx.sym_string(name)?)
@@ -140,8 +129,8 @@ impl<'d> Dumper<'d> {
     /// The name of a symbol or a module, which has an encoding only if it is not ASCII.
     fn name(&mut self, cx: &mut Cx<'_>, tag: u8, name: Str<'_>) -> Result<()> {
         let encoding = if name.is_ascii(cx) { Vec::new() } else { self.encoding(cx, name.encoding(cx))? };
-        self.open(&encoding);
-        self.output.push(tag);
+        self.open(cx, &encoding)?;
+        self.output.push(cx, tag)?;
         self.bytes(cx, name.bytes(cx))?;
         self.close(cx, &encoding)
     }
@@ -163,10 +152,8 @@ impl<'d> Dumper<'d> {
     }
 
     /// Announces `variables`, which [`close`](Self::close) writes after the entry.
-    fn open(&mut self, variables: &Variables<'_>) {
-        if !variables.is_empty() {
-            self.output.push(tag::WITH_VARIABLES);
-        }
+    fn open(&mut self, cx: &Cx<'_>, variables: &Variables<'_>) -> Result<()> {
+        if variables.is_empty() { Ok(()) } else { self.output.push(cx, tag::WITH_VARIABLES) }
     }
 
     fn close(&mut self, cx: &mut Cx<'_>, variables: &Variables<'_>) -> Result<()> {
@@ -203,7 +190,7 @@ impl<'d> Dumper<'d> {
     }
 
     fn tagged(&mut self, cx: &mut Cx<'_>, tag: u8, module: Module<'_>) -> Result<()> {
-        self.output.push(tag);
+        self.output.push(cx, tag)?;
         self.path(cx, module).and_then(|name| self.symbol(cx, name))
     }
 
@@ -233,7 +220,7 @@ impl<'d> Dumper<'d> {
         body: impl FnOnce(&mut Self, &mut Cx<'s>) -> Result<()>,
     ) -> Result<()> {
         variables.extend(cx.ivars(value));
-        self.open(&variables);
+        self.open(cx, &variables)?;
         self.extensions(cx, value)?;
         if cx.class_of(value).id() != base {
             self.tagged(cx, tag::SUBCLASS, cx.class_of(value))?;
@@ -256,7 +243,7 @@ impl<'d> Dumper<'d> {
         match value.unpack() {
             Unpacked::Big(big) => self.big(cx, big),
             Unpacked::Float(float) => {
-                self.output.push(tag::FLOAT);
+                self.output.push(cx, tag::FLOAT)?;
                 self.bytes(cx, number::float_text(float).as_bytes())
             }
             Unpacked::Module(module) if module.is_singleton() => Err(cx.type_error("singleton class can't be dumped")),
@@ -267,7 +254,7 @@ impl<'d> Dumper<'d> {
             Unpacked::Str(string) => {
                 let encoding = self.encoding(cx, string.encoding(cx))?;
                 self.wrapped(cx, (value, class::STRING), encoding, |this, cx| {
-                    this.output.push(tag::STRING);
+                    this.output.push(cx, tag::STRING)?;
                     this.bytes(cx, string.bytes(cx))
                 })
             }
@@ -290,7 +277,7 @@ impl<'d> Dumper<'d> {
         let mut variables = self.encoding(cx, string.encoding(cx))?;
         variables.extend(cx.ivars(string));
         variables.extend(DUMP_VARIABLES.into_iter().filter_map(|name| Some((name, cx.try_ivar(string, name)?))));
-        self.open(&variables);
+        self.open(cx, &variables)?;
         self.tagged(cx, tag::USER_BYTES, cx.class_of(value))?;
         self.bytes(cx, string.bytes(cx))?;
         // The object gets its number only after these, so they cannot link to it.
@@ -301,7 +288,7 @@ impl<'d> Dumper<'d> {
 
     fn array(&mut self, cx: &mut Cx<'_>, array: Array<'_>) -> Result<()> {
         let length = array.len(cx);
-        self.output.push(tag::ARRAY);
+        self.output.push(cx, tag::ARRAY)?;
         self.count(cx, length)?;
         (0..length).try_for_each(|index| {
             cx.scope(|cx| self.value(cx, array.get(cx, index).unwrap_or(Value::NIL)))?;
@@ -317,7 +304,7 @@ impl<'d> Dumper<'d> {
             self.tagged(cx, tag::SUBCLASS, cx.module(class::HASH))?;
         }
         let mut missing = hash.len(cx);
-        self.output.push(if default.is_nil() { tag::HASH } else { tag::HASH_WITH_DEFAULT });
+        self.output.push(cx, if default.is_nil() { tag::HASH } else { tag::HASH_WITH_DEFAULT })?;
         self.count(cx, missing)?;
         let _ = hash.for_each(cx, |cx, key, value| {
             missing = missing.wrapping_sub(1);
@@ -335,8 +322,9 @@ impl<'d> Dumper<'d> {
         let (source, options) = (cx.to_str(source)?, cx.to_i64(options)?);
         let encoding = crate::encoding::from_value(cx, encoding).and_then(|encoding| self.encoding(cx, encoding))?;
         self.wrapped(cx, (regexp, class::REGEXP), encoding, |this, cx| {
-            this.output.push(tag::REGEXP);
-            this.bytes(cx, source.bytes(cx)).map(|()| this.output.push(options as u8))
+            this.output.push(cx, tag::REGEXP)?;
+            this.bytes(cx, source.bytes(cx))?;
+            this.output.push(cx, options as u8)
         })
     }
 
@@ -345,7 +333,7 @@ impl<'d> Dumper<'d> {
         let names = class.members(cx).map_or_else(Vec::new, |(names, _)| names);
         let members = names.into_iter().enumerate().map(|(index, name)| (name, cx.ivar(value, Sym::member(index))));
         let members = members.collect();
-        self.open(&variables);
+        self.open(cx, &variables)?;
         self.extensions(cx, value)?;
         self.tagged(cx, tag::STRUCT, class)?;
         self.variables(cx, &members)?;

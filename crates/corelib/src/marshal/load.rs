@@ -2,7 +2,7 @@
 
 use super::builtin::{Shapes, module_at};
 use super::source::Source;
-use super::{VERSION, Variables, tag};
+use super::{VERSION, tag};
 use crate::prelude::*;
 use crate::string::basics::deduplicated;
 
@@ -24,7 +24,7 @@ pub fn load<'s>(
     let mut loader = Loader {
         source,
         objects: cx.array(&[])?,
-        announces_links: Vec::new(),
+        announces_links: Buffer::new(),
         symbols: cx.array(&[])?,
         modules: cx.hash()?,
         shapes: Shapes::default(),
@@ -38,7 +38,7 @@ pub struct Loader<'l> {
     pub source: Source<'l>,
     /// What links refer to, and whether the callback hears of a link to each: not before it is whole.
     objects: Array<'l>,
-    announces_links: Vec<bool>,
+    announces_links: Buffer<bool>,
     symbols: Array<'l>,
     /// The classes and modules that have been found, by name.
     modules: Hash<'l>,
@@ -53,7 +53,7 @@ pub struct Wrappers<'s> {
     pub has_variables: bool,
     pub subclass: Option<Module<'s>>,
     pub is_by_identity: bool,
-    pub extensions: Vec<Module<'s>>,
+    pub extensions: Option<Array<'s>>,
 }
 
 impl Loader<'_> {
@@ -91,7 +91,11 @@ impl Loader<'_> {
         loop {
             match self.source.byte(cx)? {
                 tag::WITH_VARIABLES if !wrappers.has_variables => wrappers.has_variables = true,
-                tag::EXTENDED => wrappers.extensions.push(self.module(cx, "module")?),
+                tag::EXTENDED => {
+                    let extensions = wrappers.extensions.map_or_else(|| cx.array(&[]), Ok)?;
+                    wrappers.extensions = Some(extensions);
+                    cx.scope(|cx| self.module(cx, "module").and_then(|module| extensions.push(cx, module)))?;
+                }
                 tag::SUBCLASS => match self.module(cx, "class")? {
                     class if class.id() == class::HASH => wrappers.is_by_identity = true,
                     class => wrappers.subclass = Some(class),
@@ -105,7 +109,7 @@ impl Loader<'_> {
     /// Gives the next number to an object, which links may refer to before it is whole.
     pub fn remember(&mut self, cx: &mut Cx<'_>, object: Value<'_>) -> Result<usize> {
         self.objects.push(cx, object)?;
-        self.announces_links.push(false);
+        self.announces_links.push(cx, false)?;
         Ok(self.announces_links.len() - 1)
     }
 
@@ -147,7 +151,7 @@ impl Loader<'_> {
         let (number, name) = (self.symbols.len(cx), self.source.string(cx)?);
         self.symbols.push(cx, Value::NIL)?;
         if has_variables {
-            self.variables_after(cx, name.value())?;
+            self.variables_after(cx, name.value(), |_, _, _| Ok(()))?;
         }
         let name = cx.to_sym(name)?;
         self.symbols.set(cx, number, name).map(|()| name)
@@ -168,8 +172,8 @@ impl Loader<'_> {
         let module = match self.modules.get(cx, name)?.and_then(Value::as_module) {
             Some(known) => known,
             None => {
-                let path = cx.sym_name(name).to_vec();
-                let found = module_at(cx, &path)?;
+                let path = cx.sym_string(name)?.stable_bytes(cx);
+                let found = module_at(cx, path)?;
                 self.modules.insert(cx, name, found).map(|()| found)?
             }
         };
@@ -179,31 +183,39 @@ impl Loader<'_> {
         Err(cx.argument_error(format!("{} does not refer to {keyword}", cx.sym_text(name))))
     }
 
-    pub fn variables<'s>(&mut self, cx: &mut Cx<'s>) -> Result<Variables<'s>> {
-        let mut variables = Vec::new();
+    /// Gives `store` each variable as it is read, since a later one may hold a hash that has its object for a key.
+    pub fn variables(
+        &mut self,
+        cx: &mut Cx<'_>,
+        mut store: impl FnMut(&mut Cx<'_>, Sym, Value<'_>) -> Result<()>,
+    ) -> Result<()> {
         for _ in 0..self.source.count(cx)? {
-            variables.push((self.symbol(cx)?, self.value(cx)?));
+            cx.scope(|cx| {
+                let (name, value) = (self.symbol(cx)?, self.value(cx)?);
+                store(cx, name, value)
+            })?;
         }
-        Ok(variables)
+        Ok(())
     }
 
-    /// Reads the variables that follow `object`. Gives it its encoding or flag, and returns the others.
-    pub fn variables_after<'s>(&mut self, cx: &mut Cx<'s>, object: Value<'s>) -> Result<Variables<'s>> {
-        let mut others = Vec::new();
-        for _ in 0..self.source.count(cx)? {
-            let (name, value) = (self.symbol(cx)?, self.value(cx)?);
-            match (object.unpack(), encoding_in(cx, name, value)?) {
-                (Unpacked::Str(string), Some(encoding)) => string.set_encoding(cx, encoding)?,
-                // That of its name.
-                (Unpacked::Module(_), Some(_)) => {}
-                (_, Some(_)) => {
-                    return Err(cx.argument_error(format!("{} is not enc_capable", cx.default_to_s(object))));
-                }
-                (Unpacked::Hash(hash), _) if name == sym!("K") => hash.stand_for_keywords(cx),
-                _ => others.push((name, value)),
+    /// Reads the variables that follow `object`. Gives it its encoding or flag, and gives `store` the others.
+    pub fn variables_after(
+        &mut self,
+        cx: &mut Cx<'_>,
+        object: Value<'_>,
+        mut store: impl FnMut(&mut Cx<'_>, Sym, Value<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.variables(cx, |cx, name, value| match (object.unpack(), encoding_in(cx, name, value)?) {
+            (Unpacked::Str(string), Some(encoding)) => string.set_encoding(cx, encoding),
+            // That of its name.
+            (Unpacked::Module(_), Some(_)) => Ok(()),
+            (_, Some(_)) => Err(cx.argument_error(format!("{} is not enc_capable", cx.default_to_s(object)))),
+            (Unpacked::Hash(hash), _) if name == sym!("K") => {
+                hash.stand_for_keywords(cx);
+                Ok(())
             }
-        }
-        Ok(others)
+            _ => store(cx, name, value),
+        })
     }
 
     /// Applies the wrappers that any object may have.
@@ -216,25 +228,26 @@ impl Loader<'_> {
         if !wrappers.has_variables {
             return Ok(());
         }
-        let variables = self.variables_after(cx, object)?;
-        set_variables(cx, object, &variables, &[])
+        self.variables_after(cx, object, |cx, name, value| set_variable(cx, object, name, value))
     }
 }
 
 pub fn extend(cx: &mut Cx<'_>, object: Value<'_>, wrappers: &Wrappers<'_>) -> Result<()> {
-    wrappers.extensions.iter().rev().try_for_each(|&module| cx.singleton_class(object)?.include(cx, module))
+    let Some(extensions) = wrappers.extensions else { return Ok(()) };
+    for module in extensions.to_buffer(cx)?.iter().rev().filter_map(|module| module.as_module()) {
+        cx.singleton_class(object)?.include(cx, module)?;
+        cx.poll()?;
+    }
+    Ok(())
 }
 
-/// Sets the variables that scripts could set, and those named in `also`. Data must not reach a hidden one.
-pub fn set_variables(cx: &mut Cx<'_>, object: Value<'_>, variables: &Variables<'_>, also: &[Sym]) -> Result<()> {
-    if let (Some(module), false) = (object.as_module(), variables.is_empty()) {
+/// Sets a variable, if a script could. Data must not reach a hidden one.
+pub fn set_variable(cx: &mut Cx<'_>, object: Value<'_>, name: Sym, value: Value<'_>) -> Result<()> {
+    if let Some(module) = object.as_module() {
         let (keyword, name) = (module.keyword(), module.name_text(cx));
         return Err(cx.type_error(format!("can't override instance variable of {keyword} '{name}'")));
     }
-    variables.iter().try_for_each(|&(name, value)| {
-        let is_allowed = cx.sym_name(name).starts_with(b"@") || also.contains(&name);
-        if is_allowed { cx.set_ivar(object, name, value) } else { Ok(()) }
-    })
+    if cx.sym_name(name).starts_with(b"@") { cx.set_ivar(object, name, value) } else { Ok(()) }
 }
 
 /// The encoding that a variable says, if it is one that says an encoding.

@@ -3,7 +3,7 @@
 use num_bigint::Sign;
 
 use super::builtin::{Shape, call_core};
-use super::load::{Loader, Wrappers, extend, set_variables};
+use super::load::{Loader, Wrappers, extend, set_variable};
 use super::{number, tag};
 use crate::prelude::*;
 use crate::time::DUMP_VARIABLES;
@@ -48,6 +48,7 @@ impl Loader<'_> {
             tag::BIG => {
                 let sign = if self.source.byte(cx)? == b'-' { Sign::Minus } else { Sign::Plus };
                 let digits = self.source.count(cx).and_then(|pairs| self.source.take(cx, pairs * 2))?;
+                cx.make_room(digits.len(cx))?;
                 cx.big_integer(BigInt::from_bytes_le(sign, digits.bytes(cx)))
             }
             tag::CLASS | tag::MODULE | tag::CLASS_OR_MODULE => {
@@ -103,8 +104,9 @@ impl Loader<'_> {
             return Err(cx.argument_error("dump format error (user class)"));
         }
         let number = self.remember(cx, regexp)?;
-        let variables = if wrappers.has_variables { self.variables_after(cx, source)? } else { Vec::new() };
-        set_variables(cx, regexp, &variables, &[])?;
+        if wrappers.has_variables {
+            self.variables_after(cx, source, |cx, name, value| set_variable(cx, regexp, name, value))?;
+        }
         extend(cx, regexp, wrappers)?;
         call_core(cx, class::REGEXP, sym!("initialize"), regexp, &[source, options.into()]).map(|_| (number, regexp))
     }
@@ -138,8 +140,24 @@ impl Loader<'_> {
         let object = object.filter(|object| object.as_record().is_none());
         let object = object.ok_or_else(|| cx.argument_error("dump format error"))?;
         let number = self.remember(cx, object)?;
-        let variables = self.variables(cx)?;
-        shape.restore(cx, object, &variables).map(|()| (number, object))
+        match object.as_range() {
+            Some(range) => self.range(cx, range)?,
+            None => self.variables(cx, |cx, name, value| shape.restore(cx, object, name, value))?,
+        }
+        Ok((number, object))
+    }
+
+    fn range(&mut self, cx: &mut Cx<'_>, range: Range<'_>) -> Result<()> {
+        let parts = [sym!("begin"), sym!("end"), sym!("excl")].map(|name| (name, cx.slot(Value::NIL)));
+        self.variables(cx, |cx, name, value| match parts.iter().find(|part| part.0 == name) {
+            Some((_, slot)) => {
+                slot.set(cx, value);
+                Ok(())
+            }
+            None => set_variable(cx, range.value(), name, value),
+        })?;
+        let [start, end, is_exclusive] = parts.map(|(_, slot)| slot.get(cx));
+        range.initialize(cx, start, end, is_exclusive.is_truthy())
     }
 
     fn user_object<'s>(&mut self, cx: &mut Cx<'s>, wrappers: &Wrappers<'s>) -> Result<Numbered<'s>> {
@@ -171,8 +189,12 @@ impl Loader<'_> {
             return Err(cx.type_error(format!("class {} needs to have method '_load'", cx.sym_text(name))));
         }
         let bytes = self.source.string(cx)?.value();
-        let variables = if wrappers.has_variables { self.variables_after(cx, bytes)? } else { Vec::new() };
-        set_variables(cx, bytes, &variables, &DUMP_VARIABLES)?;
+        if wrappers.has_variables {
+            self.variables_after(cx, bytes, |cx, name, value| match DUMP_VARIABLES.contains(&name) {
+                true => cx.set_ivar(bytes, name, value),
+                false => set_variable(cx, bytes, name, value),
+            })?;
+        }
         let object = match class {
             Some(class) if class.id() == class::ENCODING => cx.call(class, sym!("find"), &[bytes])?,
             Some(class) => cx.call(class, sym!("_load"), &[bytes])?,
@@ -191,7 +213,7 @@ fn of_subclass<'s, T>(cx: &Cx<'s>, wrappers: &Wrappers<'s>, cast: fn(Value<'s>) 
 
 /// The Rational or Complex of two `parts`.
 fn number_from<'s>(cx: &mut Cx<'s>, class: Module<'s>, parts: Value<'s>) -> Result<Value<'s>> {
-    let (parts, name) = (cx.to_ary(parts)?.to_vec(cx), class.name_text(cx).to_lowercase());
+    let (parts, name) = (cx.to_ary(parts)?.to_buffer(cx)?, class.name_text(cx).to_lowercase());
     if parts.len() != 2 {
         let complaint = format!("marshaled {name} must have an array whose length is 2 but {}", parts.len());
         return Err(cx.argument_error(complaint));

@@ -16,7 +16,7 @@ pub static TOPICS: &[&Topic] = &[&METHODS];
 static METHODS: Topic = Topic::new(
     class::MARSHAL,
     &[
-        method!("dump", dump::dump, copying).module_function(),
+        method!("dump", dump::dump).module_function(),
         method!("load", load::load).singleton(),
         method!("restore", load::load).singleton(),
     ],

@@ -74,6 +74,6 @@ impl<'l> Source<'l> {
 
 fn read_chunk(cx: &mut Cx<'_>, io: Value<'_>, taken: Str<'_>, length: usize) -> Result<()> {
     let chunk = cx.call(io, sym!("read"), &[cx.value(length)?])?;
-    let chunk = if chunk.is_nil() { Vec::new() } else { cx.to_str(chunk)?.bytes(cx).to_vec() };
-    if chunk.len() == length { taken.append(cx, &chunk) } else { Err(too_short(cx)) }
+    let chunk = if chunk.is_nil() { b"" } else { cx.to_str(chunk)?.stable_bytes(cx) };
+    if chunk.len() == length { taken.append(cx, chunk) } else { Err(too_short(cx)) }
 }

@@ -8,6 +8,9 @@ use rand_mt::Mt;
 use crate::numeric::number::Int;
 use crate::prelude::*;
 
+/// Roughly what it takes to draw a byte.
+const BYTE_NANOSECONDS: usize = 3;
+
 pub static TOPICS: &[&Topic] = &[&METHODS];
 
 static METHODS: Topic = Topic::new(
@@ -36,7 +39,9 @@ fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, seed: Option<Value<'s>>) ->
         Some(seed) => cx.to_integer(seed)?,
         None => new_seed(cx, this.value())?,
     };
-    let generator = match &Int::from_value(cx, seed)?.big().magnitude().to_u32_digits()[..] {
+    let number = Int::from_value(cx, seed)?;
+    let _scratch = charge_for_words(cx, number)?;
+    let generator = match &number.big().magnitude().to_u32_digits()[..] {
         [] => Mt::new(0),
         [word] => Mt::new(*word),
         words => Mt::new_with_key(words.iter().copied()),
@@ -86,7 +91,7 @@ fn marshal_dump<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<Array<'s>> {
 
 /// `marshal_load([state, left, seed]) -> self`
 fn marshal_load<'s>(cx: &mut Cx<'s>, this: Record<'s>, dumped: Array<'s>) -> Result<Record<'s>> {
-    let [words, left, seed] = dumped.to_vec(cx)[..] else { return Err(cx.argument_error("wrong dump data")) };
+    let [words, left, seed] = dumped.to_buffer(cx)?[..] else { return Err(cx.argument_error("wrong dump data")) };
     let (words, left, seed) = (Int::from_value(cx, words)?, cx.to_i64(left)?, cx.to_integer(seed)?);
     let undrawn = usize::try_from(left.saturating_sub(1)).ok().filter(|&undrawn| undrawn < state::WORDS);
     let undrawn = undrawn.ok_or_else(|| cx.argument_error("wrong value"))?;
@@ -94,16 +99,19 @@ fn marshal_load<'s>(cx: &mut Cx<'s>, this: Record<'s>, dumped: Array<'s>) -> Res
     this.set_payload(cx, state::generator(words.big().magnitude().to_u32_digits(), undrawn)).map(|()| this)
 }
 
-fn buffer(cx: &mut Cx<'_>, size: i64) -> Result<Vec<u8>> {
+/// `size` zero bytes, which are about to be drawn.
+fn blank<'s>(cx: &mut Cx<'s>, size: i64) -> Result<Str<'s>> {
     let size = crate::support::index::count(cx, size, "negative string size (or size too big)")?;
-    cx.reserve(size).map(|()| vec![0; size])
+    cx.work(size.saturating_mul(BYTE_NANOSECONDS))?;
+    cx.string_with(Encoding::BINARY, size, |bytes| bytes.fill(0))
 }
 
 /// `bytes(size) -> String`
 fn bytes<'s>(cx: &mut Cx<'s>, this: Record<'s>, size: i64) -> Result<Str<'s>> {
-    let mut bytes = buffer(cx, size)?;
-    generator(cx, this)?.fill_bytes(&mut bytes);
-    cx.string_in(Encoding::BINARY, bytes)
+    let (bytes, mut copy) = (blank(cx, size)?, generator(cx, this)?.clone());
+    copy.fill_bytes(bytes.bytes_mut(cx)?);
+    *generator(cx, this)? = copy;
+    Ok(bytes)
 }
 
 /// `__float -> Float` in `0.0...1.0`, from 53 random bits.
@@ -122,18 +130,28 @@ fn closed_float<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<f64> {
 
 /// `__up_to(limit) -> Integer` in `0..limit`.
 fn up_to<'s>(cx: &mut Cx<'s>, this: Record<'s>, limit: Int<'s>) -> Result<Value<'s>> {
-    let generator = generator(cx, this)?;
     if let Int::Small(small) = limit
         && let Ok(word) = u32::try_from(small)
     {
         let mut drawn = [0];
-        draw_words(generator, &[word], &mut drawn);
+        draw_words(generator(cx, this)?, &[word], &mut drawn);
         return cx.integer(drawn[0].into());
     }
+    let _scratch = charge_for_words(cx, limit)?;
     let limit = limit.big().magnitude().to_u32_digits();
     let mut drawn = vec![0; limit.len()];
-    draw_words(generator, &limit, &mut drawn);
+    draw_words(generator(cx, this)?, &limit, &mut drawn);
     cx.big_integer(BigUint::new(drawn).into())
+}
+
+/// Charges for a pass over the words of `number`, and for two copies of them.
+fn charge_for_words(cx: &Cx<'_>, number: Int<'_>) -> Result<Claim> {
+    if let Int::Small(_) = number {
+        return Ok(Claim::default());
+    }
+    let bytes = (number.big().bits() / 8) as usize;
+    cx.work(bytes * BYTE_NANOSECONDS)?;
+    Claim::new(cx, 2 * bytes)
 }
 
 /// Draws a number up to `limit`, from its highest word down, and starts again as soon as it is too large.
@@ -152,20 +170,15 @@ fn draw_words(generator: &mut Mt, limit: &[u32], drawn: &mut [u32]) {
     }
 }
 
-fn entropy(cx: &mut Cx<'_>, size: i64) -> Result<Vec<u8>> {
-    let mut bytes = buffer(cx, size)?;
-    getrandom::fill(&mut bytes).map_err(|_| cx.runtime_error("failed to get urandom"))?;
-    Ok(bytes)
-}
-
 /// `Random.new_seed -> Integer`
-fn new_seed<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
-    let bytes = entropy(cx, 16)?;
-    cx.big_integer(BigInt::from_bytes_le(Sign::Plus, &bytes))
+fn new_seed<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    let bytes = urandom(cx, this, 16)?;
+    cx.big_integer(BigInt::from_bytes_le(Sign::Plus, bytes.bytes(cx)))
 }
 
 /// `Random.urandom(size) -> String`
 fn urandom<'s>(cx: &mut Cx<'s>, _: Value<'s>, size: i64) -> Result<Str<'s>> {
-    let bytes = entropy(cx, size)?;
-    cx.string_in(Encoding::BINARY, bytes)
+    let bytes = blank(cx, size)?;
+    getrandom::fill(bytes.bytes_mut(cx)?).map_err(|_| cx.runtime_error("failed to get urandom"))?;
+    Ok(bytes)
 }

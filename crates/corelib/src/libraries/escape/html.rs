@@ -2,7 +2,10 @@
 
 use crate::encoding;
 use crate::prelude::*;
-use crate::string::text::{Buffer, push_code_point};
+use crate::string::text::push_code_point;
+
+/// Roughly what it takes to read what follows an ampersand.
+const REFERENCE_NANOSECONDS: usize = 30;
 
 const ENTITIES: [(&[u8], u8); 5] =
     [(b"&amp;", b'&'), (b"&lt;", b'<'), (b"&gt;", b'>'), (b"&quot;", b'"'), (b"&apos;", b'\'')];
@@ -29,15 +32,18 @@ fn escaped<'s>(cx: &mut Cx<'s>, text: Str<'s>) -> Result<Option<Str<'s>>> {
     if added == 0 {
         return Ok(None);
     }
-    cx.reserve(text.len(cx) + added)?;
-    let mut out = Buffer::with_capacity(text.len(cx) + added);
-    for piece in text.bytes(cx).split_inclusive(|&byte| entity(byte).is_some()) {
-        match piece.last().and_then(|&last| entity(last)) {
-            Some(entity) => [&piece[..piece.len() - 1], entity].iter().for_each(|part| out.extend_from_slice(part)),
-            None => out.extend_from_slice(piece),
+    cx.work((text.len(cx) + added) * 2)?;
+    let fill = |mut out: &mut [u8]| {
+        let mut put =
+            |part: &[u8]| out.split_off_mut(..part.len()).into_iter().for_each(|room| room.copy_from_slice(part));
+        for piece in text.bytes(cx).split_inclusive(|&byte| entity(byte).is_some()) {
+            match piece.last().and_then(|&last| entity(last)) {
+                Some(entity) => [&piece[..piece.len() - 1], entity].into_iter().for_each(&mut put),
+                None => put(piece),
+            }
         }
-    }
-    cx.string_in(text.encoding(cx), out).map(Some)
+    };
+    cx.string_with(text.encoding(cx), text.len(cx) + added, fill).map(Some)
 }
 
 /// `CGI.escapeHTML(string) -> String`
@@ -79,20 +85,21 @@ fn unescaped<'s>(cx: &Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
         "ISO-8859-1" => 0xFF,
         _ => 0x80,
     };
-    let mut out = Buffer::with_capacity(rest.len());
+    let mut out = ByteBuffer::with_capacity(cx, rest.len())?;
     while let Some(plain) = memchr::memchr(b'&', rest).and_then(|ampersand| rest.split_off(..ampersand)) {
-        out.extend_from_slice(plain);
+        cx.work(REFERENCE_NANOSECONDS)?;
+        out.extend_from_slice(cx, plain)?;
         let named = ENTITIES.iter().find(|(name, _)| rest.starts_with(name));
         let reference = named.map(|&(name, byte)| (byte.into(), name.len())).or_else(|| numeric_reference(rest));
         let used = match reference {
-            Some((code, len)) if code < limit && push_code_point(&mut out, encoding, code).is_some() => len,
+            Some((code, len)) if code < limit && push_code_point(out.room(cx, 4)?, encoding, code).is_some() => len,
             _ => {
-                out.push(b'&');
+                out.push(cx, b'&')?;
                 1
             }
         };
         rest = &rest[used..];
     }
-    out.extend_from_slice(rest);
+    out.extend_from_slice(cx, rest)?;
     cx.string_in(encoding, out)
 }

@@ -2,7 +2,6 @@
 
 use crate::encoding;
 use crate::prelude::*;
-use crate::string::text::Buffer;
 
 /// Where the text goes. In a form, a space is written `+`.
 #[derive(Clone, Copy, PartialEq)]
@@ -12,14 +11,13 @@ enum Place {
 }
 
 fn escape<'s>(cx: &mut Cx<'s>, text: Str<'s>, place: Place) -> Result<Str<'s>> {
-    cx.reserve(text.len(cx).saturating_mul(3))?;
     let digit = |value: u8| b"0123456789ABCDEF"[usize::from(value)];
-    let mut out = Buffer::with_capacity(text.len(cx));
+    let mut out = ByteBuffer::with_capacity(cx, text.len(cx))?;
     for &byte in text.bytes(cx) {
         match byte {
-            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'.' | b'_' | b'~' => out.push(byte),
-            b' ' if place == Place::Form => out.push(b'+'),
-            _ => out.extend_from_slice(&[b'%', digit(byte >> 4), digit(byte & 15)]),
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'.' | b'_' | b'~' => out.push(cx, byte)?,
+            b' ' if place == Place::Form => out.push(cx, b'+')?,
+            _ => out.extend_from_slice(cx, &[b'%', digit(byte >> 4), digit(byte & 15)])?,
         }
     }
     cx.string_in(text.encoding(cx), out)
@@ -29,7 +27,7 @@ fn escape<'s>(cx: &mut Cx<'s>, text: Str<'s>, place: Place) -> Result<Str<'s>> {
 fn unescape<'s>(cx: &mut Cx<'s>, text: Str<'s>, wanted: Option<Value<'s>>, place: Place) -> Result<Str<'s>> {
     let wanted = wanted.map_or(Ok(Encoding::UTF_8), |wanted| encoding::from_value(cx, wanted))?;
     let value = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
-    let (mut rest, mut out) = (text.bytes(cx), Buffer::new());
+    let (mut rest, mut out) = (text.bytes(cx), ByteBuffer::new());
     loop {
         let (byte, used) = match *rest {
             [b'%', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
@@ -39,7 +37,7 @@ fn unescape<'s>(cx: &mut Cx<'s>, text: Str<'s>, wanted: Option<Value<'s>>, place
             [byte, ..] => (byte, 1),
             [] => break,
         };
-        out.push(byte);
+        out.push(cx, byte)?;
         rest = &rest[used..];
     }
     let result = cx.string_in(wanted, &out)?;

@@ -1,6 +1,5 @@
 //! Writes Ruby objects as a JSON text.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use super::quote::{self, as_utf8, generator_error};
@@ -8,9 +7,6 @@ use super::settings::{Settings, expect_string};
 use super::{json_class, json_error, number};
 use crate::float::text::to_text;
 use crate::prelude::*;
-
-/// Below this size, the output's memory is not worth reporting.
-const UNREPORTED_BYTES: usize = 1 << 16;
 
 /// `Native.generate(object, State, options or nil) -> String`
 pub fn generate<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>, state: Value<'s>) -> Result<Str<'s>> {
@@ -32,8 +28,7 @@ pub fn to_json<'s>(cx: &mut Cx<'s>, this: Value<'s>, state: Option<Value<'s>>) -
 }
 
 struct Generator<'g> {
-    output: Vec<u8>,
-    reported: usize,
+    output: ByteBuffer,
     settings: Settings<'g>,
     /// What the settings came from. It becomes a State when a script's `to_json` first needs one.
     state: Slot<'g>,
@@ -42,7 +37,7 @@ struct Generator<'g> {
 impl<'g> Generator<'g> {
     fn new(cx: &mut Cx<'g>, state: Value<'g>) -> Result<Self> {
         let settings = Settings::read(cx, state)?;
-        Ok(Generator { output: Vec::with_capacity(128), reported: UNREPORTED_BYTES, settings, state: cx.slot(state) })
+        Ok(Generator { output: ByteBuffer::new(), settings, state: cx.slot(state) })
     }
 
     #[inline]
@@ -53,40 +48,41 @@ impl<'g> Generator<'g> {
     /// Writes what the built-in `to_json` gives.
     fn by_default<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>) -> Result<()> {
         match value.unpack() {
-            Unpacked::Nil => self.output.extend(b"null"),
-            Unpacked::Bool(true) => self.output.extend(b"true"),
-            Unpacked::Bool(false) => self.output.extend(b"false"),
-            Unpacked::Int(small) => self.output.extend(itoa::Buffer::new().format(small).as_bytes()),
-            Unpacked::Big(_) => self.output.extend(cx.to_s(value)?.bytes(cx)),
-            Unpacked::Float(float) if float.is_finite() => number::write_float(&mut self.output, float),
-            Unpacked::Float(float) => return self.special_float(cx, value, float),
-            Unpacked::Array(array) => return self.array(cx, array),
-            Unpacked::Hash(hash) => return self.object(cx, hash),
-            _ => return self.text_of(cx, value),
+            Unpacked::Nil => self.write(cx, b"null"),
+            Unpacked::Bool(true) => self.write(cx, b"true"),
+            Unpacked::Bool(false) => self.write(cx, b"false"),
+            Unpacked::Int(small) => self.write(cx, itoa::Buffer::new().format(small).as_bytes()),
+            Unpacked::Big(_) => cx.to_s(value).and_then(|digits| self.write(cx, digits.bytes(cx))),
+            Unpacked::Float(float) if float.is_finite() => {
+                number::write_float(self.output.room(cx, number::MOST_BYTES)?, float);
+                Ok(())
+            }
+            Unpacked::Float(float) => self.special_float(cx, value, float),
+            Unpacked::Array(array) => self.array(cx, array),
+            Unpacked::Hash(hash) => self.object(cx, hash),
+            _ => self.text_of(cx, value),
         }
-        Ok(())
+    }
+
+    #[inline]
+    fn write(&mut self, cx: &Cx<'_>, bytes: &[u8]) -> Result<()> {
+        self.output.extend_from_slice(cx, bytes)
     }
 
     /// Writes `value.to_s` as a string.
     #[inline]
     fn text_of<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>) -> Result<()> {
         if let Some(name) = value.as_sym().map(|name| cx.sym_name(name)).filter(|name| name.is_ascii()) {
-            quote::write(&mut self.output, name, self.settings.escapes);
-            return Ok(());
+            return quote::write(cx, &mut self.output, name, self.settings.escapes);
         }
         let string = value.as_str().map_or_else(|| cx.to_s(value), Ok)?;
         let string = as_utf8(cx, string)?;
-        if string.len(cx) > UNREPORTED_BYTES {
-            cx.reserve(string.len(cx))?;
-        }
-        quote::write(&mut self.output, string.bytes(cx), self.settings.escapes);
-        Ok(())
+        quote::write(cx, &mut self.output, string.bytes(cx), self.settings.escapes)
     }
 
     fn special_float<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>, float: f64) -> Result<()> {
         if self.settings.allows_nan {
-            self.output.extend(to_text(float).as_bytes());
-            return Ok(());
+            return self.write(cx, to_text(float).as_bytes());
         }
         match self.stand_in(cx, value, false)? {
             Some(other) if other.as_float().is_none_or(f64::is_finite) => self.value(cx, other),
@@ -120,8 +116,7 @@ impl<'g> Generator<'g> {
         } else {
             return self.text_of(cx, value);
         };
-        self.output.extend(expect_string(cx, text)?.bytes(cx));
-        Ok(())
+        self.write(cx, expect_string(cx, text)?.bytes(cx))
     }
 
     /// Calls a script's `to_json` with a State that is at this depth.
@@ -149,21 +144,16 @@ impl<'g> Generator<'g> {
         cx.check_stack()
     }
 
-    /// Starts a line inside a container or at its end, and checks each doubling of the output against the limit.
+    /// Starts a line inside a container or at its end.
     #[inline]
     fn new_line(&mut self, cx: &mut Cx<'_>, is_array: bool, is_closing: bool) -> Result<()> {
-        let Settings { indent, array_break, object_break, depth, .. } = &self.settings;
+        let Settings { indent, array_break, object_break, depth, .. } = self.settings;
         let line_break = if is_array { array_break } else { object_break };
-        let length = self.output.len().saturating_add(indent.len().saturating_mul(*depth as usize));
-        if length > self.reported {
-            self.reported = length.saturating_mul(2);
-            cx.reserve(self.reported)?;
-        }
         if !line_break.is_empty() {
-            self.output.extend(line_break);
+            self.write(cx, line_break)?;
         }
         if !(indent.is_empty() || (is_closing && line_break.is_empty())) {
-            (0..*depth).for_each(|_| self.output.extend(indent));
+            (0..depth).try_for_each(|_| self.write(cx, indent))?;
         }
         Ok(())
     }
@@ -174,17 +164,16 @@ impl<'g> Generator<'g> {
         if !is_empty {
             self.new_line(cx, closing == b']', true)?;
         }
-        self.output.push(closing);
-        Ok(())
+        self.output.push(cx, closing)
     }
 
     fn array(&mut self, cx: &mut Cx<'_>, array: Array<'_>) -> Result<()> {
         self.descend(cx)?;
-        self.output.push(b'[');
+        self.output.push(cx, b'[')?;
         let mut index = 0;
         while index < array.len(cx) {
             if index > 0 {
-                self.output.push(b',');
+                self.output.push(cx, b',')?;
             }
             self.new_line(cx, true, false)?;
             cx.scope(|cx| self.value(cx, array.get(cx, index).unwrap_or(Value::NIL)))?;
@@ -196,21 +185,23 @@ impl<'g> Generator<'g> {
 
     fn object(&mut self, cx: &mut Cx<'_>, hash: Hash<'_>) -> Result<()> {
         self.descend(cx)?;
-        self.output.push(b'{');
+        self.output.push(cx, b'{')?;
         if self.settings.refuses_duplicates {
             check_keys(cx, hash)?;
         }
         let mut is_first = true;
         let _ = hash.for_each(cx, |cx, key, value| {
             if !std::mem::take(&mut is_first) {
-                self.output.push(b',');
+                self.output.push(cx, b',')?;
             }
             self.new_line(cx, false, false)?;
             self.key(cx, key)?;
             if self.settings.space_before.is_empty() && self.settings.space.is_empty() {
-                self.output.push(b':');
+                self.output.push(cx, b':')?;
             } else {
-                self.output.extend(self.settings.space_before.iter().chain(b":").chain(&self.settings.space));
+                [self.settings.space_before, b":", self.settings.space]
+                    .iter()
+                    .try_for_each(|part| self.write(cx, part))?;
             }
             self.value(cx, value).map(ControlFlow::Continue)
         })?;
@@ -250,10 +241,11 @@ fn not_allowed(cx: &mut Cx<'_>, value: Value<'_>, place: &str) -> Error {
 
 /// Fails if two keys, such as a String and a Symbol, would be written alike.
 fn check_keys(cx: &mut Cx<'_>, hash: Hash<'_>) -> Result<()> {
-    let mut seen = HashSet::new();
+    let seen = cx.hash()?;
     let walk = hash.for_each(cx, |cx, key, _| {
         let name = cx.to_s(key)?;
-        if seen.insert(name.bytes(cx).to_vec()) {
+        if seen.get(cx, name)?.is_none() {
+            seen.insert(cx, name, Value::TRUE)?;
             return Ok(ControlFlow::Continue(()));
         }
         let message = format!("detected duplicate key {} in {}", cx.inspect_text(name)?, cx.inspect_text(hash)?);

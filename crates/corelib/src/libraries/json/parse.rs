@@ -61,12 +61,10 @@ pub fn parse<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, options: Value<
     let options = Options::read(cx, options)?;
     let is_utf8 = [Encoding::UTF_8, Encoding::BINARY, Encoding::US_ASCII].contains(&source.encoding(cx));
     let source = if is_utf8 { source } else { super::quote::transcode(cx, source)? };
-    cx.reserve(source.len(cx))?;
-    // A copy, since making objects needs the `Cx`, and a callback may change the source.
-    let text = source.bytes(cx).to_vec();
+    let text = source.stable_bytes(cx);
     let key_count = (text.len() / BYTES_PER_KEY).next_power_of_two().min(MOST_KEYS);
     let keys = cx.array(&[Value::NIL; MOST_KEYS][..key_count])?;
-    let mut parser = Parser { text: &text, at: 0, options, keys, buffer: Vec::new() };
+    let mut parser = Parser { text, at: 0, options, keys, buffer: ByteBuffer::new() };
     let value = parser.value(cx, 0)?;
     parser.next_token(cx)?;
     if parser.at < text.len() { Err(parser.fail(cx, "unexpected token at end of stream %s")) } else { Ok(value) }
@@ -79,7 +77,7 @@ struct Parser<'p> {
     /// Recent keys by a hash of their bytes, so that objects of one form share theirs. Its length is a power of two.
     keys: Array<'p>,
     /// For strings with escapes.
-    buffer: Vec<u8>,
+    buffer: ByteBuffer,
 }
 
 impl Parser<'_> {
@@ -173,8 +171,7 @@ impl Parser<'_> {
 
     #[inline]
     fn string<'s>(&mut self, cx: &mut Cx<'s>) -> Result<Value<'s>> {
-        let read = unquote::read(self.text, self.at + 1, &mut self.buffer, self.options.allows_controls);
-        let (bytes, after) = read.map_err(|problem| problem.raise(cx, self.text))?;
+        let (bytes, after) = unquote::read(cx, self.text, self.at + 1, &mut self.buffer, self.options.allows_controls)?;
         let string = cx.string(bytes)?;
         self.at = after;
         if self.options.freezes { deduplicated(cx, string) } else { Ok(string.value()) }
@@ -182,8 +179,7 @@ impl Parser<'_> {
 
     #[inline]
     fn key<'s>(&mut self, cx: &mut Cx<'s>) -> Result<Value<'s>> {
-        let read = unquote::read(self.text, self.at + 1, &mut self.buffer, self.options.allows_controls);
-        let (bytes, after) = read.map_err(|problem| problem.raise(cx, self.text))?;
+        let (bytes, after) = unquote::read(cx, self.text, self.at + 1, &mut self.buffer, self.options.allows_controls)?;
         self.at = after;
         let place = key_hash(bytes) & (self.keys.len(cx) - 1);
         let known = self.keys.items(cx)[place];

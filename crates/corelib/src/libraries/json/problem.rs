@@ -5,6 +5,8 @@ use crate::prelude::*;
 
 /// The most of a word that a message quotes.
 const QUOTED_BYTES: usize = 32;
+/// The most of a text that one quotes where there is no word.
+const QUOTED_REST: usize = 64 << 10;
 
 pub struct Problem {
     /// `%s` stands for the text from `at` on.
@@ -22,7 +24,7 @@ impl Problem {
 /// The word that `rest` starts with, or all of it if it starts with a space.
 fn quote(rest: &[u8]) -> String {
     let word = rest.iter().take(QUOTED_BYTES).take_while(|byte| !b"\0\n \t\r".contains(byte)).count();
-    let shown = if word == 0 { memchr::memchr(0, rest).unwrap_or(rest.len()) } else { word };
+    let shown = if word == 0 { memchr::memchr(0, rest).unwrap_or(rest.len()).min(QUOTED_REST) } else { word };
     let text = String::from_utf8_lossy(&rest[..shown]);
     match word {
         _ if rest.is_empty() => "EOF".to_owned(),

@@ -2,6 +2,7 @@
 
 use super::{json_error, plain_length};
 use crate::prelude::*;
+use crate::string::text::{CHARACTER_NANOSECONDS, Piece};
 
 /// What is escaped beyond what must be.
 #[derive(Clone, Copy, Default)]
@@ -14,45 +15,56 @@ pub struct Escapes {
 
 /// Writes `text`, which is valid UTF-8, in quotes.
 #[inline]
-pub fn write(output: &mut Vec<u8>, mut text: &[u8], escapes: Escapes) {
-    output.reserve(text.len() + 2);
-    output.push(b'"');
+pub fn write(cx: &Cx<'_>, output: &mut ByteBuffer, mut text: &[u8], escapes: Escapes) -> Result<()> {
+    output.push(cx, b'"')?;
     loop {
         let (plain, rest) = text.split_at(plain_length(text));
         if escapes.is_ascii_only || escapes.is_script_safe {
-            write_cautiously(output, plain, escapes);
+            write_cautiously(cx, output, plain, escapes)?;
         } else {
-            output.extend_from_slice(plain);
+            output.extend_from_slice(cx, plain)?;
         }
-        let Some((&special, rest)) = rest.split_first() else { return output.push(b'"') };
-        match special {
-            b'"' | b'\\' => output.extend([b'\\', special]),
-            0x08 => output.extend(b"\\b"),
-            0x0C => output.extend(b"\\f"),
-            b'\n' => output.extend(b"\\n"),
-            b'\r' => output.extend(b"\\r"),
-            b'\t' => output.extend(b"\\t"),
-            _ => write_unit(output, special.into()),
-        }
+        let Some((&special, rest)) = rest.split_first() else { return output.push(cx, b'"') };
+        write_special(output.room(cx, UNIT_BYTES)?, special);
         text = rest;
     }
 }
 
-fn write_cautiously(output: &mut Vec<u8>, text: &[u8], escapes: Escapes) {
+/// The length of an escape such as `\u00e9`.
+const UNIT_BYTES: usize = 6;
+
+fn write_special(output: &mut Piece, special: u8) {
+    let letter = match special {
+        b'"' | b'\\' => special,
+        0x08 => b'b',
+        0x0C => b'f',
+        b'\n' => b'n',
+        b'\r' => b'r',
+        b'\t' => b't',
+        _ => return write_unit(output, special.into()),
+    };
+    output.push(b'\\');
+    output.push(letter);
+}
+
+fn write_cautiously(cx: &Cx<'_>, output: &mut ByteBuffer, text: &[u8], escapes: Escapes) -> Result<()> {
+    cx.work(text.len() * CHARACTER_NANOSECONDS)?;
     for character in String::from_utf8_lossy(text).chars() {
+        let output = output.room(cx, 2 * UNIT_BYTES)?;
         let is_separator = matches!(character, '\u{2028}' | '\u{2029}');
         if (escapes.is_ascii_only && !character.is_ascii()) || (escapes.is_script_safe && is_separator) {
             character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| write_unit(output, unit));
         } else if escapes.is_script_safe && character == '/' {
-            output.extend(b"\\/");
+            output.extend_from_slice(b"\\/");
         } else {
             output.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
         }
     }
+    Ok(())
 }
 
-fn write_unit(output: &mut Vec<u8>, unit: u16) {
-    output.extend(b"\\u");
+fn write_unit(output: &mut Piece, unit: u16) {
+    output.extend_from_slice(b"\\u");
     output.extend([12, 8, 4, 0].map(|shift| b"0123456789abcdef"[usize::from(unit >> shift & 15)]));
 }
 

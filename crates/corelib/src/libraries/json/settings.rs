@@ -7,12 +7,12 @@ use crate::prelude::*;
 
 #[derive(Default)]
 pub struct Settings<'g> {
-    pub indent: Vec<u8>,
+    pub indent: &'g [u8],
     /// After and before a colon.
-    pub space: Vec<u8>,
-    pub space_before: Vec<u8>,
-    pub object_break: Vec<u8>,
-    pub array_break: Vec<u8>,
+    pub space: &'g [u8],
+    pub space_before: &'g [u8],
+    pub object_break: &'g [u8],
+    pub array_break: &'g [u8],
     pub depth: i64,
     pub max_nesting: i64,
     pub escapes: Escapes,
@@ -29,11 +29,12 @@ impl<'g> Settings<'g> {
         let mut settings = Settings { max_nesting: DEFAULT_NESTING, ..Settings::default() };
         let pairs = match source.as_hash() {
             Some(options) => {
-                options.entries(cx).filter_map(|(name, value)| Some((name.as_sym()?, cx.keep(value)))).collect()
+                let named = options.entries(cx).filter_map(|(name, value)| Some((name.as_sym()?, cx.keep(value))));
+                Buffer::collect(cx, named)?
             }
-            None => cx.ivars(source),
+            None => Buffer::collect(cx, cx.ivars(source))?,
         };
-        pairs.into_iter().try_for_each(|(name, value)| settings.set(cx, name, value))?;
+        pairs.iter().try_for_each(|&(name, value)| settings.set(cx, name, value))?;
         Ok(settings)
     }
 
@@ -59,8 +60,9 @@ impl<'g> Settings<'g> {
     }
 }
 
-fn text(cx: &Cx<'_>, value: Value<'_>) -> Result<Vec<u8>> {
-    if value.is_truthy() { Ok(expect_string(cx, value)?.bytes(cx).to_vec()) } else { Ok(Vec::new()) }
+fn text<'g>(cx: &Cx<'g>, value: Value<'_>) -> Result<&'g [u8]> {
+    let string = value.is_truthy().then(|| expect_string(cx, value)).transpose()?;
+    Ok(string.filter(|string| !string.is_empty(cx)).map_or(b"", |string| string.stable_bytes(cx)))
 }
 
 pub fn expect_string<'v>(cx: &Cx<'_>, value: Value<'v>) -> Result<Str<'v>> {

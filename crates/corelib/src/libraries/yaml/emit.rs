@@ -1,15 +1,21 @@
 //! Writes events as a text.
 
-use std::fmt::Write;
+use std::io::{self, Write};
 
-use libyaml_safer::{Emitter, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
+use libyaml_safer::{Emitter, ErrorKind, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use super::SCALAR_STYLES;
 use crate::exception::wrong_type;
 use crate::prelude::*;
+use crate::string::text::{push_char, push_fmt};
 
 /// The length of an escape such as `\U0001F600`.
 const ESCAPE_WIDTH: usize = 10;
+/// Roughly what an event takes, and a byte of it.
+const EVENT_NANOSECONDS: usize = 300;
+const BYTE_NANOSECONDS: usize = 30;
+/// The emitter looks ahead by this many events, each with a copy of its text.
+const HELD_EVENTS: usize = 4;
 
 /// `Native.emit(events, indentation, line_width, canonical) -> String`. An event is the name of a handler's method
 /// and its arguments, but that of a document has the text of its directives in place of the first two.
@@ -21,33 +27,76 @@ pub fn emit<'s>(
     line_width: i64,
     is_canonical: bool,
 ) -> Result<Str<'s>> {
-    let (mut output, mut emitter) = (Vec::new(), Emitter::new());
+    let (mut output, mut emitter) = (Output { cx, text: ByteBuffer::new(), repeats: 0, stop: None }, Emitter::new());
     emitter.set_output(&mut output);
     emitter.set_unicode(true);
     emitter.set_indent(indentation.clamp(0, 10) as i32);
     emitter.set_width(line_width.clamp(-1, i32::MAX.into()) as i32);
     emitter.set_canonical(is_canonical);
-    let (mut depth, mut size, mut reported) = (0_usize, 0_usize, 0);
-    let mut prefixes = Vec::new();
-    for index in 0..events.len(cx) {
-        let event = cx.scope(|cx| read_event(cx, events.get(cx, index).unwrap_or(Value::NIL)))?;
+    let outcome = emit_all(cx, emitter, events.items(cx));
+    output.stop.map_or(outcome, Err)?;
+    cx.string(output.text)
+}
+
+fn emit_all(cx: &Cx<'_>, mut emitter: Emitter<'_>, events: &[Value<'_>]) -> Result<()> {
+    let (mut prefixes, mut held, mut claim) = (Vec::new(), [0; HELD_EVENTS], Claim::default());
+    for (index, event) in events.iter().enumerate() {
+        let fields = event.as_array().ok_or_else(|| wrong_type(cx, *event, "Array"))?.items(cx);
+        let size = fields.iter().filter_map(|field| field.as_str()).map(|text| widened_len(text.bytes(cx))).sum();
+        held[index % HELD_EVENTS] = size;
+        claim.resize(cx, size + held.iter().sum::<usize>())?;
+        cx.work(EVENT_NANOSECONDS + size * BYTE_NANOSECONDS)?;
+        let event = read_event(cx, fields)?;
         check_tag(cx, &event.data, &mut prefixes)?;
-        match &event.data {
-            EventData::SequenceStart { .. } | EventData::MappingStart { .. } => depth += 1,
-            EventData::SequenceEnd | EventData::MappingEnd => depth = depth.saturating_sub(1),
-            EventData::Scalar { value, .. } => size += value.len(),
-            _ => {}
+        match emitter.emit(event) {
+            // The output knows why.
+            Err(error) if error.kind() == ErrorKind::Io => break,
+            outcome => outcome.map_err(|error| cx.runtime_error(error.problem()))?,
         }
-        size += depth;
-        if size > reported {
-            reported = size * 2;
-            cx.reserve(reported)?;
-        }
-        emitter.emit(event).map_err(|error| cx.runtime_error(error.problem()))?;
-        cx.poll()?;
     }
-    drop(emitter);
-    cx.string(escape_wide(&String::from_utf8_lossy(&output)))
+    Ok(())
+}
+
+/// Collects what the emitter writes, with an escape for each run that [`widen`] has made.
+struct Output<'c, 's> {
+    cx: &'c Cx<'s>,
+    text: ByteBuffer,
+    /// How much of a run is still to come.
+    repeats: usize,
+    stop: Option<Error>,
+}
+
+impl Output<'_, '_> {
+    fn append(&mut self, piece: &[u8]) -> Result<()> {
+        self.cx.work(piece.len() * BYTE_NANOSECONDS / 4)?;
+        if piece.is_ascii() {
+            return self.text.extend_from_slice(self.cx, piece);
+        }
+        for character in String::from_utf8_lossy(piece).chars() {
+            let text = self.text.room(self.cx, ESCAPE_WIDTH)?;
+            if !is_wide(character) {
+                push_char(text, character);
+                continue;
+            }
+            if self.repeats == 0 {
+                push_fmt(text, format_args!("\\U{:08X}", u32::from(character)));
+                self.repeats = ESCAPE_WIDTH;
+            }
+            self.repeats -= 1;
+        }
+        Ok(())
+    }
+}
+
+impl Write for Output<'_, '_> {
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        self.stop = self.append(piece).err();
+        if self.stop.is_some() { Err(io::ErrorKind::Other.into()) } else { Ok(piece.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The crate cuts a tag at the length of each prefix until one fits, and panics if that is inside a character.
@@ -71,10 +120,10 @@ fn check_tag(cx: &Cx<'_>, event: &EventData, prefixes: &mut Vec<String>) -> Resu
     Ok(())
 }
 
-fn read_event<'s>(cx: &mut Cx<'s>, event: Value<'s>) -> Result<Event> {
-    let fields = cx.to_ary(event)?.to_vec(cx);
+fn read_event(cx: &Cx<'_>, fields: &[Value<'_>]) -> Result<Event> {
     let field = |index: usize| fields.get(index).copied().unwrap_or(Value::NIL);
-    let (name, flag) = (cx.to_sym(field(0))?, |index| field(index).is_truthy());
+    let name = field(0).as_sym().ok_or_else(|| wrong_type(cx, field(0), "Symbol"))?;
+    let flag = |index| field(index).is_truthy();
     let text = |index| text_of(cx, field(index));
     let is_flow = field(4).as_int() == Some(2);
     Ok(match cx.sym_name(name) {
@@ -124,7 +173,7 @@ fn is_wide(character: char) -> bool {
 }
 
 /// libyaml escapes characters of four bytes, and the crate does not. Each is repeated to the width of its escape, so
-/// that lines fold where libyaml folds them, and [`escape_wide`] then puts the escape in the place of the run.
+/// that lines fold where libyaml folds them, and [`Output`] then puts the escape in the place of the run.
 fn widen(value: String, style: ScalarStyle) -> (String, ScalarStyle) {
     if value.is_ascii() || !value.contains(is_wide) {
         return (value, style);
@@ -133,16 +182,6 @@ fn widen(value: String, style: ScalarStyle) -> (String, ScalarStyle) {
     (value.chars().flat_map(run).collect(), ScalarStyle::DoubleQuoted)
 }
 
-fn escape_wide(text: &str) -> String {
-    let (mut escaped, mut characters) = (String::with_capacity(text.len()), text.chars());
-    while let Some(character) = characters.next() {
-        if is_wide(character) {
-            characters.nth(ESCAPE_WIDTH - 2);
-            // Writing to a string cannot fail.
-            let _ = write!(escaped, "\\U{:08X}", u32::from(character));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
+fn widened_len(text: &[u8]) -> usize {
+    text.len() + text.iter().filter(|&&byte| byte >= 0xF0).count() * 4 * (ESCAPE_WIDTH - 1)
 }

@@ -2,6 +2,7 @@
 
 mod emit;
 mod input;
+mod long_keys;
 mod parse;
 
 use libyaml_safer::ScalarStyle;
@@ -10,6 +11,9 @@ use super::module_under;
 use crate::prelude::*;
 
 static NATIVE: [MethodRow; 2] = [method!("parse", parse::parse).singleton(), method!("emit", emit::emit).singleton()];
+
+/// How deeply collections may nest.
+const MOST_DEPTH: usize = 1000;
 
 /// In the order of Psych's numbers for them.
 #[rustfmt::skip]

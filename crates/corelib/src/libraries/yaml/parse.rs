@@ -1,17 +1,19 @@
 //! Parses a text, and tells a `Psych::Handler` of each event.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 use std::panic::{self, AssertUnwindSafe};
 
 use libyaml_safer::{ErrorKind, Event, EventData, MappingStyle, Mark, Parser, ScalarStyle, SequenceStyle};
 use smallvec::{SmallVec, smallvec};
 
-use super::SCALAR_STYLES;
 use super::input::{BadBytes, Input};
+use super::{MOST_DEPTH, SCALAR_STYLES};
 use crate::prelude::*;
 
-/// How deeply collections may nest.
-const MOST_DEPTH: usize = 1000;
+/// Roughly what the parser takes for a byte. It cannot be stopped inside a scalar, which may be all of the text.
+const BYTE_NANOSECONDS: usize = 40;
+/// The text as it is prepared, and a scalar as it grows.
+const COPIES: usize = 3;
 
 /// What is wrong with a text.
 #[derive(Default)]
@@ -33,11 +35,10 @@ impl From<libyaml_safer::Error> for Problem {
 
 /// `Native.parse(text, handler) -> nil, or [line, column, offset, problem, context]` for a text that is not YAML.
 pub fn parse<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>, handler: Value<'s>) -> Result<Option<Array<'s>>> {
-    cx.reserve(text.len(cx))?;
-    let problem = match Input::new(text.bytes(cx)) {
-        Ok(input) => send_events(cx, &input, handler)?,
-        Err(BadBytes(what, offset)) => Some(Problem { offset, what, ..Problem::default() }),
-    };
+    let _scratch = Claim::new(cx, text.len(cx) * COPIES)?;
+    cx.work(text.len(cx) * BYTE_NANOSECONDS)?;
+    let input = Input::new(cx, text.bytes(cx))?;
+    let problem = send_events(cx, &input, handler)?;
     let describe = |Problem { place, offset, what, context }| {
         let (line, column) = (cx.value(place.line + 1)?, cx.value(place.column + 1)?);
         cx.array(&[line, column, cx.value(offset)?, cx.value(what)?, cx.value(context)?])
@@ -45,16 +46,31 @@ pub fn parse<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>, handler: Value<'s
     problem.map(describe).transpose()
 }
 
+/// What follows the part of a text that can be read.
+struct End {
+    is_bad: bool,
+}
+
+impl Read for End {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        if self.is_bad { Err(io::ErrorKind::InvalidData.into()) } else { Ok(0) }
+    }
+}
+
 fn send_events(cx: &mut Cx<'_>, input: &Input, handler: Value<'_>) -> Result<Option<Problem>> {
     let (mut parser, mut depth) = (Parser::new(), 0);
     // In pieces, or the parser would decode all of it at once, at four bytes a character.
-    parser.set_input(BufReader::new(input.text.as_bytes()));
+    parser.set_input(BufReader::new(input.text.as_bytes().chain(End { is_bad: input.bad_bytes.is_some() })));
     parser.set_encoding(libyaml_safer::Encoding::Utf8);
     loop {
         // No input that `Input` lets through is known to panic, but a host must outlive one that does.
         let mut event = match panic::catch_unwind(AssertUnwindSafe(|| parser.parse())) {
             Ok(Ok(event)) => event,
-            Ok(Err(error)) => return Ok(Some(error.into())),
+            Ok(Err(error)) => {
+                let bad_bytes = input.bad_bytes.filter(|_| error.kind() == ErrorKind::Io);
+                let of_bytes = |BadBytes(what, offset)| Problem { offset, what, ..Problem::default() };
+                return Ok(Some(bad_bytes.map_or_else(|| error.into(), of_bytes)));
+            }
             Err(_) => return Ok(Some(Problem { what: "the parser failed", ..Problem::default() })),
         };
         match &mut event.data {
@@ -63,6 +79,7 @@ fn send_events(cx: &mut Cx<'_>, input: &Input, handler: Value<'_>) -> Result<Opt
             EventData::Scalar { value, style: ScalarStyle::Literal | ScalarStyle::Folded, .. } => {
                 input.mend_block_scalar(event.start_mark.index as usize..event.end_mark.index as usize, value);
             }
+            EventData::Scalar { value, .. } => input.long_keys.restore(event.end_mark, value),
             _ => {}
         }
         if depth > MOST_DEPTH {
