@@ -1,4 +1,4 @@
-# Users and groups, as /etc/passwd and /etc/group list them.
+# The system's users and groups.
 module Etc
   Passwd = Struct.new(:name, :passwd, :uid, :gid, :gecos, :dir, :shell)
   Group = Struct.new(:name, :passwd, :gid, :mem)
@@ -8,10 +8,10 @@ module Etc
     def sysconfdir = "/etc"
     def systmpdir = "/tmp"
 
-    def getpwuid(id = Process.uid) = look_up(users, :uid, number(id), "user")
-    def getpwnam(name) = look_up(users, :name, text(name), "user")
-    def getgrgid(id = Process.gid) = look_up(groups, :gid, number(id), "group")
-    def getgrnam(name) = look_up(groups, :name, text(name), "group")
+    def getpwuid(id = Process.uid) = user(number(id))
+    def getpwnam(name) = user(text(name))
+    def getgrgid(id = Process.gid) = one_group(number(id))
+    def getgrnam(name) = one_group(text(name))
 
     def getpwent = (@users ||= users).shift
     def getgrent = (@groups ||= groups).shift
@@ -25,21 +25,10 @@ module Etc
 
     private
 
-    def rows(path) = File.readlines(path, chomp: true).grep(/\A[^#+-]/).map { |line| line.split(":", -1) }
-
-    def users
-      rows("/etc/passwd").map do |name, word, id, group, *rest|
-        Passwd.new(name, word, id.to_i, group.to_i, *rest.first(3))
-      end
-    end
-
-    def groups
-      rows("/etc/group").map { |name, word, id, names| Group.new(name, word, id.to_i, names.to_s.split(",")) }
-    end
-
-    def look_up(entries, field, value, kind)
-      entries.find { |entry| entry[field] == value } or raise ArgumentError, "can't find #{kind} for #{value}"
-    end
+    def users(*key) = user_rows(*key).map { |row| Passwd.new(*row) }
+    def groups(*key) = group_rows(*key).map { |row| Group.new(*row) }
+    def user(key) = users(key).first || raise(ArgumentError, "can't find user for #{key}")
+    def one_group(key) = groups(key).first || raise(ArgumentError, "can't find group for #{key}")
 
     def number(id) = Integer.try_convert(id) || raise(TypeError, "no implicit conversion of #{id.class} into Integer")
     def text(name) = String.try_convert(name) || raise(TypeError, "no implicit conversion of #{name.class} into String")

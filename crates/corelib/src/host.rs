@@ -30,10 +30,10 @@ pub fn grant(cx: &mut Cx<'_>, grants: Grants) -> Result<()> {
     Ok(())
 }
 
-/// Writes what standard output and every open file have buffered, and reports a write that has failed unseen.
+/// Ends a call: writes what is buffered, sees to the children, and reports a write that has failed unseen.
 #[inline]
 pub fn flush(cx: &Cx<'_>) -> std::io::Result<()> {
-    cx.os().flush_all(&|| ending::is_late(cx))
+    cx.os().settle(&|| ending::is_late(cx))
 }
 
 /// Prepares a new VM to run `program` as the command does.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use inlay::{Builder, ErrorKind, Vm};
 use tempfile::TempDir;
@@ -155,4 +155,55 @@ fn a_limit_ends_every_wait() {
     for source in waits {
         assert_eq!(vm.eval::<()>(source).expect_err(source).kind(), ErrorKind::Timeout, "{source}");
     }
+}
+
+/// Where each standard descriptor leads, and which signals the process ignores and catches.
+#[cfg(target_os = "linux")]
+fn process_settings() -> (Vec<PathBuf>, Vec<String>) {
+    let streams = (0..3).filter_map(|number| fs::read_link(format!("/proc/self/fd/{number}")).ok());
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let signals = status.lines().filter(|line| line.starts_with("SigIgn") || line.starts_with("SigCgt"));
+    (streams.collect(), signals.map(str::to_owned).collect())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_script_changes_no_descriptor_or_signal_of_the_host() {
+    let (site, before) = (Site::new(), process_settings());
+    let mut vm = site.vm(Vm::builder().allow_processes());
+    vm.eval::<()>("STDOUT.reopen(at('out/log'), 'w'); STDERR.reopen(STDOUT); STDIN.reopen(at('in/file'))").unwrap();
+    vm.eval::<()>("puts 1; STDERR.puts 2; system('cat'); [STDIN, STDOUT, STDERR].each(&:close)").unwrap();
+    for source in ["trap('INT') { }", "trap('PIPE', 'SYSTEM_DEFAULT')", "trap('HUP', 'IGNORE')"] {
+        assert_denied(&mut vm, source);
+    }
+    assert_eq!(fs::read_to_string(site.at("out/log")).unwrap(), "1\n2\nin");
+    assert_eq!(process_settings(), before);
+}
+
+#[test]
+fn a_script_waits_for_no_child_of_the_host() {
+    let mut child = std::process::Command::new("true").spawn().unwrap();
+    let mut vm = Vm::builder().allow_processes().build().unwrap();
+    assert_eq!(vm.eval::<usize>("spawn('sleep 0.1'); Process.waitall.size").unwrap(), 1);
+    assert_eq!(vm.eval::<()>(&format!("Process.wait({})", child.id())).unwrap_err().class_name(), "Errno::ECHILD");
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn children_that_nobody_waits_for_do_not_stay_zombies() {
+    let await_reaping = |id: i32| {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while fs::exists(format!("/proc/{id}")).unwrap() {
+            assert!(Instant::now() < deadline, "{id} is never reaped");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    };
+    let mut vm = Vm::builder().allow_processes().build().unwrap();
+    await_reaping(vm.eval("$id = spawn('sleep 0.1; exit 7')").unwrap());
+    assert_eq!(vm.eval::<i32>("Process.wait2($id)[1].exitstatus").unwrap(), 7);
+
+    let outliving = vm.eval("IO.popen('cat', 'w').then { ($pipe = it).pid }").unwrap();
+    drop(vm);
+    await_reaping(outliving);
 }

@@ -1,199 +1,148 @@
-//! Starting other programs, waiting for them and signalling them.
+//! Waiting for children and signalling them.
 //!
-//! Invariant: a VM waits only for its own children, and a confined one signals no other process.
+//! Invariant: a confined VM waits for and signals only its own children, and leaves the host no zombie: a child that
+//! outlives the call that started it is reaped by a thread, which keeps its status for the script.
 
-use std::ffi::OsStr;
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
-use rustix::fs::Access;
-use rustix::io::{Errno, FdFlags};
-use rustix::process::{Pid, Signal, WaitOptions};
+use rustix::io::Errno;
+use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, getpgrp, waitid, waitpid};
 
-use crate::System;
 use crate::grants::denied;
-use crate::{Bytes, Descriptor, Stream};
+pub use crate::launch::Launch;
+use crate::{System, lock};
 
-const DEFAULT_PATH: &[u8] = b"/usr/local/bin:/usr/bin:/bin";
-const SHELL: &[u8] = b"/bin/sh";
+/// A reaper only makes two system calls.
+const REAPER_STACK: usize = 64 << 10;
 
-/// A program to start.
-pub struct Launch {
-    pub program: Bytes,
-    /// Its name for itself, and then its arguments.
-    pub words: Vec<Bytes>,
-    pub environment: Vec<(Bytes, Bytes)>,
-    /// What it has under each number, where that is not the VM's standard stream. `None` is the null device.
-    pub descriptors: Vec<(i32, Option<Descriptor>)>,
-    pub folder: Option<Bytes>,
-    /// The process group to join, or 0 for one of its own.
-    pub group: Option<i32>,
+/// A child of a confined VM that the script has not waited for.
+pub(crate) struct Child {
+    id: Pid,
+    group: i32,
+    /// Its status, once it has been reaped. While this is locked and empty, the id is not another process's.
+    ended: Arc<Mutex<Option<i32>>>,
+    has_reaper: bool,
 }
 
-/// The children that have not been waited for.
-#[derive(Default)]
-pub(crate) struct Children(Vec<Pid>);
+/// The status of a child that has ended, or stopped if the options say so.
+fn look_at(id: Pid, ended: &Mutex<Option<i32>>, options: WaitOptions) -> io::Result<Option<i32>> {
+    let mut ended = lock(ended);
+    if ended.is_some() {
+        return Ok(*ended);
+    }
+    let Some((_, status)) = waitpid(Some(id), options | WaitOptions::NOHANG)? else { return Ok(None) };
+    if !status.stopped() {
+        *ended = Some(status.as_raw());
+    }
+    Ok(Some(status.as_raw()))
+}
+
+impl Child {
+    /// Whether `which`, as `waitpid` takes it, means this child.
+    fn is_meant_by(&self, which: i32) -> bool {
+        match which {
+            -1 => true,
+            0 => self.group == getpgrp().as_raw_pid(),
+            1.. => self.id.as_raw_pid() == which,
+            _ => self.group == which.saturating_neg(),
+        }
+    }
+
+    /// Reaps it now or has a thread do so, and returns whether either could be done.
+    fn see_out(&mut self) -> bool {
+        if !self.has_reaper && matches!(look_at(self.id, &self.ended, WaitOptions::empty()), Ok(None)) {
+            let (id, ended) = (self.id, Arc::clone(&self.ended));
+            let reap = move || {
+                let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+                while matches!(waitid(WaitId::Pid(id), options), Err(Errno::INTR)) {}
+                // If this fails, the host has reaped the child itself.
+                let _ = look_at(id, &ended, WaitOptions::empty());
+            };
+            let reaper = thread::Builder::new().name("inlay-reaper".into()).stack_size(REAPER_STACK);
+            self.has_reaper = reaper.spawn(reap).is_ok();
+            return self.has_reaper;
+        }
+        true
+    }
+}
+
+fn send(id: i32, signal: i32) -> io::Result<()> {
+    // SAFETY: it takes only numbers.
+    if unsafe { libc::kill(id, signal) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
 
 impl System {
-    fn may_start(&self) -> io::Result<()> {
+    pub(crate) fn may_start(&self) -> io::Result<()> {
         self.check(|grants| grants.processes)
     }
 
-    /// The first program called `name` in the folders of `path`.
-    pub fn find_program(&self, name: &[u8], path: Option<&[u8]>) -> io::Result<Bytes> {
-        self.may_start()?;
-        let runs = |file: &Bytes| {
-            rustix::fs::access(&file[..], Access::EXEC_OK).is_ok()
-                && rustix::fs::stat(&file[..]).is_ok_and(|stat| crate::Stat::from(stat).is_file())
-        };
-        let folders = path.unwrap_or(DEFAULT_PATH).split(|&byte| byte == b':');
-        let mut files = folders.map(|folder| [if folder.is_empty() { b"." } else { folder }, name].join(&b'/'));
-        files.find(runs).ok_or(Errno::NOENT.into())
-    }
-}
-
-impl Launch {
-    fn stdio(&self, system: &System, stream: Stream) -> io::Result<Stdio> {
-        let given = self.descriptors.iter().rfind(|(number, _)| *number == stream as i32).map(|pair| pair.1.clone());
-        Ok(match given.unwrap_or_else(|| Some(system.standard(stream))) {
-            None | Some(Descriptor::Host(Stream::Input, false)) => Stdio::null(),
-            Some(Descriptor::Host(own, _)) if own == stream => Stdio::inherit(),
-            Some(other) => other.raw().try_clone_to_owned()?.into(),
-        })
-    }
-
-    fn command(&self, system: &System, program: &[u8], words: &[Bytes]) -> io::Result<Command> {
-        let text = OsStr::from_bytes;
-        let mut command = Command::new(text(program));
-        command.arg0(text(&words[0])).args(words[1..].iter().map(|word| text(word)));
-        command.env_clear().envs(self.environment.iter().map(|(name, value)| (text(name), text(value))));
-        command.stdin(self.stdio(system, Stream::Input)?);
-        command.stdout(self.stdio(system, Stream::Output)?).stderr(self.stdio(system, Stream::Error)?);
-        self.folder.as_ref().map(|folder| command.current_dir(text(folder)));
-        self.group.map(|group| command.process_group(group));
-        Ok(command)
-    }
-
-    /// Gives the command to `start`, and then the shell's if the file turns out to be a script with no `#!` line.
-    fn start<T>(&self, system: &System, start: impl Fn(&mut Command) -> io::Result<T>) -> io::Result<T> {
-        system.may_start()?;
-        let own_path = self.environment.iter().find(|(name, _)| name == b"PATH").map(|(_, path)| path.clone());
-        let program = if self.program.contains(&b'/') {
-            self.program.clone()
-        } else {
-            system.find_program(&self.program, own_path.or_else(|| system.variable(b"PATH")).as_deref())?
-        };
-        let _lent = Lent::new(&self.descriptors)?;
-        match start(&mut self.command(system, &program, &self.words)?) {
-            Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {
-                start(&mut self.command(system, SHELL, &[&[b"sh".to_vec(), program], &self.words[1..]].concat())?)
-            }
-            outcome => outcome,
-        }
-    }
-}
-
-/// Descriptors past the standard three that are left open for a child, until this is dropped.
-///
-/// Safe code cannot act between `fork` and `exec`, so each must be in its place beforehand: it has the wanted number
-/// already, or that number is free.
-#[derive(Default)]
-struct Lent<'a> {
-    own: Vec<(&'a Descriptor, FdFlags)>,
-    copies: Vec<OwnedFd>,
-}
-
-impl<'a> Lent<'a> {
-    fn new(descriptors: &'a [(i32, Option<Descriptor>)]) -> io::Result<Self> {
-        let mut lent = Lent::default();
-        for (number, descriptor) in descriptors.iter().filter(|(number, _)| *number > 2) {
-            let Some(descriptor) = descriptor else { continue };
-            if descriptor.number() == *number {
-                lent.own.push((descriptor, rustix::io::fcntl_getfd(descriptor.raw())?));
-                rustix::io::fcntl_setfd(descriptor.raw(), FdFlags::empty())?;
-                continue;
-            }
-            let copy = rustix::io::fcntl_dupfd_cloexec(descriptor.raw(), *number)?;
-            if copy.as_raw_fd() != *number {
-                let message = format!("cannot pass a file as descriptor {number}, which this process is using");
-                return Err(io::Error::new(io::ErrorKind::Unsupported, message));
-            }
-            rustix::io::fcntl_setfd(&copy, FdFlags::empty())?;
-            lent.copies.push(copy);
-        }
-        Ok(lent)
-    }
-}
-
-impl Drop for Lent<'_> {
-    fn drop(&mut self) {
-        for (descriptor, flags) in self.own.iter().rev() {
-            // The descriptor is open, so this cannot fail.
-            let _ = rustix::io::fcntl_setfd(descriptor.raw(), *flags);
-        }
-    }
-}
-
-impl System {
-    /// Starts a child, and returns its id.
+    /// Starts a child, and returns its id. As in Ruby, it does not inherit an ignored `SIGPIPE`.
     pub fn spawn(&self, launch: &Launch) -> io::Result<i32> {
-        let child = Pid::from_child(&launch.start(self, Command::spawn)?);
-        self.children.borrow_mut().0.push(child);
-        Ok(child.as_raw_pid())
-    }
-
-    /// Replaces the process, or else says why it could not.
-    pub fn exec(&self, launch: &Launch) -> io::Result<()> {
-        self.require_grant()?;
-        launch.start(self, |command| Err(command.exec()))
+        let id = Pid::from_child(&launch.start(self, false, Command::spawn)?);
+        if !self.is_unconfined() {
+            let group = match launch.group {
+                None => getpgrp().as_raw_pid(),
+                Some(0) => id.as_raw_pid(),
+                Some(group) => group,
+            };
+            self.children.borrow_mut().push(Child { id, group, ended: Arc::default(), has_reaper: false });
+            self.has_loose_ends.set(true);
+        }
+        Ok(id.as_raw_pid())
     }
 
     /// The id and the status of a child that has ended, or stopped if `sees_stops`. `which` is as `waitpid` takes it.
     pub fn try_wait(&self, which: i32, sees_stops: bool) -> io::Result<Option<(i32, i32)>> {
-        let children = &mut self.children.borrow_mut().0;
-        let is_in =
-            |child: Pid, group: i32| rustix::process::getpgid(Some(child)).is_ok_and(|own| own.as_raw_pid() == group);
-        let is_meant = |&child: &Pid| match which {
-            -1 => true,
-            0 => is_in(child, rustix::process::getpgrp().as_raw_pid()),
-            1.. => child.as_raw_pid() == which,
-            _ => is_in(child, which.saturating_neg()),
-        };
-        let meant: Vec<Pid> = children.iter().copied().filter(is_meant).collect();
-        let options = WaitOptions::NOHANG | if sees_stops { WaitOptions::UNTRACED } else { WaitOptions::empty() };
-        for &child in &meant {
-            let outcome = rustix::process::waitpid(Some(child), options).map(|found| found.map(|(_, status)| status));
-            if !outcome.is_ok_and(|status| status.is_none_or(|status| status.stopped())) {
-                children.retain(|&other| other != child);
-            }
-            if let Some(status) = outcome? {
-                return Ok(Some((child.as_raw_pid(), status.as_raw())));
-            }
+        let options = if sees_stops { WaitOptions::UNTRACED } else { WaitOptions::empty() };
+        if !self.is_unconfined() {
+            return self.try_wait_for_own(which, options);
         }
-        if meant.is_empty() { Err(Errno::CHILD.into()) } else { Ok(None) }
+        let mut status = 0;
+        // SAFETY: the pointer is to a local.
+        match unsafe { libc::waitpid(which, &mut status, options.bits() as i32 | libc::WNOHANG) } {
+            ..0 => Err(io::Error::last_os_error()),
+            0 => Ok(None),
+            id => Ok(Some((id, status))),
+        }
+    }
+
+    fn try_wait_for_own(&self, which: i32, options: WaitOptions) -> io::Result<Option<(i32, i32)>> {
+        let children = &mut *self.children.borrow_mut();
+        let mut outcome = Err(Errno::CHILD.into());
+        for (index, child) in children.iter().enumerate().filter(|(_, child)| child.is_meant_by(which)) {
+            let id = child.id.as_raw_pid();
+            outcome = look_at(child.id, &child.ended, options).map(|status| Some((id, status?)));
+            if matches!(outcome, Ok(None)) {
+                continue;
+            }
+            if outcome.is_err() || lock(&child.ended).is_some() {
+                children.remove(index);
+            }
+            break;
+        }
+        outcome
+    }
+
+    /// Sees to it that no child stays a zombie while no script runs, and returns whether it could.
+    pub(crate) fn settle_children(&self) -> bool {
+        self.children.borrow_mut().iter_mut().fold(true, |all, child| child.see_out() && all)
     }
 
     /// Sends a signal to a process, or to a group if `id` is negative. Signal 0 only asks whether that could be done.
     pub fn kill(&self, id: i32, signal: i32) -> io::Result<()> {
-        use rustix::process as system;
-        let target = Pid::from_raw(id.saturating_abs());
-        if !self.is_unconfined() && !target.is_some_and(|target| self.children.borrow_mut().0.contains(&target)) {
-            return Err(denied());
+        if self.is_unconfined() {
+            return send(id, signal);
         }
-        let signal = if signal == 0 { None } else { Some(Signal::from_named_raw(signal).ok_or(Errno::INVAL)?) };
-        Ok(match (target, signal) {
-            (None, None) => system::test_kill_current_process_group(),
-            (None, Some(signal)) => system::kill_current_process_group(signal),
-            (Some(group), None) if id < 0 => system::test_kill_process_group(group),
-            (Some(group), Some(signal)) if id < 0 => system::kill_process_group(group, signal),
-            (Some(process), None) => system::test_kill_process(process),
-            (Some(process), Some(signal)) => system::kill_process(process, signal),
-        }?)
+        let children = self.children.borrow();
+        let child = children.iter().find(|child| child.id.as_raw_pid() == id.saturating_abs()).ok_or_else(denied)?;
+        let ended = lock(&child.ended);
+        // To the script it is still a zombie, which takes any signal.
+        if ended.is_some() { Ok(()) } else { send(id, signal) }
     }
 
     pub fn parent_id(&self) -> io::Result<i32> {

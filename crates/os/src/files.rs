@@ -14,7 +14,7 @@ use crate::System;
 use crate::grants::Place::{Anywhere, Within};
 use crate::grants::Right::{self, Read, Require, Write};
 use crate::grants::{Links, denied, refusal};
-use crate::{Bytes, Descriptor, Timestamp};
+use crate::{Account, Bytes, Descriptor, Timestamp};
 
 /// The flags that a confined script may open a file with, beside those for access and creation.
 const HARMLESS: OFlags =
@@ -59,12 +59,12 @@ impl System {
         if !flags.contains(OFlags::NONBLOCK) {
             rustix::fs::fcntl_setfl(&fd, flags & OFlags::APPEND)?;
         }
-        Descriptor::adopt(self, fd, changes || self.is_unconfined())
+        Ok(self.adopt(fd, changes))
     }
 
     /// Opens a file for `require` or `load`.
     pub fn open_source(&self, path: &[u8]) -> io::Result<Descriptor> {
-        Descriptor::adopt(self, self.open_with(path, &[Require], OFlags::RDONLY, Mode::empty())?, false)
+        Ok(self.adopt(self.open_with(path, &[Require], OFlags::RDONLY, Mode::empty())?, false))
     }
 
     /// The names in a folder, with `.` and `..`, and what each is if the file system says.
@@ -202,13 +202,13 @@ impl System {
         env::set_current_dir(OsStr::from_bytes(path))
     }
 
-    /// The home folder of the user with this name, or else of the process's user, as the password file has it.
+    /// The home folder of the user with this name, or else of the process's user.
     pub fn home_folder(&self, name: Option<&[u8]>) -> Option<Bytes> {
         self.require_grant().ok()?;
-        let (table, own) = (fs::read("/etc/passwd").ok()?, rustix::process::getuid().as_raw().to_string());
-        let (column, wanted) = name.map_or((2, own.as_bytes()), |name| (0, name));
-        let mut rows =
-            table.split(|&byte| byte == b'\n').map(|row| row.split(|&byte| byte == b':').collect::<Vec<_>>());
-        rows.find(|row| row.get(column) == Some(&wanted))?.get(5).map(|home| home.to_vec())
+        let account = match name {
+            Some(name) => Account::Named(str::from_utf8(name).ok()?),
+            None => Account::Numbered(rustix::process::getuid().as_raw()),
+        };
+        Some(self.user(account).ok()??.dir.into_os_string().into_vec())
     }
 }

@@ -1,6 +1,7 @@
 //! What the system knows about a file.
 
 use std::io;
+use std::os::fd::AsFd;
 use std::time::SystemTime;
 
 use rustix::fs::{Access, AtFlags, FileType};
@@ -86,7 +87,7 @@ impl System {
 
 /// When a file was made, if its file system keeps that.
 pub fn birth_time(file: &crate::Descriptor) -> io::Result<Option<Timestamp>> {
-    let made = std::fs::File::from(file.fd()?.try_clone_to_owned()?).metadata()?.created().ok();
+    let made = std::fs::File::from(file.fd()?.as_fd().try_clone_to_owned()?).metadata()?.created().ok();
     let since = made.and_then(|made| made.duration_since(SystemTime::UNIX_EPOCH).ok());
     Ok(since.map(|since| Timestamp(since.as_secs() as i64, since.subsec_nanos().into())))
 }

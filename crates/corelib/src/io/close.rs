@@ -1,7 +1,8 @@
 //! Closing an IO, or half of one.
 
 use super::failure::io_error;
-use super::stream::{Held, Io};
+use super::stream::Io;
+use crate::os::Descriptor;
 use crate::prelude::*;
 use crate::system::children;
 
@@ -17,30 +18,37 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-/// `close -> nil`. It waits for the child, if there is one.
+/// `close -> nil`. It waits for the child, if there is one. The IO is closed even if this fails.
 pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
     let state = this.state_mut(cx);
-    let (held, child) = (std::mem::replace(&mut state.held, Held::Closed), state.child.take());
-    state.writer = None;
+    let Some(descriptor) = state.descriptor.take() else { return Ok(()) };
+    let (writer, child) = (state.writer.take(), state.child.take());
     state.ahead.clear();
-    let descriptor = match held {
-        Held::Closed => return Ok(()),
-        Held::Borrowed(number) => cx.os().descriptor(number).ok(),
-        Held::Owned(descriptor) => Some(descriptor).inspect(|descriptor| descriptor.set_kept(cx.os(), false)),
-    };
-    descriptor.map_or(Ok(()), |descriptor| this.flush_descriptor(cx, &descriptor, "fptr_finalize_flush"))?;
-    child.map_or(Ok(()), |child| children::reap(cx, child))
+    let outcome = writer.map_or(Ok(()), |writer| release(cx, this, &writer));
+    let outcome = cx.ensure(outcome, |cx| release(cx, this, &descriptor));
+    cx.ensure(outcome, |cx| child.map_or(Ok(()), |child| children::reap(cx, child)))
+}
+
+/// Writes what `descriptor` has buffered, and closes it unless it is another's.
+fn release(cx: &mut Cx<'_>, this: Io<'_>, descriptor: &Descriptor) -> Result<()> {
+    const FUNCTION: &str = "fptr_finalize_flush";
+    let state = this.state(cx);
+    if matches!(descriptor, Descriptor::File(_)) && state.autocloses && state.standard.is_none() {
+        let outcome = descriptor.close(cx.os());
+        return this.check(cx, FUNCTION, outcome);
+    }
+    if descriptor.has_pending(cx.os()) { this.flush_descriptor(cx, descriptor, FUNCTION) } else { Ok(()) }
 }
 
 /// `close_read -> nil`
 fn close_read<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
     let state = this.state_mut(cx);
     if let Some(writer) = state.writer.take() {
-        (state.held, state.reads) = (Held::Owned(writer), false);
-        return Ok(());
+        state.reads = false;
+        return state.descriptor.replace(writer).map_or(Ok(()), |reader| release(cx, this, &reader));
     }
-    match (state.writes, state.child, &state.held) {
-        (true, Some(_), _) | (_, _, Held::Closed) => Ok(()),
+    match (state.writes, state.child, &state.descriptor) {
+        (true, Some(_), _) | (_, _, None) => Ok(()),
         (true, None, _) => Err(io_error(cx, "closing non-duplex IO for reading")),
         (false, ..) => close(cx, this),
     }
@@ -49,12 +57,12 @@ fn close_read<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
 /// `close_write -> nil`
 fn close_write<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
     let state = this.state_mut(cx);
-    if state.writer.take().is_some() {
+    if let Some(writer) = state.writer.take() {
         state.writes = false;
-        return Ok(());
+        return release(cx, this, &writer);
     }
-    match (state.reads, state.child, &state.held) {
-        (true, Some(_), _) | (_, _, Held::Closed) => Ok(()),
+    match (state.reads, state.child, &state.descriptor) {
+        (true, Some(_), _) | (_, _, None) => Ok(()),
         (true, None, _) => Err(io_error(cx, "closing non-duplex IO for writing")),
         (false, ..) => close(cx, this),
     }
@@ -67,16 +75,15 @@ fn is_closed<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
 
 /// `autoclose? -> bool`
 fn closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
-    Ok(matches!(this.open(cx)?.held, Held::Owned(_)))
+    Ok(this.open(cx)?.autocloses)
 }
 
 /// `autoclose = bool`
 fn set_closes_automatically<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result<bool> {
     if closes != closes_automatically(cx, this)? {
-        let descriptor = this.descriptor(cx)?;
         // Unless another IO owns it too, nothing else would keep it open.
-        descriptor.set_kept(cx.os(), !closes);
-        this.state_mut(cx).held = if closes { Held::Owned(descriptor) } else { Held::Borrowed(descriptor.number()) };
+        cx.os().set_kept(&this.descriptor(cx)?, !closes);
+        this.state_mut(cx).autocloses = closes;
     }
     Ok(closes)
 }

@@ -56,7 +56,7 @@ impl Codec {
             let external = encoding::from_value(cx, name)?;
             return Ok((Codec::new(cx, Some(external), Internal::Default), false));
         };
-        let name = name.bytes(cx).to_vec();
+        let name = name.stable_bytes(cx);
         let has_mark = name.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case(b"bom|"));
         let mut names = name[if has_mark { 4 } else { 0 }..].splitn(2, |&byte| byte == b':');
         let external = known(cx, names.next().unwrap_or_default())?;

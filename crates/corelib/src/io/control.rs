@@ -3,14 +3,13 @@
 use std::io::SeekFrom;
 
 use super::codec::{Codec, Internal};
-use super::failure::errno;
+use super::failure::{OrRaise, errno, io_error};
 use super::mode::Mode;
 use super::open::check_encoding;
-use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, TIMEOUT};
+use super::stream::{ENCODE_OPTIONS, Io, PATH, TIMEOUT};
 use super::wait;
 use crate::encoding;
 use crate::numeric::CInt;
-use crate::os::{Descriptor, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -93,6 +92,12 @@ fn seek<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Option<Value<'s>
 
 /// `sysseek(offset, whence = :SET) -> Integer`
 fn seek_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Option<Value<'s>>) -> Result<u64> {
+    if !this.open(cx)?.ahead.bytes().is_empty() {
+        return Err(io_error(cx, "sysseek for buffered IO"));
+    }
+    if this.outlet(cx)?.has_pending(cx.os()) {
+        cx.warn("sysseek for buffered IO")?;
+    }
     move_to(cx, this, offset, whence)
 }
 
@@ -120,9 +125,7 @@ fn is_sync<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
 
 /// `sync = bool`
 fn set_sync<'s>(cx: &mut Cx<'s>, this: Io<'s>, is_sync: bool) -> Result<bool> {
-    if let Held::Owned(Descriptor::Host(Stream::Output, _)) = this.open(cx)?.held {
-        cx.os().set_sync(is_sync || cx.os().is_terminal(Stream::Output));
-    }
+    this.open(cx)?;
     this.state_mut(cx).is_sync = is_sync;
     Ok(is_sync)
 }
@@ -230,9 +233,12 @@ fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(command): CInt, argument: Opt
             number(cx).and_then(|flags| this.system(cx, |cx, file| file.set_flags(cx.os(), flags))).map(|()| 0)
         }
         libc::F_DUPFD | libc::F_DUPFD_CLOEXEC => {
-            let copy = number(cx).and_then(|least| this.system(cx, |cx, file| file.duplicate(cx.os(), least)))?;
-            copy.set_kept(cx.os(), true);
-            Ok(copy.number())
+            let copy = number(cx).and_then(|least| this.system(cx, |cx, file| cx.os().duplicate(file, least)))?;
+            cx.os().set_kept(&copy, true);
+            if command == libc::F_DUPFD && cx.os().is_unconfined() {
+                copy.set_closes_on_exec(cx.os(), false).or_raise(cx, "")?;
+            }
+            copy.number().or_raise(cx, "")
         }
         _ => Err(cx.not_implemented(format!("fcntl command {command} is not supported"))),
     }
@@ -247,7 +253,7 @@ fn is_terminal<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
 fn number<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<i32> {
     match this.open(cx)?.standard {
         Some(stream) => Ok(stream as i32),
-        None => Ok(this.descriptor(cx)?.number()),
+        None => this.system(cx, |_, file| file.number()),
     }
 }
 
@@ -269,7 +275,10 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<String> {
         (Some(path), true) => format!("{path} (closed)"),
         (Some(path), false) => path,
         (None, true) => "(closed)".to_owned(),
-        (None, false) => format!("fd {}", number(cx, io)?),
+        (None, false) => match io.descriptor(cx)?.number() {
+            Ok(_) => format!("fd {}", number(cx, io)?),
+            Err(_) => "(closed)".to_owned(),
+        },
     };
     Ok(format!("#<{}:{detail}>", cx.class_name(this)))
 }

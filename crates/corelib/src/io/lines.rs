@@ -1,7 +1,5 @@
 //! Where a line or a character ends, for IO and StringIO alike.
 
-use std::borrow::Cow;
-
 use memchr::{memchr, memchr2, memmem};
 
 use super::codec::transcode;
@@ -10,9 +8,9 @@ use crate::prelude::*;
 use crate::support::call::given;
 
 /// What the arguments of `gets` and its like ask for.
-pub struct LineRule {
+pub struct LineRule<'s> {
     /// In the stream's encoding. With none, a line is all that is left.
-    separator: Option<Cow<'static, [u8]>>,
+    separator: Option<&'s [u8]>,
     newline: &'static [u8],
     encoding: Encoding,
     pub limit: Option<usize>,
@@ -28,6 +26,7 @@ pub struct Cut {
     pub kept: usize,
     /// The length with the separator.
     pub taken: usize,
+    pub has_separator: bool,
 }
 
 fn newline_in(encoding: Encoding) -> &'static [u8] {
@@ -40,14 +39,14 @@ fn newline_in(encoding: Encoding) -> &'static [u8] {
     }
 }
 
-impl LineRule {
+impl<'s> LineRule<'s> {
     /// Reads `(separator = $/, limit = nil, chomp: false)` or `(limit, chomp: false)`.
-    pub fn parse<'s>(
+    pub fn parse(
         cx: &mut Cx<'s>,
         arguments: &[Value<'s>],
         options: Option<Hash<'s>>,
         encoding: Encoding,
-    ) -> Result<LineRule> {
+    ) -> Result<Self> {
         let (separator, limit) = match *arguments {
             [] => (cx.global(sym!("$/"))?.as_str(), None),
             [only] if only.is_nil() => (None, None),
@@ -63,18 +62,16 @@ impl LineRule {
         let (newline, is_paragraph) = (newline_in(encoding), separator.is_some_and(|text| text.is_empty(cx)));
         let separator = match separator {
             None => None,
-            Some(_) if is_paragraph => Some(newline.repeat(2).into()),
-            Some(text) if text.bytes(cx) == b"\n" => Some(newline.into()),
-            Some(text) if newline.len() > 1 => {
-                Some(transcode(cx, text, encoding, Value::NIL)?.bytes(cx).to_vec().into())
-            }
-            Some(text) => Some(text.bytes(cx).to_vec().into()),
+            Some(_) if is_paragraph => Some(cx.string(newline.repeat(2))?.stable_bytes(cx)),
+            Some(text) if text.bytes(cx) == b"\n" => Some(newline),
+            Some(text) if newline.len() > 1 => Some(transcode(cx, text, encoding, Value::NIL)?.stable_bytes(cx)),
+            Some(text) => Some(text.stable_bytes(cx)),
         };
         Ok(LineRule { separator, newline, encoding, limit, chomps, is_paragraph })
     }
 
     /// Fails for a limit of zero, with which `method` would never end.
-    pub fn for_every_line(self, cx: &Cx<'_>, method: &str) -> Result<LineRule> {
+    pub fn for_every_line(self, cx: &Cx<'_>, method: &str) -> Result<Self> {
         if self.limit == Some(0) { Err(cx.argument_error(format!("invalid limit: 0 for {method}"))) } else { Ok(self) }
     }
 
@@ -89,18 +86,22 @@ impl LineRule {
     #[inline]
     pub fn find(&self, bytes: &[u8], searched: usize, is_all: bool) -> Option<Cut> {
         let window = &bytes[..self.limit.map_or(bytes.len(), |limit| limit.min(bytes.len()))];
-        if let Some(separator) = self.separator.as_deref()
+        if let Some(separator) = self.separator
             && let Some(start) = self.search(window, separator, searched.min(window.len()))
         {
             let taken = start + separator.len();
             let has_return = separator == b"\n" && window[..start].ends_with(b"\r");
-            return Some(Cut { kept: if self.chomps { start - usize::from(has_return) } else { taken }, taken });
+            return Some(Cut {
+                kept: if self.chomps { start - usize::from(has_return) } else { taken },
+                taken,
+                has_separator: true,
+            });
         }
         let end = match self.limit {
             Some(limit) if limit <= bytes.len() => self.character_boundary(bytes, limit, is_all)?,
             _ => is_all.then_some(bytes.len())?,
         };
-        Some(Cut { kept: end, taken: end })
+        Some(Cut { kept: end, taken: end, has_separator: false })
     }
 
     /// Like [`Self::find`], for text mode, where CR and CRLF are newlines too.
@@ -108,14 +109,14 @@ impl LineRule {
         let end = self.limit.map_or(bytes.len(), |limit| limit.min(bytes.len()));
         // The last byte that was searched may be a CR that waited for the next.
         let from = searched.saturating_sub(1).min(end);
-        let found = (self.separator.as_deref() == Some(b"\n")).then(|| memchr2(b'\r', b'\n', &bytes[from..end]));
+        let found = (self.separator == Some(b"\n")).then(|| memchr2(b'\r', b'\n', &bytes[from..end]));
         let Some(start) = found.flatten().map(|at| from + at) else { return self.find(bytes, searched, is_all) };
         let taken = match bytes[start..] {
             [b'\r'] if !is_all => return None,
             [b'\r', b'\n', ..] => start + 2,
             _ => start + 1,
         };
-        Some(Cut { kept: if self.chomps { start } else { taken }, taken })
+        Some(Cut { kept: if self.chomps { start } else { taken }, taken, has_separator: true })
     }
 
     #[inline]

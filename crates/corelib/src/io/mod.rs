@@ -26,6 +26,9 @@ mod write;
 use crate::prelude::*;
 use crate::support::call::given;
 
+/// Roughly what a system call on a path takes.
+const CALL_NANOSECONDS: usize = 2000;
+
 pub static TOPICS: &[&Topic] = &[
     &close::METHODS,
     &control::METHODS,

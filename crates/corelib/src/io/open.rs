@@ -5,10 +5,10 @@ use std::io::{self, SeekFrom};
 use super::failure::{OrRaise, errno, io_error};
 use super::mode::Mode;
 use super::path::path_string;
-use super::stream::{ENCODE_OPTIONS, Held, Io, PATH, State};
-use super::{option, wait};
+use super::stream::{ENCODE_OPTIONS, Io, PATH, ReadAhead, State};
+use super::{close, option, wait};
 use crate::numeric::CInt;
-use crate::os::{Descriptor, FileType, Stream};
+use crate::os::{Descriptor, FileType, Stream, System};
 use crate::prelude::*;
 use crate::support::call::{forwarded, given};
 
@@ -44,15 +44,15 @@ fn with_room<T>(cx: &mut Cx<'_>, make: impl Fn(&Cx<'_>) -> io::Result<T>) -> io:
 /// Opens a file, waiting for a reader if it is a named pipe.
 fn open_path(cx: &mut Cx<'_>, path: Str<'_>, flags: i32, permissions: Option<Value<'_>>) -> Result<Descriptor> {
     let bits = given(permissions).map_or(Ok(0o666), |bits| cx.to_i64(bits))? as u32;
-    let path = path.bytes(cx).to_vec();
+    let path = path.stable_bytes(cx);
     let lacks_reader = |cx: &Cx<'_>, error: &io::Error| {
         error.raw_os_error() == Some(libc::ENXIO)
             && flags & libc::O_NONBLOCK == 0
-            && cx.os().metadata(&path).is_ok_and(|found| found.kind == FileType::Fifo)
+            && cx.os().metadata(path).is_ok_and(|found| found.kind == FileType::Fifo)
     };
-    wait::retrying(cx, |cx| match with_room(cx, |cx| cx.os().open(&path, flags, bits)) {
+    wait::retrying(cx, |cx| match with_room(cx, |cx| cx.os().open(path, flags, bits)) {
         Err(error) if lacks_reader(cx, &error) => Ok(None),
-        outcome => outcome.map(Some).or_raise_in(cx, "rb_sysopen", &path),
+        outcome => outcome.map(Some).or_raise_in(cx, "rb_sysopen", path),
     })
 }
 
@@ -135,10 +135,10 @@ fn initialize<'s>(
         this.set_field(cx, PATH, path)?;
     }
     let autocloses = keywords.hash().map_or(Ok(None), |options| options.get(cx, sym!("autoclose")))?;
-    if autocloses.is_some_and(|autocloses| !autocloses.is_truthy()) && descriptor.number() == number {
-        io.state_mut(cx).held = Held::Borrowed(number);
+    if autocloses.is_none_or(Value::is_truthy) {
+        cx.os().set_kept(&descriptor, false);
     } else {
-        descriptor.set_kept(cx.os(), false);
+        io.state_mut(cx).autocloses = false;
     }
     Ok(io)
 }
@@ -183,8 +183,8 @@ fn open_descriptor<'s>(
 ) -> Result<i32> {
     let (path, mode) = (path_string(cx, path)?, Mode::parse(cx, mode, None, libc::O_RDONLY)?);
     let descriptor = open_path(cx, path, mode.flags, permissions)?;
-    descriptor.set_kept(cx.os(), true);
-    Ok(descriptor.number())
+    cx.os().set_kept(&descriptor, true);
+    descriptor.number().or_raise(cx, "")
 }
 
 /// `IO.try_convert(object) -> IO or nil`
@@ -218,10 +218,10 @@ fn attach<'s>(
     options: Hash<'s>,
 ) -> Result<Io<'s>> {
     let (mode, mut descriptors) = (Mode::parse(cx, Some(mode), Some(options), libc::O_RDONLY)?, Vec::new());
-    for end in ends.to_vec(cx) {
+    for &end in ends.to_buffer(cx)?.iter() {
         let end = Io::from_value(cx, end)?;
         descriptors.push(end.descriptor(cx)?);
-        end.state_mut(cx).held = Held::Closed;
+        end.state_mut(cx).descriptor = None;
     }
     let first = descriptors.first().cloned().ok_or_else(|| io_error(cx, "closed stream"))?;
     let io = Io::start(cx, this, first, &mode)?;
@@ -230,19 +230,24 @@ fn attach<'s>(
     Ok(io)
 }
 
-/// What a copy of `source` holds: descriptors of its own, at the position that the script has read to.
-fn copied_state(cx: &mut Cx<'_>, source: Io<'_>) -> Result<State> {
+/// What a copy of `source` holds, at the position that the script has read to. `copy` gives it its descriptor.
+fn copied_state(
+    cx: &mut Cx<'_>,
+    source: Io<'_>,
+    copy: impl Fn(&System, &Descriptor) -> io::Result<Descriptor>,
+) -> Result<State> {
     source.flush(cx)?;
     source.unread(cx)?;
-    let (descriptor, writer) = (source.descriptor(cx)?, source.state(cx).writer.clone());
-    let mut copy = |original: Descriptor| with_room(cx, |cx| original.duplicate(cx.os(), 0)).or_raise(cx, "");
-    let (held, writer) = (Held::Owned(copy(descriptor)?), writer.map(copy).transpose()?);
-    Ok(State { held, writer, standard: None, ahead: Default::default(), ..source.state(cx).clone() })
+    let (original, writer) = (source.descriptor(cx)?, source.state(cx).writer.clone());
+    let descriptor = Some(with_room(cx, |cx| copy(cx.os(), &original)).or_raise(cx, "")?);
+    let writer = writer.map(|writer| with_room(cx, |cx| cx.os().duplicate(&writer, 0))).transpose().or_raise(cx, "")?;
+    let (ahead, settings) = (ReadAhead::default(), source.state(cx));
+    Ok(State { descriptor, autocloses: true, writer, standard: None, ahead, writing_thread: None, ..*settings })
 }
 
 fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, source: Value<'s>) -> Result<Record<'s>> {
     let source = Io::convert(cx, source)?;
-    let state = copied_state(cx, source)?;
+    let state = copied_state(cx, source, |system, original| system.duplicate(original, 0))?;
     this.set_payload(cx, state).map(|()| this)
 }
 
@@ -260,29 +265,48 @@ fn reopen<'s>(
     if let Some(old) = old.filter(|old| other.is_some() || !old.is_closed(cx)) {
         old.flush(cx)?;
     }
-    let (source, mut state) = match other {
-        Some(other) if other == this.value() => return Ok(this),
-        Some(other) => Io::from_value(cx, other).and_then(|other| Ok((other, copied_state(cx, other)?)))?,
-        None => {
-            let flags = old.map_or(Ok(libc::O_RDONLY), |old| flags_to_reopen(cx, old))?;
-            let (path, mode) = (path_string(cx, target)?, Mode::parse(cx, mode, keywords.hash(), flags)?);
-            let opened = start_file(cx, cx.record(class::FILE, &[], ())?, path, &mode, None)?;
-            let state = opened.state(cx).clone();
-            opened.state_mut(cx).held = Held::Closed;
-            (opened, state)
-        }
-    };
-    state.standard = old.and_then(|old| old.state(cx).standard);
-    if let (Some(stream), Held::Owned(descriptor)) = (state.standard, &state.held) {
-        if !(if stream == Stream::Input { state.reads } else { state.writes }) {
-            return Err(cx.argument_error("a standard stream can't change its access mode"));
-        }
-        cx.os().redirect(stream, descriptor.clone());
-        state.is_sync |= old.is_some_and(|old| old.state(cx).is_sync) && other.is_none();
+    if let Some(other) = other {
+        let other = Io::from_value(cx, other)?;
+        return if other.0.value() == this.value() { Ok(this) } else { take_over(cx, this, other).map(|()| this) };
     }
-    this.set_payload(cx, state)?;
-    [PATH, ENCODE_OPTIONS].into_iter().try_for_each(|field| this.set_field(cx, field, source.0.field(cx, field)))?;
-    Ok(this)
+    let flags = old.map_or(Ok(libc::O_RDONLY), |old| flags_to_reopen(cx, old))?;
+    let (path, mode) = (path_string(cx, target)?, Mode::parse(cx, mode, keywords.hash(), flags)?);
+    // Opening may empty the file.
+    check_access(cx, old, mode.reads(), mode.writes())?;
+    let opened = start_file(cx, cx.record(class::FILE, &[], ())?, path, &mode, None)?;
+    opened.state_mut(cx).is_sync = old.is_some_and(|old| old.state(cx).is_sync);
+    let outcome = take_over(cx, this, opened);
+    cx.ensure(outcome, |cx| close::close(cx, opened)).map(|()| this)
+}
+
+fn check_access(cx: &Cx<'_>, old: Option<Io<'_>>, reads: bool, writes: bool) -> Result<()> {
+    let Some((old, stream)) = old.and_then(|old| Some((old, old.state(cx).standard?))) else { return Ok(()) };
+    let (is_kept, from, to) = if stream == Stream::Input { (reads, 'r', 'w') } else { (writes, 'w', 'r') };
+    if is_kept {
+        return Ok(());
+    }
+    let name = String::from_utf8_lossy(&old.path(cx)).into_owned();
+    Err(cx.argument_error(format!("{name} can't change access mode from \"{from}\" to \"{to}\"")))
+}
+
+/// Makes `this` a copy of `source`, under the number that it has.
+fn take_over<'s>(cx: &mut Cx<'s>, this: Record<'s>, source: Io<'s>) -> Result<()> {
+    let old = Io::of(cx, this.value());
+    check_access(cx, old, source.open(cx)?.reads, source.state(cx).writes)?;
+    let (own, standard, autocloses) = match old.map(|old| old.state(cx)) {
+        Some(state) => (state.descriptor.clone(), state.standard, state.autocloses),
+        None => (None, None, true),
+    };
+    let state = copied_state(cx, source, |system, original| match (standard, &own) {
+        (Some(stream), _) => system.reopen_standard(stream, original),
+        (None, Some(own)) => system.reopen(own, original),
+        (None, None) => system.duplicate(original, 0),
+    })?;
+    this.set_payload(cx, State { standard, autocloses, ..state })?;
+    // A standard stream keeps its name unless the other has one.
+    let keeps_name = standard.is_some() && source.0.field(cx, PATH).is_nil();
+    let fields: &[_] = if keeps_name { &[ENCODE_OPTIONS] } else { &[PATH, ENCODE_OPTIONS] };
+    fields.iter().try_for_each(|&field| this.set_field(cx, field, source.0.field(cx, field)))
 }
 
 /// The flags that open another file as `io` was opened.

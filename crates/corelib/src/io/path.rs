@@ -29,6 +29,9 @@ pub static METHODS: Topic = Topic::new(
     constant!("ALT_SEPARATOR", |_| Ok(Value::NIL)),
 ]);
 
+/// How many times a path is copied on its way to the system, or into the message of an error.
+const MOST_COPIES: usize = 5;
+
 /// An argument that names a file: a String, or whatever has `to_path`.
 pub struct PathName(pub Bytes);
 
@@ -57,7 +60,13 @@ pub fn path_string<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Str<'s>> {
             cx.error(class::COMPATIBILITY_ERROR, format!("path name must be ASCII-compatible ({name}): {shown}"))
         );
     }
-    if path.bytes(cx).contains(&0) { Err(cx.argument_error("path name contains null byte")) } else { Ok(path) }
+    if memchr::memchr(0, path.bytes(cx)).is_some() {
+        return Err(cx.argument_error("path name contains null byte"));
+    }
+    // The system's side knows no limits. Its copies are gone by the time the method returns.
+    cx.make_room(path.len(cx).saturating_mul(MOST_COPIES))?;
+    cx.work(path.len(cx).saturating_mul(MOST_COPIES))?;
+    Ok(path)
 }
 
 impl PathName {
@@ -104,15 +113,18 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
         Some(base) => absolute(cx, base, None)?,
         None => cx.os().current_folder().or_raise(cx, "getcwd")?,
     };
-    let mut parts = Vec::new();
+    let mut whole = Vec::with_capacity(start.len() + path.len() + 1);
     for part in start.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
         match part {
             b"" | b"." => {}
-            b".." => _ = parts.pop(),
-            _ => parts.push(part),
+            b".." => whole.truncate(memchr::memrchr(b'/', &whole).unwrap_or(0)),
+            _ => {
+                whole.push(b'/');
+                whole.extend_from_slice(part);
+            }
         }
     }
-    Ok([b"/", &parts.join(&b'/')[..]].concat())
+    Ok(if whole.is_empty() { b"/".into() } else { whole })
 }
 
 /// The home folder of `user`, or the process's own if that is empty.
@@ -166,36 +178,38 @@ fn split<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text) -> Resul
 
 /// `File.join(*parts) -> String`
 fn join<'s>(cx: &mut Cx<'s>, _: Value<'s>, parts: Rest<'s>) -> Result<Str<'s>> {
-    let Text(path, encoding) = joined(cx, &parts)?;
+    joined(cx, &parts)
+}
+
+fn joined<'s>(cx: &mut Cx<'s>, parts: &[Value<'s>]) -> Result<Str<'s>> {
+    cx.check_stack()?;
+    let (mut path, mut encoding) = (ByteBuffer::new(), Encoding::US_ASCII);
+    for (index, &part) in parts.iter().enumerate() {
+        cx.poll()?;
+        let part = part_to_join(cx, part)?;
+        if index > 0 && part.bytes(cx).starts_with(b"/") {
+            path.truncate(without_trailing_slashes(&path).len());
+        } else if index > 0 && !path.ends_with(b"/") {
+            path.push(cx, b'/')?;
+        }
+        if index == 0 || !part.is_ascii(cx) {
+            encoding = part.encoding(cx);
+        }
+        path.extend_from_slice(cx, part.bytes(cx))?;
+    }
     cx.string_in(encoding, path)
 }
 
-fn joined<'s>(cx: &mut Cx<'s>, parts: &[Value<'s>]) -> Result<Text> {
-    cx.check_stack()?;
-    cx.poll()?;
-    let (mut path, mut encoding) = (Vec::new(), Encoding::US_ASCII);
-    for (index, &part) in parts.iter().enumerate() {
-        let Text(part, own) = match part.as_array() {
-            Some(list) => cx
-                .guard_recursion(sym!("join"), list, Value::NIL, |cx| joined(cx, &list.to_vec(cx)))?
-                .ok_or_else(|| cx.argument_error("recursive array join"))?,
-            None if part.as_str().is_some_and(|text| text.bytes(cx).contains(&0)) => {
-                return Err(cx.argument_error("string contains null byte"));
-            }
-            None => Text::from_value(cx, part)?,
-        };
-        if index > 0 && part.starts_with(b"/") {
-            path.truncate(without_trailing_slashes(&path).len());
-        } else if index > 0 && !path.ends_with(b"/") {
-            path.push(b'/');
-        }
-        if index == 0 || !part.is_ascii() {
-            encoding = own;
-        }
-        cx.reserve(path.len() + part.len())?;
-        path.extend(part);
+fn part_to_join<'s>(cx: &mut Cx<'s>, part: Value<'s>) -> Result<Str<'s>> {
+    if let Some(list) = part.as_array() {
+        let parts = list.to_buffer(cx)?;
+        let path = cx.guard_recursion(sym!("join"), list, Value::NIL, |cx| joined(cx, &parts))?;
+        return path.ok_or_else(|| cx.argument_error("recursive array join"));
     }
-    Ok(Text(path, encoding))
+    if part.as_str().is_some_and(|text| text.bytes(cx).contains(&0)) {
+        return Err(cx.argument_error("string contains null byte"));
+    }
+    path_string(cx, part)
 }
 
 /// `File.path(path) -> String`

@@ -1,5 +1,6 @@
 //! Reading from an IO.
 
+use std::io::SeekFrom;
 use std::time::Duration;
 
 use super::codec::{Codec, Internal, Newline, byte_order_mark, transcode};
@@ -33,9 +34,14 @@ impl Io<'_> {
     /// Takes `taken` bytes that were read ahead, and gives the first `kept` as text.
     #[inline]
     fn take_text<'t>(self, cx: &mut Cx<'t>, kept: usize, taken: usize) -> Result<Str<'t>> {
-        let codec = self.state(cx).codec;
-        let text = cx.string_in(codec.source(cx), &self.ahead(cx)[..kept])?;
+        let text = cx.string_in(self.state(cx).codec.source(cx), &self.ahead(cx)[..kept])?;
         self.consume(cx, taken);
+        self.decoded(cx, text)
+    }
+
+    #[inline]
+    fn decoded<'t>(self, cx: &mut Cx<'t>, text: Str<'t>) -> Result<Str<'t>> {
+        let codec = self.state(cx).codec;
         if codec.internal.is_none() && codec.newline != Newline::Universal {
             return Ok(text);
         }
@@ -50,6 +56,30 @@ impl Io<'_> {
         Ok(bytes)
     }
 
+    /// Reads `most` bytes, or all that are left.
+    fn read_bytes<'t>(self, cx: &mut Cx<'t>, most: usize) -> Result<Str<'t>> {
+        if most > MOST_READ && self.fill_to(cx, MOST_READ)? && self.descriptor(cx)?.is_regular() {
+            return self.read_long_file(cx, most);
+        }
+        self.fill_to(cx, most)?;
+        self.take_bytes(cx, most)
+    }
+
+    /// Reads in pieces, so that a long file is never in memory twice.
+    fn read_long_file<'t>(self, cx: &mut Cx<'t>, most: usize) -> Result<Str<'t>> {
+        let left = self.system(cx, |_, file| Ok(file.stat()?.size.saturating_sub(file.seek(SeekFrom::Current(0))?)))?;
+        let bytes = cx.string_with_capacity(Encoding::BINARY, most.min(self.ahead(cx).len() + left as usize))?;
+        while bytes.len(cx) < most && (!self.ahead(cx).is_empty() || self.fill_by(cx, MOST_READ)?) {
+            let mut ahead = std::mem::take(&mut self.state_mut(cx).ahead);
+            let count = ahead.bytes().len().min(most - bytes.len(cx));
+            let outcome = bytes.append(cx, &ahead.bytes()[..count]).map(|()| ahead.consume(count));
+            self.state_mut(cx).ahead = ahead;
+            outcome?;
+            cx.work(count)?;
+        }
+        Ok(bytes)
+    }
+
     /// Reads ahead until there are `count` bytes or no more, and returns whether there are that many.
     fn fill_to(self, cx: &mut Cx<'_>, count: usize) -> Result<bool> {
         while self.ahead(cx).len() < count {
@@ -60,7 +90,7 @@ impl Io<'_> {
         Ok(true)
     }
 
-    fn skip_newlines(self, cx: &mut Cx<'_>, rule: &LineRule) -> Result<()> {
+    fn skip_newlines(self, cx: &mut Cx<'_>, rule: &LineRule<'_>) -> Result<()> {
         while self.fill_to(cx, 1)? {
             match rule.blank_length(self.ahead(cx)) {
                 0 => break,
@@ -94,7 +124,7 @@ impl<'s> Reader<'s> for Io<'s> {
         Ok(self.readable(cx)?.codec.source(cx))
     }
 
-    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule) -> Result<Option<Str<'t>>> {
+    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule<'_>) -> Result<Option<Str<'t>>> {
         self.readable(cx)?;
         if rule.limit == Some(0) {
             return self.take_text(cx, 0, 0).map(Some);
@@ -121,7 +151,7 @@ impl<'s> Reader<'s> for Io<'s> {
         if cut.taken == 0 {
             return Ok(None);
         }
-        let is_whole = rule.limit.is_none_or(|limit| cut.taken < limit) || self.ahead(cx)[cut.taken - 1] == b'\n';
+        let is_whole = cut.has_separator || rule.limit.is_none_or(|limit| cut.taken < limit);
         let line = self.take_text(cx, cut.kept, cut.taken)?;
         if rule.is_paragraph {
             self.skip_newlines(cx, rule)?;
@@ -150,7 +180,7 @@ impl<'s> Reader<'s> for Io<'s> {
     }
 
     fn next_byte(self, cx: &mut Cx<'_>) -> Result<Option<u8>> {
-        self.readable(cx)?;
+        self.readable_as_bytes(cx)?;
         let byte = self.fill_to(cx, 1)?.then(|| self.ahead(cx)[0]);
         self.consume(cx, byte.is_some().into());
         Ok(byte)
@@ -165,14 +195,13 @@ pub fn read<'s>(
     buffer: Option<Value<'s>>,
 ) -> Result<Option<Str<'s>>> {
     let (length, destination) = (optional_size(cx, length, "length")?, Destination::new(cx, buffer)?);
-    this.readable(cx)?;
-    this.fill_to(cx, length.unwrap_or(usize::MAX))?;
+    if length.is_some() { this.readable_as_bytes(cx) } else { this.readable(cx) }?;
+    let bytes = this.read_bytes(cx, length.unwrap_or(usize::MAX))?;
     if let Some(length) = length {
-        let bytes = this.take_bytes(cx, length)?;
         return destination.bytes(cx, bytes, length);
     }
-    let length = this.ahead(cx).len();
-    let text = this.take_text(cx, length, length)?;
+    bytes.set_encoding(cx, this.state(cx).codec.source(cx))?;
+    let text = this.decoded(cx, bytes)?;
     destination.text(cx, text).map(Some)
 }
 
@@ -183,7 +212,7 @@ fn wanted(cx: &Cx<'_>, length: i64) -> Result<usize> {
 /// `readpartial(length, buffer = nil) -> String`
 fn read_partial<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Option<Value<'s>>) -> Result<Str<'s>> {
     let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
-    if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 {
+    if this.readable_as_bytes(cx)?.ahead.bytes().is_empty() && length > 0 {
         this.fill_by(cx, length)?;
     }
     let bytes = this.take_bytes(cx, length)?;
@@ -197,6 +226,7 @@ fn read_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, buffer: Optio
         0 => given(buffer)
             .map_or_else(|| cx.string_in(Encoding::BINARY, "").map(Str::value), Ok)
             .and_then(|text| cx.to_str(text)),
+        _ if !this.readable(cx)?.ahead.bytes().is_empty() => Err(io_error(cx, "sysread for buffered IO")),
         _ => read_partial(cx, this, length, buffer),
     }
 }
@@ -211,7 +241,9 @@ fn read_without_waiting<'s>(
 ) -> Result<Value<'s>> {
     let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
     let raises = should_raise(cx, keywords)?;
-    if this.readable(cx)?.ahead.bytes().is_empty() && length > 0 && this.try_fill(cx, length, Duration::ZERO)?.is_none()
+    if this.readable_as_bytes(cx)?.ahead.bytes().is_empty()
+        && length > 0
+        && this.try_fill(cx, length, Duration::ZERO)?.is_none()
     {
         let error = |cx| wait_error(cx, sym!("EAGAINWaitReadable"), "read would block");
         return if raises { Err(error(cx)) } else { Ok(sym!("wait_readable").into()) };
@@ -232,10 +264,10 @@ fn read_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, offset: i64, buffer: 
     let (offset, destination) =
         (u64::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, ""))?, Destination::new(cx, buffer)?);
     this.readable(cx)?;
-    cx.reserve(length)?;
-    let mut bytes = vec![0; length];
-    let count = this.system(cx, |_, file| file.read_at(&mut bytes, offset))?;
-    let bytes = cx.string_in(Encoding::BINARY, &bytes[..count])?;
+    let mut buffer = ByteBuffer::new();
+    buffer.extend_with(cx, 0, length)?;
+    let count = this.system(cx, |_, file| file.read_at(&mut buffer, offset))?;
+    let bytes = cx.string_in(Encoding::BINARY, &buffer[..count])?;
     if count == 0 {
         Err(end_of_file(cx))
     } else {
@@ -244,10 +276,12 @@ fn read_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, offset: i64, buffer: 
 }
 
 fn unget(cx: &mut Cx<'_>, this: Io<'_>, bytes: &[u8]) -> Result<()> {
-    // What is read ahead is not on the heap, so the memory limit would not bound it.
+    // Each call may move all that is there, and Ruby has a bound too.
     if this.readable(cx)?.ahead.bytes().len() + bytes.len() > 2 * MOST_READ {
         return Err(io_error(cx, "ungetbyte failed"));
     }
+    this.make_room_ahead(cx, bytes.len())?;
+    cx.work(this.ahead(cx).len() / 16)?;
     this.state_mut(cx).ahead.push_front(bytes);
     Ok(())
 }
@@ -257,13 +291,18 @@ fn unget_character<'s>(cx: &mut Cx<'s>, this: Io<'s>, character: Value<'s>) -> R
     let (source, internal) = (this.source_encoding(cx)?, this.state(cx).codec.internal);
     let text = character_to_unget(cx, character, internal.unwrap_or(source))?;
     let text = if internal.is_some() { transcode(cx, text, source, Value::NIL)? } else { text };
-    let bytes = text.bytes(cx).to_vec();
-    unget(cx, this, &bytes)
+    let bytes = text.stable_bytes(cx);
+    unget(cx, this, bytes)?;
+    if internal.is_some() {
+        this.state_mut(cx).ahead.mark_characters(bytes.len());
+    }
+    Ok(())
 }
 
 /// `ungetbyte(string or integer) -> nil`
 fn unget_byte<'s>(cx: &mut Cx<'s>, this: Io<'s>, byte: Value<'s>) -> Result<()> {
-    bytes_to_unget(cx, byte).and_then(|bytes| unget(cx, this, &bytes))
+    this.readable_as_bytes(cx)?;
+    bytes_to_unget(cx, byte).and_then(|bytes| unget(cx, this, bytes))
 }
 
 /// `eof? -> bool`

@@ -11,7 +11,7 @@ pub trait Reader<'s>: FromValue<'s> + Copy {
     fn value(self) -> Value<'s>;
     /// The encoding of its bytes. It fails unless it is open for reading.
     fn source_encoding(self, cx: &Cx<'_>) -> Result<Encoding>;
-    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule) -> Result<Option<Str<'t>>>;
+    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule<'_>) -> Result<Option<Str<'t>>>;
     fn next_character<'t>(self, cx: &mut Cx<'t>) -> Result<Option<Str<'t>>>;
     fn next_byte(self, cx: &mut Cx<'_>) -> Result<Option<u8>>;
 }
@@ -39,7 +39,7 @@ macro_rules! reader_rows {
 
 pub(crate) use reader_rows;
 
-fn rule<'s>(cx: &mut Cx<'s>, this: impl Reader<'s>, rest: Rest<'s>, keywords: Keywords<'s>) -> Result<LineRule> {
+fn rule<'s>(cx: &mut Cx<'s>, this: impl Reader<'s>, rest: Rest<'s>, keywords: Keywords<'s>) -> Result<LineRule<'s>> {
     let encoding = this.source_encoding(cx)?;
     LineRule::parse(cx, &rest, keywords.hash(), encoding)
 }
@@ -105,7 +105,7 @@ pub fn read_lines<'s, R: Reader<'s>>(
 }
 
 /// Gives `block` every line.
-pub fn yield_lines<'s>(cx: &mut Cx<'_>, this: impl Reader<'s>, rule: &LineRule, block: Block<'_>) -> Result<()> {
+pub fn yield_lines<'s>(cx: &mut Cx<'_>, this: impl Reader<'s>, rule: &LineRule<'_>, block: Block<'_>) -> Result<()> {
     repeat(cx, |cx| this.next_line(cx, rule).and_then(|line| yield_any(cx, block, line.map(Str::value))))
 }
 
@@ -189,12 +189,13 @@ impl<'s> Destination<'s> {
 }
 
 /// The bytes that the argument of `ungetbyte` stands for.
-pub fn bytes_to_unget<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Vec<u8>> {
-    match value {
-        _ if value.is_nil() => Ok(Vec::new()),
-        _ if value.is_integer() => Ok(vec![low_byte(cx, value)?]),
-        _ => Ok(cx.to_str(value)?.bytes(cx).to_vec()),
-    }
+pub fn bytes_to_unget<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<&'s [u8]> {
+    let text = match value {
+        _ if value.is_nil() => return Ok(b""),
+        _ if value.is_integer() => low_byte(cx, value).and_then(|byte| cx.string([byte]))?,
+        _ => cx.to_str(value)?,
+    };
+    Ok(text.stable_bytes(cx))
 }
 
 /// The bytes that the argument of `ungetc` stands for.

@@ -35,8 +35,12 @@ pub static METHODS: Topic = Topic::new(
 /// What each of the lists of `select` waits for.
 const EVENTS: [Events; 3] = [Events::IN, Events::OUT, Events::PRI];
 
+/// What one attempt keeps for each IO, here and for the system call.
+const POLLED_BYTES: usize = 80;
+
 /// Whether each IO is ready for its event, once any is. `None` if none has been within `wait`.
 fn try_ready(cx: &mut Cx<'_>, wanted: &[(Io<'_>, Events)], wait: Duration) -> Result<Option<Vec<bool>>> {
+    let _scratch = Claim::new(cx, wanted.len() * POLLED_BYTES)?;
     let (mut ready, mut polled, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for (place, &(io, event)) in wanted.iter().enumerate() {
         let descriptor = if event == Events::OUT { io.outlet(cx)? } else { io.descriptor(cx)? };
@@ -65,18 +69,21 @@ fn select<'s>(
     writers: Option<Value<'s>>,
     urgent: Option<Value<'s>>,
     timeout: Option<Value<'s>>,
-) -> Result<Option<Vec<Vec<Value<'s>>>>> {
-    let (timeout, mut objects, mut wanted) = (wait::timeout(cx, timeout)?, Vec::new(), Vec::new());
+) -> Result<Option<Vec<Array<'s>>>> {
+    let (timeout, mut objects, mut wanted) = (wait::timeout(cx, timeout)?, Buffer::new(), Buffer::new());
     for (kind, list) in [Some(readers), writers, urgent].into_iter().enumerate() {
         let Some(list) = given(list) else { continue };
-        for object in list.as_array().ok_or_else(|| wrong_type(cx, list, "Array"))?.to_vec(cx) {
-            wanted.push((Io::convert(cx, object)?, EVENTS[kind]));
-            objects.push((kind, object));
+        for &object in list.as_array().ok_or_else(|| wrong_type(cx, list, "Array"))?.to_buffer(cx)?.iter() {
+            let io = Io::convert(cx, object)?;
+            wanted.push(cx, (io, EVENTS[kind]))?;
+            objects.push(cx, (kind, object))?;
         }
     }
     let Some(ready) = wait::within(cx, timeout, |cx, slice| try_ready(cx, &wanted, slice))? else { return Ok(None) };
-    let mut lists = vec![Vec::new(); EVENTS.len()];
-    objects.into_iter().zip(ready).filter(|pair| pair.1).for_each(|((kind, object), _)| lists[kind].push(object));
+    let lists = vec![cx.array(&[])?, cx.array(&[])?, cx.array(&[])?];
+    for (&(kind, object), _) in objects.iter().zip(ready).filter(|pair| pair.1) {
+        lists[kind].push(cx, object)?;
+    }
     Ok(Some(lists))
 }
 

@@ -24,18 +24,11 @@ pub const MOST_READ: usize = 1 << 20;
 #[derive(Clone, Copy)]
 pub struct Io<'s>(pub Record<'s>);
 
-/// How an IO has its descriptor.
-#[derive(Clone)]
-pub enum Held {
-    Closed,
-    Owned(Descriptor),
-    /// With `autoclose` off it only knows the number, so whoever owns that can close it.
-    Borrowed(i32),
-}
-
-#[derive(Clone)]
 pub struct State {
-    pub held: Held,
+    /// `None` once it is closed.
+    pub descriptor: Option<Descriptor>,
+    /// Whether closing the IO closes the descriptor.
+    pub autocloses: bool,
     /// Where writes go, for a child that is both read and written.
     pub writer: Option<Descriptor>,
     /// Which of the VM's standard streams it is, even after `reopen`.
@@ -49,12 +42,15 @@ pub struct State {
     pub child: Option<i32>,
     pub timeout: Option<Duration>,
     pub ahead: ReadAhead,
+    /// The thread that is in the middle of a write, which others must not cut into.
+    pub writing_thread: Option<u64>,
 }
 
 impl State {
     pub fn new(descriptor: Descriptor, mode: &Mode<'_>) -> State {
         State {
-            held: Held::Owned(descriptor),
+            descriptor: Some(descriptor),
+            autocloses: true,
             writer: None,
             standard: None,
             reads: mode.reads(),
@@ -66,17 +62,22 @@ impl State {
             child: None,
             timeout: None,
             ahead: ReadAhead::default(),
+            writing_thread: None,
         }
     }
 }
 
 /// Bytes that have come from the system but not yet gone to the script. An interrupted read loses none.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct ReadAhead {
     bytes: Vec<u8>,
+    /// For what goes beyond the one read that every IO is counted with.
+    claim: Claim,
     start: usize,
     /// Counts changes, so that a thread can tell that another has been here while it waited.
     pub changes: u64,
+    /// Where the characters end that `ungetc` has converted back. Those are not to be read as bytes.
+    converted_end: usize,
 }
 
 impl ReadAhead {
@@ -101,10 +102,23 @@ impl ReadAhead {
     pub fn push_front(&mut self, bytes: &[u8]) {
         let start = self.start.saturating_sub(bytes.len());
         self.bytes.splice(start..self.start, bytes.iter().copied());
+        self.converted_end =
+            if self.has_characters() { self.converted_end + start + bytes.len() - self.start } else { 0 };
         (self.start, self.changes) = (start, self.changes + 1);
     }
 
+    /// Notes that the first `count` bytes stand for characters that have been converted.
+    pub fn mark_characters(&mut self, count: usize) {
+        self.converted_end = self.converted_end.max(self.start + count);
+    }
+
+    #[inline]
+    pub fn has_characters(&self) -> bool {
+        self.converted_end > self.start
+    }
+
     fn read_from(&mut self, source: &Descriptor, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+        self.converted_end = self.converted_end.saturating_sub(self.start);
         self.bytes.drain(..std::mem::take(&mut self.start));
         source.read(&mut self.bytes, most, wait)
     }
@@ -170,14 +184,14 @@ impl<'s> Io<'s> {
     }
 
     pub fn is_closed(self, cx: &Cx<'_>) -> bool {
-        matches!(self.state(cx).held, Held::Closed)
+        self.state(cx).descriptor.is_none()
     }
 
     /// The state, or `IOError` if the IO is closed.
     #[inline]
     pub fn open<'c>(self, cx: &'c Cx<'_>) -> Result<&'c State> {
         let state = self.state(cx);
-        if matches!(state.held, Held::Closed) { Err(io_error(cx, "closed stream")) } else { Ok(state) }
+        if state.descriptor.is_none() { Err(io_error(cx, "closed stream")) } else { Ok(state) }
     }
 
     #[inline]
@@ -186,16 +200,22 @@ impl<'s> Io<'s> {
             .and_then(|state| if state.reads { Ok(state) } else { Err(io_error(cx, "not opened for reading")) })
     }
 
-    pub fn descriptor(self, cx: &mut Cx<'_>) -> Result<Descriptor> {
-        match &self.state(cx).held {
-            Held::Owned(descriptor) => Ok(descriptor.clone()),
-            Held::Borrowed(number) => cx.os().descriptor(*number).or_raise(cx, ""),
-            Held::Closed => Err(io_error(cx, "closed stream")),
+    /// Like [`Self::readable`], for a read that takes bytes as they are.
+    #[inline]
+    pub fn readable_as_bytes<'c>(self, cx: &'c Cx<'_>) -> Result<&'c State> {
+        let state = self.readable(cx)?;
+        if state.ahead.has_characters() {
+            return Err(io_error(cx, "byte oriented read for character buffered IO"));
         }
+        Ok(state)
+    }
+
+    pub fn descriptor(self, cx: &Cx<'_>) -> Result<Descriptor> {
+        self.state(cx).descriptor.clone().ok_or_else(|| io_error(cx, "closed stream"))
     }
 
     /// The descriptor that writes go to, or would if the IO were open for writing.
-    pub fn outlet(self, cx: &mut Cx<'_>) -> Result<Descriptor> {
+    pub fn outlet(self, cx: &Cx<'_>) -> Result<Descriptor> {
         self.state(cx).writer.clone().map_or_else(|| self.descriptor(cx), Ok)
     }
 
@@ -253,10 +273,23 @@ impl<'s> Io<'s> {
         self.state_mut(cx).ahead.consume(count);
     }
 
+    /// Makes sure that what is read ahead can grow by `extra` bytes.
+    pub fn make_room_ahead(self, cx: &mut Cx<'_>, extra: usize) -> Result<()> {
+        let wanted = self.ahead(cx).len() + extra;
+        if wanted <= 2 * LEAST_READ {
+            return Ok(());
+        }
+        let mut claim = std::mem::take(&mut self.state_mut(cx).ahead.claim);
+        let outcome = claim.resize(cx, wanted);
+        self.state_mut(cx).ahead.claim = claim;
+        outcome
+    }
+
     /// One attempt to read ahead by up to `most` bytes.
     pub fn try_fill(self, cx: &mut Cx<'_>, most: usize, wait: Duration) -> Result<Option<usize>> {
-        let source = self.descriptor(cx)?;
-        let outcome = self.state_mut(cx).ahead.read_from(&source, most.min(MOST_READ), wait);
+        let (source, most) = (self.descriptor(cx)?, most.min(MOST_READ));
+        self.make_room_ahead(cx, most)?;
+        let outcome = self.state_mut(cx).ahead.read_from(&source, most, wait);
         self.check(cx, "io_fread", outcome)
     }
 
@@ -264,7 +297,7 @@ impl<'s> Io<'s> {
     pub fn fill(self, cx: &mut Cx<'_>) -> Result<bool> {
         // Growing by what is there already keeps a long read linear.
         let most = self.ahead(cx).len().max(LEAST_READ);
-        cx.reserve(most)?;
+        cx.work(most.min(MOST_READ))?;
         cx.poll()?;
         self.fill_by(cx, most)
     }

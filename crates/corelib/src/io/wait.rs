@@ -4,7 +4,6 @@
 
 use std::time::{Duration, Instant};
 
-use super::failure::OrRaise;
 use crate::prelude::*;
 use crate::support::call::given;
 use crate::{os, thread};
@@ -21,7 +20,7 @@ pub fn until<'s, T>(cx: &mut Cx<'s>, mut attempt: impl FnMut(&mut Cx<'s>, Durati
             return Ok(result);
         }
         // Whoever is being waited for may be waiting to see a prompt.
-        cx.os().try_flush(Duration::ZERO).or_raise(cx, "<STDOUT>")?;
+        cx.os().offer_output();
         cx.poll()?;
         longest = longest.saturating_add(longest / 4).min(LONGEST_SLICE);
         slice = thread::idle(cx)?.min(longest);

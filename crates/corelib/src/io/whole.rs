@@ -36,8 +36,9 @@ fn with_file<'s, R>(
     let path = path_string(cx, path)?;
     let (mode, permissions) = match option(cx, options, sym!("open_args"))? {
         Some(arguments) => {
-            let mut arguments = cx.to_ary(arguments)?.to_vec(cx);
-            let options = arguments.pop_if(|last| last.as_hash().is_some()).and_then(Value::as_hash);
+            let mut arguments = cx.to_ary(arguments)?.to_buffer(cx)?;
+            let options = arguments.last().and_then(|last| last.as_hash());
+            arguments.truncate(arguments.len() - usize::from(options.is_some()));
             (Mode::parse(cx, arguments.first().copied(), options, libc::O_RDONLY)?, arguments.get(1).copied())
         }
         None => (Mode::parse(cx, None, options, flags)?, option(cx, options, sym!("perm"))?),

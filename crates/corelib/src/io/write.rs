@@ -2,11 +2,18 @@
 
 use std::time::Duration;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::failure::{errno, wait_error};
-use super::stream::{ENCODE_OPTIONS, Held, Io};
+use super::stream::{ENCODE_OPTIONS, Io};
+use super::wait;
 use crate::exception::should_raise;
-use crate::os::{Descriptor, Stream};
+use crate::os::Descriptor;
 use crate::prelude::*;
+use crate::thread;
+
+/// Strings are joined up to this size, since one system call keeps a line whole among those of other processes.
+const MOST_JOINED: usize = 1 << 20;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,
@@ -23,46 +30,81 @@ pub static METHODS: Topic = Topic::new(
 );
 
 impl Io<'_> {
-    /// Writes `text`, and then a newline if `ends_line`. It returns how many bytes `text` became.
+    /// Writes `text`, and then a newline if `ends_line`. It returns how many bytes that became.
     #[inline]
     pub fn write(self, cx: &mut Cx<'_>, text: Str<'_>, ends_line: bool) -> Result<usize> {
-        let state = self.state(cx);
-        let is_output = matches!(state.held, Held::Owned(Descriptor::Host(Stream::Output, _)));
         let ending: &[u8] = if ends_line { b"\n" } else { b"" };
-        if is_output && state.writes && state.codec.writes_plainly() && cx.os().try_buffer(text.bytes(cx), ending) {
-            return Ok(text.len(cx));
+        if self.state(cx).codec.writes_plainly() && self.try_buffer(cx, text.bytes(cx), ending) {
+            return Ok(text.len(cx) + ending.len());
         }
-        // One system call keeps a line whole among those of other writers.
-        let joins = ends_line && text.len(cx) < libc::PIPE_BUF && state.codec.writes_plainly();
-        let whole = if joins { cx.concat(text.encoding(cx), &[text.bytes(cx), ending])? } else { text };
-        let count = self.write_converted(cx, whole)? - usize::from(joins);
-        if ends_line && !joins {
-            self.write_converted(cx, cx.string_in(Encoding::US_ASCII, ending)?)?;
-        }
-        let is_sync = self.state(cx).is_sync || (is_output && cx.os().is_sync());
-        if is_sync && (count > 0 || ends_line) { self.flush(cx).map(|()| count) } else { Ok(count) }
+        let text = cx.to_str(text)?;
+        let parts = [text, if ends_line { cx.string_in(Encoding::US_ASCII, ending)? } else { text }];
+        self.write_parts(cx, &parts[..=ending.len()])
     }
 
-    fn write_converted(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<usize> {
-        if text.is_empty(cx) {
+    #[inline]
+    fn try_buffer(self, cx: &Cx<'_>, bytes: &[u8], ending: &[u8]) -> bool {
+        let state = self.state(cx);
+        let may_wait = state.writes && !state.is_sync && state.writing_thread.is_none();
+        may_wait
+            && state.ahead.bytes().is_empty()
+            && state.descriptor.as_ref().is_some_and(|outlet| outlet.try_buffer(cx.os(), bytes, ending))
+    }
+
+    /// Converts `parts`, and writes them with nothing of another thread's in between.
+    fn write_parts<'t>(self, cx: &mut Cx<'t>, parts: &[Str<'t>]) -> Result<usize> {
+        if parts.iter().all(|part| part.is_empty(cx)) {
             return Ok(0);
         }
         self.check_writable(cx)?;
         let (codec, options) = (self.state(cx).codec, self.0.field(cx, ENCODE_OPTIONS));
-        let text = if codec.writes_plainly() { text } else { codec.encode(cx, text, options)? };
-        self.write_unconverted(cx, text)
+        let convert = |&part| if codec.writes_plainly() { Ok(part) } else { codec.encode(cx, part, options) };
+        let mut parts = parts.iter().map(convert).collect::<Result<SmallVec<[_; 2]>>>()?;
+        let total = parts.iter().map(|part| part.len(cx)).sum();
+        if parts.len() > 1 && total <= MOST_JOINED {
+            let pieces: SmallVec<[_; 2]> = parts.iter().map(|part| part.bytes(cx)).collect();
+            parts = smallvec![cx.concat(Encoding::BINARY, &pieces)?];
+        }
+        if let [only] = parts[..]
+            && (self.try_buffer(cx, only.bytes(cx), b"")
+                || (self.make_room(cx)? && self.try_buffer(cx, only.bytes(cx), b"")))
+        {
+            return Ok(total);
+        }
+        self.write_through(cx, &parts).map(|()| total)
     }
 
-    fn write_unconverted(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<usize> {
+    /// Empties the buffers, and returns whether writes may be held back at all.
+    fn make_room(self, cx: &mut Cx<'_>) -> Result<bool> {
+        if self.state(cx).is_sync {
+            return Ok(false);
+        }
         self.unread(cx)?;
+        let outlet = self.outlet(cx)?;
+        self.flush_descriptor(cx, &outlet, "io_write").map(|()| true)
+    }
+
+    /// Gives all of `parts` to the system, once no other thread is in the middle of a write.
+    fn write_through(self, cx: &mut Cx<'_>, parts: &[Str<'_>]) -> Result<()> {
+        let own = thread::current_id(cx);
+        let is_free = |cx: &Cx<'_>| self.state(cx).writing_thread.is_none_or(|writing| writing == own);
+        wait::retrying(cx, |cx| Ok(is_free(cx).then_some(())))?;
+        self.unread(cx)?;
+        let outer = self.state_mut(cx).writing_thread.replace(own);
+        let outcome = parts.iter().try_for_each(|&part| self.write_whole(cx, part));
+        self.state_mut(cx).writing_thread = outer;
+        outcome
+    }
+
+    fn write_whole(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<()> {
         let mut written = self.try_write(cx, text, 0, Duration::ZERO)?.unwrap_or(0);
         // Another thread may change the string during a wait.
         let text = if written < text.len(cx) { text.frozen_copy(cx)? } else { text };
         while written < text.len(cx) {
             written += self.wait(cx, |cx, slice| self.try_write(cx, text, written, slice))?;
-            cx.poll()?;
+            cx.check_clock()?;
         }
-        Ok(written)
+        Ok(())
     }
 
     /// Writes as much as there is room for. `None` if there has been none within `wait`.
@@ -85,28 +127,41 @@ impl Io<'_> {
 
 /// `write(*objects) -> Integer`
 fn write<'s>(cx: &mut Cx<'s>, this: Io<'s>, objects: Rest<'s>) -> Result<usize> {
-    objects.iter().try_fold(0, |total, &object| {
+    if let [object] = *objects {
         let text = cx.to_s(object)?;
-        Ok(total + this.write(cx, text, false)?)
-    })
+        return this.write(cx, text, false);
+    }
+    let parts = objects.iter().map(|&object| cx.to_s(object)).collect::<Result<SmallVec<[_; 4]>>>()?;
+    let is_plain = this.state(cx).codec.writes_plainly();
+    match parts[..] {
+        [first, second] if is_plain && this.try_buffer(cx, first.bytes(cx), second.bytes(cx)) => {
+            Ok(first.len(cx) + second.len(cx))
+        }
+        _ => this.write_parts(cx, &parts),
+    }
 }
 
 /// `__write_bytes(string) -> Integer`, with no conversion.
 fn write_bytes<'s>(cx: &mut Cx<'s>, this: Io<'s>, bytes: Str<'s>) -> Result<usize> {
     this.check_writable(cx)?;
-    this.write_unconverted(cx, bytes)
+    let count = bytes.len(cx);
+    this.write_through(cx, &[bytes]).map(|()| count)
 }
 
 /// `syswrite(object) -> Integer`
 fn write_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>) -> Result<usize> {
     let text = cx.to_s(object)?;
     this.check_writable(cx)?;
-    let is_pipe = matches!(this.outlet(cx)?, ref outlet @ Descriptor::File(_) if !outlet.is_regular());
-    if is_pipe {
-        return this.wait(cx, |cx, slice| this.write_what_fits(cx, text, slice));
+    let (codec, options) = (this.state(cx).codec, this.0.field(cx, ENCODE_OPTIONS));
+    let text = if codec.writes_plainly() { text } else { codec.encode(cx, text, options)? };
+    match this.outlet(cx)? {
+        outlet @ Descriptor::File(_) if !outlet.is_regular() => {
+            return this.wait(cx, |cx, slice| this.write_what_fits(cx, text, slice));
+        }
+        outlet @ Descriptor::File(_) if outlet.has_pending(cx.os()) => cx.warn("syswrite for buffered IO")?,
+        _ => {}
     }
-    let count = this.write_unconverted(cx, text)?;
-    this.flush(cx).map(|()| count)
+    write_bytes(cx, this, text)
 }
 
 /// `write_nonblock(object, exception: true) -> Integer or :wait_writable`
@@ -120,7 +175,7 @@ fn write_without_waiting<'s>(
     this.check_writable(cx)?;
     this.unread(cx)?;
     match this.write_what_fits(cx, text, Duration::ZERO)? {
-        Some(count) => this.flush(cx).and_then(|()| cx.value(count)),
+        Some(count) => cx.value(count),
         None if raises => Err(wait_error(cx, sym!("EAGAINWaitWritable"), "write would block")),
         None => Ok(sym!("wait_writable").into()),
     }

@@ -80,12 +80,13 @@ fn on_path(cx: &mut Cx<'_>) -> Result<Option<Bytes>> {
 /// Has `ruby` say where its library is, since a version manager's stand-in has none beside it.
 fn ask(cx: &mut Cx<'_>, ruby: Bytes) -> Result<Option<Bytes>> {
     let Ok([reader, writer]) = cx.os().pipe() else { return Ok(None) };
+    let Ok(null) = cx.os().open(b"/dev/null", libc::O_RDWR, 0) else { return Ok(None) };
     let words = ["ruby", "--disable=gems,rubyopt", "-rrbconfig", "-e", "print RbConfig::CONFIG['rubylibdir']"];
     let launch = Launch {
         program: ruby,
         words: words.map(Bytes::from).into(),
         environment: cx.os().with_environment(|pairs| pairs.clone()),
-        descriptors: vec![(0, None), (1, Some(writer)), (2, None)],
+        descriptors: vec![(0, Some(null.clone())), (1, Some(writer)), (2, Some(null))],
         folder: None,
         group: None,
     };

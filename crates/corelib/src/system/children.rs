@@ -1,9 +1,7 @@
 //! Other programs: starting them, waiting for them and signalling them. `spawn.rb` reads the arguments.
 
-use std::io;
-use std::time::Duration;
+use std::ops::ControlFlow;
 
-use crate::hash;
 use crate::io::failure::{OrRaise, errno};
 use crate::io::stream::Io;
 use crate::io::wait;
@@ -12,7 +10,6 @@ use crate::os::children::{self, Launch};
 use crate::os::{self, Bytes};
 use crate::prelude::*;
 use crate::support::call::given;
-use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::PROCESS,
@@ -41,36 +38,51 @@ pub static METHODS: Topic = Topic::new(
 ])
 .globals(&[GlobalRow::new(sym!("$?")).computed(|cx| last_status(cx, Value::NIL)).read_only()]);
 
-/// A string that the system can take.
-struct Word(Bytes);
-
-impl<'s> FromValue<'s> for Word {
-    fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        let bytes = cx.to_str(value)?.bytes(cx).to_vec();
-        if bytes.contains(&0) { Err(cx.argument_error("string contains null byte")) } else { Ok(Word(bytes)) }
-    }
+/// Makes the strings that the system is given, and counts them.
+#[derive(Default)]
+struct Words {
+    bytes: usize,
+    claim: Claim,
 }
 
-/// The VM's variables, or none if `is_clean`, with `changes` made.
-fn environment<'s>(cx: &mut Cx<'s>, changes: Hash<'s>, is_clean: bool) -> Result<Vec<(Bytes, Bytes)>> {
-    let mut variables = if is_clean { Vec::new() } else { cx.os().with_environment(|pairs| pairs.clone()) };
-    for (name, value) in hash::pairs(cx, changes) {
-        let Word(name) = Word::from_value(cx, name)?;
-        if name.contains(&b'=') {
-            let name = String::from_utf8_lossy(&name);
-            return Err(cx.argument_error(format!("environment name contains a equal : {name}")));
+impl Words {
+    /// A word is copied twice more on its way to the system, each time with a header.
+    const COPIES: usize = 3;
+    const HEADER_BYTES: usize = 48;
+
+    fn take<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>) -> Result<Bytes> {
+        let word = cx.to_str(value)?.bytes(cx);
+        if word.contains(&0) {
+            return Err(cx.argument_error("string contains null byte"));
         }
-        variables.retain(|pair| pair.0 != name);
-        if !value.is_nil() {
-            variables.push((name, Word::from_value(cx, value)?.0));
-        }
+        self.bytes += (word.len() + Self::HEADER_BYTES) * Self::COPIES;
+        self.claim.resize(cx, self.bytes)?;
+        Ok(word.to_vec())
     }
-    Ok(variables)
+
+    /// The VM's variables, or none if `is_clean`, with `changes` made.
+    fn environment(&mut self, cx: &mut Cx<'_>, changes: Hash<'_>, is_clean: bool) -> Result<Vec<(Bytes, Bytes)>> {
+        let mut variables = if is_clean { Vec::new() } else { cx.os().with_environment(|pairs| pairs.clone()) };
+        let _ = changes.for_each(cx, |cx, name, value| {
+            let name = self.take(cx, name)?;
+            if name.contains(&b'=') {
+                let name = String::from_utf8_lossy(&name);
+                return Err(cx.argument_error(format!("environment name contains a equal : {name}")));
+            }
+            cx.work(variables.len())?;
+            variables.retain(|pair| pair.0 != name);
+            if !value.is_nil() {
+                variables.push((name, self.take(cx, value)?));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(variables)
+    }
 }
 
 /// `Process.__launch([program, name, *arguments], variables, descriptors, **settings) -> pid`
 ///
-/// `descriptors` has an IO, one of the VM's numbers or `nil` for each of the child's numbers.
+/// `descriptors` has an IO, one of the VM's numbers or `nil` to close it, for each of the child's numbers.
 fn launch<'s>(
     cx: &mut Cx<'s>,
     _: Value<'s>,
@@ -79,27 +91,31 @@ fn launch<'s>(
     descriptors: Hash<'s>,
     settings: Keywords<'s>,
 ) -> Result<i32> {
-    let [folder, group, is_clean, replaces] =
-        settings.take(cx, [sym!("chdir"), sym!("pgroup"), sym!("unsetenv_others"), sym!("replace")])?.map(given);
-    let words = words.to_vec(cx);
-    reserve_copies(cx, &words)?;
-    let words = words.into_iter().map(|word| Word::from_value(cx, word).map(|word| word.0));
-    let mut words = words.collect::<Result<Vec<_>>>()?;
+    let names = [sym!("chdir"), sym!("pgroup"), sym!("unsetenv_others"), sym!("close_others"), sym!("replace")];
+    let [folder, group, is_clean, closes_others, replaces] = settings.take(cx, names)?.map(given);
+    let mut made = Words::default();
+    let mut words = words.to_buffer(cx)?.iter().map(|&word| made.take(cx, word)).collect::<Result<Vec<_>>>()?;
     if words.len() < 2 {
         return Err(cx.arity_error(0, 1, None));
     }
     let mut launch = Launch {
         program: words.remove(0),
         words,
-        environment: environment(cx, variables, is_clean.is_some_and(Value::is_truthy))?,
+        environment: made.environment(cx, variables, is_clean.is_some_and(Value::is_truthy))?,
         descriptors: Vec::new(),
-        folder: folder.map(|folder| Word::from_value(cx, folder)).transpose()?.map(|folder| folder.0),
+        folder: folder.map(|folder| made.take(cx, folder)).transpose()?,
         group: group.map(|group| CInt::from_value(cx, group)).transpose()?.map(|group| group.0),
     };
-    for (number, source) in hash::pairs(cx, descriptors) {
+    let _ = descriptors.for_each(cx, |cx, number, source| {
         let CInt(number) = CInt::from_value(cx, number)?;
         let source = given(Some(source)).map(|source| descriptor_for(cx, number, source)).transpose()?;
         launch.descriptors.push((number, source));
+        Ok(ControlFlow::Continue(()))
+    })?;
+    if closes_others.is_some_and(Value::is_truthy) {
+        let mut others = os::inheritable_numbers().or_raise(cx, "/dev/fd")?;
+        others.retain(|other| launch.descriptors.iter().all(|(number, _)| number != other));
+        launch.descriptors.extend(others.into_iter().map(|other| (other, None)));
     }
     flush_everything(cx)?;
     let outcome = match replaces {
@@ -107,24 +123,23 @@ fn launch<'s>(
         None => cx.os().spawn(&launch),
     };
     match (outcome, &launch.folder) {
-        (Err(error), _) if error.kind() == io::ErrorKind::Unsupported => Err(cx.not_implemented(error.to_string())),
-        (outcome @ Err(_), Some(folder)) if cx.os().metadata(folder).is_err() => outcome.or_raise(cx, folder),
+        (outcome @ Err(_), Some(folder)) if !cx.os().metadata(folder).is_ok_and(|found| found.is_dir()) => {
+            outcome.or_raise(cx, folder)
+        }
         (outcome, _) => outcome.or_raise(cx, &launch.program),
     }
 }
 
 /// Lets a child see, and write after, all that has been written.
 fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
-    wait::until(cx, |cx, slice| {
-        cx.os().try_flush(slice).or_raise(cx, "<STDOUT>").map(|is_done| is_done.then_some(()))
-    })?;
-    crate::host::flush(cx).or_raise(cx, "")
+    cx.os().offer_files();
+    wait::until(cx, |cx, slice| cx.os().flush_output(slice).or_raise(cx, "<STDOUT>"))
 }
 
 fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result<os::Descriptor> {
     match Io::of(cx, source) {
         Some(io) if number == 0 => io.unread(cx).and_then(|()| io.descriptor(cx)),
-        Some(io) => io.outlet(cx),
+        Some(io) => io.flush(cx).and_then(|()| io.unread(cx)).and_then(|()| io.outlet(cx)),
         None => CInt::from_value(cx, source).and_then(|CInt(own)| cx.os().descriptor(own).or_raise(cx, "")),
     }
 }
@@ -167,13 +182,17 @@ fn wait_for<'s>(
 /// Waits for `child`, unless someone else has, and sets `$?`.
 pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
     let outcome = wait_for(cx, Value::NIL, Some(CInt(child)), None);
-    outcome.map(drop).or_else(|error| cx.rescue(error, class::SYSTEM_CALL_ERROR).map(drop))
+    outcome.map(drop).or_else(|error| {
+        cx.rescue(error, class::SYSTEM_CALL_ERROR)?;
+        set_status(cx, Value::NIL, Value::NIL, Value::NIL)
+    })
 }
 
 /// `Process.__signal(number, pid) -> nil`
 fn signal<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(number): CInt, CInt(target): CInt) -> Result<()> {
     // The signal may end this very process.
-    cx.os().try_flush(Duration::ZERO).or_raise(cx, "<STDOUT>")?;
+    cx.os().offer_output();
+    cx.os().offer_files();
     cx.os().kill(target, number).or_raise(cx, "")?;
     super::signal::deliver(cx)
 }

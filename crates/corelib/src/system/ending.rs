@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::signal;
+use super::trap;
 use crate::exception::report::uncaught;
 use crate::os::{self, Stream};
 use crate::prelude::*;
@@ -15,6 +15,16 @@ pub static INTERNAL: Topic = Topic::new(class::BASIC_OBJECT, &[method!("__at_exi
 
 /// The exit status of a program that a limit has stopped.
 const STOPPED: u8 = 3;
+/// How long a report waits for its reader between two looks at the limits.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// How the process is to end.
+#[derive(Clone, Copy)]
+enum Ending {
+    Status(u8),
+    /// A shell must see that the signal ended the program, so that it stops its own script too.
+    Signal(i32),
+}
 
 /// The blocks that `at_exit` has been given and that have yet to run.
 fn exit_handlers<'s>(cx: &mut Cx<'s>) -> Result<Array<'s>> {
@@ -35,18 +45,34 @@ pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
     let from_handler = run_handlers(cx);
     end_threads_and_finalize(cx);
-    let status = ended_by.map_or(0, |exception| conclude(cx, exception));
+    let ending = ended_by.map_or(Ending::Status(0), |exception| conclude(cx, exception));
     if let Some(reason) = cx.halted() {
         complain_of_halt(cx, reason);
         write_out(cx);
         return STOPPED;
     }
-    if write_out(cx) { from_handler.unwrap_or(status) } else { 1 }
+    let is_written = write_out(cx);
+    let too_late = cx.os().take_signal(&trap::trapped(cx)).filter(|number| trap::RAISING.contains(number));
+    match too_late.map_or(from_handler.unwrap_or(ending), Ending::Signal) {
+        Ending::Status(status) if is_written => status,
+        Ending::Status(_) => 1,
+        Ending::Signal(number) => {
+            cx.os().die_of(number);
+            128_u8.wrapping_add(number as u8)
+        }
+    }
 }
 
-/// Runs the `EXIT` trap and the `at_exit` handlers. Gives the exit status of the last one to fail.
-fn run_handlers(cx: &mut Cx<'_>) -> Option<u8> {
-    let mut status = signal::run_exit_trap(cx).err().map(|error| fail_at_exit(cx, error));
+/// Writes what is buffered, and ends the process by a signal without running any more of the script.
+pub fn die_of(cx: &Cx<'_>, number: i32) {
+    // Nothing can be done about output that fails now.
+    let _ = cx.os().settle(&|| true);
+    cx.os().die_of(number);
+}
+
+/// Runs the `EXIT` trap and the `at_exit` handlers. The last one to fail decides the ending.
+fn run_handlers(cx: &mut Cx<'_>) -> Option<Ending> {
+    let mut status = trap::run_exit_trap(cx).err().map(|error| fail_at_exit(cx, error));
     while cx.halted().is_none()
         && let Ok(Some(handler)) = exit_handlers(cx).and_then(|handlers| handlers.pop(cx))
     {
@@ -102,7 +128,7 @@ fn write_out(cx: &Cx<'_>) -> bool {
         .is_none()
 }
 
-fn fail_at_exit(cx: &mut Cx<'_>, error: Error) -> u8 {
+fn fail_at_exit(cx: &mut Cx<'_>, error: Error) -> Ending {
     let exception = exception_of(cx, error);
     cx.register(sym!("$!"), exception);
     conclude(cx, exception)
@@ -130,26 +156,24 @@ pub fn describe_halt(reason: Halt) -> &'static str {
     }
 }
 
-/// Reports `exception` if it is a failure, and gives its exit status.
-fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> u8 {
+/// Reports `exception` if it is a failure, and gives the ending that it stands for.
+fn conclude(cx: &mut Cx<'_>, exception: Value<'_>) -> Ending {
     if cx.halted().is_some() {
-        return STOPPED;
+        return Ending::Status(STOPPED);
     }
     if cx.is_a(exception, class::SYSTEM_EXIT) {
-        return cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8;
+        return Ending::Status(cx.ivar(exception, sym!("%status")).as_int().unwrap_or(0) as u8);
     }
-    // The reader has seen enough. A shell reports that as this status.
+    // The reader has seen enough.
     if is_about_closed_output(cx, exception) {
-        return 128 + libc::SIGPIPE as u8;
+        return Ending::Signal(libc::SIGPIPE);
     }
     if cx.class_of(exception).id() != class::SIGNAL_EXCEPTION {
         let report = uncaught(cx, exception);
         complain(cx, &report);
     }
     let number = cx.ivar(exception, sym!("%signo")).as_int().filter(|_| cx.is_a(exception, class::SIGNAL_EXCEPTION));
-    // A shell must see that the signal ended the program, so that it stops its own script too.
-    number.inspect(|&number| cx.os().act_by_default(number as i32));
-    number.map_or(1, |number| 128 + number as u8)
+    number.map_or(Ending::Status(1), |number| Ending::Signal(number as i32))
 }
 
 fn is_about_closed_output(cx: &Cx<'_>, exception: Value<'_>) -> bool {
@@ -159,18 +183,24 @@ fn is_about_closed_output(cx: &Cx<'_>, exception: Value<'_>) -> bool {
         && cx.ivar(exception, sym!("%message")).as_str().is_some_and(names_stream)
 }
 
-/// Whether a limit has ended the wait for a reader that takes nothing.
+/// Whether a limit or a request to stop has ended the wait for a reader that takes nothing.
 pub fn is_late(cx: &Cx<'_>) -> bool {
-    matches!(cx.halted(), Some(Halt::Timeout | Halt::Interrupted)) || cx.time_left() == Some(Duration::ZERO)
+    let stop = cx.os().take_signal(&trap::trapped(cx)).inspect(|&number| cx.os().put_back_signal(number));
+    stop.is_some()
+        || matches!(cx.halted(), Some(Halt::Timeout | Halt::Interrupted))
+        || cx.time_left() == Some(Duration::ZERO)
 }
 
 fn complain(cx: &Cx<'_>, text: &str) {
     // The report comes after the output, whether or not that can be written.
-    let _ = cx.os().flush(&|| is_late(cx));
+    let _ = cx.os().settle_output(&|| is_late(cx));
     let (stream, mut rest) = (cx.os().standard(Stream::Error), text.as_bytes());
-    // There is nowhere left to report a failure to write this.
-    while let Ok(Some(count @ 1..)) = stream.write(cx.os(), rest, Duration::from_secs(1)) {
-        rest = &rest[count..];
+    while !rest.is_empty() {
+        match stream.write(cx.os(), rest, PATIENCE) {
+            Ok(Some(count @ 1..)) => rest = &rest[count..],
+            Ok(None) if !is_late(cx) => {}
+            // There is nowhere left to report a failure to write this.
+            _ => break,
+        }
     }
-    let _ = stream.flush(cx.os(), Duration::ZERO);
 }

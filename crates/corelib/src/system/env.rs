@@ -1,10 +1,11 @@
 //! `ENV`: an object whose singleton methods read and change the VM's copy of the environment.
 
+use std::ops::ControlFlow;
+
+use crate::encoding;
 use crate::exception::errno::system_error;
-use crate::hash;
 use crate::os::Bytes;
 use crate::prelude::*;
-use crate::support::text::frozen_text;
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[constant!("ENV", |cx| create(cx))]);
 
@@ -78,10 +79,10 @@ static METHODS: &[MethodRow] = &[
 /// Calls `name` on a Hash of the variables, and then deletes those that it has deleted.
 fn through_hash<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, call: Call<'_>) -> Result<Value<'s>> {
     let pairs = to_hash(cx, this)?;
-    let names: Vec<_> = pairs.entries(cx).map(|(name, _)| cx.keep(name)).collect();
+    let names = Buffer::collect(cx, pairs.entries(cx).map(|(name, _)| cx.keep(name)))?;
     let outcome = cx.invoke(pairs, name, call);
     let result = cx.ensure(outcome, |cx| {
-        for name in names {
+        for &name in names.iter() {
             if pairs.get(cx, name)?.is_none() {
                 delete(cx, this, name, None)?;
             }
@@ -120,44 +121,87 @@ fn create<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
     Ok(env)
 }
 
-/// The name or value of a variable.
-struct Word(Bytes);
+/// What a variable takes, besides its name and its value.
+const PAIR_BYTES: usize = 128;
 
-impl<'s> FromValue<'s> for Word {
+/// The claim for the variables, which are outside the heap.
+#[derive(Default)]
+struct Held(Claim);
+
+/// Changes the variables, which then hold at most `added` bytes more.
+fn change<R>(cx: &Cx<'_>, added: usize, action: impl FnOnce(&mut Vec<(Bytes, Bytes)>) -> R) -> Result<R> {
+    let size =
+        || cx.os().with_environment(|pairs| pairs.iter().map(|pair| pair.0.len() + pair.1.len() + PAIR_BYTES).sum());
+    charge_for_search(cx)?;
+    let Held(mut claim) = std::mem::take(&mut *cx.state());
+    let outcome = claim.resize(cx, usize::saturating_add(size(), added)).map(|()| cx.os().with_environment(action));
+    let settled = claim.resize(cx, size());
+    *cx.state() = Held(claim);
+    settled.and(outcome)
+}
+
+fn charge_for_search(cx: &Cx<'_>) -> Result<()> {
+    cx.work(cx.os().with_environment(|pairs| pairs.len()) * 8)
+}
+
+/// The name or value of a variable.
+#[derive(Clone, Copy)]
+struct Word<'s>(&'s [u8]);
+
+impl<'s> FromValue<'s> for Word<'s> {
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        let bytes = cx.to_str(value)?.bytes(cx).to_vec();
-        if bytes.contains(&0) {
-            Err(cx.argument_error("bad environment variable: contains null byte"))
-        } else {
-            Ok(Word(bytes))
+        let text = cx.to_str(value)?;
+        if !text.encoding(cx).is_ascii_compatible() {
+            let name = text.encoding(cx).name();
+            return Err(cx.argument_error(format!("bad environment variable: ASCII incompatible encoding: {name}")));
+        }
+        if text.bytes(cx).contains(&0) {
+            return Err(cx.argument_error("bad environment variable: contains null byte"));
+        }
+        Ok(Word(text.stable_bytes(cx)))
+    }
+}
+
+/// `text` as scripts get it: frozen, and in the internal encoding if that has its characters.
+fn exported<'s>(cx: &mut Cx<'s>, mut text: Str<'s>) -> Result<Value<'s>> {
+    if let Some(internal) = encoding::defaults(cx).internal {
+        match encoding::convert(cx, text, internal) {
+            Ok(converted) => text = converted,
+            Err(error) => _ = cx.rescue(error, class::ENCODING_ERROR)?,
         }
     }
+    cx.freeze(text);
+    Ok(text.value())
 }
 
 /// `ENV[name] -> String or nil`
-fn get<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Word) -> Result<Value<'s>> {
-    cx.os().variable(&name.0).map_or(Ok(Value::NIL), |value| frozen_text(cx, &value))
+fn get<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word<'s>) -> Result<Value<'s>> {
+    charge_for_search(cx)?;
+    let value =
+        cx.os().with_environment(|pairs| pairs.iter().find(|pair| pair.0 == name).map(|pair| cx.string(&pair.1)));
+    value.map_or(Ok(Value::NIL), |value| exported(cx, value?))
 }
 
 /// `ENV[name] = value`; `nil` deletes.
-fn set<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word, value: Value<'s>) -> Result<Value<'s>> {
+fn set<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word<'s>, value: Value<'s>) -> Result<Value<'s>> {
     if value.is_nil() {
-        cx.os().with_environment(|pairs| pairs.retain(|pair| pair.0 != name));
-        return Ok(value);
+        return change(cx, 0, |pairs| pairs.retain(|pair| pair.0 != name)).map(|()| value);
     }
     let Word(text) = Word::from_value(cx, value)?;
-    if name.is_empty() || name.contains(&b'=') {
-        let invalid = std::io::Error::from_raw_os_error(libc::EINVAL);
-        return Err(system_error(cx, &invalid, &format!("setenv({})", String::from_utf8_lossy(&name))));
-    }
-    // The variables are outside the heap, so nothing else counts them.
-    let held: usize = cx.os().with_environment(|pairs| pairs.iter().map(|pair| pair.0.len() + pair.1.len()).sum());
-    cx.reserve(held + name.len() + text.len())?;
-    cx.os().with_environment(|pairs| match pairs.iter_mut().find(|pair| pair.0 == name) {
-        Some(pair) => pair.1 = text,
-        None => pairs.push((name, text)),
-    });
+    check_name(cx, name)?;
+    change(cx, name.len() + text.len(), |pairs| match pairs.iter_mut().find(|pair| pair.0 == name) {
+        Some(pair) => pair.1 = text.into(),
+        None => pairs.push((name.into(), text.into())),
+    })?;
     Ok(value)
+}
+
+fn check_name(cx: &mut Cx<'_>, name: &[u8]) -> Result<()> {
+    if !name.is_empty() && !name.contains(&b'=') {
+        return Ok(());
+    }
+    let invalid = std::io::Error::from_raw_os_error(libc::EINVAL);
+    Err(system_error(cx, &invalid, &format!("setenv({})", String::from_utf8_lossy(name))))
 }
 
 /// `ENV.fetch(name[, default]) { |name| } -> object`
@@ -186,21 +230,26 @@ fn fetch<'s>(
 /// `ENV.delete(name) { |name| } -> String or nil`
 fn delete<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Value<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
     let word = Word::from_value(cx, name)?;
-    let old = get(cx, this, Word(word.0.clone()))?;
+    let old = get(cx, this, word)?;
     set(cx, this, word, Value::NIL)?;
     block.filter(|_| old.is_nil()).map_or(Ok(old), |block| block.call(cx, &[name]))
 }
 
 /// `ENV.key?(name) -> bool`
-fn has_key<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Word) -> Result<bool> {
-    Ok(cx.os().variable(&name.0).is_some())
+fn has_key<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word<'s>) -> Result<bool> {
+    charge_for_search(cx)?;
+    Ok(cx.os().with_environment(|pairs| pairs.iter().any(|pair| pair.0 == name)))
 }
 
 /// `ENV.to_hash -> Hash`
 fn to_hash<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Hash<'s>> {
     let hash = cx.hash()?;
-    for (name, value) in cx.os().with_environment(|pairs| pairs.clone()) {
-        let (name, value) = (frozen_text(cx, &name)?, frozen_text(cx, &value)?);
+    let pair_at = |cx: &Cx<'s>, index: usize| {
+        cx.os().with_environment(|pairs| pairs.get(index).map(|pair| [&pair.0, &pair.1].map(|text| cx.string(text))))
+    };
+    for index in 0.. {
+        let Some([name, value]) = pair_at(cx, index) else { break };
+        let (name, value) = (exported(cx, name?)?, exported(cx, value?)?);
         hash.insert(cx, name, value)?;
     }
     Ok(hash)
@@ -213,32 +262,36 @@ fn to_s<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<&'static str> {
 
 /// `ENV.clear -> ENV`
 fn clear<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
-    cx.os().with_environment(Vec::clear);
-    Ok(this)
+    change(cx, 0, Vec::clear).map(|()| this)
 }
 
 /// `ENV.update(*hashes) { |name, old, new| } -> ENV`
 fn update<'s>(cx: &mut Cx<'s>, this: Value<'s>, hashes: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
     for &hash in hashes.iter() {
-        let hash = cx.to_hash(hash)?;
-        for (name, value) in hash::pairs(cx, hash) {
+        let _ = cx.to_hash(hash)?.for_each(cx, |cx, name, value| {
+            let this = cx.keep(this);
             let word = Word::from_value(cx, name)?;
-            let old = get(cx, this, Word(word.0.clone()))?;
+            let old = get(cx, this, word)?;
             let value =
                 block.filter(|_| !old.is_nil()).map_or(Ok(value), |block| block.call(cx, &[name, old, value]))?;
-            set(cx, this, word, value)?;
-        }
+            set(cx, this, word, value).map(|_| ControlFlow::Continue(()))
+        })?;
     }
     Ok(this)
 }
 
 /// `ENV.replace(hash) -> ENV`
 fn replace<'s>(cx: &mut Cx<'s>, this: Value<'s>, hash: Hash<'s>) -> Result<Value<'s>> {
-    let pairs = hash::pairs(cx, hash);
-    let old = cx.os().with_environment(std::mem::take);
-    let outcome = pairs.into_iter().try_for_each(|(name, value)| {
-        let (name, value) = (Word::from_value(cx, name)?, cx.to_str(value)?);
-        set(cx, this, name, value.value()).map(drop)
-    });
-    outcome.map(|()| this).inspect_err(|_| cx.os().with_environment(|pairs| *pairs = old))
+    let checked = cx.hash()?;
+    let _ = hash.for_each(cx, |cx, name, value| {
+        let (Word(name), Word(value)) = (Word::from_value(cx, name)?, Word::from_value(cx, value)?);
+        check_name(cx, name)?;
+        checked.insert(cx, cx.string(name)?, cx.string(value)?).map(ControlFlow::Continue)
+    })?;
+    clear(cx, this)?;
+    let _ = checked.for_each(cx, |cx, name, value| {
+        let name = Word::from_value(cx, name)?;
+        set(cx, Value::NIL, name, value).map(|_| ControlFlow::Continue(()))
+    })?;
+    Ok(this)
 }

@@ -9,6 +9,7 @@ pub mod invocation;
 pub mod process;
 pub mod prompt;
 pub mod signal;
+pub mod trap;
 
 use crate::prelude::*;
 
@@ -23,6 +24,7 @@ pub static TOPICS: &[&Topic] = &[
     &process::OBJECT,
     &process::METHODS,
     &process::KERNEL,
-    &signal::METHODS,
-    &signal::KERNEL,
+    &trap::METHODS,
+    &trap::KERNEL,
+    &trap::INTERNAL,
 ];

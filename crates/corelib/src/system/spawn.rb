@@ -19,6 +19,13 @@ module Process
     opened&.each(&:close)
   end
 
+  # A child leaves no status while its signal is ignored, or if a trap has waited for it first.
+  def self.__wait_for_command(pid)
+    wait(pid)
+  rescue Errno::ECHILD
+    __set_status(-1, 0) unless $?&.pid == pid
+  end
+
   def self.__hash_like?(object) = __responds?(object, :to_hash)
 
   # The program, its name for itself, and its arguments.
@@ -55,7 +62,7 @@ module Process
       when :pgroup then settings[key] = __process_group(value)
       when :unsetenv_others, :close_others
         __check_flag(key, value)
-        settings[key] = value if key == :unsetenv_others
+        settings[key] = value
       else __redirect(descriptors, key, value, opened)
       end
     end
@@ -95,7 +102,7 @@ module Process
     number && number >= 0 ? number : raise(ArgumentError, "wrong exec redirect")
   end
 
-  # An IO, a number, `nil` for nothing, or `[number]` for whatever the child has under that.
+  # An IO, a number, `nil` to close it, or `[number]` for whatever the child has under that.
   def self.__redirection_source(value, is_output, opened)
     case value
     when :close then nil
@@ -143,7 +150,9 @@ module Process
     raise ArgumentError, "wrong number of arguments (given 1, expected 2+)" if pids.empty?
 
     number = Integer === signal ? signal : Process.__signal_number(signal)
-    pids.each { |pid| Process.__signal(number.abs, number < 0 ? -__as_index(pid) : pid) }.size
+    pids.each { |pid| Process.__signal(number.abs, number < 0 ? -__as_index(pid) : pid) }
+    Thread.current.__handle_interrupts(true)
+    pids.size
   end
 
   def self.__signal_number(signal)
@@ -174,7 +183,7 @@ module Kernel
     rescue SystemCallError
       return options[:exception] ? raise : nil
     end
-    Process.wait(pid)
+    Process.__wait_for_command(pid)
     return $?.success? == true if $?.success? || !options[:exception]
 
     command = arguments.find { |argument| !(Hash === argument) }

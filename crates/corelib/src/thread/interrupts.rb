@@ -41,6 +41,13 @@ class Thread
     __wake
   end
 
+  # For a signal's exception under `handle_interrupt`. Waits look for a pending one only while the scheduler is on.
+  def __raise_when_due(error)
+    __push(@interrupts, error)
+    __handle_interrupts(false)
+    Thread.__set_scheduling(true)
+  end
+
   def __with_alarm(seconds, *error)
     Thread.__set_alarm(alarm = [self, error], __clock + __interval(seconds))
     yield

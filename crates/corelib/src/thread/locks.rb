@@ -17,6 +17,7 @@ class Thread
     end
 
     def lock
+      __refuse_in_trap
       __wait_for_holder until try_lock
       self
     end
@@ -30,6 +31,7 @@ class Thread
     def synchronize
       raise ThreadError, "must be called with a block" unless block_given?
 
+      __refuse_in_trap
       __wait_for_holder until try_lock
       fiber = @owner
       begin
@@ -103,7 +105,13 @@ class Monitor
   end
   alias mon_enter enter
 
-  def try_enter = (mon_owned? || !mon_locked?) && enter.nil?
+  def try_enter
+    return enter.nil? if mon_owned?
+    return false unless __mutex.try_lock
+
+    @count = 1
+    true
+  end
   alias try_mon_enter try_enter
   alias mon_try_enter try_enter
 

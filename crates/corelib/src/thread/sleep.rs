@@ -54,8 +54,7 @@ fn clock<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<f64> {
 
 /// `__pause(seconds)`: blocks the whole VM for that long or a slice, since no thread can run.
 fn pause<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<()> {
-    // A fault of the output shows at its next write. This may be a thread that never wrote.
-    let _ = cx.os().try_flush(Duration::ZERO);
+    cx.os().offer_output();
     os::sleep(at_most_a_slice(seconds));
     signal::forward_to_main(cx)?;
     cx.check_clock()

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::pattern::{Flags, any_expansion, matches_name};
+use super::pattern::{Flags, STEP_NANOSECONDS, any_expansion, claim_parts, matches_name};
+use crate::io::CALL_NANOSECONDS;
 use crate::os::{Bytes, FileType, Links};
 use crate::prelude::*;
 
@@ -13,6 +14,15 @@ enum Part {
     Wildcard(Bytes),
     /// `**/`
     Folders,
+}
+
+impl Part {
+    fn len(&self) -> usize {
+        match self {
+            Part::Name(text) | Part::Wildcard(text) => text.len(),
+            Part::Folders => 1,
+        }
+    }
 }
 
 pub struct Search<'a> {
@@ -26,6 +36,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     pub fn run(&self, cx: &mut Cx<'_>, pattern: &[u8]) -> Result<()> {
         let mut search = |cx: &mut Cx<'_>, pattern: &[u8]| {
+            let _parts = claim_parts(cx, &[pattern])?;
             let parts = self.parts(pattern);
             if pattern.is_empty() { Ok(false) } else { self.walk(cx, b"", &parts, vec![0], true).map(|()| false) }
         };
@@ -74,7 +85,11 @@ impl Search<'_> {
         places.extend(places.clone().into_iter().filter(|&place| parts[place] == Part::Folders).map(|place| place + 1));
         places.sort_unstable();
         places.dedup();
+        cx.work(CALL_NANOSECONDS + folder.len())?;
+        let _paths = Claim::new(cx, 3 * folder.len())?;
+        let tried: usize = places.iter().map(|&place| parts[place].len()).sum();
         for (name, kind) in self.candidates(cx, folder, parts, &places) {
+            cx.work(tried.saturating_mul(STEP_NANOSECONDS))?;
             let (path, mut next, mut is_match) = ([folder, &name].concat(), Vec::new(), false);
             for &place in places.iter().filter(|&&place| self.fits(parts, place, &name, is_literal)) {
                 match parts[place] {

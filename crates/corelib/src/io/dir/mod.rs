@@ -4,7 +4,7 @@ mod glob;
 mod pattern;
 
 pub use self::pattern::Flags;
-use self::pattern::{any_expansion, matches_path};
+use self::pattern::{STEP_NANOSECONDS, any_expansion, claim_parts, matches_path};
 use super::codec::transcode;
 use super::failure::OrRaise;
 use super::file::change::Bits;
@@ -39,8 +39,8 @@ fn current<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Str<'s>> {
 
 /// `Dir.home(user = nil) -> String`
 fn home<'s>(cx: &mut Cx<'s>, _: Value<'s>, user: Option<Value<'s>>) -> Result<Str<'s>> {
-    let user = given(user).map_or(Ok(Vec::new()), |user| cx.to_str(user).map(|name| name.bytes(cx).to_vec()))?;
-    cx.string(home_of(cx, &user)?)
+    let user = given(user).map(|user| cx.to_str(user)).transpose()?;
+    cx.string(home_of(cx, user.map_or(b"", |user| user.bytes(cx)))?)
 }
 
 /// `Dir.exist?(path) -> bool`
@@ -92,14 +92,14 @@ fn glob<'s>(
     if !base.is_empty() {
         base.push(b'/');
     }
-    for pattern in patterns.to_vec(cx) {
+    for &pattern in patterns.to_buffer(cx)?.iter() {
         if pattern.as_str().is_some_and(|pattern| pattern.bytes(cx).contains(&0)) {
             return Err(cx.argument_error("nul-separated glob pattern is deprecated"));
         }
         let pattern = path_string(cx, pattern)?;
         let encoding = Some(pattern.encoding(cx)).filter(|&own| own != Encoding::US_ASCII).unwrap_or(Encoding::UTF_8);
-        let (flags, pattern) = (Flags(flags & !Flags::CASE_FOLD), pattern.bytes(cx).to_vec());
-        glob::Search { base: base.clone(), flags, encoding, found }.run(cx, &pattern)?;
+        let (flags, pattern) = (Flags(flags & !Flags::CASE_FOLD), pattern.stable_bytes(cx));
+        glob::Search { base: base.clone(), flags, encoding, found }.run(cx, pattern)?;
     }
     Ok(found)
 }
@@ -112,10 +112,11 @@ pub fn matches<'s>(
     path: PathName,
     flags: Option<CInt>,
 ) -> Result<bool> {
-    let (flags, pattern) = (Flags(flags.map_or(0, |flags| flags.0)), pattern.bytes(cx).to_vec());
+    let (flags, pattern) = (Flags(flags.map_or(0, |flags| flags.0)), pattern.stable_bytes(cx));
     let mut test = |cx: &mut Cx<'_>, pattern: &[u8]| {
-        cx.charge((pattern.len() as u64).saturating_mul(path.0.len() as u64))?;
+        cx.work(pattern.len().saturating_mul(path.0.len()).saturating_mul(STEP_NANOSECONDS))?;
+        let _parts = claim_parts(cx, &[pattern, &path.0])?;
         Ok(matches_path(pattern, &path.0, flags))
     };
-    if flags.has(Flags::BRACES) { any_expansion(cx, &pattern, flags, &mut test) } else { test(cx, &pattern) }
+    if flags.has(Flags::BRACES) { any_expansion(cx, pattern, flags, &mut test) } else { test(cx, pattern) }
 }

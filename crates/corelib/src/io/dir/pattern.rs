@@ -7,6 +7,9 @@ use crate::prelude::*;
 
 /// How many pairs of braces a pattern may have.
 const MAX_BRACES: usize = 256;
+/// Roughly what it takes to try one character of a pattern, and to keep one of its parts.
+pub const STEP_NANOSECONDS: usize = 8;
+const PART_BYTES: usize = 96;
 
 type Visit<'a> = dyn FnMut(&mut Cx<'_>, &[u8]) -> Result<bool> + 'a;
 
@@ -144,17 +147,23 @@ pub fn matches_path(pattern: &[u8], path: &[u8], flags: Flags) -> bool {
 }
 
 /// The places of the first `{`, of each comma that belongs to it, and of its `}`. Empty if there is no `{`.
-fn first_braces(pattern: &[u8], flags: Flags) -> Option<Vec<usize>> {
-    let (mut places, mut depth) = (Vec::new(), 0);
+fn first_braces(cx: &Cx<'_>, pattern: &[u8], flags: Flags) -> Result<Option<Buffer<usize>>> {
+    let (mut places, mut depth) = (Buffer::new(), 0);
     for (place, byte) in flags.active(pattern) {
         match (byte, depth) {
-            (b'}', 1) => return Some([places, vec![place]].concat()),
-            (b'{', 0) | (b',', 1) => places.push(place),
+            (b'}', 1) => return places.push(cx, place).map(|()| Some(places)),
+            (b'{', 0) | (b',', 1) => places.push(cx, place)?,
             _ => {}
         }
         depth += i32::from(byte == b'{') - i32::from(byte == b'}' && depth > 0);
     }
-    places.is_empty().then_some(places)
+    Ok(places.is_empty().then_some(places))
+}
+
+/// The memory for `texts` once they are cut at each slash.
+pub fn claim_parts(cx: &Cx<'_>, texts: &[&[u8]]) -> Result<Claim> {
+    let size = |text: &&[u8]| text.len() + memchr::memchr_iter(b'/', text).count() * PART_BYTES;
+    Claim::new(cx, texts.iter().map(size).sum())
 }
 
 /// Gives `visit` each pattern that the braces stand for, in order, until it returns `true`.
@@ -167,14 +176,14 @@ fn expand(cx: &mut Cx<'_>, pattern: &[u8], flags: Flags, depth: usize, visit: &m
         return Err(cx.argument_error("too many braces in a pattern"));
     }
     cx.check_stack()?;
-    // Each level holds a copy.
-    cx.reserve(depth * pattern.len())?;
-    cx.charge(pattern.len() as u64)?;
+    cx.work(pattern.len() * STEP_NANOSECONDS)?;
     cx.poll()?;
-    let Some(places) = first_braces(pattern, flags) else { return Ok(false) };
+    let Some(places) = first_braces(cx, pattern, flags)? else { return Ok(false) };
     let (Some(&open), Some(&close)) = (places.first(), places.last()) else { return visit(cx, pattern) };
     for ends in places.windows(2) {
-        let chosen = [&pattern[..open], &pattern[ends[0] + 1..ends[1]], &pattern[close + 1..]].concat();
+        let mut chosen = ByteBuffer::from_slice(cx, &pattern[..open])?;
+        chosen.extend_from_slice(cx, &pattern[ends[0] + 1..ends[1]])?;
+        chosen.extend_from_slice(cx, &pattern[close + 1..])?;
         if expand(cx, &chosen, flags, depth + 1, visit)? {
             return Ok(true);
         }

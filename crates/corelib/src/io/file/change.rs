@@ -2,11 +2,11 @@
 
 use std::io;
 
+use crate::io::CALL_NANOSECONDS;
 use crate::io::failure::{OrRaise, errno};
-use crate::io::path::PathName;
+use crate::io::path::{PathName, path_string};
 use crate::os::{Links, Timestamp};
 use crate::prelude::*;
-use crate::support::text::reserve_copies;
 
 pub static METHODS: Topic = Topic::new(
     class::FILE,
@@ -72,9 +72,15 @@ fn links(follows: bool) -> Links {
 
 /// Runs `change` on each of `paths`, and returns how many there are.
 fn each_path<'s>(cx: &mut Cx<'s>, paths: Rest<'s>, change: impl Fn(&Cx<'_>, &[u8]) -> io::Result<()>) -> Result<usize> {
-    reserve_copies(cx, &paths)?;
-    let names = paths.iter().map(|&path| PathName::from_value(cx, path)).collect::<Result<Vec<_>>>()?;
-    names.iter().try_for_each(|PathName(path)| change(cx, path).or_raise_in(cx, "apply2files", path))?;
+    let mut names = Buffer::new();
+    for &path in paths.iter() {
+        let name = path_string(cx, path)?.stable_bytes(cx);
+        names.push(cx, name)?;
+    }
+    for &name in names.iter() {
+        cx.work(CALL_NANOSECONDS)?;
+        change(cx, name).or_raise_in(cx, "apply2files", name)?;
+    }
     Ok(names.len())
 }
 

@@ -74,7 +74,7 @@ fn truncate<'s>(cx: &mut Cx<'s>, this: Io<'s>, size: i64) -> Result<i64> {
 /// `flock(operation) -> 0`, or `false` if `LOCK_NB` is in it and the file is locked.
 fn lock<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(operation): CInt) -> Result<Value<'s>> {
     wait::retrying(cx, |cx| {
-        Ok(match this.system(cx, |_, file| file.try_lock(operation & !libc::LOCK_NB))? {
+        Ok(match this.system(cx, |cx, file| file.try_lock(cx.os(), operation & !libc::LOCK_NB))? {
             Some(()) => Some(0.into()),
             None => (operation & libc::LOCK_NB != 0).then_some(Value::FALSE),
         })

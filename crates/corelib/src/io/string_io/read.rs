@@ -23,7 +23,6 @@ impl StringIo<'_> {
     /// Moves on by `taken` bytes, and gives the first `kept` of them.
     #[inline]
     fn take<'t>(self, cx: &mut Cx<'t>, string: Str<'t>, kept: usize, taken: usize) -> Result<Str<'t>> {
-        cx.reserve(kept)?;
         let rest = self.rest(cx, string);
         let text = cx.string_in(self.encoding(cx, string), &rest[..kept.min(rest.len())])?;
         self.state_mut(cx).position += taken;
@@ -40,7 +39,7 @@ impl<'s> Reader<'s> for StringIo<'s> {
         Ok(self.encoding(cx, self.readable(cx)?))
     }
 
-    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule) -> Result<Option<Str<'t>>> {
+    fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule<'_>) -> Result<Option<Str<'t>>> {
         let string = self.readable(cx)?;
         if rule.limit == Some(0) {
             return self.take(cx, string, 0, 0).map(Some);

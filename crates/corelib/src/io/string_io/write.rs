@@ -15,8 +15,13 @@ pub static METHODS: &[MethodRow] = &[
 
 /// Adds zero bytes to `string` until it has `length`.
 fn pad(cx: &mut Cx<'_>, string: Str<'_>, length: usize) -> Result<()> {
-    cx.reserve(length.saturating_sub(string.len(cx)))?;
-    string.append(cx, &vec![0; length.saturating_sub(string.len(cx))])
+    const ZEROS: &[u8] = &[0; 4096];
+    cx.check_frozen(string)?;
+    cx.make_room(length.saturating_sub(string.len(cx)))?;
+    while string.len(cx) < length {
+        string.append(cx, &ZEROS[..ZEROS.len().min(length - string.len(cx))])?;
+    }
+    Ok(())
 }
 
 /// `text` in `encoding`. Bytes that have no real encoding, on either side, are taken as they are.
@@ -62,10 +67,9 @@ fn write_text<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, text: Str<'s>) -> Result<
     if start == string.len(cx) && is_plain && string.encoding(cx) == encoding {
         string.append_str(cx, text)?;
     } else if count > 0 {
-        cx.reserve(count)?;
-        let bytes = text.bytes(cx).to_vec();
+        let bytes = text.stable_bytes(cx);
         pad(cx, string, start)?;
-        string.splice(cx, start..string.len(cx).min(start + count), &bytes)?;
+        string.splice(cx, start..string.len(cx).min(start + count), bytes)?;
     }
     this.state_mut(cx).position = start + count;
     Ok(count)
@@ -83,7 +87,6 @@ fn truncate<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, length: i64) -> Result<i64>
 fn unget(cx: &mut Cx<'_>, this: StringIo<'_>, bytes: &[u8]) -> Result<()> {
     let (string, end) = (this.modifiable(cx)?, this.state(cx).position);
     if !bytes.is_empty() {
-        cx.reserve(bytes.len())?;
         pad(cx, string, end)?;
         string.splice(cx, end.saturating_sub(bytes.len())..end, bytes)?;
         this.state_mut(cx).position = end.saturating_sub(bytes.len());
@@ -98,12 +101,12 @@ fn unget_character<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, character: Value<'s>
         return Ok(());
     }
     let text = character_to_unget(cx, character, encoding)?;
-    let bytes = converted(cx, text, encoding)?.bytes(cx).to_vec();
-    unget(cx, this, &bytes)
+    let bytes = converted(cx, text, encoding)?.stable_bytes(cx);
+    unget(cx, this, bytes)
 }
 
 /// `ungetbyte(string, integer or nil) -> nil`
 fn unget_byte<'s>(cx: &mut Cx<'s>, this: StringIo<'s>, byte: Value<'s>) -> Result<()> {
     this.readable(cx)?;
-    bytes_to_unget(cx, byte).and_then(|bytes| unget(cx, this, &bytes))
+    bytes_to_unget(cx, byte).and_then(|bytes| unget(cx, this, bytes))
 }

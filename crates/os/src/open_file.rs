@@ -1,0 +1,138 @@
+//! A descriptor that a VM owns.
+//!
+//! Invariant: what a file has buffered is written when it is closed or dropped. A failure that no script can be told
+//! of is kept for [`System::settle`](crate::System::settle) to report.
+
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rustix::io::{Errno, FdFlags};
+
+use crate::lock;
+use crate::outlet::{Kind, Pending};
+
+const BUFFER_SIZE: usize = 8 << 10;
+
+/// The last failure of a file that was dropped without being closed.
+pub(crate) type Lost = Arc<Mutex<Option<io::Error>>>;
+
+pub struct OpenFile(Mutex<State>);
+
+struct State {
+    /// `None` once it is closed. It is shared only for the length of a system call.
+    fd: Option<Arc<OwnedFd>>,
+    kind: Kind,
+    /// Whether the grants let scripts change the file's permissions.
+    may_change: bool,
+    /// Only regular files are buffered, and they never make anyone wait.
+    pending: Pending,
+    lost: Lost,
+}
+
+impl State {
+    fn drain(&mut self) -> io::Result<()> {
+        let Some(fd) = &self.fd else { return Err(Errno::BADF.into()) };
+        while self.pending.drain(|bytes| self.kind.write(fd.as_fd(), bytes, Duration::ZERO))?.is_none() {}
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let outcome = self.drain();
+        self.pending.report(outcome)
+    }
+
+    fn flush_unseen(&mut self) -> io::Result<()> {
+        let outcome = self.drain();
+        self.pending.report_once(outcome)
+    }
+
+    /// Some file systems report a failed write only now.
+    fn release(&mut self) -> io::Result<()> {
+        self.pending = Pending::default();
+        let Some(fd) = self.fd.take().and_then(Arc::into_inner) else { return Ok(()) };
+        // SAFETY: the number comes from its only owner, which this consumes.
+        if unsafe { libc::close(fd.into_raw_fd()) } == 0 {
+            return Ok(());
+        }
+        let error = io::Error::last_os_error();
+        if error.kind() == io::ErrorKind::Interrupted { Ok(()) } else { Err(error) }
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        if self.fd.is_some()
+            && let Err(error) = self.flush_unseen().and(self.release())
+        {
+            *lock(&self.lost) = Some(error);
+        }
+    }
+}
+
+impl OpenFile {
+    pub(crate) fn new(fd: OwnedFd, may_change: bool, lost: Lost) -> OpenFile {
+        let kind = Kind::of(fd.as_fd());
+        OpenFile(Mutex::new(State { fd: Some(Arc::new(fd)), kind, may_change, pending: Pending::default(), lost }))
+    }
+
+    pub(crate) fn fd(&self) -> io::Result<Arc<OwnedFd>> {
+        lock(&self.0).fd.clone().ok_or(Errno::BADF.into())
+    }
+
+    pub(crate) fn number(&self) -> Option<i32> {
+        lock(&self.0).fd.as_ref().map(|fd| fd.as_raw_fd())
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        lock(&self.0).kind
+    }
+
+    pub(crate) fn may_change(&self) -> bool {
+        lock(&self.0).may_change
+    }
+
+    pub(crate) fn has_pending(&self) -> bool {
+        lock(&self.0).pending.len() > 0
+    }
+
+    pub(crate) fn try_buffer(&self, bytes: &[u8], ending: &[u8]) -> bool {
+        let state = &mut *lock(&self.0);
+        state.kind == Kind::Regular && state.fd.is_some() && state.pending.try_add(bytes, ending, BUFFER_SIZE)
+    }
+
+    pub(crate) fn flush(&self) -> io::Result<()> {
+        lock(&self.0).flush()
+    }
+
+    /// Writes what it can, and leaves a failure for the next flush to meet.
+    pub(crate) fn offer(&self) {
+        let _ = lock(&self.0).drain();
+    }
+
+    /// Flushes, and fails only if nobody has been told of the failure.
+    pub(crate) fn flush_unseen(&self) -> io::Result<()> {
+        let state = &mut *lock(&self.0);
+        if state.fd.is_some() { state.flush_unseen() } else { Ok(()) }
+    }
+
+    /// Closes the descriptor, even if what it has buffered cannot be written.
+    pub(crate) fn close(&self) -> io::Result<()> {
+        let state = &mut *lock(&self.0);
+        state.flush().and(state.release())
+    }
+
+    /// Keeps its number, and leads from now on where `source` does.
+    pub(crate) fn replace(&self, source: BorrowedFd<'_>, may_change: bool) -> io::Result<()> {
+        let state = &mut *lock(&self.0);
+        state.flush()?;
+        // It is shared only if `source` is this very descriptor.
+        if let Some(fd) = state.fd.as_mut().and_then(Arc::get_mut) {
+            rustix::io::dup2(source, fd)?;
+            (state.kind, state.may_change) = (Kind::of(source), may_change);
+            rustix::io::fcntl_setfd(fd, FdFlags::CLOEXEC)?;
+        }
+        Ok(())
+    }
+}

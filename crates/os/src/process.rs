@@ -1,0 +1,63 @@
+//! What a VM learns of its process and its machine.
+
+use std::os::unix::ffi::OsStringExt;
+use std::{env, io};
+
+use crate::{Bytes, System};
+
+pub fn process_id() -> u32 {
+    std::process::id()
+}
+
+pub fn processor_count() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl System {
+    /// Runs `action` on the environment's names and values, which are none without a grant.
+    pub fn with_environment<R>(&self, action: impl FnOnce(&mut Vec<(Bytes, Bytes)>) -> R) -> R {
+        let is_granted = self.check(|grants| grants.environment).is_ok();
+        let inherited =
+            || env::vars_os().filter(|_| is_granted).map(|(name, value)| (name.into_vec(), value.into_vec()));
+        action(self.environment.borrow_mut().get_or_insert_with(|| inherited().collect()))
+    }
+
+    pub fn variable(&self, name: &[u8]) -> Option<Bytes> {
+        self.with_environment(|pairs| pairs.iter().find(|pair| pair.0 == name).map(|pair| pair.1.clone()))
+    }
+
+    /// The real and the effective user, and then the same for the group.
+    pub fn identity(&self) -> io::Result<[u32; 4]> {
+        use rustix::process::{getegid, geteuid, getgid, getuid};
+        self.check(|grants| grants.environment || grants.processes || !grants.folders.is_empty())?;
+        Ok([getuid().as_raw(), geteuid().as_raw(), getgid().as_raw(), getegid().as_raw()])
+    }
+
+    pub fn groups(&self) -> io::Result<Vec<u32>> {
+        self.identity()?;
+        Ok(rustix::process::getgroups()?.into_iter().map(|group| group.as_raw()).collect())
+    }
+
+    /// The system's name, the machine's name, the release, the version and the hardware.
+    pub fn system_names(&self) -> io::Result<[Bytes; 5]> {
+        self.require_grant()?;
+        let all = rustix::system::uname();
+        Ok([all.sysname(), all.nodename(), all.release(), all.version(), all.machine()]
+            .map(|name| name.to_bytes().into()))
+    }
+
+    /// The path of the running program.
+    pub fn executable(&self) -> io::Result<Bytes> {
+        self.require_grant()?;
+        Ok(env::current_exe()?.into_os_string().into_vec())
+    }
+
+    /// Ends the process, or returns if that has not been granted.
+    pub fn exit(&self, status: i32) {
+        if self.is_unconfined() {
+            // Nothing can be done about output that fails now.
+            let _ = self.settle(&|| self.has_signal());
+            std::process::exit(status);
+        }
+    }
+}

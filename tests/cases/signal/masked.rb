@@ -1,0 +1,35 @@
+# The exception of a signal that has no trap waits for `handle_interrupt`, as any other interrupt does.
+%w[INT TERM HUP].product(%i[never on_blocking immediate]) do |name, timing|
+  steps = []
+  begin
+    Thread.handle_interrupt(SignalException => timing) do
+      Process.kill(name, Process.pid)
+      steps << :sent
+      sleep 0.02
+      steps << Thread.pending_interrupt?
+    end
+    steps << :after
+  rescue SignalException => e
+    steps << e.class << e.message
+  end
+  p [name, timing, steps]
+end
+
+# It is raised in the next wait, of whatever kind.
+reader, _writer = IO.pipe
+[-> { sleep }, -> { reader.read }].each do |wait|
+  Thread.handle_interrupt(SignalException => :on_blocking) do
+    Process.detach(spawn("sh", "-c", "kill -TERM #{Process.pid}")).then { nil until Thread.pending_interrupt? }
+    p :pending
+    wait.call
+  end
+rescue SignalException => e
+  p e.message
+end
+
+# A trap is not held back.
+trap("USR1") { p :trapped }
+Thread.handle_interrupt(Object => :never) do
+  Process.kill("USR1", Process.pid)
+  p :masked
+end
