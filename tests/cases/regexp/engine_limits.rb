@@ -4,7 +4,7 @@ p "/* a */ b */"[%r{/\*(?~\*/)\*/}]
 words = Array.new(20_000) { |n| "w#{n}x" }
 p Regexp.union(words).match("see w19999x here")[0], ("ab" * 6000).match?(Regexp.new("[a]b" * 6000))
 
-# These need more backtracking than a search is first allowed.
+# These pause many times.
 p(("a" * 2500 + "!b1") =~ /[ab]*\d/)
 p(("a" * 29 + "!").match?(/^(a|aa)+\1$/))
 

@@ -166,18 +166,41 @@ impl<'a> Generator<'a> {
                 count = 1;
             }
             let reg = if count == 0 { first } else { self.temp() };
-            match part {
-                Part::Text(bytes, encoding) => self.load_frozen_string(reg, bytes, *encoding),
-                Part::Code(node) => {
-                    let src = self.operand_in(node, Some(reg));
-                    let site = self.call_site(b"to_s", CallStyle::Private, 0);
-                    self.emit(Insn::Stringify { dst: reg, src, site });
-                }
-            }
+            self.part(part, reg);
             count += 1;
         }
         self.emit(Insn::Interpolate { dst, first, count, is_utf8 });
         self.body.top = top;
+    }
+
+    /// An array of the parts of an interpolation, each in its own encoding. The first is in the source's.
+    pub(super) fn interpolated_parts(&mut self, nodes: &NodeList<'a>, dst: Reg) {
+        let mut parts = vec![Part::Text(Vec::new(), self.encoding)];
+        self.gather_parts(nodes, &mut parts);
+        let top = self.body.top;
+        for (index, chunk) in parts.chunks(CHUNK).enumerate() {
+            let (first, count) = (self.temp(), chunk.len() as u16);
+            for (index, part) in chunk.iter().enumerate() {
+                let reg = if index == 0 { first } else { self.temp() };
+                self.part(part, reg);
+            }
+            self.emit(match index {
+                0 => Insn::NewArray { dst, first, count },
+                _ => Insn::ArrayPush { array: dst, first, count },
+            });
+            self.body.top = top;
+        }
+    }
+
+    fn part(&mut self, part: &Part<'a>, dst: Reg) {
+        match part {
+            Part::Text(bytes, encoding) => self.load_frozen_string(dst, bytes, *encoding),
+            Part::Code(node) => {
+                let src = self.operand_in(node, Some(dst));
+                let site = self.call_site(b"to_s", CallStyle::Private, 0);
+                self.emit(Insn::Stringify { dst, src, site });
+            }
+        }
     }
 
     fn command(&mut self, dst: Reg, text: impl FnOnce(&mut Self, Reg)) {

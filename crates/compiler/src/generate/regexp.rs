@@ -56,9 +56,9 @@ impl<'a> Generator<'a> {
         true
     }
 
-    fn regexp(&mut self, options: RegexpOptions, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
+    fn regexp(&mut self, helper: &str, options: RegexpOptions, dst: Reg, source: impl FnOnce(&mut Self, Reg)) {
         let asked = options.encoding.and_then(self.encodings.named);
-        self.internal_call("__regexp", dst, |this| {
+        self.internal_call(helper, dst, |this| {
             let text = this.temp();
             source(this, text);
             this.int_temp(options.flags | asked.map_or(0, |encoding| i32::from(encoding.number())) << 8);
@@ -67,12 +67,15 @@ impl<'a> Generator<'a> {
 
     fn static_regexp(&mut self, source: &[u8], options: RegexpOptions, dst: Reg) {
         let encoding = self.string_encoding(source, false, false);
-        self.once(dst, |this| this.regexp(options, dst, |this, text| this.load_frozen_string(text, source, encoding)));
+        self.once(dst, |this| {
+            this.regexp("__regexp", options, dst, |this, text| this.load_frozen_string(text, source, encoding))
+        });
     }
 
     fn dynamic_regexp(&mut self, parts: &NodeList<'a>, options: RegexpOptions, is_once: bool, dst: Reg) {
-        let build =
-            |this: &mut Self| this.regexp(options, dst, |this, text| this.interpolated_string(parts, true, text));
+        let build = |this: &mut Self| {
+            this.regexp("__interpolated_regexp", options, dst, |this, list| this.interpolated_parts(parts, list))
+        };
         if is_once { self.once(dst, build) } else { build(self) }
     }
 

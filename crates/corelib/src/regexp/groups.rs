@@ -4,6 +4,7 @@ use std::ops::Range as Span;
 
 use smallvec::SmallVec;
 
+use super::NamedGroup;
 use crate::prelude::*;
 
 /// Byte offsets for the whole match, which is group 0, and for each group. Those that took no part are negative.
@@ -17,14 +18,28 @@ impl Groups {
         Self(SmallVec::from_buf_and_len([(span.start.cast_signed(), span.end.cast_signed()); 4], 1))
     }
 
+    /// The engine's groups, in a text that starts at `origin`.
     #[inline]
-    pub(super) fn from_offsets(origin: usize, starts: &[i32], ends: &[i32]) -> Self {
-        let place = |offset: i32| if offset < 0 { -1 } else { origin.cast_signed() + offset as isize };
-        let span = |(&start, &end): (&i32, &i32)| (place(start.min(end)), place(end));
-        match (starts, ends) {
-            ([start], [end]) => Self(SmallVec::from_buf_and_len([span((start, end)); 4], 1)),
-            _ => Self(starts.iter().zip(ends).map(span).collect()),
+    pub(super) fn from_offsets(origin: usize, groups: &[[usize; 2]]) -> Self {
+        let place = |&[start, end]: &[usize; 2]| match end {
+            inlay_regexp::UNSET => (-1, -1),
+            _ => ((origin + start.min(end)).cast_signed(), (origin + end).cast_signed()),
+        };
+        match groups {
+            [[start, end]] => Self::only(origin + start..origin + end),
+            _ => Self(groups.iter().map(place).collect()),
         }
+    }
+
+    /// The bytes that it holds outside itself.
+    pub fn outside_bytes(&self) -> usize {
+        if self.0.spilled() { size_of_val(&self.0[..]) } else { 0 }
+    }
+
+    /// Of the groups with a name, the last that took part in the match, or else the last.
+    pub fn index_of(&self, name: &NamedGroup) -> usize {
+        let taking_part = name.numbers.iter().rfind(|&&number| self.get(number).is_some());
+        taking_part.or(name.numbers.last()).copied().unwrap_or(0)
     }
 
     pub(super) fn map_offsets(&self, change: impl Fn(usize) -> usize) -> Self {
@@ -67,7 +82,10 @@ impl Groups {
     }
 
     pub fn texts<'s>(&self, cx: &Cx<'s>, subject: Str<'_>, indices: Span<usize>) -> Result<Array<'s>> {
-        let texts: Result<SmallVec<[Value<'s>; 8]>> = indices.map(|index| self.text(cx, subject, index)).collect();
-        cx.array(&texts?)
+        let mut texts = Buffer::new();
+        for index in indices {
+            texts.push(cx, self.text(cx, subject, index)?)?;
+        }
+        cx.array(&texts)
     }
 }

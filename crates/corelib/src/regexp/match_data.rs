@@ -7,7 +7,7 @@ use super::pattern::name_of;
 use super::{Groups, Pattern, Regexp, source};
 use crate::exception::wrong_type;
 use crate::prelude::*;
-use crate::string::text::{Buffer, from_start, push_fmt};
+use crate::string::text::from_start;
 use crate::support::call::given;
 use crate::support::index::{self, range_span};
 
@@ -76,11 +76,16 @@ fn uninitialized(cx: &Cx<'_>) -> Error {
 }
 
 impl<'s> MatchData<'s> {
-    pub fn new(cx: &Cx<'s>, pattern: Pattern<'_>, subject: Str<'_>, groups: Groups) -> Result<Self> {
+    pub fn new(cx: &mut Cx<'s>, pattern: Pattern<'_>, subject: Str<'_>, groups: Groups) -> Result<Self> {
         let subject = subject.frozen_copy(cx)?;
         // For a String pattern, the matched text tells what it was.
         let pattern = if let Pattern::Regexp(regexp) = pattern { regexp.value() } else { Value::NIL };
-        Ok(Self { record: cx.record(class::MATCH_DATA, &[pattern, subject.value()], groups)?, subject })
+        let bytes = groups.outside_bytes();
+        let record = cx.record(class::MATCH_DATA, &[pattern, subject.value()], groups)?;
+        if bytes > 0 {
+            record.count_payload_bytes(cx, bytes);
+        }
+        Ok(Self { record, subject })
     }
 
     #[inline]
@@ -140,12 +145,6 @@ impl<'s> MatchData<'s> {
         let span = self.span(cx, group)?;
         Ok(span.map(|span| self.subject.char_index(cx, span.start)..self.subject.char_index(cx, span.end)))
     }
-
-    /// Each name with what it captured.
-    fn named_texts(self, cx: &Cx<'s>) -> Result<Vec<(Box<[u8]>, Value<'s>)>> {
-        let (named, groups) = (self.pattern(cx)?.named_groups(cx)?, self.groups(cx)?);
-        named.iter().map(|group| Ok((group.name.clone(), self.text(cx, group.index_in(groups))?))).collect()
-    }
 }
 
 /// `initialize_copy(original) -> self`
@@ -154,6 +153,7 @@ fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, original: MatchData<'s
         this.set_field(cx, index, original.record.field(cx, index))?;
     }
     this.set_payload(cx, original.groups(cx)?.clone())?;
+    this.count_payload_bytes(cx, original.groups(cx)?.outside_bytes());
     Ok(this)
 }
 
@@ -178,9 +178,10 @@ fn element<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, key: Value<'s>, count: Opti
 
 /// `values_at(*indices, ranges or names) -> Array`
 fn values_at<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, keys: Rest<'s>) -> Result<Value<'s>> {
-    let mut indices = Vec::with_capacity(keys.len());
+    let mut indices = Buffer::new();
     for &key in keys.iter() {
-        indices.push(if name_of(cx, key).is_some() { Value::from(this.number(cx, key)? as i32) } else { key });
+        let index = if name_of(cx, key).is_some() { Value::from(this.number(cx, key)? as i32) } else { key };
+        indices.push(cx, index)?;
     }
     let all = to_a(cx, this)?;
     cx.call(all, sym!("values_at"), &indices)
@@ -210,8 +211,10 @@ fn captures<'s>(cx: &mut Cx<'s>, this: MatchData<'s>) -> Result<Array<'s>> {
 
 fn capture_table<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, symbolize: bool) -> Result<Hash<'s>> {
     let table = cx.hash()?;
-    for (name, text) in this.named_texts(cx)? {
-        let name = this.pattern(cx)?.name_string(cx, &name)?;
+    let pattern = this.pattern(cx)?;
+    for index in 0..pattern.named_groups(cx)?.len() {
+        let group = &pattern.named_groups(cx)?[index];
+        let (name, text) = (pattern.name_string(cx, &group.name)?, this.text(cx, this.groups(cx)?.index_of(group))?);
         let key = if symbolize { cx.to_sym(name)?.into() } else { name.value() };
         table.insert(cx, key, text)?;
     }
@@ -230,9 +233,11 @@ fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: MatchData<'s>, keys: Value<'s>) -
     if keys.is_nil() {
         return Ok(all);
     }
-    let keys = keys.as_array().ok_or_else(|| wrong_type(cx, keys, "Array"))?.to_vec(cx);
+    let keys = keys.as_array().ok_or_else(|| wrong_type(cx, keys, "Array"))?;
     let chosen = cx.hash()?;
-    for &key in if keys.len() > all.len(cx) { &[] } else { &keys[..] } {
+    let count = if keys.len(cx) > all.len(cx) { 0 } else { keys.len(cx) };
+    for index in 0..count {
+        let key = keys.get(cx, index).unwrap_or(Value::NIL);
         key.as_sym().ok_or_else(|| wrong_type(cx, key, "Symbol"))?;
         let Some(text) = all.get(cx, key)? else { break };
         chosen.insert(cx, key, text)?;
@@ -317,19 +322,24 @@ fn regexp<'s>(cx: &mut Cx<'s>, this: MatchData<'s>) -> Result<Value<'s>> {
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: MatchData<'s>) -> Result<Str<'s>> {
     let (named, groups) = (this.pattern(cx)?.named_groups(cx)?, this.groups(cx)?);
-    let mut out = Buffer::from_slice(b"#<MatchData");
+    let mut out = ByteBuffer::from_slice(cx, b"#<MatchData")?;
     for index in 0..groups.count() {
-        match named.iter().find(|group| group.numbers.contains(&index)) {
-            Some(group) => push_fmt(&mut out, format_args!(" {}:", String::from_utf8_lossy(&group.name))),
-            None if index > 0 => push_fmt(&mut out, format_args!(" {index}:")),
-            None => out.push(b' '),
-        }
+        cx.work(named.len())?;
+        let label = match named.iter().find(|group| group.numbers.binary_search(&index).is_ok()) {
+            Some(group) => format!(" {}:", String::from_utf8_lossy(&group.name)),
+            None if index > 0 => format!(" {index}:"),
+            None => " ".into(),
+        };
+        out.extend_from_slice(cx, label.as_bytes())?;
         match groups.get(index) {
-            Some(span) => out.extend(crate::string::quoted(this.subject.encoding(cx), &this.subject.bytes(cx)[span])),
-            None => out.extend_from_slice(b"nil"),
+            Some(span) => {
+                let quoted = crate::string::quoted(this.subject.encoding(cx), &this.subject.bytes(cx)[span]);
+                out.extend_from_slice(cx, &quoted)?;
+            }
+            None => out.extend_from_slice(cx, b"nil")?,
         }
     }
-    out.push(b'>');
+    out.push(cx, b'>')?;
     cx.string(out)
 }
 

@@ -47,23 +47,9 @@ pub static METHODS: Topic = Topic::new(
     constant!("NOENCODING", |_| Ok(Value::from(option::NOENCODING))),
 ]);
 
-pub static LITERALS: Topic = Topic::new(class::BASIC_OBJECT, &[method!("__regexp", literal)]);
-
-fn option_bits(bits: i64) -> u8 {
+pub(super) fn option_bits(bits: i64) -> u8 {
     bits as u8
         & (option::IGNORECASE | option::EXTENDED | option::MULTILINE | option::FIXEDENCODING | option::NOENCODING)
-}
-
-/// `__regexp(source, options) -> Regexp`: the value of a literal. Above their low byte, the options have the index
-/// of the encoding that `n`, `u`, `e` or `s` asks for.
-fn literal<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, options: i64) -> Result<Value<'s>> {
-    let (asked, options) = (Encoding::ALL.get((options >> 8) as usize).copied(), option_bits(options));
-    let is_fixed = options & option::FIXEDENCODING != 0;
-    let encoding = asked.filter(|_| is_fixed || options & option::NOENCODING != 0).unwrap_or(source.encoding(cx));
-    let source = cx.string_in(encoding, source.bytes(cx))?;
-    let regexp = Regexp::new(cx, source, options)?.value();
-    cx.freeze(regexp);
-    Ok(regexp)
 }
 
 fn parse_options(cx: &mut Cx<'_>, options: Value<'_>) -> Result<u8> {
@@ -120,8 +106,7 @@ fn initialize<'s>(
     Ok(this.value())
 }
 
-/// `Regexp.linear_time?(source or regexp, options = 0) -> true or false`. The engine does not memoise, so this is
-/// true of fewer patterns than it is in Ruby.
+/// `Regexp.linear_time?(source or regexp, options = 0) -> true or false`
 fn is_linear<'s>(
     cx: &mut Cx<'s>,
     _: Value<'s>,
@@ -131,7 +116,7 @@ fn is_linear<'s>(
 ) -> Result<bool> {
     keywords.take(cx, [sym!("timeout")])?;
     let (source, options) = definition(cx, pattern, options)?;
-    Ok(Regexp::new(cx, source, options)?.compiled(cx)?.is_linear)
+    Ok(Regexp::new(cx, source, options)?.compiled(cx)?.code.program.is_linear())
 }
 
 /// `initialize_copy(original) -> self`

@@ -1,31 +1,30 @@
 //! `Regexp` and `MatchData`.
 //!
-//! A source is translated from Ruby's syntax (`translate`) and compiled by the `engine`. A search yields plain
-//! [`Groups`] of offsets, and a MatchData is made from them only when a script can see it.
+//! The engine is the crate `inlay-regexp`. A search yields plain [`Groups`] of offsets, and a MatchData is made from
+//! them only when a script can see it.
 
+mod cache;
 mod charset;
 mod compiled;
-mod engine;
 mod groups;
+mod literal;
 mod match_data;
-mod metered;
 mod methods;
 mod object;
 mod pattern;
-mod simple;
+mod search;
 mod source;
-mod translate;
 mod wide;
 
-pub use engine::{NamedGroup, Search, unicode};
 pub use groups::Groups;
+pub use inlay_regexp::{NamedGroup, Search, unicode};
 pub use object::Regexp;
 pub use pattern::{Pattern, name_of, named_group};
 
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] =
-    &[&methods::METHODS, &methods::LITERALS, &source::METHODS, &match_data::METHODS, &match_data::VARIABLES];
+    &[&methods::METHODS, &literal::METHODS, &source::METHODS, &match_data::METHODS, &match_data::VARIABLES];
 
 /// The bits of `Regexp#options`.
 mod option {

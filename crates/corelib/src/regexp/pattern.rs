@@ -1,8 +1,7 @@
 //! What a string method searches for: a Regexp, or a String taken literally.
 
-use super::engine::NamedGroup;
 use super::match_data::MatchData;
-use super::{Groups, Regexp, Search};
+use super::{Groups, NamedGroup, Regexp, Search};
 use crate::exception::wrong_type;
 use crate::prelude::*;
 use crate::string::text;
@@ -46,7 +45,7 @@ impl<'s> Pattern<'s> {
     }
 
     #[inline]
-    pub fn search(self, cx: &Cx<'_>, subject: Str<'_>, search: Search) -> Result<Option<Groups>> {
+    pub fn search(self, cx: &mut Cx<'_>, subject: Str<'_>, search: Search) -> Result<Option<Groups>> {
         let needle = match self {
             Self::Regexp(regexp) => return regexp.search(cx, subject, search),
             Self::Text(needle) => needle,
@@ -107,18 +106,10 @@ impl<'s> Pattern<'s> {
 /// The index of the group called `name`, which must be among `named`.
 pub fn named_group(cx: &Cx<'_>, named: &[NamedGroup], groups: &Groups, name: &[u8]) -> Result<usize> {
     let undefined = || cx.index_error(format!("undefined group name reference: {}", String::from_utf8_lossy(name)));
-    Ok(named.iter().find(|group| *group.name == *name).ok_or_else(undefined)?.index_in(groups))
+    Ok(groups.index_of(named.iter().find(|group| *group.name == *name).ok_or_else(undefined)?))
 }
 
 /// The text of a Symbol or String.
 pub fn name_of<'c>(cx: &'c Cx<'_>, value: Value<'c>) -> Option<&'c [u8]> {
     value.as_sym().map(|name| cx.sym_name(name)).or_else(|| value.as_str().map(|name| name.bytes(cx)))
-}
-
-impl NamedGroup {
-    /// Of the groups with this name, the last that took part in the match, or else the last.
-    pub fn index_in(&self, groups: &Groups) -> usize {
-        let taking_part = self.numbers.iter().rfind(|&&number| groups.get(number).is_some());
-        taking_part.or(self.numbers.last()).copied().unwrap_or(0)
-    }
 }

@@ -85,7 +85,7 @@ fn push_lower(out: &mut Piece, letter: char, rules: Rules) {
     match (letter, rules) {
         ('I', Rules::Turkic) => push_char(out, 'ı'),
         ('İ', Rules::Turkic) => push_char(out, 'i'),
-        (_, Rules::Fold) => unicode::push_folded(out, letter),
+        (_, Rules::Fold) => out.extend_from_slice(&unicode::fold(letter)),
         _ => push_all(out, letter.to_lowercase()),
     }
 }

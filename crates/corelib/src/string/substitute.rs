@@ -60,7 +60,7 @@ impl<'s> Walk<'s> {
     }
 
     /// The match that follows `previous`. After an empty one, the search moves on by a character.
-    fn next(self, cx: &Cx<'_>, previous: &Groups) -> Result<Option<Groups>> {
+    fn next(self, cx: &mut Cx<'_>, previous: &Groups) -> Result<Option<Groups>> {
         let span = previous.whole();
         let from = if span.is_empty() { text::step(cx, self.subject, span.end) } else { span.end };
         self.pattern.search(cx, self.subject, Search::Forward(from))

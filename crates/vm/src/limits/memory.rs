@@ -181,4 +181,10 @@ impl Cx<'_> {
     pub fn make_room(&self, bytes: usize) -> Result<()> {
         self.vm.make_room(bytes)
     }
+
+    /// Brings the next collection nearer, for `bytes` under a [`Claim`] that only a collection will drop.
+    pub fn hasten_collection(&self, bytes: usize) {
+        self.vm.heap.add_unowned(bytes);
+        self.vm.heap.subtract_outside(bytes);
+    }
 }

@@ -95,7 +95,7 @@ fn values_at<'s>(cx: &mut Cx<'s>, this: Scanner<'s>, keys: Rest<'s>) -> Result<O
 fn named_captures<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<Hash<'s>> {
     let mut pairs = Vec::new();
     for group in this.named_groups(cx)? {
-        let text = this.part(cx, |groups| groups.get(group.index_in(groups)))?;
+        let text = this.part(cx, |groups| groups.get(groups.index_of(group)))?;
         pairs.push((cx.string(&group.name)?, cx.value(text)?));
     }
     let table = cx.hash()?;

@@ -8,6 +8,7 @@ mod matching;
 mod position;
 
 use std::ops::Range as Span;
+use std::sync::Arc;
 
 use crate::prelude::*;
 use crate::regexp::Groups;
@@ -15,6 +16,7 @@ use crate::regexp::Groups;
 const STRING_FIELD: usize = 0;
 /// The Regexp that was last tried, or `nil` after anything else.
 const REGEXP_FIELD: usize = 1;
+const MANY_GROUPS: usize = 32;
 
 static METHODS: &[MethodRow] = &[
     method!("initialize", initialize).private(),
@@ -39,6 +41,8 @@ struct State {
     /// Where `unscan` goes back to.
     previous: usize,
     last_match: Option<Groups>,
+    /// For the groups of the last match that had many.
+    claim: Option<Arc<Claim>>,
     /// Whether `\A` and look-behind see the start of the string, and not the position.
     has_fixed_anchor: bool,
 }
@@ -90,10 +94,19 @@ impl<'s> Scanner<'s> {
         (span.start <= len).then(|| self.string.substring(cx, span.start..span.end.clamp(span.start, len))).transpose()
     }
 
+    #[cold]
+    fn claim(self, cx: &mut Cx<'_>, bytes: usize) -> Result<()> {
+        let claim = Arc::new(Claim::new(cx, bytes)?);
+        self.update(cx, |state| state.claim = Some(claim))
+    }
+
     /// Keeps the outcome of a search with `regexp`, or with `nil`, and moves past it if it `advances`.
     #[inline]
     fn remember(self, cx: &mut Cx<'_>, regexp: Value<'_>, found: Option<Groups>, advances: bool) -> Result<()> {
         self.record.set_field(cx, REGEXP_FIELD, regexp)?;
+        if let Some(groups) = found.as_ref().filter(|groups| groups.count() > MANY_GROUPS) {
+            self.claim(cx, groups.outside_bytes())?;
+        }
         self.update(cx, |state| {
             if let Some(groups) = &found {
                 state.previous = state.position;

@@ -1,0 +1,133 @@
+//! Remembers outcomes, so that a search tries nothing twice and takes linear time.
+//!
+//! What follows from an instruction that makes a choice depends only on the position and on its [`Context`]. The
+//! machine notes such a *state* on its stack of choices. If it ever goes back past the note, the state has failed. If a
+//! cut drops the note, the state leads to that cut.
+//!
+//! It costs more than most searches can gain, so it starts only once a search has taken many steps for its distance.
+
+use foldhash::HashMap;
+
+use super::slots::Slots;
+use crate::program::{Context, Pc, Program, Shortcut};
+
+/// How many steps a search may take for each instruction and byte, before it starts to remember.
+const PATIENCE: usize = 2;
+const POSITIONS_PER_WORD: usize = u64::BITS as usize;
+
+/// An instruction and the values of its context, as one number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct State(u64);
+
+/// What is known of a state at a position.
+pub enum Outcome {
+    Untracked,
+    Unknown(State),
+    Fails,
+    /// It leads to this cut, at this position.
+    Reaches(Pc, usize),
+}
+
+#[derive(Default)]
+pub struct Memo {
+    pub is_on: bool,
+    steps: usize,
+    /// The farthest from its origin that the search has been seen.
+    distance: usize,
+    /// A bit for each position.
+    failures: HashMap<(State, usize), u64>,
+    /// Where the cut was reached.
+    successes: HashMap<(State, usize), usize>,
+}
+
+impl Memo {
+    #[inline]
+    pub fn reset(&mut self) {
+        if self.steps > 0 {
+            *self = Self::default();
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        // While a table doubles, the old one is still there.
+        3 * size_of::<(State, usize, u64, u8)>() * (self.failures.capacity() + self.successes.capacity())
+    }
+
+    /// Takes note of a slice that has ended `distance` bytes from the origin.
+    pub fn consider(&mut self, program: &Program, steps: usize, distance: usize) {
+        self.steps += steps;
+        self.distance = self.distance.max(distance);
+        let allowed = (PATIENCE * program.code.len()).saturating_mul(self.distance + 1);
+        self.is_on |= self.steps > allowed && !program.context_ids.is_empty();
+    }
+
+    #[inline(never)]
+    pub fn look_up(&self, program: &Program, slots: &Slots, pc: Pc, position: usize) -> Outcome {
+        let Some((state, context)) = state(program, slots, pc, position) else { return Outcome::Untracked };
+        if self.has_failed(state, position) {
+            return Outcome::Fails;
+        }
+        match self.known_cut(state, context, position) {
+            Some((end, reached, Shortcut::Always)) => Outcome::Reaches(end, reached),
+            Some((end, reached, Shortcut::IfDoomed)) if self.is_doomed(program, slots, end + 1, reached) => {
+                Outcome::Reaches(end, reached)
+            }
+            _ => Outcome::Unknown(state),
+        }
+    }
+
+    fn has_failed(&self, state: State, position: usize) -> bool {
+        let failures = self.failures.get(&(state, position / POSITIONS_PER_WORD));
+        failures.is_some_and(|bits| bits >> (position % POSITIONS_PER_WORD) & 1 == 1)
+    }
+
+    /// The cut that a state is known to lead to, and the position there.
+    fn known_cut(&self, state: State, context: Context, position: usize) -> Option<(Pc, usize, Shortcut)> {
+        let Context::Atomic { end, shortcut } = context else { return None };
+        Some((end, *self.successes.get(&(state, position))?, shortcut))
+    }
+
+    /// Whether going on from a `Recall` is known to fail, perhaps only after more cuts.
+    fn is_doomed(&self, program: &Program, slots: &Slots, mut pc: Pc, mut position: usize) -> bool {
+        while let Some((state, context)) = state(program, slots, pc, position) {
+            match self.known_cut(state, context, position) {
+                Some((end, reached, Shortcut::IfDoomed)) => (pc, position) = (end + 1, reached),
+                _ => return self.has_failed(state, position),
+            }
+        }
+        false
+    }
+
+    #[inline(never)]
+    pub fn add_failure(&mut self, state: State, position: usize) {
+        *self.failures.entry((state, position / POSITIONS_PER_WORD)).or_default() |=
+            1 << (position % POSITIONS_PER_WORD);
+    }
+
+    pub fn add_success(&mut self, state: State, position: usize, reached: usize) {
+        self.successes.insert((state, position), reached);
+    }
+}
+
+/// The state of the machine, and the context that says what success is.
+fn state(program: &Program, slots: &Slots, pc: Pc, position: usize) -> Option<(State, Context)> {
+    let (mut id, mut digits, mut empty_rounds, mut rounds) = (program.context_ids[pc as usize], 0_u64, 0, 1);
+    let append = |digits: u64, digit: usize, radix: usize| digits.checked_mul(radix as u64)?.checked_add(digit as u64);
+    loop {
+        match program.contexts[id.0 as usize] {
+            Context::Untracked => return None,
+            Context::Counted { count, values, outer } => {
+                (digits, id) = (append(digits, slots.get(count), values as usize)?, outer);
+            }
+            // If an outer round has taken no text, neither have those inside it. So counting them is enough.
+            Context::Round { start, outer } => {
+                (empty_rounds, rounds, id) =
+                    (empty_rounds + usize::from(slots.get(start) == position), rounds + 1, outer);
+            }
+            context => {
+                let digits = append(append(digits, empty_rounds, rounds)?, pc as usize, program.code.len())?;
+                return Some((State(digits), context));
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Searching: tries the places where a match may start, a slice of work at a time.
+
+mod conditions;
+mod machine;
+mod memo;
+mod slots;
+
+use crate::program::{Pc, Program};
+use machine::Machine;
+use memo::Memo;
+use slots::Slots;
+
+/// The offset of a group that took no part in a match.
+pub const UNSET: usize = usize::MAX;
+
+/// How many steps a search takes before it pauses. A step is about an instruction, or a few bytes of a run.
+const SLICE: isize = 1 << 14;
+const NANOSECONDS_PER_STEP: usize = 4;
+
+/// Where a match may start, as a byte offset.
+#[derive(Clone, Copy, Debug)]
+pub enum Search {
+    /// The first place from here on.
+    Forward(usize),
+    /// The last place up to here.
+    Backward(usize),
+    /// Only here.
+    At(usize),
+}
+
+impl Search {
+    #[inline]
+    fn origin(self) -> usize {
+        let (Self::Forward(origin) | Self::Backward(origin) | Self::At(origin)) = self;
+        origin
+    }
+}
+
+/// How far a search has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Found,
+    NotFound,
+    /// It has done a slice of work, and can be resumed.
+    Paused,
+}
+
+/// What to do on going back to a choice.
+#[derive(Clone, Copy)]
+enum Retry {
+    /// Go on at the choice's instruction.
+    Continue,
+    /// Shorten the run that the instruction took, but not to before this offset.
+    GiveBack(usize),
+    /// Lengthen the lazy run of the instruction.
+    TakeMore,
+    /// Try the instruction's words from this rank on.
+    Words(usize),
+    /// Nothing: all has failed that followed from this state.
+    Remember(memo::State),
+}
+
+#[derive(Clone, Copy)]
+struct Choice {
+    retry: Retry,
+    pc: Pc,
+    position: usize,
+    /// How many changes had been made to the slots.
+    changes: usize,
+}
+
+/// One search at a time, and the memory that searches reuse.
+pub struct Matcher {
+    search: Search,
+    /// Where the attempt under way started.
+    attempt: usize,
+    /// Where a paused machine goes on, unless it is between two attempts.
+    paused_at: Option<(Pc, usize)>,
+    /// The steps of the last slice.
+    steps: usize,
+    slots: Slots,
+    choices: Vec<Choice>,
+    memo: Memo,
+}
+
+impl Default for Matcher {
+    fn default() -> Self {
+        let (slots, choices, memo) = Default::default();
+        Self { search: Search::At(0), attempt: 0, paused_at: None, steps: 0, slots, choices, memo }
+    }
+}
+
+impl Matcher {
+    /// Starts a search of `text`, which should be valid in the program's charset.
+    #[inline]
+    pub fn start(&mut self, program: &Program, text: &[u8], search: Search) -> Progress {
+        self.steps = 0;
+        let attempt = match search {
+            _ if search.origin() > text.len() => None,
+            Search::At(at) => program.start.first.admits(text, at).then_some(at),
+            Search::Forward(from) => program.start.earliest(text, from),
+            Search::Backward(from) => Some(from),
+        };
+        let Some(attempt) = attempt else {
+            if matches!(search, Search::Forward(_)) && !program.start.is_anchored() {
+                self.steps = text.len().saturating_sub(search.origin()) / machine::SKIPPED_BYTES_PER_STEP;
+            }
+            return Progress::NotFound;
+        };
+        (self.search, self.attempt, self.paused_at) = (search, attempt, None);
+        self.slots.reset(program);
+        self.choices.clear();
+        self.memo.reset();
+        Machine::run(self, program, text)
+    }
+
+    /// Goes on with a paused search, given the same program and a text of the same length.
+    pub fn resume(&mut self, program: &Program, text: &[u8]) -> Progress {
+        let position = self.paused_at.map_or(self.attempt, |(_, position)| position);
+        self.memo.consider(program, self.steps, position.abs_diff(self.search.origin()));
+        Machine::run(self, program, text)
+    }
+
+    /// Searches again from the start, and remembers outcomes from the first step on.
+    #[cfg(test)]
+    pub(crate) fn start_remembering(&mut self, program: &Program, text: &[u8], search: Search) -> Progress {
+        *self = Self { search, attempt: search.origin(), ..Self::default() };
+        self.slots.reset(program);
+        self.memo.consider(program, usize::MAX / 2, 0);
+        Machine::run(self, program, text)
+    }
+
+    /// The start and end of the match that was found, and of each group. A group without an end is [`UNSET`] there.
+    #[inline]
+    pub fn groups(&self, program: &Program) -> &[[usize; 2]] {
+        self.slots.groups(program.group_count)
+    }
+
+    /// About how many nanoseconds the last call of `start` or `resume` took. It does not depend on the clock.
+    #[inline]
+    pub fn work(&self) -> usize {
+        self.steps * NANOSECONDS_PER_STEP
+    }
+
+    /// About how many bytes it may come to hold during the next slice.
+    pub fn memory(&self) -> usize {
+        growing_memory(&self.choices) + self.slots.memory() + self.memo.memory()
+    }
+}
+
+/// A list that grows is copied, and for that moment takes twice its size.
+fn growing_memory<T>(list: &Vec<T>) -> usize {
+    size_of::<T>() * list.capacity().max(2 * list.len())
+}

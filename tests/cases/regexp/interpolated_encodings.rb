@@ -1,0 +1,17 @@
+high = /\xFF/n
+[
+  -> { /#{high}é/ }, -> { /#{high}#{"é"}/ }, -> { /#{"\\xE9".dup.force_encoding("ISO-8859-1")}/ }, -> { /#{"a".b}b/ },
+  -> { /#{"é".encode("ISO-8859-1")}+/ }, -> { /#{1}#{:a}#{nil}#{2.5}/ }, -> { /#{"(".dup}/ },
+  -> { /#{high}/n }, -> { /#{"\\\\xFF".b}/ }
+].each do |make|
+  pattern = make.call
+  p [pattern.source.b, pattern.encoding, pattern.fixed_encoding?]
+rescue RegexpError, ArgumentError => e
+  p :refused
+end
+
+begin
+  eval("/(?<=a*)b/")
+rescue SyntaxError => e
+  p e.message.include?("invalid pattern in look-behind")
+end
