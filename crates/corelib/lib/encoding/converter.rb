@@ -61,6 +61,8 @@ class Encoding
     end
 
     def convert(source)
+      raise ArgumentError, "converter already finished" if @result == :finished
+
       output = +""
       primitive_convert(String.new(source), output, nil, nil, PARTIAL_INPUT)
       raise @last_error if @last_error

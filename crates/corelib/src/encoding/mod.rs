@@ -236,7 +236,7 @@ fn compatible<'s>(cx: &mut Cx<'s>, _: Value<'s>, left: Value<'s>, right: Value<'
         (_, None) if second == Encoding::US_ASCII => Some(first),
         (None, _) if first == Encoding::US_ASCII => Some(second),
         (Some(left), None) if left.is_ascii(cx) => Some(second),
-        (None, Some(right)) if right.is_ascii(cx) => Some(first),
+        (None, Some(right)) if right.is_ascii(cx) => Some(second),
         _ => (first == second).then_some(first),
     };
     encoding.map_or(Ok(Value::NIL), |encoding| object(cx, encoding))

@@ -14,8 +14,9 @@ class Exception
   end
 
   def __message = @message
-  def to_s = @message.nil? ? __class_name_of(self) : "#{@message}"
-  def message = "#{self.to_s}" # rubocop:disable Lint/RedundantStringCoercion
+  def to_s = @message.nil? ? __class_name_of(self) : __text_of(@message)
+  def message = __text_of(self.to_s)
+  def __text_of(object) = String === object ? object : "#{object}"
   def cause = @cause
 
   def inspect

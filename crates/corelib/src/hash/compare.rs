@@ -94,7 +94,10 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Str<'s>> {
         for_each(cx, this, |cx, key, value| {
             text.push(cx, std::mem::replace(&mut separator, ", "))?;
             match key.as_sym() {
-                Some(name) if crate::symbol::is_plain_label(cx.sym_name(name)) => text.push(cx, cx.sym_name(name))?,
+                Some(name) if crate::symbol::is_plain_label(cx.sym_name(name)) => {
+                    text.meet(cx.sym_encoding(name));
+                    text.push(cx, cx.sym_name(name))?;
+                }
                 Some(name) => {
                     let name = cx.sym_string(name)?;
                     text.push_inspected(cx, name.value())?;

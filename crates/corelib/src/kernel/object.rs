@@ -4,6 +4,7 @@ use super::basic_object::{is_identical, object_id};
 use crate::module::methods::{Listing, define_method, method_names};
 use crate::module::mixins::expect_modules;
 use crate::prelude::*;
+use crate::support::text::ascii_in;
 
 pub static METHODS: Topic = Topic::new(
     class::KERNEL,
@@ -92,8 +93,8 @@ fn freeze<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 }
 
 /// `to_s -> String`
-fn to_s<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<String> {
-    Ok(cx.default_to_s(this))
+fn to_s<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
+    ascii_in(cx, Encoding::BINARY, cx.default_to_s(this))
 }
 
 /// `instance_variables_to_inspect -> nil`, which means all of them.
@@ -116,7 +117,8 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
         }
         Ok(())
     })?;
-    cx.concat(Encoding::UTF_8, &[&text, if listed.is_some() { b">" } else { b" ...>" }])
+    let encoding = if text.is_ascii() { Encoding::BINARY } else { Encoding::UTF_8 };
+    cx.concat(encoding, &[&text, if listed.is_some() { b">" } else { b" ...>" }])
 }
 
 fn shown_variables<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Vec<(Sym, Value<'s>)>> {

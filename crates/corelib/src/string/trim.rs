@@ -200,7 +200,11 @@ fn chomp_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Option<Value<'s
 
 fn chopped(cx: &Cx<'_>, this: Str<'_>) -> Span<usize> {
     let bytes = this.bytes(cx);
-    let last_char = || this.encoding(cx).char_start(bytes, bytes.len().saturating_sub(1));
+    let last_char = || match this.encoding(cx) {
+        // As in Ruby, whatever continues a character goes with it, valid or not.
+        Encoding::UTF_8 => bytes.iter().rposition(|byte| byte & 0xC0 != 0x80).unwrap_or(0),
+        encoding => encoding.char_start(bytes, bytes.len().saturating_sub(1)),
+    };
     0..without_newline(this.encoding(cx), bytes).map_or_else(last_char, <[u8]>::len)
 }
 

@@ -180,6 +180,7 @@ pub fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
     let class_name = cx.class_name(this);
     let is_named = !class_name.starts_with('#');
     let mut text = Inspection::new(cx, if cx.is_a(this, class::DATA) { "#<data " } else { "#<struct " })?;
+    text.meet(Encoding::BINARY);
     text.push(cx, if is_named { class_name.as_str() } else { "" })?;
     let visit = cx.guard_recursion(sym!("inspect"), this, Value::NIL, |cx| {
         for (index, name) in names(cx, this).into_iter().enumerate() {

@@ -86,8 +86,8 @@ fn try_integer<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Op
 }
 
 /// `__class_name_of(value) -> String`
-fn class_name_of<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<String> {
-    Ok(cx.class_name(value))
+fn class_name_of<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Str<'s>> {
+    super::text::ascii_in(cx, Encoding::US_ASCII, cx.class_name(value))
 }
 
 /// `__responds?(value, name, include_private = false) -> bool`

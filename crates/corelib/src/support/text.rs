@@ -3,17 +3,26 @@
 use crate::prelude::*;
 
 /// The text so far. It is kept outside the heap, so that the result is made in one allocation.
-pub struct Inspection(ByteBuffer);
+pub struct Inspection {
+    text: ByteBuffer,
+    /// That of the first part. The text keeps it for as long as it is ASCII.
+    encoding: Option<Encoding>,
+}
 
 impl Inspection {
     /// Starts with `opening`.
     pub fn new(cx: &Cx<'_>, opening: &str) -> Result<Self> {
-        ByteBuffer::from_slice(cx, opening.as_bytes()).map(Self)
+        ByteBuffer::from_slice(cx, opening.as_bytes()).map(|text| Self { text, encoding: None })
+    }
+
+    /// Notes the encoding of a part that is about to be added.
+    pub fn meet(&mut self, encoding: Encoding) {
+        self.encoding.get_or_insert(encoding);
     }
 
     /// Adds literal text.
     pub fn push(&mut self, cx: &Cx<'_>, text: impl AsRef<[u8]>) -> Result<()> {
-        self.0.extend_from_slice(cx, text.as_ref())
+        self.text.extend_from_slice(cx, text.as_ref())
     }
 
     /// Adds what `value.inspect` says.
@@ -22,6 +31,7 @@ impl Inspection {
         cx.scope(|cx| {
             let text = cx.inspect(value)?;
             let text = crate::string::displayable(cx, text)?;
+            self.meet(text.encoding(cx));
             self.push(cx, text.bytes(cx))?;
             cx.poll()
         })
@@ -30,7 +40,8 @@ impl Inspection {
     /// Ends with `closing`.
     pub fn finish<'s>(mut self, cx: &Cx<'s>, closing: &str) -> Result<Str<'s>> {
         self.push(cx, closing)?;
-        cx.string_in(crate::encoding::for_display(cx), self.0)
+        let encoding = self.encoding.filter(|encoding| encoding.is_ascii_compatible() && self.text.is_ascii());
+        cx.string_in(encoding.unwrap_or_else(|| crate::encoding::for_display(cx)), self.text)
     }
 }
 
@@ -42,6 +53,11 @@ pub fn ascii<'s>(cx: &Cx<'s>, text: &str) -> Result<Str<'s>> {
 /// Makes sure that the strings among `values` can all be copied. A list may name one long string many times.
 pub fn reserve_copies(cx: &mut Cx<'_>, values: &[Value<'_>]) -> Result<()> {
     cx.reserve(values.iter().filter_map(|value| value.as_str()).map(|string| string.len(cx)).sum())
+}
+
+/// `text` in `encoding` if it is ASCII, and otherwise in UTF-8.
+pub fn ascii_in<'s>(cx: &Cx<'s>, encoding: Encoding, text: impl AsRef<[u8]>) -> Result<Str<'s>> {
+    cx.string_in(if text.as_ref().is_ascii() { encoding } else { Encoding::UTF_8 }, text)
 }
 
 /// A frozen string, as constants and the environment hold.

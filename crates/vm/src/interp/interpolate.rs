@@ -17,15 +17,28 @@ impl Vm {
             || (self.fast.identity.get() && (value.is_nil() || value.as_sym().is_some()))
     }
 
-    /// The string of `parts`, which are in registers. It starts out as UTF-8, or else in the encoding of the first
-    /// part. It is a safepoint.
+    /// The string of `parts`, which are in registers. It starts out in the encoding of the first part, but one part
+    /// alone follows an empty literal. It is a safepoint.
     #[inline(never)]
     pub(super) fn interpolate(&self, parts: &[Raw], is_utf8: bool) -> Result<Raw> {
         if is_utf8 && let Some(joined) = self.join_plain_parts(parts) {
             return Ok(joined);
         }
         let first = parts.first().and_then(|first| first.as_str()).filter(|_| !is_utf8);
-        self.join_any_parts(parts, first.map_or(Encoding::UTF_8, |first| first.storage(self).encoding()))
+        self.join_any_parts(
+            parts,
+            first.map_or_else(|| self.leading_encoding(parts), |first| first.storage(self).encoding()),
+        )
+    }
+
+    /// The first encoding among `parts` that says more than US-ASCII does.
+    #[inline(always)]
+    fn leading_encoding(&self, parts: &[Raw]) -> Encoding {
+        if parts.len() < 2 {
+            return Encoding::UTF_8;
+        }
+        let mut encodings = parts.iter().filter_map(|part| part.as_str()).map(|text| text.storage(self).encoding());
+        encodings.find(|&encoding| encoding != Encoding::US_ASCII).unwrap_or(Encoding::US_ASCII)
     }
 
     /// The common case: a short result, from integers, symbols and strings that are valid as UTF-8.
@@ -53,7 +66,8 @@ impl Vm {
             len += piece.len();
             pieces.push(piece);
         }
-        (len <= crate::limits::UNCHECKED_BYTES).then(|| self.concat(Encoding::UTF_8, &pieces, Some(validity)).value())
+        let encoding = if validity == Validity::Ascii { self.leading_encoding(parts) } else { Encoding::UTF_8 };
+        (len <= crate::limits::UNCHECKED_BYTES).then(|| self.concat(encoding, &pieces, Some(validity)).value())
     }
 
     #[inline(never)]
