@@ -12,6 +12,14 @@ fn clock_numbered(id: i64) -> io::Result<ClockId> {
         Ok(libc::CLOCK_MONOTONIC) => Ok(ClockId::Monotonic),
         Ok(libc::CLOCK_PROCESS_CPUTIME_ID) => Ok(ClockId::ProcessCPUTime),
         Ok(libc::CLOCK_THREAD_CPUTIME_ID) => Ok(ClockId::ThreadCPUTime),
+        #[cfg(target_os = "linux")]
+        Ok(libc::CLOCK_MONOTONIC_RAW) => Ok(ClockId::MonotonicRaw),
+        #[cfg(target_os = "linux")]
+        Ok(libc::CLOCK_MONOTONIC_COARSE) => Ok(ClockId::MonotonicCoarse),
+        #[cfg(target_os = "linux")]
+        Ok(libc::CLOCK_REALTIME_COARSE) => Ok(ClockId::RealtimeCoarse),
+        #[cfg(target_os = "linux")]
+        Ok(libc::CLOCK_BOOTTIME) => Ok(ClockId::Boottime),
         _ => Err(io::Error::from_raw_os_error(libc::EINVAL)),
     }
 }

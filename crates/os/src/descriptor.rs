@@ -91,21 +91,20 @@ impl Descriptor {
         }
     }
 
-    /// Adds about `most` bytes to `buffer`, and from a pipe no more: none at the end. `None` if nothing has come within
+    /// Adds up to `most` bytes to `buffer`: none at the end. `None` if nothing has come within
     /// `wait`.
     pub fn read(&self, buffer: &mut Vec<u8>, most: usize, wait: Duration) -> io::Result<Option<usize>> {
         let (fd, before) = (self.settled()?, buffer.len());
         if !self.is_regular() && !is_ready(fd.as_fd(), Events::IN, wait)? {
             return Ok(None);
         }
-        if most >= PIPE_CAPACITY / 4 && self.is_regular() {
-            buffer.reserve(most);
-            return unless_again(rustix::io::read(fd, rustix::buffer::spare_capacity(buffer)));
-        }
-        buffer.resize(before + most.min(PIPE_CAPACITY), 0);
-        let count = unless_again(rustix::io::read(fd, &mut buffer[before..]));
-        buffer.truncate(before + count.as_ref().map_or(0, |count| count.unwrap_or(0)));
-        count
+        let most = if self.is_regular() { most } else { most.min(PIPE_CAPACITY) };
+        buffer.reserve(most);
+        let read = unless_again(rustix::io::read(fd, &mut buffer.spare_capacity_mut()[..most]))?;
+        let Some(count) = read.map(|(filled, _)| filled.len()) else { return Ok(None) };
+        // SAFETY: the system has just filled that many bytes of the spare capacity.
+        unsafe { buffer.set_len(before + count) };
+        Ok(Some(count))
     }
 
     /// Holds `bytes` and `ending` back for a later write if they fit and may wait, and returns whether it did.
@@ -173,6 +172,12 @@ impl Descriptor {
             SeekFrom::End(offset) => rustix::fs::SeekFrom::End(offset),
         };
         Ok(rustix::fs::seek(self.settled()?, to)?)
+    }
+
+    /// Makes this folder the process's current one.
+    pub fn enter(&self, system: &System) -> io::Result<()> {
+        system.require_grant()?;
+        Ok(rustix::process::fchdir(self.fd()?)?)
     }
 
     pub fn stat(&self) -> io::Result<Stat> {

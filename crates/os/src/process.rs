@@ -3,6 +3,8 @@
 use std::os::unix::ffi::OsStringExt;
 use std::{env, io};
 
+use nix::errno::Errno;
+
 use crate::{Bytes, System};
 
 pub fn process_id() -> u32 {
@@ -44,6 +46,25 @@ impl System {
         let all = rustix::system::uname();
         Ok([all.sysname(), all.nodename(), all.release(), all.version(), all.machine()]
             .map(|name| name.to_bytes().into()))
+    }
+
+    /// The niceness of a process, a group or a user, as `kind` says. An `id` of 0 is this process's own.
+    pub fn priority(&self, kind: i32, id: u32) -> io::Result<i32> {
+        self.require_grant()?;
+        Errno::clear();
+        // SAFETY: it takes only numbers.
+        let priority = unsafe { libc::getpriority(kind as _, id) };
+        if priority == -1 && Errno::last_raw() != 0 { Err(io::Error::last_os_error()) } else { Ok(priority) }
+    }
+
+    pub fn set_priority(&self, kind: i32, id: u32, priority: i32) -> io::Result<()> {
+        self.require_grant()?;
+        // SAFETY: it takes only numbers.
+        if unsafe { libc::setpriority(kind as _, id, priority) } == 0 {
+            Ok(())
+        } else {
+            Err(io::Error::last_os_error())
+        }
     }
 
     /// The path of the running program.

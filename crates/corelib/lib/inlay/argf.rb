@@ -57,6 +57,7 @@ ARGF.class.class_eval do
 
   def binmode
     @binary = true
+    @file.binmode if @active && !@file.closed?
     self
   end
 
@@ -154,8 +155,8 @@ ARGF.class.class_eval do
     @standard = argv.empty?
     name = @standard ? "-" : File.path(argv.shift)
     @file = name == "-" ? $stdin : File.open(name)
-    @file.binmode if @binary
     @file.set_encoding(*@encodings) if @encodings
+    @file.binmode if @binary
     begin_editing(name) if inplace_mode && name != "-"
     @active = true
   end

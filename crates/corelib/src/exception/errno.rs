@@ -130,27 +130,23 @@ fn class_for<'s>(cx: &mut Cx<'s>, number: i32) -> Result<Option<Module<'s>>> {
 }
 
 /// Raises the Errno for `error`. `detail`, unless it is empty, says what it concerns.
-pub fn system_error(cx: &mut Cx<'_>, error: &io::Error, detail: &str) -> Error {
-    let separator = if detail.is_empty() { "" } else { " - " };
-    raise(cx, error, &format!("{separator}{detail}"))
+pub fn system_error(cx: &mut Cx<'_>, error: &io::Error, detail: impl AsRef<[u8]>) -> Error {
+    let separator = if detail.as_ref().is_empty() { "" } else { " - " };
+    raise(cx, error, separator, detail.as_ref()).unwrap_or_else(|error| error)
 }
 
 /// Like [`system_error`], with the name that Ruby gives the operation.
-pub fn system_error_in(cx: &mut Cx<'_>, error: &io::Error, function: &str, detail: &str) -> Error {
-    raise(cx, error, &format!(" @ {function} - {detail}"))
+pub fn system_error_in(cx: &mut Cx<'_>, error: &io::Error, function: &str, detail: impl AsRef<[u8]>) -> Error {
+    raise(cx, error, &format!(" @ {function} - "), detail.as_ref()).unwrap_or_else(|error| error)
 }
 
-fn raise(cx: &mut Cx<'_>, error: &io::Error, suffix: &str) -> Error {
-    let message = os::describe(error) + suffix;
-    let Some(number) = error.raw_os_error() else { return cx.error(class::IO_ERROR, message) };
-    match class_for(cx, number) {
-        Ok(class) => cx.error_with(
-            class.map_or(class::SYSTEM_CALL_ERROR, Module::id),
-            message,
-            &[(sym!("%errno"), number.into())],
-        ),
-        Err(error) => error,
-    }
+fn raise(cx: &mut Cx<'_>, error: &io::Error, separator: &str, detail: &[u8]) -> Result<Error> {
+    let encoding = if str::from_utf8(detail).is_ok() { Encoding::UTF_8 } else { Encoding::BINARY };
+    let message = cx.concat(encoding, &[os::describe(error).as_bytes(), separator.as_bytes(), detail])?;
+    let message = (sym!("%message"), message.value());
+    let Some(number) = error.raw_os_error() else { return Ok(cx.error_with(class::IO_ERROR, "", &[message])) };
+    let class = class_for(cx, number)?.map_or(class::SYSTEM_CALL_ERROR, Module::id);
+    Ok(cx.error_with(class, "", &[message, (sym!("%errno"), number.into())]))
 }
 
 /// `SystemCallError.new(detail, number)` or `new(number)`, which make an instance of that number's class.

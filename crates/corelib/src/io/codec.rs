@@ -56,6 +56,9 @@ impl Codec {
             let external = encoding::from_value(cx, name)?;
             return Ok((Codec::new(cx, Some(external), Internal::Default), false));
         };
+        if !name.encoding(cx).is_ascii_compatible() {
+            return Err(cx.argument_error("invalid encoding name (non ASCII)"));
+        }
         let name = name.stable_bytes(cx);
         let has_mark = name.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case(b"bom|"));
         let mut names = name[if has_mark { 4 } else { 0 }..].splitn(2, |&byte| byte == b':');

@@ -17,12 +17,12 @@ pub trait OrRaise<T> {
 impl<T> OrRaise<T> for io::Result<T> {
     #[inline]
     fn or_raise(self, cx: &mut Cx<'_>, detail: impl AsRef<[u8]>) -> Result<T> {
-        self.map_err(|error| system_error(cx, &error, &String::from_utf8_lossy(detail.as_ref())))
+        self.map_err(|error| system_error(cx, &error, detail))
     }
 
     #[inline]
     fn or_raise_in(self, cx: &mut Cx<'_>, function: &str, detail: impl AsRef<[u8]>) -> Result<T> {
-        self.map_err(|error| system_error_in(cx, &error, function, &String::from_utf8_lossy(detail.as_ref())))
+        self.map_err(|error| system_error_in(cx, &error, function, detail))
     }
 }
 

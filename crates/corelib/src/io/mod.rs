@@ -26,7 +26,7 @@ mod write;
 use crate::prelude::*;
 use crate::support::call::given;
 
-/// Roughly what a system call on a path takes.
+/// Roughly what a system call takes.
 const CALL_NANOSECONDS: usize = 2000;
 
 pub static TOPICS: &[&Topic] = &[

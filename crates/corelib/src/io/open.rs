@@ -57,10 +57,7 @@ fn open_path(cx: &mut Cx<'_>, path: Str<'_>, flags: i32, permissions: Option<Val
 }
 
 pub fn check_encoding(cx: &Cx<'_>, mode: &Mode<'_>) -> Result<()> {
-    if mode.reads()
-        && !mode.is_binary
-        && mode.codec.internal.is_none()
-        && mode.codec.external.is_some_and(|external| !external.is_ascii_compatible())
+    if mode.reads() && !mode.is_binary && mode.codec.internal.is_none() && !mode.codec.source(cx).is_ascii_compatible()
     {
         return Err(cx.argument_error("ASCII incompatible encoding needs binmode"));
     }
@@ -88,6 +85,14 @@ pub fn start_file<'s>(
     Ok(file)
 }
 
+fn warn_of_block(cx: &mut Cx<'_>, this: Record<'_>, block: Option<Block<'_>>) -> Result<()> {
+    if block.is_none() {
+        return Ok(());
+    }
+    let class = cx.class_name(this);
+    cx.warn(format!("{class}::new() does not take block; use {class}::open() instead"))
+}
+
 /// `File.new(path, mode = "r", permissions = 0666, **options)`, or `File.new(number, mode, **options)`
 fn initialize_file<'s>(
     cx: &mut Cx<'s>,
@@ -96,7 +101,9 @@ fn initialize_file<'s>(
     mode: Option<Value<'s>>,
     permissions: Option<Value<'s>>,
     keywords: Keywords<'s>,
+    block: Option<Block<'s>>,
 ) -> Result<Io<'s>> {
+    warn_of_block(cx, this, block)?;
     if Io::of(cx, this.value()).is_some() {
         return Err(cx.runtime_error("reinitializing File"));
     }
@@ -104,7 +111,7 @@ fn initialize_file<'s>(
         && permissions.is_none()
         && let Some(number) = cx.try_to_int(path)?
     {
-        return CInt::from_value(cx, number).and_then(|number| initialize(cx, this, number, mode, keywords));
+        return CInt::from_value(cx, number).and_then(|number| initialize(cx, this, number, mode, keywords, None));
     }
     let (path, mode) = (path_string(cx, path)?, Mode::parse(cx, mode, keywords.hash(), libc::O_RDONLY)?);
     match (given(permissions), option(cx, keywords.hash(), sym!("perm"))?) {
@@ -120,7 +127,9 @@ fn initialize<'s>(
     CInt(number): CInt,
     mode: Option<Value<'s>>,
     keywords: Keywords<'s>,
+    block: Option<Block<'s>>,
 ) -> Result<Io<'s>> {
+    warn_of_block(cx, this, block)?;
     let descriptor = cx.os().descriptor(number).or_raise(cx, "")?;
     let actual = descriptor.flags().or_raise(cx, "").map(|flags| Mode::with_flags(cx, flags))?;
     let mode = Mode::parse(cx, mode, keywords.hash(), actual.flags)?;
@@ -152,7 +161,7 @@ fn for_descriptor<'s>(
     keywords: Keywords<'s>,
 ) -> Result<Io<'s>> {
     let record = cx.record(this, &[], ())?;
-    initialize(cx, record, number, mode, keywords)
+    initialize(cx, record, number, mode, keywords, None)
 }
 
 /// `IO.open(...) { |io| } -> the block's value`, or the IO if there is no block.

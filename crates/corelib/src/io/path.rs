@@ -113,18 +113,23 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
         Some(base) => absolute(cx, base, None)?,
         None => cx.os().current_folder().or_raise(cx, "getcwd")?,
     };
-    let mut whole = Vec::with_capacity(start.len() + path.len() + 1);
+    let (first, mut whole) =
+        (if start.is_empty() { path } else { &start }, Vec::with_capacity(start.len() + path.len() + 1));
+    // POSIX lets a system give a meaning to more slashes at the start.
+    let root = (first.len() - without_leading_slashes(first).len()).saturating_sub(1);
+    whole.resize(root, b'/');
     for part in start.split(|&byte| byte == b'/').chain(path.split(|&byte| byte == b'/')) {
         match part {
             b"" | b"." => {}
-            b".." => whole.truncate(memchr::memrchr(b'/', &whole).unwrap_or(0)),
+            b".." => whole.truncate(memchr::memrchr(b'/', &whole).unwrap_or(0).max(root)),
             _ => {
                 whole.push(b'/');
                 whole.extend_from_slice(part);
             }
         }
     }
-    Ok(if whole.is_empty() { b"/".into() } else { whole })
+    whole.resize(whole.len().max(root + 1), b'/');
+    Ok(whole)
 }
 
 /// The home folder of `user`, or the process's own if that is empty.

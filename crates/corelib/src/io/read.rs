@@ -58,18 +58,32 @@ impl Io<'_> {
 
     /// Reads `most` bytes, or all that are left.
     fn read_bytes<'t>(self, cx: &mut Cx<'t>, most: usize) -> Result<Str<'t>> {
-        if most > MOST_READ && self.fill_to(cx, MOST_READ)? && self.descriptor(cx)?.is_regular() {
-            return self.read_long_file(cx, most);
+        let fill = if self.ahead(cx).is_empty() { Self::gather } else { Self::fill_to };
+        // After the end, a terminal would wait again.
+        if fill(self, cx, most.min(MOST_READ))? && most > MOST_READ {
+            if self.descriptor(cx)?.is_regular() {
+                return self.read_long_file(cx, most);
+            }
+            fill(self, cx, most)?;
         }
-        self.fill_to(cx, most)?;
         self.take_bytes(cx, most)
+    }
+
+    /// Like [`Self::fill_to`], but leaves what follows to `sysread`, to a child, or to whoever else has the file.
+    fn gather(self, cx: &mut Cx<'_>, count: usize) -> Result<bool> {
+        while self.ahead(cx).len() < count {
+            if !self.fill_within(cx, count - self.ahead(cx).len())? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Reads in pieces, so that a long file is never in memory twice.
     fn read_long_file<'t>(self, cx: &mut Cx<'t>, most: usize) -> Result<Str<'t>> {
         let left = self.system(cx, |_, file| Ok(file.stat()?.size.saturating_sub(file.seek(SeekFrom::Current(0))?)))?;
         let bytes = cx.string_with_capacity(Encoding::BINARY, most.min(self.ahead(cx).len() + left as usize))?;
-        while bytes.len(cx) < most && (!self.ahead(cx).is_empty() || self.fill_by(cx, MOST_READ)?) {
+        while bytes.len(cx) < most && (!self.ahead(cx).is_empty() || self.fill_by(cx, most - bytes.len(cx))?) {
             let mut ahead = std::mem::take(&mut self.state_mut(cx).ahead);
             let count = ahead.bytes().len().min(most - bytes.len(cx));
             let outcome = bytes.append(cx, &ahead.bytes()[..count]).map(|()| ahead.consume(count));

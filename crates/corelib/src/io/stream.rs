@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::codec::Codec;
 use super::failure::{OrRaise, io_error, wait_error};
 use super::mode::Mode;
-use super::wait;
+use super::{CALL_NANOSECONDS, wait};
 use crate::os::{Descriptor, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
@@ -295,9 +295,14 @@ impl<'s> Io<'s> {
 
     /// Reads further ahead, and returns whether there was more.
     pub fn fill(self, cx: &mut Cx<'_>) -> Result<bool> {
+        self.fill_within(cx, usize::MAX)
+    }
+
+    /// Like [`Self::fill`], by no more than `most` bytes.
+    pub fn fill_within(self, cx: &mut Cx<'_>, most: usize) -> Result<bool> {
         // Growing by what is there already keeps a long read linear.
-        let most = self.ahead(cx).len().max(LEAST_READ);
-        cx.work(most.min(MOST_READ))?;
+        let most = self.ahead(cx).len().max(LEAST_READ).min(most);
+        cx.work(CALL_NANOSECONDS + self.ahead(cx).len().min(MOST_READ))?;
         cx.poll()?;
         self.fill_by(cx, most)
     }

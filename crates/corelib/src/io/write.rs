@@ -152,8 +152,6 @@ fn write_bytes<'s>(cx: &mut Cx<'s>, this: Io<'s>, bytes: Str<'s>) -> Result<usiz
 fn write_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>) -> Result<usize> {
     let text = cx.to_s(object)?;
     this.check_writable(cx)?;
-    let (codec, options) = (this.state(cx).codec, this.0.field(cx, ENCODE_OPTIONS));
-    let text = if codec.writes_plainly() { text } else { codec.encode(cx, text, options)? };
     match this.outlet(cx)? {
         outlet @ Descriptor::File(_) if !outlet.is_regular() => {
             return this.wait(cx, |cx, slice| this.write_what_fits(cx, text, slice));

@@ -11,7 +11,10 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[constant!(
 
 /// A row for a method that only reads or deletes, and is the same as that of a Hash of the variables.
 macro_rules! as_hash {
-    ($name:expr) => {{
+    ($name:expr) => {
+        as_hash!($name, $name)
+    };
+    ($name:expr, $original:expr) => {{
         fn forward<'s>(
             cx: &mut Cx<'s>,
             this: Value<'s>,
@@ -21,6 +24,7 @@ macro_rules! as_hash {
             through_hash(cx, this, $name, Call::new(&rest).block(block))
         }
         MethodRow::native($name, |cx, window| Signature::call(forward, cx, window), -1)
+            .identified(concat!(module_path!(), stringify!($original)))
     }};
 }
 
@@ -41,39 +45,39 @@ static METHODS: &[MethodRow] = &[
     method!("merge!", update),
     method!("replace", replace),
     as_hash!(sym!("to_h")),
-    as_hash!(sym!("each")),
+    as_hash!(sym!("each"), sym!("each_pair")),
     as_hash!(sym!("each_pair")),
     as_hash!(sym!("each_key")),
     as_hash!(sym!("each_value")),
     as_hash!(sym!("keys")),
     as_hash!(sym!("values")),
-    as_hash!(sym!("values_at")),
+    method!("values_at", values_at),
     as_hash!(sym!("size")),
-    as_hash!(sym!("length")),
+    as_hash!(sym!("length"), sym!("size")),
     as_hash!(sym!("empty?")),
     as_hash!(sym!("select")),
-    as_hash!(sym!("filter")),
+    as_hash!(sym!("filter"), sym!("select")),
     as_hash!(sym!("reject")),
-    as_hash!(sym!("slice")),
+    method!("slice", slice),
     as_hash!(sym!("except")),
-    as_hash!(sym!("key")),
-    as_hash!(sym!("value?")),
+    method!("key", key),
+    method!("value?", has_value),
     as_hash!(sym!("invert")),
-    as_hash!(sym!("has_value?")),
-    as_hash!(sym!("assoc")),
-    as_hash!(sym!("rassoc")),
+    method!("has_value?", has_value),
+    method!("assoc", pair_named),
+    method!("rassoc", pair_with),
     as_hash!(sym!("to_a")),
     as_hash!(sym!("inspect")),
     as_hash!(sym!("delete_if")),
     as_hash!(sym!("reject!")),
     as_hash!(sym!("keep_if")),
     as_hash!(sym!("select!")),
-    as_hash!(sym!("filter!")),
+    as_hash!(sym!("filter!"), sym!("select!")),
     as_hash!(sym!("shift")),
     method!("rehash", rehash),
     method!("freeze", freeze),
     method!("dup", copy),
-    method!("clone", copy),
+    method!("clone", clone),
 ];
 
 /// Calls `name` on a Hash of the variables, and then deletes those that it has deleted.
@@ -108,8 +112,17 @@ fn freeze<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
     Err(cx.type_error("ENV cannot be frozen"))
 }
 
-/// `ENV.dup` and `ENV.clone`, which raise.
-fn copy<'s>(cx: &mut Cx<'s>, _: Value<'s>, _: Keywords<'s>) -> Result<()> {
+/// `ENV.clone(freeze: nil)`, which raises.
+fn clone<'s>(cx: &mut Cx<'s>, _: Value<'s>, keywords: Keywords<'s>) -> Result<()> {
+    let [freeze] = keywords.take(cx, [sym!("freeze")])?;
+    Err(match freeze.filter(|&flag| flag.is_truthy() && flag != Value::TRUE) {
+        Some(flag) => cx.argument_error(format!("unexpected value for freeze: {}", cx.class_name(flag))),
+        None => cx.type_error("Cannot clone ENV, use ENV.to_h to get a copy of ENV as a hash"),
+    })
+}
+
+/// `ENV.dup`, which raises.
+fn copy<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
     Err(cx.type_error("Cannot dup ENV, use ENV.to_h to get a copy of ENV as a hash"))
 }
 
@@ -239,6 +252,53 @@ fn delete<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Value<'s>, block: Option<B
 fn has_key<'s>(cx: &mut Cx<'s>, _: Value<'s>, Word(name): Word<'s>) -> Result<bool> {
     charge_for_search(cx)?;
     Ok(cx.os().with_environment(|pairs| pairs.iter().any(|pair| pair.0 == name)))
+}
+
+/// `ENV.values_at(*names) -> Array`
+fn values_at<'s>(cx: &mut Cx<'s>, this: Value<'s>, names: Rest<'s>) -> Result<Array<'s>> {
+    let values = cx.array(&[])?;
+    for &name in names.iter() {
+        let value = Word::from_value(cx, name).and_then(|word| get(cx, this, word))?;
+        values.push(cx, value)?;
+    }
+    Ok(values)
+}
+
+/// `ENV.slice(*names) -> Hash`
+fn slice<'s>(cx: &mut Cx<'s>, this: Value<'s>, names: Rest<'s>) -> Result<Hash<'s>> {
+    let found = cx.hash()?;
+    for &name in names.iter() {
+        let value = Word::from_value(cx, name).and_then(|word| get(cx, this, word))?;
+        if !value.is_nil() {
+            found.insert(cx, name, value)?;
+        }
+    }
+    Ok(found)
+}
+
+/// `ENV.assoc(name) -> [name, value] or nil`
+fn pair_named<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Str<'s>) -> Result<Option<Array<'s>>> {
+    let value = Word::from_value(cx, name.value()).and_then(|word| get(cx, this, word))?;
+    if value.is_nil() { Ok(None) } else { cx.array(&[name.value(), value]).map(Some) }
+}
+
+/// `ENV.key(value) -> String or nil`
+fn key<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Str<'s>) -> Result<Option<Value<'s>>> {
+    charge_for_search(cx)?;
+    let has_it = |pair: &&(Bytes, Bytes)| pair.1 == value.bytes(cx);
+    let name = cx.os().with_environment(|pairs| pairs.iter().find(has_it).map(|pair| cx.string(&pair.0)));
+    name.map(|name| exported(cx, name?)).transpose()
+}
+
+/// `ENV.rassoc(value) -> [name, value] or nil`
+fn pair_with<'s>(cx: &mut Cx<'s>, this: Value<'s>, value: Value<'s>) -> Result<Option<Array<'s>>> {
+    let Some(value) = cx.try_to_str(value)? else { return Ok(None) };
+    key(cx, this, value)?.map(|name| cx.array(&[name, value.value()])).transpose()
+}
+
+/// `ENV.value?(value) -> bool`, or `nil` for what is no string.
+fn has_value<'s>(cx: &mut Cx<'s>, this: Value<'s>, value: Value<'s>) -> Result<Option<bool>> {
+    cx.try_to_str(value)?.map(|value| Ok(key(cx, this, value)?.is_some())).transpose()
 }
 
 /// `ENV.to_hash -> Hash`

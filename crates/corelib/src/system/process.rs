@@ -2,7 +2,9 @@
 
 use std::env::consts::{ARCH, OS};
 
+use crate::io::failure::OrRaise;
 use crate::io::print::write_to;
+use crate::numeric::CInt;
 use crate::os;
 use crate::prelude::*;
 use crate::support::text::frozen_text;
@@ -40,11 +42,18 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("pid", pid).module_function(),
         method!("argv0", program_name).module_function(),
+        method!("getpriority", priority).module_function(),
+        method!("setpriority", set_priority).module_function(),
         method!("exit", exit).singleton(),
         method!("exit!", exit_at_once).singleton(),
         method!("abort", abort).singleton(),
     ],
-);
+)
+.constants(&[
+    constant!("PRIO_PROCESS", |_| Ok(libc::PRIO_PROCESS)),
+    constant!("PRIO_PGRP", |_| Ok(libc::PRIO_PGRP)),
+    constant!("PRIO_USER", |_| Ok(libc::PRIO_USER)),
+]);
 
 pub static KERNEL: Topic = Topic::new(
     class::KERNEL,
@@ -72,6 +81,16 @@ fn pid<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
 /// `Process.argv0 -> String`, whatever `$0` has been set to.
 fn program_name<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
     Ok(cx.registered(sym!("%argv0")))
+}
+
+/// `Process.getpriority(kind, id) -> Integer`
+fn priority<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(kind): CInt, CInt(id): CInt) -> Result<i32> {
+    cx.os().priority(kind, id as u32).or_raise(cx, "getpriority")
+}
+
+/// `Process.setpriority(kind, id, priority) -> 0`
+fn set_priority<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(kind): CInt, CInt(id): CInt, to: CInt) -> Result<i64> {
+    cx.os().set_priority(kind, id as u32, to.0).or_raise(cx, "setpriority").map(|()| 0)
 }
 
 fn status_code(cx: &mut Cx<'_>, status: Value<'_>) -> Result<i32> {

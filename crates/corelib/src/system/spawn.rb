@@ -3,6 +3,11 @@ module Process
   def self.spawn(*arguments) = __start(arguments, {})
   def self.exec(*arguments) = __start(arguments, { replace: true })
 
+  def self.warmup
+    GC.compact
+    true
+  end
+
   def self.__start(arguments, settings)
     options = (arguments.pop if arguments.size > 1 && !(String === arguments[-1]) && __hash_like?(arguments[-1]))
     variables = __hash_like?(arguments[0]) ? arguments.shift.to_hash : {}
@@ -157,7 +162,7 @@ module Process
 
   def self.__signal_number(signal)
     text = Symbol === signal ? signal.name : String.try_convert(signal)
-    raise ArgumentError, "bad signal type: '#{__class_name_of(signal)}'" unless text
+    raise ArgumentError, "bad signal type #{__class_name_of(signal)}" unless text
 
     name = text.delete_prefix("-").delete_prefix("SIG")
     number = Signal.list[name] or raise ArgumentError, "unsupported signal 'SIG#{name}'"
@@ -226,6 +231,7 @@ class IO
     end
     own = %i[mode flags encoding external_encoding internal_encoding binmode textmode invalid undef replace newline]
     io = allocate
+    mode = String.try_convert(mode) || mode
     reads, writes = io.__access(mode, options.slice(*own))
     pipes = { out: (IO.pipe if reads), in: (IO.pipe.reverse if writes) }.compact
     settings = options.except(*own).merge(pipes.transform_values(&:last))

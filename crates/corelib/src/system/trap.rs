@@ -76,17 +76,23 @@ fn number_of(name: &str) -> Option<i32> {
     SIGNALS.iter().find(|&&(known, _)| known == name).map(|&(_, number)| number)
 }
 
+fn named(cx: &mut Cx<'_>, signal: Value<'_>) -> Result<i32> {
+    let name = match signal.as_sym() {
+        Some(name) => Some(cx.sym_string(name)?),
+        None => cx.try_to_str(signal)?,
+    };
+    let name = name.ok_or_else(|| cx.argument_error(format!("bad signal type {}", cx.class_name(signal))))?.text(cx);
+    if name.starts_with('-') {
+        return Err(cx.argument_error(format!("negative signal name: {name}")));
+    }
+    number_of(&name)
+        .ok_or_else(|| cx.argument_error(format!("unsupported signal 'SIG{}'", name.trim_start_matches("SIG"))))
+}
+
 fn trappable(cx: &mut Cx<'_>, signal: Value<'_>) -> Result<i32> {
     let number = match signal.unpack() {
         Unpacked::Int(number) => i32::try_from(number).ok().filter(|number| (0..=64).contains(number)),
-        _ if signal.as_sym().is_none() && cx.try_to_str(signal)?.is_none() => {
-            return Err(cx.argument_error(format!("bad signal type: '{}'", cx.class_name(signal))));
-        }
-        _ => {
-            let name = cx.to_sym(signal).map(|name| cx.sym_text(name))?;
-            let unsupported = || format!("unsupported signal 'SIG{}'", name.trim_start_matches("SIG"));
-            Some(number_of(&name).ok_or_else(|| cx.argument_error(unsupported()))?)
-        }
+        _ => Some(named(cx, signal)?),
     };
     let Some(number) = number else {
         let shown = cx.inspect_text(signal)?;

@@ -62,7 +62,7 @@ class Thread
   def stop? = @is_dead || !@waiting.nil?
   def name = @name
   def priority = @priority || 0
-  def group = (@group || ThreadGroup::Default if alive?)
+  def group = @group || ThreadGroup::Default
   def abort_on_exception = @aborts ? true : false
   def report_on_exception = !@quiet
   def backtrace(start = 0, length = nil) = (__frames(__fiber, start, length)&.map(&:to_s) if alive?)

@@ -91,7 +91,7 @@ pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<Vec<u8>
             let length = text.len().saturating_add(width);
             if length > format.len().saturating_mul(MOST_GROWTH) {
                 let error = io::Error::from_raw_os_error(libc::ERANGE);
-                return Err(system_error(cx, &error, &String::from_utf8_lossy(format)));
+                return Err(system_error(cx, &error, format));
             }
             cx.reserve(length)?;
         }

@@ -1,4 +1,4 @@
-# Dir. An instance holds no descriptor: it lists its folder when it is opened and when it is rewound.
+# Dir. An instance lists its folder when it is opened and when it is rewound, and has a descriptor only once asked.
 class Dir
   def self.open(path, encoding: nil)
     dir = new(path, encoding:)
@@ -55,6 +55,17 @@ class Dir
     end
   end
 
+  def self.fchdir(number)
+    return __enter_descriptor(number) unless block_given?
+
+    File.open(".") do |before|
+      __enter_descriptor(number)
+      yield
+    ensure
+      __enter_descriptor(before.fileno)
+    end
+  end
+
   def initialize(path, encoding: nil)
     @path = File.path(path)
     @encoding = encoding
@@ -68,9 +79,14 @@ class Dir
   alias to_path path
 
   def inspect = "#<#{self.class}:#{@path}>"
-  def close = @names = nil
+  def fileno = __names && (@handle ||= File.open(@place)).fileno
   def tell = __names && @position
   alias pos tell
+
+  def close
+    @names = nil
+    @handle&.close
+  end
 
   def pos=(position)
     __names
@@ -113,7 +129,7 @@ class Dir
     self
   end
 
-  def chdir = block_given? ? Dir.chdir(@place) { yield } : Dir.chdir(@place)
+  def chdir(&block) = Dir.fchdir(fileno, &block)
 
   def __names = @names || raise(IOError, "closed directory")
 end

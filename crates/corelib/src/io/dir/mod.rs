@@ -27,6 +27,7 @@ pub static METHODS: Topic = Topic::new(
         method!("delete", remove).singleton(),
         method!("unlink", remove).singleton(),
         method!("__enter", enter).singleton(),
+        method!("__enter_descriptor", enter_descriptor).singleton(),
         method!("__list", list).singleton(),
         method!("__glob", glob).singleton(),
     ],
@@ -61,6 +62,11 @@ fn remove<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result
 /// `Dir.__enter(path) -> 0`
 fn enter<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
     cx.os().set_current_folder(&path).or_raise_in(cx, "dir_chdir0", path).map(|()| 0)
+}
+
+/// `Dir.__enter_descriptor(number) -> 0`
+fn enter_descriptor<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(number): CInt) -> Result<i64> {
+    cx.os().descriptor(number).and_then(|folder| folder.enter(cx.os())).or_raise(cx, "fchdir").map(|()| 0)
 }
 
 /// `Dir.__list(path, encoding) -> Array`, with `.` and `..`.

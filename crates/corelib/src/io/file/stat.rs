@@ -203,7 +203,7 @@ pub fn size_of_path<'s>(cx: &mut Cx<'s>, this: Value<'s>, file: Value<'s>) -> Re
 }
 
 fn known_birth<'s>(cx: &mut Cx<'s>, moment: Option<Timestamp>) -> Result<Value<'s>> {
-    time(cx, moment.ok_or_else(|| cx.not_implemented("birthtime() function is unimplemented on this filesystem"))?)
+    time(cx, moment.ok_or_else(|| cx.not_implemented("birthtime is unimplemented on this filesystem"))?)
 }
 
 /// `File.birthtime(path) -> Time`
