@@ -4,7 +4,7 @@
 
 use super::conditions::{self, has_text, holds, shorter_end};
 use super::memo::Outcome;
-use super::{Choice, Matcher, Progress, Retry, SLICE, Search, UNSET};
+use super::{Choice, Matcher, Progress, Retry, Search, UNSET};
 use crate::program::{Fork, Insn, Local, Pc, Program, Run};
 use crate::tree::Reference;
 use crate::unicode;
@@ -40,16 +40,10 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     #[inline(never)]
-    pub fn run(matcher: &'a mut Matcher, program: &'a Program, text: &'a [u8]) -> Progress {
-        // Where bytes do not show where characters start, any step may have to read the text from its beginning.
-        let steps_left = if !program.charset.is_searchable_as_bytes() {
-            (SLICE >> (text.len() >> 10).max(1).ilog2()).max(1)
-        } else {
-            SLICE
-        };
-        let mut machine = Self { matcher, program, text, pc: 0, position: 0, steps_left };
+    pub fn run(matcher: &'a mut Matcher, program: &'a Program, text: &'a [u8], steps: isize) -> Progress {
+        let mut machine = Self { matcher, program, text, pc: 0, position: 0, steps_left: steps };
         let progress = machine.search();
-        machine.matcher.steps = SLICE.abs_diff(machine.steps_left);
+        machine.matcher.steps = steps.abs_diff(machine.steps_left);
         progress
     }
 
@@ -143,6 +137,7 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     fn take(&mut self, len: usize) {
         self.position += len;
+        self.matcher.farthest = self.matcher.farthest.max(self.position);
         self.spend(len / BYTES_PER_STEP);
     }
 

@@ -44,7 +44,9 @@ impl Memo {
     #[inline]
     pub fn reset(&mut self) {
         if self.steps > 0 {
-            *self = Self::default();
+            (self.is_on, self.steps, self.distance) = (false, 0, 0);
+            self.failures.clear();
+            self.successes.clear();
         }
     }
 
@@ -53,9 +55,12 @@ impl Memo {
         3 * size_of::<(State, usize, u64, u8)>() * (self.failures.capacity() + self.successes.capacity())
     }
 
-    /// Takes note of a slice that has ended `distance` bytes from the origin.
-    pub fn consider(&mut self, program: &Program, steps: usize, distance: usize) {
+    pub fn add_steps(&mut self, steps: usize) {
         self.steps += steps;
+    }
+
+    /// Decides whether to start, for a search that has been `distance` bytes from its origin.
+    pub fn consider(&mut self, program: &Program, distance: usize) {
         self.distance = self.distance.max(distance);
         let allowed = (PATIENCE * program.code.len()).saturating_mul(self.distance + 1);
         self.is_on |= self.steps > allowed && !program.context_ids.is_empty();

@@ -15,6 +15,8 @@ pub const UNSET: usize = usize::MAX;
 
 /// How many steps a search takes before it pauses. A step is about an instruction, or a few bytes of a run.
 const SLICE: isize = 1 << 14;
+/// The first slice is taken in stretches that double from this, so that even a short search can start to remember.
+const FIRST_STRETCH: isize = 1 << 8;
 const NANOSECONDS_PER_STEP: usize = 4;
 
 /// Where a match may start, as a byte offset.
@@ -76,6 +78,8 @@ pub struct Matcher {
     attempt: usize,
     /// Where a paused machine goes on, unless it is between two attempts.
     paused_at: Option<(Pc, usize)>,
+    /// The farthest that a run has read.
+    farthest: usize,
     /// The steps of the last slice.
     steps: usize,
     slots: Slots,
@@ -86,7 +90,7 @@ pub struct Matcher {
 impl Default for Matcher {
     fn default() -> Self {
         let (slots, choices, memo) = Default::default();
-        Self { search: Search::At(0), attempt: 0, paused_at: None, steps: 0, slots, choices, memo }
+        Self { search: Search::At(0), attempt: 0, paused_at: None, farthest: 0, steps: 0, slots, choices, memo }
     }
 }
 
@@ -111,14 +115,44 @@ impl Matcher {
         self.slots.reset(program);
         self.choices.clear();
         self.memo.reset();
-        Machine::run(self, program, text)
+        self.farthest = attempt;
+        match Machine::run(self, program, text, FIRST_STRETCH.min(slice_for(program, text))) {
+            Progress::Paused => self.finish_first_slice(program, text),
+            progress => progress,
+        }
+    }
+
+    #[inline(never)]
+    fn finish_first_slice(&mut self, program: &Program, text: &[u8]) -> Progress {
+        let (mut progress, mut total) = (Progress::Paused, self.steps);
+        self.memo.add_steps(total);
+        while progress == Progress::Paused && (total as isize) < slice_for(program, text) {
+            progress = self.go_on(program, text, total as isize);
+            total += self.steps;
+        }
+        self.steps = total;
+        if progress == Progress::Paused {
+            self.steps = total.max(SLICE as usize);
+        }
+        progress
     }
 
     /// Goes on with a paused search, given the same program and a text of the same length.
     pub fn resume(&mut self, program: &Program, text: &[u8]) -> Progress {
+        let progress = self.go_on(program, text, slice_for(program, text));
+        if progress == Progress::Paused {
+            self.steps = self.steps.max(SLICE as usize);
+        }
+        progress
+    }
+
+    fn go_on(&mut self, program: &Program, text: &[u8], steps: isize) -> Progress {
         let position = self.paused_at.map_or(self.attempt, |(_, position)| position);
-        self.memo.consider(program, self.steps, position.abs_diff(self.search.origin()));
-        Machine::run(self, program, text)
+        let distance = position.abs_diff(self.search.origin()).max(self.farthest.saturating_sub(self.search.origin()));
+        self.memo.consider(program, distance);
+        let progress = Machine::run(self, program, text, steps);
+        self.memo.add_steps(self.steps);
+        progress
     }
 
     /// Searches again from the start, and remembers outcomes from the first step on.
@@ -126,8 +160,8 @@ impl Matcher {
     pub(crate) fn start_remembering(&mut self, program: &Program, text: &[u8], search: Search) -> Progress {
         *self = Self { search, attempt: search.origin(), ..Self::default() };
         self.slots.reset(program);
-        self.memo.consider(program, usize::MAX / 2, 0);
-        Machine::run(self, program, text)
+        self.memo.add_steps(usize::MAX / 2);
+        self.resume(program, text)
     }
 
     /// The start and end of the match that was found, and of each group. A group without an end is [`UNSET`] there.
@@ -146,6 +180,12 @@ impl Matcher {
     pub fn memory(&self) -> usize {
         growing_memory(&self.choices) + self.slots.memory() + self.memo.memory()
     }
+}
+
+/// The steps in a slice. Where bytes do not show where characters start, any one may read the text from its beginning.
+#[inline]
+fn slice_for(program: &Program, text: &[u8]) -> isize {
+    if program.charset.is_searchable_as_bytes() { SLICE } else { (SLICE >> (text.len() >> 10).max(1).ilog2()).max(1) }
 }
 
 /// A list that grows is copied, and for that moment takes twice its size.
