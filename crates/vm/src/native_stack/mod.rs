@@ -25,15 +25,9 @@ thread_local! {
     static THREADS_OWN: Bounds = thread_bounds().unwrap_or_default();
 }
 
-/// rustix's own reads the auxiliary vector in a way that crashes under valgrind.
-fn page_size() -> usize {
-    // SAFETY: `sysconf` has no preconditions.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
 impl Bounds {
     pub fn of(stack: &impl Stack) -> Bounds {
-        Bounds { low: stack.limit().get() + page_size(), high: stack.base().get() }
+        Bounds { low: stack.limit().get() + rustix::param::page_size(), high: stack.base().get() }
     }
 
     #[inline]

@@ -11,8 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use corosensei::stack::valgrind::ValgrindStackRegistration;
 use corosensei::stack::{Stack, StackPointer};
 use rustix::mm::{self, Advice, MapFlags, MprotectFlags, ProtFlags};
-
-use super::page_size;
+use rustix::param::page_size;
 
 /// Slabs double up to this many stacks.
 const LARGEST_SLAB: usize = 64;
