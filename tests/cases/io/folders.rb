@@ -7,6 +7,11 @@ Dir.open("inner") do |folder|
   fails { folder.fileno }
 end
 fails { Dir.fchdir(-1) }
+fails { Dir.new("missing") }
+Dir.open("inner") do |folder|
+  File.write("inner/late", "")
+  p folder.sort
+end
 p %w[//a//b/.. /a/../.. // /a/./b/].map { |path| File.expand_path(path) }, File.expand_path("a", "//")
 
 # A message has the bytes of the path, whatever they are.

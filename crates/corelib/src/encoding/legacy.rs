@@ -4,6 +4,7 @@
 //! web's, less the characters that it lacks, and with the few that it maps otherwise.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use encoding_rs as web;
@@ -46,6 +47,11 @@ const EUC_JP: &[(u32, char)] = &[
 
 const BIG5: &[(u32, char)] =
     &[(0xA2A4, '═'), (0xA2A5, '╞'), (0xA2A6, '╪'), (0xA2A7, '╡'), (0xC969, '仝'), (0xF9FE, '▓')];
+
+const GB2312: &[(u32, char)] = &[(0xA1A4, '·'), (0xA1A4, '・'), (0xA1AA, '—'), (0xA1AA, '―')];
+
+/// The codes that Big5 leaves to its users. They stand for consecutive private-use letters, from this one on.
+const BIG5_PRIVATE: (RangeInclusive<u32>, u32) = (0xC6A1..=0xC8FE, 0xF6B1);
 
 /// The codes of JIS X 0212 in EUC-JP, which the web reads but does not write.
 static SUPPLEMENT: LazyLock<HashMap<char, u32>> = LazyLock::new(|| {
@@ -108,7 +114,7 @@ impl Legacy {
                 }
             }
             "macCyrillic" => Variant { own: &[(0xA2, '¢'), (0xB6, '∂'), (0xFF, '¤')], ..like(web::X_MAC_CYRILLIC) },
-            "GB2312" => Variant { has: is_in_gb2312, ..like(web::GBK) },
+            "GB2312" => Variant { has: is_in_gb2312, own: GB2312, ..like(web::GBK) },
             "Big5" => Variant { has: is_in_big5, own: BIG5, ..like(web::BIG5) },
             "CP949" => like(web::EUC_KR),
             "EUC-KR" => Variant { has: |code, _| is_euc(code), ..like(web::EUC_KR) },
@@ -123,6 +129,9 @@ impl Legacy {
         match self {
             Self::Listed(letters) => letters.chars().nth(code as usize - 0x80),
             Self::Web(variant) if variant.has_controls && code < 0xA0 => char::from_u32(code),
+            Self::Web(variant) if variant.base == web::BIG5 && BIG5_PRIVATE.0.contains(&code) => {
+                big5_private().find(|pair| pair.0 == code).and_then(|pair| char::from_u32(pair.1))
+            }
             Self::Web(variant) => match variant.own.iter().find(|&&(own, _)| own == code) {
                 Some(&(_, letter)) => Some(letter),
                 None => decode(variant.base, character).filter(|&letter| (variant.has)(code, letter)),
@@ -148,7 +157,18 @@ impl Legacy {
             .or_else(|| encode(variant.base, letter).filter(reads_back))
             .or_else(|| (variant.base == web::EUC_JP).then(|| SUPPLEMENT.get(&letter).copied())?.filter(reads_back))
             .or_else(|| (variant.base == web::SHIFT_JIS).then(|| user_defined(letter))?.filter(reads_back))
+            .or_else(|| {
+                (variant.base == web::BIG5)
+                    .then(|| big5_private().find(|pair| pair.1 == letter.into()))?
+                    .map(|pair| pair.0)
+            })
     }
+}
+
+/// Each of Big5's private codes, with its letter.
+fn big5_private() -> impl Iterator<Item = (u32, u32)> {
+    let (codes, first) = BIG5_PRIVATE;
+    codes.filter(|code| matches!(code & 0xFF, 0x40..=0x7E | 0xA1..=0xFE)).zip(first..)
 }
 
 fn significant(code: &[u8; 4]) -> &[u8] {

@@ -84,6 +84,10 @@ fn hash<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Value<'s>> {
     })
 }
 
+fn can_show(cx: &Cx<'_>, name: Sym) -> bool {
+    cx.sym_name(name).is_ascii() || cx.sym_encoding(name) == crate::encoding::for_display(cx)
+}
+
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Str<'s>> {
     if this.is_empty(cx) {
@@ -94,7 +98,7 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Str<'s>> {
         for_each(cx, this, |cx, key, value| {
             text.push(cx, std::mem::replace(&mut separator, ", "))?;
             match key.as_sym() {
-                Some(name) if crate::symbol::is_plain_label(cx.sym_name(name)) => {
+                Some(name) if crate::symbol::is_plain_label(cx.sym_name(name)) && can_show(cx, name) => {
                     text.meet(cx.sym_encoding(name));
                     text.push(cx, cx.sym_name(name))?;
                 }

@@ -1,4 +1,4 @@
-# Dir. An instance lists its folder when it is opened and when it is rewound, and has a descriptor only once asked.
+# Dir. An instance lists its folder at the first read after it is opened or rewound, and has a descriptor once asked.
 class Dir
   def self.open(path, encoding: nil)
     dir = new(path, encoding:)
@@ -68,8 +68,8 @@ class Dir
 
   def initialize(path, encoding: nil)
     @path = File.path(path)
-    @encoding = encoding
-    @names = Dir.__list(@path, encoding)
+    @encoding = encoding && Encoding.find(encoding)
+    @names = (Dir.__list(@path, nil) unless File.directory?(@path) && File.readable?(@path))
     @position = 0
     # The current folder may change while this is open.
     @place = File.realpath(@path)
@@ -79,17 +79,17 @@ class Dir
   alias to_path path
 
   def inspect = "#<#{self.class}:#{@path}>"
-  def fileno = __names && (@handle ||= File.open(@place)).fileno
-  def tell = __names && @position
+  def fileno = __open && (@handle ||= File.open(@place)).fileno
+  def tell = __open && @position
   alias pos tell
 
   def close
-    @names = nil
+    @position = @names = nil
     @handle&.close
   end
 
   def pos=(position)
-    __names
+    __open
     @position = __as_index(position)
   end
 
@@ -99,13 +99,12 @@ class Dir
   end
 
   def rewind
-    __names
-    @names = Dir.__list(@place, @encoding) if @position != 0
+    @names = nil
     seek(0)
   end
 
   def read
-    name = __names[@position] unless @position < 0
+    name = (@names ||= Dir.__list(@place, @encoding))[@position] unless tell < 0
     @position += 1 if name
     name&.dup
   end
@@ -120,7 +119,7 @@ class Dir
     self
   end
 
-  def children = __names && (Dir.__list(@place, @encoding) - [".", ".."])
+  def children = __open && (Dir.__list(@place, @encoding) - [".", ".."])
 
   def each_child(&block)
     return enum_for(:each_child) unless block
@@ -131,5 +130,5 @@ class Dir
 
   def chdir(&block) = Dir.fchdir(fileno, &block)
 
-  def __names = @names || raise(IOError, "closed directory")
+  def __open = @position || raise(IOError, "closed directory")
 end

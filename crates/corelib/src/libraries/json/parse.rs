@@ -62,6 +62,7 @@ pub fn parse<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, options: Value<
     let is_utf8 = [Encoding::UTF_8, Encoding::BINARY, Encoding::US_ASCII].contains(&source.encoding(cx));
     let source = if is_utf8 { source } else { super::quote::transcode(cx, source)? };
     let text = source.stable_bytes(cx);
+    cx.work(text.len())?;
     let key_count = (text.len() / BYTES_PER_KEY).next_power_of_two().min(MOST_KEYS);
     let keys = cx.array(&[Value::NIL; MOST_KEYS][..key_count])?;
     let mut parser = Parser { text, at: 0, options, keys, buffer: ByteBuffer::new() };
