@@ -146,4 +146,14 @@ impl Tree {
     pub fn root(&self) -> NodeId {
         self.groups[0]
     }
+
+    /// A node without the groups around it that only set options, as interpolation leaves them.
+    pub fn unwrapped(&self, mut id: NodeId) -> &Node {
+        while let Node::Sequence(items) = &self.nodes[id]
+            && let [only] = items[..]
+        {
+            id = only;
+        }
+        &self.nodes[id]
+    }
 }

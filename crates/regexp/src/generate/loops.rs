@@ -8,18 +8,21 @@ use crate::class::Class;
 use crate::lookahead::Lookahead;
 use crate::matcher::UNSET;
 use crate::program::{Context, Insn, Pc, Run};
-use crate::tree::{Node, Repeat};
+use crate::tree::{Node, NodeId, Repeat};
 
 /// A search may do this much for each character, and still be said to take linear time.
 const MOST_NESTED_ROUNDS: u32 = 1000;
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
     pub(super) fn repeat(&mut self, repeat: Repeat, follow: Lookahead) -> Result<()> {
         let Repeat { body, min, max, is_greedy } = repeat;
-        match (&self.tree.nodes[body], min, max) {
+        match (self.tree.unwrapped(body), min, max) {
             (_, 1, Some(1)) => self.node(body, follow),
             (Node::Class(class), ..) if is_greedy || max.is_none_or(|max| max == min) => {
                 self.run(class, repeat, follow)
+            }
+            (Node::Choice(items), 0 | 1, None) if is_greedy && let Some((class, others)) = self.lone_class(items) => {
+                self.runs_between(class, &others, min == 1, follow)
             }
             (_, 0, Some(1)) => self.optional(repeat, follow),
             (_, 1, None) if !self.facts[body].may_be_empty => self.solid_plus(repeat, follow),
@@ -42,6 +45,43 @@ impl Generator<'_> {
         }
         // Where only one length can succeed, being lazy makes no difference.
         self.emit(if is_greedy || !gives_back { Insn::Star(run(gives_back)) } else { Insn::LazyStar(run(true)) })
+    }
+
+    /// The class among alternatives that all take text, if no other starts as it does, and the others.
+    #[inline(never)]
+    fn lone_class(&self, items: &[NodeId]) -> Option<(&'a Arc<Class>, Vec<NodeId>)> {
+        let (id, class) = items.iter().find_map(|&item| match self.tree.unwrapped(item) {
+            Node::Class(class) => Some((item, class)),
+            _ => None,
+        })?;
+        let others: Vec<NodeId> = items.iter().copied().filter(|&item| item != id).collect();
+        let is_apart = |&item: &NodeId| {
+            !self.facts[item].may_be_empty && !self.facts[item].first(Lookahead::ANY).overlaps(&class.first)
+        };
+        others.iter().all(is_apart).then_some((class, others))
+    }
+
+    /// `(?:class|others)*` as `class*(?:(?:others)class*)*`, which takes a run at a time.
+    #[inline(never)]
+    fn runs_between(&mut self, class: &Arc<Class>, others: &[NodeId], is_plus: bool, follow: Lookahead) -> Result<()> {
+        let other_first = others.iter().map(|&item| self.facts[item].first(Lookahead::ANY));
+        let other_first = other_first.fold(Lookahead::NONE, Lookahead::union);
+        let entry = self.reserve()?;
+        let other = self.here();
+        self.choice(others, class.first.union(other_first).union(follow))?;
+        let run = self.here();
+        let (after_run, gives_back) = (other_first.union(follow), class.first.overlaps(&follow));
+        self.emit(Insn::Star(Box::new(Run { class: class.clone(), follow: after_run, gives_back })))?;
+        let fork = self.reserve()?;
+        if is_plus {
+            let first = self.here();
+            self.emit(Insn::Class(class.clone()))?;
+            self.emit(Insn::Jump(run))?;
+            self.fill_fork(entry, (first, class.first), (other, other_first))?;
+        } else {
+            self.fill(entry, Insn::Jump(run))?;
+        }
+        self.fill_fork(fork, (other, other_first), (self.here(), follow))
     }
 
     /// How often the body of a loop of `most` rounds may run, for one run of the loops around it.
