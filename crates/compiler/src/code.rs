@@ -149,6 +149,9 @@ pub enum CallStyle {
     Variable,
     /// A call that the compiler adds, which also reaches the core library's internal methods.
     Internal,
+    /// A call in the core library's Ruby. On an instance of a sealed class it reaches the built-in method, whatever a
+    /// script has put in its place.
+    Core,
     /// `super` without parentheses, whose arguments the compiler took from the parameters.
     ImplicitSuper,
 }
@@ -182,7 +185,10 @@ pub enum Literal {
     /// The bits of an `f64`.
     Float(u64),
     Symbol(Text),
+    /// Text that the code only reads or copies.
     String(Text, SourceEncoding),
+    /// A frozen string that scripts can hold, and so one object with every literal that equals it.
+    SharedString(Text, SourceEncoding),
     /// A place for `StoreOnce`.
     Once,
 }

@@ -87,7 +87,7 @@ fn literal(literal: &Literal) -> String {
         }
         Literal::Float(bits) => format!("{:?}", f64::from_bits(*bits)),
         Literal::Symbol(name) => format!(":{}", text(name)),
-        Literal::String(bytes, _) => format!("{:?}", text(bytes)),
+        Literal::String(bytes, _) | Literal::SharedString(bytes, _) => format!("{:?}", text(bytes)),
         Literal::Once => "once".into(),
     }
 }

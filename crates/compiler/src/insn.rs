@@ -129,8 +129,10 @@ opcodes! {
     LoadFourInts { dst: Reg, first: i16, second: i16, third: i16, fourth: i16 },
     /// `dst =` the literal's one frozen object.
     LoadLiteral { dst: Reg, literal: LiteralId },
-    /// `dst =` a new, unfrozen copy of a string literal.
-    LoadString { dst: Reg, literal: LiteralId },
+    /// `dst =` a new, unfrozen copy of a string literal. It `is_chilled` where no magic comment says what literals are.
+    LoadString { dst: Reg, is_chilled: bool, literal: LiteralId },
+    /// `dst = "literal".freeze`, which is the literal's one frozen object while `freeze` is the built-in one.
+    LoadFrozen { dst: Reg, literal: LiteralId, site: SiteId },
     /// Sets `count` registers from `first` to `nil`.
     ClearLocals { first: Reg, count: u16 },
     /// Once `StoreOnce` has filled the `Literal::Once` numbered `slot`: `dst =` its value, and jump.
@@ -221,6 +223,8 @@ opcodes! {
     Not { dst: Reg, src: Reg, site: SiteId },
     /// `dst = src.nil?`
     IsNil { dst: Reg, src: Reg, site: SiteId },
+    /// `dst = block_given?`
+    HasBlock { dst: Reg, site: SiteId },
     /// `dst = src.size` or `src.length`, as the site names it.
     Size { dst: Reg, src: Reg, site: SiteId },
 
@@ -268,6 +272,8 @@ opcodes! {
     TestNot { dst: Reg, src: Reg, site: SiteId },
     /// `src.nil?`, then the branch.
     TestNil { dst: Reg, src: Reg, site: SiteId },
+    /// `block_given?`, then the branch.
+    TestBlock { dst: Reg, site: SiteId },
 
     /// `base = receiver`, then `dst = base.name(...)`. The site has fixed arguments and no block.
     Send { dst: Reg, base: Reg, receiver: Reg, site: SiteId },
@@ -334,8 +340,11 @@ opcodes! {
     HashMerge { hash: Reg, src: Reg },
     /// `dst = left..right`, or `left...right`
     NewRange { dst: Reg, left: Reg, right: Reg, exclusive: bool },
-    /// `dst = src.to_s`, unless `src` is a String or another value that `Interpolate` prints itself.
+    /// `dst = src.to_s`, unless `src` is a String or another value that `Interpolate` prints itself. A
+    /// `RequireString` always follows, and is skipped where there was no call.
     Stringify { dst: Reg, src: Reg, site: SiteId },
+    /// `dst =` the default text of `src`, unless `dst` is a String.
+    RequireString { dst: Reg, src: Reg },
     /// `dst =` a new string of `count` parts from `first`, each a string literal or the result of `Stringify`.
     /// Unless it `is_utf8`, it starts out in the encoding of the first part, which is a literal.
     Interpolate { dst: Reg, first: Reg, count: u16, is_utf8: bool },

@@ -37,7 +37,10 @@ pub enum Placement {
 /// Compiles a file of `class` and `module` bodies that hold only `def`, `alias` and changes of visibility.
 ///
 /// In these methods `@name` is the hidden variable `%name`, a call of `__name` is internal, a bare `raise` calls
-/// `__raise`, and `__len`, `__at` and `__push` are single instructions.
+/// `__raise`, and `__len`, `__at` and `__push` are single instructions. Other calls have [`CallStyle::Core`], but for
+/// `__send__(:name, ...)`, which is an ordinary call of `name`.
+///
+/// [`CallStyle::Core`]: crate::CallStyle::Core
 pub fn compile_library(text: &[u8], file: &str) -> Result<Vec<LibraryClass>, SyntaxError> {
     let source = Source { text, file, line: 1, encoding: SourceEncoding::Utf8, role: Role::Required };
     parse::with_tree(&source, Switches::default(), Encodings::BASIC, |program, _| {

@@ -144,12 +144,30 @@ pub(crate) fn declared_encoding(source: &Source<'_>, encodings: Encodings) -> So
     let comment = line.map(<[u8]>::trim_ascii_start).filter(|line| line.starts_with(b"#"));
     let declared = comment.and_then(|comment| {
         let comment = String::from_utf8_lossy(comment).to_ascii_lowercase();
-        let value = comment.split("coding").skip(1).find_map(|rest| rest.trim_start().strip_prefix([':', '=']))?;
-        let mut words = value.trim_start().split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
+        let mut words = encoding_setting(&comment[1..])?
+            .trim_start()
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
         let name = words.find(|word| !word.is_empty())?;
         // Emacs may add the style of line endings.
         let bare = || ["-unix", "-dos", "-mac"].iter().find_map(|ending| name.strip_suffix(ending));
         (encodings.named)(name).or_else(|| (encodings.named)(bare()?))
     });
     declared.or(unmarked.map(|_| SourceEncoding::Utf8)).unwrap_or(source.encoding)
+}
+
+/// What follows the key that names the encoding. A comment that is only `key: value`, or Emacs's list of those, must
+/// have the whole key; in any other, as Vim writes them, a word that ends in `coding` will do.
+fn encoding_setting(comment: &str) -> Option<&str> {
+    let is_word = |text: &str| text.split_whitespace().count() == 1;
+    let emacs = comment.split_once("-*-").and_then(|(_, rest)| rest.split_once("-*-")).map(|(list, _)| list);
+    let is_pair = comment.split_once(':').is_some_and(|(key, value)| is_word(key) && is_word(value));
+    match emacs.or(is_pair.then_some(comment)) {
+        Some(list) => {
+            let mut pairs = list.split(';').filter_map(|pair| pair.split_once(':'));
+            pairs
+                .find(|(key, _)| matches!(key.split_whitespace().last(), Some("coding" | "encoding")))
+                .map(|pair| pair.1)
+        }
+        None => comment.split("coding").skip(1).find_map(|rest| rest.trim_start().strip_prefix([':', '='])),
+    }
 }

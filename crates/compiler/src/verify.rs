@@ -36,7 +36,10 @@ fn is_sound(code: &Code, at: usize, insn: &Insn, outer: impl Fn(u16) -> Option<u
         Operand::Number(slot) if name == "slot" => matches!(code.literals.get(slot as usize), Some(Literal::Once)),
         Operand::Question(_) | Operand::Number(_) | Operand::Flag(_) => true,
     });
-    let is_paired = !insn.name().starts_with("Test") || matches!(code.insns.get(at + 1), Some(Insn::Branch { .. }));
+    let is_paired = match (insn, code.insns.get(at + 1)) {
+        (Insn::Stringify { .. }, next) => matches!(next, Some(Insn::RequireString { .. })),
+        (_, next) => !insn.name().starts_with("Test") || matches!(next, Some(Insn::Branch { .. })),
+    };
     let has_entries = !matches!(*insn, Insn::Switch { count, .. } if at + usize::from(count) + 2 >= code.insns.len());
     operands_fit
         && has_entries

@@ -41,6 +41,7 @@ fn a_loop_tests_at_the_bottom() {
 #[test]
 fn a_local_is_copied_when_a_later_operand_may_assign_it() {
     assert_eq!(method("def f(x) = x + g"), "Send Add Return");
+    assert_eq!(method("def f(x) = x + g(h)"), "Move Send Send Add Return");
     assert_eq!(method("def f(x) = x + g { }"), "Move MakeBlock SendBlock Add Return");
     assert_eq!(method("def f(x) = x + (x = 1)"), "Move LoadInt Add Return");
 }

@@ -2,6 +2,13 @@
 
 pub use inlay_vm::class::core_classes::*;
 
+/// The classes on whose instances the core library's Ruby calls the built-in methods, as Ruby's C does.
+#[rustfmt::skip]
+pub const SEALED: &[inlay_vm::ClassId] = &[
+    ARRAY, HASH, STRING, SYMBOL, RANGE, INTEGER, FLOAT, RATIONAL, COMPLEX, NIL_CLASS, PROC, SET, ENUMERATOR,
+    ENUMERATOR_GENERATOR, ENUMERATOR_YIELDER,
+];
+
 inlay_vm::classes! {
     first = CORE_CLASS_COUNT;
     REGEXP: class "Regexp" < OBJECT, allocate Record;

@@ -89,6 +89,8 @@ pub static LIBRARY: Library = Library {
     stateful: thread::CLASSES,
     is_atomic: thread::is_atomic,
     requires: kernel::features::REQUIRES,
+    sealed: class::SEALED,
+    open_to_subclasses: &[class::SET],
     topics: TOPICS,
     ruby: include!(concat!(env!("OUT_DIR"), "/ruby.rs")),
 };

@@ -20,6 +20,7 @@ use crate::native_stack;
 use crate::object::FIXED_SIZES;
 use crate::object::ivars::IvarTable;
 use crate::object::shape::Shapes;
+use crate::object::shared_strings::SharedStrings;
 use crate::object::side_table::{FIRST_OBJECT_ID, SideTable};
 use crate::record::Recorder;
 use crate::symbol::Symbols;
@@ -78,6 +79,9 @@ pub struct Vm {
     pub(crate) fibers: Fibers,
     pub(crate) autoloads: Autoloads,
     pub(crate) has_refinements: Cell<bool>,
+    /// `Warning[:deprecated]`
+    pub(crate) warns_of_deprecation: Cell<bool>,
+    pub(crate) shared_strings: RefCell<SharedStrings>,
     pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
     pub(crate) object_ids: RefCell<SideTable<u64>>,
     pub(crate) last_object_id: Cell<u64>,
@@ -117,6 +121,8 @@ impl Vm {
             fibers: Fibers::default(),
             autoloads: Autoloads::default(),
             has_refinements: Cell::new(false),
+            warns_of_deprecation: Cell::new(false),
+            shared_strings: RefCell::default(),
             side_ivars: RefCell::default(),
             object_ids: RefCell::default(),
             last_object_id: Cell::new(FIRST_OBJECT_ID - 8),

@@ -1,13 +1,13 @@
 //! Assignments: plain, with an operator, and multiple.
 
-use ruby_prism::{CallNode, MultiWriteNode, Node};
+use ruby_prism::{CallNode, MultiWriteNode, Node, ShareableConstantNode};
 
 use super::arguments::{argument_list, is_plain};
 use super::collection::CHUNK;
 use super::emit::Label;
 use super::place::{Place, Receiver};
 use super::{Dest, Generator, SELF};
-use crate::{CallStyle, Insn, Question, Reg};
+use crate::{Insn, Question, Reg};
 
 /// How an assignment combines the old value with the new.
 #[derive(Clone, Copy)]
@@ -51,6 +51,21 @@ impl<'a> Generator<'a> {
         };
         self.update(&place, update, &value, dest);
         true
+    }
+
+    /// An assignment to a constant under a `shareable_constant_value` comment, which freezes all that the value holds.
+    pub(super) fn shareable_write(&mut self, node: &ShareableConstantNode<'a>, dest: Dest) {
+        let write = node.write();
+        let Some((place, update, value)) = self.variable_write(&write).or_else(|| self.member_write(&write)) else {
+            return self.compile(&write, dest);
+        };
+        let (result, done) = (self.temp(), self.label());
+        self.updated_value(&place, update, &value, result, done);
+        let helper = if node.is_experimental_copy() { "__shareable_copy" } else { "__shareable" };
+        self.internal_call(helper, result, |this| this.push_copies(&[result]));
+        self.store(&place, result);
+        self.bind(done);
+        self.deliver(result, dest);
     }
 
     fn variable_write(&mut self, node: &Node<'a>) -> Option<(Place<'a>, Update<'a>, Node<'a>)> {
@@ -157,7 +172,7 @@ impl<'a> Generator<'a> {
             Update::Replace => self.compile_into(value, result),
             Update::Operator(name) => {
                 self.load(place, result);
-                self.binary(name, CallStyle::Public, result, result, value);
+                self.binary(name, self.operator_style(), result, result, value);
             }
             Update::Unless(kept) => {
                 let assign = self.label();
@@ -191,7 +206,7 @@ impl<'a> Generator<'a> {
             Update::Operator(name) => {
                 let old = if self.may_assign(value) { self.temp() } else { local };
                 self.copy(old, local);
-                self.binary(name, CallStyle::Public, local, old, value);
+                self.binary(name, self.operator_style(), local, old, value);
             }
             Update::Unless(kept) => {
                 let done = self.label();

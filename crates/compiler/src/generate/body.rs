@@ -137,7 +137,10 @@ impl<'a> Body<'a> {
     fn place_once_slots(&mut self) {
         self.literals.splice(0..0, (0..self.once_slots).map(|_| Literal::Once));
         for insn in &mut self.insns {
-            if let Insn::LoadLiteral { literal, .. } | Insn::LoadString { literal, .. } = insn {
+            if let Insn::LoadLiteral { literal, .. }
+            | Insn::LoadString { literal, .. }
+            | Insn::LoadFrozen { literal, .. } = insn
+            {
                 literal.0 += u32::from(self.once_slots);
             }
         }

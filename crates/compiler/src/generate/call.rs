@@ -3,6 +3,8 @@
 use ruby_prism::{CallNode, ForwardingSuperNode, Node, SuperNode, YieldNode};
 
 use super::arguments::argument_list;
+use super::literal::Mutability;
+use super::operator::plain_receiver;
 use super::variable::Local;
 use super::{Generator, SELF};
 use crate::{CallStyle, Insn, KeywordRest, Keywords, Params, Reg, Rest, Site, Spread, Text};
@@ -15,10 +17,43 @@ pub(super) fn is_block_given(call: &CallNode<'_>) -> bool {
         && call.block().is_none()
 }
 
+fn is_bare_test(call: &CallNode<'_>) -> bool {
+    plain_receiver(call).is_some() && call.arguments().is_none()
+}
+
+/// What a call sends.
+pub(super) struct Message<'a> {
+    pub name: Text,
+    pub style: CallStyle,
+    pub arguments: Vec<Node<'a>>,
+}
+
 impl<'a> Generator<'a> {
+    pub(super) fn message(&mut self, call: &CallNode<'a>) -> Message<'a> {
+        let mut arguments = argument_list(call.arguments());
+        let (name, style) = match call.name().as_slice() {
+            b"raise" if self.builtin && call.receiver().is_none() => (self.text(b"__raise"), CallStyle::Internal),
+            b"__send__"
+                if self.builtin
+                    && let Some(symbol) = arguments.first().and_then(Node::as_symbol_node) =>
+            {
+                arguments.remove(0);
+                (self.text(symbol.unescaped()), CallStyle::Private)
+            }
+            name => (self.text(name), self.call_style(call)),
+        };
+        Message { name, style, arguments }
+    }
+
+    /// The style of a call that has a receiver and is no internal one, such as the `+` of `+=`.
+    pub(super) fn operator_style(&self) -> CallStyle {
+        if self.builtin { CallStyle::Core } else { CallStyle::Public }
+    }
+
     pub(super) fn style(&self, receiver: Option<&Node<'a>>, name: &[u8]) -> CallStyle {
         match receiver {
             _ if self.builtin && name.starts_with(b"__") && !name.ends_with(b"__") => CallStyle::Internal,
+            _ if self.builtin => CallStyle::Core,
             None | Some(Node::SelfNode { .. }) => CallStyle::Private,
             Some(_) => CallStyle::Public,
         }
@@ -32,25 +67,42 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn call(&mut self, call: &CallNode<'a>, dst: Reg) {
-        if is_block_given(call) {
+        // The core library ignores redefinitions of these.
+        let is_test = is_block_given(call) || matches!(call.name().as_slice(), b"!" | b"nil?") && is_bare_test(call);
+        if self.builtin && is_test {
             return self.truth_of(&call.as_node(), dst);
         }
         if let Some(message) = call.message_loc() {
             self.locate(&message);
         }
-        let arguments = argument_list(call.arguments());
-        if self.operator_call(call, &arguments, dst) || self.builtin && self.intrinsic(call, &arguments, dst) {
+        let message = self.message(call);
+        if is_block_given(call) {
+            let site = self.call_site(&message.name, message.style, 0);
+            return self.emit(Insn::HasBlock { dst, site });
+        }
+        if self.operator_call(call, &message, dst) || self.builtin && self.intrinsic(call, &message.arguments, dst) {
             return;
         }
         let base = self.window(dst);
-        let is_at_risk = arguments.iter().chain(&call.block()).any(|later| self.may_assign(later));
-        let receiver = call.receiver().map_or(SELF, |receiver| self.held_operand(&receiver, Some(base), is_at_risk));
+        let is_at_risk = message.arguments.iter().chain(&call.block()).any(|later| self.may_assign(later));
+        let receiver = match call.receiver() {
+            // `+` would only copy it again.
+            Some(node)
+                if *message.name == *b"+@"
+                    && let Some(string) = node.as_string_node().filter(|it| !it.is_frozen()) =>
+            {
+                self.string(&string, Mutability::Mutable, base);
+                base
+            }
+            Some(node) => self.held_operand(&node, Some(base), is_at_risk),
+            None => SELF,
+        };
         if !call.is_safe_navigation() {
-            return self.finish_call(call, &arguments, dst, base, receiver);
+            return self.finish_call(call, &message, dst, base, receiver);
         }
         let (skip, done) = (self.label(), self.label());
         self.jump_if_nil(receiver, true, skip);
-        self.finish_call(call, &arguments, dst, base, receiver);
+        self.finish_call(call, &message, dst, base, receiver);
         if receiver != dst {
             self.jump(done);
         }
@@ -63,18 +115,13 @@ impl<'a> Generator<'a> {
     pub(super) fn finish_call(
         &mut self,
         call: &CallNode<'a>,
-        arguments: &[Node<'a>],
+        message: &Message<'a>,
         dst: Reg,
         base: Reg,
         receiver: Reg,
     ) {
-        let mut site = match call.name().as_slice() {
-            b"raise" if self.builtin && call.receiver().is_none() => {
-                self.plain_site(b"__raise", CallStyle::Internal, 0)
-            }
-            name => self.plain_site(name, self.call_style(call), 0),
-        };
-        self.push_arguments(&mut site, arguments, call.block().as_ref());
+        let mut site = self.plain_site(&message.name, message.style, 0);
+        self.push_arguments(&mut site, &message.arguments, call.block().as_ref());
         self.send(site, dst, base, receiver);
     }
 

@@ -2,13 +2,12 @@
 
 use ruby_prism::{FlipFlopNode, Node};
 
-use super::arguments::argument_list;
 use super::call::is_block_given;
 use super::emit::Label;
 use super::operator::{Comparison, Right};
 use super::variable::Local;
 use super::{Dest, Generator, parenthesized};
-use crate::{CodeKind, Insn, Reg};
+use crate::{CallStyle, CodeKind, Insn, Reg};
 
 impl<'a> Generator<'a> {
     /// Jumps to `target` if the truthiness of `node` is `when`, and otherwise falls through.
@@ -37,9 +36,14 @@ impl<'a> Generator<'a> {
             }
             return true;
         }
-        let asks_for_block = node.as_call_node().is_some_and(|call| is_block_given(&call))
-            || self.local_read_by(node).is_some_and(|local| local.is_lazy_block);
-        if asks_for_block {
+        let asks_for_block = node.as_call_node().is_some_and(|call| is_block_given(&call));
+        if asks_for_block && !self.builtin {
+            let (dst, site) = (self.temp(), self.call_site(b"block_given?", CallStyle::Private, 0));
+            self.emit(Insn::TestBlock { dst, site });
+            self.jump_if(dst, when, target);
+            return true;
+        }
+        if asks_for_block || self.local_read_by(node).is_some_and(|local| local.is_lazy_block) {
             self.emit_jump(target, |offset| Insn::BranchBlock { when, offset });
             return true;
         }
@@ -50,7 +54,7 @@ impl<'a> Generator<'a> {
             as_match_predicate_node(node) => {
                 self.branch_on_failure(when, target, |this, no| this.match_predicate(&node, no))
             },
-            as_call_node(call) => return self.operator_branch(&call, &argument_list(call.arguments()), when, target),
+            as_call_node(call) => return self.operator_branch(&call, when, target),
             _ => return false,
         });
         true

@@ -188,7 +188,8 @@ impl<'a> Generator<'a> {
         self.at(node, |this| match node.as_call_node() {
             Some(call) if !has_literal_block(&call) && !call.is_safe_navigation() => {
                 let (receiver, base) = (this.check_call(&call, no), this.temp());
-                this.finish_call(&call, &argument_list(call.arguments()), dst, base, receiver);
+                let message = this.message(&call);
+                this.finish_call(&call, &message, dst, base, receiver);
             }
             _ => {
                 this.check_defined(node, no);

@@ -14,6 +14,7 @@ pub(super) enum LiteralKey {
     Float(u64),
     Symbol(Vec<u8>),
     String(Vec<u8>, u8),
+    SharedString(Vec<u8>, u8),
 }
 
 /// One instruction that does `load` and then `next = value`, if there is one.
@@ -214,6 +215,7 @@ impl Generator<'_> {
             Literal::Float(bits) => Some(LiteralKey::Float(*bits)),
             Literal::Symbol(name) => Some(LiteralKey::Symbol(name.to_vec())),
             Literal::String(bytes, encoding) => Some(LiteralKey::String(bytes.to_vec(), encoding.number())),
+            Literal::SharedString(bytes, encoding) => Some(LiteralKey::SharedString(bytes.to_vec(), encoding.number())),
             Literal::BigInteger { .. } | Literal::Once => None,
         };
         let next = LiteralId(self.body.literals.len() as u32);

@@ -86,7 +86,7 @@ impl<'a> Generator<'a> {
             as_embedded_statements_node(node) => self.statements(node.statements(), dest),
             as_embedded_variable_node(node) => self.compile(&node.variable(), dest),
             as_implicit_node(node) => self.compile(&node.value(), dest),
-            as_shareable_constant_node(node) => self.compile(&node.write(), dest),
+            as_shareable_constant_node(node) => self.shareable_write(&node, dest),
             // Its body has been moved to the start of the program.
             as_pre_execution_node(_) => self.statements(None, dest),
             _ => return false,

@@ -4,12 +4,31 @@ use ruby_prism::{Integer, Node, NodeList, StringNode, SymbolNode};
 
 use super::collection::CHUNK;
 use super::{Generator, SELF};
-use crate::{CallStyle, Insn, Literal, Reg, SourceEncoding};
+use crate::{CallStyle, Insn, Literal, Reg, SourceEncoding, Text};
 
 /// A piece of an interpolated string.
 enum Part<'a> {
     Text(Vec<u8>, SourceEncoding),
     Code(Node<'a>),
+}
+
+/// What a string literal gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mutability {
+    Frozen,
+    /// No magic comment says: the string may change, but `+` copies it until it has.
+    Chilled,
+    Mutable,
+}
+
+impl Mutability {
+    fn of(is_frozen: bool, is_mutable: bool) -> Mutability {
+        match (is_frozen, is_mutable) {
+            (true, _) => Mutability::Frozen,
+            (_, true) => Mutability::Mutable,
+            _ => Mutability::Chilled,
+        }
+    }
 }
 
 /// The value of an integer literal, if it fits.
@@ -34,11 +53,13 @@ impl<'a> Generator<'a> {
             as_integer_node(integer) => self.integer(&integer.value(), dst),
             as_float_node(float) => self.load_literal(dst, Literal::Float(float.value().to_bits())),
             as_symbol_node(symbol) => self.symbol(&symbol, dst),
-            as_string_node(string) => self.string(&string, string.is_frozen(), dst),
-            as_interpolated_string_node(string) => self.interpolated_string(&string.parts(), string.is_frozen(), dst),
+            as_string_node(string) => self.string(&string, Mutability::of(string.is_frozen(), string.is_mutable()), dst),
+            as_interpolated_string_node(string) => {
+                self.interpolated_string(&string.parts(), Mutability::of(string.is_frozen(), string.is_mutable()), dst)
+            },
             as_interpolated_symbol_node(symbol) => {
                 let src = self.scratch(dst);
-                self.interpolated_string(&symbol.parts(), true, src);
+                self.interpolated_string(&symbol.parts(), Mutability::Frozen, src);
                 self.emit(Insn::Intern { dst, src });
             },
             as_rational_node(rational) => self.once(dst, |this| {
@@ -57,11 +78,12 @@ impl<'a> Generator<'a> {
                 this.load_frozen_string(text, command.unescaped(), encoding);
             }),
             as_interpolated_x_string_node(command) => {
-                self.command(dst, |this, text| this.interpolated_string(&command.parts(), false, text))
+                self.command(dst, |this, text| this.interpolated_string(&command.parts(), Mutability::Mutable, text))
             },
             as_source_line_node(_) => self.emit(Insn::LoadInt { dst, value: self.line }),
             as_source_file_node(file) => {
-                self.load_string(Literal::String(self.file.clone(), SourceEncoding::Utf8), file.is_frozen(), dst)
+                let mutability = Mutability::of(file.is_frozen(), file.is_mutable());
+                self.load_string(self.file.clone(), SourceEncoding::Utf8, mutability, dst)
             },
             as_source_encoding_node(_) => {
                 let name = (self.encodings.name)(self.encoding);
@@ -107,21 +129,32 @@ impl<'a> Generator<'a> {
         self.string_encoding(string.unescaped(), string.is_forced_utf8_encoding(), string.is_forced_binary_encoding())
     }
 
-    pub(super) fn string(&mut self, string: &StringNode<'a>, is_frozen: bool, dst: Reg) {
-        let encoding = self.encoding_of(string);
-        self.load_string(Literal::String(string.unescaped().to_vec().into(), encoding), is_frozen, dst);
+    pub(super) fn string(&mut self, string: &StringNode<'a>, mutability: Mutability, dst: Reg) {
+        self.load_string(string.unescaped().into(), self.encoding_of(string), mutability, dst);
     }
 
-    fn load_string(&mut self, literal: Literal, is_frozen: bool, dst: Reg) {
-        let literal = self.add_literal(literal);
-        self.emit(if is_frozen { Insn::LoadLiteral { dst, literal } } else { Insn::LoadString { dst, literal } });
+    fn load_string(&mut self, text: Text, encoding: SourceEncoding, mutability: Mutability, dst: Reg) {
+        if mutability == Mutability::Frozen {
+            return self.load_literal(dst, Literal::SharedString(text, encoding));
+        }
+        // What built-in code returns is no literal of the script's.
+        let is_chilled = mutability == Mutability::Chilled && !self.file.starts_with(b"<internal:");
+        let literal = self.add_literal(Literal::String(text, encoding));
+        self.emit(Insn::LoadString { dst, is_chilled, literal });
+    }
+
+    /// `"text".freeze`
+    pub(super) fn frozen_string(&mut self, string: &StringNode<'a>, style: CallStyle, dst: Reg) {
+        let literal = self.add_literal(Literal::SharedString(string.unescaped().into(), self.encoding_of(string)));
+        let site = self.call_site(b"freeze", style, 0);
+        self.emit(Insn::LoadFrozen { dst, literal, site });
     }
 
     /// An operand that is only read, so that a string literal need not be copied.
     pub(super) fn borrowed_operand(&mut self, node: &Node<'a>) -> Reg {
         let Some(string) = node.as_string_node() else { return self.operand(node) };
         let dst = self.temp();
-        self.string(&string, true, dst);
+        self.load_frozen_string(dst, string.unescaped(), self.encoding_of(&string));
         dst
     }
 
@@ -144,12 +177,12 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// `is_frozen` applies only if nothing is interpolated after all.
-    pub(super) fn interpolated_string(&mut self, nodes: &NodeList<'a>, is_frozen: bool, dst: Reg) {
+    /// `mutability` applies only if nothing is interpolated after all.
+    pub(super) fn interpolated_string(&mut self, nodes: &NodeList<'a>, mutability: Mutability, dst: Reg) {
         let mut parts = Vec::new();
         self.gather_parts(nodes, &mut parts);
         if let [Part::Text(bytes, encoding)] = &parts[..] {
-            return self.load_string(Literal::String(bytes.clone().into(), *encoding), is_frozen, dst);
+            return self.load_string(bytes.clone().into(), *encoding, mutability, dst);
         }
         // Other than in UTF-8, the result takes its encoding from the first part.
         let is_utf8 = self.encoding == SourceEncoding::Utf8;
@@ -196,9 +229,11 @@ impl<'a> Generator<'a> {
         match part {
             Part::Text(bytes, encoding) => self.load_frozen_string(dst, bytes, *encoding),
             Part::Code(node) => {
-                let src = self.operand_in(node, Some(dst));
+                let src = self.operand(node);
                 let site = self.call_site(b"to_s", CallStyle::Private, 0);
                 self.emit(Insn::Stringify { dst, src, site });
+                self.emit(Insn::RequireString { dst, src });
+                self.free_above(dst);
             }
         }
     }

@@ -4,6 +4,7 @@ use ruby_prism::{CallNode, Node};
 
 use super::Generator;
 use super::arguments::is_plain;
+use super::call::Message;
 use super::emit::Label;
 use super::literal::small_integer;
 use crate::{CallStyle, Insn, Reg, Site, SiteId};
@@ -87,17 +88,17 @@ pub(super) enum Right {
 }
 
 /// The receiver of a call that has no block and no `&.`.
-fn plain_receiver<'a>(call: &CallNode<'a>) -> Option<Node<'a>> {
+pub(super) fn plain_receiver<'a>(call: &CallNode<'a>) -> Option<Node<'a>> {
     call.receiver().filter(|_| call.block().is_none() && !call.is_safe_navigation())
 }
 
 impl<'a> Generator<'a> {
     /// Compiles `call` if it has an instruction of its own.
-    pub(super) fn operator_call(&mut self, call: &CallNode<'a>, arguments: &[Node<'a>], dst: Reg) -> bool {
+    pub(super) fn operator_call(&mut self, call: &CallNode<'a>, message: &Message<'a>, dst: Reg) -> bool {
         let Some(receiver) = plain_receiver(call) else { return false };
-        let (name, style) = (call.name().as_slice(), self.call_style(call));
-        match (name, arguments) {
-            (b"freeze", []) if let Some(string) = receiver.as_string_node() => self.string(&string, true, dst),
+        let (name, style) = (&*message.name, message.style);
+        match (name, &message.arguments[..]) {
+            (b"freeze", []) if let Some(string) = receiver.as_string_node() => self.frozen_string(&string, style, dst),
             (b"!" | b"nil?" | b"size" | b"length", []) => {
                 let src = self.operand_in(&receiver, Some(dst));
                 let site = self.call_site(name, style, 0);
@@ -146,16 +147,11 @@ impl<'a> Generator<'a> {
     }
 
     /// Compiles `call` as a test and a branch, if it has such an instruction.
-    pub(super) fn operator_branch(
-        &mut self,
-        call: &CallNode<'a>,
-        arguments: &[Node<'a>],
-        when: bool,
-        target: Label,
-    ) -> bool {
+    pub(super) fn operator_branch(&mut self, call: &CallNode<'a>, when: bool, target: Label) -> bool {
+        let message = self.message(call);
         let Some(receiver) = plain_receiver(call) else { return false };
-        let (name, style) = (call.name().as_slice(), self.call_style(call));
-        match (name, arguments) {
+        let (name, style) = (&*message.name, message.style);
+        match (name, &message.arguments[..]) {
             // The core library ignores redefinitions of these.
             (b"!", []) if self.builtin => self.branch(&receiver, !when, target),
             (b"nil?", []) if self.builtin => {
@@ -221,7 +217,8 @@ impl<'a> Generator<'a> {
 
     /// Jumps if `pattern === subject` is `when`.
     pub(super) fn case_equal_and_jump(&mut self, pattern: Reg, subject: Reg, when: bool, target: Label) {
-        let (dst, site) = (self.temp(), self.call_site(b"===", CallStyle::Private, 1));
+        let style = if self.builtin { CallStyle::Core } else { CallStyle::Private };
+        let (dst, site) = (self.temp(), self.call_site(b"===", style, 1));
         self.emit(Insn::TestCase { dst, left: pattern, right: subject, site });
         self.jump_if(dst, when, target);
         self.body.top = dst.0;

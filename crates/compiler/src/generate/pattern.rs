@@ -157,8 +157,8 @@ impl<'a> Generator<'a> {
         self.bind(known);
         self.require_truthy(attempt, "deconstruct", [attempt.subject; 2], array);
 
-        let length = self.temp();
-        self.emit(Insn::ArrayLen { dst: length, array });
+        let (length, site) = (self.temp(), self.call_site(b"length", CallStyle::Public, 0));
+        self.emit(Insn::Size { dst: length, src: array, site });
         let small = i16::try_from(count).ok().filter(|_| attempt.reason.is_none());
         let expected = small.map_or_else(|| Right::Reg(self.int_temp(count as i32)), Right::Int);
         let shown = if let Right::Reg(reg) = expected { reg } else { length };
@@ -171,7 +171,8 @@ impl<'a> Generator<'a> {
 
     /// Matches the element of `array` at `index`, which is the topmost temporary and is then freed.
     fn element_pattern(&mut self, node: &Node<'a>, array: Reg, index: Reg, attempt: Attempt) {
-        self.emit(Insn::ArrayAt { dst: index, array, index });
+        let site = self.call_site(b"[]", CallStyle::Public, 1);
+        self.emit(Insn::Index { dst: index, left: array, right: index, site });
         self.pattern(node, attempt.part(index));
         self.body.top = index.0;
     }
@@ -207,8 +208,8 @@ impl<'a> Generator<'a> {
                 [this.int_temp(before as i32), this.offset_temp(length, -(after as i64))]
             });
         }
-        for (position, element) in (-(after as i32)..).zip(&node.posts()) {
-            let index = self.int_temp(position);
+        for (position, element) in (-(after as i64)..).zip(&node.posts()) {
+            let index = self.offset_temp(length, position);
             self.element_pattern(&element, array, index, attempt);
         }
     }

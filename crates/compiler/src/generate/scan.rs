@@ -7,6 +7,14 @@ use ruby_prism::{self as prism, ConstantId, Location, Node, Visit};
 
 use crate::stack;
 
+/// Ruby's own globals that have nothing to do with `$~` or `$_`.
+#[rustfmt::skip]
+const OTHER_GLOBALS: [&[u8]; 27] = [
+    b"$stdin", b"$stdout", b"$stderr", b"$VERBOSE", b"$DEBUG", b"$LOAD_PATH", b"$LOADED_FEATURES", b"$PROGRAM_NAME",
+    b"$FILENAME", b"$!", b"$@", b"$?", b"$$", b"$0", b"$*", b"$:", b"$\"", b"$/", b"$\\", b"$,", b"$;", b"$.", b"$<", b"$>",
+    b"$-w", b"$-v", b"$-d",
+];
+
 #[derive(Default)]
 pub(super) struct Facts<'a> {
     pub is_too_deep: bool,
@@ -20,6 +28,8 @@ pub(super) struct Facts<'a> {
     pub assigned: HashSet<&'a [u8]>,
     /// The source offset of each assignment to a local, in order.
     assignments: Vec<u32>,
+    /// The same for each bare name that is a call, and so could be an alias of `binding`.
+    bare_calls: Vec<u32>,
 }
 
 impl<'a> Facts<'a> {
@@ -30,14 +40,23 @@ impl<'a> Facts<'a> {
         let mut scan = Scan { facts: Facts::default(), blocks: 0, loops: 0 };
         parts.into_iter().for_each(|part| scan.visit(part));
         scan.facts.assignments.sort_unstable();
+        scan.facts.bare_calls.sort_unstable();
         scan.facts
     }
 
     /// Whether a local is assigned anywhere in this range of the source.
     pub fn assigns_within(&self, span: Range<u32>) -> bool {
-        let first = self.assignments.partition_point(|&offset| offset < span.start);
-        self.assignments.get(first).is_some_and(|offset| span.contains(offset))
+        any_within(&self.assignments, span)
     }
+
+    pub fn has_bare_call_within(&self, span: Range<u32>) -> bool {
+        any_within(&self.bare_calls, span)
+    }
+}
+
+fn any_within(offsets: &[u32], span: Range<u32>) -> bool {
+    let first = offsets.partition_point(|&offset| offset < span.start);
+    offsets.get(first).is_some_and(|offset| span.contains(offset))
 }
 
 struct Scan<'a> {
@@ -70,13 +89,14 @@ impl<'a> Scan<'a> {
         self.facts.reads_last_match |= (name == b"print" && node.arguments().is_none())
             || (matches!(name, b"sub" | b"gsub" | b"chomp" | b"chop") && node.receiver().is_none());
         self.method_name(name);
+        if node.is_variable_call() {
+            self.facts.bare_calls.push(node.location().start());
+        }
     }
 
     fn global(&mut self, name: &ConstantId<'a>) {
-        // The long names are the aliases that the `English` library makes.
-        let name = name.as_slice();
-        self.facts.reads_last_match |=
-            matches!(name, b"$~" | b"$_" | b"$LAST_MATCH_INFO" | b"$LAST_READ_LINE") || name.ends_with(b"MATCH");
+        // A global that Ruby does not define may be an alias of `$~`, `$_` or a part of the match.
+        self.facts.reads_last_match |= !OTHER_GLOBALS.contains(&name.as_slice());
     }
 
     fn descend(&mut self, walk: impl FnOnce(&mut Self)) {

@@ -124,7 +124,10 @@ impl<'a> Generator<'a> {
         let (facts, location) = (&self.body.facts, node.location());
         // Any block gives its receiver a binding, and the main program always has one.
         let is_exposed = !self.builtin && (facts.has_blocks || self.body.kind != CodeKind::Method && !self.is_block());
+        // A binding assigns nothing until it is passed on or called.
+        let is_bare_call = node.as_call_node().is_some_and(|call| call.is_variable_call());
         facts.assigns_within(location.start()..location.end())
+            || !self.builtin && !is_bare_call && facts.has_bare_call_within(location.start()..location.end())
             || (is_exposed || self.calls_may_assign()) && !is_inert(node)
     }
 

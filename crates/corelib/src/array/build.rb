@@ -77,7 +77,7 @@ class Array
 
   def __first_of(source, count)
     items = []
-    __require_each(source).each { |*values| break if (items << __pack(values)).size == count } if count > 0
+    __require_each(source).__send__(:each) { |*values| break if (items << __pack(values)).size == count } if count > 0
     items
   end
 

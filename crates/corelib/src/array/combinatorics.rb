@@ -41,7 +41,9 @@ class Array
 
   def permutation(size = nil, &block)
     length = size.nil? ? __len(self) : __as_index(size)
-    return __enum(:permutation, *size) { __arrangements(__len(self), size ? length : __len(self)) } unless block_given?
+    unless block_given?
+      return __enum(:permutation, *[size].compact) { __arrangements(__len(self), size ? length : __len(self)) }
+    end
 
     __copy.__permute([], [], length, &block) if length >= 0 && length <= __len(self)
     self
@@ -59,7 +61,7 @@ class Array
     lists = [__copy, *others.map { |other| [].__replace(other) }]
     return (lists.__each_tuple(&block); self) if block_given?
 
-    count = lists.inject(1) { |total, list| total * __len(list) }
+    count = lists.__each_for_fold(1, true) { |total, list| total * __len(list) }
     raise RangeError, "too big to product" if count.bit_length > 62
 
     tuples = __array_for(count)
@@ -68,12 +70,12 @@ class Array
   end
 
   def __each_tuple
-    return if any?(&:empty?)
+    return if any? { |list| __len(list) == 0 }
 
     indices = Array.new(__len(self), 0)
     while true
       place = -1
-      yield __map { |list| __at(list, __at(indices, place += 1)) }
+      yield map { |list| __at(list, __at(indices, place += 1)) }
       while place >= 0 && (indices[place] += 1) == __len(__at(self, place))
         indices[place] = 0
         place -= 1
@@ -95,7 +97,8 @@ class Array
     end
   end
 
-  def __pick(indices) = indices.__map { |index| __at(self, index) }
-  def __arrangements(total, size) = size < 0 || size > total ? 0 : (total - size + 1..total).inject(1, :*)
+  def __pick(indices) = indices.map { |index| __at(self, index) }
+  def __arrangements(total, size) = size < 0 || size > total ? 0 : __product(total - size + 1, total)
+  def __product(first, last) = Array.new(last - first + 1) { first + it }.__each_for_fold(1, true) { |a, b| a * b }
   def __choose(total, size) = size < 0 || size > total ? 0 : __arrangements(total, size) / __arrangements(size, size)
 end

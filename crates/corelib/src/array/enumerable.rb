@@ -1,10 +1,8 @@
-# Tight loops for the methods that Array would otherwise take from Enumerable.
+# Tight loops that Enumerable's methods hand over to for an array whose `each` is the built-in one.
 #
-# Enumerable's own call `each`, so these hand over to them when a script has replaced it.
+# Backtraces show a method whose name starts with `__each_for_` as the `each` that it stands in for.
 class Array
-  def each_with_index(*arguments)
-    return super unless block_given? && __len(arguments) == 0 && __plain_each?
-
+  def __each_for_with_index
     index = 0
     while index < __len(self)
       yield __at(self, index), index
@@ -13,9 +11,7 @@ class Array
     self
   end
 
-  def each_with_object(memo)
-    return super unless block_given? && __plain_each?
-
+  def __each_for_with_object(memo)
     index = 0
     while index < __len(self)
       yield __at(self, index), memo
@@ -24,9 +20,7 @@ class Array
     memo
   end
 
-  def filter_map
-    return super unless block_given? && __plain_each?
-
+  def __each_for_filter_map
     results = __array_for_some
     index = 0
     while index < __len(self)
@@ -37,9 +31,7 @@ class Array
     results
   end
 
-  def flat_map
-    return super unless block_given? && __plain_each?
-
+  def __each_for_flat_map
     results = []
     index = 0
     while index < __len(self)
@@ -50,11 +42,8 @@ class Array
     end
     results
   end
-  alias collect_concat flat_map
 
-  def group_by
-    return super unless block_given? && __plain_each?
-
+  def __each_for_group_by
     groups = {}
     index = 0
     while index < __len(self)
@@ -66,16 +55,12 @@ class Array
     groups
   end
 
-  def sort_by(&block)
-    return super unless block_given? && __plain_each?
-
+  def __sort_by_index(&block)
     items = __copy
-    items.__sorted_by(items.__map(&block))
+    items.__sorted_by(items.__each_for_map(&block))
   end
 
-  def __extreme_by(wanted)
-    return super unless __plain_each?
-
+  def __each_for_extreme(wanted)
     best = best_key = nil
     index = 0
     while index < __len(self)
@@ -90,9 +75,7 @@ class Array
     best
   end
 
-  def __fold(memo, seeded)
-    return super unless __plain_each?
-
+  def __each_for_fold(memo, seeded)
     index = seeded ? 0 : 1
     memo = __len(self) == 0 ? nil : __at(self, 0) unless seeded
     while index < __len(self)

@@ -37,7 +37,7 @@ class Array
   end
 
   def cycle(count = nil, &block)
-    return __enum(:cycle, *count) { __cycle_size(count) } unless block_given?
+    return __enum(:cycle, *[count].compact) { __cycle_size(count) } unless block_given?
 
     count = __as_index(count) unless count.nil?
     each(&block) while __len(self) > 0 && (count.nil? || (count -= 1) >= 0)
@@ -55,7 +55,7 @@ class Array
     results
   end
   alias collect map
-  alias __map map
+  alias __each_for_map map
 
   def map!
     return __enum(:map!) { __len(self) } unless block_given?
@@ -138,13 +138,13 @@ class Array
     __slice(index, __len(self)) || []
   end
 
-  def sum(initial = 0, &block) = block_given? ? __map(&block).__sum(initial) : __sum(initial)
+  def sum(initial = 0, &block) = block_given? ? map(&block).__sum(initial) : __sum(initial)
 
   def sort_by!(&block)
     return __enum(:sort_by!) { __len(self) } unless block_given?
 
     __require_unfrozen
-    __len(self) > 1 ? __replace(sort_by(&block)) : self
+    __len(self) > 1 ? __replace(__send__(:sort_by, &block)) : self
   end
 
   def minmax(&block) = block_given? ? super : [min, max]

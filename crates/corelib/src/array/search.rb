@@ -36,7 +36,7 @@ class Array
 
       index += 1
     end
-    if_none&.call
+    if_none&.__send__(:call)
   end
   alias detect find
 
@@ -44,7 +44,7 @@ class Array
     return __enum(:rfind, *[if_none].compact) unless block_given?
 
     reverse_each { |item| return item if yield item }
-    if_none&.call
+    if_none&.__send__(:call)
   end
 
   def count(wanted = (by_block = true))
@@ -64,7 +64,7 @@ class Array
     index = 0
     while index < __len(self)
       item = __at(self, index)
-      return true if plain ? (block_given? ? yield(item) : item) : pattern === item
+      return true if plain ? (block_given? ? yield(item) : item) : pattern.__send__(:===, item)
 
       index += 1
     end
@@ -77,7 +77,7 @@ class Array
     index = 0
     while index < __len(self)
       item = __at(self, index)
-      return false unless plain ? (block_given? ? yield(item) : item) : pattern === item
+      return false unless plain ? (block_given? ? yield(item) : item) : pattern.__send__(:===, item)
 
       index += 1
     end
@@ -89,7 +89,7 @@ class Array
   def one?(pattern = (plain = true))
     __unused_block(pattern, block_given?) unless plain
     count = 0
-    __any? { |item| (plain ? (block_given? ? yield(item) : item) : pattern === item) && (count += 1) > 1 }
+    __any? { |item| (plain ? (block_given? ? yield(item) : item) : pattern.__send__(:===, item)) && (count += 1) > 1 }
     count == 1
   end
 
@@ -117,5 +117,5 @@ class Array
     default
   end
 
-  def fetch_values(*indices, &block) = indices.map { |index| fetch(index, &block) }
+  def fetch_values(*indices, &block) = indices.map { |index| __send__(:fetch, index, &block) }
 end

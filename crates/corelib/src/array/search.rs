@@ -31,6 +31,9 @@ fn plainly_equal(item: Value<'_>, wanted: Value<'_>) -> Option<bool> {
 
 /// `__index_of(value) -> Integer or nil`
 fn index_of<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<Option<usize>> {
+    if !cx.immediates_compare_plainly() {
+        return position(cx, this, |cx, _, item| cx.equal(item, wanted));
+    }
     let items = this.items(cx);
     let Some(start) = items.iter().position(|&item| plainly_equal(item, wanted) != Some(false)) else {
         return Ok(None);

@@ -27,11 +27,24 @@ class Proc
   end
 
   def __expect_callable(other)
-    raise TypeError, "callable object is expected" unless other.respond_to?(:call)
+    raise TypeError, "callable object is expected" unless __responds?(other, :call)
+  end
+
+  # The arguments with which a lambda takes `values` as any other block would take them in one array.
+  def __fitted(values)
+    return [values] unless lambda? && Array === values
+
+    kinds = parameters.map { |kind, _| kind }
+    required = kinds.count(:req)
+    named = required + kinds.count(:opt)
+    has_rest = kinds.include?(:rest)
+    values = [values] unless named > 1 || (required == 1 && has_rest)
+    values = values.first(named) unless has_rest
+    __len(values) < required ? values + Array.new(required - __len(values)) : values
   end
 
   def __check_count(count, least)
-    kinds = parameters.map(&:first)
+    kinds = parameters.map { |kind, _| kind }
     most = least + kinds.count(:opt) unless kinds.include?(:rest)
     return if count >= least && (most.nil? || count <= most)
 

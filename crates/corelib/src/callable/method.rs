@@ -231,7 +231,7 @@ fn parameters<'s>(cx: &mut Cx<'s>, this: Handle<'s>) -> Result<Vec<Vec<Sym>>> {
 
 /// `source_location -> [file, line] or nil`
 fn source_location<'s>(cx: &mut Cx<'s>, this: Handle<'s>) -> Result<Option<Array<'s>>> {
-    location_pair(cx, this.entry.source_location().filter(|_| this.missing.is_none()))
+    location_pair(cx, this.entry.source_location(cx).filter(|_| this.missing.is_none()))
 }
 
 /// `super_method -> Method, UnboundMethod or nil`
@@ -249,13 +249,14 @@ fn equals<'s>(cx: &mut Cx<'s>, this: Handle<'s>, other: Value<'s>) -> Result<boo
 
 /// `hash -> Integer`
 fn hash<'s>(cx: &mut Cx<'s>, this: Handle<'s>) -> Result<Value<'s>> {
-    let (file, line) = this.entry.source_location().unwrap_or_default();
+    let (file, line) = this.entry.source_location(cx).unwrap_or_default();
     Ok(Value::from_hash(cx.hash_combine(cx.hash_bytes(file.as_bytes()), line as u64)))
 }
 
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Handle<'s>) -> Result<String> {
-    let (owner, name, original) = (owner(cx, this)?, name(cx, this)?, original_name(cx, this)?);
+    let (name, original) = (name(cx, this)?, original_name(cx, this)?);
+    let owner = if this.missing.is_some() { this.class } else { this.entry.origin(cx) };
     let scope = match (this.receiver, owner.attached(cx)) {
         (None, _) => format!("UnboundMethod: {}#", owner.name_text(cx)),
         (Some(receiver), Some(_)) => format!("Method: {}.", cx.inspect_text(receiver)?),
@@ -268,7 +269,7 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Handle<'s>) -> Result<String> {
     };
     let alias = if name == original { String::new() } else { format!("({})", cx.sym_text(original)) };
     let list: Vec<_> = parameters(cx, this)?.iter().map(|parameter| describe_parameter(cx, parameter)).collect();
-    let place = this.entry.source_location().map(|(file, line)| format!(" {file}:{line}")).unwrap_or_default();
+    let place = this.entry.source_location(cx).map(|(file, line)| format!(" {file}:{line}")).unwrap_or_default();
     Ok(format!("#<{scope}{}{alias}({}){place}>", cx.sym_text(name), list.join(", ").replace("*, **, &", "...")))
 }
 

@@ -10,7 +10,11 @@ static METHODS: Topic = Topic::new(
         method!("__plain_each?", has_plain_each),
         method!("__yields_singly?", yields_singly),
         method!("__builtin?", is_builtin),
+        method!("__plain_array?", is_plain_array),
+        method!("__enumerable_intact?", is_enumerable_intact),
         method!("__block_spreads?", block_spreads),
+        method!("__block_counts?", block_counts),
+        method!("__called_as", called_as),
     ],
 );
 
@@ -33,4 +37,24 @@ fn is_builtin<'s>(cx: &mut Cx<'s>, _: Value<'s>, receiver: Value<'s>, name: Sym)
 /// `__block_spreads? -> bool`: whether the calling method's block would take a pair apart anyway.
 fn block_spreads<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
     Ok(cx.caller_block().is_some_and(|block| block.arity(cx) > 1 && !block.is_lambda()))
+}
+
+/// `__plain_array? -> bool`: whether this is an array whose `each` is still the built-in one.
+fn is_plain_array<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+    Ok(this.as_array().is_some() && cx.is_builtin(this, sym!("each")))
+}
+
+/// `__enumerable_intact?(name) -> bool`: whether Enumerable still has its built-in method.
+fn is_enumerable_intact<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Sym) -> Result<bool> {
+    Ok(cx.module(class::ENUMERABLE).find_method(cx, name).is_some_and(MethodEntry::is_builtin))
+}
+
+/// `__block_counts? -> bool`: whether the calling method's block can tell how many values it is given.
+fn block_counts<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
+    Ok(cx.caller_block().is_some_and(|block| block.has_code() && (block.is_lambda() || block.arity(cx) < 0)))
+}
+
+/// `__called_as(name) -> Symbol`: which of its names the running method `name` was called by.
+fn called_as<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Sym) -> Result<Sym> {
+    Ok(cx.builtin_called_as(name))
 }

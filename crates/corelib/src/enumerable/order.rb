@@ -2,8 +2,10 @@
 module Enumerable
   def sort(&block) = __items.sort(&block)
 
-  def sort_by
+  def sort_by(&block)
     return __enum(:sort_by) { __known_size } unless block_given?
+    return __sort_by_index(&block) if __plain_array?
+    return __counting_values(block) { |items, body| items.sort_by(&body) } if __block_counts? && !__yields_singly?
 
     items = []
     keys = []
@@ -32,26 +34,30 @@ module Enumerable
   end
 
   def min_by(count = nil, &block)
-    return __enum(:min_by, *count) { __known_size } unless block_given?
+    return __enum(:min_by, *[count].compact) { __known_size } unless block_given?
 
     count.nil? ? __extreme_by(-1, &block) : __leading(count) { __sort_by(&block) }
   end
 
   def max_by(count = nil, &block)
-    return __enum(:max_by, *count) { __known_size } unless block_given?
+    return __enum(:max_by, *[count].compact) { __known_size } unless block_given?
 
     count.nil? ? __extreme_by(1, &block) : __leading(count) { __sort_by(&block).reverse! }
   end
 
-  def minmax_by
+  def minmax_by(&block)
     return __enum(:minmax_by) { __known_size } unless block_given?
+    return __counting_values(block) { |items, body| items.minmax_by(&body) } if __block_counts? && !__yields_singly?
 
     pairs = []
     __each_item { |item| __push(pairs, [yield(item), item]) }
-    [pairs.min_by(&:first)&.last, pairs.max_by(&:first)&.last]
+    [-1, 1].map { |wanted| pairs.__each_for_extreme(wanted) { |key, _| key }&.last }
   end
 
-  def __extreme_by(wanted)
+  def __extreme_by(wanted, &block)
+    return __each_for_extreme(wanted, &block) if __plain_array?
+    return __counting_values(block) { |items, body| items.__extreme_by(wanted, &body) } if __block_counts? && !__yields_singly?
+
     best = best_key = found = nil
     __each_item do |item|
       key = yield item

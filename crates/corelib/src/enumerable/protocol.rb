@@ -4,9 +4,22 @@ class BasicObject
   def __pack(values) = __len(values) > 1 ? values : __len(values) == 0 ? nil : __at(values, 0)
 
   # Yields each element as one value, however many `each` yields at a time.
-  def __each_item(&block) = __yields_singly? ? each(&block) : each { |*values| yield __pack(values) }
+  def __each_item(&block) = __yields_singly? ? each(&block) : __send__(:each) { |*values| yield __pack(values) }
 
-  def __known_size = __responds?(self, :size) ? size : nil
+  # For a `block` that can tell how many values it is given. Yields a source of the same elements, and a plain block
+  # that hands each element on as the values that `each` yielded.
+  def __counting_values(block, pairs = false)
+    count = 1
+    source = ::Enumerator::Generator.new do |out|
+      __send__(:each) do |*values|
+        count = pairs ? 2 : __len(values)
+        out.yield(*values)
+      end
+    end
+    yield source, ::Proc.new { |item| count == 1 ? block.call(item) : block.call(*(count == 0 ? [] : block.__fitted(item))) }
+  end
+
+  def __known_size = __responds?(self, :size) ? __send__(:size) : nil
 
   # An array with room for exactly `count` results, unless there are so many that the loop is surely left early.
   def __array_expecting(count) = ::Integer === count && count <= 1 << 27 ? __array_for(count) : []

@@ -1,14 +1,14 @@
 # Enumerable's methods that look for an element, or boil all of them down to one value.
 module Enumerable
-  def find(if_none = nil)
+  def find(if_none = nil, &block)
     return __enum(:find, *[if_none].compact) unless block_given?
 
-    if __yielded_arity > 1 && !__block_spreads?
-      __each_item { |item| return item if ::Array === item ? yield(*item) : yield(item) }
-    else
-      __each_item { |item| return item if yield item }
+    if __block_counts?
+      return __counting_values(block, Hash === self && __plain_each?) { |items, body| items.find(if_none, &body) }
     end
-    if_none&.call
+
+    __each_item { |item| return item if yield item }
+    if_none&.__send__(:call)
   end
   alias detect find
 
@@ -17,7 +17,7 @@ module Enumerable
 
     __unused_block(wanted, block_given?) unless by_block
     index = 0
-    each do |*values|
+    __send__(:each) do |*values|
       return index if by_block ? yield(*values) : __equal?(__pack(values), wanted)
 
       index += 1
@@ -37,11 +37,11 @@ module Enumerable
       __unused_block(wanted, block_given?)
       __each_item { |item| count += 1 if __equal?(item, wanted) }
     elsif !block_given?
-      each { count += 1 }
+      __send__(:each) { count += 1 }
     elsif __yields_singly?
-      each { |item| count += 1 if yield item }
+      __send__(:each) { |item| count += 1 if yield item }
     else
-      each { |*values| count += 1 if yield(*values) }
+      __send__(:each) { |*values| count += 1 if yield(*values) }
     end
     count
   end
@@ -56,10 +56,10 @@ module Enumerable
     __unused_block(pattern, block_given?) unless plain
     count = 0
     if plain && block_given? && !__yields_singly?
-      each { |*values| return count if (yield(*values) ? wanted : !wanted) && (count += 1) == limit }
+      __send__(:each) { |*values| return count if (yield(*values) ? wanted : !wanted) && (count += 1) == limit }
     else
       __each_item do |item|
-        verdict = plain ? (block_given? ? yield(item) : item) : pattern === item
+        verdict = plain ? (block_given? ? yield(item) : item) : pattern.__send__(:===, item)
         return count if (verdict ? wanted : !wanted) && (count += 1) == limit
       end
     end
@@ -72,16 +72,20 @@ module Enumerable
 
     __warn_if_verbose("given block not used") if block_given?
     operator = __as_symbol(no_second ? first : second)
-    case operator
-    when :+ then __fold(first, !no_second) { |memo, item| memo + item }
-    when :* then __fold(first, !no_second) { |memo, item| memo * item }
-    else __fold(first, !no_second) { |memo, item| memo.public_send(operator, item) }
+    if operator == :+ && __builtin?(0, :+) && __builtin?(0.0, :+)
+      __fold(first, !no_second) { |memo, item| memo.__send__(:+, item) }
+    elsif operator == :* && __builtin?(0, :*) && __builtin?(0.0, :*)
+      __fold(first, !no_second) { |memo, item| memo.__send__(:*, item) }
+    else
+      __fold(first, !no_second) { |memo, item| memo.__public_send(operator, item) }
     end
   end
   alias reduce inject
 
   # Starts from `memo` if `seeded`, and otherwise from the first element.
-  def __fold(memo, seeded)
+  def __fold(memo, seeded, &block)
+    return __each_for_fold(memo, seeded, &block) if __plain_array?
+
     __each_item do |item|
       memo = seeded ? yield(memo, item) : item
       seeded = true
@@ -90,11 +94,15 @@ module Enumerable
   end
 
   def sum(total = 0)
+    return __sum_of_integers(total) if Range === self && !block_given? && Integer === total && __integers?
+
     lost = 0.0
     __each_item do |item|
       term = block_given? ? yield(item) : item
       total = total.to_f if Float === term && (Integer === total || Rational === total)
-      next total += term unless Float === total && (Float === term || Integer === term || Rational === term)
+      unless Float === total && (Float === term || Integer === term || Rational === term)
+        next total = total.__send__(:+, term)
+      end
 
       # Floats keep what each addition rounds away, as in Array#sum.
       before = total

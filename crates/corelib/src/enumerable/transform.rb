@@ -5,7 +5,7 @@ module Enumerable
     if __len(arguments) == 0 && options.empty?
       __each_item { |item| __push(items, item); nil }
     else
-      each(*arguments, **options) { |*values| __push(items, __pack(values)); nil }
+      __send__(:each, *arguments, **options) { |*values| __push(items, __pack(values)); nil }
     end
     items
   end
@@ -14,34 +14,40 @@ module Enumerable
 
   def to_h(*arguments)
     hash = {}
-    each(*arguments) { |*values| hash.__store_pair(block_given? ? yield(*values) : __pack(values)) }
+    __send__(:each, *arguments) { |*values| hash.__store_pair(block_given? ? yield(*values) : __pack(values)) }
     hash
   end
 
   def to_set(set_class = (plain = true; Set), *arguments, &block)
     __warn_always("passing arguments to Enumerable#to_set is deprecated") if !plain && Warning[:deprecated]
-    set_class.new(self, *arguments, &block)
+    set_class.__send__(:new, self, *arguments, &block)
   end
 
-  def map
+  def map(&block)
     return __enum(:map) { __known_size } unless block_given?
+    return __each_for_map(&block) || __map_singly(&block) if __yields_singly?
 
-    if __yields_singly?
-      results = __array_expecting(size)
-      each { |item| __push(results, yield(item)) }
-    else
-      results = []
-      each { |*values| __push(results, yield(*values)); nil }
-    end
+    results = []
+    __send__(:each) { |*values| __push(results, yield(*values)); nil }
     results
   end
   alias collect map
 
-  def flat_map
+  # Hash and Range have tight loops by this name. Each gives nil where it does not apply.
+  def __each_for_map = nil
+
+  def __map_singly
+    results = __array_expecting(size)
+    each { |item| __push(results, yield(item)) }
+    results
+  end
+
+  def flat_map(&block)
     return __enum(:flat_map) { __known_size } unless block_given?
+    return __each_for_flat_map(&block) if __plain_array?
 
     results = []
-    each do |*values|
+    __send__(:each) do |*values|
       result = yield(*values)
       inner = __try_array(result)
       inner ? results.concat(inner) : __push(results, result)
@@ -50,19 +56,21 @@ module Enumerable
   end
   alias collect_concat flat_map
 
-  def filter_map
+  def filter_map(&block)
     return __enum(:filter_map) { __known_size } unless block_given?
+    return __each_for_filter_map(&block) if __plain_array?
 
     results = []
-    each do |*values|
+    __send__(:each) do |*values|
       result = yield(*values)
       __push(results, result) if result
     end
     results
   end
 
-  def select
+  def select(&block)
     return __enum(:select) { __known_size } unless block_given?
+    return __counting_values(block) { |items, body| items.select(&body) } if __block_counts? && !__yields_singly?
 
     kept = []
     __each_item { |item| __push(kept, item) if yield item }
@@ -71,21 +79,26 @@ module Enumerable
   alias filter select
   alias find_all select
 
-  def reject
+  def reject(&block)
     return __enum(:reject) { __known_size } unless block_given?
+    return __counting_values(block) { |items, body| items.reject(&body) } if __block_counts? && !__yields_singly?
 
     kept = []
     __each_item { |item| __push(kept, item) unless yield item }
     kept
   end
 
-  def grep(pattern)
+  def grep(pattern, &block)
+    return __counting_values(block) { |items, body| items.grep(pattern, &body) } if __block_counts? && !__yields_singly?
+
     results = []
     __each_item { |item| __push(results, block_given? ? yield(item) : item) if __grep?(pattern, item, block_given?) }
     results
   end
 
-  def grep_v(pattern)
+  def grep_v(pattern, &block)
+    return __counting_values(block) { |items, body| items.grep_v(pattern, &body) } if __block_counts? && !__yields_singly?
+
     results = []
     __each_item do |item|
       __push(results, block_given? ? yield(item) : item) unless __grep?(pattern, item, block_given?)
@@ -95,7 +108,7 @@ module Enumerable
 
   # Only a block can see the match, so without one `$~` is left alone.
   def __grep?(pattern, item, observed)
-    return pattern === item unless !observed && Regexp === pattern && __builtin?(pattern, :===)
+    return pattern.__send__(:===, item) unless !observed && Regexp === pattern && __builtin?(pattern, :===)
 
     pattern.match?(Symbol === item ? item : String.try_convert(item))
   end
@@ -104,15 +117,16 @@ module Enumerable
 
   def uniq
     seen = {}
-    each do |*values|
+    __send__(:each) do |*values|
       key = block_given? ? yield(*values) : __pack(values)
       seen[key] = __pack(values) unless seen.key?(key)
     end
     seen.values
   end
 
-  def partition
+  def partition(&block)
     return __enum(:partition) { __known_size } unless block_given?
+    return __counting_values(block) { |items, body| items.partition(&body) } if __block_counts? && !__yields_singly?
 
     accepted = []
     rejected = []
@@ -120,8 +134,10 @@ module Enumerable
     [accepted, rejected]
   end
 
-  def group_by
+  def group_by(&block)
     return __enum(:group_by) { __known_size } unless block_given?
+    return __each_for_group_by(&block) if __plain_array?
+    return __counting_values(block) { |items, body| items.group_by(&body) } if __block_counts? && !__yields_singly?
 
     groups = {}
     __each_item do |item|
@@ -144,16 +160,17 @@ module Enumerable
     counts
   end
 
-  def zip(*others)
+  def zip(*others, &block)
     partners = __zip_partners(others)
     rows = [] unless block_given?
-    spread = block_given? && (others.empty? || __yielded_arity > 1)
+    is_fitted = __block_counts?
     index = -1
     __each_item do |item|
       row = __zip_row(item, partners, index += 1)
       next __push(rows, row) if rows
+      next yield(*row) if others.empty?
 
-      spread ? yield(*row) : yield(row)
+      is_fitted ? yield(*block.__fitted(row)) : yield(row)
     end
     rows
   end
@@ -161,14 +178,14 @@ module Enumerable
   # Arrays if all of `others` are; otherwise enumerators, which are read only as far as needed.
   def __zip_partners(others)
     arrays = others.map { |other| __try_array(other) }
-    arrays.all? ? arrays : others.map { |other| __require_each(other).to_enum(:each) }
+    arrays.all? ? arrays : others.map { |other| __require_each(other).__send__(:to_enum, :each) }
   end
 
   def __zip_row(item, partners, index)
     row = [item]
     partners.each_index do |place|
       partner = partners[place]
-      __push(row, Array === partner ? partner[index] : partner&.next)
+      __push(row, Array === partner ? partner[index] : partner&.__send__(:next))
     rescue StopIteration
       __push(row, partners[place] = nil)
     end
@@ -201,7 +218,7 @@ module Enumerable
     return __enum(:take_while) unless block_given?
 
     items = []
-    each { |*values| yield(*values) ? __push(items, __pack(values)) : (return items) }
+    __send__(:each) { |*values| yield(*values) ? __push(items, __pack(values)) : (return items) }
     items
   end
 
@@ -214,8 +231,9 @@ module Enumerable
     items
   end
 
-  def drop_while
+  def drop_while(&block)
     return __enum(:drop_while) unless block_given?
+    return __counting_values(block) { |items, body| items.drop_while(&body) } if __block_counts? && !__yields_singly?
 
     items = []
     __each_item { |item| __push(items, item) if __len(items) > 0 || !yield(item) }

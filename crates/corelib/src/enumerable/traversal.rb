@@ -1,41 +1,49 @@
 # Enumerable's other ways to walk the elements: numbered, backward, repeatedly or in groups.
 module Enumerable
-  def each_with_index(*arguments)
+  def each_with_index(*arguments, &block)
     return __enum(:each_with_index, *arguments) { __known_size } unless block_given?
+    return __each_for_with_index(&block) if __len(arguments) == 0 && __plain_array?
 
     index = -1
     if __len(arguments) == 0
       __each_item { |item| yield item, index += 1 }
     else
-      each(*arguments) { |*values| yield __pack(values), index += 1 }
+      __send__(:each, *arguments) { |*values| yield __pack(values), index += 1 }
     end
     self
   end
 
-  def each_with_object(memo)
+  def each_with_object(memo, &block)
     return __enum(:each_with_object, memo) { __known_size } unless block_given?
+    return __each_for_with_object(memo, &block) if __plain_array?
 
     __each_item { |item| yield item, memo }
     memo
   end
 
-  def each_entry(*arguments)
+  def each_entry(*arguments, &block)
     return __enum(:each_entry, *arguments) { __known_size } unless block_given?
 
-    each(*arguments) { |*values| yield __pack(values) }
+    is_fitted = __block_counts?
+    __send__(:each, *arguments) do |*values|
+      next yield(*values) if __len(values) < 2
+
+      is_fitted ? yield(*block.__fitted(values)) : yield(values)
+    end
     self
   end
 
-  def reverse_each(*arguments, &block)
-    return __enum(:reverse_each, *arguments) { __known_size } unless block_given?
+  def reverse_each(*arguments, **options, &block)
+    return __enum(:reverse_each, *arguments, **options) { __known_size } unless block_given?
 
-    __items(*arguments).reverse_each(&block)
+    __items(*arguments, **options).reverse_each(&block)
     self
   end
 
   def cycle(count = nil, &block)
-    return __enum(:cycle, *count) { __cycle_size(count) } unless block_given?
+    return __enum(:cycle, *[count].compact) { __cycle_size(count) } unless block_given?
     return if !count.nil? && (count = __as_index(count)) <= 0
+    return __counting_values(block) { |items, body| items.cycle(count, &body) } if __block_counts? && !__yields_singly?
 
     items = []
     __each_item do |item|
@@ -71,7 +79,7 @@ module Enumerable
   def each_cons(size)
     size = __as_index(size)
     raise ArgumentError, "invalid size" if size <= 0
-    return __enum(:each_cons, size) { __known_size&.then { |total| [total - size + 1, 0].max } } unless block_given?
+    return __enum(:each_cons, size) { __window_count(size) } unless block_given?
 
     window = []
     __each_item do |item|
@@ -81,6 +89,8 @@ module Enumerable
     end
     self
   end
+
+  def __window_count(size) = (total = __known_size) && [total - size + 1, 0].max
 
   def chunk(&block)
     return __enum(:chunk) { __known_size } unless block_given?
@@ -137,7 +147,7 @@ module Enumerable
     Enumerator.new do |out|
       slice = nil
       __each_item do |item|
-        next __push(slice, item) if !(marker === item) && slice
+        next __push(slice, item) if !marker.__send__(:===, item) && slice
 
         out << slice if slice
         slice = [item]
@@ -153,7 +163,7 @@ module Enumerable
       slice = []
       __each_item do |item|
         __push(slice, item)
-        next unless marker === item
+        next unless marker.__send__(:===, item)
 
         out << slice
         slice = []

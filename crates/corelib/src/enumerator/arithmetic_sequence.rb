@@ -50,12 +50,16 @@ class Enumerator::ArithmeticSequence
   # What `array[self]` selects.
   def __pick_from(array)
     unit = __as_index(@unit)
+    raise ArgumentError, "slice step cannot be zero" if unit == 0
+
     first, last = [@first, @last].map { |bound| bound && __as_index(bound) }
     span = unit > 0 ? Range.new(first, last, @exclusive) : Range.new(last && @exclusive ? last + 1 : last, first)
     part = array.__slice(span)
     start, stop = array.__span_of(span, nil) if part
     raise RangeError, "#{inspect} out of range" if unit.abs > 1 && (part.nil? || stop - start > array.size)
+    return unless part
 
-    part && (unit > 0 ? part : part.reverse).each_slice(unit.abs).map(&:first)
+    part.reverse! if unit < 0
+    Array.new(__len(part).ceildiv(unit.abs)) { |index| __at(part, index * unit.abs) }
   end
 end

@@ -13,9 +13,9 @@ class Enumerator::Chain
   def each(*arguments, &block)
     return arguments.empty? ? self : __enum(:each, *arguments) unless block_given?
 
-    @sources.each_with_index do |source, index|
+    @sources.__each_for_with_index do |source, index|
       @reached = index + 1
-      source.each(*arguments, &block)
+      source.__send__(:each, *arguments, &block)
     end
     self
   end
@@ -30,7 +30,7 @@ class Enumerator::Chain
   end
 
   def rewind
-    @sources.first(@reached).reverse_each { |source| source.rewind if __responds?(source, :rewind) }
+    @sources.first(@reached).reverse_each { |source| source.__send__(:rewind) if __responds?(source, :rewind) }
     @reached = 0
     super
   end
@@ -63,18 +63,18 @@ class Enumerator::Product
   def __extend_tuple(tuple, &block)
     return yield tuple if tuple.size == @sources.size
 
-    @sources[tuple.size].each_entry { |item| __extend_tuple([*tuple, item], &block) }
+    @sources[tuple.size].__send__(:each_entry) { |item| __extend_tuple([*tuple, item], &block) }
   end
 
   def size
     sizes = @sources.map { |source| source.__known_size }
     return 0 if sizes.include?(0)
 
-    sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float::INFINITY == size }
+    sizes.__each_for_fold(1, true) { |total, size| total * size } if sizes.all? { |size| Integer === size || Float::INFINITY == size }
   end
 
   def rewind
-    @sources.each { |source| source.rewind if __responds?(source, :rewind) }
+    @sources.each { |source| source.__send__(:rewind) if __responds?(source, :rewind) }
     super
   end
 

@@ -1,7 +1,9 @@
 # Enumerator: a method call that yields, kept for later.
 class BasicObject
   # The enumerator that a core method returns when it has no block; `size` tells how often it would yield.
-  def __enum(name, *arguments, **options, &size) = ::Enumerator.allocate.__bind(self, name, arguments, options, size)
+  def __enum(name, *arguments, **options, &size)
+    ::Enumerator.allocate.__bind(self, __called_as(name), arguments, options, size)
+  end
 end
 
 module Kernel
@@ -67,22 +69,25 @@ class Enumerator
   def __yields_singly?
     case @name
     when :times, :upto, :downto then Integer === @receiver && __builtin?(@receiver, @name) && __plain_each?
-    when :each, :map, :select then Array === @receiver && __builtin?(@receiver, @name) && __plain_each?
+    when :each, :map, :collect, :select, :filter then Array === @receiver && __builtin?(@receiver, @name) && __plain_each?
     else false
     end
   end
 
   def size
-    return @size unless __responds?(@size, :call)
+    return @size unless Proc === @size || __responds?(@size, :call)
 
     @options ? @size.call(*@arguments, **@options) : @size.call(*@arguments)
   end
+
+  # As `__each_item`, but by the built-in `each`.
+  def __each_own_item(&block) = __yields_singly? ? each(&block) : each { |*values| yield __pack(values) }
 
   def with_index(offset = (plain = true; 0))
     return (plain ? __enum(:with_index) { size } : __enum(:with_index, offset) { size }) unless block_given?
 
     index = (offset.nil? ? 0 : __as_integer(offset)) - 1
-    __each_item { |item| yield item, index += 1 }
+    __each_own_item { |item| yield item, index += 1 }
   end
   alias __with_index with_index
 
@@ -91,7 +96,7 @@ class Enumerator
   def with_object(memo)
     return __enum(:with_object, memo) { size } unless block_given?
 
-    __each_item { |item| yield item, memo }
+    __each_own_item { |item| yield item, memo }
     memo
   end
   alias each_with_object with_object
@@ -104,7 +109,7 @@ class Enumerator
     "#<#{self.class}: #{__unless_visiting(:inspect) { __description } || "..."}>"
   end
 
-  def __description = "#{@receiver.inspect}:#{@name}#{__argument_list(@arguments, @options)}"
+  def __description = "#{@receiver.__send__(:inspect)}:#{@name}#{__argument_list(@arguments, @options)}"
 
   def __argument_list(arguments, options)
     parts = arguments.map(&:inspect)

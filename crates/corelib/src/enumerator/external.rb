@@ -20,7 +20,7 @@ class Enumerator
 
   def rewind
     @fiber = @ahead = @fed = @ended = nil
-    @receiver.rewind if __responds?(@receiver, :rewind)
+    @receiver.__send__(:rewind) if __responds?(@receiver, :rewind)
     self
   end
 
@@ -36,7 +36,7 @@ class Enumerator
   end
 
   def __run
-    result = each do |*values|
+    result = __send__(:each) do |*values|
       Fiber.yield(values)
       fed = @fed
       @fed = nil

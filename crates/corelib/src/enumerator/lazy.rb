@@ -1,28 +1,42 @@
 # Enumerator::Lazy: each step wraps its source, and runs only as far as the reader asks.
 #
-# A step keeps its state inside the generator's block, so that every run starts afresh.
+# Steps hand each element on with a flag that says whether it is several values in one array. A step keeps its state
+# inside its block, so that every run starts afresh.
 class Enumerator::Lazy
   def initialize(source, size = nil, &block)
     raise ArgumentError, "tried to call lazy new without a block" unless block
 
     generator = Enumerator::Generator.new do |out, *arguments|
-      source.each(*arguments) { |*values| block.call(out, *values) }
+      source.__send__(:each, *arguments) { |*values| block.call(out, *values) }
     end
     __bind(generator, :each, [], nil, size).__describe(source, :each, [])
   end
 
-  def __describe(source, label, shown)
+  def __describe(source, label, shown, step = nil)
     @source = source
     @label = label
     @shown = shown
+    @step = step
     self
   end
 
-  def __description = @label ? "#{@source.inspect}:#{@label}#{__argument_list(@shown, nil)}" : @source.inspect
+  def __description
+    source = @source.__send__(:inspect)
+    @label ? "#{source}:#{@label}#{__argument_list(@shown, nil)}" : source
+  end
 
-  def __derive(label, shown = [], size = nil, &body)
-    lazy = Enumerator::Lazy.allocate.__bind(Enumerator::Generator.new(&body), :each, [], nil, size)
-    lazy.__describe(self, label, shown)
+  # A lazy enumerator whose elements are those that `step` calls its first argument with, each with its flag.
+  def __derive(label, shown = [], size = nil, &step)
+    generator = Enumerator::Generator.new { |out, *extra| step.call(Proc.new { |item, _| out << item }, extra) }
+    lazy = Enumerator::Lazy.allocate.__bind(generator, :each, [], nil, size)
+    lazy.__describe(self, __called_as(label), shown, step)
+  end
+
+  # Yields each element and its flag.
+  def __flow(extra, &block)
+    return @step.call(block, extra) if @step
+
+    __send__(:each, *extra) { |*values| yield __pack(values), __len(values) > 1 }
   end
 
   def __require_block(label, given) = given || raise(ArgumentError, "tried to call lazy #{label} without a block")
@@ -41,17 +55,22 @@ class Enumerator::Lazy
 
   def map
     __require_block(:map, block_given?)
-    __derive(:map, [], proc { size }) { |out, *extra| each(*extra) { |*values| out << yield(*values) } }
+    __derive(:map, [], proc { size }) do |out, extra|
+      __flow(extra) { |item, several| out.call(several ? yield(*item) : yield(item), false) }
+    end
   end
   alias collect map
 
   def flat_map
     __require_block(:flat_map, block_given?)
-    __derive(:flat_map) do |out, *extra|
-      each(*extra) do |*values|
-        result = yield(*values)
-        inner = __responds?(result, :force) && __responds?(result, :each) ? result : __try_array(result)
-        inner ? inner.each { |item| out << item } : out << result
+    __derive(:flat_map) do |out, extra|
+      __flow(extra) do |item, several|
+        result = several ? yield(*item) : yield(item)
+        if !(Array === result) && __responds?(result, :force) && __responds?(result, :each)
+          result.__send__(:each) { |*values| out.call(__pack(values), __len(values) > 1) }
+        else
+          (__try_array(result) || [result]).each { |inner| out.call(inner, false) }
+        end
       end
     end
   end
@@ -59,51 +78,51 @@ class Enumerator::Lazy
 
   def filter_map
     __require_block(:filter_map, block_given?)
-    __derive(:filter_map) do |out, *extra|
-      each(*extra) do |*values|
-        result = yield(*values)
-        out << result if result
+    __derive(:filter_map) do |out, extra|
+      __flow(extra) do |item, several|
+        result = several ? yield(*item) : yield(item)
+        out.call(result, false) if result
       end
     end
   end
 
-  # A step that sees each element as one value, and passes on whatever it likes.
-  def __per_item(label, shown = [])
-    __derive(label, shown) { |out, *extra| each(*extra) { |*values| yield out, __pack(values) } }
-  end
-
   def select
     __require_block(:select, block_given?)
-    __per_item(:select) { |out, item| out << item if yield item }
+    __derive(:select) { |out, extra| __flow(extra) { |item, several| out.call(item, several) if yield item } }
   end
   alias filter select
   alias find_all select
 
   def reject
     __require_block(:reject, block_given?)
-    __per_item(:reject) { |out, item| out << item unless yield item }
+    __derive(:reject) { |out, extra| __flow(extra) { |item, several| out.call(item, several) unless yield item } }
   end
 
-  def grep(pattern)
-    __per_item(:grep, [pattern]) { |out, item| out << (block_given? ? yield(item) : item) if pattern === item }
+  def grep(pattern, &block) = __matching(:grep, pattern, true, &block)
+  def grep_v(pattern, &block) = __matching(:grep_v, pattern, false, &block)
+
+  def __matching(label, pattern, wanted)
+    __derive(label, [pattern]) do |out, extra|
+      __flow(extra) do |item, several|
+        next unless pattern.__send__(:===, item) ? wanted : !wanted
+
+        block_given? ? out.call(yield(item), false) : out.call(item, several)
+      end
+    end
   end
 
-  def grep_v(pattern)
-    __per_item(:grep_v, [pattern]) { |out, item| out << (block_given? ? yield(item) : item) unless pattern === item }
-  end
-
-  def compact = __per_item(:compact) { |out, item| out << item unless item.nil? }
+  def compact = __derive(:compact) { |out, extra| __flow(extra) { |item, several| out.call(item, several) unless item.nil? } }
 
   def take(count)
     count = __as_index(count)
     raise ArgumentError, "attempt to take negative size" if count < 0
 
-    __derive(:take, [count], proc { size&.then { |total| [total, count].min } }) do |out, *extra|
+    __derive(:take, [count], proc { (total = size) && [total, count].min }) do |out, extra|
       left = count
       next if left == 0
 
-      each(*extra) do |*values|
-        out << __pack(values)
+      __flow(extra) do |item, several|
+        out.call(item, several)
         break if (left -= 1) == 0
       end
     end
@@ -111,34 +130,35 @@ class Enumerator::Lazy
 
   def take_while
     __require_block(:take_while, block_given?)
-    __derive(:take_while) { |out, *extra| each(*extra) { |*values| yield(*values) ? out << __pack(values) : break } }
+    __derive(:take_while) do |out, extra|
+      __flow(extra) { |item, several| (several ? yield(*item) : yield(item)) ? out.call(item, several) : break }
+    end
   end
 
   def drop(count)
     count = __as_index(count)
     raise ArgumentError, "attempt to drop negative size" if count < 0
 
-    __derive(:drop, [count], proc { size&.then { |total| [total - count, 0].max } }) do |out, *extra|
+    __derive(:drop, [count], proc { (total = size) && [total - count, 0].max }) do |out, extra|
       left = count
-      each(*extra) { |*values| left > 0 ? left -= 1 : out << __pack(values) }
+      __flow(extra) { |item, several| left > 0 ? left -= 1 : out.call(item, several) }
     end
   end
 
   def drop_while
     __require_block(:drop_while, block_given?)
-    __derive(:drop_while) do |out, *extra|
+    __derive(:drop_while) do |out, extra|
       dropping = true
-      each(*extra) { |*values| out << __pack(values) unless (dropping &&= yield(*values)) }
+      __flow(extra) do |item, several|
+        out.call(item, several) unless (dropping &&= several ? yield(*item) : yield(item))
+      end
     end
   end
 
   def uniq
-    __derive(:uniq) do |out, *extra|
+    __derive(:uniq) do |out, extra|
       seen = Set.new
-      each(*extra) do |*values|
-        item = __pack(values)
-        out << item if seen.add?(block_given? ? yield(item) : item)
-      end
+      __flow(extra) { |item, several| out.call(item, several) if seen.add?(block_given? ? yield(item) : item) }
     end
   end
 
@@ -146,21 +166,22 @@ class Enumerator::Lazy
     return super if block_given?
 
     sources = others.map { |other| __try_array(other) || __require_each(other) }
-    __derive(:zip, others, proc { size }) do |out, *extra|
+    __derive(:zip, others, proc { size }) do |out, extra|
       partners = __zip_partners(sources)
       index = -1
-      each(*extra) { |*values| out << __zip_row(__pack(values), partners, index += 1) }
+      __flow(extra) { |item, several| out.call(__zip_row(item, partners, index += 1), several) }
     end
   end
 
   def with_index(offset = 0)
-    __derive(:with_index, [offset], proc { size }) do |out, *extra|
+    __derive(:with_index, [offset], proc { size }) do |out, extra|
       index = (offset.nil? ? 0 : __as_integer(offset)) - 1
-      each(*extra) do |*values|
-        item = __pack(values)
+      __flow(extra) do |item, _|
         index += 1
-        yield item, index if block_given?
-        out << (block_given? ? item : [item, index])
+        next out.call([item, index], true) unless block_given?
+
+        yield item, index
+        out.call(item, false)
       end
     end
   end

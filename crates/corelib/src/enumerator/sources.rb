@@ -7,7 +7,7 @@ class Enumerator::Yielder
     self
   end
 
-  def yield(*values) = @block.call(*values)
+  def yield(...) = @block.call(...)
 
   def <<(value)
     @block.call(value)

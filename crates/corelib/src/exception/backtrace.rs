@@ -62,8 +62,11 @@ pub fn set_backtrace<'s>(cx: &mut Cx<'s>, this: Value<'s>, given: Value<'s>) -> 
         Unpacked::Array(list) if list.items(cx).iter().all(|line| line.as_str().is_some()) => given,
         Unpacked::Array(list) if list.items(cx).iter().all(|&place| cx.is_a(place, class::LOCATION)) => {
             cx.set_ivar(this, sym!("%locations"), given)?;
-            let lines = list.to_vec(cx).into_iter().map(|place| cx.to_s(place)).collect::<Result<Vec<_>>>()?;
-            cx.value(lines)?
+            let mut lines = list.to_buffer(cx)?;
+            for line in lines.iter_mut() {
+                *line = cx.to_s(*line)?.value();
+            }
+            cx.array(&lines)?.value()
         }
         _ => {
             return Err(

@@ -1,4 +1,4 @@
-//! "Did you mean?", for the name or key of an exception that nothing rescued.
+//! "Did you mean?", for the name or key that an exception misses.
 
 use crate::module::methods::{Listing, method_names};
 use crate::prelude::*;
@@ -7,25 +7,34 @@ const MOST_SUGGESTIONS: usize = 5;
 /// Comparing takes the product of the two lengths, and a longer name is no slip of the hand.
 const LONGEST_NAME: usize = 100;
 const MOST_KEYS: usize = 10_000;
+const CANDIDATE_NANOSECONDS: usize = 1000;
 
 /// The lines to add to the exception's message, if some name is close to the one that it misses.
 pub fn suggestion<'s>(cx: &mut Cx<'s>, exception: Value<'s>) -> Result<Option<String>> {
     let Some(receiver) = cx.try_ivar(exception, sym!("%receiver")) else { return Ok(None) };
-    let (wanted, candidates) = match (cx.ivar(exception, sym!("%name")).as_sym(), receiver.as_hash()) {
+    let name = cx.ivar(exception, sym!("%name"));
+    let name = if name.as_str().is_some() { Some(cx.to_sym(name)?) } else { name.as_sym() };
+    let (wanted, candidates): (_, Vec<_>) = match (name, receiver.as_hash()) {
         (Some(name), _) => {
             let known = names_like(cx, exception, receiver, name);
             (cx.sym_text(name), known.into_iter().map(|name| cx.sym_text(name)).collect())
         }
         (None, Some(hash)) if cx.is_a(exception, class::KEY_ERROR) && hash.len(cx) <= MOST_KEYS => {
-            let keys = cx.call(hash, sym!("keys"), &[]).and_then(|keys| cx.to_ary(keys))?.to_vec(cx);
-            let texts = keys.into_iter().filter(|key| key.as_sym().is_some() || key.as_str().is_some());
-            let candidates = texts.map(|key| cx.inspect_text(key)).collect::<Result<_>>()?;
+            let keys = cx.call(hash, sym!("keys"), &[]).and_then(|keys| cx.to_ary(keys))?.to_buffer(cx)?;
+            let texts = Buffer::collect(cx, keys.iter().copied().filter(|&key| is_short_text(cx, key)))?;
+            let candidates = texts.iter().map(|&key| cx.inspect_text(key)).collect::<Result<_>>()?;
             (cx.inspect_text(cx.ivar(exception, sym!("%key")))?, candidates)
         }
         _ => return Ok(None),
     };
+    cx.work(candidates.len().saturating_mul(CANDIDATE_NANOSECONDS))?;
     let close = closest(&wanted, candidates);
     Ok((!close.is_empty()).then(|| format!("\nDid you mean?  {}", close.join("\n               "))))
+}
+
+fn is_short_text(cx: &Cx<'_>, key: Value<'_>) -> bool {
+    let length = key.as_sym().map(|name| cx.sym_name(name).len()).or_else(|| Some(key.as_str()?.len(cx)));
+    length.is_some_and(|length| length <= LONGEST_NAME)
 }
 
 /// The names that could have stood where `name` does.

@@ -47,14 +47,14 @@ class Hash
     __walk { |position| yield __value_at(position) }
   end
 
-  def map
-    return super unless block_given? && __yielded_arity > 1 && __plain_each?
+  # What Enumerable#map does where the block takes each key and value apart anyway.
+  def __each_for_map
+    return unless __yielded_arity > 1
 
     results = __array_for(size)
     __each_entry { |key, value| __push(results, yield(key, value)) }
     results
   end
-  alias collect map
 
   def any?(pattern = (plain = true))
     return !empty? if plain && !block_given?
@@ -62,7 +62,7 @@ class Hash
     __unused_block(pattern, block_given?) unless plain
     spread = plain && __block_spreads?
     __each_entry do |key, value|
-      return true if spread ? yield(key, value) : plain ? yield([key, value]) : pattern === [key, value]
+      return true if spread ? yield(key, value) : plain ? yield([key, value]) : pattern.__send__(:===, [key, value])
     end
     false
   end

@@ -32,8 +32,3 @@ fn for_each(
 ) -> Result<()> {
     all(cx, hash, |cx, key, value| visit(cx, key, value).map(|()| true)).map(drop)
 }
-
-/// The entries as they are now, for a loop that may run Ruby or collect.
-pub fn pairs<'s>(cx: &Cx<'s>, hash: Hash<'s>) -> Vec<(Value<'s>, Value<'s>)> {
-    hash.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect()
-}

@@ -53,7 +53,7 @@ class Hash
     part
   end
 
-  def except(*keys) = keys.each_with_object(__copy) { |key, rest| rest.__delete(key) }
+  def except(*keys) = keys.__each_for_with_object(__copy) { |key, rest| rest.__delete(key) }
 
   def invert
     inverse = {}

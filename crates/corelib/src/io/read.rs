@@ -21,7 +21,7 @@ pub static METHODS: Topic = Topic::new(
         method!("read", read),
         method!("readpartial", read_partial),
         method!("sysread", read_unbuffered),
-        method!("read_nonblock", read_without_waiting),
+        method!("read_nonblock", read_without_waiting).requiring(1),
         method!("pread", read_at),
         method!("ungetc", unget_character),
         method!("ungetbyte", unget_byte),

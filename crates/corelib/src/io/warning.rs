@@ -53,6 +53,7 @@ fn category_is_on<'s>(cx: &mut Cx<'s>, _: Value<'s>, category: Value<'s>) -> Res
 fn set_category<'s>(cx: &mut Cx<'s>, _: Value<'s>, category: Value<'s>, is_on: bool) -> Result<bool> {
     let index = category_index(cx, category)?;
     cx.state::<Shown>().0[index] = is_on;
+    cx.warn_of_deprecation(cx.state::<Shown>().0[0]);
     Ok(is_on)
 }
 

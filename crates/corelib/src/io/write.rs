@@ -20,7 +20,7 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("write", write),
         method!("syswrite", write_unbuffered),
-        method!("write_nonblock", write_without_waiting),
+        method!("write_nonblock", write_without_waiting).requiring(1),
         method!("pwrite", write_at),
         method!("__write_bytes", write_bytes),
         method!("flush", flush),

@@ -12,6 +12,7 @@ pub static METHODS: Topic = Topic::new(
         method!("!", not),
         method!("__id__", object_id),
         MethodRow::intrinsic(sym!("__send__"), Intrinsic::Send),
+        MethodRow::intrinsic(sym!("__public_send"), Intrinsic::PublicSend),
         method!("method_missing", method_missing).private(),
         method!("singleton_method_added", ignore).private(),
         method!("singleton_method_removed", ignore).private(),

@@ -68,6 +68,8 @@ fn clone<'s>(cx: &mut Cx<'s>, this: Value<'s>, keywords: Keywords<'s>) -> Result
     }
     if freeze.unwrap_or(this.is_frozen()) {
         cx.freeze(copy);
+    } else if let (Some(text), Some(original), None) = (copy.as_str(), this.as_str(), freeze) {
+        text.chill_like(original);
     }
     Ok(copy)
 }

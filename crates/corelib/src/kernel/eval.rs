@@ -56,17 +56,18 @@ pub fn eval_string<'s>(
 /// `eval(code, binding = nil, file = nil, line = 1) -> object`
 fn eval<'s>(
     cx: &mut Cx<'s>,
-    _: Value<'s>,
+    this: Value<'s>,
     code: Str<'s>,
     binding: Option<Value<'s>>,
     file: Option<Value<'s>>,
     line: Option<Value<'s>>,
 ) -> Result<Value<'s>> {
-    let binding = match binding.filter(|binding| !binding.is_nil()) {
-        Some(binding) => Binding::from_value(cx, binding)?,
-        None => cx.caller_binding()?,
-    };
-    eval_string(cx, binding, code, [file, line], None)
+    if let Some(binding) = binding.filter(|binding| !binding.is_nil()) {
+        let binding = Binding::from_value(cx, binding)?;
+        return eval_string(cx, binding, code, [file, line], None);
+    }
+    let binding = cx.caller_binding()?;
+    eval_string(cx, binding, code, [file, line], Some(Under::Receiver(this)))
 }
 
 /// `binding -> Binding`

@@ -2,7 +2,7 @@
 module Kernel
   def itself = self
   def nil? = false
-  def !~(other) = self =~ other ? false : true
+  def !~(other) = __send__(:=~, other) ? false : true
 
   def tap
     yield self

@@ -75,9 +75,15 @@ pub fn calling_file(cx: &Cx<'_>) -> Option<Bytes> {
 }
 
 fn cannot_load(cx: &Cx<'_>, name: &[u8], advice: &str) -> Error {
-    let message = format!("cannot load such file -- {}{advice}", String::from_utf8_lossy(name));
-    cx.string(name)
-        .map_or_else(|error| error, |path| cx.error_with(class::LOAD_ERROR, message, &[(sym!("%path"), path.value())]))
+    let message = format!("cannot load such file -- {}", String::from_utf8_lossy(name));
+    match (cx.string(name), cx.string(advice)) {
+        (Ok(path), Ok(advice)) => cx.error_with(
+            class::LOAD_ERROR,
+            message,
+            &[(sym!("%path"), path.value()), (sym!("%advice"), advice.value())],
+        ),
+        (Err(error), _) | (_, Err(error)) => error,
+    }
 }
 
 fn is_file(cx: &Cx<'_>, path: &[u8]) -> bool {

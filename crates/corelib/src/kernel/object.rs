@@ -46,6 +46,7 @@ fn class_of<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
 
 /// `singleton_class -> Class`
 fn singleton_class<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
+    cx.thaw(this)?;
     let singleton = cx.singleton_class(this)?;
     // A class's singleton answers to more than other classes do, which takes a singleton of its own.
     this.as_module().filter(|module| module.is_class()).map(|_| cx.singleton_class(singleton)).transpose()?;
@@ -104,16 +105,15 @@ fn nothing<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
 
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
-    let mut text = cx.default_to_s(this).into_bytes();
+    let mut text = ByteBuffer::from_slice(cx, cx.default_to_s(this).as_bytes())?;
     text.pop();
     let variables = shown_variables(cx, this)?;
     let listed = cx.guard_recursion(sym!("inspect"), this, Value::NIL, |cx| {
         for (index, &(name, value)) in variables.iter().enumerate() {
             let shown = cx.inspect(value)?;
-            text.extend(
-                [if index == 0 { &b" "[..] } else { b", " }, cx.sym_name(name), b"=", shown.bytes(cx)].concat(),
-            );
-            cx.reserve(text.len())?;
+            for part in [if index == 0 { &b" "[..] } else { b", " }, cx.sym_name(name), b"=", shown.bytes(cx)] {
+                text.extend_from_slice(cx, part)?;
+            }
         }
         Ok(())
     })?;

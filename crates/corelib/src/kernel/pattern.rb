@@ -3,7 +3,7 @@ class BasicObject
   def __any_matches(patterns, subject)
     i = -1
     while (i += 1) < __len(patterns)
-      case subject when __at(patterns, i) then return true end
+      return true if __at(patterns, i).__send__(:===, subject)
     end
     false
   end

@@ -2,7 +2,6 @@
 
 use crate::exception::backtrace::set_backtrace;
 use crate::exception::instantiate;
-use crate::exception::report::with_causes;
 use crate::prelude::*;
 
 pub static METHODS: Topic =
@@ -24,7 +23,7 @@ pub fn exception_for_elsewhere<'s>(
     keywords: Keywords<'s>,
 ) -> Result<Value<'s>> {
     let (exception, cause) = (exception_to_raise(cx, arguments, keywords)?, cx.current_exception());
-    if cx.try_ivar(exception, sym!("%cause")).is_none() && !with_causes(cx, cause).contains(&exception) {
+    if cx.try_ivar(exception, sym!("%cause")).is_none() && !cx.leads_to(cause, exception) {
         set_cause(cx, exception, cause)?;
     }
     Ok(exception)
@@ -83,8 +82,12 @@ fn set_cause<'s>(cx: &mut Cx<'s>, exception: Value<'s>, cause: Value<'s>) -> Res
     if !cause.is_nil() && !cx.is_a(cause, class::EXCEPTION) {
         return Err(cx.type_error("exception object expected"));
     }
-    if with_causes(cx, cause).contains(&exception) {
+    if cx.leads_to(cause, exception) {
         return Err(cx.argument_error("circular causes"));
     }
-    if exception.is_frozen() { Ok(()) } else { cx.set_ivar(exception, sym!("%cause"), cause) }
+    // `cause: nil` keeps `$!` from becoming the cause, but takes none away.
+    if !cause.is_nil() || cx.try_ivar(exception, sym!("%cause")).is_none() {
+        cx.set_cause(exception, cause);
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Instance and global variables by name.
 
 use crate::prelude::*;
-use crate::support::names::is_identifier;
+use crate::support::names::{Name, is_identifier};
 
 pub static METHODS: Topic = Topic::new(
     class::KERNEL,
@@ -28,15 +28,16 @@ fn part_of_match<'s>(cx: &mut Cx<'s>, part: Sym) -> Result<Value<'s>> {
 }
 
 fn last_group<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
-    let groups = part_of_match(cx, sym!("captures"))?.as_array().map(|groups| groups.to_vec(cx));
-    Ok(groups.into_iter().flatten().rfind(|group| !group.is_nil()).unwrap_or(Value::NIL))
+    let groups = part_of_match(cx, sym!("captures"))?.as_array();
+    let last = groups.and_then(|groups| groups.items(cx).iter().rfind(|group| !group.is_nil()).copied());
+    Ok(last.map_or(Value::NIL, |group| cx.keep(group)))
 }
 
-fn checked(cx: &Cx<'_>, this: Value<'_>, name: Sym) -> Result<Sym> {
-    if cx.sym_name(name).strip_prefix(b"@").is_some_and(is_identifier) {
-        return Ok(name);
+fn checked(cx: &Cx<'_>, this: Value<'_>, name: Name<'_>) -> Result<Sym> {
+    if cx.sym_name(name.symbol).strip_prefix(b"@").is_some_and(is_identifier) {
+        return Ok(name.symbol);
     }
-    Err(cx.name_error(format!("'{}' is not allowed as an instance variable name", cx.sym_text(name)), this, name))
+    Err(name.error(cx, format!("'{}' is not allowed as an instance variable name", cx.sym_text(name.symbol)), this))
 }
 
 /// `instance_variables -> Array`
@@ -45,25 +46,27 @@ fn names<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Vec<Sym>> {
 }
 
 /// `instance_variable_get(name) -> object`
-fn get<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<Value<'s>> {
+fn get<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Name<'s>) -> Result<Value<'s>> {
     Ok(cx.ivar(this, checked(cx, this, name)?))
 }
 
 /// `instance_variable_set(name, value) -> value`
-fn set<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
+fn set<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Name<'s>, value: Value<'s>) -> Result<Value<'s>> {
+    cx.thaw(this)?;
     cx.set_ivar(this, checked(cx, this, name)?, value).map(|()| value)
 }
 
 /// `instance_variable_defined?(name) -> bool`
-fn is_defined<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<bool> {
+fn is_defined<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Name<'s>) -> Result<bool> {
     Ok(cx.try_ivar(this, checked(cx, this, name)?).is_some())
 }
 
 /// `remove_instance_variable(name) -> object`
-fn remove<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Sym) -> Result<Value<'s>> {
+fn remove<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Name<'s>) -> Result<Value<'s>> {
     cx.remove_ivar(this, checked(cx, this, name)?)?.ok_or_else(|| {
-        let message = format!("instance variable {} not defined for {}", cx.sym_text(name), cx.default_to_s(this));
-        cx.name_error(message, this, name)
+        let message =
+            format!("instance variable {} not defined for {}", cx.sym_text(name.symbol), cx.default_to_s(this));
+        name.error(cx, message, this)
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::distinct;
 use crate::prelude::*;
-use crate::support::names::is_identifier;
+use crate::support::names::{Name, is_identifier};
 
 pub static METHODS: Topic = Topic::new(
     class::MODULE,
@@ -15,11 +15,11 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-fn checked(cx: &Cx<'_>, this: Module<'_>, name: Sym) -> Result<Sym> {
-    if cx.sym_name(name).strip_prefix(b"@@").is_some_and(is_identifier) {
-        return Ok(name);
+fn checked(cx: &Cx<'_>, this: Module<'_>, name: Name<'_>) -> Result<Sym> {
+    if cx.sym_name(name.symbol).strip_prefix(b"@@").is_some_and(is_identifier) {
+        return Ok(name.symbol);
     }
-    Err(cx.name_error(format!("'{}' is not allowed as a class variable name", cx.sym_text(name)), this, name))
+    Err(name.error(cx, format!("'{}' is not allowed as a class variable name", cx.sym_text(name.symbol)), this.value()))
 }
 
 /// `class_variables(inherit = true) -> Array`
@@ -30,23 +30,24 @@ fn class_variables<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>)
 }
 
 /// `class_variable_get(name) -> object`
-fn get<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
+fn get<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Name<'s>) -> Result<Value<'s>> {
     this.class_var(cx, checked(cx, this, name)?)
 }
 
 /// `class_variable_set(name, value) -> value`
-fn set<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym, value: Value<'s>) -> Result<Value<'s>> {
+fn set<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Name<'s>, value: Value<'s>) -> Result<Value<'s>> {
     this.set_class_var(cx, checked(cx, this, name)?, value).map(|()| value)
 }
 
 /// `class_variable_defined?(name) -> bool`
-fn is_defined<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<bool> {
+fn is_defined<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Name<'s>) -> Result<bool> {
     Ok(this.try_class_var(cx, checked(cx, this, name)?).is_some())
 }
 
 /// `remove_class_variable(name) -> object`
-fn remove<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Sym) -> Result<Value<'s>> {
-    this.remove_class_var(cx, checked(cx, this, name)?)?.ok_or_else(|| {
+fn remove<'s>(cx: &mut Cx<'s>, this: Module<'s>, name: Name<'s>) -> Result<Value<'s>> {
+    let name = checked(cx, this, name)?;
+    this.remove_class_var(cx, name)?.ok_or_else(|| {
         let (variable, module) = (cx.sym_text(name), this.name_text(cx));
         let message = match this.try_class_var(cx, name) {
             Some(_) => format!("cannot remove {variable} for {module}"),

@@ -71,19 +71,33 @@ fn expect_scope<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
 
 /// `const_get(name, inherit = true) -> object`
 fn get<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<bool>) -> Result<Value<'s>> {
+    // As in Ruby, a missing name that was never a symbol stays a string in the error.
+    let last_name = |text: Str<'s>| text.bytes(cx).rsplit(|&byte| byte == b':').next().unwrap_or_default();
+    let is_unheard_of = path.as_str().is_some_and(|text| !cx.has_symbol(last_name(text)));
     let (start, names) = path_of(cx, this, path)?;
     let (mut value, inherit) = (start.value(), inherit.unwrap_or(true));
     for (index, name) in names.into_iter().enumerate() {
         let scope = expect_scope(cx, value)?;
-        value = scope.get_constant(cx, name, inherit && (index == 0 || is_nested_in(cx, scope, name)))?;
+        let inherit = inherit && (index == 0 || is_nested_in(cx, scope, name));
+        if is_unheard_of && is_plainly_missing(cx, scope, name, inherit) {
+            let error = scope.missing_constant_error(cx, name);
+            let exception = cx.rescue(error, class::NAME_ERROR)?;
+            cx.set_ivar(exception, sym!("%name"), cx.sym_string(name)?)?;
+            return Err(cx.raise(exception));
+        }
+        value = scope.get_constant(cx, name, inherit)?;
     }
     Ok(value)
 }
 
-/// Whether `scope::name` would find the constant, which does not go on to Object.
+fn is_plainly_missing(cx: &Cx<'_>, scope: Module<'_>, name: Sym, inherit: bool) -> bool {
+    !scope.has_constant(cx, name, inherit) && cx.is_builtin(scope, sym!("const_missing"))
+}
+
+/// Whether `scope::name` would find the constant. That does not take one of Object's own, unless `scope` is Object.
 fn is_nested_in(cx: &Cx<'_>, scope: Module<'_>, name: Sym) -> bool {
-    let mut below_object = scope.ancestors(cx).into_iter().take_while(|module| module.id() != class::OBJECT);
-    below_object.any(|module| module.has_constant(cx, name, false))
+    let holder = scope.ancestors(cx).into_iter().find(|module| module.has_constant(cx, name, false));
+    holder.is_some_and(|holder| holder.id() != class::OBJECT || scope.id() == class::OBJECT)
 }
 
 /// The module that would be asked for the last name of `path`, that name, and whether its ancestors count. It is

@@ -33,8 +33,8 @@ pub fn maker<'s>(cx: &Cx<'s>, refinement: Module<'_>) -> Value<'s> {
 }
 
 /// `refinements -> Array`
-fn refinements<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Vec<Value<'s>>> {
-    Ok(cx.ivar(this, sym!("%refinements")).as_array().map_or_else(Vec::new, |made| made.to_vec(cx)))
+fn refinements<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Array<'s>> {
+    cx.array(cx.ivar(this, sym!("%refinements")).as_array().map_or(&[], |made| made.items(cx)))
 }
 
 /// `refine(target) { } -> Refinement`
@@ -47,7 +47,7 @@ fn refine<'s>(cx: &mut Cx<'s>, this: Module<'s>, target: Value<'s>, body: Option
     let made = cx.ivar(this, sym!("%refinements")).as_array().map_or_else(|| cx.array(&[]), Ok)?;
     cx.set_ivar(this, sym!("%refinements"), made)?;
     let refines_it = |module: &Module<'s>| module.refined(cx).is_some_and(|refined| refined.id() == target.id());
-    let existing = made.to_vec(cx).into_iter().filter_map(Value::as_module).find(refines_it);
+    let existing = made.to_buffer(cx)?.iter().filter_map(|made| made.as_module()).find(refines_it);
     let refinement = existing.map_or_else(|| new_refinement(cx, this, target, made), Ok)?;
     body.to_proc(cx)?.refined(cx, made)?.block().call_under(cx, Under::Module(refinement), Call::new(&[]))?;
     Ok(refinement)
@@ -88,7 +88,7 @@ fn activate<'s>(cx: &mut Cx<'s>, module: Value<'s>) -> Result<()> {
     }
     let mut all = Vec::new();
     for ancestor in module.ancestors(cx) {
-        all.extend(refinements(cx, ancestor)?);
+        all.extend(refinements(cx, ancestor)?.to_buffer(cx)?.iter().copied());
     }
     cx.activate(cx.array(&all)?)
 }

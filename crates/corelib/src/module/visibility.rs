@@ -22,8 +22,8 @@ fn set<'s>(cx: &mut Cx<'s>, module: Module<'s>, names: Rest<'s>, setting: Defaul
             cx.set_default_visibility(setting);
             return Ok(Value::NIL);
         }
-        [only] => (only.as_array().map_or_else(|| vec![only], |list| list.to_vec(cx)), only),
-        _ => (names.to_vec(), cx.array(&names)?.value()),
+        [only] => (only.as_array().map_or_else(|| Buffer::collect(cx, [only]), |list| list.to_buffer(cx))?, only),
+        _ => (Buffer::from_slice(cx, &names)?, cx.array(&names)?.value()),
     };
     for_each_name(cx, &listed, |cx, name| {
         module.set_visibility(cx, name, setting.visibility())?;

@@ -34,15 +34,15 @@ class ObjectSpace::WeakMap
     self
   end
 
-  def keys = __pairs.map(&:first)
+  def keys = __pairs.map { |key, _| key }
 
-  def values = __pairs.map(&:last)
+  def values = __pairs.map { |_, value| value }
 
   def size = __pairs.size
   alias length size
 
   def inspect
-    show = ->(value) { Integer === __weak(value) ? Kernel.instance_method(:to_s).bind_call(value) : value.inspect }
+    show = ->(value) { Integer === __weak(value) ? Kernel.instance_method(:to_s).bind_call(value) : value.__send__(:inspect) }
     shown = __pairs.map { |key, value| "#{show.call(key)} => #{show.call(value)}" }
     shown.empty? ? to_s : "#{to_s.chop}: #{shown.join(', ')}>"
   end
@@ -76,7 +76,7 @@ class ObjectSpace::WeakKeyMap
     raise ArgumentError, "WeakKeyMap keys must be garbage collectable" unless Integer === reference || Symbol === key
 
     entry = __find(key)
-    entry ? entry[1] = value : (__buckets[key.hash] ||= []) << [reference, value]
+    entry ? entry[1] = value : (__buckets[key.__send__(:hash)] ||= []) << [reference, value]
     value
   end
 
@@ -91,7 +91,7 @@ class ObjectSpace::WeakKeyMap
     entry = __find(key)
     return (yield key if block_given?) unless entry
 
-    __buckets[key.hash].delete_if { |other| other.equal?(entry) }
+    __buckets[key.__send__(:hash)].delete_if { |other| other.equal?(entry) }
     entry[1]
   end
 
@@ -103,9 +103,9 @@ class ObjectSpace::WeakKeyMap
   def inspect = "#{to_s.chop} size=#{__buckets.sum { |_, entries| entries.size }}>"
 
   def __find(key)
-    __buckets[key.hash]&.find do |reference, _|
+    __buckets[key.__send__(:hash)]&.find do |reference, _|
       found = __strong(reference)
-      found && (found[0].equal?(key) || key.eql?(found[0]))
+      found && (found[0].equal?(key) || key.__send__(:eql?, found[0]))
     end
   end
 

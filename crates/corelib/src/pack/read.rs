@@ -6,7 +6,8 @@ use super::armor;
 use super::template::{self, Count, Directive, Kind};
 use crate::prelude::*;
 
-pub static METHODS: Topic = Topic::new(class::STRING, &[method!("unpack", unpack), method!("unpack1", unpack_first)]);
+pub static METHODS: Topic =
+    Topic::new(class::STRING, &[method!("unpack", unpack).requiring(1), method!("unpack1", unpack_first).requiring(1)]);
 
 /// `unpack(template, offset: 0) -> Array`, or `nil` after yielding each value.
 fn unpack<'s>(

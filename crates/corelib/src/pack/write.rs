@@ -9,7 +9,7 @@ use crate::prelude::*;
 use crate::string::Builder;
 use crate::support::call::given;
 
-pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("pack", pack)]);
+pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("pack", pack).requiring(1)]);
 
 /// `pack(template, buffer: nil) -> String`
 fn pack<'s>(cx: &mut Cx<'s>, this: Array<'s>, template: Str<'s>, options: Keywords<'s>) -> Result<Str<'s>> {

@@ -18,8 +18,9 @@ class Range
   end
   alias __each each
 
-  def map
-    return super unless block_given? && __integers? && __plain_each?
+  # What Enumerable#map does for integers.
+  def __each_for_map
+    return unless __integers?
 
     value = __begin
     stop = __exclusive? ? __end : __end + 1
@@ -30,7 +31,6 @@ class Range
     end
     results
   end
-  alias collect map
 
   def __each_successor(value, last, &block)
     return value.upto(last, __exclusive?, &block) if String === value && last
@@ -39,7 +39,7 @@ class Range
     __cannot_iterate(value) unless __responds?(value, :succ)
     while (order = last.nil? ? -1 : __try_compare(value, last)) == -1
       yield value
-      value = value.succ
+      value = value.__send__(:succ)
     end
     yield value if order == 0 && !__exclusive?
   end
@@ -51,7 +51,7 @@ class Range
 
     first = __begin
     value = __end
-    __cannot_iterate(value) if value.nil? || (first.nil? && !(Integer === value))
+    __cannot_iterate(nil) if value.nil? || (first.nil? && !(Integer === value))
     return super unless Integer === value && (first.nil? || Integer === first)
 
     value -= 1 if __exclusive?
@@ -94,7 +94,7 @@ class Range
   def to_a
     raise RangeError, "cannot convert endless range to an array" if __end.nil?
 
-    (__plain_each? && __small_integers) || __items
+    (__plain_each? && __enumerable_intact?(:to_a) && __small_integers) || super
   end
   alias entries to_a
 
@@ -104,9 +104,7 @@ class Range
     super
   end
 
-  def sum(initial = 0)
-    return super if block_given? || !__integers? || !(Integer === initial)
-
+  def __sum_of_integers(initial)
     count = __count_integers
     initial + count * (2 * __begin + count - 1) / 2
   end
@@ -125,7 +123,11 @@ class Range
     return to_a.last(count) unless __integers? && __plain_each?
 
     count = __as_index(count)
-    count < 0 ? raise(ArgumentError, "negative array size") : reverse_each.first(count).reverse!
+    raise ArgumentError, "negative array size" if count < 0
+
+    count = __count_integers if count > __count_integers
+    first = __begin + __count_integers - count
+    Array.new(count) { |index| first + index }
   end
 
   def step(unit = (implied = true), &block)
@@ -184,11 +186,11 @@ class Range
 
   def __step_by_adding(value, last, unit)
     direction = last.nil? ? -1 : __try_compare(value, last)
-    return if last && direction != 0 && direction != __try_compare(value, value + unit)
+    return if last && direction != 0 && direction != __try_compare(value, value.__send__(:+, unit))
 
     while (order = last.nil? ? -1 : __try_compare(value, last)) == direction && order != 0
       yield value
-      value += unit
+      value = value.__send__(:+, unit)
     end
     yield value if order == 0 && !__exclusive?
   end

@@ -16,7 +16,7 @@ class Range
   end
 
   def __covers_largest?(other)
-    largest = other.max
+    largest = other.__send__(:max)
     !largest.nil? && __covers?(largest)
   rescue TypeError
     false
@@ -71,7 +71,7 @@ class Range
   def max(count = nil)
     last = __end
     raise RangeError, "cannot get the maximum of endless range" if last.nil?
-    return reverse_each.first(count) if count && !block_given? && (__begin.nil? || __integers?)
+    return __send__(:reverse_each).first(count) if count && !block_given? && (__begin.nil? || __integers?)
 
     if block_given? || count || (__exclusive? && !(Numeric === last))
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if __begin.nil?
@@ -91,7 +91,7 @@ class Range
     __end - 1
   end
 
-  def minmax = block_given? ? super : [min, max]
+  def minmax = block_given? ? super : [__send__(:min), __send__(:max)]
 
   def bsearch(&block)
     ends = [__begin, __end].compact

@@ -50,7 +50,7 @@ class Set
   end
 
   def flatten = __flatten_into(self.class.new)
-  def flatten! = (replace(flatten) if any?(Set))
+  def flatten! = (replace(flatten) if to_a.any?(Set))
 
   def __flatten_into(flat)
     visited = __unless_visiting(:flatten) { each { |item| Set === item ? item.__flatten_into(flat) : flat.add(item) } }
@@ -60,16 +60,19 @@ class Set
   def classify
     return __enum(:classify) { size } unless block_given?
 
-    each_with_object({}) { |item, classes| (classes[yield(item)] ||= self.class.new).add(item) }
+    classes = {}
+    each { |item| (classes[yield(item)] ||= self.class.new).add(item) }
+    classes
   end
 
   def divide(&block)
     return __enum(:divide) { size } unless block_given?
     return Set.new(classify(&block).values) unless block.arity == 2
 
-    links = to_h { |item| [item, select { |other| !item.equal?(other) && yield(item, other) }] }
+    items = to_a
+    links = items.to_h { |item| [item, items.select { |other| !item.equal?(other) && yield(item, other) }] }
     reach = links.to_h { |item, _| [item, __reachable(item, links)] }
-    Set.new(reach.map { |item, reached| self.class.new(select { |other| reached[other] && reach[other][item] }) })
+    Set.new(reach.to_a.map { |item, reached| self.class.new(items.select { |other| reached[other] && reach[other][item] }) })
   end
 
   def __reachable(start, links)

@@ -1,6 +1,6 @@
 # Set: its members are the keys of a hidden Hash.
 #
-# A subclass may override `add`, `delete` and `include?`, so its other methods go through those.
+# A subclass may override `add`, `delete` and `include?`, so its other methods go through those. Only Set is sealed.
 class Set
   def self.[](*items) = new(items)
 
@@ -17,10 +17,11 @@ class Set
   def __table = @table ||= {}
 
   def __each_of(source, &block)
-    return source.each_entry(&block) if __responds?(source, :each_entry)
+    return source.each(&block) if Array === source || Set === source
+    return source.__send__(:each_entry, &block) if __responds?(source, :each_entry)
     raise ArgumentError, "value must be enumerable" unless __responds?(source, :each)
 
-    source.each(&block)
+    source.__send__(:each, &block)
   end
 
   def __require_set(other) = Set === other ? other : raise(ArgumentError, "value must be a set")
@@ -65,9 +66,9 @@ class Set
   def add?(item) = (add(item) unless __require_unfrozen.include?(item))
   def delete(item) = __change { |table| table.delete(item) }
   def delete?(item) = __subclass? ? (delete(item) if include?(item)) : (self if __require_unfrozen.__table.delete(item))
-  def clear = __change(&:clear)
-  def reset = __change(&:rehash)
-  def compare_by_identity = __change(&:compare_by_identity)
+  def clear = __change { |table| table.clear }
+  def reset = __change { |table| table.rehash }
+  def compare_by_identity = __change { |table| table.compare_by_identity }
 
   def subtract(source)
     __change { |table| __each_of(source) { |item| __subclass? ? delete(item) : table.delete(item) } }
@@ -80,7 +81,7 @@ class Set
 
     table = __table
     return table.update(source.__table) if Set === source
-    return source.each { |item| table[item] = true } if Array === source && source.__plain_each?
+
 
     __each_of(source) { |item| table[item] = true }
   end

@@ -1,7 +1,5 @@
 //! Making, copying, freezing and measuring strings.
 
-use std::collections::HashMap;
-
 use super::text::CHARACTER_NANOSECONDS;
 use crate::encoding;
 use crate::prelude::*;
@@ -86,39 +84,18 @@ fn dup<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
     Ok(copy)
 }
 
-/// `+string -> String`: itself, or a copy if it is frozen.
+/// `+string -> String`: itself, or a copy if it is frozen or chilled.
 fn unfrozen<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    if this.value().is_frozen() { dup(cx, this) } else { Ok(this.value()) }
-}
-
-/// Weak references to the strings that `-@` has returned, by their hash and encoding. Of two that collide, the later
-/// takes the place.
-#[derive(Default)]
-struct Deduplicated {
-    references: HashMap<(u64, Encoding), u64>,
-    /// The size at which the references to dead strings are next dropped.
-    purge_at: usize,
+    if this.value().is_frozen() || this.is_chilled() { dup(cx, this) } else { Ok(this.value()) }
 }
 
 /// `-string -> String`: a frozen string with the same text, which equal strings share.
 pub fn deduplicated<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    if !is_bare(cx, this) {
-        let frozen = if this.value().is_frozen() { this.value() } else { dup(cx, this)? };
-        cx.freeze(frozen);
-        return Ok(frozen);
+    if is_bare(cx, this) {
+        return Ok(this.shared(cx).value());
     }
-    let key = (cx.hash_bytes(this.bytes(cx)), this.encoding(cx));
-    let table = &mut *cx.state::<Deduplicated>();
-    let known = table.references.get(&key).and_then(|&reference| cx.weak_target(reference)?.as_str());
-    if let Some(known) = known.filter(|known| known.equals(cx, this)) {
-        return Ok(known.value());
-    }
-    if table.references.len() >= table.purge_at {
-        table.references.retain(|_, &mut reference| cx.weak_target(reference).is_some());
-        table.purge_at = (table.references.len() + 1) * 2;
-    }
-    let frozen = this.frozen_copy(cx)?.value();
-    table.references.extend(cx.weak_reference(frozen).map(|reference| (key, reference)));
+    let frozen = if this.value().is_frozen() { this.value() } else { dup(cx, this)? };
+    cx.freeze(frozen);
     Ok(frozen)
 }
 

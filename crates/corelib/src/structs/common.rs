@@ -76,7 +76,8 @@ pub fn assign_keywords<'s>(
     keywords: Hash<'s>,
 ) -> Result<Assignment<'s>> {
     let (mut assigned, mut unknown) = (vec![false; names.len()], Vec::new());
-    for (key, value) in crate::hash::pairs(cx, keywords) {
+    let pairs = Buffer::collect(cx, keywords.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))))?;
+    for &(key, value) in pairs.iter() {
         let key = member_key(cx, this, key)?;
         match place(cx, names, key)? {
             Some(index) => {
@@ -118,7 +119,7 @@ pub fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: Value<'s>, keys: Value<'s>) -
     let Some(keys) = keys.as_array() else {
         return Err(cx.type_error(format!("wrong argument type {} (expected Array or nil)", cx.class_name(keys))));
     };
-    let (names, keys) = (names(cx, this), keys.to_vec(cx));
+    let (names, keys) = (names(cx, this), keys.to_buffer(cx)?);
     let hash = cx.hash_with_capacity(keys.len().min(names.len()))?;
     for &key in keys.iter().filter(|_| keys.len() <= names.len()) {
         let key = member_key(cx, this, key)?;

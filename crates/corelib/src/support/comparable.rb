@@ -6,10 +6,10 @@ module Comparable
     __unless_visiting(:==, other) { __try_compare(self, other) } == 0
   end
 
-  def <(other) = __order_of(self <=> other, self, other) < 0
-  def <=(other) = __order_of(self <=> other, self, other) <= 0
-  def >(other) = __order_of(self <=> other, self, other) > 0
-  def >=(other) = __order_of(self <=> other, self, other) >= 0
+  def <(other) = __order_of(__send__(:<=>, other), self, other) < 0
+  def <=(other) = __order_of(__send__(:<=>, other), self, other) <= 0
+  def >(other) = __order_of(__send__(:<=>, other), self, other) > 0
+  def >=(other) = __order_of(__send__(:<=>, other), self, other) >= 0
   def between?(min, max) = __compare(self, min) >= 0 && __compare(self, max) <= 0
 
   def clamp(min, max = (ranged = true))

@@ -37,10 +37,10 @@ pub fn try_compare(cx: &mut Cx<'_>, left: Value<'_>, right: Value<'_>) -> Result
 #[inline]
 pub fn plain_order(cx: &Cx<'_>, left: Value<'_>, right: Value<'_>) -> Option<Ordering> {
     if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
-        return Some(left.cmp(&right));
+        return cx.numbers_order_plainly().then(|| left.cmp(&right));
     }
     if let (Some(left), Some(right)) = (left.as_float(), right.as_float()) {
-        return left.partial_cmp(&right);
+        return left.partial_cmp(&right).filter(|_| cx.numbers_order_plainly());
     }
     let (first, second) = (plain_text(cx, left)?, right.as_str()?);
     (first.encoding(cx) == second.encoding(cx)).then(|| first.bytes(cx).cmp(second.bytes(cx)))

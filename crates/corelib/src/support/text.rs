@@ -50,11 +50,6 @@ pub fn ascii<'s>(cx: &Cx<'s>, text: &str) -> Result<Str<'s>> {
     cx.string_in(Encoding::US_ASCII, text)
 }
 
-/// Makes sure that the strings among `values` can all be copied. A list may name one long string many times.
-pub fn reserve_copies(cx: &mut Cx<'_>, values: &[Value<'_>]) -> Result<()> {
-    cx.reserve(values.iter().filter_map(|value| value.as_str()).map(|string| string.len(cx)).sum())
-}
-
 /// `text` in `encoding` if it is ASCII, and otherwise in UTF-8.
 pub fn ascii_in<'s>(cx: &Cx<'s>, encoding: Encoding, text: impl AsRef<[u8]>) -> Result<Str<'s>> {
     cx.string_in(if text.as_ref().is_ascii() { encoding } else { Encoding::UTF_8 }, text)

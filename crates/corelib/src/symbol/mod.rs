@@ -55,7 +55,9 @@ fn compare<'s>(cx: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<Option<i6
 
 /// `to_s -> String`
 fn to_s<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
-    cx.sym_string(this)
+    let text = cx.sym_string(this)?;
+    text.chill_as_name();
+    Ok(text)
 }
 
 /// `name -> String`: the same frozen string each time.

@@ -30,8 +30,9 @@ const STRIDE: usize = 3;
 impl Frame {
     /// Whether backtraces leave the frame out: the core library's blocks and internal methods are not Ruby's.
     fn is_hidden(&self) -> bool {
-        !self.is_script()
-            && (self.has(Flags::BLOCK) || self.method().is_none_or(|method| method.visibility == Visibility::Internal))
+        let is_internal =
+            |method: Gc<Method>| method.visibility == Visibility::Internal && method.name == method.original_name;
+        !self.is_script() && (self.has(Flags::BLOCK) || self.method().is_none_or(is_internal))
     }
 
     fn trace_entry(&self) -> [Raw; STRIDE] {

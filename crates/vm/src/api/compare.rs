@@ -52,6 +52,18 @@ impl Vm {
 }
 
 impl<'s> Cx<'s> {
+    /// Whether integers and floats still have their built-in `<=>`.
+    #[inline(always)]
+    pub fn numbers_order_plainly(&self) -> bool {
+        self.vm.fast.number_order.get()
+    }
+
+    /// Whether integers, symbols, `nil`, `true` and `false` still have their built-in `==`.
+    #[inline(always)]
+    pub fn immediates_compare_plainly(&self) -> bool {
+        self.vm.fast.identity.get() && self.vm.fast.integer_tag.get() != 0
+    }
+
     /// Identity, or else `==`.
     #[inline]
     pub fn equal<'v, 'w>(&mut self, left: impl Into<Value<'v>>, right: impl Into<Value<'w>>) -> Result<bool> {

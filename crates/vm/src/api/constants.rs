@@ -132,8 +132,21 @@ impl Module<'_> {
     }
 
     /// What the built-in `const_missing` raises.
-    pub fn missing_constant_error(self, cx: &Cx<'_>, name: Sym) -> Error {
-        cx.name_error(format!("uninitialized constant {}", self.path_of(cx, name)), self, name)
+    pub fn missing_constant_error(self, cx: &mut Cx<'_>, name: Sym) -> Error {
+        cx.keep_sym(name);
+        match self.path_as_it_says(cx, name) {
+            Ok(path) => cx.name_error(format!("uninitialized constant {path}"), self, name),
+            Err(error) => error,
+        }
+    }
+
+    /// The path of a constant, by what the module's own `name` says, or a nameless one's `inspect`.
+    fn path_as_it_says(self, cx: &mut Cx<'_>, name: Sym) -> Result<String> {
+        let mut scope = if self.id() == OBJECT { None } else { self.own_text(cx, known!("name"))? };
+        if scope.is_none() && self.name(cx).is_none() {
+            scope = self.own_text(cx, known!("inspect"))?;
+        }
+        Ok(scope.map_or_else(|| self.path_of(cx, name), |scope| format!("{scope}::{}", cx.sym_text(name))))
     }
 
     /// Its own public constants, in the order of definition.

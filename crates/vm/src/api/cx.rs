@@ -275,7 +275,11 @@ impl<'s> Cx<'s> {
     #[inline]
     pub fn check_frozen<'v>(&mut self, value: impl Into<Value<'v>>) -> Result<()> {
         let value = value.into();
-        if value.is_frozen() { Err(self.vm.frozen_error(value.raw())) } else { Ok(()) }
+        match value.object() {
+            Some(object) if !object.header().has(Header::FROZEN | Header::VARIANT) => Ok(()),
+            _ if value.is_frozen() => Err(self.vm.frozen_error(value.raw())),
+            _ => self.thaw(value),
+        }
     }
 
     /// Freezes a value, and its singleton class if it has one.

@@ -27,6 +27,9 @@ pub enum Unwound<'a> {
     Halt(Halt),
 }
 
+/// Following one cause takes about as long as reading this much text.
+const LINK_BYTES: usize = 64;
+
 pub(crate) fn arity_message(given: usize, least: usize, most: Option<usize>, note: &str) -> String {
     let expected = match most {
         None => format!("{least}+"),
@@ -49,15 +52,40 @@ impl Vm {
                 self.store_ivar(object, known!("%trace"), self.capture_trace(skip).value());
             }
             let cause = self.current_exception();
-            let mut chain = std::iter::successors(Some(cause), |&link| self.ivar(link, known!("%cause")));
-            if self.ivar(exception, known!("%cause")).is_none()
-                && !cause.is_nil()
-                && chain.all(|link| link != exception)
-            {
-                self.store_ivar(object, known!("%cause"), cause);
+            match self.ivar(exception, known!("%cause")) {
+                // `cause: nil` holds for one `raise`.
+                Some(Raw::NIL) => _ = self.remove_ivar(object, known!("%cause")),
+                None if !cause.is_nil() && !self.leads_to(cause, exception) => self.store_cause(object, cause),
+                _ => {}
             }
         }
         self.stack.unwind(Unwinding::Raise(exception))
+    }
+
+    fn store_cause(&self, exception: Obj, cause: Raw) {
+        cause.object().inspect(|cause| cause.update_header(|header| header.with(Header::IS_CAUSE, true)));
+        self.store_ivar(exception, known!("%cause"), cause);
+    }
+
+    /// Whether `wanted` is `exception` or one of its causes. For one that never was a cause, that takes no search.
+    fn leads_to(&self, exception: Raw, wanted: Raw) -> bool {
+        if !wanted.object().is_some_and(|wanted| wanted.header().has(Header::IS_CAUSE)) {
+            return exception == wanted;
+        }
+        // `Marshal.load` can make a ring of causes, which shows when the walk meets a link that it has noted.
+        let mut noted = Raw::NIL;
+        let chain = std::iter::successors(Some(exception), |&link| self.ivar(link, known!("%cause")));
+        for (steps, link) in (1_usize..).zip(chain) {
+            if link == wanted || link == noted {
+                self.lend(steps * LINK_BYTES);
+                return link == wanted;
+            }
+            if steps.is_power_of_two() {
+                noted = link;
+                self.lend(steps * LINK_BYTES);
+            }
+        }
+        false
     }
 
     #[cold]
@@ -120,9 +148,31 @@ impl Vm {
         })
     }
 
+    /// It may run a class's own `name`, and so is a safepoint.
     #[cold]
     pub(crate) fn no_method_error(&self, receiver: Raw, name: Sym, reason: Missing, arguments: &[Value<'_>]) -> Error {
-        let (text, subject) = (self.sym_text(name), self.describe_receiver(receiver));
+        Cx::new(self).scope(|cx| {
+            let (receiver, name) = (cx.keep(receiver), cx.keep_sym(name));
+            let context = match reason {
+                Missing::Variable => (known!("%locals"), cx.keep(self.array(&self.visible_locals()))),
+                _ => (known!("%args"), cx.keep(self.array(arguments))),
+            };
+            match cx.describe_receiver(receiver) {
+                Ok(subject) => self.word_missing_method(receiver, &subject, name, reason, context),
+                Err(error) => error,
+            }
+        })
+    }
+
+    fn word_missing_method(
+        &self,
+        receiver: Value<'_>,
+        subject: &str,
+        name: Sym,
+        reason: Missing,
+        context: (Sym, Value<'_>),
+    ) -> Error {
+        let text = self.sym_text(name);
         let message = match reason {
             Missing::Method => format!("undefined method '{text}' for {subject}"),
             Missing::Variable => format!("undefined local variable or method '{text}' for {subject}"),
@@ -131,10 +181,6 @@ impl Vm {
             Missing::Super => format!("super: no superclass method '{text}' for {subject}"),
         };
         let class = if reason == Missing::Variable { NAME_ERROR } else { NO_METHOD_ERROR };
-        let context = match reason {
-            Missing::Variable => (known!("%locals"), self.array(&self.visible_locals()).value()),
-            _ => (known!("%args"), self.array(arguments).value()),
-        };
         self.error_with(class, &message, &[(known!("%name"), name.into()), (known!("%receiver"), receiver), context])
     }
 
@@ -143,17 +189,6 @@ impl Vm {
         let scopes = self.stack.script_frame().into_iter().flat_map(|frame| frame.chain());
         let names = scopes.flat_map(|scope| scope.func().code().locals.iter()).filter(|name| is_named(name));
         names.filter_map(|name| self.intern(name).ok()).map(Raw::from).collect()
-    }
-
-    fn describe_receiver(&self, receiver: Raw) -> String {
-        match receiver.unpack() {
-            Unpacked::Nil => "nil".to_owned(),
-            Unpacked::Bool(flag) => flag.to_string(),
-            Unpacked::Module(module) => format!("{} {}", module.keyword(), self.class_text(module.class())),
-            _ if receiver == self.main.get() => "main".to_owned(),
-            _ if self.class_of(receiver).is_singleton() => self.default_to_s(receiver),
-            _ => format!("an instance of {}", self.class_text(self.class_of(receiver))),
-        }
     }
 }
 
@@ -174,6 +209,31 @@ impl<'s> Cx<'s> {
         range_error: RANGE_ERROR,
         runtime_error: RUNTIME_ERROR,
         not_implemented: NOT_IMPLEMENTED_ERROR,
+    }
+
+    fn describe_receiver(&mut self, receiver: Value<'s>) -> Result<String> {
+        let (kind, module) = match receiver.unpack() {
+            Unpacked::Nil => return Ok("nil".to_owned()),
+            Unpacked::Bool(flag) => return Ok(flag.to_string()),
+            Unpacked::Module(module) => (module.keyword(), module),
+            _ if receiver == self.main() => return Ok("main".to_owned()),
+            _ if self.method_class(receiver).is_singleton() => return Ok(self.default_to_s(receiver)),
+            _ => ("an instance of", self.class_of(receiver)),
+        };
+        let name = module.own_text(self, known!("name"))?.unwrap_or_else(|| module.name_text(self));
+        Ok(format!("{kind} {name}"))
+    }
+
+    /// Whether `wanted` is `exception` or one of its causes.
+    pub fn leads_to(&self, exception: Value<'_>, wanted: Value<'_>) -> bool {
+        self.vm.leads_to(exception.raw(), wanted.raw())
+    }
+
+    /// Gives an exception its cause, unless it is frozen.
+    pub fn set_cause(&self, exception: Value<'_>, cause: Value<'_>) {
+        if let Some(object) = exception.object().filter(|_| !exception.is_frozen()) {
+            self.vm.store_cause(object, cause.raw());
+        }
     }
 
     /// Raises a new exception, without calling its `initialize`.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, Switches, Warning};
 
 use super::backtrace::LONGEST_NAME;
+use crate::class::constants::WITH_REAL_CLASS;
 use crate::internal::*;
 use crate::interp::bind::block_register;
 use crate::interp::{BlockTarget, Env};
@@ -29,13 +30,15 @@ pub enum Under<'a> {
     Instance(Value<'a>),
     /// As `class_eval` has it.
     Module(Module<'a>),
+    /// As `receiver.eval` has it: only `self` differs. It is for strings alone.
+    Receiver(Value<'a>),
 }
 
 impl Under<'_> {
     /// `self`, and the definee as a frame holds it.
     pub(super) fn parts(self) -> (Raw, Raw) {
         match self {
-            Under::Instance(instance) => (instance.raw(), Raw::NIL),
+            Under::Instance(instance) | Under::Receiver(instance) => (instance.raw(), Raw::NIL),
             Under::Module(module) => (module.value().raw(), module.value().raw()),
         }
     }
@@ -143,22 +146,24 @@ impl<'a> Binding<'a> {
 
     fn run<'s>(self, cx: &mut Cx<'s>, env: Gc<Env>, code: Code, under: Option<Under<'_>>) -> Result<Value<'s>> {
         let vm = cx.vm;
-        let lexical = match under {
-            Some(Under::Module(module)) => Some(module.class()),
+        let around = env.func().nesting.get();
+        let nesting = match under {
+            Some(Under::Module(module)) => vm.nest(module.value().raw(), around),
             Some(Under::Instance(instance)) if instance.is_immediate() || instance.is_integer() => {
-                Some(vm.class_of(instance))
+                vm.nest(vm.class_of(instance).value(), around)
             }
-            Some(Under::Instance(instance)) => Some(cx.singleton_class(instance)?.class()),
-            None => None,
+            Some(Under::Instance(instance)) => {
+                vm.nest(cx.singleton_class(instance)?.value().raw(), vm.nest(WITH_REAL_CLASS, around))
+            }
+            Some(Under::Receiver(_)) | None => around,
         };
-        let nesting = env.func().nesting.get();
         let adds_locals = code.locals.iter().any(|name| is_named(name));
-        let func = vm.unit_func(Arc::new(code), lexical.map_or(nesting, |module| vm.nest(module.value(), nesting)));
+        let func = vm.unit_func(Arc::new(code), nesting);
         let result = vm.complete(|| {
             let (this, definee) = under.map_or((env.this(), Raw::NIL), Under::parts);
             let frame = vm.push_frame(func, &mut vm.window_for(this, &Call::new(&[]))?, true, |frame| {
                 frame.set(Flags::BLOCK, true);
-                frame.set(Flags::DEFINEE, under.is_some());
+                frame.set(Flags::DEFINEE, matches!(under, Some(Under::Instance(_) | Under::Module(_))));
                 frame.outer.set(&env.scope);
                 frame.block.set(definee);
             })?;

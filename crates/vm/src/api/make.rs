@@ -132,6 +132,11 @@ impl<'s> Cx<'s> {
         self.keep(self.vm.new_object(self.vm.class(class.into())).value())
     }
 
+    /// Whether there is a symbol for `name` already.
+    pub fn has_symbol(&self, name: &[u8]) -> bool {
+        self.vm.has_symbol(name)
+    }
+
     #[inline]
     pub fn intern(&self, name: &[u8]) -> Result<Sym> {
         self.make_room(name.len())?;

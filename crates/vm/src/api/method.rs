@@ -1,6 +1,6 @@
 //! Reflection on methods and on code: names, arities, parameters and places.
 
-use inlay_compiler::{BlockParam, Code, IT, KeywordRest, Rest as RestParam};
+use inlay_compiler::{BlockParam, Code, CodeKind, IT, KeywordRest, Rest as RestParam};
 
 use crate::internal::*;
 use crate::interp::BlockTarget;
@@ -53,7 +53,7 @@ impl DefaultVisibility {
 impl<'s> Cx<'s> {
     /// The default for methods that the calling script defines in `module`: public, unless it is in that module's body.
     pub fn default_visibility(&self, module: Module<'_>) -> DefaultVisibility {
-        let scope = self.vm.stack.script_frame().map(|frame| frame.defining_scope());
+        let scope = self.vm.stack.script_frame().map(|frame| frame.visibility_scope());
         let is_its_body = |scope: &&Scope| {
             scope.this() == module.value() && self.definee(scope).is_ok_and(|definee| definee.0 == module.0)
         };
@@ -62,15 +62,33 @@ impl<'s> Cx<'s> {
 
     /// Sets the default for the calling script's scope.
     pub fn set_default_visibility(&mut self, default: DefaultVisibility) {
-        if let Some(scope) = self.vm.stack.script_frame().map(|frame| frame.defining_scope()) {
-            DefaultVisibility::FLAGS.into_iter().for_each(|(candidate, flag)| scope.set(flag, candidate == default));
-        }
+        let Some(frame) = self.vm.stack.script_frame() else { return };
+        let ends_it =
+            |scope: &&Scope| scope.has(Flags::DEFINEE | Flags::METHOD) || scope.func().code().kind == CodeKind::Eval;
+        let scope = frame.chain().find(ends_it).unwrap_or(frame.home()).canonical();
+        scope.set(Flags::OWN_VISIBILITY, true);
+        DefaultVisibility::FLAGS.into_iter().for_each(|(candidate, flag)| scope.set(flag, candidate == default));
     }
 
     /// The method that the calling script is in, for `__method__`.
     pub fn caller_method(&self) -> Option<MethodEntry<'s>> {
         let method = self.vm.stack.script_frame()?.chain().find_map(Scope::method)?;
         Some(self.pinned(MethodEntry::wrap(method.object())))
+    }
+
+    /// The name that the nearest public built-in method was called by, if it is `name` or one of its aliases.
+    pub fn builtin_called_as(&self, name: Sym) -> Sym {
+        let mut methods = self.vm.stack.frames().filter_map(|frame| frame.home().method());
+        match methods.find(|method| method.visibility != Visibility::Internal) {
+            Some(method)
+                if method.is_builtin
+                    && let Body::Ruby(func) = method.body.get()
+                    && *func.code().name == *self.sym_name(name) =>
+            {
+                method.original_name
+            }
+            _ => name,
+        }
     }
 
     /// `Module.nesting` of the calling script.
@@ -105,6 +123,12 @@ impl MethodEntry<'_> {
         cx.module(self.method().owner)
     }
 
+    /// The module that it was defined in: its owner, but for an alias of an inherited method.
+    pub fn origin<'s>(self, cx: &Cx<'s>) -> Module<'s> {
+        let method = self.method();
+        cx.module(if method.name == method.original_name { method.owner } else { method.home })
+    }
+
     pub fn visibility(self) -> Visibility {
         self.method().visibility
     }
@@ -119,19 +143,29 @@ impl MethodEntry<'_> {
 
     pub fn parameters(self, cx: &Cx<'_>) -> Result<Vec<Parameter>> {
         match self.func().filter(|func| !func.is_builtin) {
-            Some(func) => parameters(cx, func.code(), true),
+            Some(func) => parameters(cx, func, true),
             None => Ok(nameless_parameters(self.arity(cx))),
         }
     }
 
     /// The file and line of a script's method.
-    pub fn source_location(self) -> Option<(String, i32)> {
-        self.func().and_then(source_location)
+    pub fn source_location(self, cx: &Cx<'_>) -> Option<(String, i32)> {
+        match self.method().body.get() {
+            Body::Reader(_, place) | Body::Writer(_, place) => {
+                (place.file != known!("")).then(|| (cx.sym_text(place.file), place.line))
+            }
+            _ => self.func().and_then(source_location),
+        }
     }
 
-    /// What `super` from this method runs on an instance of `class`.
+    /// What `super` from this method runs on an instance of `class`. For an alias of a superclass's method, it is that
+    /// method.
     pub fn super_method<'s>(self, cx: &Cx<'s>, class: Module<'_>) -> Option<MethodEntry<'s>> {
-        cx.vm.find_super(class.class(), &self.method()).map(|method| cx.pinned(MethodEntry::wrap(method.object())))
+        let mut from = self.method().definition;
+        if from.name != from.original_name && !cx.vm.class(from.home).is_module() {
+            from.home = from.owner;
+        }
+        cx.vm.find_super(class.class(), &from).map(|method| cx.pinned(MethodEntry::wrap(method.object())))
     }
 
     /// Whether both run the same definition, as a method and its alias do.
@@ -142,7 +176,9 @@ impl MethodEntry<'_> {
                 let identity = self.method().identity;
                 if identity == 0 { std::ptr::fn_addr_eq(left, right) } else { identity == other.method().identity }
             }
-            (Body::Reader(left), Body::Reader(right)) | (Body::Writer(left), Body::Writer(right)) => left == right,
+            (Body::Reader(left, _), Body::Reader(right, _)) | (Body::Writer(left, _), Body::Writer(right, _)) => {
+                left == right
+            }
             (Body::Proc(left), Body::Proc(right)) => left == right,
             (Body::Intrinsic(left), Body::Intrinsic(right)) => left == right,
             _ => false,
@@ -166,7 +202,7 @@ pub(super) fn block_func(block: Raw) -> Option<Gc<Func>> {
                 None
             }
         }
-        BlockTarget::Symbol(_) => None,
+        BlockTarget::Symbol(_) | BlockTarget::RefinedSymbol(..) => None,
     }
 }
 
@@ -192,7 +228,7 @@ pub(super) fn arity(code: &Code, strict: bool) -> i32 {
         || (strict && params.optional > 0)
         || (strict && may_take_keywords && !needs_keywords);
     match (is_open, code.builtin) {
-        (true, true) if strict && code.kind == inlay_compiler::CodeKind::Method => -1,
+        (true, true) if strict && code.kind == CodeKind::Method => -1,
         (true, _) => -(required + i32::from(needs_keywords)) - 1,
         (false, _) => required + i32::from(needs_keywords),
     }
@@ -204,8 +240,8 @@ pub(super) fn nameless_parameters(arity: i32) -> Vec<Parameter> {
     kinds.map(|kind| Parameter { kind, name: None }).collect()
 }
 
-pub(super) fn parameters(cx: &Cx<'_>, code: &Code, strict: bool) -> Result<Vec<Parameter>> {
-    let params = &code.params;
+pub(super) fn parameters(cx: &Cx<'_>, func: Gc<Func>, strict: bool) -> Result<Vec<Parameter>> {
+    let (code, params) = (func.code(), &func.code().params);
     let required = if strict { known!("req") } else { known!("opt") };
     let times = |kind: Sym, count: u16| std::iter::repeat_n(kind, count.into());
     let kinds = times(required, params.required)
@@ -219,10 +255,13 @@ pub(super) fn parameters(cx: &Cx<'_>, code: &Code, strict: bool) -> Result<Vec<P
         Ok(Parameter { kind, name: (!name.is_empty() && **name != *IT).then(|| cx.intern(name)).transpose()? })
     });
     let mut list: Vec<Parameter> = named.collect::<Result<_>>()?;
-    // Required keywords are listed before optional ones, and the block last.
+    if func.flags_keywords.get() {
+        list.push(Parameter { kind: known!("keyrest"), name: Some(known!("**")) });
+    }
     if params.keyword_rest == KeywordRest::Forbidden {
         list.push(Parameter { kind: known!("nokey"), name: None });
     }
+    // Required keywords are listed before optional ones, and the block last.
     let late = [known!("keyreq"), known!("key"), known!("keyrest"), known!("nokey"), known!("block")];
     list.sort_by_key(|parameter| late.iter().position(|&kind| kind == parameter.kind));
     if params.rest == RestParam::Forwarded {

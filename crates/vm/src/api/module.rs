@@ -1,5 +1,6 @@
 //! Classes and modules, as core methods see them: their names, their place in the hierarchy, and their methods.
 
+use crate::class::constants::Place;
 use crate::class::method::{Definition, is_always_private};
 use crate::internal::*;
 use crate::object::view;
@@ -150,6 +151,17 @@ impl<'a> Module<'a> {
         cx.vm.class_text(self.class())
     }
 
+    /// The string that a script's `method` gives for it. An exception in that is as good as none.
+    pub(crate) fn own_text(self, cx: &mut Cx<'_>, method: Sym) -> Result<Option<String>> {
+        if cx.find_method(self, method).is_none_or(MethodEntry::is_builtin) {
+            return Ok(None);
+        }
+        match cx.guard_recursion(method, self, Value::NIL, |cx| cx.call(self, method, &[])) {
+            Ok(answer) => Ok(answer.and_then(Value::as_str).map(|text| text.text(cx).into_owned())),
+            Err(error) => cx.rescue(error, STANDARD_ERROR).map(|_| None),
+        }
+    }
+
     pub fn has_permanent_name(self) -> bool {
         self.class().has_permanent_name.get()
     }
@@ -274,14 +286,15 @@ impl<'a> Module<'a> {
 
     /// A public method that reads `variable`.
     pub fn define_reader(self, cx: &mut Cx<'_>, name: Sym, variable: Sym) -> Result<()> {
-        self.define_attribute(cx, name, variable, false, Visibility::Public)
+        self.install_attribute(cx, name, Body::Reader(variable, Place::NONE), Visibility::Public)
     }
 
     /// A public method that writes `variable`.
     pub fn define_writer(self, cx: &mut Cx<'_>, name: Sym, variable: Sym) -> Result<()> {
-        self.define_attribute(cx, name, variable, true, Visibility::Public)
+        self.install_attribute(cx, name, Body::Writer(variable, Place::NONE), Visibility::Public)
     }
 
+    /// A reader or writer that the calling script defines.
     pub fn define_attribute(
         self,
         cx: &mut Cx<'_>,
@@ -290,8 +303,14 @@ impl<'a> Module<'a> {
         writes: bool,
         visibility: Visibility,
     ) -> Result<()> {
-        let body = if writes { Body::Writer(variable) } else { Body::Reader(variable) };
-        self.install(cx, Definition { arity: writes.into(), ..Definition::new(name, self.id(), visibility) }, body)
+        let place = cx.vm.script_place().unwrap_or(Place::NONE);
+        let body = if writes { Body::Writer(variable, place) } else { Body::Reader(variable, place) };
+        self.install_attribute(cx, name, body, visibility)
+    }
+
+    fn install_attribute(self, cx: &mut Cx<'_>, name: Sym, body: Body, visibility: Visibility) -> Result<()> {
+        let arity = matches!(body, Body::Writer(..)).into();
+        self.install(cx, Definition { arity, ..Definition::new(name, self.id(), visibility) }, body)
     }
 
     /// Adds a built-in method at run time, to the singleton class if the row says so. It calls no hook.

@@ -62,6 +62,11 @@ impl<'a> Block<'a> {
         Ok(block)
     }
 
+    /// Whether it has a body of its own, and was not made from a Symbol or a Method.
+    pub fn has_code(self) -> bool {
+        matches!(self.0.block_target(), Some(BlockTarget::Code { .. }))
+    }
+
     pub fn is_lambda(self) -> bool {
         !matches!(self.0.block_target(), Some(BlockTarget::Code { is_lambda: false, .. }))
     }
@@ -88,7 +93,7 @@ impl<'a> Proc<'a> {
     /// Its parameters, described as a lambda's if `strict`.
     pub fn parameters(self, cx: &Cx<'_>, strict: bool) -> Result<Vec<Parameter>> {
         match block_func(self.value().raw()).filter(|func| !func.is_builtin) {
-            Some(func) => parameters(cx, func.code(), strict),
+            Some(func) => parameters(cx, func, strict),
             None => Ok(nameless_parameters(self.block().arity(cx))),
         }
     }
@@ -99,7 +104,11 @@ impl<'a> Proc<'a> {
 
     /// The Symbol or the Method that it was made from.
     pub fn origin<'s>(self, cx: &Cx<'s>) -> Option<Value<'s>> {
-        self.value().cast::<ProcBody>().filter(|body| body.func.is_none()).map(|body| cx.keep(body.source.get()))
+        match self.value().raw().block_target()? {
+            BlockTarget::Code { .. } => None,
+            BlockTarget::Symbol(name) | BlockTarget::RefinedSymbol(name, _) => Some(cx.keep(name)),
+            BlockTarget::Method { .. } => self.value().cast::<ProcBody>().map(|body| cx.keep(body.source.get())),
+        }
     }
 
     /// Whether both run the same code in the same environment.

@@ -58,6 +58,24 @@ impl<'s> Cx<'s> {
         let visible = method.filter(|method| method.visibility != Visibility::Internal)?;
         Some(self.pinned(MethodEntry::wrap(visible.object())))
     }
+
+    /// Like [`is_builtin`](Self::is_builtin), with the calling script's refinements.
+    #[inline]
+    pub fn is_builtin_for_caller(&self, receiver: Value<'_>, name: Sym) -> bool {
+        let method = self.vm.find_method_from_script(receiver.class_id(), name);
+        method.is_some_and(|method| method.is_builtin && method.original_name == name)
+    }
+
+    /// Like [`call`](Self::call), with the calling script's refinements.
+    #[inline]
+    pub fn call_as_caller(&mut self, receiver: Value<'_>, name: Sym, arguments: &[Value<'_>]) -> Result<Value<'s>> {
+        if self.vm.has_refinements.get()
+            && let Some(method) = self.find_refined_method(self.method_class(receiver), name)
+        {
+            return self.call_method(method, receiver, Call::new(arguments));
+        }
+        self.call(receiver, name, arguments)
+    }
 }
 
 impl Vm {

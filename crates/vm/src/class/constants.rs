@@ -27,6 +27,11 @@ pub(crate) struct Place {
     pub line: i32,
 }
 
+impl Place {
+    /// For what no script defined.
+    pub const NONE: Place = Place { file: known!(""), line: 0 };
+}
+
 impl Constant {
     pub fn new(content: Content) -> Constant {
         Constant { content, is_private: false, is_deprecated: false, place: None }
@@ -113,7 +118,7 @@ impl Vm {
     /// Looks in the modules of `nesting`, innermost first, and then in the ancestors of the innermost.
     pub(crate) fn lexical_constant(&self, nesting: Raw, name: Sym) -> Option<Found> {
         let innermost = self.innermost_module(nesting);
-        modules(nesting).find_map(|module| self.visible_constant(module, name)).or_else(|| {
+        lexical_scopes(nesting).find_map(|module| self.visible_constant(module, name)).or_else(|| {
             // In `class << Foo`, the constants that Foo inherits are seen too.
             let attached = innermost.attached().and_then(Raw::cast::<Class>);
             let beside = attached.and_then(|class| self.inherited_constant(class, name, false));
@@ -156,4 +161,16 @@ impl Vm {
 /// The modules that enclose some code, innermost first.
 pub(crate) fn modules(nesting: Raw) -> impl Iterator<Item = Gc<Class>> {
     nesting.as_array().into_iter().flat_map(|list| list.as_slice()).filter_map(|module| module.cast())
+}
+
+/// Follows a singleton class in a nesting when `instance_eval` put it there.
+pub(crate) const WITH_REAL_CLASS: Raw = Raw::TRUE;
+
+/// The modules whose own constants some code sees, innermost first.
+fn lexical_scopes(nesting: Raw) -> impl Iterator<Item = Gc<Class>> {
+    let entries = nesting.as_array().map_or(&[][..], Array::as_slice);
+    entries.iter().enumerate().filter_map(|(index, &entry)| match entry {
+        WITH_REAL_CLASS => entries[index - 1].cast::<Class>()?.lineage().find(|class| !class.is_singleton()),
+        _ => entry.cast(),
+    })
 }

@@ -17,6 +17,10 @@ pub struct Library {
     /// Whether the running method is changing the library's own state, so that a limit should let it finish.
     pub is_atomic: fn(&Cx<'_>) -> bool,
     pub requires: Requires,
+    /// The classes on whose instances the library's Ruby calls the built-in methods, whatever scripts have defined.
+    pub sealed: &'static [ClassId],
+    /// Those of them whose subclasses are not sealed.
+    pub open_to_subclasses: &'static [ClassId],
     pub topics: &'static [&'static [&'static Topic]],
     pub ruby: RubyMethods,
 }
@@ -47,6 +51,11 @@ impl RubyMethods {
 }
 
 impl Library {
+    /// Whether `class` is one of the VM's or the library's.
+    pub(crate) fn has_class(&self, class: ClassId) -> bool {
+        (class.0 as usize) < CORE_CLASS_COUNT + self.classes.len()
+    }
+
     pub(crate) fn topics(&self) -> impl Iterator<Item = &'static Topic> + use<> {
         self.topics.iter().flat_map(|topics| topics.iter().copied())
     }
@@ -144,6 +153,11 @@ impl MethodRow {
             index += 1;
         }
         MethodRow { identity, ..self }
+    }
+
+    /// Says that it takes `required` arguments and maybe more, as Ruby does of the few that it writes in Ruby.
+    pub const fn requiring(self, required: i8) -> MethodRow {
+        MethodRow { arity: -required - 1, ..self }
     }
 
     pub const fn private(self) -> MethodRow {

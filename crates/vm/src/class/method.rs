@@ -4,6 +4,7 @@ use std::ptr;
 
 use inlay_compiler::Placement;
 
+use super::constants::Place;
 use super::library::{NativeFn, RowBody};
 use crate::internal::*;
 use crate::object::Layout;
@@ -12,8 +13,9 @@ use crate::object::Layout;
 pub(crate) enum Body {
     Ruby(Gc<Func>),
     Native(NativeFn),
-    Reader(Sym),
-    Writer(Sym),
+    /// An attribute's variable, and where a script defined it. The file is the empty name if none did.
+    Reader(Sym, Place),
+    Writer(Sym, Place),
     /// The Proc that `define_method` was given.
     Proc(Raw),
     Intrinsic(Intrinsic),
@@ -161,12 +163,14 @@ impl Vm {
     pub(crate) fn add_method(&self, method: Gc<Method>) {
         let class = self.class(method.owner);
         self.fill_methods(class);
+        self.keep_original(class, method.name);
         self.store_method(class, method);
         self.method_changed(class, method.name);
     }
 
     pub(crate) fn remove_method(&self, class: Gc<Class>, name: Sym) {
         self.fill_methods(class);
+        self.keep_original(class, name);
         class.tables.borrow_mut().methods.remove(name.0);
         self.method_changed(class, name);
     }
@@ -212,7 +216,9 @@ impl Vm {
             _ if !class.is_singleton() && is_always_private(name) => Visibility::Private,
             _ => Visibility::Public,
         };
-        Definition { is_builtin: true, ..Definition::new(name, class.id, visibility) }
+        // A loop that stands in for `each` goes by that name in backtraces.
+        let original_name = if text.starts_with(b"__each_for_") { known!("each") } else { name };
+        Definition { is_builtin: true, original_name, ..Definition::new(name, class.id, visibility) }
     }
 
     pub(crate) fn method_from_row(&self, class: Gc<Class>, row: &MethodRow) -> Gc<Method> {

@@ -14,6 +14,7 @@ pub(crate) mod method;
 mod mixins;
 mod names;
 pub(crate) mod refinements;
+mod sealed;
 
 use inlay_sparse::Table;
 
@@ -101,6 +102,8 @@ pub(crate) struct Class {
     /// Whether some class or module has this one among its mixins.
     pub mixed_in: Cell<bool>,
     pub has_permanent_name: Cell<bool>,
+    /// See [`sealed`].
+    pub is_sealed: Cell<bool>,
     /// Whether the built-in methods and constants are still to be put in their tables.
     pub lacks_builtin_methods: Cell<bool>,
     pub lacks_builtin_constants: Cell<bool>,
@@ -132,6 +135,8 @@ pub(crate) struct Rare {
     pub class_vars: Ordered<Raw>,
     /// The instance variables of the class itself.
     pub ivars: Ordered<Raw>,
+    /// The built-in methods that scripts have replaced or removed.
+    pub replaced: Vec<Gc<Method>>,
     pub members: Option<(Box<[Sym]>, MemberStyle)>,
     /// The most bytes that it has taken, which is what the heap has been told of.
     counted_bytes: usize,
@@ -140,7 +145,7 @@ pub(crate) struct Rare {
 impl Rare {
     fn bytes(&self) -> usize {
         size_of::<Rare>()
-            + self.chain.capacity() * 8
+            + (self.chain.capacity() + self.replaced.capacity()) * 8
             + self.constants.allocated_bytes()
             + self.class_vars.allocated_bytes()
             + self.ivars.allocated_bytes()
@@ -254,6 +259,7 @@ impl Vm {
             looked_into: Cell::new(false),
             mixed_in: Cell::new(false),
             has_permanent_name: Cell::new(false),
+            is_sealed: Cell::new(superclass.is_some_and(|class| self.seals_subclasses(class))),
             lacks_builtin_methods: Cell::new(false),
             lacks_builtin_constants: Cell::new(false),
             tables: RefCell::default(),
@@ -279,6 +285,7 @@ impl Vm {
         class.allocator.set(superclass.allocator.get());
         for (below, above) in [(class, superclass), (self.class_of(class.value()), self.class_of(superclass.value()))] {
             below.superclass.set(Some(above));
+            below.is_sealed.set(self.seals_subclasses(superclass));
             self.touch(below.object());
             if below.looked_into.get() {
                 self.flush_caches();
@@ -313,6 +320,7 @@ impl Vm {
         // Until it is asked for its own singleton, it answers as its superclass does.
         let singleton = self.make_class(Flavor::Singleton, parent.object().class_id(), Some(parent))?;
         singleton.label.set(object.value());
+        singleton.is_sealed.set(object.value().cast::<Class>().unwrap_or(parent).is_sealed.get());
         singleton.object().update_header(|header| header.with(Header::FROZEN, object.header().is_frozen()));
         object.update_header(|header| header.with_class(singleton.id));
         self.touch(object);
@@ -334,6 +342,7 @@ impl Vm {
             let class = self.make_class(flavor, instance_of, row.superclass.map(|id| self.class(id)))?;
             class.allocator.update(|inherited| row.allocator.unwrap_or(inherited));
             class.has_permanent_name.set(true);
+            class.is_sealed.update(|inherited| inherited || self.library.sealed.contains(&class.id));
             class.lacks_builtin_methods.set(true);
             class.lacks_builtin_constants.set(true);
         }

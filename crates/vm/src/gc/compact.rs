@@ -74,6 +74,7 @@ unsafe impl Movable for Vm {
         self.visit_tables(&mut updating);
         self.object_ids.borrow_mut().rekey(|object| updating.follow(object));
         self.weak.borrow_mut().objects.values_mut().for_each(|object| *object = updating.follow(*object));
+        self.shared_strings.borrow_mut().update(|object| updating.follow(object));
         let mut side_ivars = self.side_ivars.borrow_mut();
         side_ivars.rekey(|object| updating.follow(object));
         side_ivars.values_mut().for_each(|table| updating.table(table));

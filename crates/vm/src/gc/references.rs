@@ -89,7 +89,9 @@ impl Vm {
         [method.owner, method.home, method.definee].into_iter().for_each(|id| visitor.fixed(self.class(id).value()));
         match method.body.get() {
             Body::Ruby(func) => visitor.fixed(func.value()),
-            Body::Reader(name) | Body::Writer(name) => visitor.fixed(name.into()),
+            Body::Reader(name, place) | Body::Writer(name, place) => {
+                [name, place.file].into_iter().for_each(|name| visitor.fixed(name.into()))
+            }
             Body::Proc(mut block) => {
                 visitor.value(&mut block);
                 method.body.set(Body::Proc(block));
@@ -124,6 +126,7 @@ fn visit_class(class: Gc<Class>, visitor: &mut impl Visitor) {
     rare.chain.iter().for_each(|module| visitor.fixed(module.value()));
     rare.members.iter().flat_map(|(names, _)| names).for_each(|&name| visitor.fixed(name.into()));
     visitor.table(&mut rare.class_vars);
+    rare.replaced.iter().for_each(|method| visitor.fixed(method.value()));
     for (name, constant) in rare.constants.iter_mut() {
         visitor.fixed(name.into());
         constant.place.inspect(|place| visitor.fixed(place.file.into()));

@@ -164,6 +164,7 @@ unsafe impl Model for Vm {
         self.collector.lasting.borrow_mut().clear();
         self.object_ids.borrow_mut().purge(marker.is_major(), survives, |id| self.weak.borrow_mut().forget(id));
         self.side_ivars.borrow_mut().purge(marker.is_major(), survives, drop);
+        self.shared_strings.borrow_mut().purge(marker.is_major(), survives);
         if marker.is_major() {
             self.flush_caches();
             self.purge_classes(survives);

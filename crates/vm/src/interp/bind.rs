@@ -65,7 +65,7 @@ impl Vm {
         } else if let Some(hash) = window.pack_keywords(self).filter(|_| func.flags_keywords.get()) {
             hash.0.update_header(|header| header.with(Header::VARIANT, true));
         }
-        if !strict && window.count == 1 && !has_keywords && destructures(params) {
+        if !strict && window.count == 1 && !has_keywords && destructures(params, window) {
             self.spread_only_argument(window, &keywords)?;
         }
         let (least, most) = arity_range(params);
@@ -247,7 +247,18 @@ fn arity_range(params: &Params) -> (usize, Option<usize>) {
 }
 
 /// Whether a block with these parameters spreads a lone array over them.
-fn destructures(params: &Params) -> bool {
+fn destructures(params: &Params, window: &Window) -> bool {
+    // After an empty `**`, only a block with nothing but required parameters does.
+    if window.flags & Flags::EMPTY_KEYWORDS != 0 && !is_all_required(params) {
+        return false;
+    }
     let named = params.required + params.optional + params.post;
     named > 1 || (params.required + params.post == 1 && params.rest != Rest::None)
+}
+
+fn is_all_required(params: &Params) -> bool {
+    matches!(params.rest, Rest::None | Rest::TrailingComma)
+        && (params.optional, params.post, params.keyword_rest, params.block)
+            == (0, 0, KeywordRest::None, BlockParam::None)
+        && params.keywords.is_empty()
 }

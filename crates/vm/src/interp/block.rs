@@ -9,7 +9,8 @@ use crate::object::Layout;
 #[repr(C)]
 pub(crate) struct ProcBody {
     header: Cell<Header>,
-    /// The environment of `func`. Without a func, a Symbol to send or a Method to call.
+    /// The environment of `func`. Without a func, a Symbol to send, a Method to call, or a hidden array of a Symbol
+    /// and the func whose refinements it uses.
     pub source: Cell<Raw>,
     pub func: Option<Gc<Func>>,
 }
@@ -22,9 +23,18 @@ unsafe impl Layout for ProcBody {
 /// What calling a block comes to.
 #[derive(Clone, Copy)]
 pub(crate) enum BlockTarget<'a> {
-    Code { func: Gc<Func>, outer: &'a Scope, is_lambda: bool },
+    Code {
+        func: Gc<Func>,
+        outer: &'a Scope,
+        is_lambda: bool,
+    },
     Symbol(Sym),
-    Method { receiver: Raw, method: Gc<Method> },
+    /// `&:name` in code that has a refinement with that name active.
+    RefinedSymbol(Sym, Gc<Func>),
+    Method {
+        receiver: Raw,
+        method: Gc<Method>,
+    },
 }
 
 impl Raw {
@@ -43,7 +53,12 @@ impl Raw {
             let outer = unsafe { &Gc::<Env>::assume(source.object().unwrap_unchecked()).extend().scope };
             return Some(BlockTarget::Code { func, outer, is_lambda: body.header.get().has(Header::VARIANT) });
         }
-        let Some(bound) = source.as_record() else { return source.as_sym().map(BlockTarget::Symbol) };
+        let Some(bound) = source.as_record() else {
+            return match source.as_array().map(Array::as_slice) {
+                Some([name, func]) => Some(BlockTarget::RefinedSymbol(name.as_sym()?, func.cast()?)),
+                _ => source.as_sym().map(BlockTarget::Symbol),
+            };
+        };
         let [receiver, method, _] = &bound.body().fields;
         method.get().cast().map(|method| BlockTarget::Method { receiver: receiver.get(), method })
     }
@@ -79,15 +94,8 @@ impl Vm {
         match target {
             // Either kind can be the body of the method that it calls, with no frame in between.
             Some(_) if !self.stack.has_native_room() => Err(self.stack_overflow()),
-            Some(BlockTarget::Symbol(_)) if window.positional_count(self) == 0 => {
-                Err(self.error(ARGUMENT_ERROR, "no receiver given"))
-            }
-            Some(BlockTarget::Symbol(name)) => {
-                window.all()[0] = window.shift();
-                let found = self.find_method_from_script(window.receiver().class_id(), name);
-                // A script's symbol must not reach the core library's internal methods.
-                self.send_found(found.filter(|method| method.visibility != Visibility::Internal), name, window, true)
-            }
+            Some(BlockTarget::Symbol(name)) => self.send_to_first_argument(name, None, window),
+            Some(BlockTarget::RefinedSymbol(name, func)) => self.send_to_first_argument(name, Some(func), window),
             Some(BlockTarget::Method { receiver, method }) => {
                 window.all()[0] = receiver;
                 self.invoke(method, window)
@@ -95,6 +103,19 @@ impl Vm {
             Some(BlockTarget::Code { .. }) => unreachable!("the callers enter code themselves"),
             None => Err(self.local_jump_error("no block given (yield)", known!("noreason"), Raw::NIL)),
         }
+    }
+
+    /// What `&:name` does, with the refinements of `refined`, or else with those of the nearest script.
+    fn send_to_first_argument(&self, name: Sym, refined: Option<Gc<Func>>, window: &mut Window) -> Result<Raw> {
+        if window.positional_count(self) == 0 {
+            return Err(self.error(ARGUMENT_ERROR, "no receiver given"));
+        }
+        window.all()[0] = window.shift();
+        let class = window.receiver().class_id();
+        let found = refined
+            .map_or_else(|| self.find_method_from_script(class, name), |func| self.find_method_from(func, class, name));
+        // A script's symbol must not reach the core library's internal methods.
+        self.send_found(found.filter(|method| method.visibility != Visibility::Internal), name, window, true)
     }
 
     /// Pushes the frame of a block that has code, with `this` for `self`.

@@ -1,5 +1,7 @@
 //! The inline cache of one site. It is monomorphic: a hit is one comparison of `key`.
 
+use inlay_compiler::CallStyle;
+
 use super::Constructor;
 use super::keywords::KeywordList;
 use crate::class::library::NativeFn;
@@ -41,7 +43,9 @@ pub(crate) enum Action {
         method: Gc<Method>,
         plan: super::plan::Plan,
     },
+    /// The key is not enough to know `class` by, since the singleton classes of its instances answer as it does.
     Construct {
+        class: Raw,
         constructor: *const Constructor,
     },
     /// Enter Ruby code whose only parameter is `...`.
@@ -87,7 +91,7 @@ pub(crate) struct Cache {
     pub borrows_literal: bool,
     /// Whether the arguments are `...` and nothing else.
     pub forwards_only: bool,
-    pub reaches_private: bool,
+    pub style: CallStyle,
     pub is_listed: Cell<bool>,
     pub is_listed_as_constructor: Cell<bool>,
     pub action: Cell<Action>,
@@ -113,11 +117,16 @@ impl Cache {
             has_block: site.block,
             borrows_literal: site.borrows_literal,
             forwards_only: site.spread == inlay_compiler::Spread::Forwarded && count == 0,
-            reaches_private: site.style != inlay_compiler::CallStyle::Public,
+            style: site.style,
             is_listed: Cell::new(false),
             is_listed_as_constructor: Cell::new(false),
             action: Cell::new(Action::Global { index: 0 }),
         }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.key.get() == Cache::EMPTY
     }
 
     pub fn empty(&self) {

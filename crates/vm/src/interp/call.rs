@@ -81,11 +81,11 @@ impl Vm {
                 let keywords = if window.pack_keywords(self).is_some() { Flags::KEYWORDS } else { 0 };
                 self.call_native(self.stack.frame(), method, function, window.all(), window.block, keywords)?
             }
-            Body::Reader(name) => {
+            Body::Reader(name, _) => {
                 self.expect_arguments(window, 0)?;
                 self.ivar(window.receiver(), name).unwrap_or(Raw::NIL)
             }
-            Body::Writer(name) => {
+            Body::Writer(name, _) => {
                 self.expect_arguments(window, 1)?;
                 let value = window.arguments()[0];
                 self.set_ivar(window.receiver(), name, value)?;
@@ -204,7 +204,7 @@ impl Vm {
                 let name = self.method_name(window.shift())?;
                 let found = self.find_method_from_script(window.receiver().class_id(), name);
                 let is_hidden = found.is_some_and(|method| method.visibility == Visibility::Internal);
-                if is_hidden && self.stack.frame().is_script() {
+                if is_hidden && (intrinsic == Intrinsic::PublicSend || self.stack.frame().is_script()) {
                     return self.call_missing(name, Missing::Method, window);
                 }
                 self.send_found(found, name, window, intrinsic == Intrinsic::PublicSend)

@@ -8,9 +8,15 @@ use crate::class::method::Definition;
 use crate::internal::*;
 
 impl Scope {
-    /// The scope that decides where `def` puts a method and how visible it is.
+    /// The scope that decides where `def` puts a method.
     pub(crate) fn defining_scope(&self) -> &Scope {
         self.chain().find(|scope| scope.has(Flags::DEFINEE | Flags::METHOD)).unwrap_or(self.home()).canonical()
+    }
+
+    /// The scope whose default visibility a `def` here takes: an `eval` that has set its own, or the defining scope.
+    pub(crate) fn visibility_scope(&self) -> &Scope {
+        let decides = |scope: &&Scope| scope.has(Flags::DEFINEE | Flags::METHOD | Flags::OWN_VISIBILITY);
+        self.chain().map(Scope::canonical).find(decides).unwrap_or(self.home().canonical())
     }
 }
 
@@ -34,7 +40,7 @@ impl<'s> Cx<'s> {
         let scope = frame.defining_scope();
         let (owner, default) = match target {
             Some(target) => (self.singleton_class(target)?, DefaultVisibility::Public),
-            None => (self.definee(frame)?, DefaultVisibility::of(scope)),
+            None => (self.definee(frame)?, DefaultVisibility::of(frame.visibility_scope())),
         };
         // Under `instance_eval` the definee is made only on demand, so a singleton method does not ask for it.
         let definee = if target.is_some() && scope.has(Flags::DEFINEE) && scope.block.get().is_nil() {

@@ -236,9 +236,15 @@ impl Vm {
                             Raw::ABSENT => slow!(self.step(frame, &*pc)),
                             value => give!(dst, value),
                         },
-                        LoadString { dst, literal } => match frame.func().literal(literal.0 as usize).get().object() {
-                            Some(text) => give!(dst, self.copy_string(Str::wrap(text))),
-                            None => slow!(self.step(frame, &*pc)),
+                        LoadString { dst, is_chilled, literal } => {
+                            match frame.func().literal(literal.0 as usize).get().object() {
+                                Some(text) => give!(dst, self.copy_string(Str::wrap(text), *is_chilled)),
+                                None => slow!(self.step(frame, &*pc)),
+                            }
+                        }
+                        LoadFrozen { dst, literal, .. } => match frame.func().literal(literal.0 as usize).get() {
+                            value if !value.is_absent() && self.fast.string_freeze.get() => give!(dst, value),
+                            _ => slow!(self.step(frame, &*pc)),
                         },
                         ClearLocals { first, count } => {
                             let (mut place, end) = (&raw mut reg!(first), (&raw mut reg!(first)).add((*count).into()));
@@ -322,7 +328,7 @@ impl Vm {
                             Raw::ABSENT => give!(param, Raw::NIL),
                             _ => jump!(offset),
                         },
-                        BranchBlock { when, offset } => jump_if!(frame.home().block.get().is_nil() != *when, offset),
+                        BranchBlock { when, offset } => jump_if!(frame.has_block() == *when, offset),
 
                         Switch { subject, table, count } => {
                             let entry = self.switch_entry(reg!(table), reg!(subject), *count);
@@ -378,6 +384,7 @@ impl Vm {
                         }
                         Not { dst, src, site } => unary!(not, dst, src, site, store!(dst, !reg!(src).is_truthy())),
                         IsNil { dst, src, site } => unary!(nil_test, dst, src, site, store!(dst, reg!(src).is_nil())),
+                        HasBlock { dst, site } => unary!(block_test, dst, Reg(0), site, store!(dst, frame.has_block())),
                         Size { dst, src, site } => match self.plain_array(reg!(src)) {
                             Some(array) => give!(dst, Raw::int(array.count() as i64)),
                             None => match self.size(reg!(src)) {
@@ -416,6 +423,7 @@ impl Vm {
                         }
                         TestNot { dst, src, site } => unary!(not, dst, src, site, branch!(!reg!(src).is_truthy())),
                         TestNil { dst, src, site } => unary!(nil_test, dst, src, site, branch!(reg!(src).is_nil())),
+                        TestBlock { dst, site } => unary!(block_test, dst, Reg(0), site, branch!(frame.has_block())),
 
                         Send { dst, base, receiver, site } => send!(dst, base, receiver, site, Raw::NIL),
                         SendBlock { dst, base, receiver, site } => {
@@ -426,9 +434,10 @@ impl Vm {
                             call_out_of_line!(self.send_any(frame, *base, *site))
                         }
                         OptNew { dst, base, receiver, site } => {
-                            let (class, cache, window) = (reg!(receiver), cache!(site), &raw mut reg!(base));
-                            if let (Some(class), &Action::Construct { constructor }) = (class.object(), cache.action())
-                                && cache.key.get() == class.class_id().0
+                            let (cache, window) = (cache!(site), &raw mut reg!(base));
+                            if let Action::Construct { class, constructor } = *cache.action()
+                                && class == reg!(receiver)
+                                && !cache.is_empty()
                             {
                                 let constructor = &*constructor;
                                 if let Some(object) = constructor.instantiate(self, window) {
@@ -476,7 +485,7 @@ impl Vm {
                             }
                             None => slow!(self.step(frame, &*pc)),
                         },
-                        ToBlock { dst, src } if self.is_block_already(reg!(src)) => give!(dst, reg!(src)),
+                        ToBlock { dst, src } if self.is_block_already(frame, reg!(src)) => give!(dst, reg!(src)),
                         ForwardBlock { dst } => give!(dst, frame.home().block.get()),
 
                         Return { src } => {
@@ -534,9 +543,13 @@ impl Vm {
                             give!(dst, operands.map_or(Raw::NIL, |(array, index)| array.at(index)))
                         }
                         Stringify { dst, src, site } => match reg!(src) {
-                            value if self.prints_itself(value) => give!(dst, value),
+                            value if self.prints_itself(value) => {
+                                pc = pc.add(1);
+                                give!(dst, value)
+                            }
                             value => break 'operator (dst, value, Raw::NIL, site),
                         },
+                        RequireString { dst, .. } if reg!(dst).as_str().is_some() => next!(),
                         Interpolate { dst, first, count, is_utf8 } => {
                             store_state!();
                             give!(dst, self.interpolate(frame.registers(*first, *count), *is_utf8)?)
@@ -548,7 +561,7 @@ impl Vm {
                         | MakeLambda { .. } | ReturnFromBlock { .. } | Break { .. } | Resume { .. }
                         | Rescues { .. } | RescuesStandard { .. } | ArrayConcat { .. } | Splat { .. }
                         | Destructure { .. } | NewHash { .. } | HashInsert { .. } | HashMerge { .. }
-                        | NewRange { .. } | Intern { .. } | DefineMethod { .. }
+                        | NewRange { .. } | RequireString { .. } | Intern { .. } | DefineMethod { .. }
                         | DefineSingletonMethod { .. } | OpenClass { .. } | OpenModule { .. }
                         | OpenSingleton { .. } | RunBody { .. } | Alias { .. } | AliasGlobal { .. }
                         | Undef { .. } => slow!(self.step(frame, &*pc)),
@@ -576,8 +589,8 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn copy_string(&self, literal: Str<'_>) -> Raw {
-        literal.duplicate(self).value()
+    fn copy_string(&self, literal: Str<'_>, is_chilled: bool) -> Raw {
+        literal.instantiate(self, is_chilled).value()
     }
 
     #[inline(never)]

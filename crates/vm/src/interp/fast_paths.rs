@@ -16,9 +16,13 @@ pub(crate) struct FastPaths {
     pub string: Cell<ClassId>,
     /// Whether `nil`, `true`, `false` and symbols still compare by identity.
     pub identity: Cell<bool>,
-    /// Whether every object still has the built-in `!`, and `nil?`.
+    /// Whether every object still has the built-in `!`, `nil?` and `block_given?`.
     pub not: Cell<bool>,
     pub nil_test: Cell<bool>,
+    pub block_test: Cell<bool>,
+    /// Whether strings have the built-in `freeze`, and integers and floats the built-in `<=>`.
+    pub string_freeze: Cell<bool>,
+    pub number_order: Cell<bool>,
     /// Why `method_missing` was last called, for the message of the built-in one.
     pub last_missing: Cell<super::Missing>,
     /// The operators that some refinement of a core class or module has.
@@ -36,6 +40,7 @@ const BIT_NAMES: &[Sym] = &[known!("&"), known!("|"), known!("^"), known!("<<"),
 const EQUALITY_NAMES: &[Sym] = &[known!("=="), known!("!="), known!("===")];
 const INDEX_NAMES: &[Sym] = &[known!("[]"), known!("[]="), known!("size"), known!("length")];
 const APPEND_NAMES: &[Sym] = &[known!("<<"), known!("+")];
+const OTHER_NAMES: &[Sym] = &[known!("to_s"), known!("default"), known!("freeze"), known!("<=>")];
 
 impl Default for FastPaths {
     fn default() -> Self {
@@ -48,6 +53,9 @@ impl Default for FastPaths {
             identity: Cell::new(true),
             not: Cell::new(true),
             nil_test: Cell::new(true),
+            block_test: Cell::new(true),
+            string_freeze: Cell::new(true),
+            number_order: Cell::new(true),
             last_missing: Cell::default(),
             refined: RefCell::default(),
         }
@@ -60,8 +68,8 @@ impl Vm {
         let fast = &self.fast;
         fast.not.update(|intact| intact && name != known!("!"));
         fast.nil_test.update(|intact| intact && name != known!("nil?"));
-        let watched = [NUMERIC_NAMES, BIT_NAMES, INDEX_NAMES].iter().any(|names| names.contains(&name));
-        if !(watched || name == known!("to_s")) {
+        fast.block_test.update(|intact| intact && name != known!("block_given?"));
+        if ![NUMERIC_NAMES, BIT_NAMES, INDEX_NAMES, OTHER_NAMES].iter().any(|names| names.contains(&name)) {
             return;
         }
         let is_core = |class: &Gc<Class>| (class.id.0 as usize) < CORE_CLASS_COUNT;
@@ -83,8 +91,10 @@ impl Vm {
         fast.integer_tag.set(intact(INTEGER, &[NUMERIC_NAMES, BIT_NAMES, printing]).into());
         fast.float_tag.set(if intact(FLOAT, &[NUMERIC_NAMES]) { 2 } else { 4 });
         fast.array.set(id_if(ARRAY, &[INDEX_NAMES, APPEND_NAMES]));
-        fast.hash.set(id_if(HASH, &[INDEX_NAMES]));
+        fast.hash.set(id_if(HASH, &[INDEX_NAMES, &[known!("default")]]));
         fast.string.set(id_if(STRING, &[INDEX_NAMES, APPEND_NAMES, EQUALITY_NAMES]));
+        fast.string_freeze.set(intact(STRING, &[&[known!("freeze")]]));
+        fast.number_order.set([INTEGER, FLOAT].into_iter().all(|class| intact(class, &[&[known!("<=>")]])));
         let specials = [NIL_CLASS, TRUE_CLASS, FALSE_CLASS, SYMBOL];
         fast.identity.set(specials.into_iter().all(|class| intact(class, &[EQUALITY_NAMES, printing])));
     }

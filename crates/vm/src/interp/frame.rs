@@ -38,7 +38,12 @@ impl Flags {
     pub const PRIVATE: u64 = 1 << 20;
     pub const PROTECTED: u64 = 1 << 21;
     pub const MODULE_FUNCTION: u64 = 1 << 22;
-    pub const VISIBILITY: u64 = Flags::PRIVATE | Flags::PROTECTED | Flags::MODULE_FUNCTION;
+    /// One of those words or `public` was said in this very scope, which matters for an `eval`.
+    pub const OWN_VISIBILITY: u64 = 1 << 23;
+    pub const VISIBILITY: u64 = Flags::PRIVATE | Flags::PROTECTED | Flags::MODULE_FUNCTION | Flags::OWN_VISIBILITY;
+
+    /// The call had a `**` with nothing in it.
+    pub const EMPTY_KEYWORDS: u64 = 1 << 24;
 
     pub const WINDOW_SHIFT: u32 = 32;
 }
@@ -113,6 +118,12 @@ impl Scope {
             scope = outer;
         }
         scope
+    }
+
+    /// `block_given?`
+    #[inline(always)]
+    pub fn has_block(&self) -> bool {
+        !self.home().block.get().is_nil()
     }
 
     #[inline(always)]

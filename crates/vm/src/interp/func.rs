@@ -11,6 +11,7 @@ use super::keywords::KeywordList;
 use crate::class::refinements;
 use crate::internal::*;
 use crate::object::Layout;
+use crate::source::string_encoding;
 
 #[repr(C)]
 pub(crate) struct Func {
@@ -129,7 +130,10 @@ impl Func {
 const CODE_UNIT: usize = 256;
 
 fn code_bytes(code: &Code) -> usize {
-    let text = |literal: &Literal| if let Literal::String(text, _) = literal { text.len() } else { 0 };
+    let text = |literal: &Literal| match literal {
+        Literal::String(text, _) | Literal::SharedString(text, _) => text.len(),
+        _ => 0,
+    };
     // Each of its lists has a count of owners, and the allocator's overhead.
     let own = 2 * size_of::<Code>()
         + 16 * code.insns.len()
@@ -257,6 +261,12 @@ impl Vm {
         Ok(slot.get())
     }
 
+    fn frozen_string(&self, encoding: Encoding, bytes: &[u8]) -> Obj {
+        let text = self.concat(encoding, &[bytes], Some(encoding.classify(bytes))).0;
+        text.update_header(Header::frozen);
+        text
+    }
+
     fn make_literal(&self, literal: &Literal) -> Result<Raw> {
         Ok(match literal {
             Literal::Integer(number) => self.integer(*number),
@@ -265,11 +275,10 @@ impl Vm {
             }
             Literal::Float(bits) => self.float(f64::from_bits(*bits)),
             Literal::Symbol(name) => self.intern(name)?.into(),
-            Literal::String(bytes, encoding) => {
-                let encoding = crate::source::string_encoding(*encoding);
-                let text = self.concat(encoding, &[bytes], Some(encoding.classify(bytes)));
-                text.0.update_header(Header::frozen);
-                text.value()
+            Literal::String(bytes, encoding) => self.frozen_string(string_encoding(*encoding), bytes).value(),
+            Literal::SharedString(bytes, encoding) => {
+                let encoding = string_encoding(*encoding);
+                self.shared_string(encoding, bytes, || self.frozen_string(encoding, bytes)).value()
             }
             Literal::Once => Raw::NIL,
         })

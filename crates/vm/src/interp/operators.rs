@@ -4,6 +4,7 @@
 
 use std::cmp::Ordering;
 
+use inlay_compiler::CallStyle;
 use inlay_strings::Validity;
 
 use super::cache::{Action, Cache};
@@ -144,7 +145,7 @@ impl Vm {
     pub(super) fn append_string(&self, left: Raw, right: Raw) -> bool {
         let (Some(text), Some(other)) = (self.plain_string(left), right.as_str()) else { return false };
         let cost = text.storage(self).cost_of_change(other.storage(self).len());
-        let is_simple = !left.is_frozen() && cost <= UNCHECKED_BYTES;
+        let is_simple = cost <= UNCHECKED_BYTES && self.opens_quietly(text);
         is_simple && text.common_encoding(self, other).is_some() && text.push_str(self, other).is_ok()
     }
 
@@ -167,12 +168,13 @@ impl Vm {
         self.floats(frame, left, right).map(|(left, right)| left.partial_cmp(&right))
     }
 
-    /// Whether the `!` or `nil?` of the site is still the built-in one for `value`, though it is not for all.
+    /// Whether the `!`, `nil?` or `block_given?` of the site is still the built-in one for `value`, though it is not for all.
     #[inline(never)]
     pub(super) fn has_plain_test(&self, value: Raw, site: &Cache) -> bool {
         let found = self.find_method_by_id(value.class_id(), site.name.get());
         let is_plain = |method: Gc<Method>| {
-            method.is_builtin && method.original_name == method.name && method.visibility == Visibility::Public
+            let is_reachable = method.visibility == Visibility::Public || site.style != CallStyle::Public;
+            method.is_builtin && method.original_name == method.name && is_reachable
         };
         !self.has_refinements.get() && found.is_some_and(is_plain)
     }
@@ -249,7 +251,7 @@ impl Vm {
     fn set_character(&self, text: Str<'_>, index: usize, other: Str<'_>) -> bool {
         let mut target = text.storage(self);
         let &[byte @ 0..0x80] = other.raw_bytes(self) else { return false };
-        let applies = index < target.len() && target.validity() == Validity::Ascii;
+        let applies = index < target.len() && target.validity() == Validity::Ascii && self.opens_quietly(text);
         if applies {
             target.splice(index..index + 1, &[byte], Some(Validity::Ascii));
         }

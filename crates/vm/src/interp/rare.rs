@@ -1,8 +1,9 @@
 //! The instructions that are too rare or too long for the loop. They run on the stored state of the frame.
 
-use inlay_compiler::{Insn, Reg};
+use inlay_compiler::{Insn, LiteralId, Reg};
 
 use super::send::CallSite;
+use crate::class::refinements::active;
 use crate::internal::*;
 
 impl Vm {
@@ -12,10 +13,16 @@ impl Vm {
         let func = frame.func();
         match *insn {
             Insn::LoadLiteral { dst, literal } => frame.put(dst, self.literal(func, literal)?),
-            Insn::LoadString { dst, literal } => {
-                let text = self.literal(func, literal)?;
-                frame.put(dst, text.as_str().map_or(text, |text| text.duplicate(self).value()));
+            Insn::LoadString { dst, is_chilled, literal } => {
+                frame.put(dst, self.new_string(func, literal, is_chilled)?)
             }
+            Insn::LoadFrozen { dst, literal, .. } if self.fast.string_freeze.get() => {
+                frame.put(dst, self.literal(func, literal)?)
+            }
+            Insn::LoadFrozen { literal, site, .. } => {
+                self.send_operator(frame, site, &[self.new_string(func, literal, false)?], 0)?
+            }
+            Insn::RequireString { dst, src } => frame.put(dst, self.string(self.default_to_s(frame.get(src))).value()),
             Insn::StoreOnce { src, slot } => {
                 func.literal(slot.into()).set(frame.get(src));
                 self.barrier(func.object(), frame.get(src));
@@ -39,7 +46,7 @@ impl Vm {
             Insn::ReturnFromBlock { src } => return Err(self.return_from_block(frame, frame.get(src))),
             Insn::Break { src } => return Err(self.break_from_block(frame, frame.get(src))),
             Insn::Resume { link } => self.resume(frame, link)?,
-            Insn::RescuesStandard { dst, exception } => {
+            Insn::RescuesStandard { dst, exception } if self.has_plain_standard_error() => {
                 frame.put(dst, self.is_a(frame.get(exception), self.class(STANDARD_ERROR)).into())
             }
             Insn::Destructure { dst, src, before, after, rest } if let Some(array) = frame.get(src).as_array() => {
@@ -52,6 +59,16 @@ impl Vm {
             _ => Cx::new(self).scope(|cx| cx.step(frame, insn))?,
         }
         Ok(())
+    }
+
+    fn new_string(&self, func: Gc<Func>, literal: LiteralId, is_chilled: bool) -> Result<Raw> {
+        let text = self.literal(func, literal)?;
+        Ok(text.as_str().map_or(text, |text| text.instantiate(self, is_chilled).value()))
+    }
+
+    fn has_plain_standard_error(&self) -> bool {
+        let test = self.find_method(self.class_of(self.class(STANDARD_ERROR).value()), known!("==="));
+        test.is_some_and(|method| method.is_builtin_of_module())
     }
 }
 
@@ -70,7 +87,10 @@ impl<'s> Cx<'s> {
             Insn::Defined { dst, subject, question, site: id } => {
                 (dst, vm.is_defined(self, site(id), question, subject)?.into())
             }
-            Insn::ToBlock { dst, src } => (dst, self.convert_to_block(get(src))?),
+            Insn::ToBlock { dst, src } => (dst, self.convert_to_block(frame.func(), get(src))?),
+            Insn::RescuesStandard { dst, exception } => {
+                (dst, self.case_equal(self.module(STANDARD_ERROR), get(exception))?.into())
+            }
             Insn::Rescues { dst, class, exception, splat } => {
                 (dst, self.rescues(get(class), get(exception), splat)?.into())
             }
@@ -163,10 +183,23 @@ impl<'s> Cx<'s> {
         self.try_to_a(value)?.map_or_else(|| self.array(&[value]), Ok)
     }
 
-    /// `&value`
-    fn convert_to_block(&mut self, value: Value<'_>) -> Result<Value<'s>> {
-        let class = self.class_name(value);
-        match self.try_call(value, known!("to_proc"), &[])? {
+    /// `&value`, in the code of `func`.
+    fn convert_to_block(&mut self, func: Gc<Func>, value: Value<'_>) -> Result<Value<'s>> {
+        let (vm, class) = (self.vm, self.class_name(value));
+        let refined = |name: Sym| active(func.nesting.get()).any(|module| vm.find_method(module, name).is_some());
+        let to_proc = vm.find_method_from(func, value.class_id(), known!("to_proc"));
+        let converted = match (value.as_sym(), to_proc) {
+            (Some(name), Some(method)) if method.is_original() && refined(name) => {
+                let source = vm.hidden_array(&[name.into(), func.value()]);
+                return Ok(self.keep(vm.new_proc(source.value(), None, true).value()));
+            }
+            (Some(name), Some(method)) if method.is_original() => return Ok(name.into()),
+            (_, Some(method)) if refined(known!("to_proc")) => {
+                Some(self.call_method(self.pinned(MethodEntry::wrap(method.object())), value, Call::new(&[]))?)
+            }
+            _ => self.try_call(value, known!("to_proc"), &[])?,
+        };
+        match converted {
             Some(converted) if converted.as_proc().is_some() => Ok(converted),
             Some(converted) if !converted.is_nil() => {
                 Err(self.bad_conversion_error(value, "Proc", known!("to_proc"), converted))
@@ -177,10 +210,8 @@ impl<'s> Cx<'s> {
 
     fn rescues(&mut self, class: Value<'_>, exception: Value<'_>, splat: bool) -> Result<bool> {
         if splat {
-            let classes = self.splat(class)?.to_vec(self);
-            return classes
-                .into_iter()
-                .try_fold(false, |found, class| Ok(found || self.rescues(class, exception, false)?));
+            let classes = self.splat(class)?.to_buffer(self)?;
+            return classes.iter().try_fold(false, |found, &class| Ok(found || self.rescues(class, exception, false)?));
         }
         if class.as_module().is_none() {
             return Err(self.type_error("class or module required for rescue clause"));

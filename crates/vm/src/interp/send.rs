@@ -82,7 +82,7 @@ impl Vm {
         let (receiver, cache) = (window.receiver(), site.cache);
         if cache.key.get() == receiver.class_id().0 {
             match *cache.action() {
-                Action::Construct { constructor } => {
+                Action::Construct { class, constructor } if class == receiver => {
                     // SAFETY: a site is emptied before its constructor is dropped.
                     return self.construct(unsafe { &*constructor }, window);
                 }
@@ -107,12 +107,22 @@ impl Vm {
         }
     }
 
+    /// The method that the site's name stands for on instances of `class`, whatever its visibility.
+    #[inline(always)]
+    pub(super) fn find_method_at(&self, site: CallSite<'_>, class: ClassId) -> Option<Gc<Method>> {
+        let found = self.find_method_from(site.frame.func(), class, site.name());
+        if site.cache.style == CallStyle::Core && !found.is_some_and(|method| method.is_original()) {
+            return self.sealed_method(class, site.name()).or(found);
+        }
+        found
+    }
+
     /// The method that the site may call on `receiver`.
     #[inline]
     pub(super) fn resolve(&self, site: CallSite<'_>, receiver: Raw) -> std::result::Result<Gc<Method>, Missing> {
         let style = || site.code().style;
         let absent = || if style() == CallStyle::Variable { Missing::Variable } else { Missing::Method };
-        let method = self.find_method_from(site.frame.func(), receiver.class_id(), site.name()).ok_or_else(absent)?;
+        let method = self.find_method_at(site, receiver.class_id()).ok_or_else(absent)?;
         match method.visibility {
             Visibility::Public => Ok(method),
             Visibility::Internal if style() != CallStyle::Internal => Err(absent()),
@@ -155,13 +165,13 @@ impl Vm {
             Body::Intrinsic(Intrinsic::New) if self.options.opt_new => {
                 self.constructor_for(receiver, count, keywords)?.map(|constructor| {
                     self.watch_constructor_site(cache);
-                    Action::Construct { constructor }
+                    Action::Construct { class: receiver, constructor }
                 })
             }
             _ if keywords != KeywordList::NONE => None,
             Body::Native(function) => Some(Action::Native { method, function }),
-            Body::Reader(name) if count == 0 => self.read_action(receiver, name, method),
-            Body::Writer(name) if count == 1 => self.embedded_field(receiver, name).map(|(header, index)| {
+            Body::Reader(name, _) if count == 0 => self.read_action(receiver, name, method),
+            Body::Writer(name, _) if count == 1 => self.embedded_field(receiver, name).map(|(header, index)| {
                 Action::Write { index, shape_key: header.with(Header::FROZEN, false).store_key(), method }
             }),
             _ => None,
@@ -203,6 +213,7 @@ impl Vm {
             && window.arguments()[window.count - 1].as_hash().is_none_or(|hash| hash.count() == 0)
         {
             (window.count, window.keywords) = (window.count - 1, KeywordList::NONE);
+            window.flags |= Flags::EMPTY_KEYWORDS;
         }
         Ok(window)
     }
@@ -247,6 +258,9 @@ impl Vm {
                            Specify all arguments explicitly.";
             return Err(self.error(RUNTIME_ERROR, message));
         }
+        if this != scope.this() {
+            self.check_self_for_super(this, from)?;
+        }
         frame.put(base, this);
         let mut window = self.gather(site, base, Raw::NIL)?;
         if !site.code().block {
@@ -259,6 +273,18 @@ impl Vm {
         result.map(|result| self.deliver(frame, result))
     }
 
+    #[inline(never)]
+    fn check_self_for_super(&self, this: Raw, from: Gc<Method>) -> Result<()> {
+        let home = self.class(from.home);
+        let home = self.refined_by(home).unwrap_or(home);
+        if self.is_a(this, home) {
+            return Ok(());
+        }
+        let (actual, expected) = (self.class_text(self.real_class(this)), self.class_text(home));
+        let message = format!("self has wrong type to call super in this context: {actual} (expected {expected})");
+        Err(self.error(TYPE_ERROR, message))
+    }
+
     #[inline]
     fn super_method(&self, site: CallSite<'_>, this: Raw, from: Gc<Method>) -> Result<Option<Gc<Method>>> {
         let cache = site.cache;
@@ -269,11 +295,9 @@ impl Vm {
             return Ok(Some(method));
         }
         self.count_miss(site);
-        let home = self.class(from.home);
-        if !home.is_module() && !self.is_a(this, home) {
-            let (actual, expected) = (self.class_text(self.real_class(this)), self.class_text(home));
-            let message = format!("self has wrong type to call super in this context: {actual} (expected {expected})");
-            return Err(self.error(TYPE_ERROR, message));
+        // A module's method can be bound to any object.
+        if !self.class(from.home).is_module() {
+            self.check_self_for_super(this, from)?;
         }
         let found = self.find_super(self.class_of(this), &from);
         // A site is listed under one name, and a block can be the body of methods of several.

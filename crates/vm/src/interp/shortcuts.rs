@@ -1,7 +1,7 @@
 //! Calls that the loop does not make inline, but that are too common for the general path: a site that has met
 //! another class, a writer, keywords out of order, `...`, `Proc#call`, and `yield` of a pair or to a symbol.
 
-use inlay_compiler::{Reg, SiteId};
+use inlay_compiler::{CallStyle, Reg, SiteId};
 
 use super::bind::Forwarded;
 use super::block::BlockTarget;
@@ -142,10 +142,10 @@ impl Vm {
     /// Fills the cache for another class of receiver if its method is a plain one, and returns whether it did.
     #[inline(always)]
     fn refill(&self, site: CallSite<'_>, receiver: Raw) -> bool {
-        let (cache, found) = (site.cache, self.find_method_from(site.frame.func(), receiver.class_id(), site.name()));
+        let (cache, found) = (site.cache, self.find_method_at(site, receiver.class_id()));
         let is_reachable = |method: &Gc<Method>| {
             method.visibility == Visibility::Public
-                || (method.visibility == Visibility::Private && cache.reaches_private)
+                || (method.visibility == Visibility::Private && cache.style != CallStyle::Public)
         };
         let Some(method) = found.filter(is_reachable) else { return false };
         let action = match method.body.get() {
@@ -153,7 +153,7 @@ impl Vm {
             Body::Ruby(func) if func.takes_as_they_lie(cache) && func.is_linked() && cache.is_listed.get() => {
                 Some(Action::Enter { method, func })
             }
-            Body::Reader(name) if cache.count == 0 => self.read_action(receiver, name, method),
+            Body::Reader(name, _) if cache.count == 0 => self.read_action(receiver, name, method),
             Body::Native(function) if cache.keywords == KeywordList::NONE => Some(Action::Native { method, function }),
             _ => None,
         };

@@ -39,10 +39,12 @@ impl Vm {
 
     /// Whether `&value` passes `value` as it is.
     #[inline(never)]
-    pub(super) fn is_block_already(&self, value: Raw) -> bool {
+    pub(super) fn is_block_already(&self, frame: &Frame, value: Raw) -> bool {
         value.is_nil()
             || value.as_proc().is_some()
-            || (value.as_sym().is_some() && self.is_builtin(self.class(SYMBOL), known!("to_proc")))
+            || (value.as_sym().is_some()
+                && !frame.func().is_refined
+                && self.is_builtin(self.class(SYMBOL), known!("to_proc")))
     }
 
     /// Which entry of a `Switch` is for `subject`, if comparing it with each key would run no redefined method.

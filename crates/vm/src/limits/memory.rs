@@ -82,6 +82,7 @@ impl Vm {
         let tables = self.side_ivars.borrow().allocated_bytes()
             + self.object_ids.borrow().allocated_bytes()
             + self.weak.borrow().allocated_bytes()
+            + self.shared_strings.borrow().allocated_bytes()
             + self.shapes.borrow().allocated_bytes();
         let scratch = self.meter.account.claimed.load(Ordering::Relaxed) + self.stack.pin_count() * size_of::<Raw>();
         stats.pages * PAGE_SIZE + stats.outside_bytes + tables + scratch

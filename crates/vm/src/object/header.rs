@@ -48,12 +48,16 @@ impl Header {
     pub const FROZEN: u64 = 1 << 6;
     /// The body is one pointer to memory outside the heap.
     pub const SPILLED: u64 = 1 << 7;
-    /// A lambda, a range without its end, or a hash that stands for keywords.
+    /// A lambda, a range without its end, a hash that stands for keywords, or a chilled string.
     pub const VARIANT: u64 = 1 << 30;
+    /// The chilled string is a symbol's name, and not a literal. Strings leave this bit of `detail` free.
+    pub const FROM_SYMBOL: u64 = 1 << 29;
     /// The object is in the table of object ids.
     pub const HAS_ID: u64 = 1 << 34;
     /// The object is in the table of variables that are kept aside.
     pub const HAS_SIDE_IVARS: u64 = 1 << 35;
+    /// The exception has been made the cause of another.
+    pub const IS_CAUSE: u64 = 1 << 36;
 
     #[inline(always)]
     pub const fn new(kind: Kind, class: ClassId) -> Header {

@@ -1,6 +1,7 @@
 //! The layout of objects in their slots: a file for each kind, and here what all share.
 
 pub(crate) mod array;
+mod chilled;
 pub(crate) mod hash;
 pub(crate) mod hash_lookup;
 mod header;
@@ -9,6 +10,7 @@ pub(crate) mod number;
 pub(crate) mod ordered;
 pub(crate) mod record;
 pub(crate) mod shape;
+pub(crate) mod shared_strings;
 pub(crate) mod side_table;
 mod string;
 

@@ -60,6 +60,14 @@ impl<'a> Str<'a> {
         self.slice(vm, 0..self.storage(vm).len())
     }
 
+    /// The string that a literal gives each time.
+    #[inline]
+    pub(crate) fn instantiate(self, vm: &Vm, is_chilled: bool) -> Str<'static> {
+        let (storage, tag) = (self.storage(vm), PLAIN.with(Header::VARIANT, is_chilled));
+        // SAFETY: as in `Vm::concat`.
+        Str::wrap(Obj(unsafe { storage.substring(tag.0, 0..storage.len()) }.slot()))
+    }
+
     /// Itself if it is frozen, or else a frozen copy.
     #[inline]
     pub(crate) fn snapshot(self, vm: &Vm) -> Str<'a> {

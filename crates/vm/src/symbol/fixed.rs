@@ -7,6 +7,7 @@ use super::Sym;
 const KNOWN: &[&str] = &[
     "", "+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "<", "<=", ">", ">=", "==", "!=", "===", "<=>", "[]", "[]=",
     "!", "nil?", "size", "length", "to_s", "eql?", "hash", "inspect", "call", "new", "require",
+    "block_given?", "freeze", "default", "each", "name",
     "initialize", "initialize_copy", "initialize_clone", "initialize_dup", "respond_to?", "respond_to_missing?",
     "method_missing", "const_missing", "const_added", "inherited", "method_added", "method_removed",
     "method_undefined", "singleton_method_added", "singleton_method_removed", "singleton_method_undefined",

@@ -152,6 +152,10 @@ impl Vm {
         self.intern_entry(name, None)
     }
 
+    pub(crate) fn has_symbol(&self, name: &[u8]) -> bool {
+        self.symbols.find(name, None).is_some()
+    }
+
     /// As `intern`, for text in `encoding`.
     pub(crate) fn intern_in(&self, encoding: Encoding, name: &[u8]) -> Result<Sym> {
         let is_usual = (encoding.is_ascii_compatible() && name.is_ascii()) || encoding == usual_encoding(name);

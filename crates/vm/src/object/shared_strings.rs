@@ -1,0 +1,60 @@
+//! The frozen strings that equal literals and `String#-@` share. The table keeps none of them alive.
+
+use std::hash::BuildHasher;
+
+use super::side_table::map_bytes;
+use crate::internal::*;
+
+#[derive(Default)]
+pub(crate) struct SharedStrings {
+    /// By the hash of their text and encoding. Of two that collide, the later takes the place.
+    strings: FastMap<u64, Obj>,
+    /// The keys added since the last collection, which are all that a minor one can free.
+    recent: Vec<u64>,
+}
+
+impl SharedStrings {
+    pub fn allocated_bytes(&self) -> usize {
+        map_bytes(&self.strings) + size_of_val(&self.recent[..])
+    }
+
+    pub fn purge(&mut self, major: bool, survives: impl Fn(Obj) -> bool) {
+        if major {
+            self.strings.retain(|_, string| survives(*string));
+            self.strings.shrink_to(self.strings.len() * 2);
+            self.recent.clear();
+        }
+        for key in self.recent.drain(..) {
+            if self.strings.get(&key).is_some_and(|&string| !survives(string)) {
+                self.strings.remove(&key);
+            }
+        }
+    }
+
+    /// Follows the strings that compaction moved.
+    pub fn update(&mut self, follow: impl Fn(Obj) -> Obj) {
+        self.strings.values_mut().for_each(|string| *string = follow(*string));
+    }
+}
+
+impl Vm {
+    /// The shared string with this text. If there is none yet, it is the frozen one that `make` gives.
+    pub(crate) fn shared_string(&self, encoding: Encoding, bytes: &[u8], make: impl FnOnce() -> Obj) -> Str<'static> {
+        let key = self.hasher.hash_one((bytes, encoding));
+        let known = self.shared_strings.borrow().strings.get(&key).copied().map(Str::wrap);
+        let is_equal = |known: &Str<'_>| known.storage(self).encoding() == encoding && known.raw_bytes(self) == bytes;
+        known.filter(is_equal).unwrap_or_else(|| {
+            let (string, table) = (make(), &mut *self.shared_strings.borrow_mut());
+            table.strings.insert(key, string);
+            table.recent.push(key);
+            Str::wrap(string)
+        })
+    }
+}
+
+impl Str<'_> {
+    /// The frozen string that equal ones share. This one must be a plain String with no variables.
+    pub fn shared<'s>(self, cx: &Cx<'s>) -> Str<'s> {
+        cx.pinned(cx.vm.shared_string(self.encoding(cx), self.bytes(cx), || self.snapshot(cx.vm).0))
+    }
+}
