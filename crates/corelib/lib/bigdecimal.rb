@@ -57,8 +57,6 @@ class BigDecimal < Numeric
     def double_fig = SPARE_DIGITS
   end
 
-  attr_reader :sign, :n_significant_digits
-
   def initialize(sign, digits, power, n_significant_digits)
     @sign = sign
     @digits = digits
@@ -67,6 +65,8 @@ class BigDecimal < Numeric
     freeze
   end
 
+  def sign = @sign
+  def n_significant_digits = @n_significant_digits
   def nan? = @sign == SIGN_NaN
   def infinite? = (@sign <=> 0 if @sign.abs == SIGN_POSITIVE_INFINITE)
   def finite? = !nan? && !infinite?
@@ -83,78 +83,76 @@ class BigDecimal < Numeric
   alias dup clone
 
   def <=>(other)
-    number = operand(other)
-    return (coerced(:<=>, other) if other.respond_to?(:coerce)) unless number
+    number = __operand(other)
+    return (__coerced(:<=>, other) if other.respond_to?(:coerce)) unless number
 
-    other.is_a?(Rational) && ordinary? ? order_with_fraction(other) : order(number)
+    other.is_a?(Rational) && __ordinary? ? __order_with_fraction(other) : __order(number)
   end
 
-  def ==(other) = (self <=> other) == 0
+  alias __compare <=>
+
+  def ==(other) = __compare(other) == 0
   alias === ==
   alias eql? ==
 
-  def <(other) = relation(:<, other)
-  def >(other) = relation(:>, other)
-  def <=(other) = relation(:<=, other)
-  def >=(other) = relation(:>=, other)
+  def <(other) = __relation(:<, other)
+  def >(other) = __relation(:>, other)
+  def <=(other) = __relation(:<=, other)
+  def >=(other) = __relation(:>=, other)
 
-  def coerce(other) = [operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
+  def coerce(other) = [__operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
 
-  protected
-
-  def parts = [@digits, @power]
+  def __parts = [@digits, @power]
 
   # Whether it is finite and not zero.
-  def ordinary? = @digits != 0
+  def __ordinary? = @digits != 0
 
   # How many digits Ruby's own library would store, in words of nine.
-  def stored_digits = ordinary? ? 9 * (((exponent + 8) / 9) - (@power / 9)) : 9
+  def __stored_digits = __ordinary? ? 9 * (((exponent + 8) / 9) - (@power / 9)) : 9
 
-  def order(other)
+  def __order(other)
     return if nan? || other.nan?
-    return (zero? ? 0 : @sign) <=> (other.zero? ? 0 : other.sign) unless ordinary? && @sign == other.sign
+    return (zero? ? 0 : @sign) <=> (other.zero? ? 0 : other.sign) unless __ordinary? && @sign == other.sign
     return (exponent <=> other.exponent) * (@sign <=> 0) unless exponent == other.exponent
 
-    left, right = aligned(other)
+    left, right = __aligned(other)
     left <=> right
   end
 
-  private
-
   # The digits of both numbers, and the one power that they are then for.
-  def aligned(other)
-    digits, power = other.parts
+  def __aligned(other)
+    digits, power = other.__parts
     return [@digits, digits, power] if power == @power || @digits == 0
     return [@digits, digits * (10**(power - @power)), @power] if power > @power
 
     digits == 0 ? [@digits, 0, @power] : [@digits * (10**(@power - power)), digits, power]
   end
 
-  def order_with_fraction(other)
-    Make.finite(@digits * other.denominator, @power).order(Make.finite(other.numerator, 0))
+  def __order_with_fraction(other)
+    Make.finite(@digits * other.denominator, @power).__order(Make.finite(other.numerator, 0))
   end
 
-  def relation(operator, other)
-    return (self <=> other)&.__send__(operator, 0) || false if operand(other)
+  def __relation(operator, other)
+    return __compare(other)&.__send__(operator, 0) || false if __operand(other)
 
-    answer = coerced(operator, other) if other.respond_to?(:coerce)
-    answer.nil? ? raise(ArgumentError, "comparison of BigDecimal with #{describe(other)} failed") : answer
+    answer = __coerced(operator, other) if other.respond_to?(:coerce)
+    answer.nil? ? raise(ArgumentError, "comparison of BigDecimal with #{__describe(other)} failed") : answer
   end
 
-  def describe(other) = [nil, true, false].include?(other) || other.is_a?(Symbol) ? other.inspect : other.class
+  def __describe(other) = [nil, true, false].include?(other) || other.is_a?(Symbol) ? other.inspect : other.class
 
   # `other` as a BigDecimal, if it is a number of a built-in, real kind.
-  def operand(other, least_digits = 0)
+  def __operand(other, least_digits = 0)
     case other
     when BigDecimal then other
     when Integer then Make.finite(other, 0)
     when Float then Read.float(other, 0)
-    when Rational then Read.rational(other, [stored_digits, least_digits, 2 * SPARE_DIGITS].max)
+    when Rational then Read.rational(other, [__stored_digits, least_digits, 2 * SPARE_DIGITS].max)
     end
   end
 
-  def coerced(operator, other)
-    raise TypeError, "#{describe(other)} can't be coerced into BigDecimal" unless other.respond_to?(:coerce)
+  def __coerced(operator, other)
+    raise TypeError, "#{__describe(other)} can't be coerced into BigDecimal" unless other.respond_to?(:coerce)
 
     pair = other.coerce(self)
     raise TypeError, "coerce must return [x, y]" unless pair.is_a?(Array) && pair.size == 2
@@ -171,6 +169,8 @@ require "bigdecimal/reading"
 require "bigdecimal/writing"
 
 class BigDecimal
+  __conceal
+
   INFINITY = Make.infinity(false)
   NAN = Make.nan
 end

@@ -31,47 +31,50 @@ class Date
 
   autoload :Infinity, "date/infinity"
 
-  attr_reader :jd, :year, :month, :day
+  def jd = @jd
+  def year = @year
+  def month = @month
+  def day = @day
   alias mon month
   alias mday day
 
   def mjd = @jd - 2_400_001
   def ld = @jd - 2_299_160
-  def ajd = Rational(instant, DAY) - Rational(1, 2)
-  def amjd = Rational(instant, DAY) - 2_400_001
+  def ajd = Rational(__instant, DAY) - Rational(1, 2)
+  def amjd = Rational(__instant, DAY) - 2_400_001
   def day_fraction = @clock.zero? && !is_a?(DateTime) ? 0 : Rational(@clock, DAY)
   def wday = (@jd + 1) % 7
   def yday = @jd - DayCount.year_start(@year, @start) + 1
   def cwday = (@jd % 7) + 1
   def cwyear = (@year + 1).downto(@year - 1).find { |year| DayCount.first_monday(year, @start) <= @jd }
-  def cweek = ((@jd - DayCount.first_monday(cwyear, @start)) / 7) + 1
+  def cweek = ((@jd - DayCount.first_monday(__cwyear, @start)) / 7) + 1
 
-  DAYNAMES.each_with_index { |name, number| define_method(:"#{name.downcase}?") { wday == number } }
+  DAYNAMES.each_with_index { |name, number| define_method(:"#{name.downcase}?") { __wday == number } }
 
   def start = @start.to_f
   def julian? = @jd < @start
-  def gregorian? = !julian?
-  def leap? = gregorian? ? Date.leap?(@year) : !DayCount.from_civil(@year, 2, 29, @start).nil?
+  def gregorian? = @jd >= @start
+  def leap? = !DayCount.from_civil(@year, 2, 29, @start).nil?
   def infinite? = false
 
-  def new_start(start = ITALY) = self.class.allocate.place(@jd, @clock, @offset, DayCount.reform(start))
-  def italy = new_start(ITALY)
-  def england = new_start(ENGLAND)
-  def julian = new_start(JULIAN)
-  def gregorian = new_start(GREGORIAN)
+  def new_start(start = ITALY) = self.class.allocate.__place(@jd, @clock, @offset, DayCount.reform(start))
+  def italy = __new_start(ITALY)
+  def england = __new_start(ENGLAND)
+  def julian = __new_start(JULIAN)
+  def gregorian = __new_start(GREGORIAN)
 
   def +(other)
-    return moved(@jd + other, @clock) if other.is_a?(Integer)
+    return __moved(@jd + other, @clock) if other.is_a?(Integer)
     raise TypeError, "expected numeric" unless other.is_a?(Numeric) && other.to_r.is_a?(Rational)
 
     carried, clock = (@clock + Arguments.nanoseconds(other, DAY)).divmod(DAY)
-    moved(@jd + carried, clock)
+    __moved(@jd + carried, clock)
   end
 
   def -(other)
-    return Rational(gap_from(other), DAY) if other.is_a?(Date)
+    return Rational(__gap_from(other), DAY) if other.is_a?(Date)
 
-    other.is_a?(Numeric) ? self + -other : raise(TypeError, "expected numeric")
+    other.is_a?(Numeric) ? __plus(-other) : raise(TypeError, "expected numeric")
   end
 
   # A day that the month does not have becomes the last one before it that it does.
@@ -79,17 +82,17 @@ class Date
     year, month = ((@year * 12) + @month - 1 + other).floor.divmod(12)
     day = @day
     day -= 1 until (number = DayCount.from_civil(year, month + 1, day, @start)) || day == 1
-    moved(number || raise(Error, "invalid date"), @clock)
+    __moved(number || raise(Error, "invalid date"), @clock)
   end
 
-  def <<(other) = other.is_a?(Numeric) ? self >> -other : raise(TypeError, "expected numeric")
-  def next_day(count = 1) = self + count
-  def prev_day(count = 1) = self - count
-  def next_month(count = 1) = self >> count
-  def prev_month(count = 1) = self << count
-  def next_year(count = 1) = self >> (count * 12)
-  def prev_year(count = 1) = self << (count * 12)
-  def succ = self + 1
+  def <<(other) = other.is_a?(Numeric) ? __months_later(-other) : raise(TypeError, "expected numeric")
+  def next_day(count = 1) = __plus(count)
+  def prev_day(count = 1) = __minus(count)
+  def next_month(count = 1) = __months_later(count)
+  def prev_month(count = 1) = __months_earlier(count)
+  def next_year(count = 1) = __months_later(count * 12)
+  def prev_year(count = 1) = __months_earlier(count * 12)
+  def succ = __plus(1)
   alias next succ
 
   def step(limit, by = 1)
@@ -99,69 +102,78 @@ class Date
     raise ArgumentError, "comparison of #{by.class} with 0 failed" unless direction.is_a?(Integer)
 
     date = self
-    while direction.zero? || (direction.positive? ? date <= limit : date >= limit)
+    while direction.zero? || date.__order(limit) * direction <= 0
       yield date
-      date += by
+      date = date.__plus(by)
     end
     self
   end
 
-  def upto(last, &block) = block ? step(last, 1, &block) : to_enum(:upto, last)
-  def downto(first, &block) = block ? step(first, -1, &block) : to_enum(:downto, first)
+  def upto(last, &block) = block ? __step(last, 1, &block) : to_enum(:upto, last)
+  def downto(first, &block) = block ? __step(first, -1, &block) : to_enum(:downto, first)
 
   def <=>(other)
     case other
-    when Date then (@jd - other.jd).abs > 2 ? @jd <=> other.jd : gap_from(other) <=> 0
-    when Numeric then ajd <=> other
-    else coerced(:<=>, other)
+    when Date then (@jd - other.__jd).abs > 2 ? @jd <=> other.__jd : __gap_from(other) <=> 0
+    when Numeric then __ajd <=> other
+    else __coerced(:<=>, other)
     end
   end
 
   def ===(other)
     case other
-    when Date then @jd == other.jd
+    when Date then @jd == other.__jd
     when Numeric then @jd == other
-    else coerced(:==, other)
+    else __coerced(:==, other)
     end
   end
 
-  def eql?(other) = other.is_a?(Date) && (self <=> other).zero?
-  def hash = [@jd + utc_clock.div(DAY), utc_clock % DAY].hash
+  def eql?(other) = other.is_a?(Date) && __compare(other).zero?
+  def hash = [@jd + __utc_clock.div(DAY), __utc_clock % DAY].hash
 
   def to_date = self
-  def to_datetime = DateTime.allocate.place(@jd, 0, 0, @start)
-  def to_time = gregorian.then { |date| Time.local(date.year, date.month, date.day) }
+  def to_datetime = DateTime.allocate.__place(@jd, 0, 0, @start)
+  def to_time = Time.local(*DayCount.civil(@jd, GREGORIAN))
 
   def deconstruct_keys(keys)
     raise TypeError, "wrong argument type #{keys.class} (expected Array or nil)" unless keys.nil? || keys.is_a?(Array)
 
-    (keys ? keys & pattern_keys : pattern_keys).to_h { |key| [key, public_send(key)] }
+    (keys ? keys & __pattern_keys : __pattern_keys).to_h { |key| [key, public_send(key)] }
   end
 
   # As Ruby writes it: in UTC, with the day number split by a long period of both calendars.
   def marshal_dump
-    number, clock = instant.divmod(DAY)
-    [*number.divmod(DayCount::PERIOD), *clock.divmod(SECOND), @offset, start]
+    number, clock = __instant.divmod(DAY)
+    [*number.divmod(DayCount::PERIOD), *clock.divmod(SECOND), @offset, @start.to_f]
   end
 
   def marshal_load(parts)
     raise TypeError, "expected array" unless parts.is_a?(Array)
+    return __load_old(parts) if parts.size.between?(2, 3)
     raise TypeError, "invalid size" unless parts.size == 6
 
     periods, number, seconds, nanoseconds, offset, start = parts
     carried, clock = (((seconds + offset) * SECOND) + nanoseconds).divmod(DAY)
-    place((periods * DayCount::PERIOD) + number + carried, clock, offset, DayCount.reform(start))
+    __place((periods * DayCount::PERIOD) + number + carried, clock, offset, DayCount.reform(start))
   end
 
-  protected
+  # As in Ruby, a script's own version of one of these changes no other method.
+  {
+    plus: :+, minus: :-, months_later: :>>, months_earlier: :<<, compare: :<=>, step: :step, new_start: :new_start,
+    jd: :jd, ajd: :ajd, wday: :wday, yday: :yday, cwyear: :cwyear
+  }.each { |inner, name| alias_method :"__#{inner}", name }
+
+  def __order(other)
+    __compare(other) or raise ArgumentError, "comparison of #{self.class} with #{other.inspect} failed"
+  end
 
   # Nanoseconds from the start of the day with this number in UTC. It may be less than none or more than a day.
-  def utc_clock = @clock - (@offset * SECOND)
+  def __utc_clock = @clock - (@offset * SECOND)
 
   # Nanoseconds in UTC since day number 0.
-  def instant = (@jd * DAY) + utc_clock
+  def __instant = (@jd * DAY) + __utc_clock
 
-  def place(number, clock, offset, start)
+  def __place(number, clock, offset, start)
     @jd = number
     @clock = clock
     @offset = offset
@@ -178,11 +190,21 @@ class Date
   alias minute min
   alias second sec
 
-  def gap_from(other) = ((@jd - other.jd) * DAY) + utc_clock - other.utc_clock
-  def pattern_keys = %i[year month day yday wday]
-  def moved(number, clock) = self.class.allocate.place(number, clock, @offset, @start)
+  public
 
-  def coerced(operator, other)
+  # Ruby 1.8 wrote the astronomical day and the offset as fractions, and Ruby 1.6 only the day number.
+  def __load_old(parts)
+    day, offset, start = parts.size == 3 ? parts : [parts[0] - Rational(1, 2), 0, parts[1]]
+    start = start ? GREGORIAN : JULIAN unless start.is_a?(Numeric)
+    number, clock = Arguments.nanoseconds(day + offset + Rational(1, 2), DAY).divmod(DAY)
+    __place(number, clock, (offset * 86_400).round, DayCount.reform(start))
+  end
+
+  def __gap_from(other) = ((@jd - other.__jd) * DAY) + __utc_clock - other.__utc_clock
+  def __pattern_keys = %i[year month day yday wday]
+  def __moved(number, clock) = self.class.allocate.__place(number, clock, @offset, @start)
+
+  def __coerced(operator, other)
     left, right = other.coerce(self) if other.respond_to?(:coerce)
     left&.public_send(operator, right)
   end
@@ -193,6 +215,11 @@ require "date/creation"
 require "date/date_time"
 require "date/formats"
 require "date/reading"
+
+[Date, DateTime].each do |date_class|
+  date_class.__conceal
+  date_class.singleton_class.__conceal
+end
 
 class Time
   def to_time = self

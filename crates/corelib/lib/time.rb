@@ -54,12 +54,16 @@ class Time
         offset ? in_zone(time, found[:zone], offset) : time
       end
 
-      def by_week?(found) = (found[:cwyear] && !found[:year]) || found.values_at(:cwday, :cweek, :wnum0, :wnum1).any?
+      # As in Ruby, a week of ISO 8601 gives a day without its time.
+      def commercial?(found) = (found[:cwyear] && !found[:year]) || ((found[:cweek] || found[:cwday]) && !dated?(found))
+      def by_week?(found) = (found[:wnum0] || found[:wnum1]) && !dated?(found)
 
       private
 
+      def dated?(found) = found[:mon] && found[:mday]
+
       def with_month_and_day(found, year)
-        return found unless found[:yday] && !(found[:mon] && found[:mday])
+        return found unless found[:yday] && !dated?(found)
         raise ArgumentError, "yday #{found[:yday]} out of range" unless found[:yday].between?(1, 366)
 
         date = Date.new(year, 1, 1, Date::GREGORIAN) + (found[:yday] - 1)
@@ -96,14 +100,13 @@ class Time
 
     def strptime(text, format, now = self.now)
       found = Date._strptime(text, format)
-      raise ArgumentError, "invalid date or strptime format - '#{text}' '#{format}'" if found.nil? || found[:leftover]
+      raise ArgumentError, "invalid date or strptime format - '#{text}' '#{format}'" unless found
       return Reading.from_seconds(self, found) if found[:seconds]
 
       found[:year] = yield found[:year] if found[:year] && block_given?
-      if Reading.by_week?(found)
-        date = Date.strptime(text, format)
-        found.update(year: date.year, mon: date.month, mday: date.day)
-      end
+      return Date.strptime(text, format).to_time if Reading.commercial?(found)
+
+      found[:yday] ||= Date.strptime(text, format).yday if Reading.by_week?(found)
       Reading.time(self, text, found, now)
     end
 

@@ -73,6 +73,7 @@ static TOPICS: &[&[&Topic]] = &[
     range::TOPICS,
     rational::TOPICS,
     regexp::TOPICS,
+    &[&libraries::sealed::METHODS],
     string::TOPICS,
     structs::TOPICS,
     support::TOPICS,

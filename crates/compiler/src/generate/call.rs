@@ -52,7 +52,7 @@ impl<'a> Generator<'a> {
 
     pub(super) fn style(&self, receiver: Option<&Node<'a>>, name: &[u8]) -> CallStyle {
         match receiver {
-            _ if self.builtin && name.starts_with(b"__") && !name.ends_with(b"__") => CallStyle::Internal,
+            _ if self.has_secrets && name.starts_with(b"__") && !name.ends_with(b"__") => CallStyle::Internal,
             _ if self.builtin => CallStyle::Core,
             None | Some(Node::SelfNode { .. }) => CallStyle::Private,
             Some(_) => CallStyle::Public,

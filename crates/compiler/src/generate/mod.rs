@@ -58,6 +58,8 @@ pub(crate) struct Generator<'a> {
     role: Role<'a>,
     file: Text,
     builtin: bool,
+    /// Whether `@name` is a hidden variable, and `__name` an internal method.
+    has_secrets: bool,
     /// The encoding of the literals being compiled.
     encoding: SourceEncoding,
     encodings: Encodings,
@@ -79,12 +81,13 @@ impl<'a> Generator<'a> {
     pub fn new(source: &Source<'a>, encodings: Encodings, builtin: bool) -> Self {
         let mut outer: Vec<_> = match source.role {
             Role::Eval(scopes) => scopes.iter().rev().map(|code| Body::around_eval(code)).collect(),
-            Role::Main | Role::Required => Vec::new(),
+            Role::Main | Role::Required | Role::Sealed => Vec::new(),
         };
         Generator {
             role: source.role,
             file: source.file.as_bytes().to_vec().into(),
             builtin,
+            has_secrets: builtin || matches!(source.role, Role::Sealed),
             encoding: parse::declared_encoding(source, encodings),
             encodings,
             body: outer.pop().unwrap_or_else(|| Body::new(crate::CodeKind::File, Text::default(), source.line)),

@@ -141,7 +141,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn ivar_site(&mut self, name: &[u8]) -> SiteId {
-        if self.builtin { self.name_site(&[b"%", &name[1..]].concat()) } else { self.name_site(name) }
+        if self.has_secrets { self.name_site(&[b"%", &name[1..]].concat()) } else { self.name_site(name) }
     }
 }
 

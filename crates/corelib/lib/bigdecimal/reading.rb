@@ -55,7 +55,7 @@ class BigDecimal
       shortest.n_significant_digits > SPARE_DIGITS ? shortest.truncate(SPARE_DIGITS - shortest.exponent) : shortest
     end
 
-    def rational(value, digits) = Make.finite(value.numerator, 0).quo(value.denominator, digits)
+    def rational(value, digits) = Make.finite(value.numerator, 0).__quo(value.denominator, digits)
 
     # Unless it `is_strict`, it reads as much as is a number, which may be nothing.
     def text(string, is_strict = true)

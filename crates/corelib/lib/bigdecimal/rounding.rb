@@ -3,27 +3,27 @@
 # Rounding to some places or some digits, and the conversions to other numbers.
 class BigDecimal
   def round(places = (whole = true), mode = (unsaid = true))
-    return at_place(0, Settings.rounding(places)) if places.is_a?(Hash)
+    return __at_place(0, Settings.rounding(places)) if places.is_a?(Hash)
 
     places = whole ? 0 : Read.integer(places)
-    rounded = at_place(places, unsaid ? Settings.current.rounding : Settings.rounding(mode))
+    rounded = __at_place(places, unsaid ? Settings.current.rounding : Settings.rounding(mode))
     unsaid && places < 1 ? rounded.to_i : rounded
   end
 
-  def floor(places = (whole = true)) = toward(ROUND_FLOOR, places, whole)
-  def ceil(places = (whole = true)) = toward(ROUND_CEILING, places, whole)
-  def truncate(places = (whole = true)) = toward(ROUND_DOWN, places, whole)
-  def fix = at_place(0, ROUND_DOWN)
+  def floor(places = (whole = true)) = __toward(ROUND_FLOOR, places, whole)
+  def ceil(places = (whole = true)) = __toward(ROUND_CEILING, places, whole)
+  def truncate(places = (whole = true)) = __toward(ROUND_DOWN, places, whole)
+  def fix = __at_place(0, ROUND_DOWN)
 
   def frac
-    return self if !ordinary? || exponent <= 0
+    return self if !__ordinary? || exponent <= 0
 
     Make.finite(@power < 0 ? @digits.remainder(10**-@power) : 0, @power, @sign < 0)
   end
 
   def to_i
     Settings.check(@sign, EXCEPTION_ALL)
-    digits, power = fix.parts
+    digits, power = fix.__parts
     digits * (10**power)
   end
   alias to_int to_i
@@ -34,7 +34,7 @@ class BigDecimal
   end
 
   def to_f
-    return nan? ? Float::NAN : (@sign <=> 0) * (zero? ? 0.0 : Float::INFINITY) unless ordinary?
+    return nan? ? Float::NAN : (@sign <=> 0) * (zero? ? 0.0 : Float::INFINITY) unless __ordinary?
 
     float = "#{@digits}e#{@power}".to_f
     lost = (float.infinite? && EXCEPTION_OVERFLOW) || (float == 0 && EXCEPTION_UNDERFLOW)
@@ -43,32 +43,28 @@ class BigDecimal
     float
   end
 
-  protected
-
   # Rounded to `count` digits, or to the thread's limit if that is zero.
-  def with_digits(count)
+  def __with_digits(count)
     settings = Settings.current
     count = settings.limit if count == 0
-    count == 0 ? self : at_place(count - exponent, settings.rounding)
+    count == 0 ? self : __at_place(count - exponent, settings.rounding)
   end
 
   # Rounded to a multiple of `10**-places`.
-  def at_place(places, mode)
-    Settings.check(@sign) unless ordinary?
-    return self if !ordinary? || (dropped = -places - @power) <= 0
+  def __at_place(places, mode)
+    Settings.check(@sign) unless __ordinary?
+    return self if !__ordinary? || (dropped = -places - @power) <= 0
 
     unit = 10**[dropped, @n_significant_digits + 1].min
     kept, rest = @digits.abs.divmod(unit)
-    kept += 1 if goes_outward?(mode, kept, (rest * 2) <=> unit)
+    kept += 1 if __goes_outward?(mode, kept, (rest * 2) <=> unit)
     Make.finite(@sign < 0 ? -kept : kept, -places, @sign < 0)
   end
 
-  private
-
-  def toward(mode, places, is_whole) = is_whole ? at_place(0, mode).to_i : at_place(Read.integer(places), mode)
+  def __toward(mode, places, is_whole) = is_whole ? __at_place(0, mode).to_i : __at_place(Read.integer(places), mode)
 
   # `half` is how the dropped digits, which are not zero, compare with half a unit.
-  def goes_outward?(mode, kept, half)
+  def __goes_outward?(mode, kept, half)
     case mode
     when ROUND_HALF_UP then half >= 0
     when ROUND_HALF_DOWN then half > 0

@@ -5,19 +5,18 @@ class BigDecimal
   # The format has any of: `+` or a space to put before a positive number, how many digits to group, and `F` for no
   # exponent.
   def to_s(format = nil)
-    plus, group, is_plain = read_format(format)
+    plus, group, is_plain = __read_format(format)
     sign = @sign < 0 ? "-" : plus
-    String.new(nan? ? "NaN" : sign + magnitude_text(group, is_plain), encoding: Encoding::US_ASCII)
+    String.new(nan? ? "NaN" : sign + __magnitude_text(group, is_plain), encoding: Encoding::US_ASCII)
   end
 
-  alias inspect to_s
+  alias __to_s to_s
+  def inspect = __to_s
 
-  def _dump(_depth = nil) = "#{stored_digits}:#{self}".b
-  def split = [@sign <=> 0, finite? ? @digits.abs.to_s : abs.to_s, 10, exponent]
+  def _dump(_depth = nil) = "#{__stored_digits}:#{__to_s}".b
+  def split = [@sign <=> 0, finite? ? @digits.abs.to_s : abs.__to_s, 10, exponent]
 
-  private
-
-  def read_format(format)
+  def __read_format(format)
     return ["", 0, false] if format.nil?
     return [format[/\A[+ ]?/], format[/\d+/].to_i, format.match?(/f/i)] if format.is_a?(String)
     raise ArgumentError, "argument must be positive" if (group = Read.integer(format)) <= 0
@@ -25,20 +24,20 @@ class BigDecimal
     ["", group, false]
   end
 
-  def magnitude_text(group, is_plain)
-    return zero? ? "0.0" : "Infinity" unless ordinary?
+  def __magnitude_text(group, is_plain)
+    return zero? ? "0.0" : "Infinity" unless __ordinary?
 
-    is_plain ? without_exponent(group) : "0.#{grouped(@digits.abs.to_s, group)}e#{exponent}"
+    is_plain ? __without_exponent(group) : "0.#{__grouped(@digits.abs.to_s, group)}e#{exponent}"
   end
 
-  def grouped(text, group)
+  def __grouped(text, group)
     group == 0 || group >= text.size ? text : (0...text.size).step(group).map { |start| text[start, group] }.join(" ")
   end
 
-  def without_exponent(group)
+  def __without_exponent(group)
     digits = @digits.abs.to_s
     whole = exponent > 0 ? digits[0, exponent].ljust(exponent, "0") : "0"
     fraction = @power < 0 ? digits[[exponent, 0].max..].rjust(-@power, "0") : "0"
-    "#{grouped(whole.reverse, group).reverse}.#{grouped(fraction, group)}"
+    "#{__grouped(whole.reverse, group).reverse}.#{__grouped(fraction, group)}"
   end
 end

@@ -35,52 +35,52 @@ class Date
 
   def initialize(year = -4712, month = 1, day = 1, start = ITALY)
     start = DayCount.reform(start)
-    place(Arguments.civil(year, month, day, start), 0, 0, start)
+    __place(Arguments.civil(year, month, day, start), 0, 0, start)
   end
 
   class << self
     def civil(year = -4712, month = 1, day = 1, start = ITALY)
       start = DayCount.reform(start)
-      build(Arguments.civil(year, month, day, start), 0, 0, start)
+      __build(Arguments.civil(year, month, day, start), 0, 0, start)
     end
 
     def jd(number = 0, start = ITALY)
-      on_day(Arguments.numeric(number, "jd").floor, number, DayCount.reform(start))
+      __on_day(Arguments.numeric(number, "jd").floor, number, DayCount.reform(start))
     end
 
     def ordinal(year = -4712, day = 1, start = ITALY)
       start = DayCount.reform(start)
-      on_day(Arguments.ordinal(year, day, start), day, start)
+      __on_day(Arguments.ordinal(year, day, start), day, start)
     end
 
     def commercial(year = -4712, week = 1, day = 1, start = ITALY)
       start = DayCount.reform(start)
-      on_day(Arguments.commercial(year, week, day, start), day, start)
+      __on_day(Arguments.commercial(year, week, day, start), day, start)
     end
 
     def today(start = ITALY)
       now = Time.now
-      build(DayCount.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, DayCount.reform(start))
+      __build(DayCount.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, DayCount.reform(start))
     end
 
-    def valid_civil?(year, month, day, start = ITALY) = exists?(:from_civil, [year, month, day], start)
+    def valid_civil?(year, month, day, start = ITALY) = __exists?(:from_civil, [year, month, day], start)
     alias valid_date? valid_civil?
-    def valid_ordinal?(year, day, start = ITALY) = exists?(:from_ordinal, [year, day], start)
-    def valid_commercial?(year, week, day, start = ITALY) = exists?(:from_commercial, [year, week, day], start)
+    def valid_ordinal?(year, day, start = ITALY) = __exists?(:from_ordinal, [year, day], start)
+    def valid_commercial?(year, week, day, start = ITALY) = __exists?(:from_commercial, [year, week, day], start)
     def valid_jd?(number, _start = ITALY) = number.respond_to?(:to_int)
 
     def julian_leap?(year) = (Arguments.whole(year, "year") % 4).zero?
-    def gregorian_leap?(year) = julian_leap?(year) && (!(year % 100).zero? || (year % 400).zero?)
+    def gregorian_leap?(year) = (Arguments.whole(year, "year") % 4).zero? && (!(year % 100).zero? || (year % 400).zero?)
     alias leap? gregorian_leap?
 
-    private
+    def _load(dumped) = allocate.marshal_load(Marshal.load(dumped))
 
-    def build(number, clock, offset, start) = allocate.__send__(:place, number, clock, offset, start)
+    def __build(number, clock, offset, start) = allocate.__place(number, clock, offset, start)
 
     # Keeps the fraction of the argument that gave the `day`.
-    def on_day(number, day, start) = build(number, Arguments.nanoseconds(day % 1, DAY), 0, start)
+    def __on_day(number, day, start) = __build(number, Arguments.nanoseconds(day % 1, DAY), 0, start)
 
-    def exists?(conversion, fields, start)
+    def __exists?(conversion, fields, start)
       return false unless fields.all? { |field| field.respond_to?(:to_int) }
 
       !DayCount.public_send(conversion, *fields.map(&:to_int), DayCount.reform(start)).nil?

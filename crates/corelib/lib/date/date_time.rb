@@ -48,30 +48,30 @@ class Date
   # A Date with a time of day and an offset from UTC. It is opened here to see Date's private constants.
   class ::DateTime < Date
     def initialize(year = -4712, month = 1, day = 1, *rest)
-      place(*DayTime.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
+      __place(*DayTime.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
     end
 
     class << self
       undef_method :today
 
       def civil(year = -4712, month = 1, day = 1, *rest)
-        build(*DayTime.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
+        __build(*DayTime.read(day, rest) { |start| Arguments.civil(year, month, day, start) })
       end
 
-      def jd(number = 0, *rest) = build(*DayTime.read(number, rest) { Arguments.numeric(number, "jd").floor })
+      def jd(number = 0, *rest) = __build(*DayTime.read(number, rest) { Arguments.numeric(number, "jd").floor })
 
       def ordinal(year = -4712, day = 1, *rest)
-        build(*DayTime.read(day, rest) { |start| Arguments.ordinal(year, day, start) })
+        __build(*DayTime.read(day, rest) { |start| Arguments.ordinal(year, day, start) })
       end
 
       def commercial(year = -4712, week = 1, day = 1, *rest)
-        build(*DayTime.read(day, rest) { |start| Arguments.commercial(year, week, day, start) })
+        __build(*DayTime.read(day, rest) { |start| Arguments.commercial(year, week, day, start) })
       end
 
       def now(start = ITALY)
         time = Time.now
         days, seconds = (time.to_i + time.utc_offset).divmod(86_400)
-        build(EPOCH + days, (seconds * SECOND) + time.nsec, time.utc_offset, DayCount.reform(start))
+        __build(EPOCH + days, (seconds * SECOND) + time.nsec, time.utc_offset, DayCount.reform(start))
       end
     end
 
@@ -80,31 +80,29 @@ class Date
     def sec_fraction = Rational(@clock % SECOND, SECOND)
     alias second_fraction sec_fraction
     def offset = Rational(@offset, 86_400)
-    def zone = ascii("%Z")
+    def zone = __ascii("%Z")
 
     def new_offset(offset = 0)
       seconds = DayTime.offset(offset)
-      self.class.allocate.place(*(instant + (seconds * SECOND)).divmod(DAY), seconds, @start)
+      self.class.allocate.__place(*(__instant + (seconds * SECOND)).divmod(DAY), seconds, @start)
     end
 
-    def to_date = Date.allocate.place(@jd, 0, 0, @start)
+    def to_date = Date.allocate.__place(@jd, 0, 0, @start)
     def to_datetime = self
-    def to_time = Time.at(0, instant - (EPOCH * DAY), :nanosecond, in: @offset)
+    def to_time = Time.at(0, __instant - (EPOCH * DAY), :nanosecond, in: @offset)
 
-    def strftime(format = nil) = format.nil? ? to_s : super
-    def to_s = ascii("%FT%T%:z")
-    def iso8601(places = 0) = ascii("%F#{clock_format(places)}")
+    def strftime(format = nil) = format.nil? ? __ascii("%FT%T%:z") : __formatted(format)
+    def to_s = __ascii("%FT%T%:z")
+    def iso8601(places = 0) = __ascii("%F#{__clock_format(places)}")
     alias xmlschema iso8601
     alias rfc3339 iso8601
-    def jisx0301(places = 0) = super() + ascii(clock_format(places))
+    def jisx0301(places = 0) = __jisx0301 + __ascii(__clock_format(places))
 
-    private
-
-    def clock_format(places)
+    def __clock_format(places)
       places = Arguments.integer(places)
       places.positive? ? "T%T.%#{places}N%:z" : "T%T%:z"
     end
 
-    def pattern_keys = super + %i[hour min sec sec_fraction zone]
+    def __pattern_keys = %i[year month day yday wday hour min sec sec_fraction zone]
   end
 end

@@ -12,7 +12,7 @@ class Date
     }.freeze
 
     def initialize(found, start)
-      raise Error, "invalid date" if found.nil? || found.empty? || found.key?(:leftover)
+      raise Error, "invalid date" if found.nil? || found.empty?
 
       @found = found[:seconds] ? found.merge(instant_fields(found[:seconds] + (found[:offset] || 0))) : found
       @start = start

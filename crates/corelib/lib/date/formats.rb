@@ -6,43 +6,41 @@ class Date
           ["M", 2_405_160, 1867]].freeze
   private_constant :ERAS
 
-  def strftime(format = nil) = format.nil? ? ascii("%F") : formatted(format)
-  def to_s = ascii("%F")
-  def iso8601 = ascii("%F")
+  def strftime(format = nil) = format.nil? ? __ascii("%F") : __formatted(format)
+  def to_s = __ascii("%F")
+  def iso8601 = __ascii("%F")
   alias xmlschema iso8601
-  def rfc3339 = ascii("%FT%T%:z")
-  def rfc2822 = ascii("%a, %-d %b %Y %T %z")
+  def rfc3339 = __ascii("%FT%T%:z")
+  def rfc2822 = __ascii("%a, %-d %b %Y %T %z")
   alias rfc822 rfc2822
-  def httpdate = Date.allocate.place(*instant.divmod(DAY), 0, @start).ascii("%a, %d %b %Y %T GMT")
-  def ctime = ascii("%c")
+  def httpdate = Date.allocate.__place(*__instant.divmod(DAY), 0, @start).__ascii("%a, %d %b %Y %T GMT")
+  def ctime = __ascii("%c")
   alias asctime ctime
 
   def jisx0301
     letter, _, base = ERAS.find { |_, first_day, _| @jd >= first_day }
-    ascii(letter ? "#{letter}#{(@year - base).to_s.rjust(2, "0")}.%m.%d" : "%F")
+    __ascii(letter ? "#{letter}#{(@year - base).to_s.rjust(2, "0")}.%m.%d" : "%F")
   end
 
   def inspect
-    number, clock = instant.divmod(DAY)
+    number, clock = __instant.divmod(DAY)
     seconds, nanoseconds = clock.divmod(SECOND)
-    parts = format("(%dj,%ds,%pn),%+ds,%.0fj", number, seconds, nanoseconds, @offset, start)
+    parts = format("(%dj,%ds,%pn),%+ds,%.0fj", number, seconds, nanoseconds, @offset, @start.to_f)
     text = "#<#{self.class}: #{self} (#{parts})>"
     text.ascii_only? ? text.force_encoding(Encoding::US_ASCII) : text
   end
 
-  protected
+  alias __jisx0301 jisx0301
 
-  def ascii(format) = formatted(format).force_encoding(Encoding::US_ASCII)
+  def __ascii(format) = __formatted(format).force_encoding(Encoding::US_ASCII)
 
-  private
-
-  def formatted(format)
+  def __formatted(format)
     format = Text.checked(format, nil)
     seconds, nanoseconds = @clock.divmod(SECOND)
-    fields = [@month, @day, wday, seconds, @offset]
+    fields = [@month, @day, __wday, seconds, @offset]
     # These take longer to find than all the rest, and few formats show them.
     if format.b.count("GgjUVW").positive?
-      fields.push(yday, DayCount.year_length(@year - 1, @start), DayCount.year_length(@year, @start))
+      fields.push(__yday, DayCount.year_length(@year - 1, @start), DayCount.year_length(@year, @start))
     end
     Native.format(format, @year, ((@jd - EPOCH) * 86_400) + seconds - @offset, nanoseconds, fields)
   end

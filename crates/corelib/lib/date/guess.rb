@@ -12,7 +12,7 @@ class Date
       (?<!\d)(?<hour>\d+)
       (?:
         (?:\s*:\s*(?<min>\d+)(?:\s*:\s*(?<sec>\d+)(?:[,.](?<fraction>\d*))?(?:\s*s\b)?)?
-          | \s*h(?:\s*(?<min>\d+)m(?:\s*(?<sec>\d+)s)?)?\b)
+          | (?<gap>\s*)h(?:\s*(?<min>\d+)m?(?:\s*(?<sec>\d+)s?)?)?)
         (?:\s*#{MERIDIAN})?
         | \s*#{MERIDIAN}
       )
@@ -85,10 +85,14 @@ class Date
     end
 
     def clock(match)
-      %i[hour min sec].each { |name| @found[name] = match[name].to_i if match[name] }
+      @found[:hour] = match[:hour].to_i
+      @found[:zone] = match[:zone] if match[:zone]
+      # As in Ruby, all that counts of "10 h 30" is the hour.
+      return unless match[:gap].to_s.empty?
+
+      %i[min sec].each { |name| @found[name] = match[name].to_i if match[name] }
       @found[:hour] = (@found[:hour] % 12) + (match[:meridian].casecmp?("p") ? 12 : 0) if match[:meridian]
       @found[:sec_fraction] = Text.fraction(match[:fraction]) unless match[:fraction].to_s.empty?
-      @found[:zone] = match[:zone] if match[:zone]
     end
 
     def three_parts(patterns)

@@ -47,11 +47,11 @@ class Date
     end
 
     def parse(text = "-4712-01-01", complete = true, start = ITALY, limit: 128)
-      from_fields(_parse(text, complete, limit: limit), start)
+      __from_fields(_parse(text, complete, limit: limit), start)
     end
 
     def _strptime(text, format = "%F") = Template.new(Text.checked(text, nil)).fields(Text.checked(format, nil))
-    def strptime(text = "-4712-01-01", format = "%F", start = ITALY) = from_fields(_strptime(text, format), start)
+    def strptime(text = "-4712-01-01", format = "%F", start = ITALY) = __from_fields(_strptime(text, format), start)
 
     %i[iso8601 rfc3339 xmlschema rfc2822 httpdate jisx0301].each do |standard|
       define_method(:"_#{standard}") do |text, limit: 128|
@@ -59,30 +59,28 @@ class Date
       end
 
       define_method(standard) do |text = (is_omitted = true), start = ITALY, limit: 128|
-        from_fields(is_omitted ? { jd: 0 } : public_send(:"_#{standard}", text, limit: limit), start)
+        __from_fields(is_omitted ? { jd: 0 } : public_send(:"_#{standard}", text, limit: limit), start)
       end
     end
 
     alias _rfc822 _rfc2822
     alias rfc822 rfc2822
 
-    private
-
-    def from_fields(found, start)
+    def __from_fields(found, start)
       start = DayCount.reform(start)
-      build(Fields.new(found, start).day_number, 0, 0, start)
+      __build(Fields.new(found, start).day_number, 0, 0, start)
     end
   end
 
   class << DateTime
+    alias __jd jd
+
     def _strptime(text, format = "%FT%T%z") = super
     def strptime(text = "-4712-01-01T00:00:00+00:00", format = "%FT%T%z", start = ITALY) = super
 
-    private
-
-    def from_fields(found, start)
+    def __from_fields(found, start)
       fields = Fields.new(found, DayCount.reform(start))
-      jd(fields.day_number(or_today: true), *fields.clock, Rational(found[:offset] || 0, 86_400), start)
+      __jd(fields.day_number(or_today: true), *fields.clock, Rational(found[:offset] || 0, 86_400), start)
     end
   end
 end

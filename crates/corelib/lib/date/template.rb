@@ -64,7 +64,7 @@ class Date
       case letter
       when "A", "a" then read(:wday, WEEKDAY) { |name| Text.weekday(name) }
       when "B", "b", "h" then read(:mon, MONTH) { |name| Text.month(name) }
-      when "Y", "G" then year(letter == "Y" ? :year : :cwyear, digits(4, tokens))
+      when "Y", "G" then read(letter == "Y" ? :year : :cwyear, digits(4, tokens), &:to_i)
       when "C" then @century = @scanner.scan(digits(2, tokens))&.to_i
       when "L", "N" then read(:sec_fraction, digits(letter == "L" ? 3 : 9, tokens)) { Text.fraction(_1.delete("+")) }
       when "P", "p" then @half_day = @scanner.scan(/[ap](?:m|\.m\.)/i)&.then { _1.start_with?("a", "A") ? 0 : 12 }
@@ -81,11 +81,6 @@ class Date
     def read(name, pattern)
       text = @scanner.scan(pattern)
       text && (@found[name] = yield text)
-    end
-
-    def year(name, pattern)
-      @century = nil
-      read(name, pattern, &:to_i)
     end
 
     def number(letter)

@@ -9,13 +9,17 @@ mod date;
 mod digest;
 mod escape;
 mod json;
+pub mod sealed;
 mod strscan;
 mod system;
 mod timeout;
 #[cfg(feature = "yaml")]
 mod yaml;
 
-use crate::kernel::load::run_text;
+use std::sync::Arc;
+
+use inlay_vm::bytecode::Role;
+
 use crate::prelude::*;
 
 /// Defines the part of a library that is in Rust.
@@ -74,7 +78,11 @@ pub fn find(file: &[u8]) -> Option<BuiltIn> {
 impl BuiltIn {
     pub fn load(&self, cx: &mut Cx<'_>) -> Result<()> {
         self.install.map_or(Ok(()), |install| install(cx))?;
-        self.source.map_or(Ok(()), |text| run_text(cx, format!("<internal:{}>", self.name).as_bytes(), text))
+        let Some(text) = self.source else { return Ok(()) };
+        let (file, encoding) = (format!("<internal:{}>", self.name), Encoding::UTF_8);
+        let role = if sealed::is_sealed(self.name) { Role::Sealed } else { Role::Required };
+        let code = cx.compile(EvalSource { text, file: &file, line: 1, encoding }, role)?;
+        cx.run_file(Arc::new(code)).map(drop)
     }
 }
 

@@ -29,6 +29,14 @@ impl Exact {
         whole.map_or_else(|| Exact::Ratio(Box::new((numerator, denominator))), Exact::Whole)
     }
 
+    /// About how many nanoseconds a step of arithmetic takes, most of it to bring a ratio to lowest terms.
+    pub fn work(&self) -> usize {
+        match self {
+            Exact::Whole(_) => 20,
+            Exact::Ratio(parts) => (parts.0.bits().max(parts.1.bits()) as usize + 200).pow(2) / 64,
+        }
+    }
+
     /// The numerator and the denominator.
     pub fn parts(&self) -> (BigInt, BigInt) {
         match self {

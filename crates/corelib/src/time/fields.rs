@@ -137,9 +137,10 @@ fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: Time<'s>, names: Value<'s>) -> Re
         (sym!("dst"), this.view(cx)?.is_dst.into()),
         (sym!("zone"), zone(cx, this)?),
     ];
-    let names = names.as_array().map_or_else(|| fields.map(|(name, _)| name.into()).into(), |names| names.to_vec(cx));
+    let names = names.as_array().map_or_else(|| cx.array(&fields.map(|(name, _)| name.into())), Ok)?;
     let found = cx.hash_with_capacity(fields.len())?;
-    for name in names.into_iter().filter_map(Value::as_sym) {
+    for index in 0..names.len(cx) {
+        let Some(name) = names.get(cx, index).and_then(Value::as_sym) else { continue };
         let wanted = if name == sym!("mon") { sym!("month") } else { name };
         if let Some(&(_, value)) = fields.iter().find(|field| field.0 == wanted) {
             found.insert(cx, name, value)?;

@@ -2,14 +2,21 @@
 
 use std::io;
 
+use smallvec::SmallVec;
+
 use super::calendar::{Civil, MONTHS, WEEKDAYS};
 use super::exact::Exact;
 use crate::exception::errno::system_error;
 use crate::prelude::*;
-use crate::support::tally::Tally;
 
 /// The text may be this many times as long as its format, and no longer.
 const MOST_GROWTH: usize = 8192;
+/// About the longest that a directive without a width writes, and the time that it takes.
+const USUAL_WIDTH: usize = 64;
+const NANOSECONDS_PER_DIRECTIVE: usize = 50;
+
+/// The list inside a [`ByteBuffer`], in which room has been made.
+type Text = SmallVec<[u8; 128]>;
 
 /// Where the users of `strftime` differ.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +70,7 @@ enum Piece<'m> {
 
 /// The text for a script's `format`, in its encoding.
 pub fn format_string<'s>(cx: &mut Cx<'s>, moment: &Moment, format: Str<'_>) -> Result<Str<'s>> {
-    let (encoding, bytes) = (format.encoding(cx), format.bytes(cx).to_vec());
+    let (encoding, bytes) = (format.encoding(cx), ByteBuffer::from_slice(cx, format.bytes(cx))?);
     if !format.is_ascii(cx) {
         let encoding = crate::encoding::object(cx, encoding)?;
         if !cx.call(encoding, sym!("ascii_compatible?"), &[])?.is_truthy() {
@@ -74,17 +81,18 @@ pub fn format_string<'s>(cx: &mut Cx<'s>, moment: &Moment, format: Str<'_>) -> R
     cx.string_in(encoding, text)
 }
 
-pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<Vec<u8>> {
-    let (mut text, mut rest, mut tally) = (Vec::with_capacity(format.len() + 24), format, Tally::default());
+pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<ByteBuffer> {
+    let (mut text, mut rest) = (ByteBuffer::new(), format);
     while let Some(start) = memchr::memchr(b'%', rest) {
-        text.extend_from_slice(&rest[..start]);
+        cx.work(NANOSECONDS_PER_DIRECTIVE)?;
+        text.extend_from_slice(cx, &rest[..start])?;
         rest = &rest[start + 1..];
         let (flags, length) = read_flags(rest);
         if length == rest.len() && moment.dialect != Dialect::Date {
             return Err(cx.argument_error(format!("invalid format: {}", String::from_utf8_lossy(format))));
         }
         let Some(piece) = rest.get(length).and_then(|&letter| moment.piece(letter, flags)) else {
-            text.push(b'%');
+            text.push(cx, b'%')?;
             continue;
         };
         if let Some(width) = flags.width {
@@ -93,13 +101,12 @@ pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<Vec<u8>
                 let error = io::Error::from_raw_os_error(libc::ERANGE);
                 return Err(system_error(cx, &error, format));
             }
-            cx.reserve(length)?;
         }
-        moment.write(cx, &mut text, &piece, flags)?;
-        tally.reach(cx, text.len())?;
+        let room = text.room(cx, flags.width.unwrap_or(0) + USUAL_WIDTH + moment.zone.len())?;
+        moment.write(cx, room, &piece, flags)?;
         rest = &rest[length + 1..];
     }
-    text.extend_from_slice(rest);
+    text.extend_from_slice(cx, rest)?;
     Ok(text)
 }
 
@@ -129,12 +136,12 @@ fn read_flags(text: &[u8]) -> (Flags, usize) {
     (flags, text.len())
 }
 
-fn pad(text: &mut Vec<u8>, byte: u8, count: usize) {
+fn pad(text: &mut Text, byte: u8, count: usize) {
     text.resize(text.len() + count, byte);
 }
 
 /// Writes `digits` after `sign`, in at least `width` columns.
-fn write_signed(text: &mut Vec<u8>, sign: &str, digits: &str, width: usize, padding: u8) {
+fn write_signed(text: &mut Text, sign: &str, digits: &str, width: usize, padding: u8) {
     let missing = width.saturating_sub(sign.len() + digits.len());
     let zeros = if padding == b'0' { missing } else { 0 };
     pad(text, b' ', missing - zeros);
@@ -211,7 +218,7 @@ impl Moment {
         }
     }
 
-    fn write(&self, cx: &mut Cx<'_>, text: &mut Vec<u8>, piece: &Piece<'_>, flags: Flags) -> Result<()> {
+    fn write(&self, cx: &mut Cx<'_>, text: &mut Text, piece: &Piece<'_>, flags: Flags) -> Result<()> {
         let mut write_text = |word: &[u8], width: Option<usize>, is_upper: bool, is_lower: bool| {
             pad(text, flags.padding.unwrap_or(b' '), width.unwrap_or(0).saturating_sub(word.len()));
             text.extend(word.iter().map(|byte| match (is_lower, is_upper) {
@@ -240,20 +247,20 @@ impl Moment {
         Ok(())
     }
 
-    fn write_fraction(&self, cx: &mut Cx<'_>, text: &mut Vec<u8>, digits: usize) -> Result<()> {
+    fn write_fraction(&self, cx: &mut Cx<'_>, text: &mut Text, digits: usize) -> Result<()> {
         let end = text.len() + digits;
         let mut rest = self.fraction.clone();
         while text.len() < end && rest != Exact::ZERO {
             let (nine_digits, finer) = rest.divide(1);
             write_signed(text, "", itoa::Buffer::new().format(nine_digits.floor()), 9, b'0');
             rest = finer.times(super::SECOND);
-            cx.poll()?;
+            cx.work(rest.work())?;
         }
         text.resize(end, b'0');
         Ok(())
     }
 
-    fn write_offset(&self, text: &mut Vec<u8>, flags: Flags) {
+    fn write_offset(&self, text: &mut Text, flags: Flags) {
         let is_negative = self.offset < 0 || (self.dialect == Dialect::UtcTime && flags.is_unpadded);
         let (hours, minutes, seconds) = (self.offset.abs() / 3600, self.offset.abs() / 60 % 60, self.offset.abs() % 60);
         let after_hours = match flags.colons {

@@ -159,7 +159,8 @@ fn timestamp(seconds: i128) -> Timestamp {
 fn local_view<'s>(cx: &Cx<'s>, seconds: i128) -> Result<View<'s>> {
     cx.os().with_local_zone(|zone| {
         let about = zone.to_offset_info(timestamp(seconds));
-        let zone = Zone::Local(Some(cx.intern(about.abbreviation().as_bytes())?));
+        let name = if zone.is_unknown() { "" } else { about.abbreviation() };
+        let zone = Zone::Local(Some(cx.intern(name.as_bytes())?));
         Ok(View { zone, offset: Exact::Whole(about.offset().seconds().into()), is_dst: about.dst().is_dst() })
     })
 }
