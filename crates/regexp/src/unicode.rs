@@ -96,6 +96,6 @@ pub(crate) fn grapheme_len(text: &[u8]) -> usize {
         if len + 4 <= window {
             return len;
         }
-        window *= 2;
+        window *= 16;
     }
 }

@@ -188,7 +188,7 @@ fn slice_for(program: &Program, text: &[u8]) -> isize {
     if program.charset.is_searchable_as_bytes() { SLICE } else { (SLICE >> (text.len() >> 10).max(1).ilog2()).max(1) }
 }
 
-/// A list that grows is copied, and for that moment takes twice its size.
+/// A list that grows is copied, and the allocator may keep its earlier blocks for a while.
 fn growing_memory<T>(list: &Vec<T>) -> usize {
-    size_of::<T>() * list.capacity().max(2 * list.len())
+    size_of::<T>() * list.capacity().max(3 * list.len())
 }
