@@ -20,7 +20,7 @@ pub enum Role<'a> {
     /// A file that is required or loaded.
     Required,
     /// A file of a built-in library, whose instance variables are hidden and which may call internal methods.
-    Sealed,
+    Opaque,
     /// A string given to `eval`, with the code of the scopes around it, innermost first.
     Eval(&'a [&'a Code]),
 }

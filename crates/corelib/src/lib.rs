@@ -73,7 +73,7 @@ static TOPICS: &[&[&Topic]] = &[
     range::TOPICS,
     rational::TOPICS,
     regexp::TOPICS,
-    &[&libraries::sealed::METHODS],
+    &[&libraries::opaque::METHODS],
     string::TOPICS,
     structs::TOPICS,
     support::TOPICS,

@@ -16,7 +16,7 @@ impl<'a> Generator<'a> {
     pub fn program(mut self, program: &ProgramNode<'a>) -> Result<Code, Problem> {
         let (kind, name) = match self.role {
             Role::Main => (CodeKind::File, "<main>"),
-            Role::Required | Role::Sealed => (CodeKind::File, "<top (required)>"),
+            Role::Required | Role::Opaque => (CodeKind::File, "<top (required)>"),
             Role::Eval(_) => (CodeKind::Eval, ""),
         };
         self.open(kind, name.as_bytes(), Facts::of([&program.as_node()]));

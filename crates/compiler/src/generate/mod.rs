@@ -81,13 +81,13 @@ impl<'a> Generator<'a> {
     pub fn new(source: &Source<'a>, encodings: Encodings, builtin: bool) -> Self {
         let mut outer: Vec<_> = match source.role {
             Role::Eval(scopes) => scopes.iter().rev().map(|code| Body::around_eval(code)).collect(),
-            Role::Main | Role::Required | Role::Sealed => Vec::new(),
+            Role::Main | Role::Required | Role::Opaque => Vec::new(),
         };
         Generator {
             role: source.role,
             file: source.file.as_bytes().to_vec().into(),
             builtin,
-            has_secrets: builtin || matches!(source.role, Role::Sealed),
+            has_secrets: builtin || matches!(source.role, Role::Opaque),
             encoding: parse::declared_encoding(source, encodings),
             encodings,
             body: outer.pop().unwrap_or_else(|| Body::new(crate::CodeKind::File, Text::default(), source.line)),

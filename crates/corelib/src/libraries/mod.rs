@@ -9,7 +9,7 @@ mod date;
 mod digest;
 mod escape;
 mod json;
-pub mod sealed;
+pub mod opaque;
 mod strscan;
 mod system;
 mod timeout;
@@ -80,7 +80,7 @@ impl BuiltIn {
         self.install.map_or(Ok(()), |install| install(cx))?;
         let Some(text) = self.source else { return Ok(()) };
         let (file, encoding) = (format!("<internal:{}>", self.name), Encoding::UTF_8);
-        let role = if sealed::is_sealed(self.name) { Role::Sealed } else { Role::Required };
+        let role = if opaque::is_opaque(self.name) { Role::Opaque } else { Role::Required };
         let code = cx.compile(EvalSource { text, file: &file, line: 1, encoding }, role)?;
         cx.run_file(Arc::new(code)).map(drop)
     }

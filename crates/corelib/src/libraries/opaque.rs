@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(class::MODULE, &[method!("__conceal", conceal)]);
 
-pub fn is_sealed(library: &str) -> bool {
+pub fn is_opaque(library: &str) -> bool {
     matches!(library.split('/').next(), Some("date" | "bigdecimal")) && library != "date/infinity"
 }
 
