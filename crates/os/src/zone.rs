@@ -46,12 +46,12 @@ impl System {
             None => read(Path::new(SYSTEM_ZONE)).unwrap_or(TimeZone::UTC),
             Some([]) => TimeZone::UTC,
             Some(name) => {
-                self.from_file(folder, as_path(name)).or_else(|| from_rule(name)).unwrap_or(TimeZone::unknown())
+                self.zone_in(folder, as_path(name)).or_else(|| from_rule(name)).unwrap_or(TimeZone::unknown())
             }
         }
     }
 
-    fn from_file(&self, folder: &Path, name: &Path) -> Option<TimeZone> {
+    fn zone_in(&self, folder: &Path, name: &Path) -> Option<TimeZone> {
         let inside = name.strip_prefix(ZONE_FOLDER).unwrap_or(name);
         let stays_inside = inside.components().all(|part| matches!(part, Component::Normal(_)));
         let is_allowed = stays_inside || name == Path::new(SYSTEM_ZONE) || self.require_grant().is_ok();

@@ -94,70 +94,72 @@ module BigMath
   def PI(count) = Work.run(:PI, count) { |digits| Series.pi(digits) }
   def E(count) = Work.run(:E, count) { |digits| BigMath.exp(1, digits) }
 
-  def sqrt(x, count) = Work.decimal(x, count = Work.checked_count(:sqrt, count)).sqrt(count)
+  def sqrt(number, count) = Work.decimal(number, Work.checked_count(:sqrt, count)).sqrt(count)
 
-  def cbrt(x, count)
-    Work.run(:cbrt, count, x) do |digits, x|
+  def cbrt(number, count)
+    Work.run(:cbrt, count, number) do |digits, x|
       next x if x.zero? || x.infinite?
 
       Work.signed(BigMath.exp(BigMath.log(x.abs, digits + 20).div(3, digits + 20), digits), x)
     end
   end
 
-  def hypot(x, y, count) = Work.run(:hypot, count, x, y) { |digits, x, y| (x * x).add(y * y, digits).sqrt(digits) }
+  def hypot(width, height, count)
+    Work.run(:hypot, count, width, height) { |digits, x, y| (x * x).add(y * y, digits).sqrt(digits) }
+  end
 
-  def sin(x, count)
-    Work.run(:sin, count, x) do |digits, x|
+  def sin(number, count)
+    Work.run(:sin, count, number) do |digits, x|
       next BigDecimal("NaN") if x.infinite?
 
       Work.tiny?(x, digits) ? x : Series.sin(x, digits)
     end
   end
 
-  def cos(x, count)
-    Work.run(:cos, count, x) do |digits, x|
+  def cos(number, count)
+    Work.run(:cos, count, number) do |digits, x|
       next BigDecimal("NaN") if x.infinite?
 
       Work.tiny?(x, digits) ? 1 : Series.cos(x, digits)
     end
   end
 
-  def tan(x, count)
-    Work.run(:tan, count, x) { |digits, x| BigMath.sin(x, digits).div(BigMath.cos(x, digits), digits) }
+  def tan(number, count)
+    Work.run(:tan, count, number) { |digits, x| BigMath.sin(x, digits).div(BigMath.cos(x, digits), digits) }
   end
 
-  def asin(x, count)
-    Work.run(:asin, count, x) do |digits, x|
+  def asin(number, count)
+    Work.run(:asin, count, number) do |digits, x|
       x.abs > 1 ? Work.outside(:asin) : Work.angle(x, Work.cosine_for(x, digits), digits)
     end
   end
 
-  def acos(x, count)
-    Work.run(:acos, count, x) do |digits, x|
+  def acos(number, count)
+    Work.run(:acos, count, number) do |digits, x|
       x.abs > 1 ? Work.outside(:acos) : Work.angle(Work.cosine_for(x, digits), x, digits)
     end
   end
 
-  def atan(x, count) = Work.run(:atan, count, x) { |digits, x| Work.angle(x, BigDecimal(1), digits) }
-  def atan2(y, x, count) = Work.run(:atan2, count, y, x) { |digits, y, x| Work.angle(y, x, digits) }
+  def atan(number, count) = Work.run(:atan, count, number) { |digits, x| Work.angle(x, BigDecimal(1), digits) }
+  def atan2(rise, run, count) = Work.run(:atan2, count, rise, run) { |digits, y, x| Work.angle(y, x, digits) }
 
-  def sinh(x, count)
-    Work.run(:sinh, count, x) { |digits, x| Work.expm1(x, digits).sub(Work.expm1(-x, digits), digits).div(2, digits) }
+  def sinh(number, count)
+    Work.run(:sinh, count, number) { |digits, x| Work.expm1(x, digits).sub(Work.expm1(-x, digits), digits).div(2, digits) }
   end
 
-  def cosh(x, count)
-    Work.run(:cosh, count, x) { |digits, x| BigMath.exp(x, digits).add(BigMath.exp(-x, digits), digits).div(2, digits) }
+  def cosh(number, count)
+    Work.run(:cosh, count, number) { |digits, x| BigMath.exp(x, digits).add(BigMath.exp(-x, digits), digits).div(2, digits) }
   end
 
-  def tanh(x, count)
-    Work.run(:tanh, count, x) do |digits, x|
+  def tanh(number, count)
+    Work.run(:tanh, count, number) do |digits, x|
       less_one = Work.expm1(-2 * x.abs, digits)
       Work.signed(less_one.abs.div(less_one.add(2, digits), digits), x)
     end
   end
 
-  def asinh(x, count)
-    Work.run(:asinh, count, x) do |digits, x|
+  def asinh(number, count)
+    Work.run(:asinh, count, number) do |digits, x|
       next x if x.infinite?
 
       square = x * x
@@ -166,33 +168,36 @@ module BigMath
     end
   end
 
-  def acosh(x, count)
-    Work.run(:acosh, count, x) do |digits, x|
+  def acosh(number, count)
+    Work.run(:acosh, count, number) do |digits, x|
       Work.outside(:acosh) if x < 1
       excess = x.sub(1, digits)
       Work.log1p((excess * x.add(1, digits)).sqrt(digits).add(excess, digits), digits)
     end
   end
 
-  def atanh(x, count)
-    Work.run(:atanh, count, x) do |digits, x|
+  def atanh(number, count)
+    Work.run(:atanh, count, number) do |digits, x|
       x.abs > 1 ? Work.outside(:atanh) : Work.log1p(x, digits).sub(Work.log1p(-x, digits), digits).div(2, digits)
     end
   end
 
-  def log2(x, count) = Work.log_to_base(2, :log2, x, count)
-  def log10(x, count) = Work.log_to_base(10, :log10, x, count)
-  def log1p(x, count) = Work.run(:log1p, count, x) { |digits, x| x < -1 ? Work.outside(:log1p) : Work.log1p(x, digits) }
-  def expm1(x, count) = Work.run(:expm1, count, x) { |digits, x| Work.expm1(x, digits) }
+  def log2(number, count) = Work.log_to_base(2, :log2, number, count)
+  def log10(number, count) = Work.log_to_base(10, :log10, number, count)
+  def expm1(number, count) = Work.run(:expm1, count, number) { |digits, x| Work.expm1(x, digits) }
 
-  def erf(x, count)
-    Work.run(:erf, count, x) do |digits, x|
+  def log1p(number, count)
+    Work.run(:log1p, count, number) { |digits, x| x < -1 ? Work.outside(:log1p) : Work.log1p(x, digits) }
+  end
+
+  def erf(number, count)
+    Work.run(:erf, count, number) do |digits, x|
       Work.signed(Series.far?(x, digits) ? BigDecimal(1) : Series.erf(x.abs, digits), x)
     end
   end
 
-  def erfc(x, count)
-    Work.run(:erfc, count, x) do |digits, x|
+  def erfc(number, count)
+    Work.run(:erfc, count, number) do |digits, x|
       next x < 0 ? 2 : Series.far_erfc(x, digits) if Series.far?(x, digits)
 
       # Up to as many digits cancel as are wanted.
@@ -200,8 +205,8 @@ module BigMath
     end
   end
 
-  def gamma(x, count)
-    Work.run(:gamma, count, x) do |digits, x|
+  def gamma(number, count)
+    Work.run(:gamma, count, number) do |digits, x|
       raise Math::DomainError, "Numerical argument is out of domain - gamma" if Work.pole?(x)
       next x if x.infinite?
 
@@ -210,9 +215,9 @@ module BigMath
     end
   end
 
-  def lgamma(x, count)
+  def lgamma(number, count)
     sign = 1
-    logarithm = Work.run(:lgamma, count, x) do |digits, x|
+    logarithm = Work.run(:lgamma, count, number) do |digits, x|
       next BigDecimal::INFINITY if x.infinite? || Work.pole?(x)
       next 0 if [1, 2].include?(x)
 
