@@ -45,7 +45,14 @@ pub struct Code {
     pub children: List<Code>,
 }
 
+/// The label of the body of `class << object`.
+pub(crate) const SINGLETON_BODY: &[u8] = b"singleton class";
+
 impl Code {
+    pub fn is_singleton_body(&self) -> bool {
+        self.kind == CodeKind::Module && *self.name == *SINGLETON_BODY
+    }
+
     /// The code as bytes with no pointer in them, for this very build to [`unpack`](Self::unpack). It is no format.
     pub fn pack(&self) -> Vec<u8> {
         postcard::to_allocvec(self).expect("every list has a length")

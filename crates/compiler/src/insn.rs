@@ -225,6 +225,8 @@ opcodes! {
     IsNil { dst: Reg, src: Reg, site: SiteId },
     /// `dst = block_given?`
     HasBlock { dst: Reg, site: SiteId },
+    /// `dst = __plain_array?`, which the core library asks before it loops over `self` without calling `each`.
+    IsPlainArray { dst: Reg, site: SiteId },
     /// `dst = src.size` or `src.length`, as the site names it.
     Size { dst: Reg, src: Reg, site: SiteId },
 

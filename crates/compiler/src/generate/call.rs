@@ -172,6 +172,10 @@ impl<'a> Generator<'a> {
                 let array = self.operand_in(array, Some(dst));
                 self.emit(Insn::ArrayLen { dst, array });
             }
+            (name @ b"__plain_array?", []) if call.receiver().is_none() => {
+                let site = self.call_site(name, CallStyle::Internal, 0);
+                self.emit(Insn::IsPlainArray { dst, site });
+            }
             (b"__at", [array, index]) => {
                 let array = self.held_operand(array, Some(dst), self.may_assign(index));
                 let index = self.operand(index);

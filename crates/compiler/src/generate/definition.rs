@@ -56,7 +56,7 @@ impl<'a> Generator<'a> {
             as_singleton_class_node(class) => {
                 let base = self.push(&class.expression());
                 self.emit(Insn::OpenSingleton { dst: base, src: base });
-                self.module_body(b"singleton class", &class.locals(), class.body(), dst, base);
+                self.module_body(crate::code::SINGLETON_BODY, &class.locals(), class.body(), dst, base);
             },
             _ => return self.declaration(node, dst),
         });

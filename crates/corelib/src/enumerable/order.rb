@@ -35,12 +35,14 @@ module Enumerable
 
   def min_by(count = nil, &block)
     return __enum(:min_by, *[count].compact) { __known_size } unless block_given?
+    return __each_for_extreme(-1, &block) if count.nil? && __plain_array?
 
     count.nil? ? __extreme_by(-1, &block) : __leading(count) { __sort_by(&block) }
   end
 
   def max_by(count = nil, &block)
     return __enum(:max_by, *[count].compact) { __known_size } unless block_given?
+    return __each_for_extreme(1, &block) if count.nil? && __plain_array?
 
     count.nil? ? __extreme_by(1, &block) : __leading(count) { __sort_by(&block).reverse! }
   end
@@ -55,7 +57,6 @@ module Enumerable
   end
 
   def __extreme_by(wanted, &block)
-    return __each_for_extreme(wanted, &block) if __plain_array?
     return __counting_values(block) { |items, body| items.__extreme_by(wanted, &body) } if __block_counts? && !__yields_singly?
 
     best = best_key = found = nil

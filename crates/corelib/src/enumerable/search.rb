@@ -67,14 +67,16 @@ module Enumerable
   end
 
   def inject(first = (no_first = true), second = (no_second = true), &block)
-    return __fold(first, !no_first, &block) if no_second && block_given?
+    if no_second && block_given?
+      return __plain_array? ? __each_for_fold(first, !no_first, &block) : __fold(first, !no_first, &block)
+    end
     raise ArgumentError, "wrong number of arguments (given 0, expected 1..2)" if no_first
 
     __warn_if_verbose("given block not used") if block_given?
     operator = __as_symbol(no_second ? first : second)
-    if operator == :+ && __builtin?(0, :+) && __builtin?(0.0, :+)
+    if operator == :+
       __fold(first, !no_second) { |memo, item| memo.__send__(:+, item) }
-    elsif operator == :* && __builtin?(0, :*) && __builtin?(0.0, :*)
+    elsif operator == :*
       __fold(first, !no_second) { |memo, item| memo.__send__(:*, item) }
     else
       __fold(first, !no_second) { |memo, item| memo.__public_send(operator, item) }

@@ -209,7 +209,7 @@ fn define_singleton_method<'s>(
 
 /// `extend(*modules) -> self`
 fn extend<'s>(cx: &mut Cx<'s>, this: Value<'s>, modules: Rest<'s>) -> Result<Value<'s>> {
-    expect_modules(cx, &modules)?;
+    expect_modules(cx, &modules, "extend object with")?;
     for &module in modules.iter().rev() {
         cx.call(module, sym!("extend_object"), &[this])?;
         cx.call(module, sym!("extended"), &[this])?;

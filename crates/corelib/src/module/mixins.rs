@@ -44,18 +44,17 @@ fn expect_module<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
 }
 
 /// Checks that there is at least one value, and that none is anything but a module.
-pub fn expect_modules<'s>(cx: &Cx<'s>, values: &[Value<'s>]) -> Result<()> {
+pub fn expect_modules<'s>(cx: &Cx<'s>, values: &[Value<'s>], verb: &str) -> Result<()> {
     if values.is_empty() {
         return Err(cx.arity_error(0, 1, None));
     }
     values.iter().try_for_each(|&value| match expect_module(cx, value)?.refined(cx) {
-        Some(_) => Err(cx.type_error("Cannot include refinement")),
+        Some(_) => Err(cx.type_error(format!("Cannot {verb} refinement"))),
         None => Ok(()),
     })
 }
 
 fn mix_in<'s>(cx: &mut Cx<'s>, this: Module<'s>, modules: Rest<'s>, steps: [Sym; 2]) -> Result<Module<'s>> {
-    expect_modules(cx, &modules)?;
     for &module in modules.iter().rev() {
         steps.into_iter().try_for_each(|step| cx.call(module, step, &[this.value()]).map(drop))?;
     }
@@ -64,11 +63,13 @@ fn mix_in<'s>(cx: &mut Cx<'s>, this: Module<'s>, modules: Rest<'s>, steps: [Sym;
 
 /// `include(*modules) -> self`
 fn include<'s>(cx: &mut Cx<'s>, this: Module<'s>, modules: Rest<'s>) -> Result<Module<'s>> {
+    expect_modules(cx, &modules, "include")?;
     mix_in(cx, this, modules, [sym!("append_features"), sym!("included")])
 }
 
 /// `prepend(*modules) -> self`
 fn prepend<'s>(cx: &mut Cx<'s>, this: Module<'s>, modules: Rest<'s>) -> Result<Module<'s>> {
+    expect_modules(cx, &modules, "prepend")?;
     mix_in(cx, this, modules, [sym!("prepend_features"), sym!("prepended")])
 }
 

@@ -112,7 +112,7 @@ fn target<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Option<Module<'s>>> {
 
 /// `import_methods(*modules) -> self`
 fn import_methods<'s>(cx: &mut Cx<'s>, this: Module<'s>, modules: Rest<'s>) -> Result<Module<'s>> {
-    super::mixins::expect_modules(cx, &modules)?;
+    super::mixins::expect_modules(cx, &modules, "include")?;
     let made = cx.to_ary(cx.ivar(maker(cx, this), sym!("%refinements")))?;
     for module in modules.iter().filter_map(|module| module.as_module()) {
         let owner = module.name_text(cx);

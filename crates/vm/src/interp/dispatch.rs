@@ -176,7 +176,7 @@ impl Vm {
                         }
                         cold_path();
                         if left.of_kind(Kind::Object).is_none()
-                            && let Some(result) = self.arithmetic(frame, operation, left, right)
+                            && let Some(result) = self.arithmetic(frame, *$site, operation, left, right)
                         {
                             give!($dst, result);
                         }
@@ -385,6 +385,10 @@ impl Vm {
                         Not { dst, src, site } => unary!(not, dst, src, site, store!(dst, !reg!(src).is_truthy())),
                         IsNil { dst, src, site } => unary!(nil_test, dst, src, site, store!(dst, reg!(src).is_nil())),
                         HasBlock { dst, site } => unary!(block_test, dst, Reg(0), site, store!(dst, frame.has_block())),
+                        IsPlainArray { dst, site } => match (*regs).object() {
+                            Some(this) if this.class_id() == self.fast.iterable_array.get() => give!(dst, Raw::TRUE),
+                            _ => break 'operator (dst, *regs, Raw::NIL, site),
+                        },
                         Size { dst, src, site } => match self.plain_array(reg!(src)) {
                             Some(array) => give!(dst, Raw::int(array.count() as i64)),
                             None => match self.size(reg!(src)) {

@@ -14,6 +14,8 @@ pub(crate) struct FastPaths {
     pub array: Cell<ClassId>,
     pub hash: Cell<ClassId>,
     pub string: Cell<ClassId>,
+    /// The same for Array, as long as it has the built-in `each`.
+    pub iterable_array: Cell<ClassId>,
     /// Whether `nil`, `true`, `false` and symbols still compare by identity.
     pub identity: Cell<bool>,
     /// Whether every object still has the built-in `!`, `nil?` and `block_given?`.
@@ -40,7 +42,7 @@ const BIT_NAMES: &[Sym] = &[known!("&"), known!("|"), known!("^"), known!("<<"),
 const EQUALITY_NAMES: &[Sym] = &[known!("=="), known!("!="), known!("===")];
 const INDEX_NAMES: &[Sym] = &[known!("[]"), known!("[]="), known!("size"), known!("length")];
 const APPEND_NAMES: &[Sym] = &[known!("<<"), known!("+")];
-const OTHER_NAMES: &[Sym] = &[known!("to_s"), known!("default"), known!("freeze"), known!("<=>")];
+const OTHER_NAMES: &[Sym] = &[known!("to_s"), known!("default"), known!("freeze"), known!("<=>"), known!("each")];
 
 impl Default for FastPaths {
     fn default() -> Self {
@@ -50,6 +52,7 @@ impl Default for FastPaths {
             array: Cell::new(ARRAY),
             hash: Cell::new(HASH),
             string: Cell::new(STRING),
+            iterable_array: Cell::new(ARRAY),
             identity: Cell::new(true),
             not: Cell::new(true),
             nil_test: Cell::new(true),
@@ -93,6 +96,7 @@ impl Vm {
         fast.array.set(id_if(ARRAY, &[INDEX_NAMES, APPEND_NAMES]));
         fast.hash.set(id_if(HASH, &[INDEX_NAMES, &[known!("default")]]));
         fast.string.set(id_if(STRING, &[INDEX_NAMES, APPEND_NAMES, EQUALITY_NAMES]));
+        fast.iterable_array.set(id_if(ARRAY, &[&[known!("each")]]));
         fast.string_freeze.set(intact(STRING, &[&[known!("freeze")]]));
         fast.number_order.set([INTEGER, FLOAT].into_iter().all(|class| intact(class, &[&[known!("<=>")]])));
         let specials = [NIL_CLASS, TRUE_CLASS, FALSE_CLASS, SYMBOL];

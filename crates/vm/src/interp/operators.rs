@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering;
 
-use inlay_compiler::CallStyle;
+use inlay_compiler::{CallStyle, SiteId};
 use inlay_strings::Validity;
 
 use super::cache::{Action, Cache};
@@ -97,6 +97,10 @@ impl Vm {
         self.fast.integer_tag.get() != 0 || frame.func().is_builtin
     }
 
+    fn numbers_are_intact(&self) -> bool {
+        self.fast.integer_tag.get() != 0 && self.fast.float_tag.get() == 2
+    }
+
     /// Both operands as floats, where one is a float and the left has its built-in operators.
     #[inline]
     fn floats(&self, frame: &Frame, left: Raw, right: Raw) -> Option<(f64, f64)> {
@@ -126,9 +130,20 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn arithmetic(&self, frame: &Frame, operation: Arithmetic, left: Raw, right: Raw) -> Option<Raw> {
+    pub(super) fn arithmetic(
+        &self,
+        frame: &Frame,
+        site: SiteId,
+        operation: Arithmetic,
+        left: Raw,
+        right: Raw,
+    ) -> Option<Raw> {
         if let (Arithmetic::Add, Some(text), Some(other)) = (operation, self.plain_string(left), right.as_str()) {
             return self.add_strings(text, other);
+        }
+        // Where the core library sends an operator, a script's own is meant too.
+        if frame.func().is_builtin && frame.cache(site).style != CallStyle::Core && !self.numbers_are_intact() {
+            return None;
         }
         if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
             return operation

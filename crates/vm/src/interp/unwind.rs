@@ -152,9 +152,11 @@ impl Vm {
         let scope = frame.chain().find(|scope| scope.has(Flags::LAMBDA)).unwrap_or(frame.home());
         match self.frame_of(scope) {
             // The body of `class << object` returns from the code that it is written in.
-            Some(body) if body.func().code().kind == CodeKind::Module => self.return_from_block(body.caller(), value),
-            Some(target) => self.stack.unwind(Unwinding::Return { frame: target, value }),
-            None => self.local_jump_error("unexpected return", known!("return"), value),
+            Some(body) if body.func().code().is_singleton_body() => self.return_from_block(body.caller(), value),
+            Some(target) if target.func().code().kind != CodeKind::Module => {
+                self.stack.unwind(Unwinding::Return { frame: target, value })
+            }
+            _ => self.local_jump_error("unexpected return", known!("return"), value),
         }
     }
 

@@ -131,7 +131,8 @@ impl<'a> Hash<'a> {
 
     #[inline]
     fn add(self, vm: &Vm, mut code: u64, mut key: Raw, value: Raw) {
-        if is_simple(key) && !self.table().is_some_and(|table| table.by_identity) {
+        let is_string = |key: Raw| key.as_str().is_some() && vm.real_class(key).id == STRING;
+        if (is_simple(key) || is_string(key)) && !self.table().is_some_and(|table| table.by_identity) {
             key = key.as_str().map_or(key, |text| text.snapshot(vm).value());
             if self.try_embed(vm, key, value) {
                 return;
