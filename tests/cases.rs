@@ -11,6 +11,8 @@ use assert_cmd::Command;
 
 /// The programs that allocate little enough to run with a collection after every allocation.
 const QUICK: &[&str] = &["tests/cases/language", "tests/cases/kernel", "examples"];
+/// Every folder that a test here runs.
+const ALL: &[&str] = &["tests/cases", "examples", "benches/programs"];
 
 #[test]
 fn cases() {
@@ -25,6 +27,12 @@ fn examples() {
 #[test]
 fn quick_set_under_gc_stress() {
     check(QUICK, &["--gc-stress"]);
+}
+
+#[test]
+#[ignore = "slow; CI runs it"]
+fn object_model_and_hard_under_gc_stress() {
+    check(&["tests/cases/object-model", "tests/cases/hard"], &["--gc-stress"]);
 }
 
 #[test]
@@ -43,12 +51,7 @@ fn benchmark_programs() {
 }
 
 fn check(folders: &[&str], options: &[&str]) {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut pending: Vec<_> = folders.iter().flat_map(|folder| programs(&root.join(folder))).collect();
-    assert!(!pending.is_empty(), "no programs in {folders:?}");
-    if let Ok(word) = env::var("CASE") {
-        pending.retain(|program| program.to_string_lossy().contains(&word));
-    }
+    let pending = chosen(folders);
     let (pending, failures) = (Mutex::new(pending), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().pop();
     thread::scope(|scope| {
@@ -64,6 +67,19 @@ fn check(folders: &[&str], options: &[&str]) {
     });
     let failures = failures.into_inner().unwrap();
     assert!(failures.is_empty(), "{} failed with options {options:?}:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// The programs in `folders` that `CASE` picks.
+fn chosen(folders: &[&str]) -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let word = env::var("CASE").unwrap_or_default();
+    let pick = |folders: &[&str]| -> Vec<PathBuf> {
+        let all: Vec<_> = folders.iter().flat_map(|folder| programs(&root.join(folder))).collect();
+        assert!(!all.is_empty(), "no programs in {folders:?}");
+        all.into_iter().filter(|path| path.strip_prefix(root).unwrap().to_string_lossy().contains(&word)).collect()
+    };
+    assert!(!pick(ALL).is_empty(), "CASE={word} matches no program");
+    pick(folders)
 }
 
 /// Every `.rb` file under `folder`, but for those in a `fixtures` folder, which other programs load.

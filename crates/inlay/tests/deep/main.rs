@@ -6,12 +6,11 @@ use inlay::Vm;
 
 const SHAPES: &str = include_str!("shapes.rb");
 const HOST_STACK: usize = 2 << 20;
+/// A NameError is not among them: it would mean that the fixture is broken.
 const OUTCOMES: &[&str] = &[
     "a result",
     "ArgumentError",
     "JSON::NestingError",
-    "NameError",
-    "NoMethodError",
     "Psych::SyntaxError",
     "RegexpError",
     "SystemStackError",

@@ -2,11 +2,17 @@
 # takes time by the square of its length.
 DEPTH = 100_000
 
-%w[json pp yaml].each do |library|
-  require library
+require "json"
+require "pp"
+
+# A Cargo feature may have left YAML out, and then so are the rows that are named for it.
+HAS_YAML = begin
+  require "yaml"
 rescue LoadError
-  # A Cargo feature has left it out.
+  false
 end
+
+def available(table) = table.select { |name, _| HAS_YAML || !name.start_with?("yaml") }.freeze
 
 Pair = Struct.new(:rest)
 Link = Data.define(:rest)
@@ -40,7 +46,7 @@ SHAPES = {
   cyclic_object: -> { Node.new(nil).tap { it.rest = { a: it } } }
 }.freeze
 
-USES = {
+USES = available(
   inspect: ->(one, _) { one.inspect },
   to_s: ->(one, _) { "<#{one}>" },
   equal: ->(one, other) { one == other },
@@ -58,7 +64,7 @@ USES = {
   yaml: ->(one, _) { YAML.dump(one) },
   dig: ->(one, _) { [one].dig(*Array.new(DEPTH, Hash === one ? :a : 0).unshift(0)) },
   collect: ->(_, _) { GC.compact }
-}.freeze
+)
 
 def wrapped(inner) = Module.new { const_set(:A, inner) }
 
@@ -68,8 +74,14 @@ rescue RuntimeError => e
   e
 end
 
+def message_of_missing(object)
+  object.missing
+rescue NoMethodError => e
+  e.name == :missing ? e.message : raise
+end
+
 # Each makes a chain, and uses it.
-CHAINS = {
+CHAINS = available(
   causes: -> { nest(nil, DEPTH / 50) { caused(it) }.full_message },
   ring_of_causes: -> { caused(Marshal.load("\x04\bo:\x11RuntimeError\x06:\ncause@\0")).full_message },
   procs: -> { nest(-> { 1 }) { |inner| -> { inner.call } }.call },
@@ -88,7 +100,7 @@ CHAINS = {
   superclasses: -> { nest(Object, DEPTH / 15) { Class.new(it) }.new.class.singleton_class.singleton_class },
   constructors: -> { nest(Object, DEPTH / 30) { Class.new(it) { def initialize = super() } }.then { |last| 3.times { last.new } } },
   singletons: -> { nest(Object.new, DEPTH / 20, &:singleton_class).then { [it.ancestors.size, it.allocate] } },
-  singleton_names: -> { nest(Object.new, DEPTH / 20, &:singleton_class).missing },
+  singleton_names: -> { message_of_missing(nest(Object.new, DEPTH / 20, &:singleton_class)) },
   mixins: -> { nest(Module.new, DEPTH / 100) { Module.new.include(it) }.then { Object.new.extend(it).to_s } },
   namespaces: -> { nest(Module.new, DEPTH / 50) { it.const_set(:A, Module.new) }.name },
   naming: -> { Class.new.const_set(:A, nest(Module.new) { wrapped(it) }).name },
@@ -113,7 +125,7 @@ CHAINS = {
   sorts: -> { (again = ->(*) { [1, 2].sort(&again) }).call },
   gsubs: -> { (again = ->(*) { "a".gsub(/(a|b)+/, &again) }).call },
   formats: -> { Class.new { def to_s = format("%s %.9f", Time.at(0).strftime("%c") && self, 0.1) }.new.to_s }
-}.freeze
+)
 
 PLACES = {
   main: ->(&work) { work.call },
