@@ -182,7 +182,7 @@ fn an_interrupt_that_ends_a_child_is_raised_too() {
 #[test]
 fn a_trap_waits_for_a_native_method_and_an_interrupt_does_not() {
     let trapped = r#"text = "a," * 1_000_000; trap("USR1") { text.clear }; spawn("sleep 0.05; kill -USR1 #$$")
-                     p text.split(/,/).size % 1_000_000; sleep 0.01 until text.empty?"#;
+                     p text.split(",").size % 1_000_000; sleep 0.01 until text.empty?"#;
     assert_eq!(inlay(&["-e", trapped]).out, "0\n");
     let endless = r#"tower = 60.times.inject([]) { |inner, _| [inner, inner] }; trap("USR1") {}
                      begin; spawn("sleep 0.05; kill -INT #$$"); tower.hash; rescue Interrupt; puts "raised"; end"#;

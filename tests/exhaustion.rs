@@ -37,3 +37,17 @@ fn a_script_that_ignores_the_exception_is_stopped() {
     let output = run_in_400_mib("a = nil; begin; a = [a, 'x' * 500] while true; rescue NoMemoryError; retry; end");
     assert_eq!(output.status.code(), Some(3), "{}", String::from_utf8_lossy(&output.stderr));
 }
+
+#[test]
+fn a_large_source_compiles_in_little_address_space() {
+    let output = run_in_400_mib(r#"print eval("1\n" * 40_000)"#);
+    assert_eq!(output.stdout, b"1", "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn a_program_that_has_no_room_for_more_fibers_can_still_compile() {
+    let source = "kept = []; begin; loop { kept << Fiber.new { Fiber.yield }.tap(&:resume) }; rescue FiberError; end
+                  print eval('1 + 1')";
+    let output = run_in_400_mib(source);
+    assert_eq!(output.stdout, b"2", "{}", String::from_utf8_lossy(&output.stderr));
+}

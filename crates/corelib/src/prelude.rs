@@ -12,20 +12,14 @@ macro_rules! sym {
 }
 
 /// The row for a method, whose arity and conversions come from the signature of its function.
-///
-/// `copying` marks one that makes a result of about the size of the strings that it is given.
 macro_rules! method {
-    ($name:literal, $function:expr, copying) => {
-        method!(@row $name, $function, |cx, window| {
-            ::inlay_vm::Signature::call($function, cx, window)
-        })
-    };
     ($name:literal, $function:expr $(,)?) => {
-        method!(@row $name, $function, |cx, window| ::inlay_vm::Signature::call($function, cx, window))
-    };
-    (@row $name:literal, $function:expr, $entry:expr) => {
-        ::inlay_vm::MethodRow::native($crate::SYMBOLS.get($name), $entry, ::inlay_vm::arity_of(&$function))
-            .identified(concat!(module_path!(), stringify!($function)))
+        ::inlay_vm::MethodRow::native(
+            $crate::SYMBOLS.get($name),
+            |cx, window| ::inlay_vm::Signature::call($function, cx, window),
+            ::inlay_vm::arity_of(&$function),
+        )
+        .identified(concat!(module_path!(), stringify!($function)))
     };
 }
 

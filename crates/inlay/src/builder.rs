@@ -45,13 +45,13 @@ impl Builder {
         self
     }
 
-    /// Limits each call from the host to `timeout` of wall time. Host functions count, but are not stopped midway.
+    /// Limits each call from the host to `timeout` of wall time. A host function counts, and is left to return.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.limits.timeout = Some(timeout);
         self
     }
 
-    /// Limits the memory that the VM's objects, symbols, code and fibers hold. Garbage is collected before it counts.
+    /// Limits the memory of the VM's objects, symbols, code, stacks and scratch data. Garbage does not count.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.limits.memory = Some(bytes);
         self

@@ -177,7 +177,7 @@ pub(crate) fn part<'s, T: Read>(cx: &mut Cx<'s>, value: Pinned<'s>, budget: &mut
 impl<T: Read> Read for Vec<T> {
     fn read<'s>(cx: &mut Cx<'s>, value: Pinned<'s>, budget: &mut Budget) -> Result<Self> {
         let list = value.as_array().ok_or_else(|| cx.conversion_error(value, "Array"))?;
-        list.to_vec(cx).into_iter().map(|item| part(cx, item, budget)).collect()
+        list.to_buffer(cx)?.iter().map(|&item| part(cx, item, budget)).collect()
     }
 }
 
@@ -186,8 +186,7 @@ where
     M: FromIterator<(K, V)>,
 {
     let hash = value.as_hash().ok_or_else(|| cx.conversion_error(value, "Hash"))?;
-    let pairs: Vec<_> = hash.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))).collect();
-    pairs.into_iter().map(|(key, value)| Ok((part(cx, key, budget)?, part(cx, value, budget)?))).collect()
+    hash.to_buffer(cx)?.iter().map(|&(key, value)| Ok((part(cx, key, budget)?, part(cx, value, budget)?))).collect()
 }
 
 impl<K: Read + Eq + Hash, V: Read, S: BuildHasher + Default> Read for HashMap<K, V, S> {
@@ -276,7 +275,7 @@ macro_rules! tuples {
 
         impl<$($type: Read),*> Read for ($($type,)*) {
             fn read<'s>(cx: &mut Cx<'s>, value: Pinned<'s>, budget: &mut Budget) -> Result<Self> {
-                let items = value.as_array().ok_or_else(|| cx.conversion_error(value, "Array"))?.to_vec(cx);
+                let items = value.as_array().ok_or_else(|| cx.conversion_error(value, "Array"))?.to_buffer(cx)?;
                 if items.len() != $len {
                     return Err(cx.argument_error(format!("wrong array length (expected {}, was {})", $len, items.len())));
                 }

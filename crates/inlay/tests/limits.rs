@@ -1,5 +1,7 @@
 //! Runaway scripts: each is stopped, and its VM then goes on working.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -70,12 +72,88 @@ fn another_thread_can_interrupt() {
 }
 
 #[test]
+fn a_timeout_is_noticed_when_a_host_function_returns() {
+    let sources =
+        ["(1..100).map { slow(it) }", "(1..100).map(&method(:slow))", "[*1..100].sort_by(&method(:slow))", "slow(1)"];
+    for source in sources {
+        let mut vm = Vm::builder().timeout(Duration::from_millis(100)).build().unwrap();
+        let calls = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&calls);
+        let slow = move |number: i64| {
+            counter.fetch_add(1, Ordering::Relaxed);
+            thread::sleep(Duration::from_millis(150));
+            number
+        };
+        vm.define_function("slow", slow).unwrap();
+        assert_eq!(vm.eval::<()>(source).expect_err(source).kind(), ErrorKind::Timeout);
+        assert!(calls.load(Ordering::Relaxed) <= 1, "{source}");
+    }
+}
+
+#[test]
+fn an_interrupt_is_noticed_when_a_host_function_returns() {
+    let mut vm = Vm::builder().build().unwrap();
+    let handle = vm.interrupt_handle();
+    vm.define_function("ask", move || handle.interrupt()).unwrap();
+    assert_eq!(vm.eval::<()>("ask; $ran = true").unwrap_err().kind(), ErrorKind::Interrupted);
+    assert!(!vm.eval::<bool>("$ran").unwrap());
+}
+
+#[test]
+fn a_timeout_is_noticed_when_a_loader_returns() {
+    let slow = |_: &str| {
+        thread::sleep(Duration::from_millis(150));
+        Ok(Some("$ran = true".to_owned()))
+    };
+    assert_stops(Vm::builder().timeout(Duration::from_millis(100)).loader(slow), "require 'a'", ErrorKind::Timeout);
+}
+
+#[test]
 fn a_search_notices_an_interrupt() {
     let mut vm = Vm::builder().build().unwrap();
     let handle = vm.interrupt_handle();
     vm.define_function("ask", move || handle.interrupt()).unwrap();
     let source = "text = 'a' * 60 + '!'; pattern = /^(a|aa)+\\1$/; ask; pattern.match?(text)";
     assert_eq!(vm.eval::<()>(source).unwrap_err().kind(), ErrorKind::Interrupted);
+}
+
+#[test]
+fn arithmetic_on_huge_integers_notices_an_interrupt() {
+    let operations = [
+        "x * x",
+        "x / y",
+        "3**100_000_000",
+        "y.pow(x, y + 2)",
+        "x.gcd(y)",
+        "Integer.sqrt(x)",
+        "x.to_s",
+        "x.digits",
+        "text.to_i",
+        "format('%d', x)",
+        "x.round(-9_000_000)",
+    ];
+    let mut vm = Vm::builder().build().unwrap();
+    let handle = vm.interrupt_handle();
+    let soon = move || {
+        let handle = handle.clone();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(20));
+            handle.interrupt();
+        });
+    };
+    vm.define_function("interrupt_soon", soon).unwrap();
+    vm.eval::<()>("X, Y = [30_000_000, 15_000_000].map { Random.new(1).bytes(it).unpack1('H*').hex }").unwrap();
+    for operation in operations {
+        // Each would take minutes or more.
+        let source = format!("x, y, text = X, Y, '9' * 50_000_000; interrupt_soon; {operation}");
+        assert_eq!(vm.eval::<()>(&source).expect_err(operation).kind(), ErrorKind::Interrupted, "{operation}");
+    }
+}
+
+#[test]
+fn the_stack_counts_toward_the_memory_limit() {
+    let source = "def down(n) = n == 0 ? 0 : down(n - 1) + 1; down(500_000)";
+    assert_stops(Vm::builder().max_depth(1_000_000).memory_limit(4 << 20), source, ErrorKind::Memory);
 }
 
 #[test]

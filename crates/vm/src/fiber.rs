@@ -140,6 +140,10 @@ pub(crate) struct Fibers {
 unsafe impl Send for Vm {}
 
 impl Fibers {
+    pub fn is_in_main(&self) -> bool {
+        self.current.get().is_none()
+    }
+
     /// Runs `body`, during which the running fiber can only resume others, and is not preempted.
     #[inline]
     pub fn holding<R>(&self, body: impl FnOnce() -> R) -> R {

@@ -2,7 +2,7 @@
 
 use super::legacy::Legacy;
 use crate::prelude::*;
-use crate::string::text::{Buffer, code_in, push_char, push_code_point};
+use crate::string::text::{Piece, code_in, push_char, push_code_point};
 
 /// How to read and write an encoding that has no shift states.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ impl Codec {
 
     /// Appends `letter`, if the encoding has it.
     #[inline]
-    pub fn encode(self, letter: char, out: &mut Buffer) -> Option<()> {
+    pub fn encode(self, letter: char, out: &mut Piece) -> Option<()> {
         match (self, letter) {
             (Self::Unicode(Encoding::UTF_8), _) => push_char(out, letter),
             (Self::Unicode(encoding), _) => push_code_point(out, encoding, letter.into())?,
@@ -57,8 +57,8 @@ pub fn unicode_text(encoding: Encoding, bytes: &[u8]) -> String {
 }
 
 /// `text` in `encoding`, which is a form of Unicode unless the text is ASCII.
-pub fn unicode_bytes(encoding: Encoding, text: &str) -> Buffer {
-    let mut out = Buffer::new();
+pub fn unicode_bytes(encoding: Encoding, text: &str) -> Piece {
+    let mut out = Piece::new();
     text.chars().for_each(|letter| _ = push_code_point(&mut out, encoding, letter.into()));
     out
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use encoding_rs as web;
 
-use crate::string::text::Buffer;
+use crate::string::text::Piece;
 
 #[derive(Clone, Copy)]
 pub enum Legacy {
@@ -140,7 +140,7 @@ impl Legacy {
     }
 
     /// Appends a `letter` beyond ASCII, if the encoding has it.
-    pub fn encode(self, letter: char, out: &mut Buffer) -> Option<()> {
+    pub fn encode(self, letter: char, out: &mut Piece) -> Option<()> {
         let code = match self {
             Self::Listed(letters) => 0x80 + letters.chars().position(|other| other == letter)? as u32,
             Self::Web(variant) => self.code_of(variant, letter)?,

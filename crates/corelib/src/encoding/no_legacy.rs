@@ -1,6 +1,6 @@
 //! Stands for `legacy` in a build without the `encodings` feature, where only Unicode and ISO-8859-1 convert.
 
-use crate::string::text::Buffer;
+use crate::string::text::Piece;
 
 #[derive(Clone, Copy)]
 pub enum Legacy {}
@@ -14,7 +14,7 @@ impl Legacy {
         match self {}
     }
 
-    pub fn encode(self, _: char, _: &mut Buffer) -> Option<()> {
+    pub fn encode(self, _: char, _: &mut Piece) -> Option<()> {
         match self {}
     }
 }

@@ -1,6 +1,6 @@
 //! The String methods that tell, relabel and repair a string's encoding.
 
-use super::stream::Piece;
+use super::stream::Sequence;
 use crate::prelude::*;
 use crate::string::Builder;
 use crate::string::text::{CHARACTER_NANOSECONDS, push_code_point};
@@ -68,10 +68,10 @@ pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block:
     let mark = if encoding.is_unicode() { 0xFFFD } else { b'?'.into() };
     while !rest.is_empty() {
         cx.work(CHARACTER_NANOSECONDS)?;
-        let piece = Piece::first(encoding, rest);
+        let piece = Sequence::first(encoding, rest);
         let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
         match (piece, given(with), block) {
-            (Piece::Character(_), ..) => out.bytes.extend_from_slice(cx, bytes)?,
+            (Sequence::Character(_), ..) => out.bytes.extend_from_slice(cx, bytes)?,
             (_, Some(replacement), _) => push_replacement(cx, &mut out, replacement)?,
             (_, _, Some(block)) => cx.scope(|cx| {
                 let invalid = cx.string_in(encoding, bytes)?;

@@ -2,14 +2,14 @@
 
 use super::codec::Codec;
 use crate::prelude::*;
-use crate::string::text::Buffer;
+use crate::string::text::Piece;
 
 const ESCAPE: u8 = 0x1B;
 const MARK: char = '\u{FEFF}';
 
 /// What some bytes start with.
 #[derive(Clone, Copy)]
-pub enum Piece {
+pub enum Sequence {
     /// A character of this width.
     Character(usize),
     /// Bytes that are no character, and how many after them had to be read to know that.
@@ -18,7 +18,7 @@ pub enum Piece {
     Incomplete,
 }
 
-impl Piece {
+impl Sequence {
     #[inline]
     pub fn first(encoding: Encoding, bytes: &[u8]) -> Self {
         encoding.valid_width(bytes).map_or_else(|| Self::broken(encoding, bytes), Self::Character)
@@ -75,35 +75,35 @@ impl Stream {
 
     /// Reads the first piece of `bytes`, which are not empty.
     #[inline]
-    pub fn read(&mut self, bytes: &[u8]) -> (Piece, Meaning) {
+    pub fn read(&mut self, bytes: &[u8]) -> (Sequence, Meaning) {
         let meaning = |letter: Option<char>| letter.map_or(Meaning::Undefined, Meaning::Letter);
-        let invalid = |len, read_ahead| (Piece::Invalid { len, read_ahead }, Meaning::Undefined);
+        let invalid = |len, read_ahead| (Sequence::Invalid { len, read_ahead }, Meaning::Undefined);
         match self {
-            Self::Plain(encoding, codec) => match Piece::first(*encoding, bytes) {
-                piece @ Piece::Character(len) => (piece, meaning(codec.decode(&bytes[..len]))),
+            Self::Plain(encoding, codec) => match Sequence::first(*encoding, bytes) {
+                piece @ Sequence::Character(len) => (piece, meaning(codec.decode(&bytes[..len]))),
                 piece => (piece, Meaning::Undefined),
             },
             Self::Unmarked(forms) => {
                 let unit = forms[0].min_width();
-                let Some(first) = bytes.get(..unit) else { return (Piece::Incomplete, Meaning::Undefined) };
+                let Some(first) = bytes.get(..unit) else { return (Sequence::Incomplete, Meaning::Undefined) };
                 let Some(form) = marked_form(*forms, first) else { return invalid(unit, 0) };
                 *self = Self::Plain(form, Codec::Unicode(form));
-                (Piece::Character(unit), Meaning::Shift)
+                (Sequence::Character(unit), Meaning::Shift)
             }
             Self::Shifting { codec, is_shifted } => match (bytes, *is_shifted) {
                 ([ESCAPE, b'(', b'B' | b'J', ..] | [ESCAPE, b'$', b'@' | b'B', ..], _) => {
                     *is_shifted = bytes[1] == b'$';
-                    (Piece::Character(3), Meaning::Shift)
+                    (Sequence::Character(3), Meaning::Shift)
                 }
                 ([ESCAPE] | [ESCAPE, b'(' | b'$'], _) | ([0x21..=0x7E], true) => {
-                    (Piece::Incomplete, Meaning::Undefined)
+                    (Sequence::Incomplete, Meaning::Undefined)
                 }
                 ([ESCAPE, b'(' | b'$', ..], _) => invalid(2, 1),
                 (&[row @ 0x21..=0x7E, cell @ 0x21..=0x7E, ..], true) => {
-                    (Piece::Character(2), meaning(codec.decode(&[row | 0x80, cell | 0x80])))
+                    (Sequence::Character(2), meaning(codec.decode(&[row | 0x80, cell | 0x80])))
                 }
                 ([ESCAPE, ..], _) | ([0x21..=0x7E, ..], true) => invalid(1, 1),
-                (&[byte @ ..0x80, ..], false) => (Piece::Character(1), Meaning::Letter(byte.into())),
+                (&[byte @ ..0x80, ..], false) => (Sequence::Character(1), Meaning::Letter(byte.into())),
                 _ => invalid(1, 0),
             },
         }
@@ -111,7 +111,7 @@ impl Stream {
 
     /// Appends `letter`, if the encoding has it.
     #[inline]
-    pub fn write(&mut self, letter: char, out: &mut Buffer) -> Option<()> {
+    pub fn write(&mut self, letter: char, out: &mut Piece) -> Option<()> {
         match *self {
             Self::Plain(_, codec) => codec.encode(letter, out),
             Self::Unmarked([form, _]) => {
@@ -119,7 +119,7 @@ impl Stream {
                 [MARK, letter].into_iter().try_for_each(|letter| Codec::Unicode(form).encode(letter, out))
             }
             Self::Shifting { codec, .. } => {
-                let mut character = Buffer::new();
+                let mut character = Piece::new();
                 codec.encode(letter, &mut character).filter(|()| !matches!(character[0], ESCAPE | 0x8E | 0x8F))?;
                 self.shift(!letter.is_ascii(), out);
                 out.extend(character.iter().map(|byte| byte & 0x7F));
@@ -129,11 +129,11 @@ impl Stream {
     }
 
     /// Appends whatever must end a text.
-    pub fn finish(&mut self, out: &mut Buffer) {
+    pub fn finish(&mut self, out: &mut Piece) {
         self.shift(false, out);
     }
 
-    fn shift(&mut self, wanted: bool, out: &mut Buffer) {
+    fn shift(&mut self, wanted: bool, out: &mut Piece) {
         if let Self::Shifting { is_shifted, .. } = self
             && std::mem::replace(is_shifted, wanted) != wanted
         {

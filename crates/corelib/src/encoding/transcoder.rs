@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::options::flag;
-use super::stream::{Meaning, Piece, Stream};
+use super::stream::{Meaning, Sequence, Stream};
 use crate::prelude::*;
-use crate::string::text::Buffer;
+use crate::string::text::Piece;
 
 /// The bytes that are converted between two polls, and about what each costs.
 const QUOTA: usize = 2048;
@@ -100,7 +100,7 @@ impl Transcoder {
         Ok(problem)
     }
 
-    fn run_quota(&mut self, rest: &mut &[u8], ends: bool, out: &mut Buffer) -> Option<Problem> {
+    fn run_quota(&mut self, rest: &mut &[u8], ends: bool, out: &mut Piece) -> Option<Problem> {
         if !std::mem::replace(&mut self.has_started, true) && self.flags & flag::XML_ATTR_QUOTE != 0 {
             self.write_ascii("\"", out);
         }
@@ -114,7 +114,7 @@ impl Transcoder {
                 continue;
             }
             let (piece, meaning) = self.read(rest);
-            if matches!(piece, Piece::Incomplete) && !ends {
+            if matches!(piece, Sequence::Incomplete) && !ends {
                 break;
             }
             let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
@@ -127,7 +127,7 @@ impl Transcoder {
     }
 
     /// Appends whatever must end the text.
-    pub fn finish(&mut self, out: &mut Buffer) {
+    pub fn finish(&mut self, out: &mut Piece) {
         if !std::mem::replace(&mut self.has_finished, true) && self.flags & flag::XML_ATTR_QUOTE != 0 {
             self.write_ascii("\"", out);
         }
@@ -137,27 +137,27 @@ impl Transcoder {
     }
 
     #[inline]
-    fn read(&mut self, bytes: &[u8]) -> (Piece, Meaning) {
+    fn read(&mut self, bytes: &[u8]) -> (Sequence, Meaning) {
         match &mut self.streams {
             Some((source, _)) => source.read(bytes),
-            None if bytes[0].is_ascii() => (Piece::Character(1), Meaning::Letter(bytes[0].into())),
-            None => (Piece::Character(self.from.char_width(bytes)), Meaning::Undefined),
+            None if bytes[0].is_ascii() => (Sequence::Character(1), Meaning::Letter(bytes[0].into())),
+            None => (Sequence::Character(self.from.char_width(bytes)), Meaning::Undefined),
         }
     }
 
     #[inline]
     fn convert(
         &mut self,
-        piece: Piece,
+        piece: Sequence,
         meaning: Meaning,
         bytes: &[u8],
         rest: &[u8],
-        out: &mut Buffer,
+        out: &mut Piece,
     ) -> Option<Problem> {
         let follows_return = std::mem::replace(&mut self.follows_return, matches!(meaning, Meaning::Letter('\r')));
         match (piece, meaning) {
-            (Piece::Incomplete, _) => return Some(Problem::Incomplete(bytes.into())),
-            (Piece::Invalid { read_ahead, .. }, _) => {
+            (Sequence::Incomplete, _) => return Some(Problem::Incomplete(bytes.into())),
+            (Sequence::Invalid { read_ahead, .. }, _) => {
                 return Some(Problem::Invalid { bytes: bytes.into(), read_ahead: rest[..read_ahead].into() });
             }
             (_, Meaning::Shift) => {}
@@ -190,19 +190,19 @@ impl Transcoder {
     }
 
     #[inline]
-    fn write(&mut self, letter: char, out: &mut Buffer) -> Option<()> {
+    fn write(&mut self, letter: char, out: &mut Piece) -> Option<()> {
         match &mut self.streams {
             Some((_, target)) => target.write(letter, out),
             None => letter.is_ascii().then(|| out.push(letter as u8)),
         }
     }
 
-    fn write_ascii(&mut self, text: &str, out: &mut Buffer) {
+    fn write_ascii(&mut self, text: &str, out: &mut Piece) {
         text.chars().for_each(|letter| _ = self.write(letter, out));
     }
 
     /// Does what the options say about a problem, or gives it back.
-    fn recover(&mut self, problem: Problem, out: &mut Buffer) -> Option<Problem> {
+    fn recover(&mut self, problem: Problem, out: &mut Piece) -> Option<Problem> {
         let replaces = match (&problem, self.flags & flag::UNDEF_MASK) {
             (Problem::Invalid { .. } | Problem::Incomplete(_), _) => self.flags & flag::INVALID_REPLACE != 0,
             (&Problem::Unwritable(letter), flag::UNDEF_HEX_CHARREF) => {
@@ -226,7 +226,7 @@ impl Transcoder {
         Ok(self.insert(text.encoding(cx), text.bytes(cx), out.room(cx, text.len(cx) * MOST_GROWTH)?).is_some())
     }
 
-    fn insert(&mut self, encoding: Encoding, mut bytes: &[u8], out: &mut Buffer) -> Option<()> {
+    fn insert(&mut self, encoding: Encoding, mut bytes: &[u8], out: &mut Piece) -> Option<()> {
         if encoding == self.to && !encoding.is_dummy() {
             out.extend_from_slice(bytes);
             return Some(());

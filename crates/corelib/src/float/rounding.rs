@@ -1,6 +1,7 @@
 //! Rounding a Float to a number of decimal places.
 
 use num_bigint::BigInt;
+use num_integer::Integer;
 use num_traits::{FromPrimitive, Pow};
 
 use crate::numeric::number::{Int, float_to_integer};
@@ -90,6 +91,7 @@ fn exactly_to_places(fraction: f64, exponent: i32, places: i32, rounding: Roundi
     let precision = f64::MANTISSA_DIGITS as i32;
     let mantissa = BigInt::from_f64(libm::ldexp(fraction, precision))?;
     let scaled = mantissa * Pow::pow(BigInt::from(10), places.unsigned_abs());
-    let steps = rounding.divide(&scaled, &(BigInt::from(1) << u32::try_from(precision - exponent).ok()?));
+    let divisor = BigInt::from(1) << u32::try_from(precision - exponent).ok()?;
+    let steps = rounding.quotient(&scaled, &divisor, scaled.div_mod_floor(&divisor));
     format!("{steps}e-{places}").parse().ok()
 }

@@ -1,13 +1,12 @@
 //! The floating-point conversions: `%f`, `%e`, `%g` and `%a`.
 
-use num_bigint::{BigInt, Sign};
-use num_traits::Pow;
+use num_bigint::Sign;
 
 use super::Numeral;
 use super::directive::Directive;
 use super::ties::{Kept, settle};
-use crate::integer::cost;
-use crate::numeric::number::Int;
+use crate::integer::{cost, long};
+use crate::numeric::number::{Int, zero_division};
 use crate::prelude::*;
 use crate::string::Builder;
 use crate::string::text::{Piece, push_fmt};
@@ -22,9 +21,8 @@ pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value
     let mut buffer = ByteBuffer::new();
     let digits = buffer.room(cx, precision)?;
     let (mut prefix, mut fill) = ("", Some(b'0'));
-    let is_negative = if directive.conversion == b'f' && value.is_integer() {
-        cost::conversion(cx, value.as_big().map_or(0, BigInt::bits), 10)?;
-        whole_number(digits, value, precision)
+    let is_negative = if let Some(integer) = Int::of(value).filter(|_| directive.conversion == b'f') {
+        whole_number(cx, digits, integer, precision)?
     } else if directive.conversion == b'f' && cx.is_a(value, class::RATIONAL) {
         fraction(cx, digits, value, precision)?
     } else {
@@ -50,11 +48,12 @@ fn to_float<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<f64> {
 }
 
 /// Appends an Integer's magnitude exactly, and returns whether it is negative.
-fn whole_number(out: &mut Piece, integer: Value<'_>, places: usize) -> bool {
-    let text = integer.as_big().map_or_else(|| integer.as_int().unwrap_or(0).to_string(), ToString::to_string);
-    out.extend(text.trim_start_matches('-').bytes().chain((places > 0).then_some(b'.')));
+fn whole_number(cx: &Cx<'_>, out: &mut Piece, integer: Int<'_>, places: usize) -> Result<bool> {
+    cost::conversion(cx, integer.bits(), 10)?;
+    out.extend_from_slice(&long::under(cx).text(integer.big().magnitude(), 10)?);
+    out.extend((places > 0).then_some(b'.'));
     push_zeroes(out, places);
-    text.starts_with('-')
+    Ok(integer.sign().is_lt())
 }
 
 /// Appends a Rational's magnitude with a half rounded up, and returns whether it is negative.
@@ -63,11 +62,15 @@ fn fraction<'s>(cx: &mut Cx<'s>, out: &mut Piece, rational: Value<'s>, places: u
     let (numerator, denominator) = (part(sym!("numerator"))?, part(sym!("denominator"))?);
     cost::conversion(cx, numerator.bits().max(denominator.bits()) + 4 * places as u64, 10)?;
     let (numerator, denominator) = (numerator.big(), denominator.big());
-    let scaled =
-        numerator.magnitude() * Pow::pow(BigInt::from(10), places).magnitude() + denominator.magnitude() / 2_u8;
-    let digits = num_traits::CheckedDiv::checked_div(&scaled, denominator.magnitude()).unwrap_or_default().to_string();
+    if denominator.sign() == Sign::NoSign {
+        return Err(zero_division(cx));
+    }
+    let long = long::under(cx);
+    let scaled = long.multiply(numerator.magnitude(), &long.power(&10_u8.into(), places as u64)?)?;
+    let (rounded, _) = long.divide(&(scaled + denominator.magnitude() / 2_u8), denominator.magnitude())?;
+    let digits = long.text(&rounded, 10)?;
     push_zeroes(out, (places + 1).saturating_sub(digits.len()));
-    out.extend_from_slice(digits.as_bytes());
+    out.extend_from_slice(&digits);
     if places > 0 {
         out.insert(out.len() - places, b'.');
     }

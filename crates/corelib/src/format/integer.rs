@@ -4,7 +4,7 @@ use num_bigint::{BigInt, Sign};
 
 use super::Numeral;
 use super::directive::Directive;
-use crate::integer::cost;
+use crate::integer::{cost, long};
 use crate::prelude::*;
 use crate::string::Builder;
 use crate::string::text::Piece;
@@ -30,7 +30,7 @@ pub fn push<'s>(cx: &mut Cx<'s>, out: &mut Builder, directive: &Directive, value
     let digits = buffer.room(cx, integer.as_big().map_or(0, |big| 2 * big.bits() as usize / radix.ilog2() as usize))?;
     match integer.as_int() {
         Some(small) if !is_complement => push_small(digits, small.unsigned_abs(), radix),
-        small => push_big(digits, integer.as_big().unwrap_or(&small.unwrap_or(0).into()), radix, is_complement),
+        small => push_big(cx, digits, integer.as_big().unwrap_or(&small.unwrap_or(0).into()), radix, is_complement)?,
     }
     if directive.conversion == b'X' {
         digits.make_ascii_uppercase();
@@ -72,13 +72,15 @@ fn push_small(out: &mut Piece, magnitude: u64, radix: u32) {
 }
 
 /// Appends the digits of the magnitude, or of the two's complement with just one of its endless leading digits.
-fn push_big(out: &mut Piece, number: &BigInt, radix: u32, is_complement: bool) {
+fn push_big(cx: &Cx<'_>, out: &mut Piece, number: &BigInt, radix: u32, is_complement: bool) -> Result<()> {
     if !is_complement {
-        return out.extend_from_slice(number.magnitude().to_str_radix(radix).as_bytes());
+        out.extend_from_slice(&long::under(cx).text(number.magnitude(), radix)?);
+        return Ok(());
     }
     let bits = u64::from(radix.ilog2());
     let modulus = BigInt::from(1) << ((number.bits() / bits + 2) * bits);
     let digits = (modulus + number).to_str_radix(radix).into_bytes();
     let repeated = digits.iter().take_while(|&&digit| digit == digits[0]).count();
     out.extend_from_slice(&digits[repeated - 1..]);
+    Ok(())
 }

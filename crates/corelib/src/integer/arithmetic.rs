@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
 
-use super::cost;
+use super::{cost, long};
 use crate::float::arithmetic as float;
 use crate::numeric::coerce::{self, coerced};
 use crate::numeric::conversion::to_float;
@@ -72,14 +72,22 @@ fn division<'a>(cx: &Cx<'_>, this: Value<'a>, other: Value<'a>) -> Result<Operan
     }
 }
 
+fn floored_division(cx: &Cx<'_>, dividend: Int<'_>, divisor: Int<'_>) -> Result<(BigInt, BigInt)> {
+    long::under(cx).floored_division(&dividend.big(), &divisor.big())
+}
+
 /// `+(other) -> Numeric`
 fn add<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match operands(this, other) {
         Operands::Small(left, right) => cx.integer(left + right),
         Operands::Big(big, Int::Small(small)) | Operands::Big(Int::Small(small), big) => {
+            cost::copy(cx, big.bits())?;
             cx.big_integer(&*big.big() + small)
         }
-        Operands::Big(left, right) => cx.big_integer(&*left.big() + &*right.big()),
+        Operands::Big(left, right) => {
+            cost::copy(cx, left.bits().max(right.bits()))?;
+            cx.big_integer(&*left.big() + &*right.big())
+        }
         Operands::Float(left, right) => cx.float(left + right),
         Operands::Unknown => coerced(cx, this, sym!("+"), other),
     }
@@ -89,7 +97,10 @@ fn add<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'
 fn subtract<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match operands(this, other) {
         Operands::Small(left, right) => cx.integer(left - right),
-        Operands::Big(left, right) => cx.big_integer(&*left.big() - &*right.big()),
+        Operands::Big(left, right) => {
+            cost::copy(cx, left.bits().max(right.bits()))?;
+            cx.big_integer(&*left.big() - &*right.big())
+        }
         Operands::Float(left, right) => cx.float(left - right),
         Operands::Unknown => coerced(cx, this, sym!("-"), other),
     }
@@ -105,7 +116,7 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
         Operands::Big(left, right) => {
             cost::result(cx, left.bits() + right.bits())?;
             cost::product(cx, left.bits(), right.bits())?;
-            cx.big_integer(&*left.big() * &*right.big())
+            cx.big_integer(long::under(cx).product(&left.big(), &right.big())?)
         }
         Operands::Float(left, right) => cx.float(left * right),
         Operands::Unknown => coerced(cx, this, sym!("*"), other),
@@ -116,7 +127,7 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
 fn divide<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match division(cx, this, other)? {
         Operands::Small(left, right) => cx.integer(Integer::div_floor(&left, &right)),
-        Operands::Big(left, right) => cx.big_integer(left.big().div_floor(&right.big())),
+        Operands::Big(left, right) => cx.big_integer(floored_division(cx, left, right)?.0),
         Operands::Float(left, right) => cx.float(left / right),
         Operands::Unknown => coerced(cx, this, sym!("/"), other),
     }
@@ -136,7 +147,7 @@ fn div<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'
 fn modulo<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match division(cx, this, other)? {
         Operands::Small(left, right) => cx.integer(left.mod_floor(&right)),
-        Operands::Big(left, right) => cx.big_integer(left.big().mod_floor(&right.big())),
+        Operands::Big(left, right) => cx.big_integer(floored_division(cx, left, right)?.1),
         Operands::Float(_, 0.0) => Err(zero_division(cx)),
         Operands::Float(left, right) => cx.float(float::floored_modulo(left, right)),
         Operands::Unknown => coerced(cx, this, sym!("%"), other),
@@ -151,7 +162,7 @@ fn divmod<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Valu
             [cx.integer(quotient)?, cx.integer(modulus)?]
         }
         Operands::Big(left, right) => {
-            let (quotient, modulus) = left.big().div_mod_floor(&right.big());
+            let (quotient, modulus) = floored_division(cx, left, right)?;
             [cx.big_integer(quotient)?, cx.big_integer(modulus)?]
         }
         Operands::Float(left, right) => return float::floored_division(cx, left, right),
@@ -164,7 +175,7 @@ fn divmod<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Valu
 fn remainder<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match division(cx, this, other)? {
         Operands::Small(left, right) => cx.integer(left % right),
-        Operands::Big(left, right) => cx.big_integer(&*left.big() % &*right.big()),
+        Operands::Big(left, right) => cx.big_integer(long::under(cx).truncated_division(&left.big(), &right.big())?.1),
         Operands::Float(_, 0.0) => Err(zero_division(cx)),
         Operands::Float(left, right) => cx.float(left % right),
         Operands::Unknown => coerced(cx, this, sym!("remainder"), other),
@@ -204,6 +215,7 @@ fn quotient_as_float(dividend: Int<'_>, divisor: Int<'_>) -> f64 {
 
 /// `-@ -> Integer`
 fn negate<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
+    cost::copy(cx, this.bits())?;
     match this {
         Int::Small(small) => cx.integer(-small),
         Int::Big(big) => cx.big_integer(-big),
@@ -212,6 +224,7 @@ fn negate<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
 
 /// `abs -> Integer`
 fn abs<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
+    cost::copy(cx, this.bits())?;
     match this {
         Int::Small(small) => cx.integer(small.abs()),
         Int::Big(big) => cx.big_integer(big.abs()),
@@ -227,19 +240,22 @@ fn gcd<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'
     }
 }
 
-/// One division first evens out operands of very different sizes, on which the binary method is slow.
 fn big_gcd(cx: &Cx<'_>, left: Int<'_>, right: Int<'_>) -> Result<BigInt> {
     let (longer, shorter) = if left.bits() < right.bits() { (right, left) } else { (left, right) };
     cost::quotient(cx, longer.bits(), shorter.bits())?;
     cost::quadratic(cx, shorter.bits(), 64)?;
-    Ok(if shorter.bits() == 0 { longer.big().abs() } else { (&*longer.big() % &*shorter.big()).gcd(&shorter.big()) })
+    long::under(cx).gcd(&longer.big(), &shorter.big())
 }
 
 /// `lcm(other) -> Integer`
 fn lcm<'s>(cx: &mut Cx<'s>, this: Int<'s>, other: Value<'s>) -> Result<BigInt> {
     match Int::of(other) {
         Some(other) if this.bits() == 0 || other.bits() == 0 => Ok(BigInt::ZERO),
-        Some(other) => Ok((&*this.big() / big_gcd(cx, this, other)? * &*other.big()).abs()),
+        Some(other) => {
+            let factor = long::under(cx).truncated_division(&this.big(), &big_gcd(cx, this, other)?)?.0;
+            cost::result(cx, factor.bits() + other.bits())?;
+            Ok(long::under(cx).product(&factor, &other.big())?.abs())
+        }
         None => Err(cx.type_error("not an integer")),
     }
 }

@@ -60,6 +60,7 @@ fn xor<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'
 
 /// `~ -> Integer`
 fn invert<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
+    super::cost::copy(cx, this.bits())?;
     match this {
         Int::Small(small) => cx.integer(!small),
         Int::Big(big) => cx.big_integer(!big),
@@ -89,10 +90,13 @@ fn shift<'s>(cx: &mut Cx<'s>, this: Int<'s>, leftward: i64) -> Result<Value<'s>>
     match this {
         Int::Small(small) if leftward <= 0 || small == 0 => cx.integer(small >> distance.min(63)),
         Int::Small(small) if this.bits() + distance < 64 => cx.integer(small << distance),
-        Int::Big(big) if leftward <= 0 => cx.big_integer(big >> distance.min(big.bits())),
+        Int::Big(big) if leftward <= 0 => {
+            super::cost::copy(cx, big.bits().saturating_sub(distance))?;
+            cx.big_integer(big >> distance.min(big.bits()))
+        }
         _ if distance >= MAX_SHIFT => Err(cx.range_error("shift width too big")),
         _ => {
-            cx.make_room(((this.bits() + distance) / 8) as usize)?;
+            super::cost::copy(cx, this.bits() + distance)?;
             cx.big_integer(&*this.big() << distance)
         }
     }

@@ -1,4 +1,4 @@
-//! Charges for big-integer work, which cannot poll. Each is a rough count of nanoseconds, from the operands' bits.
+//! Charges for big-integer work, made before it begins. Each is a rough count of nanoseconds, from the operands' bits.
 
 use crate::prelude::*;
 
@@ -20,19 +20,43 @@ pub fn linear(cx: &Cx<'_>, bits: u64) -> Result<()> {
     charge(cx, words(bits))
 }
 
-pub fn product(cx: &Cx<'_>, left: u64, right: u64) -> Result<()> {
+/// One pass over `value`, if it is a big integer.
+#[inline]
+pub fn reading(cx: &Cx<'_>, value: Value<'_>) -> Result<()> {
+    value.as_big().map_or(Ok(()), |big| linear(cx, big.bits()))
+}
+
+/// A result of `bits` that takes no temporaries, such as a sum.
+#[inline]
+pub fn copy(cx: &Cx<'_>, bits: u64) -> Result<()> {
+    cx.make_room((bits / 8) as usize)
+}
+
+pub fn product_time(left: u64, right: u64) -> u64 {
     let (longer, shorter) = (words(left.max(right)), words(left.min(right)));
-    charge(cx, longer.saturating_mul(shorter.min(16 * shorter.isqrt())))
+    longer.saturating_mul(if shorter <= 256 { shorter } else { 16 * shorter.isqrt() })
+}
+
+pub fn product(cx: &Cx<'_>, left: u64, right: u64) -> Result<()> {
+    charge(cx, product_time(left, right))
+}
+
+pub fn quotient_time(dividend: u64, divisor: u64) -> u64 {
+    words(dividend.saturating_sub(divisor)).saturating_mul(words(divisor) + 4)
 }
 
 pub fn quotient(cx: &Cx<'_>, dividend: u64, divisor: u64) -> Result<()> {
     result(cx, dividend)?;
-    charge(cx, words(dividend.saturating_sub(divisor)).saturating_mul(words(divisor) + 4))
+    charge(cx, quotient_time(dividend, divisor))
 }
 
 /// Work of `rounds` steps that are each quadratic: one for printing, one for each bit of a modular exponent.
+pub fn quadratic_time(bits: u64, rounds: u64) -> u64 {
+    words(bits).saturating_pow(2).saturating_mul(rounds)
+}
+
 pub fn quadratic(cx: &Cx<'_>, bits: u64, rounds: u64) -> Result<()> {
-    charge(cx, words(bits).saturating_pow(2).saturating_mul(rounds))
+    charge(cx, quadratic_time(bits, rounds))
 }
 
 /// Reading or writing the digits of a number, which is linear only where `radix` is a power of two.

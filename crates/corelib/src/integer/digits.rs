@@ -1,10 +1,9 @@
 //! Integer by its digits: printing, listing and rounding them.
 
 use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::{Pow, Zero};
+use num_traits::Zero;
 
-use super::MAX_POWER_BITS;
+use super::{MAX_POWER_BITS, cost, long};
 use crate::numeric::number::Int;
 use crate::numeric::rounding::{Places, Rounding};
 use crate::prelude::*;
@@ -30,8 +29,9 @@ fn to_s<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<i64>) -> Result<Str<'s>
     match (this, base.unwrap_or(10)) {
         (Int::Small(small), 10) => ascii(cx, itoa::Buffer::new().format(small)),
         (_, base @ 2..=36) => {
-            super::cost::conversion(cx, this.bits(), base as u32)?;
-            ascii(cx, &this.big().to_str_radix(base as u32))
+            cost::conversion(cx, this.bits(), base as u32)?;
+            let sign: &[u8] = if this.sign().is_lt() { b"-" } else { b"" };
+            cx.concat(Encoding::US_ASCII, &[sign, &long::under(cx).text(this.big().magnitude(), base as u32)?])
         }
         (_, base) => Err(cx.argument_error(format!("invalid radix {base}"))),
     }
@@ -49,14 +49,14 @@ fn digits<'s>(cx: &mut Cx<'s>, this: Int<'s>, base: Option<Int<'s>>) -> Result<A
             cx.array(&quotients.filter_map(|rest| Value::small_int(rest % base)).collect::<Vec<_>>())
         }
         (Int::Big(big), Int::Small(base @ ..=256)) => {
-            super::cost::conversion(cx, big.bits(), base as u32)?;
-            cx.array_of(big.to_radix_le(base as u32).1.into_iter().map(Value::from))
+            cost::conversion(cx, big.bits(), base as u32)?;
+            cx.array_of(long::under(cx).digits(big.magnitude(), base as u32)?.into_iter().map(Value::from))
         }
         _ => {
             let (mut rest, base, mut digits) = (this.big().into_owned(), base.big(), Buffer::new());
             while digits.is_empty() || !rest.is_zero() {
-                super::cost::quotient(cx, rest.bits(), base.bits())?;
-                let (quotient, digit) = rest.div_rem(&base);
+                cost::quotient(cx, rest.bits(), base.bits())?;
+                let (quotient, digit) = long::under(cx).truncated_division(&rest, &base)?;
                 digits.push(cx, cx.big_integer(digit)?)?;
                 rest = quotient;
                 cx.poll()?;
@@ -83,11 +83,11 @@ pub fn round_to<'s>(cx: &mut Cx<'s>, this: Int<'_>, Places(places): Places, roun
     if zeros * 4 > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
-    super::cost::result(cx, zeros * 4)?;
-    super::cost::product(cx, zeros * 2, zeros * 2)?;
-    super::cost::quotient(cx, this.bits(), zeros * 3)?;
-    let unit: BigInt = Pow::pow(BigInt::from(10), zeros);
-    cx.big_integer(rounding.divide(&this.big(), &unit) * unit)
+    cost::result(cx, zeros * 4)?;
+    cost::product(cx, zeros * 2, zeros * 2)?;
+    cost::quotient(cx, this.bits(), zeros * 3)?;
+    let unit = BigInt::from(long::under(cx).power(&10_u8.into(), zeros)?);
+    cx.big_integer(long::under(cx).product(&rounding.divide(cx, &this.big(), &unit)?, &unit)?)
 }
 
 /// `round(places = 0, half: :up) -> Integer`

@@ -1,9 +1,8 @@
 //! Integer's powers and square root.
 
 use num_bigint::BigInt;
-use num_traits::Pow;
 
-use super::{MAX_POWER_BITS, cost};
+use super::{MAX_POWER_BITS, cost, long};
 use crate::numeric::coerce::coerced;
 use crate::numeric::number::{Int, Number, zero_division};
 use crate::prelude::*;
@@ -50,7 +49,8 @@ fn positive_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: u64) -> Result<V
     if bits > MAX_POWER_BITS {
         return Err(cx.argument_error("exponent is too large"));
     }
-    cx.big_integer(Pow::pow(&*base.big(), exponent))
+    let magnitude = BigInt::from(long::under(cx).power(base.big().magnitude(), exponent)?);
+    cx.big_integer(if base.sign().is_lt() && exponent % 2 == 1 { -magnitude } else { magnitude })
 }
 
 /// `pow(exponent, modulus = nil) -> Numeric`
@@ -71,7 +71,7 @@ fn pow<'s>(cx: &mut Cx<'s>, this: Value<'s>, exponent: Value<'s>, modulus: Optio
         (_, _, Some(modulus)) => {
             cost::quotient(cx, base.bits(), modulus.bits())?;
             cost::quadratic(cx, modulus.bits(), exponent.bits())?;
-            cx.big_integer(base.big().modpow(&exponent.big(), &modulus.big()))
+            cx.big_integer(long::under(cx).modular_power(&base.big(), &exponent.big(), &modulus.big())?)
         }
     }
 }
@@ -96,6 +96,10 @@ fn sqrt<'s>(cx: &mut Cx<'s>, _: Value<'s>, number: Int<'s>) -> Result<Value<'s>>
             Err(cx.error(class::MATH_DOMAIN_ERROR, "Numerical argument is out of domain - \"isqrt\""))
         }
         Int::Small(small) => cx.integer(small.isqrt()),
-        Int::Big(big) => cost::quadratic(cx, big.bits(), 1).and_then(|()| cx.big_integer(BigInt::sqrt(big))),
+        Int::Big(big) => {
+            cost::result(cx, big.bits())?;
+            cost::quadratic(cx, big.bits(), 1)?;
+            cx.big_integer(long::under(cx).square_root(big.magnitude())?.into())
+        }
     }
 }

@@ -48,7 +48,7 @@ pub fn eval_string<'s>(
         (None, None) => "(eval)".to_owned(),
     };
     let CInt(line) = line.map_or(Ok(CInt(1)), |line| CInt::from_value(cx, line))?;
-    let text = code.bytes(cx).to_vec();
+    let text = ByteBuffer::from_slice(cx, code.bytes(cx))?;
     let source = EvalSource { text: &text, file: &file, line, encoding: code.encoding(cx) };
     binding.eval(cx, source, under)
 }

@@ -103,12 +103,13 @@ pub fn is_provided(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
 
 /// The folders of `$LOAD_PATH`, as absolute paths.
 pub fn load_path(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
-    let folders = cx.global(sym!("$LOAD_PATH"))?.as_array().map_or_else(Vec::new, |folders| folders.to_vec(cx));
-    let absolute = |folder| {
+    let Some(folders) = cx.global(sym!("$LOAD_PATH"))?.as_array() else { return Ok(Vec::new()) };
+    let folders = folders.to_buffer(cx)?;
+    let absolute = |&folder| {
         let folder = PathName::from_value(cx, folder).and_then(|folder| path::with_home(cx, folder))?;
         path::absolute(cx, &folder, None)
     };
-    folders.into_iter().map(absolute).collect()
+    folders.iter().map(absolute).collect()
 }
 
 /// Runs `load` and lists `name`, unless that is loaded or this thread is loading it. Returns whether it ran.

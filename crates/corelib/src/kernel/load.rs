@@ -140,7 +140,7 @@ fn compile_file(cx: &mut Cx<'_>, path: &[u8]) -> Result<Arc<Code>> {
     compile(cx, path, &text)
 }
 
-pub fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
+fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
     compile(cx, path, text).and_then(|code| cx.run_file(code)).map(drop)
 }
 

@@ -16,9 +16,9 @@ mod timeout;
 #[cfg(feature = "yaml")]
 mod yaml;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use inlay_vm::bytecode::Role;
+use inlay_vm::bytecode::{Code, Role, Source, SourceEncoding, Switches};
 
 use crate::prelude::*;
 
@@ -47,7 +47,9 @@ static NATIVE: &[(&str, Install)] = &[
     ("timeout", timeout::install),
 ];
 
-static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+const SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+/// Each source is compiled when a VM first requires it, and then serves all.
+static COMPILED: [OnceLock<Arc<Code>>; SOURCES.len()] = [const { OnceLock::new() }; SOURCES.len()];
 
 /// Whether `require` has nothing to do for `file`, because the core has it.
 pub fn is_part_of_core(file: &[u8]) -> bool {
@@ -61,29 +63,43 @@ pub fn is_stub(file: &[u8]) -> bool {
 }
 
 pub struct BuiltIn {
-    name: &'static str,
     install: Option<Install>,
-    source: Option<&'static [u8]>,
+    /// Its place in [`SOURCES`].
+    source: Option<usize>,
 }
 
 /// The library that `file`, such as `json.rb`, names.
 pub fn find(file: &[u8]) -> Option<BuiltIn> {
     let wanted = file.strip_suffix(b".rb")?;
     let native = NATIVE.iter().find(|(name, _)| name.as_bytes() == wanted);
-    let ruby = SOURCES.iter().find(|(name, _)| name.as_bytes() == wanted);
-    let name = native.map(|row| row.0).or(ruby.map(|row| row.0))?;
-    Some(BuiltIn { name, install: native.map(|row| row.1), source: ruby.map(|row| row.1) })
+    let source = SOURCES.iter().position(|(name, _)| name.as_bytes() == wanted);
+    (native.is_some() || source.is_some()).then(|| BuiltIn { install: native.map(|row| row.1), source })
 }
 
 impl BuiltIn {
     pub fn load(&self, cx: &mut Cx<'_>) -> Result<()> {
-        self.install.map_or(Ok(()), |install| install(cx))?;
-        let Some(text) = self.source else { return Ok(()) };
-        let (file, encoding) = (format!("<internal:{}>", self.name), Encoding::UTF_8);
-        let role = if opaque::is_opaque(self.name) { Role::Opaque } else { Role::Required };
-        let code = cx.compile(EvalSource { text, file: &file, line: 1, encoding }, role)?;
-        cx.run_file(Arc::new(code)).map(drop)
+        if let Some(install) = self.install {
+            install(cx)?;
+        }
+        if let Some(index) = self.source {
+            let code = compiled(cx, index)?;
+            cx.run_file(code)?;
+        }
+        Ok(())
     }
+}
+
+fn compiled(cx: &Cx<'_>, index: usize) -> Result<Arc<Code>> {
+    if let Some(code) = COMPILED[index].get() {
+        return Ok(Arc::clone(code));
+    }
+    let (name, text) = SOURCES[index];
+    let file = &format!("<internal:{name}>");
+    let role = if opaque::is_opaque(name) { Role::Opaque } else { Role::Required };
+    let source = Source { text, file, line: 1, encoding: SourceEncoding::Utf8, role };
+    let compiled = inlay_vm::compile(&source, Switches::default());
+    let code = compiled.map_err(|error| cx.error(class::LOAD_ERROR, error.message))?.code;
+    Ok(Arc::clone(COMPILED[index].get_or_init(|| Arc::new(code))))
 }
 
 /// The module `name` in `scope`. It is `new` unless a script has opened it already.

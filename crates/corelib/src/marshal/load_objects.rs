@@ -44,7 +44,7 @@ impl Loader<'_> {
                 let Some(string) = of_subclass(cx, wrappers, Value::as_str)? else { return Ok(bytes.value()) };
                 string.replace(cx, bytes).map(|()| string.value())
             }
-            tag::FLOAT => self.source.string(cx).and_then(|text| cx.float(number::read_float(text.bytes(cx)))),
+            tag::FLOAT => self.source.string(cx).and_then(|text| cx.float(number::read_float(cx, text.bytes(cx))?)),
             tag::BIG => {
                 let sign = if self.source.byte(cx)? == b'-' { Sign::Minus } else { Sign::Plus };
                 let digits = self.source.count(cx).and_then(|pairs| self.source.take(cx, pairs * 2))?;

@@ -1,5 +1,7 @@
 //! Marshal's numbers. An integer of up to 32 bits is one byte, or else a count and that many bytes, low ones first.
 
+use inlay_vm::Cx;
+
 pub fn write_long(bytes: &mut impl Extend<u8>, number: i64) {
     match number {
         0 => bytes.extend([0]),
@@ -51,11 +53,11 @@ pub fn float_text(float: f64) -> String {
 }
 
 /// The float that `text` spells. Old Rubies put more bits after a zero byte, which its 17 digits do not need.
-pub fn read_float(text: &[u8]) -> f64 {
+pub fn read_float(cx: &Cx<'_>, text: &[u8]) -> inlay_vm::Result<f64> {
     match text {
-        b"nan" => f64::NAN,
-        b"inf" => f64::INFINITY,
-        b"-inf" => f64::NEG_INFINITY,
-        _ => crate::numeric::parse::lenient_float(text),
+        b"nan" => Ok(f64::NAN),
+        b"inf" => Ok(f64::INFINITY),
+        b"-inf" => Ok(f64::NEG_INFINITY),
+        _ => crate::numeric::parse::lenient_float(cx, text),
     }
 }

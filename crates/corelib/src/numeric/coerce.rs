@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::number::Number;
+use crate::integer::cost;
 use crate::prelude::*;
 use crate::support::compare::{comparison_failed, describe_operand, order_value};
 
@@ -60,6 +61,7 @@ fn coerced_order<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Resu
 /// `<=>(other) -> -1, 0, 1 or nil`, for Integer and Float.
 pub fn spaceship<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     if let (Some(left), Some(right)) = (Number::of(this), Number::of(other)) {
+        cost::reading(cx, this)?;
         return Ok(order_value(left.compare(right)));
     }
     if let Some(infinity) = this.as_float().filter(|float| float.is_infinite())
@@ -75,7 +77,10 @@ pub fn spaceship<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Resu
 /// `==(other) -> bool`, for Integer and Float.
 pub fn equal<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
     match (Number::of(this), Number::of(other)) {
-        (Some(left), Some(right)) => Ok(left.compare(right) == Some(Ordering::Equal)),
+        (Some(left), Some(right)) => {
+            cost::reading(cx, this)?;
+            Ok(left.compare(right) == Some(Ordering::Equal))
+        }
         _ => Ok(cx.call(other, sym!("=="), &[this])?.is_truthy()),
     }
 }
@@ -88,6 +93,7 @@ fn relation<'s>(
     holds: fn(Ordering) -> bool,
 ) -> Result<Value<'s>> {
     if let (Some(left), Some(right)) = (Number::of(this), Number::of(other)) {
+        cost::reading(cx, this)?;
         return Ok(left.compare(right).is_some_and(holds).into());
     }
     let answer = match try_pair(cx, this, other, true)? {

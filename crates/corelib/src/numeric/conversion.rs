@@ -93,7 +93,7 @@ pub fn to_float<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<f64> {
     }
     if let Some(text) = cx.try_to_str(value)? {
         crate::encoding::require_ascii_compatible(cx, text)?;
-        return strict_float(text.bytes(cx)).ok_or_else(|| invalid_text(cx, text, "Float"));
+        return strict_float(cx, text.bytes(cx))?.ok_or_else(|| invalid_text(cx, text, "Float"));
     }
     match cx.try_call(value, sym!("to_f"), &[])? {
         Some(answer) => answer.as_float().ok_or_else(|| wrong_answer(cx, value, "Float", "to_f", answer)),

@@ -107,6 +107,7 @@ pub fn split_big(big: &BigInt) -> (f64, u64) {
 
 /// The argument of a logarithm as a float, and the power of two that was taken out to keep that finite.
 fn scaled<'s>(cx: &mut Cx<'s>, value: Value<'s>, name: &str) -> Result<(f64, f64)> {
+    crate::integer::cost::reading(cx, value)?;
     let (x, dropped) = match value.as_big() {
         Some(big) => split_big(big),
         None => (Real::from_value(cx, value)?.0, 0),

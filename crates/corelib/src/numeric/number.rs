@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, Sign};
 use num_traits::{FromPrimitive, ToPrimitive};
 
+use crate::integer::cost;
 use crate::prelude::*;
 
 /// An Integer. As a parameter, it is converted with `to_int`.
@@ -37,6 +38,7 @@ impl<'a> Int<'a> {
     pub fn to_f64(self) -> f64 {
         match self {
             Self::Small(small) => small as f64,
+            Self::Big(big) if big.bits() > f64::MAX_EXP as u64 => f64::INFINITY.copysign(self.sign() as i8 as f64),
             Self::Big(big) => big.to_f64().unwrap_or(f64::NAN),
         }
     }
@@ -89,10 +91,11 @@ impl<'a> Int<'a> {
 impl<'s> FromValue<'s> for Int<'s> {
     #[inline]
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        if let Some(int) = Self::of(value) {
-            return Ok(int);
+        if let Some(small) = value.as_int() {
+            return Ok(Self::Small(small));
         }
         let converted = cx.to_integer(value)?;
+        cost::reading(cx, converted)?;
         Self::of(converted).ok_or_else(|| cx.conversion_error(value, "Integer"))
     }
 }
@@ -157,5 +160,10 @@ pub fn zero_division(cx: &Cx<'_>) -> Error {
 #[inline]
 pub fn low_byte(cx: &mut Cx<'_>, value: Value<'_>) -> Result<u8> {
     let integer = cx.to_integer(value)?;
-    Ok(integer.as_big().map_or(integer.as_int().unwrap_or(0) as u8, |big| big.to_signed_bytes_le()[0]))
+    Ok(integer.as_big().map_or(integer.as_int().unwrap_or(0) as u8, |big| lowest_byte(big)))
+}
+
+fn lowest_byte(big: &BigInt) -> u8 {
+    let byte = big.iter_u32_digits().next().unwrap_or(0) as u8;
+    if big.sign() == Sign::Minus { byte.wrapping_neg() } else { byte }
 }

@@ -3,9 +3,21 @@
 use num_bigint::{BigInt, Sign};
 use smallvec::SmallVec;
 
+use crate::integer::{cost, long};
 use crate::prelude::*;
 
 type Digits = SmallVec<[u8; 32]>;
+
+/// Charges for reading a number from `text`, whose digits are copied.
+fn pay_for(cx: &Cx<'_>, text: &[u8]) -> Result<()> {
+    const SHORT: usize = 1 << 10;
+    if text.len() < SHORT {
+        return Ok(());
+    }
+    let len = text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(byte)).count();
+    cx.work(4 * len)?;
+    cx.make_room(2 * len)
+}
 
 /// The text that is still to be read.
 struct Reader<'t>(&'t [u8]);
@@ -75,22 +87,22 @@ impl<'t> Reader<'t> {
     }
 
     fn integer<'s>(&mut self, cx: &Cx<'s>, base: Base) -> Result<Option<Value<'s>>> {
+        pay_for(cx, self.0)?;
         let negative = self.is_negative();
         let base = self.base(base);
         let mut digits = Digits::new();
         if self.digits(base, &mut digits) == 0 {
             return Ok(None);
         }
-        for digit in &mut digits {
-            *digit = char::from(*digit).to_digit(base).unwrap_or(0) as u8;
-        }
-        let small = digits.iter().try_fold(0i64, |sum, &digit| sum.checked_mul(base.into())?.checked_add(digit.into()));
+        let value = |&digit: &u8| i64::from(char::from(digit).to_digit(base).unwrap_or(0));
+        let small =
+            digits.iter().map(value).try_fold(0i64, |sum, digit| sum.checked_mul(base.into())?.checked_add(digit));
         if let Some(small) = small {
             return cx.integer(if negative { -small } else { small }).map(Some);
         }
-        crate::integer::cost::conversion(cx, digits.len() as u64 * u64::from(base.ilog2() + 1), base)?;
-        let big = BigInt::from_radix_be(if negative { Sign::Minus } else { Sign::Plus }, &digits, base);
-        big.map(|big| cx.big_integer(big)).transpose()
+        cost::conversion(cx, digits.len() as u64 * u64::from(base.ilog2() + 1), base)?;
+        let magnitude = long::under(cx).parse(&digits, base)?;
+        cx.big_integer(BigInt::from_biguint(if negative { Sign::Minus } else { Sign::Plus }, magnitude)).map(Some)
     }
 
     /// Reads an exponent that one of `markers` introduces, if a whole one is next.
@@ -162,24 +174,26 @@ pub fn strict_integer<'s>(cx: &Cx<'s>, text: &[u8], base: Base) -> Result<Option
 }
 
 /// The float at the start of `text`, or 0.0.
-pub fn lenient_float(text: &[u8]) -> f64 {
+pub fn lenient_float(cx: &Cx<'_>, text: &[u8]) -> Result<f64> {
     let mut reader = Reader::new(text);
+    pay_for(cx, reader.0)?;
     let sign = if reader.is_negative() { -1.0 } else { 1.0 };
-    reader.decimal().map_or(0.0, |magnitude| sign * magnitude)
+    Ok(reader.decimal().map_or(0.0, |magnitude| sign * magnitude))
 }
 
 /// The float that all of `text` spells.
-pub fn strict_float(text: &[u8]) -> Option<f64> {
+pub fn strict_float(cx: &Cx<'_>, text: &[u8]) -> Result<Option<f64>> {
     let mut reader = Reader::new(text);
+    pay_for(cx, reader.0)?;
     let sign = if reader.is_negative() { -1.0 } else { 1.0 };
     let magnitude = match reader.0 {
         [b'0', b'x' | b'X', rest @ ..] => {
             reader.0 = rest;
-            reader.hexadecimal()?
+            reader.hexadecimal()
         }
-        _ => reader.decimal()?,
+        _ => reader.decimal(),
     };
-    reader.is_finished().then_some(sign * magnitude)
+    Ok(magnitude.filter(|_| reader.is_finished()).map(|magnitude| sign * magnitude))
 }
 
 /// A decimal number as it is written: `digits * 10 ** exponent`.
@@ -195,13 +209,16 @@ pub struct Decimal {
 /// The decimal number at the very start of `text`.
 pub fn exact_decimal(cx: &Cx<'_>, text: &[u8]) -> Result<Option<Decimal>> {
     let (mut reader, mut digits, mut exponent) = (Reader(text), Digits::new(), Digits::new());
+    pay_for(cx, text)?;
     let negative = reader.is_negative();
     reader.digits(10, &mut digits);
     let places = if reader.eat(b".").is_some() { reader.digits(10, &mut digits) } else { 0 };
     reader.exponent(b"eE", &mut exponent);
-    crate::integer::cost::conversion(cx, 4 * digits.len() as u64, 10)?;
+    cost::conversion(cx, 4 * digits.len() as u64, 10)?;
     let exponent = str::from_utf8(exponent.get(1..).unwrap_or(b"0")).ok().and_then(|text| text.parse::<f64>().ok());
-    Ok(BigInt::parse_bytes(&digits, 10).zip(exponent).map(|(digits, exponent)| Decimal {
+    let Some(exponent) = exponent.filter(|_| !digits.is_empty()) else { return Ok(None) };
+    let digits = BigInt::from(long::under(cx).parse(&digits, 10)?);
+    Ok(Some(Decimal {
         digits: if negative { -digits } else { digits },
         exponent: (exponent - places as f64) as i64,
         len: text.len() - reader.0.len(),

@@ -8,6 +8,7 @@ use num_traits::{Signed, Zero};
 
 use super::CInt;
 use super::number::Int;
+use crate::integer::{cost, long};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(class::INTEGER, &[method!("__round_quotient", round_quotient)]);
@@ -50,8 +51,12 @@ impl Rounding {
     }
 
     /// `dividend / divisor` rounded to an integer; `divisor` is positive.
-    pub fn divide(self, dividend: &BigInt, divisor: &BigInt) -> BigInt {
-        let (lower, remainder) = dividend.div_mod_floor(divisor);
+    pub fn divide(self, cx: &Cx<'_>, dividend: &BigInt, divisor: &BigInt) -> Result<BigInt> {
+        Ok(self.quotient(dividend, divisor, long::under(cx).floored_division(dividend, divisor)?))
+    }
+
+    /// The same, given the floored division.
+    pub fn quotient(self, dividend: &BigInt, divisor: &BigInt, (lower, remainder): (BigInt, BigInt)) -> BigInt {
         if remainder.is_zero() {
             return lower;
         }
@@ -96,5 +101,6 @@ fn round_quotient<'s>(cx: &mut Cx<'s>, this: Int<'s>, divisor: Int<'s>, keywords
     if divisor.is_zero() {
         return Err(cx.error(class::ZERO_DIVISION_ERROR, "divided by 0"));
     }
-    Ok(Rounding::from_keywords(cx, keywords)?.divide(&this.big(), &divisor))
+    cost::quotient(cx, this.bits(), divisor.bits())?;
+    Rounding::from_keywords(cx, keywords)?.divide(cx, &this.big(), &divisor)
 }

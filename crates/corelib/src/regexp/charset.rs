@@ -6,7 +6,7 @@ use inlay_regexp::Charset;
 
 use crate::encoding::Codec;
 use crate::prelude::Encoding;
-use crate::string::text::{Buffer, code_in};
+use crate::string::text::{Piece, code_in};
 
 struct Legacy(Encoding, Codec);
 
@@ -42,7 +42,7 @@ impl inlay_regexp::Encoding for Legacy {
     }
 
     fn encode(&self, letter: char) -> Option<u32> {
-        let mut out = Buffer::new();
+        let mut out = Piece::new();
         self.1.encode(letter, &mut out)?;
         Some(code_in(self.0, &out))
     }

@@ -54,7 +54,7 @@ fn to_i<'s>(cx: &mut Cx<'s>, this: Str<'s>, base: Option<i64>) -> Result<Value<'
 
 /// `to_f -> Float`
 fn to_f<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<f64> {
-    Ok(lenient_float(numeral(cx, this)?))
+    lenient_float(cx, numeral(cx, this)?)
 }
 
 /// `hex -> Integer`

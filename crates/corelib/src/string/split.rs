@@ -99,11 +99,9 @@ impl Fields {
             from = separator.end;
             self.cut(cx, separator.start.max(self.start)..separator.end)?;
             self.spans.extend(cx, (1..groups.count()).filter_map(|index| groups.get(index)))?;
-            cx.poll()?;
             text::require_unmodified(cx, this, len)?;
         }
-        text::require_unmodified(cx, this, len)?;
-        Ok(())
+        text::require_unmodified(cx, this, len)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::cmp::Ordering;
 use std::ops::Range as Span;
 
-use num_bigint::BigInt;
+use num_bigint::BigUint;
 
 use super::compare::order;
 use super::text::{CHARACTER_NANOSECONDS, Piece, code_in, is_searchable_as_bytes, push_code_point};
+use crate::integer::{cost, long};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -149,9 +150,9 @@ fn succ_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
 }
 
 /// The number that `bytes` spell in decimal, without leading zeroes.
-fn plain_number(bytes: &[u8]) -> Option<BigInt> {
-    let is_plain = bytes.iter().all(u8::is_ascii_digit) && !matches!(bytes, [b'0', _, ..]);
-    is_plain.then(|| BigInt::parse_bytes(bytes, 10)).flatten()
+fn plain_number(cx: &Cx<'_>, bytes: &[u8]) -> Result<Option<BigUint>> {
+    let is_plain = bytes.iter().all(u8::is_ascii_digit) && !matches!(bytes, [] | [b'0', _, ..]);
+    is_plain.then(|| long::under(cx).parse(bytes, 10)).transpose()
 }
 
 fn yield_text(cx: &mut Cx<'_>, block: Block<'_>, encoding: Encoding, bytes: &[u8]) -> Result<()> {
@@ -207,18 +208,19 @@ fn upto<'s>(
     let (last, exclusive) = (cx.to_str(last)?, exclusive.is_some_and(Value::is_truthy));
     let encoding = this.compatible_encoding(cx, last)?;
     if this.bytes(cx).first().is_some_and(u8::is_ascii_digit) {
-        crate::integer::cost::conversion(cx, 4 * this.len(cx).max(last.len(cx)) as u64, 10)?;
+        cost::conversion(cx, 4 * this.len(cx).max(last.len(cx)) as u64, 10)?;
     }
     if !encoding.is_ascii_compatible() {
         yield_successors(cx, this, last, exclusive, block)?;
     } else if let (&[first @ ..0x80], &[last @ ..0x80]) = (this.bytes(cx), last.bytes(cx)) {
         (first..last + u8::from(!exclusive)).try_for_each(|byte| yield_text(cx, block, encoding, &[byte]))?;
-    } else if let Some((mut number, last)) = plain_number(this.bytes(cx)).zip(plain_number(last.bytes(cx))) {
+    } else if let Some((mut number, last)) = plain_number(cx, this.bytes(cx))?.zip(plain_number(cx, last.bytes(cx))?) {
         let end = last + u8::from(!exclusive);
         while number < end {
-            yield_text(cx, block, Encoding::US_ASCII, number.to_string().as_bytes())?;
-            crate::integer::cost::conversion(cx, number.bits(), 10)?;
-            number += 1;
+            let text = long::under(cx).text(&number, 10)?;
+            yield_text(cx, block, Encoding::US_ASCII, &text)?;
+            cost::conversion(cx, number.bits(), 10)?;
+            number += 1_u8;
         }
     } else {
         yield_successors(cx, this, last, exclusive, block)?;

@@ -11,7 +11,6 @@ use crate::prelude::*;
 /// A few bytes under construction, such as one character or number. What can grow with a script's data is a
 /// [`ByteBuffer`], whose `room` lends one of these.
 pub type Piece = SmallVec<[u8; 128]>;
-pub type Buffer = Piece;
 
 /// Roughly what a method takes for each character that it decodes and looks at.
 pub const CHARACTER_NANOSECONDS: usize = 8;
@@ -182,7 +181,7 @@ pub fn ends_with(cx: &Cx<'_>, string: Str<'_>, suffix: Str<'_>) -> Result<bool> 
 
 /// An Array of the substrings at `spans`.
 pub fn substrings<'s>(cx: &Cx<'s>, string: Str<'_>, spans: impl IntoIterator<Item = Span<usize>>) -> Result<Array<'s>> {
-    let mut pieces = inlay_vm::Buffer::new();
+    let mut pieces = Buffer::new();
     for span in spans {
         pieces.push(cx, string.substring(cx, span)?.value())?;
     }

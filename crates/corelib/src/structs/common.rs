@@ -76,8 +76,7 @@ pub fn assign_keywords<'s>(
     keywords: Hash<'s>,
 ) -> Result<Assignment<'s>> {
     let (mut assigned, mut unknown) = (vec![false; names.len()], Vec::new());
-    let pairs = Buffer::collect(cx, keywords.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))))?;
-    for &(key, value) in pairs.iter() {
+    for &(key, value) in keywords.to_buffer(cx)?.iter() {
         let key = member_key(cx, this, key)?;
         match place(cx, names, key)? {
             Some(index) => {

@@ -19,6 +19,8 @@ struct Span {
 const TURN: Span = Span { time: Duration::from_millis(5), looks: 256 };
 /// How long what is due waits for a built-in method.
 const PATIENCE: Span = Span { time: Duration::from_millis(2), looks: 8 };
+/// The same for a search in a string, which another thread might change. Ruby's threads take turns of this length.
+const SEARCH_PATIENCE: Span = Span { time: Duration::from_millis(100), looks: 2048 };
 /// The same for a collection's method that has no block. Programs rely on those being atomic, as they are in Ruby.
 const LONG_PATIENCE: Span = Span { time: Duration::from_secs(1), looks: 16_384 };
 
@@ -32,6 +34,7 @@ const SCHEDULER: [ClassId; 7] = [
     class::SIZED_QUEUE,
 ];
 const COLLECTIONS: [ClassId; 3] = [class::ARRAY, class::HASH, class::SET];
+const SEARCHERS: [ClassId; 2] = [class::STRING, class::REGEXP];
 
 #[derive(Default)]
 struct Stopwatch {
@@ -99,14 +102,23 @@ pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
         cx.attend_in_script();
         return if has_waited(cx, LONG_PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
     }
-    if moment == Moment::BuiltIn {
-        let is_in_collection = cx.builtin_calls().any(|call| COLLECTIONS.contains(&call.class) && !call.has_block);
-        if !has_waited(cx, if is_in_collection { LONG_PATIENCE } else { PATIENCE }) {
-            cx.attend_in_script();
-            return if has_waited(cx, PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
-        }
+    if moment == Moment::BuiltIn && !has_waited(cx, patience(cx)) {
+        cx.attend_in_script();
+        return if has_waited(cx, PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
     }
     serve(cx, is_turn_over)
+}
+
+/// How long the built-in methods that are running may hold up what is due.
+fn patience(cx: &Cx<'_>) -> Span {
+    let is_in = |classes: &[ClassId]| cx.builtin_calls().any(|call| classes.contains(&call.class) && !call.has_block);
+    if is_in(&COLLECTIONS) {
+        LONG_PATIENCE
+    } else if is_in(&SEARCHERS) {
+        SEARCH_PATIENCE
+    } else {
+        PATIENCE
+    }
 }
 
 /// Counts a look toward the running thread's turn, and returns whether that is over.

@@ -54,7 +54,9 @@ impl<'s> Cx<'s> {
         vm.forget_name(name);
         match vm.own_constant(owner, name).map(|constant| constant.content) {
             // What a file that failed has half made is not the constant. That may be tried again.
-            Some(Content::Value(_)) if outcome.is_err() => vm.store_constant(owner, name, Some(waiting)),
+            Some(Content::Value(_)) if outcome.is_err() && !(vm.library.requires.is_required)(self, path) => {
+                vm.store_constant(owner, name, Some(waiting));
+            }
             // A file that did not define the constant never will.
             Some(Content::Autoload(_)) if outcome.is_ok() => vm.store_constant(owner, name, None),
             _ => {}

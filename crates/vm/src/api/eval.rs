@@ -10,10 +10,6 @@ use crate::internal::*;
 use crate::interp::bind::block_register;
 use crate::interp::{BlockTarget, Env};
 
-/// Roughly what compiling takes for each byte of source. It cannot poll, so it is paid for first.
-const COMPILE_NANOSECONDS: usize = 100;
-const COMPILE_BYTES: usize = 32;
-
 /// Source text, with where it says that it is from.
 #[derive(Clone, Copy)]
 pub struct EvalSource<'a> {
@@ -222,8 +218,7 @@ impl<'s> Cx<'s> {
     /// Compiles `source`, or raises `SyntaxError`. The VM's [`state`](Self::state) holds the `Switches`.
     pub fn compile(&mut self, source: EvalSource<'_>, role: Role<'_>) -> Result<Code> {
         let EvalSource { text, file, line, encoding } = source;
-        self.work(text.len() * COMPILE_NANOSECONDS)?;
-        let _tree = Claim::new(self, text.len() * COMPILE_BYTES)?;
+        let _tree = self.pay_to_compile(text)?;
         let file = &file[..file.floor_char_boundary(LONGEST_NAME)];
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));
@@ -235,9 +230,9 @@ impl<'s> Cx<'s> {
         self.show_warnings(file, &compiled.warnings).map(|()| compiled.code)
     }
 
-    /// Prints those of the compiler's warnings that `$VERBOSE` asks for. A built-in library's are not the user's.
+    /// Prints those of the compiler's warnings that `$VERBOSE` asks for.
     pub fn show_warnings(&mut self, file: &str, warnings: &[Warning]) -> Result<()> {
-        for Warning { line, message, is_verbose } in warnings.iter().filter(|_| !file.starts_with("<internal:")) {
+        for Warning { line, message, is_verbose } in warnings {
             if !is_verbose || self.global(known!("$VERBOSE"))?.is_truthy() {
                 self.scope(|cx| cx.warn_at(Some((file.to_owned(), *line)), message))?;
             }

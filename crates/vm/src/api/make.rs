@@ -2,6 +2,9 @@
 
 use crate::internal::*;
 
+/// A symbol keeps one copy of its name, and a message that quotes it takes more on the way.
+const NAME_COPIES: usize = 4;
+
 impl<'s> Cx<'s> {
     #[inline]
     pub fn integer(&self, number: i64) -> Result<Value<'s>> {
@@ -139,14 +142,14 @@ impl<'s> Cx<'s> {
 
     #[inline]
     pub fn intern(&self, name: &[u8]) -> Result<Sym> {
-        self.make_room(name.len())?;
+        self.make_room(NAME_COPIES * name.len())?;
         self.vm.intern(name).map(|symbol| self.keep_sym(symbol))
     }
 
     /// The symbol for text in `encoding`. Beyond ASCII, the same bytes in another encoding are another symbol.
     #[inline]
     pub fn intern_in(&self, encoding: Encoding, name: &[u8]) -> Result<Sym> {
-        self.make_room(name.len())?;
+        self.make_room(NAME_COPIES * name.len())?;
         self.vm.intern_in(encoding, name).map(|symbol| self.keep_sym(symbol))
     }
 

@@ -51,6 +51,10 @@ impl Vm {
         let outcome = self.finalize_each();
         self.stack.catching.replace(catching);
         self.weak.borrow_mut().is_finalizing = false;
+        if outcome.is_err() {
+            // The others are likely the same code, and would each halt a later call.
+            self.weak.borrow_mut().due.clear();
+        }
         outcome?;
         Cx::new(self).scope(|cx| cx.call(cx.main(), known!("__after_finalizers"), &[]).map(drop))
     }

@@ -143,6 +143,17 @@ impl Stack {
         true
     }
 
+    /// What its registers and frames take now.
+    pub fn bytes_in_use(&self) -> usize {
+        (self.frame().top().addr() - self.registers.get().addr()) + (self.frame.get().addr() - self.frames.get().addr())
+    }
+
+    /// How deep its native stack is, if that is the one running.
+    pub fn native_bytes_in_use(&self) -> usize {
+        let (start, pointer) = (self.native_start.get(), stack_pointer());
+        if (self.native_limit.get()..start).contains(&pointer) { start - pointer } else { 0 }
+    }
+
     pub fn peak_bytes(&self) -> usize {
         self.peak_bytes.get()
     }

@@ -30,6 +30,8 @@ pub(super) struct Account {
     /// What the allocator may be holding: the memory in use when it was last told to give some back, and all large
     /// requests since.
     resident: Cell<usize>,
+    /// What the main fiber's stacks took when they were last measured.
+    main_stack: Cell<usize>,
     headroom: Headroom,
 }
 
@@ -85,7 +87,16 @@ impl Vm {
             + self.shared_strings.borrow().allocated_bytes()
             + self.shapes.borrow().allocated_bytes();
         let scratch = self.meter.account.claimed.load(Ordering::Relaxed) + self.stack.pin_count() * size_of::<Raw>();
-        stats.pages * PAGE_SIZE + stats.outside_bytes + tables + scratch
+        stats.pages * PAGE_SIZE + stats.outside_bytes + tables + scratch + self.main_stack_bytes()
+    }
+
+    /// A fiber's stacks count as its own memory.
+    fn main_stack_bytes(&self) -> usize {
+        if self.fibers.is_in_main() {
+            let bytes = self.stack.bytes_in_use() + self.stack.native_bytes_in_use();
+            self.meter.account.main_stack.set(bytes);
+        }
+        self.meter.account.main_stack.get()
     }
 
     fn is_within_limit(&self, extra: usize) -> bool {
@@ -111,6 +122,7 @@ impl Vm {
                 self.refuse_memory(0)?;
             }
         }
+        self.trim_allocator_for(0);
         self.check_headroom(&account.headroom)
     }
 
@@ -135,6 +147,7 @@ impl Vm {
             return Ok(());
         }
         self.ask_for(self.cost_of_growth(old, new))?;
+        self.meter.account.resident.update(|resident| resident + old);
         self.check_allocator(new)
     }
 

@@ -9,6 +9,7 @@ mod clock;
 mod exhaustion;
 mod memory;
 mod shelter;
+mod source_cost;
 mod work;
 
 use std::sync::Arc;

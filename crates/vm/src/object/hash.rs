@@ -429,6 +429,11 @@ impl<'a> Hash<'a> {
         self.raw_entries()
     }
 
+    /// The entries as they are now, all pinned.
+    pub fn to_buffer<'s>(self, cx: &Cx<'s>) -> Result<Buffer<(Value<'s>, Value<'s>)>> {
+        Buffer::collect(cx, self.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))))
+    }
+
     /// Refuses new keys until `end_iteration`, so that positions hold.
     pub fn begin_iteration(self, cx: &mut Cx<'_>) -> Result<()> {
         if self.0.header().detail() + ITERATION >= Header::DETAIL_LIMIT {

@@ -1,0 +1,44 @@
+//! What compiling a source will take. The compiler cannot poll, so it is paid for first.
+
+use super::{Claim, Limits};
+use crate::internal::*;
+
+const NANOSECONDS_PER_BYTE: usize = 100;
+/// The tree and the code grow with the tokens, and only literals and names with the text.
+const BYTES_PER_BYTE: usize = 8;
+const BYTES_PER_TOKEN: usize = 128;
+/// Reading a number takes time by the square of its digits. This many of those squares make a nanosecond.
+const SQUARED_DIGITS_PER_NANOSECOND: usize = 400;
+
+#[derive(Default)]
+struct Census {
+    tokens: usize,
+    squared_digits: usize,
+}
+
+impl Census {
+    /// It does not lex: a token is a run of letters and digits, or any other byte but a blank.
+    fn of(text: &[u8]) -> Census {
+        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+        let mut census = Census::default();
+        for token in text.chunk_by(|left, right| is_word(left) && is_word(right)) {
+            census.tokens += usize::from(token != b" ");
+            if token[0].is_ascii_digit() {
+                census.squared_digits = census.squared_digits.saturating_add(token.len().saturating_pow(2));
+            }
+        }
+        census
+    }
+}
+
+impl Cx<'_> {
+    /// Charges the time to compile `text`, and claims the memory.
+    pub(crate) fn pay_to_compile(&self, text: &[u8]) -> Result<Claim> {
+        self.work(text.len() * NANOSECONDS_PER_BYTE)?;
+        let Limits { fuel, timeout, memory, .. } = self.limits();
+        let is_limited = fuel.is_some() || timeout.is_some() || memory.is_some();
+        let census = if is_limited { Census::of(text) } else { Census::default() };
+        self.work(census.squared_digits / SQUARED_DIGITS_PER_NANOSECOND)?;
+        Claim::new(self, text.len() * BYTES_PER_BYTE + census.tokens * BYTES_PER_TOKEN)
+    }
+}
