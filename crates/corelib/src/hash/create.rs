@@ -82,7 +82,7 @@ fn insert_pair<'s>(cx: &mut Cx<'s>, hash: Hash<'_>, index: usize, item: Value<'s
     let Some(pair) = cx.try_to_ary(item)? else {
         return Err(cx.argument_error(format!("wrong element type {} at {index} (expected array)", cx.type_name(item))));
     };
-    match pair.to_vec(cx)[..] {
+    match pair.to_buffer(cx)?[..] {
         [key] => hash.insert(cx, key, Value::NIL),
         [key, value] => hash.insert(cx, key, value),
         ref items => Err(cx.argument_error(format!("invalid number of elements ({} for 1..2)", items.len()))),

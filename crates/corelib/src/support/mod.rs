@@ -7,7 +7,6 @@ pub mod index;
 mod internal;
 pub mod names;
 pub mod sort;
-pub mod tally;
 pub mod text;
 
 use crate::prelude::*;

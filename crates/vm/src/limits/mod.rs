@@ -274,18 +274,3 @@ impl Cx<'_> {
         self.vm.meter.halted_at.borrow().clone()
     }
 }
-
-/// The ways of metering that are on their way out.
-impl Cx<'_> {
-    pub fn afford(&self, bytes: usize) -> Result<()> {
-        self.make_room(bytes)
-    }
-
-    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.make_room(bytes)
-    }
-
-    pub fn charge(&self, nanoseconds: u64) -> Result<()> {
-        self.work(nanoseconds as usize)
-    }
-}

@@ -359,11 +359,6 @@ impl<'a> Array<'a> {
     }
 
     /// The elements, all pinned.
-    pub fn to_vec<'s>(self, cx: &Cx<'s>) -> Vec<Value<'s>> {
-        self.as_slice().iter().map(|&item| cx.keep(item)).collect()
-    }
-
-    /// The elements, all pinned.
     pub fn to_buffer<'s>(self, cx: &Cx<'s>) -> Result<Buffer<Value<'s>>> {
         Buffer::collect(cx, self.as_slice().iter().map(|&item| cx.keep(item)))
     }
