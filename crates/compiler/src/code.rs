@@ -24,6 +24,8 @@ pub struct Code {
     pub name: Text,
     pub file: Text,
     pub line: i32,
+    /// That of its source, and so of its names.
+    pub encoding: SourceEncoding,
     /// Whether this is the core library's own Ruby.
     pub builtin: bool,
     pub params: Params,

@@ -81,7 +81,12 @@ impl<'a> Generator<'a> {
         let elements = keywords.elements();
         let mut names = Vec::new();
         for pair in elements.iter().take(CHUNK).map_while(|pair| pair.as_assoc_node()) {
-            match pair.key().as_symbol_node().map(|key| self.text(key.unescaped())) {
+            match pair
+                .key()
+                .as_symbol_node()
+                .filter(|key| self.is_like_a_name(key))
+                .map(|key| self.text(key.unescaped()))
+            {
                 Some(name) if !names.iter().any(|known: &crate::Text| **known == *name) => names.push(name),
                 _ => break,
             }

@@ -218,6 +218,7 @@ impl<'a> Generator<'a> {
             name: body.name,
             file: self.file.clone(),
             line: body.line,
+            encoding: self.encoding,
             builtin: self.builtin,
             params: body.params,
             locals: body.locals.iter().map(|name| self.text(name)).collect::<Vec<_>>().into(),

@@ -114,10 +114,17 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// Whether `symbol` is what a method or a variable of the same bytes is called. An escape may say otherwise.
+    pub(super) fn is_like_a_name(&self, symbol: &SymbolNode<'a>) -> bool {
+        let name = symbol.unescaped();
+        let encoding = self.string_encoding(name, symbol.is_forced_utf8_encoding(), symbol.is_forced_binary_encoding());
+        name.is_ascii() || encoding == self.encoding
+    }
+
     fn symbol(&mut self, symbol: &SymbolNode<'a>, dst: Reg) {
         let name = symbol.unescaped();
         match self.string_encoding(name, symbol.is_forced_utf8_encoding(), symbol.is_forced_binary_encoding()) {
-            encoding if encoding == SourceEncoding::Utf8 || name.is_ascii() => self.load_symbol(dst, name),
+            _ if self.is_like_a_name(symbol) => self.load_symbol(dst, name),
             encoding => {
                 self.load_frozen_string(dst, name, encoding);
                 self.emit(Insn::Intern { dst, src: dst });

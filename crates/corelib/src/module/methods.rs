@@ -64,9 +64,10 @@ fn attributes<'s>(cx: &mut Cx<'s>, this: Module<'s>, names: Rest<'s>, kinds: &[b
         if !is_identifier(cx.sym_name(name)) {
             return Err(cx.name_error(format!("invalid attribute name '{}'", cx.sym_text(name)), this, name));
         }
-        let variable = cx.intern(&[b"@", cx.sym_name(name)].concat())?;
+        let variable = cx.intern_in(cx.sym_encoding(name), &[b"@", cx.sym_name(name)].concat())?;
         for &writes in kinds {
-            let method = if writes { cx.intern(&[cx.sym_name(name), b"="].concat())? } else { name };
+            let method =
+                if writes { cx.intern_in(cx.sym_encoding(name), &[cx.sym_name(name), b"="].concat())? } else { name };
             this.define_attribute(cx, method, variable, writes, visibility)?;
             defined.push(method);
         }

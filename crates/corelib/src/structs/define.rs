@@ -30,7 +30,7 @@ pub fn new_struct<'s>(
     let style = if keyword_init == Some(true) { MemberStyle::KeywordStruct } else { MemberStyle::Struct };
     let class = new_class(cx, this, &names, style)?;
     for (index, &name) in names.iter().enumerate() {
-        let writer = cx.intern(&[cx.sym_name(name), b"="].concat())?;
+        let writer = cx.intern_in(cx.sym_encoding(name), &[cx.sym_name(name), b"="].concat())?;
         class.define_writer(cx, writer, Sym::member(index))?;
     }
     STRUCT_CLASS_METHODS.iter().try_for_each(|row| class.define_builtin(cx, row))?;

@@ -36,7 +36,7 @@ impl<'s> Cx<'s> {
     /// `def name`, or `def target.name`.
     pub(super) fn define_from_code(&mut self, frame: &Frame, target: Option<Raw>, child: ChildId) -> Result<Sym> {
         let func = self.vm.child_func(frame.func(), child);
-        let name = self.intern(&func.code().name)?;
+        let name = self.intern_in(crate::source::string_encoding(func.code().encoding), &func.code().name)?;
         let scope = frame.defining_scope();
         let (owner, default) = match target {
             Some(target) => (self.singleton_class(target)?, DefaultVisibility::Public),

@@ -3,7 +3,9 @@
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, ChildId, Code, Insn, KeywordRest, Keywords, Literal, LiteralId, Rest};
+use inlay_compiler::{
+    BlockParam, ChildId, Code, Insn, KeywordRest, Keywords, Literal, LiteralId, Rest, SourceEncoding,
+};
 use num_bigint::Sign;
 
 use super::cache::Cache;
@@ -237,13 +239,13 @@ impl Vm {
             let (keywords, count) = match &site.keywords {
                 Keywords::None => (KeywordList::NONE, 0),
                 Keywords::Hash => (KeywordList::HASH, 1),
-                Keywords::Named(names) => (self.keyword_list_of(names)?, names.len() as u16),
+                Keywords::Named(names) => (self.keyword_list_of(code, names)?, names.len() as u16),
             };
-            Ok(Cache::new(self.intern(&site.name)?, site.positional + count, keywords, site))
+            Ok(Cache::new(self.intern_name(code, &site.name)?, site.positional + count, keywords, site))
         });
         let caches = caches.collect::<Result<Box<[Cache]>>>()?;
         let first_keyword = super::bind::first_keyword(&code.params) - 1;
-        func.keywords.set(self.keyword_list_of(&code.locals[first_keyword..][..code.params.keywords.len()])?);
+        func.keywords.set(self.keyword_list_of(code, &code.locals[first_keyword..][..code.params.keywords.len()])?);
         let slots: Box<[Cell<Raw>]> = vec![Cell::new(Raw::ABSENT); code.literals.len() + code.children.len()].into();
         self.add_outside(func.object(), size_of_val(&*caches) + size_of_val(&*slots));
         func.slots.set(Box::into_raw(slots).cast());
@@ -251,11 +253,20 @@ impl Vm {
         Ok(())
     }
 
+    /// The symbol for one of the names in `code`.
+    #[inline]
+    pub(crate) fn intern_name(&self, code: &Code, name: &[u8]) -> Result<Sym> {
+        match code.encoding {
+            SourceEncoding::Utf8 | SourceEncoding::UsAscii => self.intern(name),
+            encoding => self.intern_in(string_encoding(encoding), name),
+        }
+    }
+
     /// The one frozen object of a literal in running code.
     pub(crate) fn literal(&self, func: Gc<Func>, id: LiteralId) -> Result<Raw> {
         let slot = func.literal(id.0 as usize);
         if slot.get().is_absent() {
-            slot.set(self.make_literal(&func.code().literals[id.0 as usize])?);
+            slot.set(self.make_literal(func.code(), &func.code().literals[id.0 as usize])?);
             self.barrier(func.object(), slot.get());
         }
         Ok(slot.get())
@@ -267,14 +278,14 @@ impl Vm {
         text
     }
 
-    fn make_literal(&self, literal: &Literal) -> Result<Raw> {
+    fn make_literal(&self, code: &Code, literal: &Literal) -> Result<Raw> {
         Ok(match literal {
             Literal::Integer(number) => self.integer(*number),
             Literal::BigInteger { negative, digits } => {
                 self.big_integer(BigInt::from_slice(if *negative { Sign::Minus } else { Sign::Plus }, digits))
             }
             Literal::Float(bits) => self.float(f64::from_bits(*bits)),
-            Literal::Symbol(name) => self.intern(name)?.into(),
+            Literal::Symbol(name) => self.intern_name(code, name)?.into(),
             Literal::String(bytes, encoding) => self.frozen_string(string_encoding(*encoding), bytes).value(),
             Literal::SharedString(bytes, encoding) => {
                 let encoding = string_encoding(*encoding);

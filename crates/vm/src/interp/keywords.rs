@@ -1,6 +1,6 @@
 //! Lists of keyword names, interned so that a call and its callee compare them in one step.
 
-use inlay_compiler::Text;
+use inlay_compiler::{Code, Text};
 
 use crate::internal::*;
 
@@ -60,8 +60,8 @@ impl KeywordLists {
 }
 
 impl Vm {
-    pub(crate) fn keyword_list_of(&self, names: &[Text]) -> Result<KeywordList> {
-        let names: Vec<Sym> = names.iter().map(|name| self.intern(name)).collect::<Result<_>>()?;
+    pub(crate) fn keyword_list_of(&self, code: &Code, names: &[Text]) -> Result<KeywordList> {
+        let names: Vec<Sym> = names.iter().map(|name| self.intern_name(code, name)).collect::<Result<_>>()?;
         Ok(self.keyword_lists.intern(&names))
     }
 }
