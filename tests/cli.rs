@@ -173,6 +173,18 @@ fn a_limit_loses_nothing_that_was_written_to_a_file() {
 }
 
 #[test]
+fn a_signal_that_was_held_back_ends_a_later_read() {
+    let source = r#"ends = IO.pipe
+                    Thread.handle_interrupt(Interrupt => :never) do
+                      Process.kill(:INT, $$); Thread.new {}.join
+                      Thread.handle_interrupt(Interrupt => :on_blocking) { ends[0].read }
+                    rescue Interrupt
+                      puts "raised"
+                    end"#;
+    assert_eq!(inlay(&["-e", source]).out, "raised\n");
+}
+
+#[test]
 fn an_interrupt_that_ends_a_child_is_raised_too() {
     let run =
         inlay(&["-e", "begin; system('kill -INT $PPID $$'); puts 'went on'; rescue Interrupt; puts 'raised'; end"]);

@@ -130,7 +130,11 @@ impl System {
 
     /// Sees to it that no child stays a zombie while no script runs, and returns whether it could.
     pub(crate) fn settle_children(&self) -> bool {
-        self.children.borrow_mut().iter_mut().fold(true, |all, child| child.see_out() && all)
+        let mut is_settled = true;
+        for child in self.children.borrow_mut().iter_mut() {
+            is_settled &= child.see_out();
+        }
+        is_settled
     }
 
     /// Sends a signal to a process, or to a group if `id` is negative. Signal 0 only asks whether that could be done.

@@ -15,13 +15,15 @@
   p [name, timing, steps]
 end
 
-# It is raised in the next wait, of whatever kind.
-reader, _writer = IO.pipe
-[-> { sleep }, -> { reader.read }].each do |wait|
-  Thread.handle_interrupt(SignalException => :on_blocking) do
-    Process.detach(spawn("sh", "-c", "kill -TERM #{Process.pid}")).then { nil until Thread.pending_interrupt? }
-    p :pending
-    wait.call
+# It is raised in the next wait.
+begin
+  Thread.handle_interrupt(SignalException => :never) do
+    Process.detach(spawn("sh", "-c", "kill -TERM #{Process.pid}")).join
+    sleep 0.01 until Thread.pending_interrupt?
+    Thread.handle_interrupt(SignalException => :on_blocking) do
+      p :pending
+      sleep
+    end
   end
 rescue SignalException => e
   p e.message

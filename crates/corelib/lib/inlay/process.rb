@@ -2,6 +2,13 @@
 module Process
   Tms = Struct.new(:utime, :stime, :cutime, :cstime)
 
+  # The thread that `Process.detach` gives.
+  class Waiter < Thread
+    singleton_class.undef_method(:new)
+
+    def pid = self[:pid]
+  end
+
   # The bits are the system's: a signal in the low seven, and an exit status or a stopping signal in the next byte.
   class Status
     private_class_method :new

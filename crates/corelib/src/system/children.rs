@@ -35,6 +35,7 @@ pub static METHODS: Topic = Topic::new(
     constant!("WUNTRACED", |_| Ok(libc::WUNTRACED)),
     ConstantRow::autoload(sym!("Status"), "inlay/process"),
     ConstantRow::autoload(sym!("Tms"), "inlay/process"),
+    ConstantRow::autoload(sym!("Waiter"), "inlay/process"),
 ])
 .globals(&[GlobalRow::new(sym!("$?")).computed(|cx| last_status(cx, Value::NIL)).read_only()]);
 

@@ -141,13 +141,12 @@ module Process
 
   def detach(pid)
     pid = __as_index(pid)
-    waiter = Thread.new do
+    waiter = Process::Waiter.start do
       Process.wait2(pid)[1]
     rescue Errno::ECHILD
       Process::Status.__send__(:new, pid, 0)
     end
     waiter[:pid] = pid
-    waiter.define_singleton_method(:pid) { pid }
     waiter
   end
 

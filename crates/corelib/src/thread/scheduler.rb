@@ -25,7 +25,10 @@ class Thread
     __rest_if_alone
   end
 
-  def self.__rest_if_alone = (__set_scheduling(false) if @living.size == 1 && @alarms.empty? && !__stopping?)
+  # An interrupt that is held back keeps the scheduler on, so that the next wait notices it.
+  def self.__rest_if_alone
+    __set_scheduling(false) if @living.size == 1 && @alarms.empty? && !__stopping? && !main.pending_interrupt?
+  end
 
   def self.__set_deadline(thread, deadline)
     @timed[thread] = deadline
