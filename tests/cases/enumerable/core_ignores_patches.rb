@@ -27,3 +27,10 @@ end
 list = Countdown.new(2)
 p list.each_with_index.to_a, list.inject { 0 }, list.sort_by { 0 }, list.each_entry.size, list.each_entry
 p Backward.new("a") < Backward.new("b"), [1].grep(Backward.new), [1].any?(Backward.new), [1].lazy.grep(Backward.new).to_a
+
+class Tens < Array
+  def each = super { yield it * 10 }
+  def size = 7
+end
+tens = Tens[2, 1]
+p Set.new(tens), Set[2, 20] & tens, Set[2, 20] - tens, Set[20].intersect?(tens), tens.cycle(2).size

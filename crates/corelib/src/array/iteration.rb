@@ -37,7 +37,7 @@ class Array
   end
 
   def cycle(count = nil, &block)
-    return __enum(:cycle, *[count].compact) { __cycle_size(count) } unless block_given?
+    return __enum(:cycle, *[count].compact) { __cycle_size(count, __len(self)) } unless block_given?
 
     count = __as_index(count) unless count.nil?
     each(&block) while __len(self) > 0 && (count.nil? || (count -= 1) >= 0)

@@ -113,7 +113,7 @@ class Complex
   def ==(other)
     return @real == other.real && @imaginary == other.imaginary ? true : false if Complex === other
 
-    (__scalar?(other) ? @real == other && @imaginary == 0 : other == self) ? true : false
+    (__scalar?(other) ? @real == other && @imaginary == 0 : other.__send__(:==, self)) ? true : false
   end
 
   def <=>(other)

@@ -55,7 +55,7 @@ class Complex
   def self.__convert(value)
     return value if Numeric === value
 
-    __responds?(value, :to_c) ? value.to_c : raise(TypeError, "can't convert #{__class_name_of(value)} into Complex")
+    __responds?(value, :to_c) ? value.__send__(:to_c) : raise(TypeError, "can't convert #{__class_name_of(value)} into Complex")
   end
 
   def self.__parse(text)

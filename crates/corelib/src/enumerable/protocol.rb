@@ -35,8 +35,7 @@ class BasicObject
     raise ::TypeError, "wrong argument type #{__class_name_of(source)} (must respond to :each)"
   end
 
-  def __cycle_size(count)
-    size = __known_size
+  def __cycle_size(count, size = __known_size)
     return size if size.nil? || size == 0
     return ::Float::INFINITY if count.nil?
 

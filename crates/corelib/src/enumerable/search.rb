@@ -103,7 +103,7 @@ module Enumerable
       term = block_given? ? yield(item) : item
       total = total.to_f if Float === term && (Integer === total || Rational === total)
       unless Float === total && (Float === term || Integer === term || Rational === term)
-        next total = total.__send__(:+, term)
+        next total = Integer === term ? total + term : total.__send__(:+, term)
       end
 
       # Floats keep what each addition rounds away, as in Array#sum.

@@ -75,9 +75,11 @@ class Enumerator
   end
 
   def size
-    return @size unless Proc === @size || __responds?(@size, :call)
+    is_plain = Proc === @size && @size.instance_of?(Proc)
+    return @size unless is_plain || __responds?(@size, :call)
+    return @size.__send__(:call, *@arguments, **@options) if @options
 
-    @options ? @size.call(*@arguments, **@options) : @size.call(*@arguments)
+    is_plain ? @size.call(*@arguments) : @size.__send__(:call, *@arguments)
   end
 
   # As `__each_item`, but by the built-in `each`.

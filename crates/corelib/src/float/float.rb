@@ -4,7 +4,7 @@ class Float
   def zero? = self == 0.0
   def positive? = self > 0.0
   def negative? = self < 0.0
-  def quo(other) = self / other
+  def quo(other) = __send__(:/, other)
   alias fdiv quo
 
   def arg

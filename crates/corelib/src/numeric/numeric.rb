@@ -29,13 +29,13 @@ class Numeric
   def finite? = true
   def infinite? = nil
   def zero? = __equal?(self, 0)
-  def nonzero? = zero? ? nil : self
+  def nonzero? = __send__(:zero?) ? nil : self
   def positive? = self > 0 ? true : false
   def negative? = self < 0 ? true : false
   def abs = self < 0 ? -self : self
   alias magnitude abs
 
-  def to_int = to_i
+  def to_int = __send__(:to_i)
   def floor(*places) = Float(self).floor(*places)
   def ceil(*places) = Float(self).ceil(*places)
   def round(*places) = Float(self).round(*places)
@@ -44,17 +44,17 @@ class Numeric
   def div(other)
     raise ZeroDivisionError, "divided by 0" if __equal?(0, other)
 
-    (self / other).floor
+    __send__(:/, other).__send__(:floor)
   end
 
-  def fdiv(other) = Float(self) / other
-  def %(other) = self - other * div(other)
+  def fdiv(other) = Float(self).__send__(:/, other)
+  def %(other) = __send__(:-, other.__send__(:*, __send__(:div, other)))
   alias modulo %
-  def divmod(other) = [div(other), self % other]
+  def divmod(other) = [__send__(:div, other), __send__(:%, other)]
 
   def remainder(other)
     dividend, divisor = Numeric === other ? [self, other] : __coerce_pair(other)
-    modulus = dividend % divisor
+    modulus = dividend.__send__(:%, divisor)
     return modulus if __equal?(modulus, 0)
     return modulus unless (dividend < 0 && divisor > 0) || (dividend > 0 && divisor < 0)
 
@@ -67,15 +67,15 @@ class Numeric
     Rational.__convert(self) / other
   end
 
-  def numerator = to_r.numerator
-  def denominator = to_r.denominator
+  def numerator = __send__(:to_r).numerator
+  def denominator = __send__(:to_r).denominator
 
   def real = self
   def imaginary = 0
   alias imag imaginary
   def conjugate = self
   alias conj conjugate
-  def abs2 = self * self
+  def abs2 = __send__(:*, self)
   def arg = self < 0 ? Math::PI : 0
   alias angle arg
   alias phase arg

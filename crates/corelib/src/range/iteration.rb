@@ -120,7 +120,7 @@ class Range
   def last(count = (single = true))
     raise RangeError, "cannot get the last element of endless range" if __end.nil?
     return __end if single
-    return to_a.last(count) unless __integers? && __plain_each?
+    return __send__(:to_a).last(count) unless __integers? && __plain_each?
 
     count = __as_index(count)
     raise ArgumentError, "negative array size" if count < 0

@@ -48,7 +48,7 @@ class Rational
     name = __class_name_of(value)
     raise TypeError, "can't convert #{name} into Rational" unless __responds?(value, :to_r)
 
-    converted = value.to_r
+    converted = value.__send__(:to_r)
     return converted if Rational === converted
 
     raise TypeError, "can't convert #{name} to Rational (#{name}#to_r gives #{__class_name_of(converted)})"

@@ -78,7 +78,7 @@ class Rational
     case other
     when Integer, Rational then @numerator == other.numerator && @denominator == other.denominator
     when Float then to_f == other
-    else other == self ? true : false
+    else other.__send__(:==, self) ? true : false
     end
   end
 

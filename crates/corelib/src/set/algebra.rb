@@ -23,7 +23,7 @@ class Set
   def intersect?(other)
     return other.intersect?(self) if Set === other && other.size > size
 
-    __each_of(other) { |item| return true if include?(item) }
+    __each_in(other) { |item| return true if include?(item) }
     false
   end
 

@@ -6,7 +6,7 @@ class Set
 
   def initialize(source = nil)
     @table = {}
-    block_given? ? __each_of(source) { |item| add(yield(item)) } : __add_all(source) unless source.nil?
+    block_given? ? __each_in(source) { |item| add(yield(item)) } : __add_all(source) unless source.nil?
   end
 
   def initialize_copy(original)
@@ -17,12 +17,15 @@ class Set
   def __table = @table ||= {}
 
   def __each_of(source, &block)
-    return source.each(&block) if Array === source || Set === source
+    return source.each(&block) if Set === source
     return source.__send__(:each_entry, &block) if __responds?(source, :each_entry)
     raise ArgumentError, "value must be enumerable" unless __responds?(source, :each)
 
     source.__send__(:each, &block)
   end
+
+  # As `__each_of`, but an array is read directly.
+  def __each_in(source, &block) = Array === source ? source.each(&block) : __each_of(source, &block)
 
   def __require_set(other) = Set === other ? other : raise(ArgumentError, "value must be a set")
   def __subclass? = !instance_of?(Set)
@@ -77,20 +80,20 @@ class Set
   def merge(*sources, **nil) = __change { sources.each { |source| __add_all(source) } }
 
   def __add_all(source)
-    return __each_of(source) { |item| add(item) } if __subclass?
+    return __each_in(source) { |item| add(item) } if __subclass?
 
     table = __table
     return table.update(source.__table) if Set === source
 
 
-    __each_of(source) { |item| table[item] = true }
+    __each_in(source) { |item| table[item] = true }
   end
 
   def replace(source)
     return __change { |table| table.replace(source.__table) } if Set === source && !__subclass?
 
     items = []
-    __each_of(source) { |item| items << item }
+    __each_in(source) { |item| items << item }
     clear.merge(items)
   end
 
