@@ -72,19 +72,34 @@ fn to_places(float: f64, places: i32, rounding: Rounding) -> f64 {
     if places >= EXACT_FROM {
         return exactly_to_places(fraction, exponent, places, rounding).unwrap_or(float).copysign(float);
     }
-    // The product is inexact, so each candidate is judged by dividing it back and comparing with the original.
     let scale = 10f64.powi(places);
-    let below = (float * scale).floor();
-    let nearest = (float * scale).round();
-    let steps = match rounding {
-        Rounding::Floor | Rounding::Truncate if nearest / scale > float => nearest - 1.0,
-        Rounding::Ceil if nearest / scale < float => nearest + 1.0,
-        Rounding::Floor | Rounding::Truncate | Rounding::Ceil => nearest,
-        _ if (below + 0.5) / scale == float => rounding.whole(below + 0.5),
-        _ if (below + 0.5) / scale < float => below + 1.0,
-        _ => below,
-    };
-    (steps / scale).copysign(float)
+    (steps_of(float, scale, rounding) / scale).copysign(float)
+}
+
+/// How many `1 / scale` the rounded `float` is, perhaps without its sign.
+///
+/// The product is inexact, so Ruby checks most candidates by dividing them back. It does not for `ceil`, and programs see
+/// the same last digit here.
+fn steps_of(float: f64, scale: f64, rounding: Rounding) -> f64 {
+    let size = float.abs();
+    let (below, nearest) = ((float * scale).floor(), (size * scale).round());
+    match rounding {
+        Rounding::Floor | Rounding::Truncate if (below + 1.0) / scale <= float => below + 1.0,
+        Rounding::Floor | Rounding::Truncate => below,
+        Rounding::Ceil => (float * scale).ceil(),
+        Rounding::HalfUp if (nearest + 0.5) / scale <= size => nearest + 1.0,
+        Rounding::HalfDown if (nearest - 0.5) / scale >= size => nearest - 1.0,
+        Rounding::HalfUp | Rounding::HalfDown => nearest,
+        Rounding::HalfEven => even_steps_of(size, scale),
+    }
+}
+
+fn even_steps_of(size: f64, scale: f64) -> f64 {
+    let (whole, part) = (size.trunc() * scale, size.fract() * scale);
+    let below = whole + part.floor();
+    let is_tie = part.fract() == 0.5 || (below + 0.5) / scale <= size;
+    let goes_up = part.fract() > 0.5 || (is_tie && below % 2.0 == 1.0);
+    whole + (part.floor() + f64::from(goes_up))
 }
 
 fn exactly_to_places(fraction: f64, exponent: i32, places: i32, rounding: Rounding) -> Option<f64> {
