@@ -71,7 +71,7 @@ impl<'h> HeapString<'h> {
     ///
     /// # Safety
     /// As for [`with_capacity`](Self::with_capacity).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn concat(
         heap: &'h Heap,
         tag: u64,
@@ -79,6 +79,28 @@ impl<'h> HeapString<'h> {
         parts: &[&[u8]],
         validity: Option<Validity>,
     ) -> Self {
+        // SAFETY: the caller makes the constructor's promises.
+        unsafe {
+            match *parts {
+                [only] => HeapString::joined(heap, tag, encoding, [only], validity),
+                _ => HeapString::joined(heap, tag, encoding, parts, validity),
+            }
+        }
+    }
+
+    /// Most strings have one part, and for an array of one this has no loops.
+    ///
+    /// # Safety
+    /// As for [`with_capacity`](Self::with_capacity).
+    #[inline]
+    unsafe fn joined<'p>(
+        heap: &'h Heap,
+        tag: u64,
+        encoding: Encoding,
+        parts: impl AsRef<[&'p [u8]]>,
+        validity: Option<Validity>,
+    ) -> Self {
+        let parts = parts.as_ref();
         debug_assert!(tag & NOT_FOR_TAGS == 0);
         let len = parts.iter().fold(0, |len: usize, part| len.saturating_add(part.len()));
         // SAFETY: the caller makes the constructor's promises, and the parts fill the new string exactly.

@@ -41,7 +41,9 @@ fn gather<'s>(cx: &mut Cx<'s>, array: Array<'s>, pieces: &mut Pieces<'s>) -> Res
     let mut index = 0;
     while let Some(item) = array.get(cx, index) {
         index += 1;
-        if item.is_immediate() {
+        if let Some(text) = item.as_str() {
+            pieces.push(cx, text)?;
+        } else if item.is_immediate() {
             let text = cx.to_s(item)?;
             pieces.push(cx, text)?;
         } else if let Some(text) = if item.as_array().is_none() { cx.try_to_str(item)? } else { None } {

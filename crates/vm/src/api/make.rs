@@ -61,7 +61,7 @@ impl<'s> Cx<'s> {
         Ok(self.pinned(self.vm.string_with_capacity(encoding, capacity)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn array(&self, items: &[Value<'_>]) -> Result<Array<'s>> {
         self.make_room(size_of_val(items))?;
         Ok(self.pinned(self.vm.array(items)))
@@ -76,7 +76,7 @@ impl<'s> Cx<'s> {
         Ok(array)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn array_with_capacity(&self, capacity: usize) -> Result<Array<'s>> {
         self.make_room(capacity.saturating_mul(size_of::<Raw>()))?;
         Ok(self.pinned(self.vm.array_with_capacity(capacity)))

@@ -79,7 +79,7 @@ impl<'a> Str<'a> {
         copy
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn same_text(self, vm: &Vm, other: Str<'_>) -> bool {
         let (left, right) = (self.storage(vm), other.storage(vm));
         same_bytes(vm, left.bytes(), right.bytes())
