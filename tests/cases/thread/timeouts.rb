@@ -7,6 +7,7 @@ rescue Exception => e
 end
 
 p(outcome { Timeout.timeout(5) { |seconds| seconds } })
+p(outcome { Timeout.timeout(Float::INFINITY) { 1 } })
 p(outcome { Timeout.timeout(0.01) { sleep } })
 p(outcome { Timeout.timeout(0.01, IOError, "late") { Queue.new.pop } })
 p(outcome { Timeout.timeout(0.01) { Timeout.timeout(5, IOError) { sleep } } })

@@ -183,7 +183,7 @@ class Thread
       def lineno = @lineno
       def label = @label
       def base_label = @base_label
-      def absolute_path = (File.realpath(@path) if File.exist?(@path))
+      def absolute_path = __real_path_of(@path)
       def to_s = "#{@path}:#{@lineno}:in '#{@label}'"
       def inspect = to_s.inspect
     end

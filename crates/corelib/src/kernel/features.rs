@@ -98,7 +98,9 @@ pub fn is_provided(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
         return Ok(!prefixes.is_empty());
     }
     let folders = load_path(cx)?;
-    Ok(prefixes.iter().filter_map(|prefix| prefix.strip_suffix(b"/")).any(|found| folders.iter().any(|f| f == found)))
+    let has_provided = |folder: &Bytes| prefixes.iter().any(|prefix| prefix.strip_suffix(b"/") == Some(folder));
+    let is_link_to_one = |folder: &Bytes| cx.os().real_path(folder).is_ok_and(|real| has_provided(&real));
+    Ok(folders.iter().any(has_provided) || folders.iter().any(is_link_to_one))
 }
 
 /// The folders of `$LOAD_PATH`, as absolute paths.

@@ -33,6 +33,8 @@ pub static METHODS: Topic = Topic::new(
     GlobalRow::new(sym!("$\"")).alias_of(sym!("$LOADED_FEATURES")),
 ]);
 
+pub static LOCATION: Topic = Topic::new(class::LOCATION, &[method!("__real_path_of", real_path_of)]);
+
 #[derive(Default)]
 struct Loader {
     /// The real path of each file that has run, by the name that its code has.
@@ -65,6 +67,12 @@ pub fn note_file(cx: &Cx<'_>, name: &[u8]) {
     if let Ok(real) = cx.os().real_path(name) {
         cx.state::<Loader>().real_paths.insert(String::from_utf8_lossy(name).into_owned(), real);
     }
+}
+
+/// `__real_path_of(name) -> String or nil`: where the code of that name was when it was loaded.
+fn real_path_of<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Str<'s>) -> Result<Option<Str<'s>>> {
+    let real = cx.state::<Loader>().real_paths.get(&*name.text(cx)).cloned();
+    real.map(|path| cx.string(path)).transpose()
 }
 
 /// The path of the calling script, unless it has no file.

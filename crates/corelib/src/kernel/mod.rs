@@ -28,6 +28,7 @@ pub static TOPICS: &[&Topic] = &[
     &eval::MODULE,
     &eval::OBJECT,
     &load::METHODS,
+    &load::LOCATION,
     &nil_and_booleans::NIL,
     &nil_and_booleans::TRUE,
     &nil_and_booleans::FALSE,

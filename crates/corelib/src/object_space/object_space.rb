@@ -15,9 +15,22 @@ module ObjectSpace
     raise ArgumentError, "tried to create Proc object without a block" if finalizer.nil?
     raise ArgumentError, "wrong type argument #{finalizer.class} (should be callable)" unless finalizer.respond_to?(:call, true)
 
+    raise ArgumentError, "cannot define finalizer for #{__class_name_of(object)}" unless Integer === __weak(object)
+
     finalizers = (__finalizers[__watch_death(object)] ||= [])
-    finalizers << finalizer unless finalizers.include?(finalizer)
-    [0, finalizer]
+    __warn_always("finalizer references object to be finalized") if __holds?(finalizer, object)
+    known = finalizers.find { |other| other.__send__(:==, finalizer) }
+    finalizers << finalizer unless known
+    [0, known || finalizer]
+  end
+
+  # Whether `object` is the finalizer's `self`, in which case it can never be collected.
+  def __holds?(finalizer, object)
+    case finalizer
+    when Method then __identical?(finalizer.receiver, object)
+    when Proc then __identical?(__self_of(finalizer), object)
+    else __identical?(finalizer, object)
+    end
   end
 
   def undefine_finalizer(object)

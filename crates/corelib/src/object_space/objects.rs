@@ -8,6 +8,7 @@ pub static METHODS: Topic = Topic::new(
         method!("count_objects", count_objects).module_function(),
         method!("__living", living).module_function(),
         method!("__watch_death", watch_death).module_function(),
+        method!("__self_of", self_of).module_function(),
         method!("__finalizers", finalizers).module_function(),
     ],
 );
@@ -56,6 +57,11 @@ fn living<'s>(cx: &mut Cx<'s>, _: Value<'s>, class: Value<'s>) -> Result<Array<'
 fn watch_death<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<Option<u64>> {
     cx.check_frozen(object)?;
     Ok(cx.watch_death(object))
+}
+
+/// `__self_of(proc) -> Object`, or `nil` for one that has no code of a script's.
+fn self_of<'s>(cx: &mut Cx<'s>, _: Value<'s>, block: Value<'s>) -> Result<Option<Value<'s>>> {
+    Ok(block.as_proc().and_then(|block| block.binding(cx)).map(|binding| binding.receiver(cx)))
 }
 
 /// The finalizers of each object id.

@@ -30,7 +30,7 @@ class Fiber
   def __store(storage)
     return @storage = nil if storage.nil?
 
-    raise ArgumentError, "storage must be a hash" unless Hash === storage
+    raise TypeError, "storage must be a hash" unless Hash === storage
     raise FrozenError, "storage must not be frozen" if storage.frozen?
     storage.each_key do |key|
       raise TypeError, "wrong argument type #{__class_name_of(key)} (expected Symbol)" unless Symbol === key

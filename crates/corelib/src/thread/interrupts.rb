@@ -49,7 +49,7 @@ class Thread
   end
 
   def __with_alarm(seconds, *error)
-    Thread.__set_alarm(alarm = [self, error], __clock + __interval(seconds))
+    Thread.__set_alarm(alarm = [self, error], __clock + __as_float(seconds))
     yield
   ensure
     Thread.__clear_alarm(alarm)

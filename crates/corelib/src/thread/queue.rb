@@ -66,7 +66,11 @@ class Thread
       return if timeout.nil?
       raise ArgumentError, "can't set a timeout if non_block is enabled" if non_block
 
-      __clock + __as_float(timeout)
+      case timeout
+      when String then raise TypeError, "no implicit conversion to float from string"
+      when true, false then raise TypeError, "no implicit conversion to float from #{timeout}"
+      else __clock + __as_float(timeout)
+      end
     end
 
     def __wake_all

@@ -71,7 +71,7 @@ class Thread
   def self.__next
     __wake_due
     while @ready.empty?
-      is_stuck = @timed.empty? && @alarms.empty? && @living.all? { |thread, _| thread.__stuck? }
+      is_stuck = !@ignores_deadlock && @timed.empty? && @alarms.empty? && @living.all? { |thread, _| thread.__stuck? }
       is_stuck ? main.__interrupt(__deadlock) : __pause(__time_to_deadline)
       __wake_due
     end

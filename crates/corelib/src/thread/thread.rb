@@ -18,6 +18,7 @@ class Thread
   def self.list = Thread.__living
   def self.abort_on_exception = Thread.__aborts?
   def self.report_on_exception = !Thread.__quiet?
+  def self.ignore_deadlock = Thread.__ignores_deadlock?
 
   def self.abort_on_exception=(flag)
     Thread.__set_aborts(flag)
@@ -27,6 +28,12 @@ class Thread
     Thread.__set_quiet(!flag)
   end
 
+  def self.ignore_deadlock=(flag)
+    Thread.__set_ignores_deadlock(flag)
+  end
+
+  def self.__ignores_deadlock? = @ignores_deadlock ? true : false
+  def self.__set_ignores_deadlock(flag) = @ignores_deadlock = flag
   def self.__aborts? = @aborts ? true : false
   def self.__quiet? = @quiet
   def self.__set_aborts(flag) = @aborts = flag
@@ -45,7 +52,7 @@ class Thread
   end
 
   def self.each_caller_location(start = 1, length = nil, &block)
-    raise LocalJumpError, "no block given (yield)" unless block
+    raise LocalJumpError, "no block given" unless block
 
     current.__frames(Fiber.current, Integer === start ? start + 1 : start, length)&.each(&block)
     nil
