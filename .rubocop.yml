@@ -1,11 +1,16 @@
-# Lints the Ruby that is compiled into the core library, and the tools.
+# Lints the project's Ruby: the core library, the tools, the examples and the tests.
 AllCops:
   TargetRubyVersion: 3.1
   NewCops: disable
   SuggestExtensions: false
-  # Tests do odd things on purpose.
   Exclude:
-    - crates/*/tests/**/*
+    - "**/target/**/*"
+    # These do odd things on purpose.
+    - crates/inlay/tests/awkward/*
+    - tests/cases/{hard,hot,language,object-model}/**/*
+    - tests/cases/format/directives.rb
+    - tests/cases/regexp/syntax.rb
+    - tests/differential/*
 
 # These files define the very methods that the cops take for granted.
 Lint/MissingSuper:

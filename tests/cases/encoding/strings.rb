@@ -28,7 +28,7 @@ show { /é/.match?(latin) }
 p(/\xA4\xA2/e.encoding, /a#{1}/s.encoding, /\xA4\xA2/e.match?("あ".encode("EUC-JP")))
 
 source = %(# coding: iso-8859-1\n[__ENCODING__, *["\xE9", "a\#{1}", "\#{"a"}", :\xE9, /\xE9/, "\\u00e9"].map(&:encoding)]).b
-p eval(source), eval('"#{1}".encoding'.encode("EUC-JP"))
+p eval(source), eval('"#{1}".encoding'.encode("EUC-JP")) # rubocop:disable Lint/InterpolationCheck
 
 # A long string keeps its place through edits and copies.
 long = "é" * 2000

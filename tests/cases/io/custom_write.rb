@@ -4,7 +4,7 @@ class Recorder
 end
 
 class NarrowRecorder < Recorder
-  def write(part) = super
+  def write(part) = super # rubocop:disable Lint/UselessMethodDefinition
 end
 
 [Recorder.new, NarrowRecorder.new].each do |recorder|

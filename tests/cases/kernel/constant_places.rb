@@ -14,5 +14,5 @@ rescue NameError => e
 end
 
 p proc { it; [binding.implicit_parameters, binding.implicit_parameter_get(:it)] }.call(4)
-visible = :main
+visible = :main # rubocop:disable Lint/UselessAssignment
 p TOPLEVEL_BINDING.local_variable_get(:visible)

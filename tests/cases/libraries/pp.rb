@@ -1,4 +1,4 @@
-require "pp"
+require "pp" # rubocop:disable Lint/RedundantRequireStatement
 ENV["COLUMNS"] = "80"
 
 class Tree

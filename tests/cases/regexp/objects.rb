@@ -21,6 +21,6 @@ show { [match.pre_match, match.post_match, match.to_s, match.string.frozen?, mat
 show { match.begin(4) }
 show { match[:other] }
 show { "abc" =~ /(b)(x)?/ && [$~, $`, $&, $', $1, $2, $+, Regexp.last_match(1)] }
-show { "abc" =~ /x/ || [$~, $1, $&] }
+show { "abc" =~ /x/ || [$~, $1, $&] } # rubocop:disable Lint/OutOfRangeRegexpRef
 show { /(?<year>\d+)-(?<month>\d+)/ =~ "2024-05" && [year, month] }
 show { Regexp.new('^(a*)*\1$', timeout: 0.05).match?("#{"a" * 60}x") }

@@ -6,7 +6,7 @@ changes = {
   upcase: :upcase!.to_proc, encoding: ->(text) { text.force_encoding("BINARY") }, nothing: :size.to_proc
 }
 changes.each { |name, change| p [name, kept?("text".tap(&change))] }
-p kept?("a" "b"), kept?("a#{1}"), kept?("a".dup), kept?("a".clone), kept?("a" + "b"), kept?(:name.to_s), kept?(+"a")
+p kept?("a" "b"), kept?("a#{1}"), kept?("a".dup), kept?("a".clone), kept?("a" + "b"), kept?(:name.to_s), kept?(+"a") # rubocop:disable Lint/ImplicitStringConcatenation
 p kept?(eval("# frozen_string_literal: false\n'a'")), kept?(%w[a].first), kept?([].inspect), "a".frozen?
 
 def Warning.warn(message, category: nil) = puts(message[/warning: .*?future/])

@@ -29,6 +29,6 @@ show { "a".freeze.strip! }
   p [seen.size, seen.sum]
 end
 p ("a\n\n\n" * 130).each_line("").count, ("é\n" * 9000).each_line.first(2), "".each_line(nil).to_a
-p ("z" * 5000).succ.then { [it.size, it.squeeze] }
+p ("z" * 5000).succ.then { [it.size, it.squeeze] } # rubocop:disable Lint/ParenthesesAsGroupedExpression
 buffer = "ab".b
 p [1].pack("C", buffer:), [2].pack("XC", buffer:), [3].pack("@1C", buffer:)

@@ -55,8 +55,8 @@ p taker.value
 
 p Timeout.timeout(5) { :in_time }
 attempt { Timeout.timeout(0.01) { sleep } }
-attempt { Timeout.timeout(0.01) { loop { begin; nil; rescue; end } } }
+attempt { Timeout.timeout(0.01) { loop { begin; nil; rescue; end } } } # rubocop:disable Lint/SuppressedException
 attempt { Timeout.timeout(0.01, IOError, "too slow") { Timeout.timeout(9) { Queue.new.pop } } }
 
 frozen = [Mutex.new.freeze, Monitor.new.freeze]
-p Thread.new { Thread.current.freeze; frozen.map { |lock| lock.synchronize { Thread.pass; :usable } } }.value
+p Thread.new { Thread.current.freeze; frozen.map { |lock| lock.synchronize { Thread.pass; :usable } } }.value # rubocop:disable Lint/ShadowingOuterLocalVariable

@@ -3,7 +3,7 @@
 DEPTH = 100_000
 
 require "json"
-require "pp"
+require "pp" # rubocop:disable Lint/RedundantRequireStatement
 
 # A Cargo feature may have left YAML out, and then so are the rows that are named for it.
 HAS_YAML = begin
@@ -98,7 +98,7 @@ CHAINS = available(
   chained: -> { nest([1].each) { it + [] }.to_a },
   fibers: -> { (dive = -> { Fiber.new(&dive).resume if (@fibers = @fibers.to_i + 1) < DEPTH / 50 }).call },
   superclasses: -> { nest(Object, DEPTH / 15) { Class.new(it) }.new.class.singleton_class.singleton_class },
-  constructors: -> { nest(Object, DEPTH / 30) { Class.new(it) { def initialize = super() } }.then { |last| 3.times { last.new } } },
+  constructors: -> { nest(Object, DEPTH / 30) { Class.new(it) { def initialize = super() } }.then { |last| 3.times { last.new } } }, # rubocop:disable Lint/UselessMethodDefinition
   singletons: -> { nest(Object.new, DEPTH / 20, &:singleton_class).then { [it.ancestors.size, it.allocate] } },
   singleton_names: -> { message_of_missing(nest(Object.new, DEPTH / 20, &:singleton_class)) },
   mixins: -> { nest(Module.new, DEPTH / 100) { Module.new.include(it) }.then { Object.new.extend(it).to_s } },
