@@ -58,7 +58,7 @@ pub mod prelude {
         ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, RubyMethods, RubyRow, Topic,
     };
     pub use crate::class::{ClassId, MemberStyle, Visibility};
-    pub use crate::limits::{Buffer, ByteBuffer, Claim, Halt, Limits, Moment, SmallBuffer};
+    pub use crate::limits::{Buffer, ByteBuffer, Claim, Halt, Limits, LongByteBuffer, Moment, SmallBuffer};
     pub use crate::object::{Array, Hash, HashDefault, Range, Record, Str};
     pub use crate::symbol::Sym;
     pub use crate::value::{Unpacked, Value};

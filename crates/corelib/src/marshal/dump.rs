@@ -36,7 +36,7 @@ pub fn dump<'s>(
 }
 
 struct Dumper<'d> {
-    output: ByteBuffer,
+    output: LongByteBuffer,
     /// How much deeper it may go. Below zero there is no limit.
     depth: i64,
     /// The number of each object and of each symbol that has been written.
@@ -53,7 +53,7 @@ impl<'d> Dumper<'d> {
         let (objects, symbols, names) = (cx.hash()?, cx.hash()?, cx.hash()?);
         objects.compare_by_identity(cx)?;
         names.compare_by_identity(cx)?;
-        let (output, shapes) = (ByteBuffer::from_slice(cx, &VERSION)?, Shapes::default());
+        let (output, shapes) = (LongByteBuffer::from_slice(cx, &VERSION)?, Shapes::default());
         Ok(Dumper { output, depth, objects, symbols, object_count: 0, names, shapes })
     }
 

@@ -2,15 +2,15 @@
 
 use inlay_vm::Cx;
 
-pub fn write_long(bytes: &mut impl Extend<u8>, number: i64) {
+pub fn write_long(bytes: &mut Vec<u8>, number: i64) {
     match number {
-        0 => bytes.extend([0]),
-        1..123 => bytes.extend([number as u8 + 5]),
-        -123..0 => bytes.extend([(number - 5) as u8]),
+        0 => bytes.push(0),
+        1..123 => bytes.push(number as u8 + 5),
+        -123..0 => bytes.push((number - 5) as u8),
         _ => {
             let count = (64 - (number ^ (number >> 63)).leading_zeros()).div_ceil(8) as usize;
-            bytes.extend([if number < 0 { count.wrapping_neg() } else { count } as u8]);
-            bytes.extend(number.to_le_bytes().into_iter().take(count));
+            bytes.push(if number < 0 { count.wrapping_neg() } else { count } as u8);
+            bytes.extend_from_slice(&number.to_le_bytes()[..count]);
         }
     }
 }

@@ -7,8 +7,8 @@ use crate::prelude::*;
 const CHUNK: usize = 1 << 16;
 
 pub enum Source<'l> {
-    /// With the place of the next byte.
-    String(Str<'l>, usize),
+    /// What is left of it.
+    String(&'l [u8]),
     Io(Value<'l>),
 }
 
@@ -19,7 +19,7 @@ fn too_short(cx: &Cx<'_>) -> Error {
 impl<'l> Source<'l> {
     pub fn open(cx: &mut Cx<'l>, source: Value<'l>) -> Result<Self> {
         if let Some(string) = cx.try_to_str(source)? {
-            return Ok(Source::String(string, 0));
+            return Ok(Source::String(string.stable_bytes(cx)));
         }
         if !cx.responds_to(source, sym!("getbyte"), false)? || !cx.responds_to(source, sym!("read"), false)? {
             return Err(needs_io(cx));
@@ -30,14 +30,8 @@ impl<'l> Source<'l> {
     #[inline]
     pub fn byte(&mut self, cx: &mut Cx<'_>) -> Result<u8> {
         match self {
-            Source::String(string, at) => {
-                *at += 1;
-                string.bytes(cx).get(*at - 1).copied().ok_or_else(|| too_short(cx))
-            }
-            Source::Io(io) => match cx.call(*io, sym!("getbyte"), &[])? {
-                end if end.is_nil() => Err(cx.error(class::EOF_ERROR, "end of file reached")),
-                byte => cx.to_i64(byte).map(|byte| byte as u8),
-            },
+            Source::String(rest) => rest.split_off_first().copied().ok_or_else(|| too_short(cx)),
+            Source::Io(io) => read_byte(cx, *io),
         }
     }
 
@@ -57,9 +51,8 @@ impl<'l> Source<'l> {
 
     pub fn take<'s>(&mut self, cx: &mut Cx<'s>, length: usize) -> Result<Str<'s>> {
         match self {
-            Source::String(string, at) => {
-                *at += length;
-                cx.string_in(Encoding::BINARY, string.bytes(cx).get(*at - length..*at).ok_or_else(|| too_short(cx))?)
+            Source::String(rest) => {
+                cx.string_in(Encoding::BINARY, rest.split_off(..length).ok_or_else(|| too_short(cx))?)
             }
             Source::Io(io) => {
                 let taken = cx.string_in(Encoding::BINARY, "")?;
@@ -69,6 +62,13 @@ impl<'l> Source<'l> {
                 Ok(taken)
             }
         }
+    }
+}
+
+fn read_byte(cx: &mut Cx<'_>, io: Value<'_>) -> Result<u8> {
+    match cx.call(io, sym!("getbyte"), &[])? {
+        end if end.is_nil() => Err(cx.error(class::EOF_ERROR, "end of file reached")),
+        byte => cx.to_i64(byte).map(|byte| byte as u8),
     }
 }
 

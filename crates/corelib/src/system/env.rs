@@ -214,7 +214,7 @@ fn check_name(cx: &mut Cx<'_>, name: &[u8]) -> Result<()> {
         return Ok(());
     }
     let invalid = std::io::Error::from_raw_os_error(libc::EINVAL);
-    Err(system_error(cx, &invalid, &format!("setenv({})", String::from_utf8_lossy(name))))
+    Err(system_error(cx, &invalid, format!("setenv({})", String::from_utf8_lossy(name))))
 }
 
 /// `ENV.fetch(name[, default]) { |name| } -> object`

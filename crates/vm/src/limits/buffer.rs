@@ -18,37 +18,104 @@ pub type Buffer<T> = SmallBuffer<[T; 16]>;
 pub type ByteBuffer = SmallBuffer<[u8; 128]>;
 
 /// A [`Buffer`] whose first items lie in an `A` on the stack.
-pub struct SmallBuffer<A: Inline> {
-    items: SmallVec<A>,
+pub type SmallBuffer<A> = Charged<SmallVec<A>>;
+/// A [`Buffer`] for text that is made of many short pieces. It allocates at once, and each piece then costs less.
+pub type LongByteBuffer = Charged<Vec<u8>>;
+
+/// What a [`Buffer`] keeps its items in.
+pub trait List: Default + DerefMut<Target = [Self::Item]> + Extend<Self::Item> {
+    type Item;
+
+    fn capacity(&self) -> usize;
+    /// Makes room for `extra` more items, and returns whether it could.
+    fn try_make_room(&mut self, extra: usize) -> bool;
+    fn push(&mut self, item: Self::Item);
+    fn pop(&mut self) -> Option<Self::Item>;
+    fn truncate(&mut self, len: usize);
+    fn extend_from_slice(&mut self, items: &[Self::Item])
+    where
+        Self::Item: Copy;
+}
+
+/// The methods of [`List`], for a type that has them already.
+macro_rules! own_methods {
+    () => {
+        #[inline]
+        fn capacity(&self) -> usize {
+            Self::capacity(self)
+        }
+
+        #[inline]
+        fn try_make_room(&mut self, extra: usize) -> bool {
+            self.try_reserve_exact(extra).is_ok()
+        }
+
+        #[inline]
+        fn push(&mut self, item: Self::Item) {
+            Self::push(self, item);
+        }
+
+        #[inline]
+        fn pop(&mut self) -> Option<Self::Item> {
+            Self::pop(self)
+        }
+
+        #[inline]
+        fn truncate(&mut self, len: usize) {
+            Self::truncate(self, len);
+        }
+
+        #[inline]
+        fn extend_from_slice(&mut self, items: &[Self::Item])
+        where
+            Self::Item: Copy,
+        {
+            Self::extend_from_slice(self, items);
+        }
+    };
+}
+
+impl<A: Inline> List for SmallVec<A> {
+    type Item = A::Item;
+    own_methods!();
+}
+
+impl List for Vec<u8> {
+    type Item = u8;
+    own_methods!();
+}
+
+/// What every kind of [`Buffer`] is.
+pub struct Charged<L> {
+    items: L,
     /// The length that it may reach before the next check.
     allowed: usize,
     claim: Claim,
 }
 
-impl<A: Inline> Default for SmallBuffer<A> {
+impl<L: List> Default for Charged<L> {
     #[inline]
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<A: Inline> SmallBuffer<A> {
-    const ITEM_BYTES: usize = size_of::<A::Item>();
+impl<L: List> Charged<L> {
+    const ITEM_BYTES: usize = size_of::<L::Item>();
 
     #[inline]
     pub fn new() -> Self {
-        Self { items: SmallVec::new(), allowed: FREE_BYTES / Self::ITEM_BYTES, claim: Claim::default() }
+        Self { items: L::default(), allowed: FREE_BYTES / Self::ITEM_BYTES, claim: Claim::default() }
     }
 
     #[inline]
     pub fn with_capacity(cx: &Cx<'_>, capacity: usize) -> Result<Self> {
         let mut buffer = Self::new();
-        buffer.room(cx, capacity)?.reserve_exact(capacity);
-        Ok(buffer)
+        if buffer.room(cx, capacity)?.try_make_room(capacity) { Ok(buffer) } else { Err(cx.vm.out_of_memory()) }
     }
 
     #[inline]
-    pub fn collect(cx: &Cx<'_>, items: impl IntoIterator<Item = A::Item>) -> Result<Self> {
+    pub fn collect(cx: &Cx<'_>, items: impl IntoIterator<Item = L::Item>) -> Result<Self> {
         let mut buffer = Self::new();
         buffer.extend(cx, items)?;
         Ok(buffer)
@@ -57,7 +124,7 @@ impl<A: Inline> SmallBuffer<A> {
     /// Charges for `extra` more items, and lends the list to code that cannot fail. Should that add a few more, they
     /// are charged the next time.
     #[inline]
-    pub fn room(&mut self, cx: &Cx<'_>, extra: usize) -> Result<&mut SmallVec<A>> {
+    pub fn room(&mut self, cx: &Cx<'_>, extra: usize) -> Result<&mut L> {
         if self.items.len().saturating_add(extra) > self.allowed {
             self.grow(cx, extra)?;
         }
@@ -75,27 +142,29 @@ impl<A: Inline> SmallBuffer<A> {
         if allowed > self.items.capacity() {
             let held = len * Self::ITEM_BYTES;
             cx.vm.make_room_to_grow(held, held)?;
-            self.items.try_grow(allowed.max(2 * len)).map_err(|_| cx.vm.out_of_memory())?;
+            if !self.items.try_make_room(allowed.max(2 * len) - len) {
+                return Err(cx.vm.out_of_memory());
+            }
         }
         self.allowed = allowed;
         Ok(())
     }
 
     #[inline]
-    pub fn push(&mut self, cx: &Cx<'_>, item: A::Item) -> Result<()> {
+    pub fn push(&mut self, cx: &Cx<'_>, item: L::Item) -> Result<()> {
         self.room(cx, 1)?.push(item);
         Ok(())
     }
 
     #[inline]
-    pub fn extend(&mut self, cx: &Cx<'_>, items: impl IntoIterator<Item = A::Item>) -> Result<()> {
+    pub fn extend(&mut self, cx: &Cx<'_>, items: impl IntoIterator<Item = L::Item>) -> Result<()> {
         let mut items = items.into_iter();
         self.room(cx, items.size_hint().0)?;
         items.try_for_each(|item| self.push(cx, item))
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<A::Item> {
+    pub fn pop(&mut self) -> Option<L::Item> {
         self.items.pop()
     }
 
@@ -106,27 +175,27 @@ impl<A: Inline> SmallBuffer<A> {
 
     #[inline]
     pub fn clear(&mut self) {
-        self.items.clear();
+        self.items.truncate(0);
     }
 }
 
-impl<A: Inline<Item: Copy>> SmallBuffer<A> {
+impl<L: List<Item: Copy>> Charged<L> {
     #[inline]
-    pub fn from_slice(cx: &Cx<'_>, items: &[A::Item]) -> Result<Self> {
+    pub fn from_slice(cx: &Cx<'_>, items: &[L::Item]) -> Result<Self> {
         let mut buffer = Self::new();
         buffer.extend_from_slice(cx, items)?;
         Ok(buffer)
     }
 
     #[inline]
-    pub fn extend_from_slice(&mut self, cx: &Cx<'_>, items: &[A::Item]) -> Result<()> {
+    pub fn extend_from_slice(&mut self, cx: &Cx<'_>, items: &[L::Item]) -> Result<()> {
         self.room(cx, items.len())?.extend_from_slice(items);
         Ok(())
     }
 
     /// Appends `count` of `item`.
     #[inline]
-    pub fn extend_with(&mut self, cx: &Cx<'_>, item: A::Item, count: usize) -> Result<()> {
+    pub fn extend_with(&mut self, cx: &Cx<'_>, item: L::Item, count: usize) -> Result<()> {
         if count > 0 {
             self.room(cx, count)?.extend(std::iter::repeat_n(item, count));
         }
@@ -134,25 +203,25 @@ impl<A: Inline<Item: Copy>> SmallBuffer<A> {
     }
 }
 
-impl<A: Inline> Deref for SmallBuffer<A> {
-    type Target = [A::Item];
+impl<L: List> Deref for Charged<L> {
+    type Target = [L::Item];
 
     #[inline]
-    fn deref(&self) -> &[A::Item] {
+    fn deref(&self) -> &[L::Item] {
         &self.items
     }
 }
 
-impl<A: Inline> DerefMut for SmallBuffer<A> {
+impl<L: List> DerefMut for Charged<L> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut [A::Item] {
+    fn deref_mut(&mut self) -> &mut [L::Item] {
         &mut self.items
     }
 }
 
-impl<A: Inline> AsRef<[A::Item]> for SmallBuffer<A> {
+impl<L: List> AsRef<[L::Item]> for Charged<L> {
     #[inline]
-    fn as_ref(&self) -> &[A::Item] {
+    fn as_ref(&self) -> &[L::Item] {
         self
     }
 }

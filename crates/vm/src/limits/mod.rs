@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use self::buffer::{Buffer, ByteBuffer, SmallBuffer};
+pub use self::buffer::{Buffer, ByteBuffer, LongByteBuffer, SmallBuffer};
 use self::clock::{Deadline, Ticks};
 use self::memory::Account;
 pub use self::memory::Claim;

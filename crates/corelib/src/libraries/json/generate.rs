@@ -28,7 +28,7 @@ pub fn to_json<'s>(cx: &mut Cx<'s>, this: Value<'s>, state: Option<Value<'s>>) -
 }
 
 struct Generator<'g> {
-    output: ByteBuffer,
+    output: LongByteBuffer,
     settings: Settings<'g>,
     /// What the settings came from. It becomes a State when a script's `to_json` first needs one.
     state: Slot<'g>,
@@ -37,7 +37,7 @@ struct Generator<'g> {
 impl<'g> Generator<'g> {
     fn new(cx: &mut Cx<'g>, state: Value<'g>) -> Result<Self> {
         let settings = Settings::read(cx, state)?;
-        Ok(Generator { output: ByteBuffer::new(), settings, state: cx.slot(state) })
+        Ok(Generator { output: LongByteBuffer::with_capacity(cx, 128)?, settings, state: cx.slot(state) })
     }
 
     #[inline]

@@ -1,7 +1,5 @@
 //! JSON's numbers, both ways.
 
-use crate::string::text::Piece;
-
 /// No number that fits 64 bits is written longer.
 pub const MOST_BYTES: usize = 32;
 
@@ -48,7 +46,7 @@ fn after_digits(text: &[u8], from: usize) -> Option<usize> {
 }
 
 /// Writes a finite float with its shortest digits, and an exponent only where Ruby's generator has one.
-pub fn write_float(output: &mut Piece, float: f64) {
+pub fn write_float(output: &mut Vec<u8>, float: f64) {
     let mut buffer = zmij::Buffer::new();
     if float == 0.0 || (1e-4..1e15).contains(&float.abs()) {
         return output.extend_from_slice(buffer.format_finite(float).as_bytes());

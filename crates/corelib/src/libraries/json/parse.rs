@@ -65,7 +65,7 @@ pub fn parse<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, options: Value<
     cx.work(text.len())?;
     let key_count = (text.len() / BYTES_PER_KEY).next_power_of_two().min(MOST_KEYS);
     let keys = cx.array(&[Value::NIL; MOST_KEYS][..key_count])?;
-    let mut parser = Parser { text, at: 0, options, keys, buffer: ByteBuffer::new() };
+    let mut parser = Parser { text, at: 0, options, keys, buffer: LongByteBuffer::new() };
     let value = parser.value(cx, 0)?;
     parser.next_token(cx)?;
     if parser.at < text.len() { Err(parser.fail(cx, "unexpected token at end of stream %s")) } else { Ok(value) }
@@ -78,7 +78,7 @@ struct Parser<'p> {
     /// Recent keys by a hash of their bytes, so that objects of one form share theirs. Its length is a power of two.
     keys: Array<'p>,
     /// For strings with escapes.
-    buffer: ByteBuffer,
+    buffer: LongByteBuffer,
 }
 
 impl Parser<'_> {

@@ -2,7 +2,7 @@
 
 use super::{json_error, plain_length};
 use crate::prelude::*;
-use crate::string::text::{CHARACTER_NANOSECONDS, Piece};
+use crate::string::text::CHARACTER_NANOSECONDS;
 
 /// What is escaped beyond what must be.
 #[derive(Clone, Copy, Default)]
@@ -15,7 +15,7 @@ pub struct Escapes {
 
 /// Writes `text`, which is valid UTF-8, in quotes.
 #[inline]
-pub fn write(cx: &Cx<'_>, output: &mut ByteBuffer, mut text: &[u8], escapes: Escapes) -> Result<()> {
+pub fn write(cx: &Cx<'_>, output: &mut LongByteBuffer, mut text: &[u8], escapes: Escapes) -> Result<()> {
     output.push(cx, b'"')?;
     loop {
         let (plain, rest) = text.split_at(plain_length(text));
@@ -33,7 +33,7 @@ pub fn write(cx: &Cx<'_>, output: &mut ByteBuffer, mut text: &[u8], escapes: Esc
 /// The length of an escape such as `\u00e9`.
 const UNIT_BYTES: usize = 6;
 
-fn write_special(output: &mut Piece, special: u8) {
+fn write_special(output: &mut Vec<u8>, special: u8) {
     let letter = match special {
         b'"' | b'\\' => special,
         0x08 => b'b',
@@ -43,11 +43,10 @@ fn write_special(output: &mut Piece, special: u8) {
         b'\t' => b't',
         _ => return write_unit(output, special.into()),
     };
-    output.push(b'\\');
-    output.push(letter);
+    output.extend([b'\\', letter]);
 }
 
-fn write_cautiously(cx: &Cx<'_>, output: &mut ByteBuffer, text: &[u8], escapes: Escapes) -> Result<()> {
+fn write_cautiously(cx: &Cx<'_>, output: &mut LongByteBuffer, text: &[u8], escapes: Escapes) -> Result<()> {
     cx.work(text.len() * CHARACTER_NANOSECONDS)?;
     for character in String::from_utf8_lossy(text).chars() {
         let output = output.room(cx, 2 * UNIT_BYTES)?;
@@ -63,7 +62,7 @@ fn write_cautiously(cx: &Cx<'_>, output: &mut ByteBuffer, text: &[u8], escapes: 
     Ok(())
 }
 
-fn write_unit(output: &mut Piece, unit: u16) {
+fn write_unit(output: &mut Vec<u8>, unit: u16) {
     output.extend_from_slice(b"\\u");
     output.extend([12, 8, 4, 0].map(|shift| b"0123456789abcdef"[usize::from(unit >> shift & 15)]));
 }

@@ -1,28 +1,41 @@
 //! Reads the strings of a JSON text.
 
+use std::ops::Range;
+
 use super::plain_length;
 use super::problem::Problem;
-use crate::prelude::{self, ByteBuffer, Cx};
-use crate::string::text::Piece;
+use crate::prelude::{self, Cx, LongByteBuffer};
 
 /// Roughly what a byte takes in a string that is all escapes.
 const BYTE_NANOSECONDS: usize = 4;
 
 /// Reads the string whose opening quote is just before `start`. Gives its contents, which are in `buffer` only if they
 /// have escapes, and the place after it.
-#[inline]
+#[inline(always)]
 pub fn read<'t>(
     cx: &mut Cx<'_>,
     text: &'t [u8],
     start: usize,
-    buffer: &'t mut ByteBuffer,
+    buffer: &'t mut LongByteBuffer,
     allows_controls: bool,
 ) -> prelude::Result<(&'t [u8], usize)> {
     let end = start + plain_length(&text[start..]);
     if text.get(end) == Some(&b'"') {
         return Ok((&text[start..end], end + 1));
     }
-    let end = find_end(text, end, allows_controls).map_err(|problem| problem.raise(cx, text))?;
+    read_escaped(cx, text, start..end, buffer, allows_controls)
+}
+
+/// Like [`read`], for a string that goes on after its `plain` start.
+fn read_escaped<'t>(
+    cx: &mut Cx<'_>,
+    text: &[u8],
+    plain: Range<usize>,
+    buffer: &'t mut LongByteBuffer,
+    allows_controls: bool,
+) -> prelude::Result<(&'t [u8], usize)> {
+    let start = plain.start;
+    let end = find_end(text, plain.end, allows_controls).map_err(|problem| problem.raise(cx, text))?;
     cx.work((end - start) * BYTE_NANOSECONDS)?;
     buffer.clear();
     let unescaped = unescape_all(&text[..end], start, buffer.room(cx, end - start)?, allows_controls);
@@ -45,7 +58,7 @@ fn find_end(text: &[u8], mut at: usize, allows_controls: bool) -> Result<usize, 
 }
 
 /// Appends what `text` says from `at` to its end.
-fn unescape_all(text: &[u8], mut at: usize, buffer: &mut Piece, allows_controls: bool) -> Result<(), Problem> {
+fn unescape_all(text: &[u8], mut at: usize, buffer: &mut Vec<u8>, allows_controls: bool) -> Result<(), Problem> {
     while let Some(plain) = memchr::memchr(b'\\', &text[at..]) {
         buffer.extend_from_slice(&text[at..at + plain]);
         at += plain;
@@ -85,7 +98,7 @@ fn code_unit(text: &[u8], at: usize) -> Result<u32, Problem> {
 }
 
 /// Appends the character of the `\u` escape or pair at `at`, and gives the place after it.
-fn read_unicode(text: &[u8], at: usize, buffer: &mut Piece) -> Result<usize, Problem> {
+fn read_unicode(text: &[u8], at: usize, buffer: &mut Vec<u8>) -> Result<usize, Problem> {
     let (mut code, mut end) = (code_unit(text, at)?, at + 6);
     if (0xD800..0xDC00).contains(&code) {
         if !matches!(text[end..], [b'\\', b'u', _, _, _, _, ..]) {
