@@ -149,10 +149,14 @@ impl<'a> Body<'a> {
 
 impl<'a> Generator<'a> {
     /// Starts a body inside the current one.
-    pub(super) fn open(&mut self, kind: CodeKind, name: &[u8], facts: Facts<'a>) {
+    pub(super) fn open(&mut self, kind: CodeKind, name: &[u8], mut facts: Facts<'a>) {
         if facts.is_too_deep || self.outer.iter().filter(|body| !body.is_running).count() > MAX_NESTED_BODIES {
             self.fail("nesting too deep");
         }
+        // From here on, any call may be one of those methods.
+        self.has_aliased_reflection |= facts.aliases_reflection;
+        facts.evaluates |= self.has_aliased_reflection;
+        facts.reads_last_match |= self.has_aliased_reflection;
         let body = Body { facts, ..Body::new(kind, self.text(name), self.line) };
         self.outer.push(mem::replace(&mut self.body, body));
     }

@@ -60,6 +60,8 @@ pub(crate) struct Generator<'a> {
     builtin: bool,
     /// Whether `@name` is a hidden variable, and `__name` an internal method.
     has_secrets: bool,
+    /// Whether the source so far has given another name to `eval`, `binding` or `last_match`.
+    has_aliased_reflection: bool,
     /// The encoding of the literals being compiled.
     encoding: SourceEncoding,
     encodings: Encodings,
@@ -87,6 +89,7 @@ impl<'a> Generator<'a> {
             role: source.role,
             file: source.file.as_bytes().to_vec().into(),
             builtin,
+            has_aliased_reflection: false,
             has_secrets: builtin || matches!(source.role, Role::Opaque),
             encoding: parse::declared_encoding(source, encodings),
             encodings,

@@ -22,6 +22,8 @@ pub(super) struct Facts<'a> {
     pub flip_flops: usize,
     /// Whether it names `binding` or `eval`, through which any local may be assigned.
     pub evaluates: bool,
+    /// Whether it gives another name to a method that reaches its caller's locals or match.
+    pub aliases_reflection: bool,
     pub has_blocks: bool,
     /// Whether one of its blocks assigns a variable from outside that block.
     pub blocks_assign: bool,
@@ -54,6 +56,14 @@ impl<'a> Facts<'a> {
     }
 }
 
+fn evaluates(method: &[u8]) -> bool {
+    matches!(method, b"eval" | b"binding" | b"instance_eval" | b"class_eval" | b"module_eval")
+}
+
+fn reads_last_match(method: &[u8]) -> bool {
+    method == b"last_match" || evaluates(method)
+}
+
 fn any_within(offsets: &[u32], span: Range<u32>) -> bool {
     let first = offsets.partition_point(|&offset| offset < span.start);
     offsets.get(first).is_some_and(|offset| span.contains(offset))
@@ -74,13 +84,13 @@ impl<'a> Scan<'a> {
     }
 
     fn method_name(&mut self, name: &[u8]) {
-        match name {
-            b"eval" | b"binding" | b"instance_eval" | b"class_eval" | b"module_eval" => {
-                (self.facts.evaluates, self.facts.reads_last_match) = (true, true);
-            }
-            b"last_match" => self.facts.reads_last_match = true,
-            _ => {}
-        }
+        self.facts.evaluates |= evaluates(name);
+        self.facts.reads_last_match |= reads_last_match(name);
+    }
+
+    fn alias(&mut self, original: Option<Node<'a>>) {
+        let original = original.and_then(|original| original.as_symbol_node());
+        self.facts.aliases_reflection |= original.is_some_and(|original| reads_last_match(original.unescaped()));
     }
 
     fn call(&mut self, node: &prism::CallNode<'a>) {
@@ -89,6 +99,9 @@ impl<'a> Scan<'a> {
         self.facts.reads_last_match |= (name == b"print" && node.arguments().is_none())
             || (matches!(name, b"sub" | b"gsub" | b"chomp" | b"chop") && node.receiver().is_none());
         self.method_name(name);
+        if name == b"alias_method" {
+            self.alias(node.arguments().and_then(|arguments| arguments.arguments().iter().last()));
+        }
         if node.is_variable_call() {
             self.facts.bare_calls.push(node.location().start());
         }
@@ -168,6 +181,7 @@ impl<'a> Visit<'a> for Scan<'a> {
     }
     noting! { |scan, node| scan.call(node); visit_call_node: CallNode }
     noting! { |scan, node| scan.method_name(node.unescaped()); visit_symbol_node: SymbolNode }
+    noting! { |scan, node| scan.alias(Some(node.old_name())); visit_alias_method_node: AliasMethodNode }
     noting! { |scan, node| scan.facts.flip_flops += 1; visit_flip_flop_node: FlipFlopNode }
 
     fn visit_block_node(&mut self, node: &prism::BlockNode<'a>) {

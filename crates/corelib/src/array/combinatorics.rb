@@ -99,6 +99,12 @@ class Array
 
   def __pick(indices) = indices.map { |index| __at(self, index) }
   def __arrangements(total, size) = size < 0 || size > total ? 0 : __product(total - size + 1, total)
-  def __product(first, last) = Array.new(last - first + 1) { first + it }.__each_for_fold(1, true) { |a, b| a * b }
+
+  def __product(first, last)
+    product = 1
+    first.upto(last) { |factor| product *= factor }
+    product
+  end
+
   def __choose(total, size) = size < 0 || size > total ? 0 : __arrangements(total, size) / __arrangements(size, size)
 end

@@ -57,7 +57,9 @@ module Enumerable
   end
 
   def __extreme_by(wanted, &block)
-    return __counting_values(block) { |items, body| items.__extreme_by(wanted, &body) } if __block_counts? && !__yields_singly?
+    if __block_counts? && !__yields_singly?
+      return __counting_values(block) { |items, body| items.__extreme_by(wanted, &body) }
+    end
 
     best = best_key = found = nil
     __each_item do |item|

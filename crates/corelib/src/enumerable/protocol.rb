@@ -16,7 +16,12 @@ class BasicObject
         out.yield(*values)
       end
     end
-    yield source, ::Proc.new { |item| count == 1 ? block.call(item) : block.call(*(count == 0 ? [] : block.__fitted(item))) }
+    body = ::Proc.new do |item|
+      next block.call(item) if count == 1
+
+      count == 0 ? block.call : block.call(*block.__fitted(item))
+    end
+    yield source, body
   end
 
   def __known_size = __responds?(self, :size) ? __send__(:size) : nil

@@ -97,7 +97,9 @@ module Enumerable
   end
 
   def grep_v(pattern, &block)
-    return __counting_values(block) { |items, body| items.grep_v(pattern, &body) } if __block_counts? && !__yields_singly?
+    if __block_counts? && !__yields_singly?
+      return __counting_values(block) { |items, body| items.grep_v(pattern, &body) }
+    end
 
     results = []
     __each_item do |item|

@@ -69,8 +69,9 @@ class Enumerator::Product
   def size
     sizes = @sources.map { |source| source.__known_size }
     return 0 if sizes.include?(0)
+    return unless sizes.all? { |size| Integer === size || Float::INFINITY == size }
 
-    sizes.__each_for_fold(1, true) { |total, size| total * size } if sizes.all? { |size| Integer === size || Float::INFINITY == size }
+    sizes.__each_for_fold(1, true) { |total, size| total * size }
   end
 
   def rewind

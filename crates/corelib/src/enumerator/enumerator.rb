@@ -69,7 +69,8 @@ class Enumerator
   def __yields_singly?
     case @name
     when :times, :upto, :downto then Integer === @receiver && __builtin?(@receiver, @name) && __plain_each?
-    when :each, :map, :collect, :select, :filter then Array === @receiver && __builtin?(@receiver, @name) && __plain_each?
+    when :each, :map, :collect, :select, :filter
+      Array === @receiver && __builtin?(@receiver, @name) && __plain_each?
     else false
     end
   end

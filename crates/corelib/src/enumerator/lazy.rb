@@ -111,7 +111,9 @@ class Enumerator::Lazy
     end
   end
 
-  def compact = __derive(:compact) { |out, extra| __flow(extra) { |item, several| out.call(item, several) unless item.nil? } }
+  def compact
+    __derive(:compact) { |out, extra| __flow(extra) { |item, several| out.call(item, several) unless item.nil? } }
+  end
 
   def take(count)
     count = __as_index(count)

@@ -72,7 +72,8 @@ class Set
     items = to_a
     links = items.to_h { |item| [item, items.select { |other| !item.equal?(other) && yield(item, other) }] }
     reach = links.to_h { |item, _| [item, __reachable(item, links)] }
-    Set.new(reach.to_a.map { |item, reached| self.class.new(items.select { |other| reached[other] && reach[other][item] }) })
+    groups = items.map { |item| items.select { |other| reach[item][other] && reach[other][item] } }
+    Set.new(groups.map { |group| self.class.new(group) })
   end
 
   def __reachable(start, links)

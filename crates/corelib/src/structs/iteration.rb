@@ -23,6 +23,8 @@ class Struct
   alias filter select
 
   def values_at(*selectors)
-    selectors.__each_for_flat_map { |selector| Range === selector ? __values.values_at(selector) : [__get(__as_index(selector))] }
+    selectors.__each_for_flat_map do |selector|
+      Range === selector ? __values.values_at(selector) : [__get(__as_index(selector))]
+    end
   end
 end

@@ -55,7 +55,7 @@ class Thread
     def __items_of(source)
       raise TypeError, "can't convert #{__class_name_of(source)} into Array" unless __responds?(source, :to_a)
 
-      items = source.to_a
+      items = source.__send__(:to_a)
       return items.dup if Array === items
 
       name = __class_name_of(source)

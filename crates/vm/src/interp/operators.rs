@@ -183,7 +183,7 @@ impl Vm {
         self.floats(frame, left, right).map(|(left, right)| left.partial_cmp(&right))
     }
 
-    /// Whether the `!`, `nil?` or `block_given?` of the site is still the built-in one for `value`, though it is not for all.
+    /// Whether the site's `!`, `nil?` or `block_given?` is still the built-in one for `value`, though not for all.
     #[inline(never)]
     pub(super) fn has_plain_test(&self, value: Raw, site: &Cache) -> bool {
         let found = self.find_method_by_id(value.class_id(), site.name.get());
