@@ -13,6 +13,7 @@ mod launch;
 mod open_file;
 mod outlet;
 mod process;
+mod reactor;
 mod signals;
 mod stat;
 mod streams;
@@ -30,6 +31,7 @@ pub use self::descriptor::{Descriptor, Events, poll};
 pub use self::files::{Access, FileType, Owner};
 pub use self::grants::{Folder, Grants, Links, Right};
 pub use self::process::{process_id, processor_count};
+pub use self::reactor::{Ticket, Watch};
 pub use self::signals::Disposition;
 pub use self::stat::{Stat, Timestamp, birth_time, device_numbers};
 pub use self::streams::Stream;
@@ -47,6 +49,7 @@ pub struct System {
     table: RefCell<table::Table>,
     streams: RefCell<streams::Streams>,
     children: RefCell<Vec<children::Child>>,
+    reactor: RefCell<reactor::Reactor>,
     last_zone: RefCell<zone::LastZone>,
     /// Whether the process's signals are for this VM.
     has_signals: Cell<bool>,

@@ -32,6 +32,7 @@ pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
 /// Writes what `descriptor` has buffered, and closes it unless it is another's.
 fn release(cx: &mut Cx<'_>, this: Io<'_>, descriptor: &Descriptor) -> Result<()> {
     const FUNCTION: &str = "fptr_finalize_flush";
+    cx.os().disturb(descriptor);
     let state = this.state(cx);
     if matches!(descriptor, Descriptor::File(_)) && state.autocloses && state.standard.is_none() {
         let outcome = descriptor.close(cx.os());

@@ -306,6 +306,9 @@ fn take_over<'s>(cx: &mut Cx<'s>, this: Record<'s>, source: Io<'s>) -> Result<()
         Some(state) => (state.descriptor.clone(), state.standard, state.autocloses),
         None => (None, None, true),
     };
+    if let Some(own) = &own {
+        cx.os().disturb(own);
+    }
     let state = copied_state(cx, source, |system, original| match (standard, &own) {
         (Some(stream), _) => system.reopen_standard(stream, original),
         (None, Some(own)) => system.reopen(own, original),

@@ -40,10 +40,9 @@ const POLLED_BYTES: usize = 80;
 
 /// Whether each IO is ready for its event, once any is. `None` if none has been within `wait`.
 fn try_ready(cx: &mut Cx<'_>, wanted: &[(Io<'_>, Events)], wait: Duration) -> Result<Option<Vec<bool>>> {
-    let _scratch = Claim::new(cx, wanted.len() * POLLED_BYTES)?;
     let (mut ready, mut polled, mut places) = (Vec::new(), Vec::new(), Vec::new());
     for (place, &(io, event)) in wanted.iter().enumerate() {
-        let descriptor = if event == Events::OUT { io.outlet(cx)? } else { io.descriptor(cx)? };
+        let descriptor = io.end_for(cx, event)?;
         // The host's writers take whatever they are given.
         let is_sink = event == Events::OUT && matches!(descriptor, Descriptor::Host(_, false));
         ready.push(is_sink || (event == Events::IN && !io.ahead(cx).is_empty()));
@@ -59,6 +58,13 @@ fn try_ready(cx: &mut Cx<'_>, wanted: &[(Io<'_>, Events)], wait: Duration) -> Re
             if wanted[place].1 == Events::PRI { happened.contains(Events::PRI) } else { !happened.is_empty() };
     }
     Ok(ready.contains(&true).then_some(ready))
+}
+
+/// Whether each IO is ready for its event, once any is. `None` if none has been within `timeout`.
+fn wait_for_any(cx: &mut Cx<'_>, wanted: &[(Io<'_>, Events)], timeout: Option<Duration>) -> Result<Option<Vec<bool>>> {
+    let _scratch = Claim::new(cx, wanted.len() * POLLED_BYTES)?;
+    let ends = |cx: &Cx<'_>| wanted.iter().map(|&(io, event)| Ok((io.end_for(cx, event)?, event))).collect();
+    wait::within(cx, timeout, ends, |cx, slice| try_ready(cx, wanted, slice))
 }
 
 /// `IO.select(readers, writers = nil, urgent = nil, timeout = nil) -> [readers, writers, urgent] or nil`
@@ -79,7 +85,7 @@ fn select<'s>(
             objects.push(cx, (kind, object))?;
         }
     }
-    let Some(ready) = wait::within(cx, timeout, |cx, slice| try_ready(cx, &wanted, slice))? else { return Ok(None) };
+    let Some(ready) = wait_for_any(cx, &wanted, timeout)? else { return Ok(None) };
     let lists = vec![cx.array(&[])?, cx.array(&[])?, cx.array(&[])?];
     for (&(kind, object), _) in objects.iter().zip(ready).filter(|pair| pair.1) {
         lists[kind].push(cx, object)?;
@@ -89,7 +95,7 @@ fn select<'s>(
 
 fn wait_for<'s>(cx: &mut Cx<'s>, io: Io<'s>, event: Events, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
     let timeout = wait::timeout(cx, timeout)?;
-    Ok(wait::within(cx, timeout, |cx, slice| try_ready(cx, &[(io, event)], slice))?.map(|_| io))
+    Ok(wait_for_any(cx, &[(io, event)], timeout)?.map(|_| io))
 }
 
 /// `wait_readable(timeout = nil) -> self or nil`

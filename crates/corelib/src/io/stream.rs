@@ -7,7 +7,7 @@ use super::codec::Codec;
 use super::failure::{OrRaise, io_error, wait_error};
 use super::mode::Mode;
 use super::{CALL_NANOSECONDS, wait};
-use crate::os::{Descriptor, Stream};
+use crate::os::{Descriptor, Events, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -247,14 +247,21 @@ impl<'s> Io<'s> {
         self.check(cx, "", outcome)
     }
 
+    /// The descriptor on which `event` would happen.
+    pub fn end_for(self, cx: &Cx<'_>, event: Events) -> Result<Descriptor> {
+        if event == Events::OUT { self.outlet(cx) } else { self.descriptor(cx) }
+    }
+
     /// Waits as [`wait::until`] does, but no longer than the IO's `timeout`.
     pub fn wait<'t, T>(
         self,
         cx: &mut Cx<'t>,
+        event: Events,
         mut attempt: impl FnMut(&mut Cx<'t>, Duration) -> Result<Option<T>>,
     ) -> Result<T> {
         let mut has_waited = false;
-        let outcome = wait::within(cx, self.state(cx).timeout, |cx, slice| {
+        let wanted = |cx: &Cx<'_>| Ok(vec![(self.end_for(cx, event)?, event)]);
+        let outcome = wait::within(cx, self.state(cx).timeout, wanted, |cx, slice| {
             if std::mem::replace(&mut has_waited, true) && self.is_closed(cx) {
                 return Err(io_error(cx, "stream closed in another thread"));
             }
@@ -311,11 +318,14 @@ impl<'s> Io<'s> {
     pub fn fill_by(self, cx: &mut Cx<'_>, most: usize) -> Result<bool> {
         let mark = |cx: &Cx<'_>| (self.state(cx).ahead.changes, self.ahead(cx).len());
         let before = mark(cx);
-        self.wait(cx, |cx, slice| {
+        self.wait(cx, Events::IN, |cx, slice| {
             if mark(cx) != before && !self.ahead(cx).is_empty() {
                 return Ok(Some(true));
             }
-            Ok(self.try_fill(cx, most, slice)?.map(|count| count > 0))
+            let Some(count) = self.try_fill(cx, most, slice)? else { return Ok(None) };
+            // Other readers may find what they are waiting for in the buffer.
+            cx.os().disturb(&self.descriptor(cx)?);
+            Ok(Some(count > 0))
         })
     }
 
@@ -334,7 +344,7 @@ impl<'s> Io<'s> {
     }
 
     pub fn flush_descriptor(self, cx: &mut Cx<'_>, outlet: &Descriptor, function: &str) -> Result<()> {
-        wait::until(cx, |cx, slice| {
+        wait::until(cx, outlet, Events::OUT, |cx, slice| {
             let outcome = outlet.flush(cx.os(), slice);
             self.check(cx, function, outcome)
         })

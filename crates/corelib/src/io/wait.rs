@@ -1,9 +1,13 @@
 //! The one place where a script waits for a pipe, a terminal, a lock or a child.
 //!
+//! A thread that is alone blocks in its attempts, a slice at a time. Beside others it is parked between two attempts:
+//! until the reactor says that one may succeed, or for a while if there is no descriptor to watch.
+//!
 //! Invariant: no state of the VM is borrowed between two attempts, so other threads and traps run there.
 
 use std::time::{Duration, Instant};
 
+use crate::os::{Descriptor, Events};
 use crate::prelude::*;
 use crate::support::call::given;
 use crate::{os, thread};
@@ -12,41 +16,70 @@ use crate::{os, thread};
 const FIRST_SLICE: Duration = Duration::from_micros(100);
 const LONGEST_SLICE: Duration = Duration::from_millis(10);
 
-/// Repeats `attempt` until it gives something. Each may block for the time that it is given, which is none at first.
-pub fn until<'s, T>(cx: &mut Cx<'s>, mut attempt: impl FnMut(&mut Cx<'s>, Duration) -> Result<Option<T>>) -> Result<T> {
+/// The events of which any may let an attempt succeed.
+pub type Wanted = Vec<(Descriptor, Events)>;
+
+/// Repeats `attempt` until it gives something, or gives `None` once `timeout` is over. Each attempt may block for the
+/// time that it is given, which is none at first.
+pub fn within<'s, T>(
+    cx: &mut Cx<'s>,
+    timeout: Option<Duration>,
+    wanted: impl Fn(&Cx<'s>) -> Result<Wanted>,
+    mut attempt: impl FnMut(&mut Cx<'s>, Duration) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let time_left = || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
     let (mut slice, mut longest) = (Duration::ZERO, FIRST_SLICE);
     loop {
-        if let Some(result) = attempt(cx, slice)? {
+        let left = time_left();
+        let result = attempt(cx, left.map_or(slice, |left| left.min(slice)))?;
+        if result.is_some() || left.is_some_and(|left| left.is_zero()) {
             return Ok(result);
         }
         // Whoever is being waited for may be waiting to see a prompt.
         cx.os().offer_output();
-        cx.poll()?;
         longest = longest.saturating_add(longest / 4).min(LONGEST_SLICE);
-        slice = thread::idle(cx)?.min(longest);
+        slice = pause(cx, &wanted, time_left(), longest)?;
+        cx.poll()?;
     }
 }
 
-/// Like [`until`], but gives `None` once `timeout` is over.
-pub fn within<'s, T>(
+/// Lets others run, and returns how long the next attempt may block.
+fn pause<'s>(
     cx: &mut Cx<'s>,
-    timeout: Option<Duration>,
-    mut attempt: impl FnMut(&mut Cx<'s>, Duration) -> Result<Option<T>>,
-) -> Result<Option<T>> {
-    let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    until(cx, |cx, slice| {
-        let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-        let result = attempt(cx, slice.min(left))?;
-        Ok((result.is_some() || left.is_zero()).then_some(result))
-    })
+    wanted: impl Fn(&Cx<'s>) -> Result<Wanted>,
+    left: Option<Duration>,
+    slice: Duration,
+) -> Result<Duration> {
+    if !thread::can_park(cx) {
+        return Ok(thread::idle(cx)?.min(slice));
+    }
+    let watch = Some(wanted(cx)?).filter(|wanted| !wanted.is_empty()).and_then(|all| cx.os().begin_watch(&all).ok());
+    match watch {
+        Some(watch) => thread::park_for(cx, watch, left)?,
+        None => thread::park(cx, left.map_or(slice, |left| left.min(slice)))?,
+    }
+    Ok(Duration::ZERO)
 }
 
-/// Like [`until`], for an attempt that cannot block.
+/// Like [`within`], with no timeout and for one event of one descriptor.
+pub fn until<'s, T>(
+    cx: &mut Cx<'s>,
+    descriptor: &Descriptor,
+    event: Events,
+    attempt: impl FnMut(&mut Cx<'s>, Duration) -> Result<Option<T>>,
+) -> Result<T> {
+    let result = within(cx, None, |_| Ok(vec![(descriptor.clone(), event)]), attempt)?;
+    Ok(result.expect("only a timeout ends a wait with nothing"))
+}
+
+/// Like [`until`], for an attempt that cannot block and that has no descriptor.
 pub fn retrying<'s, T>(cx: &mut Cx<'s>, mut attempt: impl FnMut(&mut Cx<'s>) -> Result<Option<T>>) -> Result<T> {
-    until(cx, |cx, slice| {
+    let after_sleep = |cx: &mut Cx<'s>, slice| {
         os::sleep(slice);
         attempt(cx)
-    })
+    };
+    Ok(within(cx, None, |_| Ok(Wanted::new()), after_sleep)?.expect("only a timeout ends a wait with nothing"))
 }
 
 /// A number of seconds to wait, or `nil` for no bound.

@@ -8,7 +8,7 @@ use super::failure::{errno, wait_error};
 use super::stream::{ENCODE_OPTIONS, Io};
 use super::wait;
 use crate::exception::should_raise;
-use crate::os::Descriptor;
+use crate::os::{Descriptor, Events};
 use crate::prelude::*;
 use crate::thread;
 
@@ -101,7 +101,7 @@ impl Io<'_> {
         // Another thread may change the string during a wait.
         let text = if written < text.len(cx) { text.frozen_copy(cx)? } else { text };
         while written < text.len(cx) {
-            written += self.wait(cx, |cx, slice| self.try_write(cx, text, written, slice))?;
+            written += self.wait(cx, Events::OUT, |cx, slice| self.try_write(cx, text, written, slice))?;
             cx.check_clock()?;
         }
         Ok(())
@@ -154,7 +154,7 @@ fn write_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>) -> Res
     this.check_writable(cx)?;
     match this.outlet(cx)? {
         outlet @ Descriptor::File(_) if !outlet.is_regular() => {
-            return this.wait(cx, |cx, slice| this.write_what_fits(cx, text, slice));
+            return this.wait(cx, Events::OUT, |cx, slice| this.write_what_fits(cx, text, slice));
         }
         outlet @ Descriptor::File(_) if outlet.has_pending(cx.os()) => cx.warn("syswrite for buffered IO")?,
         _ => {}

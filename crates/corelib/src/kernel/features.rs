@@ -1,9 +1,10 @@
 //! Which features have been required, and which are being required now.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use crate::io::path::{self, PathName};
-use crate::os::{self, Bytes};
+use crate::os::Bytes;
 use crate::prelude::*;
 use crate::thread;
 
@@ -74,10 +75,9 @@ fn wait_for(cx: &mut Cx<'_>, other: u64) -> Result<bool> {
     }
     features.awaited.insert(this_thread, other);
     drop(features);
-    let slice = thread::idle(cx);
+    let outcome = thread::park(cx, Duration::from_millis(1));
     cx.state::<Features>().awaited.remove(&this_thread);
-    os::sleep(slice? / 10);
-    Ok(true)
+    outcome.map(|()| true)
 }
 
 /// What comes before `name` in each loaded feature that ends with it.

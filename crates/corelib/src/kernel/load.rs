@@ -10,7 +10,7 @@ use super::stdlib;
 use crate::io::path::{self, PathName};
 use crate::io::wait;
 use crate::libraries;
-use crate::os::Bytes;
+use crate::os::{Bytes, Events};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -136,7 +136,8 @@ fn read_source(cx: &mut Cx<'_>, path: &[u8]) -> Result<Bytes> {
         let most = text.len().max(LEAST_READ);
         claim.resize(cx, text.len() + most)?;
         cx.poll()?;
-        if wait::until(cx, |cx, slice| file.read(&mut text, most, slice).map_err(|_| cannot_load(cx, path, "")))? == 0 {
+        let read = |cx: &mut Cx<'_>, slice| file.read(&mut text, most, slice).map_err(|_| cannot_load(cx, path, ""));
+        if wait::until(cx, &file, Events::IN, read)? == 0 {
             return Ok(text);
         }
     }

@@ -134,7 +134,8 @@ fn launch<'s>(
 /// Lets a child see, and write after, all that has been written.
 fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
     cx.os().offer_files();
-    wait::until(cx, |cx, slice| cx.os().flush_output(slice).or_raise(cx, "<STDOUT>"))
+    let output = os::Descriptor::Host(os::Stream::Output, true);
+    wait::until(cx, &output, os::Events::OUT, |cx, slice| cx.os().flush_output(slice).or_raise(cx, "<STDOUT>"))
 }
 
 fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result<os::Descriptor> {

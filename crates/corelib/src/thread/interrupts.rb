@@ -49,10 +49,12 @@ class Thread
   end
 
   def __with_alarm(seconds, *error)
-    Thread.__set_alarm(alarm = [self, error], __clock + __as_float(seconds))
+    timer = Thread.__add_timer(__clock + __as_float(seconds), self, error)
+    Thread.__set_scheduling(true)
     yield
   ensure
-    Thread.__clear_alarm(alarm)
+    Thread.__remove_timer(timer) if timer
+    Thread.__rest_if_alone
   end
 
   def __masks = @masks

@@ -55,37 +55,39 @@ class Thread
 
     def __release
       @owner = @holder = nil
-      @waiters&.shift&.__wake
+      Thread.__take_first(@waiters)&.__wake if @waiters
       self
     end
+
+    def __free_from(thread) = (__release if __identical?(@holder, thread))
 
     def __wait_for_holder
       raise ThreadError, "deadlock; recursive locking" if owned?
       raise ThreadError, "deadlock; lock already owned by another fiber belonging to the same thread" if
         @holder.__current?
 
-      __push(joiners = @holder.__joiners, thread = Thread.current)
-      thread.__wait_in(@waiters ||= [], nil)
+      Thread.__contended[self] = true
+      Thread.current.__wait_in(@waiters ||= Thread.__new_waiters, nil)
     ensure
-      joiners&.delete(thread)
+      Thread.__contended.delete(self) if @waiters&.empty?
     end
   end
 
   class ConditionVariable
     def wait(mutex, timeout = nil)
-      __push(@waiters ||= [], thread = Thread.current)
-      mutex.sleep(timeout)
+      (@waiters ||= Thread.__new_waiters)[thread = Thread.current] = true
+      mutex.__send__(:sleep, timeout)
     ensure
       @waiters&.delete(thread)
     end
 
     def signal
-      @waiters&.shift&.__rouse
+      Thread.__take_first(@waiters)&.__rouse
       self
     end
 
     def broadcast
-      signal while @waiters&.any?
+      Thread.__take_first(@waiters).__rouse while @waiters && !@waiters.empty?
       self
     end
 
@@ -139,7 +141,7 @@ class Monitor
 
   def wait_for_cond(condition, timeout)
     count = @count
-    condition.wait(__mutex, timeout) ? true : false
+    condition.__send__(:wait, __mutex, timeout) ? true : false
   ensure
     @count = count
   end

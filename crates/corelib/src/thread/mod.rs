@@ -6,7 +6,7 @@ mod fiber;
 mod sleep;
 mod turns;
 
-pub use self::sleep::idle;
+pub use self::sleep::{can_park, idle, park, park_for};
 pub use self::turns::{attend, is_atomic, is_scheduling};
 use crate::exception::backtrace::location_object;
 use crate::kernel::caller::select_frames;

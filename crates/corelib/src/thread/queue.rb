@@ -3,8 +3,8 @@ class Thread
   class Queue
     def initialize(items = (no_items = true))
       @items = no_items ? [] : __items_of(items)
-      @readers = []
-      @writers = []
+      @readers = Thread.__new_waiters
+      @writers = Thread.__new_waiters
     end
 
     def empty? = __items.empty?
@@ -20,7 +20,7 @@ class Thread
       raise ClosedQueueError, "queue closed" if @is_closed
 
       __push(__items, item)
-      @readers.shift&.__wake
+      Thread.__take_first(@readers).__wake unless @readers.empty?
       self
     end
     alias << push
@@ -34,7 +34,7 @@ class Thread
 
         Thread.current.__wait_in(@readers, deadline)
       end
-      @writers.shift&.__wake
+      Thread.__take_first(@writers).__wake unless @writers.empty?
       @items.shift
     end
     alias shift pop
@@ -74,7 +74,7 @@ class Thread
     end
 
     def __wake_all
-      (@readers + @writers).each { |thread| thread.__wake }
+      (@readers.keys + @writers.keys).each { |thread| thread.__wake }
       self
     end
   end

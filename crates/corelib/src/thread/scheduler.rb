@@ -1,18 +1,22 @@
-# The scheduler. A thread is running, or ready in a queue, or waiting to be woken, perhaps with a deadline.
+# The scheduler. A thread is running, or ready in a queue, or waiting to be woken: by another thread, by a timer, or by
+# the reactor.
 #
-# Its state is in the class Thread itself: `@living`, `@ready`, `@timed`, `@alarms`, and `@earliest`, which no deadline
-# precedes.
+# Its state is in the class Thread itself: `@living`, `@ready`, `@timers`, `@parked` by the reactor's tickets, and the
+# mutexes that are `@contended`.
 class Thread
   def self.__begin(main)
     @living = { main => true }.compare_by_identity
     @ready = []
-    @timed = {}.compare_by_identity
-    @alarms = {}.compare_by_identity
-    @earliest = Float::INFINITY
+    @timers = []
+    @parked = {}
+    @polled_at = 0.0
+    @contended = {}.compare_by_identity
   end
 
   def self.__living = main && @living.keys
   def self.__enqueue(thread) = __push(@ready, thread)
+  def self.__parked = @parked
+  def self.__contended = @contended
 
   def self.__add(thread)
     @living[thread] = true
@@ -22,68 +26,41 @@ class Thread
 
   def self.__remove(thread)
     @living.delete(thread)
+    @contended.keys.each { |mutex| mutex.__free_from(thread) } unless @contended.empty?
     __rest_if_alone
   end
 
   # An interrupt that is held back keeps the scheduler on, so that the next wait notices it.
   def self.__rest_if_alone
-    __set_scheduling(false) if @living.size == 1 && @alarms.empty? && !__stopping? && !main.pending_interrupt?
+    __set_scheduling(false) if @living.size == 1 && @timers.empty? && !__stopping? && !main.pending_interrupt?
   end
 
-  def self.__set_deadline(thread, deadline)
-    @timed[thread] = deadline
-    @earliest = deadline if deadline < @earliest
+  # Makes ready the threads whose wait is over. Among quick switches it asks the reactor only once in a millisecond.
+  def self.__wake_due(is_thorough = true)
+    __fire_timers if __len(@timers) > 0
+    __poll(0.0) if !@parked.empty? && (is_thorough || __clock > @polled_at + 0.001)
   end
 
-  # An alarm is a thread, and the arguments of the `raise` that interrupts it at `deadline`.
-  def self.__set_alarm(alarm, deadline)
-    @alarms[alarm] = deadline
-    @earliest = deadline if deadline < @earliest
-    __set_scheduling(true)
-  end
-
-  def self.__clear_alarm(alarm)
-    @alarms.delete(alarm)
-    __rest_if_alone
-  end
-
-  def self.__alarm_for?(thread) = @alarms.any? { |(target, _), _| __identical?(target, thread) }
-  def self.__clear_deadline(thread) = @timed.delete(thread)
-  def self.__timed?(thread) = @timed.key?(thread)
-  def self.__time_to_deadline = @earliest - __clock
-
-  def self.__wake_due
-    return if @earliest == Float::INFINITY || (now = __clock) < @earliest
-
-    __due(@timed, now).each { |thread| thread.__wake }
-    __due(@alarms, now).each do |alarm|
-      @alarms.delete(alarm)
-      alarm[0].__interrupt(alarm[1])
-    end
-    @earliest = (@timed.values + @alarms.values).min || Float::INFINITY
-  end
-
-  def self.__due(deadlines, now)
-    deadlines.select { |_, deadline| deadline <= now }.sort_by { |_, deadline| deadline }.map { |key, _| key }
+  def self.__poll(seconds)
+    __due_tickets(seconds).each { |ticket| @parked[ticket]&.__wake }
+    @polled_at = __clock
   end
 
   # The thread whose turn it is. It waits for one if need be.
   def self.__next
-    __wake_due
-    while @ready.empty?
-      is_stuck = !@ignores_deadlock && @timed.empty? && @alarms.empty? && @living.all? { |thread, _| thread.__stuck? }
-      is_stuck ? main.__interrupt(__deadlock) : __pause(__time_to_deadline)
-      __wake_due
+    __wake_due(__len(@ready) == 0)
+    while __len(@ready) == 0
+      __wait_for_any
+      __fire_timers
     end
     @ready.shift
   end
 
-  # How long a thread that waits for the operating system may block. The others may have work, or be waiting likewise.
-  def self.__time_to_spare
-    __wake_due
-    return __time_to_deadline if @ready.empty?
+  def self.__wait_for_any
+    return __poll(__time_to_deadline) unless @parked.empty?
 
-    @ready.all? { |thread| thread.__polling? } ? [__time_to_deadline, 0.001].min : 0.0
+    is_stuck = !@ignores_deadlock && @timers.empty? && @living.all? { |thread, _| thread.__stuck? }
+    is_stuck ? main.__interrupt(__deadlock) : __pause(__time_to_deadline)
   end
 
   def self.__end_others
@@ -102,15 +79,14 @@ class Thread
 
   def __current? = __identical?(self, Thread.current)
   def __fiber = __current? ? Fiber.current : @fiber
-  def __polling? = @waiting == :poll
+  def __timed? = @waiting == :system || !@timer.nil?
   def __stuck? = @waiting == :thread
 
   # Makes a waiting thread ready.
   def __wake
-    return if @waiting.nil? || __polling?
+    return if @waiting.nil?
 
     @waiting = nil
-    Thread.__clear_deadline(self)
     Thread.__enqueue(self)
   end
 
@@ -134,13 +110,25 @@ class Thread
     __handle_interrupts(false)
   end
 
-  # Gives the others a turn while this one waits for the operating system.
-  def __poll
-    @waiting = :poll
-    __pass(true)
-    __can_switch? ? Thread.__time_to_spare : Thread.__time_to_deadline
+  # In the middle of a built-in method, where no trap may run.
+  def __raise_if_due
+    Thread.__fire_timers
+    __handle_interrupts(false) unless @interrupts.any?(Integer)
+  end
+
+  # A turn of a wait in which no other thread can run. Returns how long it may then block.
+  def __idle
+    Thread.__wake_due
+    __handle_interrupts(true)
+    Thread.__time_to_deadline
+  end
+
+  # Waits for the operating system: until the reactor gives `ticket`, or for `seconds`. Either may be `nil`.
+  def __park(ticket, seconds)
+    Thread.__parked[ticket] = self if ticket
+    __wait(seconds && __clock + seconds, :system)
   ensure
-    @waiting = nil
+    Thread.__parked.delete(ticket)
   end
 
   # Waits until `deadline` or until it is woken. `reason` is `:thread` if only another thread can do that.
@@ -150,11 +138,12 @@ class Thread
 
     begin
       @waiting = reason
-      Thread.__set_deadline(self, deadline) if deadline
+      @timer = Thread.__add_timer(deadline, self) if deadline
       __give_way
     ensure
       @waiting = nil
-      Thread.__clear_deadline(self)
+      Thread.__remove_timer(@timer) if @timer
+      @timer = nil
     end
     __handle_interrupts(true)
   end
@@ -168,15 +157,19 @@ class Thread
     __handle_interrupts(true)
   end
 
-  # Waits as one of `waiters`, from whose front others wake threads.
+  # Waits as one of `waiters`, a list from `__new_waiters`.
   def __wait_in(waiters, deadline)
-    __push(waiters, self)
+    waiters[self] = true
     __wait(deadline)
     is_finished = true
   ensure
     # A wake-up that this thread cannot use goes to the next.
-    waiters.shift&.__wake unless waiters.delete(self) || is_finished
+    Thread.__take_first(waiters)&.__wake unless waiters.delete(self) || is_finished
   end
+
+  # Threads in the order in which they began to wait. Any of them can leave in constant time.
+  def self.__new_waiters = {}.compare_by_identity
+  def self.__take_first(waiters) = (waiters.shift[0] if waiters && !waiters.empty?)
 
   def __sleep(seconds, reason = :sleep)
     start = __clock

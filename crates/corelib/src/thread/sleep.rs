@@ -18,21 +18,47 @@ pub static INTERNAL: Topic = Topic::new(
     &[
         method!("__clock", clock),
         method!("__pause", pause),
+        method!("__due_tickets", due_tickets),
         method!("__interval", interval),
         method!("__can_switch?", can_switch),
         method!("__stopping?", is_stopping),
     ],
 );
 
-/// One round of a wait for something outside the VM. It checks the limits, runs traps and gives the other threads a
-/// turn, and returns how long the caller may then block.
+/// Whether other threads could run while this one waits.
+pub fn can_park(cx: &Cx<'_>) -> bool {
+    is_scheduling(cx) && cx.can_switch()
+}
+
+/// Lets the other threads run for `time`, or until this one is interrupted.
+pub fn park(cx: &mut Cx<'_>, time: Duration) -> Result<()> {
+    park_with(cx, None, Some(time))
+}
+
+/// Lets the other threads run until `watch` comes up, `time` is over or this one is interrupted.
+pub fn park_for(cx: &mut Cx<'_>, watch: os::Watch, time: Option<Duration>) -> Result<()> {
+    let outcome = park_with(cx, Some(watch.ticket), time);
+    cx.os().end_watch(watch);
+    outcome
+}
+
+fn park_with(cx: &mut Cx<'_>, ticket: Option<os::Ticket>, time: Option<Duration>) -> Result<()> {
+    cx.scope(|cx| {
+        let ticket = cx.value(ticket.map(i64::from))?;
+        let seconds = cx.value(time.map(|time| time.as_secs_f64()))?;
+        call_current(cx, sym!("__park"), &[ticket, seconds]).map(drop)
+    })
+}
+
+/// One round of a wait in which no other thread can run. It checks the limits and runs traps and alarms, and returns
+/// how long the caller may then block.
 pub fn idle(cx: &mut Cx<'_>) -> Result<Duration> {
     signal::deliver(cx)?;
     cx.check_clock()?;
     if !is_scheduling(cx) {
         return Ok(SLICE);
     }
-    let seconds = cx.scope(|cx| call_current(cx, sym!("__poll"), &[]).map(Value::as_float))?;
+    let seconds = cx.scope(|cx| call_current(cx, sym!("__idle"), &[]).map(Value::as_float))?;
     Ok(seconds.map_or(SLICE, at_most_a_slice))
 }
 
@@ -58,6 +84,19 @@ fn pause<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<()> {
     os::sleep(at_most_a_slice(seconds));
     signal::forward_to_main(cx)?;
     cx.check_clock()
+}
+
+/// `__due_tickets(seconds) -> Array`: like `__pause`, but it ends as soon as the reactor has a ticket.
+fn due_tickets<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<Vec<i64>> {
+    if seconds > 0.0 {
+        cx.os().offer_output();
+    }
+    let tickets = cx.os().due_tickets(at_most_a_slice(seconds)).map_err(|error| system_error(cx, &error, "epoll"))?;
+    if seconds > 0.0 && tickets.is_empty() {
+        signal::forward_to_main(cx)?;
+        cx.check_clock()?;
+    }
+    Ok(tickets.into_iter().map(i64::from).collect())
 }
 
 /// `__interval(duration) -> Float`

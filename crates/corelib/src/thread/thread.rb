@@ -103,7 +103,7 @@ class Thread
   end
 
   def inspect
-    state = @waiting && !__polling? && !Thread.__timed?(self) ? "sleep_forever" : status || "dead"
+    state = @waiting && !__timed? ? "sleep_forever" : status || "dead"
     "#{__default_to_s(self).chop}#{"@#{@name}" if @name}#{" #{@place.join(":")}" if @place} #{state}>"
   end
   alias to_s inspect
@@ -166,12 +166,11 @@ class Thread
   def __started? = @fiber ? true : false
   def __group = @group
   def __move_to(group) = @group = group
-  def __joiners = @joiners
 
   def __prepare(root)
     @fiber = root
     @interrupts = []
-    @joiners = []
+    @joiners = Thread.__new_waiters
     __variables
   end
 
@@ -223,7 +222,7 @@ class Thread
     @waiting = nil
     @fiber = @fiber.__root
     Thread.__remove(self)
-    @joiners.shift.__wake until @joiners.empty?
+    Thread.__take_first(@joiners).__wake until @joiners.empty?
   end
 
   # Waits for it to end, and returns whether it has.

@@ -1,7 +1,7 @@
 //! When a trap, an alarm or another thread gets its turn.
 //!
 //! Invariant: what is due stays due until it is served. That is at the next safepoint in a script. A built-in method
-//! is left to finish first, unless it goes on for long, and the scheduler's own methods always are.
+//! is left to finish first, for as long as its [`Patience`] says.
 
 use std::time::{Duration, Instant};
 
@@ -17,12 +17,18 @@ struct Span {
 
 /// How long a thread runs before the next has its turn.
 const TURN: Span = Span { time: Duration::from_millis(5), looks: 256 };
-/// How long what is due waits for a built-in method.
-const PATIENCE: Span = Span { time: Duration::from_millis(2), looks: 8 };
-/// The same for a search in a string, which another thread might change. Ruby's threads take turns of this length.
-const SEARCH_PATIENCE: Span = Span { time: Duration::from_millis(100), looks: 2048 };
-/// The same for a collection's method that has no block. Programs rely on those being atomic, as they are in Ruby.
-const LONG_PATIENCE: Span = Span { time: Duration::from_secs(1), looks: 16_384 };
+const BRIEFLY: Span = Span { time: Duration::from_millis(2), looks: 8 };
+const A_WHILE: Span = Span { time: Duration::from_millis(100), looks: 2048 };
+const LONG: Span = Span { time: Duration::from_secs(1), looks: 16_384 };
+
+/// How long what is due waits for the built-in methods that are running. Programs rely on a method with no block being
+/// atomic, as it is in Ruby.
+struct Patience {
+    /// For what can only raise: an alarm, or a signal that has no trap.
+    to_raise: Span,
+    /// For what runs a script's code, which could change the method's data. `None` waits for the end.
+    to_switch: Option<Span>,
+}
 
 const SCHEDULER: [ClassId; 7] = [
     class::THREAD,
@@ -34,7 +40,10 @@ const SCHEDULER: [ClassId; 7] = [
     class::SIZED_QUEUE,
 ];
 const COLLECTIONS: [ClassId; 3] = [class::ARRAY, class::HASH, class::SET];
-const SEARCHERS: [ClassId; 2] = [class::STRING, class::REGEXP];
+/// A native method of one of these may run for ever on little data, so Ruby's give way too.
+const RECURSIVE: [ClassId; 7] =
+    [class::ARRAY, class::HASH, class::SET, class::STRUCT, class::RANGE, class::STRING, class::REGEXP];
+const STREAMS: [ClassId; 2] = [class::IO, class::FILE];
 
 #[derive(Default)]
 struct Stopwatch {
@@ -100,25 +109,36 @@ pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
     let has_waited = |cx: &Cx<'_>, span| cx.state::<Turns>().waiting.has_run_for(cx, span);
     if cx.is_sheltered() || (moment == Moment::BuiltIn && is_atomic(cx)) {
         cx.attend_in_script();
-        return if has_waited(cx, LONG_PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
+        return if has_waited(cx, LONG) { signal::deliver_untrapped(cx) } else { Ok(()) };
     }
-    if moment == Moment::BuiltIn && !has_waited(cx, patience(cx)) {
-        cx.attend_in_script();
-        return if has_waited(cx, PATIENCE) { signal::deliver_untrapped(cx) } else { Ok(()) };
+    if moment == Moment::BuiltIn {
+        let Patience { to_raise, to_switch } = patience(cx);
+        if !to_switch.is_some_and(|span| has_waited(cx, span)) {
+            cx.attend_in_script();
+            return if has_waited(cx, to_raise) { raise_what_is_due(cx) } else { Ok(()) };
+        }
     }
     serve(cx, is_turn_over)
 }
 
-/// How long the built-in methods that are running may hold up what is due.
-fn patience(cx: &Cx<'_>) -> Span {
-    let is_in = |classes: &[ClassId]| cx.builtin_calls().any(|call| classes.contains(&call.class) && !call.has_block);
-    if is_in(&COLLECTIONS) {
-        LONG_PATIENCE
-    } else if is_in(&SEARCHERS) {
-        SEARCH_PATIENCE
+fn patience(cx: &Cx<'_>) -> Patience {
+    let is_whole = |call: &BuiltinCall| {
+        !call.has_block
+            && if call.is_native { !STREAMS.contains(&call.class) } else { COLLECTIONS.contains(&call.class) }
+    };
+    let innermost = cx.builtin_calls().next().filter(is_whole);
+    if innermost.is_some_and(|call| call.is_native && !RECURSIVE.contains(&call.class)) {
+        Patience { to_raise: A_WHILE, to_switch: None }
+    } else if cx.builtin_calls().any(|call| is_whole(&call)) {
+        Patience { to_raise: A_WHILE, to_switch: Some(LONG) }
     } else {
-        PATIENCE
+        Patience { to_raise: BRIEFLY, to_switch: Some(BRIEFLY) }
     }
+}
+
+fn raise_what_is_due(cx: &mut Cx<'_>) -> Result<()> {
+    signal::deliver_untrapped(cx)?;
+    if is_scheduling(cx) { call_current(cx, sym!("__raise_if_due"), &[]).map(drop) } else { Ok(()) }
 }
 
 /// Counts a look toward the running thread's turn, and returns whether that is over.

@@ -91,6 +91,7 @@ impl Slot<'_> {
 pub struct BuiltinCall {
     /// The class that has the method, for its instances or for itself.
     pub class: ClassId,
+    pub is_native: bool,
     pub has_block: bool,
     pub is_yielding: bool,
 }
@@ -161,7 +162,12 @@ impl<'s> Cx<'s> {
             let class = owner.attached().and_then(Raw::cast::<Class>).unwrap_or(owner).id;
             let running = (!frame.has(Flags::NATIVE)).then(|| frame.func().code().insns[frame.position()]);
             let is_yielding = matches!(running, Some(Insn::Yield { .. } | Insn::YieldSpread { .. }));
-            Some(BuiltinCall { class, has_block: !frame.home().block.get().is_nil(), is_yielding })
+            Some(BuiltinCall {
+                class,
+                is_native: running.is_none(),
+                has_block: !frame.home().block.get().is_nil(),
+                is_yielding,
+            })
         })
     }
 
