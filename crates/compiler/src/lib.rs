@@ -20,6 +20,7 @@ pub use code::*;
 pub use disassemble::disassemble;
 pub use insn::*;
 pub use library::{LibraryClass, LibraryMethod, Placement, compile_library};
+pub use parse::count_nodes;
 pub use unit::*;
 pub use warning::Warning;
 

@@ -1,6 +1,8 @@
 //! Runs Prism, on the sources that it can take.
 
-use ruby_prism::{CommandLineFlag, Options, ParseResult, ProgramNode, Scope, ScopeForwardingFlag, Version};
+use ruby_prism::{
+    CallNode, CommandLineFlag, Node, Options, ParseResult, ProgramNode, Scope, ScopeForwardingFlag, Version, Visit,
+};
 
 use crate::report::{Problem, report};
 use crate::{Code, Encodings, Role, Source, SourceEncoding, Switches, SyntaxError, stack};
@@ -50,6 +52,33 @@ fn without_data(text: &[u8], ends_code: impl FnOnce(&[u8]) -> bool) -> Option<&[
     let code = &text[..end];
     let is_code = check_size(code).is_ok() && stack::for_source(code.len(), || ends_code(code))?;
     is_code.then_some(code)
+}
+
+/// How many nodes the tree of `text` has, which need not be a whole program. `None` if it is beyond what can be parsed.
+pub fn count_nodes(text: &[u8]) -> Option<usize> {
+    check_size(text).ok()?;
+    stack::for_source(text.len(), || {
+        let mut counter = NodeCounter(Some(0));
+        counter.visit(&ruby_prism::parse(text).node());
+        counter.0
+    })?
+}
+
+struct NodeCounter(Option<usize>);
+
+impl<'a> Visit<'a> for NodeCounter {
+    fn visit_branch_node_enter(&mut self, node: Node<'a>) {
+        self.visit_leaf_node_enter(node);
+    }
+
+    fn visit_leaf_node_enter(&mut self, _: Node<'a>) {
+        self.0 = self.0.map(|count| count + 1);
+    }
+
+    /// Only a chain of calls can be deeper than the stack.
+    fn visit_call_node(&mut self, call: &CallNode<'a>) {
+        if stack::is_low() { self.0 = None } else { ruby_prism::visit_call_node(self, call) }
+    }
 }
 
 /// Where the text after `__END__` starts.

@@ -89,9 +89,9 @@ class BigDecimal < Numeric
     other.is_a?(Rational) && __ordinary? ? __order_with_fraction(other) : __order(number)
   end
 
-  alias __compare <=>
+  alias __spaceship <=>
 
-  def ==(other) = __compare(other) == 0
+  def ==(other) = __spaceship(other) == 0
   alias === ==
   alias eql? ==
 
@@ -133,7 +133,7 @@ class BigDecimal < Numeric
   end
 
   def __relation(operator, other)
-    return __compare(other)&.__send__(operator, 0) || false if __operand(other)
+    return __spaceship(other)&.__send__(operator, 0) || false if __operand(other)
 
     answer = __coerced(operator, other) if other.respond_to?(:coerce)
     answer.nil? ? raise(ArgumentError, "comparison of BigDecimal with #{__describe(other)} failed") : answer

@@ -128,7 +128,7 @@ class Date
     end
   end
 
-  def eql?(other) = other.is_a?(Date) && __compare(other).zero?
+  def eql?(other) = other.is_a?(Date) && __spaceship(other).zero?
   def hash = [@jd + __utc_clock.div(DAY), __utc_clock % DAY].hash
 
   def to_date = self
@@ -144,11 +144,13 @@ class Date
   # As Ruby writes it: in UTC, with the day number split by a long period of both calendars.
   def marshal_dump
     number, clock = __instant.divmod(DAY)
-    [*number.divmod(DayCount::PERIOD), *clock.divmod(SECOND), @offset, @start.to_f]
+    __copy_variables(self, [*number.divmod(DayCount::PERIOD), *clock.divmod(SECOND), @offset, @start.to_f])
   end
 
   def marshal_load(parts)
     raise TypeError, "expected array" unless parts.is_a?(Array)
+
+    __copy_variables(parts, self)
     return __load_old(parts) if parts.size.between?(2, 3)
     raise TypeError, "invalid size" unless parts.size == 6
 
@@ -157,14 +159,19 @@ class Date
     __place((periods * DayCount::PERIOD) + number + carried, clock, offset, DayCount.reform(start))
   end
 
+  def __copy_variables(from, to)
+    from.instance_variables.each { |name| to.instance_variable_set(name, from.instance_variable_get(name)) }
+    to
+  end
+
   # As in Ruby, a script's own version of one of these changes no other method.
   {
-    plus: :+, minus: :-, months_later: :>>, months_earlier: :<<, compare: :<=>, step: :step, new_start: :new_start,
+    plus: :+, minus: :-, months_later: :>>, months_earlier: :<<, spaceship: :<=>, step: :step, new_start: :new_start,
     jd: :jd, ajd: :ajd, wday: :wday, yday: :yday, cwyear: :cwyear
   }.each { |inner, name| alias_method :"__#{inner}", name }
 
   def __order(other)
-    __compare(other) or raise ArgumentError, "comparison of #{self.class} with #{other.inspect} failed"
+    __spaceship(other) or raise ArgumentError, "comparison of #{self.class} with #{other.inspect} failed"
   end
 
   # Nanoseconds from the start of the day with this number in UTC. It may be less than none or more than a day.

@@ -151,6 +151,13 @@ fn arithmetic_on_huge_integers_notices_an_interrupt() {
 }
 
 #[test]
+fn a_long_literal_or_comment_is_not_charged_as_code() {
+    let mut vm = Vm::builder().memory_limit(16 << 20).build().unwrap();
+    assert_eq!(vm.eval::<usize>(&format!("'{}'.size", "a-b.".repeat(100_000))).unwrap(), 400_000);
+    assert_eq!(vm.eval::<usize>(&format!("#{}\n1", "-".repeat(300_000))).unwrap(), 1);
+}
+
+#[test]
 fn the_stack_counts_toward_the_memory_limit() {
     let source = "def down(n) = n == 0 ? 0 : down(n - 1) + 1; down(500_000)";
     assert_stops(Vm::builder().max_depth(1_000_000).memory_limit(4 << 20), source, ErrorKind::Memory);

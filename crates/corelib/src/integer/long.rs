@@ -125,18 +125,33 @@ impl<Check: Fn() -> Result<()>> Long<Check> {
         Ok(result)
     }
 
-    /// Euclid's method, until the numbers are short and alike in length, as num-bigint's binary one needs them.
+    /// One division first evens out numbers of very different lengths, on which the binary method is slow.
     pub fn gcd(&self, left: &BigInt, right: &BigInt) -> Result<BigInt> {
         let (longer, shorter) = if left.bits() < right.bits() { (right, left) } else { (left, right) };
-        let (mut longer, mut shorter) = (longer.abs().into_parts().1, shorter.abs().into_parts().1);
-        while !shorter.is_zero() {
-            let remainder = self.divide(&longer, &shorter)?.1;
-            (longer, shorter) = (shorter, remainder);
-            if !self.must_split(longer.bits(), quadratic_time(longer.bits(), 64))? {
-                return Ok(longer.gcd(&shorter).into());
-            }
+        if shorter.is_zero() {
+            return Ok(longer.abs());
         }
-        Ok(longer.into())
+        let remainder = self.divide(longer.magnitude(), shorter.magnitude())?.1;
+        self.binary_gcd(remainder, shorter.magnitude().clone()).map(BigInt::from)
+    }
+
+    /// Takes steps of the binary method until what is left is one piece. `odd` is not zero.
+    fn binary_gcd(&self, mut other: BigUint, mut odd: BigUint) -> Result<BigUint> {
+        let twos = |number: &BigUint| number.trailing_zeros().unwrap_or(u64::MAX);
+        let shared_twos = twos(&other).min(twos(&odd));
+        odd >>= twos(&odd);
+        while !other.is_zero() {
+            let bits = other.bits().max(odd.bits());
+            if !self.must_split(bits, quadratic_time(bits, 64))? {
+                break;
+            }
+            other >>= twos(&other);
+            if odd > other {
+                std::mem::swap(&mut odd, &mut other);
+            }
+            other -= &odd;
+        }
+        Ok(other.gcd(&odd) << shared_twos)
     }
 
     /// Newton's method, from just above the root of the high half.

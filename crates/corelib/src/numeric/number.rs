@@ -160,7 +160,7 @@ pub fn zero_division(cx: &Cx<'_>) -> Error {
 #[inline]
 pub fn low_byte(cx: &mut Cx<'_>, value: Value<'_>) -> Result<u8> {
     let integer = cx.to_integer(value)?;
-    Ok(integer.as_big().map_or(integer.as_int().unwrap_or(0) as u8, |big| lowest_byte(big)))
+    Ok(integer.as_big().map_or(integer.as_int().unwrap_or(0) as u8, lowest_byte))
 }
 
 fn lowest_byte(big: &BigInt) -> u8 {

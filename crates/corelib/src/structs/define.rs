@@ -1,7 +1,13 @@
 //! Making the classes that `Struct.new` and `Data.define` return.
 
+use std::collections::HashSet;
+
 use super::common::symbol_array;
 use crate::prelude::*;
+
+/// Roughly what a member takes, with its reader and its writer.
+const MEMBER_BYTES: usize = 256;
+const MEMBER_NANOSECONDS: usize = 500;
 
 static CLASS_METHODS: [MethodRow; 3] = [
     MethodRow::intrinsic(sym!("new"), Intrinsic::New).singleton(),
@@ -60,10 +66,12 @@ pub fn new_data<'s>(
 }
 
 fn member_names<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Vec<Sym>> {
-    let mut names = Vec::with_capacity(arguments.len());
+    let _tables = Claim::new(cx, arguments.len() * MEMBER_BYTES)?;
+    cx.work(arguments.len() * MEMBER_NANOSECONDS)?;
+    let (mut names, mut seen) = (Vec::with_capacity(arguments.len()), HashSet::new());
     for &argument in arguments {
         let name = cx.to_sym(argument)?;
-        if names.contains(&name) {
+        if !seen.insert(name) {
             return Err(cx.argument_error(format!("duplicate member: {}", cx.sym_text(name))));
         }
         names.push(name);

@@ -323,6 +323,9 @@ impl Vm {
         singleton.is_sealed.set(object.value().cast::<Class>().unwrap_or(parent).is_sealed.get());
         singleton.object().update_header(|header| header.with(Header::FROZEN, object.header().is_frozen()));
         object.update_header(|header| header.with_class(singleton.id));
+        if let Some(text) = object.value().as_str() {
+            text.thaw();
+        }
         self.touch(object);
         Ok(singleton)
     }

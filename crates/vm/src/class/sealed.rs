@@ -3,6 +3,8 @@
 //! Ruby's own core methods work on arrays, hashes and the like through C functions, which no override or patch can
 //! reach. This gives the same to those that Inlay writes in Ruby. A script's calls are not affected.
 
+use inlay_compiler::CallStyle;
+
 use crate::internal::*;
 
 impl Method {
@@ -31,6 +33,20 @@ impl Vm {
 
     fn replaced(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
         class.with_rare(|rare| rare.replaced.iter().copied().find(|method| method.name == name))
+    }
+
+    /// The method that the core library means by `name`, where a script's own may be in the way.
+    #[inline(never)]
+    pub(crate) fn method_for_core(&self, style: CallStyle, class: ClassId, name: Sym) -> Option<Gc<Method>> {
+        if style == CallStyle::Core {
+            return self.sealed_method(class, name);
+        }
+        let is_internal = |method: &Gc<Method>| method.visibility == Visibility::Internal;
+        self.class(class).find_ancestor(|ancestor| {
+            self.own_method(ancestor, name)
+                .filter(is_internal)
+                .or_else(|| self.replaced(ancestor, name).filter(is_internal))
+        })
     }
 
     /// The method that instances of `class` would run for `name` had no script defined any, if `class` is sealed.

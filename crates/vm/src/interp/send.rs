@@ -111,8 +111,9 @@ impl Vm {
     #[inline(always)]
     pub(super) fn find_method_at(&self, site: CallSite<'_>, class: ClassId) -> Option<Gc<Method>> {
         let found = self.find_method_from(site.frame.func(), class, site.name());
-        if site.cache.style == CallStyle::Core && !found.is_some_and(|method| method.is_original()) {
-            return self.sealed_method(class, site.name()).or(found);
+        let style = site.cache.style;
+        if matches!(style, CallStyle::Core | CallStyle::Internal) && !found.is_some_and(|method| method.is_original()) {
+            return self.method_for_core(style, class, site.name()).or(found);
         }
         found
     }

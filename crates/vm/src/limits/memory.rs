@@ -99,7 +99,7 @@ impl Vm {
         self.meter.account.main_stack.get()
     }
 
-    fn is_within_limit(&self, extra: usize) -> bool {
+    pub(super) fn is_within_limit(&self, extra: usize) -> bool {
         let Some(limit) = self.meter.limits.memory else { return true };
         self.memory_used().saturating_add(extra) <= limit.saturating_add(self.meter.account.reprieve.get())
     }

@@ -40,7 +40,7 @@ impl Str<'_> {
     }
 
     #[inline]
-    fn thaw(self) {
+    pub(crate) fn thaw(self) {
         self.0.update_header(|header| header.with(CHILLED | Header::FROM_SYMBOL, false));
     }
 }
