@@ -69,7 +69,11 @@ fn command() -> Command {
             flag("no-opt-new", "Give `new` no cache of its own, and no template"),
             flag("no-inline-cache", "Look up every call, variable and constant"),
             flag("no-shapes", "Keep all instance variables in sparse tables"),
-            flag("gc-stress", "Collect and compact after every allocation, to find faults"),
+            option("gc-stress", "N", "Collect and compact after every allocation, or every Nth, to find faults")
+                .value_parser(value_parser!(u32).range(1..))
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_missing_value("1"),
         ])
 }
 
@@ -101,7 +105,9 @@ fn size(text: &str) -> Result<usize, &'static str> {
 
 /// Whether the word after one of Inlay's own long options is its value.
 fn has_value(name: &str) -> bool {
-    command().get_arguments().any(|option| option.get_long() == Some(name) && option.get_action().takes_values())
+    command().get_arguments().any(|option| {
+        option.get_long() == Some(name) && option.get_action().takes_values() && !option.is_require_equals_set()
+    })
 }
 
 fn refuse(message: String) -> ! {
@@ -176,7 +182,7 @@ fn settings(matches: &mut ArgMatches, records: bool) -> Settings {
             opt_new: !matches.get_flag("no-opt-new"),
             inline_caches: !matches.get_flag("no-inline-cache"),
             shapes: !matches.get_flag("no-shapes"),
-            gc_stress: matches.get_flag("gc-stress"),
+            gc_stress: matches.get_one("gc-stress").copied(),
             records,
             on_memory_freed: Some(crate::release_memory),
             ..Default::default()

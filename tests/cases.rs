@@ -11,6 +11,18 @@ use assert_cmd::Command;
 
 /// The programs that allocate little enough to run with a collection after every allocation.
 const QUICK: &[&str] = &["tests/cases/language", "tests/cases/kernel", "examples"];
+/// These allocate so much that a collection after every allocation would take hours, so they get one in so many.
+const HEAVY: &[(&str, u32)] = &[
+    ("arrays_every_length.rb", 97),
+    ("gc_closures_and_deep_chains.rb", 4999),
+    ("gc_identity.rb", 13),
+    ("gc_old_to_young.rb", 7),
+    ("ivars_many_frozen_copied.rb", 13),
+    ("ivars_order_and_removal.rb", 7),
+    ("runaway_recursion.rb", 97),
+    ("strings_every_length.rb", 97),
+    ("strings_shared_and_multibyte.rb", 97),
+];
 /// Every folder that a test here runs.
 const ALL: &[&str] = &["tests/cases", "examples", "benches/programs"];
 
@@ -32,7 +44,10 @@ fn quick_set_under_gc_stress() {
 #[test]
 #[ignore = "slow; CI runs it"]
 fn object_model_and_hard_under_gc_stress() {
-    check(&["tests/cases/object-model", "tests/cases/hard"], &["--gc-stress"]);
+    check_each(&["tests/cases/object-model", "tests/cases/hard"], |program| {
+        let interval = HEAVY.iter().find(|(name, _)| program.ends_with(name)).map_or(1, |row| row.1);
+        vec![format!("--gc-stress={interval}")]
+    });
 }
 
 #[test]
@@ -51,6 +66,10 @@ fn benchmark_programs() {
 }
 
 fn check(folders: &[&str], options: &[&str]) {
+    check_each(folders, |_| options.iter().map(ToString::to_string).collect());
+}
+
+fn check_each(folders: &[&str], options_for: impl Fn(&Path) -> Vec<String> + Sync) {
     let pending = chosen(folders);
     let (pending, failures) = (Mutex::new(pending), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().pop();
@@ -58,15 +77,16 @@ fn check(folders: &[&str], options: &[&str]) {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(program) = next() {
-                    if let Err(why) = run(&program, options) {
-                        failures.lock().unwrap().push(format!("{}: {why}", program.display()));
+                    let options = options_for(&program);
+                    if let Err(why) = run(&program, &options) {
+                        failures.lock().unwrap().push(format!("{} {options:?}: {why}", program.display()));
                     }
                 }
             });
         }
     });
     let failures = failures.into_inner().unwrap();
-    assert!(failures.is_empty(), "{} failed with options {options:?}:\n{}", failures.len(), failures.join("\n"));
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
 }
 
 /// The programs in `folders` that `CASE` picks.
@@ -95,7 +115,7 @@ fn programs(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-fn run(program: &Path, options: &[&str]) -> Result<(), String> {
+fn run(program: &Path, options: &[String]) -> Result<(), String> {
     let expected = fs::read(program.with_extension("out")).map_err(|error| format!("no .out file: {error}"))?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_inlay"));
     command.current_dir(program.parent().unwrap()).args(options).arg(program.file_name().unwrap());

@@ -174,7 +174,7 @@ fn a_limit_loses_nothing_that_was_written_to_a_file() {
 
 #[test]
 fn a_signal_that_was_held_back_ends_a_later_read() {
-    let source = r#"ends = IO.pipe
+    let source = r#"ends = IO.pipe; trap("INT", "DEFAULT")
                     Thread.handle_interrupt(Interrupt => :never) do
                       Process.kill(:INT, $$); Thread.new {}.join
                       Thread.handle_interrupt(Interrupt => :on_blocking) { ends[0].read }
@@ -186,8 +186,10 @@ fn a_signal_that_was_held_back_ends_a_later_read() {
 
 #[test]
 fn an_interrupt_that_ends_a_child_is_raised_too() {
-    let run =
-        inlay(&["-e", "begin; system('kill -INT $PPID $$'); puts 'went on'; rescue Interrupt; puts 'raised'; end"]);
+    let run = inlay(&[
+        "-e",
+        "trap('INT', 'DEFAULT'); begin; system('kill -INT $PPID $$'); puts 'went on'; rescue Interrupt; puts 'raised'; end",
+    ]);
     assert_eq!(run.out, "raised\n");
 }
 
@@ -196,7 +198,7 @@ fn a_trap_waits_for_a_native_method_and_an_interrupt_does_not() {
     let trapped = r#"text = "a," * 1_000_000; trap("USR1") { text.clear }; spawn("sleep 0.05; kill -USR1 #$$")
                      p text.split(",").size % 1_000_000; sleep 0.01 until text.empty?"#;
     assert_eq!(inlay(&["-e", trapped]).out, "0\n");
-    let endless = r#"tower = 60.times.inject([]) { |inner, _| [inner, inner] }; trap("USR1") {}
+    let endless = r#"tower = 60.times.inject([]) { |inner, _| [inner, inner] }; trap("USR1") {}; trap("INT", "DEFAULT")
                      begin; spawn("sleep 0.05; kill -INT #$$"); tower.hash; rescue Interrupt; puts "raised"; end"#;
     assert_eq!(inlay(&["-e", endless]).out, "raised\n");
 }

@@ -33,8 +33,8 @@ const OWN_NATIVE_ROOM: usize = 2 << 20;
 #[derive(Clone, Debug)]
 pub struct Options {
     pub size_classes: SizeClasses,
-    /// Collect and compact at every safepoint that follows an allocation.
-    pub gc_stress: bool,
+    /// Collect and compact at one in so many of the safepoints that follow an allocation.
+    pub gc_stress: Option<u32>,
     pub opt_new: bool,
     pub inline_caches: bool,
     pub shapes: bool,
@@ -50,7 +50,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             size_classes: SizeClasses::default(),
-            gc_stress: false,
+            gc_stress: None,
             opt_new: true,
             inline_caches: true,
             shapes: true,
@@ -140,7 +140,7 @@ impl Vm {
         assert!(vm.create_builtin_classes().is_ok(), "there are ids for the built-in classes");
         vm.class(OBJECT).fields.set(Some(0));
         vm.main.set(vm.new_object(vm.class(OBJECT)).value());
-        vm.heap.set_stress(vm.options.gc_stress);
+        vm.heap.set_stress(vm.options.gc_stress.is_some());
         vm
     }
 

@@ -1,5 +1,6 @@
 # The exception of a signal that has no trap waits for `handle_interrupt`, as any other interrupt does.
-%w[INT TERM HUP].product(%i[never on_blocking immediate]) do |name, timing|
+# A shell may have started this program with some of them ignored.
+%w[INT TERM HUP].each { trap(it, "DEFAULT") }.product(%i[never on_blocking immediate]) do |name, timing|
   steps = []
   begin
     Thread.handle_interrupt(SignalException => timing) do

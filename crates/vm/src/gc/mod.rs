@@ -35,6 +35,8 @@ pub(crate) struct Collector {
     lasting: RefCell<Vec<Obj>>,
     /// The header of the last object scanned, whose class and shape are marked already.
     last_scanned: Cell<u64>,
+    /// How many chances to collect under stress have passed since the last was taken.
+    stress_count: Cell<u32>,
     pub is_disabled: Cell<bool>,
     pub never_compacts: Cell<bool>,
     pub time: Cell<Duration>,
@@ -51,9 +53,14 @@ impl Vm {
     }
 
     pub(crate) fn collect_if_due(&self) {
-        if let Some(work) = self.heap.due().filter(|_| !self.collector.is_disabled.get()) {
-            self.collect(work, self.heap.is_stressed());
+        let Some(work) = self.heap.due().filter(|_| !self.collector.is_disabled.get()) else { return };
+        if let Some(interval) = self.options.gc_stress.filter(|_| self.heap.is_stressed()) {
+            self.collector.stress_count.update(|count| (count + 1) % interval);
+            if self.collector.stress_count.get() > 0 {
+                return;
+            }
         }
+        self.collect(work, self.heap.is_stressed());
     }
 
     pub(crate) fn collect_fully(&self, compact: bool) {
