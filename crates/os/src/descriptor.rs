@@ -15,7 +15,7 @@ use rustix::io::{Errno, FdFlags};
 use crate::grants::denied;
 use crate::open_file::OpenFile;
 use crate::outlet::{self, Kind, is_ready, unless_again};
-use crate::{Owner, Stat, Stream, System};
+use crate::{Bytes, FileType, Owner, Stat, Stream, System};
 
 /// A pipe gives no more than this at once.
 const PIPE_CAPACITY: usize = 64 << 10;
@@ -178,6 +178,11 @@ impl Descriptor {
     pub fn enter(&self, system: &System) -> io::Result<()> {
         system.require_grant()?;
         Ok(rustix::process::fchdir(self.fd()?)?)
+    }
+
+    /// What is in this folder now, wherever it has moved.
+    pub fn list_folder(&self) -> io::Result<Vec<(Bytes, FileType)>> {
+        crate::files::entries(rustix::fs::Dir::read_from(self.fd()?)?)
     }
 
     pub fn stat(&self) -> io::Result<Stat> {

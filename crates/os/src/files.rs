@@ -69,8 +69,7 @@ impl System {
 
     /// The names in a folder, with `.` and `..`, and what each is if the file system says.
     pub fn list_folder(&self, path: &[u8]) -> io::Result<Vec<(Bytes, FileType)>> {
-        let folder = rustix::fs::Dir::new(self.open_with(path, &[Read], OFlags::DIRECTORY, Mode::empty())?)?;
-        folder.map(|entry| Ok(entry.map(|entry| (entry.file_name().to_bytes().to_vec(), entry.file_type()))?)).collect()
+        entries(rustix::fs::Dir::new(self.open_with(path, &[Read], OFlags::DIRECTORY, Mode::empty())?)?)
     }
 
     pub fn make_folder(&self, path: &[u8], bits: u32) -> io::Result<()> {
@@ -211,4 +210,8 @@ impl System {
         };
         Some(self.user(account).ok()??.dir.into_os_string().into_vec())
     }
+}
+
+pub(crate) fn entries(folder: rustix::fs::Dir) -> io::Result<Vec<(Bytes, FileType)>> {
+    folder.map(|entry| Ok(entry.map(|entry| (entry.file_name().to_bytes().to_vec(), entry.file_type()))?)).collect()
 }

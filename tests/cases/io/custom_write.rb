@@ -14,3 +14,11 @@ end
   $stdout = STDOUT
   p recorder.calls
 end
+
+# Standard output need have only `write`.
+sink = Object.new
+def sink.write(text) = STDOUT.write("<#{text}>")
+$stdout = sink
+putc "ab"
+putc 322
+$stdout = STDOUT

@@ -22,7 +22,11 @@ pub struct Codec {
     pub external: Option<Encoding>,
     /// What is read is converted to this.
     pub internal: Option<Encoding>,
+    /// The internal encoding that was asked for, even if it is the external one. A byte order mark may change that.
+    pub wanted: Option<Encoding>,
     pub newline: Newline,
+    /// Where the external encoding leaves the order of bytes to a mark: what the stream's mark has said.
+    pub marked: Option<Encoding>,
 }
 
 /// An internal encoding as a script gives it.
@@ -34,7 +38,13 @@ pub enum Internal {
 }
 
 impl Codec {
-    pub const BINARY: Codec = Codec { external: Some(Encoding::BINARY), internal: None, newline: Newline::Unchanged };
+    pub const BINARY: Codec = Codec {
+        external: Some(Encoding::BINARY),
+        internal: None,
+        wanted: None,
+        newline: Newline::Unchanged,
+        marked: None,
+    };
 
     /// Fills in the defaults as they are now.
     pub fn new(cx: &Cx<'_>, external: Option<Encoding>, internal: Internal) -> Codec {
@@ -47,7 +57,7 @@ impl Codec {
             Internal::Given(inner) => Some(inner),
         };
         let internal = inner.filter(|&inner| inner != outer);
-        Codec { external: external.or(inner.map(|_| outer)), internal, newline: Newline::Unchanged }
+        Codec { external: external.or(inner.map(|_| outer)), internal, wanted: inner, ..Codec::default() }
     }
 
     /// From `"external"`, `"external:internal"` or an Encoding. It also says whether there was a `BOM|` prefix.
@@ -74,7 +84,13 @@ impl Codec {
     /// The encoding of the bytes that are read.
     #[inline]
     pub fn source(self, cx: &Cx<'_>) -> Encoding {
-        self.external.unwrap_or_else(|| encoding::defaults(cx).external)
+        self.marked.or(self.external).unwrap_or_else(|| encoding::defaults(cx).external)
+    }
+
+    /// Whether the external encoding starts with a byte order mark, and that has yet to pass.
+    #[inline]
+    pub fn awaits_mark(self) -> bool {
+        self.marked.is_none() && self.external.is_some_and(|external| matches!(external.name(), "UTF-16" | "UTF-32"))
     }
 
     /// Whether it writes strings as they are.
@@ -87,7 +103,8 @@ impl Codec {
     /// Converts text that has just been read.
     pub fn decode<'s>(self, cx: &mut Cx<'s>, text: Str<'s>, options: Value<'s>) -> Result<Str<'s>> {
         let text = self.internal.map_or(Ok(text), |internal| transcode(cx, text, internal, options))?;
-        if self.newline != Newline::Universal || !text.bytes(cx).contains(&b'\r') {
+        let has_return = || text.encoding(cx).is_ascii_compatible() && text.bytes(cx).contains(&b'\r');
+        if self.newline != Newline::Universal || !has_return() {
             return Ok(text);
         }
         cx.string_in(text.encoding(cx), text.bytes(cx).replace("\r\n", "\n").replace("\r", "\n"))
@@ -99,7 +116,7 @@ impl Codec {
             Newline::Written(ending) => cx.string_in(text.encoding(cx), text.bytes(cx).replace("\n", ending))?,
             _ => text,
         };
-        match self.external {
+        match self.marked.or(self.external) {
             Some(external) if external != Encoding::BINARY => transcode(cx, text, external, options),
             _ => Ok(text),
         }

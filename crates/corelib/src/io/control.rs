@@ -103,7 +103,10 @@ fn seek_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, offset: i64, whence: Optio
 
 /// `rewind -> 0`
 fn rewind<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<u64> {
-    move_to(cx, this, 0, None).inspect(|_| this.state_mut(cx).line = 0)
+    let position = move_to(cx, this, 0, None)?;
+    let state = this.state_mut(cx);
+    (state.line, state.codec.marked) = (0, None);
+    Ok(position)
 }
 
 /// `lineno -> Integer`

@@ -107,9 +107,16 @@ module Kernel
   def gets(...) = $_ = __line_source.gets(...)
   def readline(...) = $_ = __line_source.readline(...)
   def readlines(...) = __line_source.readlines(...)
-  def putc(character) = $stdout.putc(character)
   def select(...) = IO.select(...)
   def Pathname(path) = Pathname === path ? path : Pathname.new(path)
+
+  # `$stdout` need have only `write`, in which case its `putc` is this one.
+  def putc(character)
+    return $stdout.__send__(:putc, character) unless __identical?(self, $stdout)
+
+    __send__(:write, String === character ? character[0, 1] : (__as_integer(character) & 255).chr)
+    character
+  end
 
   def open(path, *arguments, **options, &block)
     return File.open(File.path(path), *arguments, **options, &block) unless __responds?(path, :to_open)

@@ -5,6 +5,7 @@ use memchr::{memchr, memchr2, memmem};
 use super::codec::transcode;
 use super::option;
 use crate::prelude::*;
+use crate::string::text::is_searchable_as_bytes;
 use crate::support::call::given;
 
 /// What the arguments of `gets` and its like ask for.
@@ -29,13 +30,23 @@ pub struct Cut {
     pub has_separator: bool,
 }
 
-fn newline_in(encoding: Encoding) -> &'static [u8] {
+pub fn newline_in(encoding: Encoding) -> &'static [u8] {
     match if encoding.is_ascii_compatible() { "" } else { encoding.name() } {
         "UTF-16LE" => b"\n\0",
         "UTF-16BE" => b"\0\n",
         "UTF-32LE" => b"\n\0\0\0",
         "UTF-32BE" => b"\0\0\0\n",
         _ => b"\n",
+    }
+}
+
+pub fn return_in(encoding: Encoding) -> &'static [u8] {
+    match newline_in(encoding) {
+        b"\n\0" => b"\r\0",
+        b"\0\n" => b"\0\r",
+        b"\n\0\0\0" => b"\r\0\0\0",
+        b"\0\0\0\n" => b"\0\0\0\r",
+        _ => b"\r",
     }
 }
 
@@ -75,9 +86,10 @@ impl<'s> LineRule<'s> {
         if self.limit == Some(0) { Err(cx.argument_error(format!("invalid limit: 0 for {method}"))) } else { Ok(self) }
     }
 
-    /// The length of the newlines that `bytes` starts with.
-    pub fn blank_length(&self, bytes: &[u8]) -> usize {
-        bytes.chunks(self.newline.len()).take_while(|&unit| unit == self.newline).count() * self.newline.len()
+    /// The length of the newlines that `bytes` starts with. In text mode a CR is one too.
+    pub fn blank_length(&self, bytes: &[u8], is_universal: bool) -> usize {
+        let is_blank = |unit: &&[u8]| *unit == self.newline || (is_universal && *unit == return_in(self.encoding));
+        bytes.chunks(self.newline.len()).take_while(is_blank).count() * self.newline.len()
     }
 
     /// The end of the first line of `bytes`, or `None` if that takes more of them.
@@ -106,28 +118,43 @@ impl<'s> LineRule<'s> {
 
     /// Like [`Self::find`], for text mode, where CR and CRLF are newlines too.
     pub fn find_universal(&self, bytes: &[u8], searched: usize, is_all: bool) -> Option<Cut> {
-        let end = self.limit.map_or(bytes.len(), |limit| limit.min(bytes.len()));
-        // The last byte that was searched may be a CR that waited for the next.
-        let from = searched.saturating_sub(1).min(end);
-        let found = (self.separator == Some(b"\n")).then(|| memchr2(b'\r', b'\n', &bytes[from..end]));
-        let Some(start) = found.flatten().map(|at| from + at) else { return self.find(bytes, searched, is_all) };
-        let taken = match bytes[start..] {
-            [b'\r'] if !is_all => return None,
-            [b'\r', b'\n', ..] => start + 2,
-            _ => start + 1,
-        };
-        Some(Cut { kept: if self.chomps { start } else { taken }, taken, has_separator: true })
+        let (unit, end) = (self.newline.len(), self.limit.map_or(bytes.len(), |limit| limit.min(bytes.len())));
+        if !self.is_paragraph && self.separator != Some(self.newline) {
+            return self.find(bytes, searched, is_all);
+        }
+        // The last units that were searched may be newlines that waited for the next.
+        let mut from = searched.saturating_sub(4 * unit).min(end);
+        while let Some(at) = memchr2(b'\r', b'\n', &bytes[from..end]) {
+            let start = (from + at) / unit * unit;
+            let first = start + self.universal_length(&bytes[start..], is_all)?;
+            let taken = if self.is_paragraph { first + self.universal_length(&bytes[first..], is_all)? } else { first };
+            if first > start && (taken > first || !self.is_paragraph) {
+                return Some(Cut { kept: if self.chomps { start } else { taken }, taken, has_separator: true });
+            }
+            from = first.max(start + unit).min(end);
+        }
+        self.find(bytes, searched, is_all)
+    }
+
+    /// The length of the LF, CR or CRLF that `bytes` starts with, or zero. `None` if it takes more bytes to tell.
+    fn universal_length(&self, bytes: &[u8], is_all: bool) -> Option<usize> {
+        let unit = self.newline.len();
+        let (skipped, rest) = bytes.strip_prefix(return_in(self.encoding)).map_or((0, bytes), |rest| (unit, rest));
+        (is_all || rest.len() >= unit).then(|| skipped + if rest.starts_with(self.newline) { unit } else { 0 })
     }
 
     #[inline]
     fn search(&self, bytes: &[u8], separator: &[u8], searched: usize) -> Option<usize> {
-        if let [byte] = separator {
+        // In some encodings a later byte of one character may be the whole of another, though never a newline.
+        let is_plain = separator == b"\n" || self.newline.len() > 1 || is_searchable_as_bytes(self.encoding);
+        if let ([byte], true) = (separator, is_plain) {
             return memchr(*byte, &bytes[searched..]).map(|at| searched + at);
         }
         let mut from = searched.saturating_sub(separator.len());
         loop {
             let start = from + memmem::find(&bytes[from..], separator)?;
-            if start.is_multiple_of(self.newline.len()) {
+            if start.is_multiple_of(self.newline.len()) && (is_plain || self.encoding.char_start(bytes, start) == start)
+            {
                 return Some(start);
             }
             from = start + 1;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::codec::{Codec, Internal, Newline, byte_order_mark, transcode};
 use super::failure::{end_of_file, errno, io_error, wait_error};
-use super::lines::{LineRule, character_length};
+use super::lines::{LineRule, character_length, newline_in, return_in};
 use super::optional_size;
 use super::reader::{Destination, Reader, bytes_to_unget, character_to_unget, reader_rows};
 use super::stream::{ENCODE_OPTIONS, Io, MOST_READ};
@@ -106,7 +106,7 @@ impl Io<'_> {
 
     fn skip_newlines(self, cx: &mut Cx<'_>, rule: &LineRule<'_>) -> Result<()> {
         while self.fill_to(cx, 1)? {
-            match rule.blank_length(self.ahead(cx)) {
+            match rule.blank_length(self.ahead(cx), self.state(cx).codec.newline == Newline::Universal) {
                 0 => break,
                 length => self.consume(cx, length),
             }
@@ -114,16 +114,21 @@ impl Io<'_> {
         Ok(())
     }
 
-    /// Takes a byte order mark, if there is one, and reads on in its encoding.
-    pub fn follow_mark(self, cx: &mut Cx<'_>) -> Result<Option<Encoding>> {
+    /// The encoding and the length of the byte order mark that comes next.
+    fn peek_mark(self, cx: &mut Cx<'_>) -> Result<Option<(Encoding, usize)>> {
         if !self.open(cx)?.reads || !self.fill_to(cx, 1)? || !matches!(self.ahead(cx)[0], 0 | 0xEF | 0xFE | 0xFF) {
             return Ok(None);
         }
         self.fill_to(cx, 4)?;
-        let Some((encoding, length)) = byte_order_mark(self.ahead(cx)) else { return Ok(None) };
+        Ok(byte_order_mark(self.ahead(cx)))
+    }
+
+    /// Takes a byte order mark, if there is one, and reads on in its encoding.
+    pub fn follow_mark(self, cx: &mut Cx<'_>) -> Result<Option<Encoding>> {
+        let Some((encoding, length)) = self.peek_mark(cx)? else { return Ok(None) };
         self.take_bytes(cx, length)?;
-        let Codec { internal, newline, .. } = self.state(cx).codec;
-        let codec = Codec::new(cx, Some(encoding), internal.map_or(Internal::Default, Internal::Given));
+        let Codec { wanted, newline, .. } = self.state(cx).codec;
+        let codec = Codec::new(cx, Some(encoding), wanted.map_or(Internal::Default, Internal::Given));
         self.state_mut(cx).codec = Codec { newline, ..codec };
         Ok(Some(encoding))
     }
@@ -134,8 +139,16 @@ impl<'s> Reader<'s> for Io<'s> {
         self.0.value()
     }
 
-    fn source_encoding(self, cx: &Cx<'_>) -> Result<Encoding> {
-        Ok(self.readable(cx)?.codec.source(cx))
+    fn source_encoding(self, cx: &mut Cx<'_>) -> Result<Encoding> {
+        let codec = self.readable(cx)?.codec;
+        if codec.internal.is_some()
+            && codec.awaits_mark()
+            && let Some((encoding, length)) = self.peek_mark(cx)?
+        {
+            self.consume(cx, length);
+            self.state_mut(cx).codec.marked = Some(encoding);
+        }
+        Ok(self.state(cx).codec.source(cx))
     }
 
     fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule<'_>) -> Result<Option<Str<'t>>> {
@@ -180,8 +193,11 @@ impl<'s> Reader<'s> for Io<'s> {
     fn next_character<'t>(self, cx: &mut Cx<'t>) -> Result<Option<Str<'t>>> {
         let (encoding, mut is_all) = (self.source_encoding(cx)?, false);
         let is_universal = self.state(cx).codec.newline == Newline::Universal;
-        if is_universal && self.fill_to(cx, 1)? && self.ahead(cx)[0] == b'\r' && self.fill_to(cx, 2)? {
-            let length = if self.ahead(cx).starts_with(b"\r\n") { 2 } else { 1 };
+        let (carriage_return, newline) = (return_in(encoding), newline_in(encoding));
+        let unit = newline.len();
+        if is_universal && self.fill_to(cx, unit)? && self.ahead(cx).starts_with(carriage_return) {
+            let is_pair = self.fill_to(cx, 2 * unit)? && self.ahead(cx)[unit..].starts_with(newline);
+            let length = if is_pair { 2 * unit } else { unit };
             return self.take_text(cx, length, length).map(Some);
         }
         loop {

@@ -10,7 +10,7 @@ use crate::support::call::given;
 pub trait Reader<'s>: FromValue<'s> + Copy {
     fn value(self) -> Value<'s>;
     /// The encoding of its bytes. It fails unless it is open for reading.
-    fn source_encoding(self, cx: &Cx<'_>) -> Result<Encoding>;
+    fn source_encoding(self, cx: &mut Cx<'_>) -> Result<Encoding>;
     fn next_line<'t>(self, cx: &mut Cx<'t>, rule: &LineRule<'_>) -> Result<Option<Str<'t>>>;
     fn next_character<'t>(self, cx: &mut Cx<'t>) -> Result<Option<Str<'t>>>;
     fn next_byte(self, cx: &mut Cx<'_>) -> Result<Option<u8>>;

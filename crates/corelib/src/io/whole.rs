@@ -110,7 +110,8 @@ fn each_line<'s>(
         return reader::enumerator(cx, this, sym!("foreach"), &[&[path], &rest[..]].concat(), keywords.hash());
     };
     with_file(cx, path, keywords.hash(), libc::O_RDONLY, |cx, file| {
-        let rule = LineRule::parse(cx, &rest, keywords.hash(), file.source_encoding(cx)?)?;
+        let encoding = file.source_encoding(cx)?;
+        let rule = LineRule::parse(cx, &rest, keywords.hash(), encoding)?;
         reader::yield_lines(cx, file, &rule.for_every_line(cx, "foreach")?, block)
     })?;
     cx.set_last_line(Value::NIL);

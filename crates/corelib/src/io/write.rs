@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::codec::byte_order_mark;
 use super::failure::{errno, wait_error};
 use super::stream::{ENCODE_OPTIONS, Io};
 use super::wait;
@@ -57,9 +58,7 @@ impl Io<'_> {
             return Ok(0);
         }
         self.check_writable(cx)?;
-        let (codec, options) = (self.state(cx).codec, self.0.field(cx, ENCODE_OPTIONS));
-        let convert = |&part| if codec.writes_plainly() { Ok(part) } else { codec.encode(cx, part, options) };
-        let mut parts = parts.iter().map(convert).collect::<Result<SmallVec<[_; 2]>>>()?;
+        let mut parts = parts.iter().map(|&part| self.converted(cx, part)).collect::<Result<SmallVec<[_; 2]>>>()?;
         let total = parts.iter().map(|part| part.len(cx)).sum();
         if parts.len() > 1 && total <= MOST_JOINED {
             let pieces: SmallVec<[_; 2]> = parts.iter().map(|part| part.bytes(cx)).collect();
@@ -72,6 +71,19 @@ impl Io<'_> {
             return Ok(total);
         }
         self.write_through(cx, &parts).map(|()| total)
+    }
+
+    /// `text` as the stream has it. Only the first text that is converted gets a byte order mark.
+    fn converted<'t>(self, cx: &mut Cx<'t>, text: Str<'t>) -> Result<Str<'t>> {
+        let codec = self.state(cx).codec;
+        if codec.writes_plainly() || Some(text.encoding(cx)) == codec.external.filter(|_| codec.marked.is_some()) {
+            return Ok(text);
+        }
+        let converted = codec.encode(cx, text, self.0.field(cx, ENCODE_OPTIONS))?;
+        if codec.awaits_mark() {
+            self.state_mut(cx).codec.marked = byte_order_mark(converted.bytes(cx)).map(|(encoding, _)| encoding);
+        }
+        Ok(converted)
     }
 
     /// Empties the buffers, and returns whether writes may be held back at all.

@@ -1,4 +1,4 @@
-# Dir. An instance lists its folder at the first read after it is opened or rewound, and has a descriptor once asked.
+# Dir. An instance lists its folder at the first read after it is opened or rewound.
 class Dir
   def self.open(path, encoding: nil)
     dir = new(path, encoding:)
@@ -69,17 +69,17 @@ class Dir
   def initialize(path, encoding: nil)
     @path = File.path(path)
     @encoding = encoding && Encoding.find(encoding)
-    @names = (Dir.__list(@path, nil) unless File.directory?(@path) && File.readable?(@path))
+    # This raises the right error for what is not a folder that can be listed.
+    Dir.__list(@path, nil) unless File.directory?(@path) && File.readable?(@path)
+    @handle = File.open(@path)
     @position = 0
-    # The current folder may change while this is open.
-    @place = File.realpath(@path)
   end
 
   def path = @path.dup
   alias to_path path
 
   def inspect = "#<#{self.class}:#{@path}>"
-  def fileno = __open && (@handle ||= File.open(@place)).fileno
+  def fileno = __open && @handle.fileno
   def tell = __open && @position
   alias pos tell
 
@@ -104,7 +104,7 @@ class Dir
   end
 
   def read
-    name = (@names ||= Dir.__list(@place, @encoding))[@position] unless tell < 0
+    name = (@names ||= Dir.__list_open(@handle, @encoding))[@position] unless tell < 0
     @position += 1 if name
     name&.dup
   end
@@ -119,7 +119,7 @@ class Dir
     self
   end
 
-  def children = __open && (Dir.__list(@place, @encoding) - [".", ".."])
+  def children = __open && (Dir.__list_open(@handle, @encoding) - [".", ".."])
 
   def each_child(&block)
     return enum_for(:each_child) unless block

@@ -10,8 +10,10 @@ use super::failure::OrRaise;
 use super::file::change::Bits;
 use super::file::stat::Subject;
 use super::path::{PathName, home_of, path_string};
+use super::stream::Io;
 use crate::encoding;
 use crate::numeric::CInt;
+use crate::os::{Bytes, FileType};
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -29,6 +31,7 @@ pub static METHODS: Topic = Topic::new(
         method!("__enter", enter).singleton(),
         method!("__enter_descriptor", enter_descriptor).singleton(),
         method!("__list", list).singleton(),
+        method!("__list_open", list_open).singleton(),
         method!("__glob", glob).singleton(),
     ],
 );
@@ -71,10 +74,21 @@ fn enter_descriptor<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(number): CInt) -> Re
 
 /// `Dir.__list(path, encoding) -> Array`, with `.` and `..`.
 fn list<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, encoding: Value<'s>) -> Result<Array<'s>> {
+    let entries = cx.os().list_folder(&path).or_raise_in(cx, "dir_initialize", path)?;
+    names_of(cx, entries, encoding)
+}
+
+/// `Dir.__list_open(file, encoding) -> Array`
+fn list_open<'s>(cx: &mut Cx<'s>, _: Value<'s>, folder: Io<'s>, encoding: Value<'s>) -> Result<Array<'s>> {
+    let entries = folder.system(cx, |_, folder| folder.list_folder())?;
+    names_of(cx, entries, encoding)
+}
+
+fn names_of<'s>(cx: &mut Cx<'s>, entries: Vec<(Bytes, FileType)>, encoding: Value<'s>) -> Result<Array<'s>> {
     let defaults = encoding::defaults(cx);
     let encoding = if encoding.is_nil() { defaults.external } else { encoding::from_value(cx, encoding)? };
     let names = cx.array(&[])?;
-    for (name, _) in cx.os().list_folder(&path).or_raise_in(cx, "dir_initialize", path)? {
+    for (name, _) in entries {
         cx.scope(|cx| {
             let name = cx.string_in(encoding, name)?;
             // A name that cannot be converted stays as it is.

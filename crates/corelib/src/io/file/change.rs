@@ -20,6 +20,7 @@ pub static METHODS: Topic = Topic::new(
         method!("mkfifo", make_fifo).singleton(),
         method!("chmod", set_permissions).singleton(),
         method!("chown", set_owner::<true>).singleton(),
+        method!("lchmod", set_link_permissions).singleton(),
         method!("lchown", set_owner::<false>).singleton(),
         method!("utime", set_times::<true>).singleton(),
         method!("lutime", set_times::<false>).singleton(),
@@ -156,4 +157,9 @@ fn mask<'s>(cx: &mut Cx<'s>, _: Value<'s>, bits: Option<Bits>) -> Result<u32> {
     // The system can only tell the mask by changing it.
     let old = cx.os().replace_mask(0o077).or_raise(cx, "umask")?;
     cx.os().replace_mask(bits.map_or(old, |bits| bits.0)).or_raise(cx, "umask").map(|_| old)
+}
+
+/// `File.lchmod(mode, *paths)`. Linux has no such call, and FileUtils expects to be told so.
+fn set_link_permissions<'s>(cx: &mut Cx<'s>, _: Value<'s>, _: Rest<'s>) -> Result<()> {
+    Err(cx.error(class::NOT_IMPLEMENTED_ERROR, "lchmod() function is unimplemented on this machine"))
 }

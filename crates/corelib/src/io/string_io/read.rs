@@ -35,7 +35,7 @@ impl<'s> Reader<'s> for StringIo<'s> {
         self.own.value()
     }
 
-    fn source_encoding(self, cx: &Cx<'_>) -> Result<Encoding> {
+    fn source_encoding(self, cx: &mut Cx<'_>) -> Result<Encoding> {
         Ok(self.encoding(cx, self.readable(cx)?))
     }
 
@@ -45,13 +45,13 @@ impl<'s> Reader<'s> for StringIo<'s> {
             return self.take(cx, string, 0, 0).map(Some);
         }
         if rule.is_paragraph {
-            self.state_mut(cx).position += rule.blank_length(self.rest(cx, string));
+            self.state_mut(cx).position += rule.blank_length(self.rest(cx, string), false);
         }
         let rest = self.rest(cx, string);
         let Some(cut) = rule.find(rest, 0, true).filter(|cut| cut.taken > 0) else { return Ok(None) };
         // Unlike a file's, a paragraph keeps all its blank lines.
         let is_paragraph = rule.is_paragraph && rule.limit.is_none_or(|limit| cut.taken < limit);
-        let blank = if is_paragraph { rule.blank_length(&rest[cut.taken..]) } else { 0 };
+        let blank = if is_paragraph { rule.blank_length(&rest[cut.taken..], false) } else { 0 };
         let line = &mut self.state_mut(cx).line;
         *line = line.wrapping_add(1);
         self.take(cx, string, cut.kept + if rule.chomps { 0 } else { blank }, cut.taken + blank).map(Some)
