@@ -28,6 +28,9 @@ const THREAD_ROOM: Room = Room { native: 1 << 20, depth: 10_000 };
 const LEAST_BYTES: usize = 48 << 10;
 /// How many fibers and threads of one VM may have started and not ended.
 const MOST_STARTED: usize = 32_768;
+/// Each batch of fibers needs this much address space free: for its stacks, and for the program to go on afterwards.
+const BATCH: usize = 16;
+const BATCH_ADDRESS_SPACE: usize = 96 << 20;
 /// The stacks of this many ended fibers are kept for new ones.
 const SPARE_STACKS: usize = 16;
 
@@ -247,7 +250,8 @@ impl Vm {
 
     fn new_stacks(&self, fiber: Gc<FiberBody>, room: Room) -> Result<(PooledStack, Box<Stack>)> {
         let refusal = || self.error(FIBER_ERROR, "can't allocate a stack for the fiber");
-        if self.fibers.started.borrow().len() >= MOST_STARTED {
+        let count = self.fibers.started.borrow().len() + 1;
+        if count > MOST_STARTED || (count.is_multiple_of(BATCH) && !crate::limits::can_map(BATCH_ADDRESS_SPACE)) {
             return Err(refusal());
         }
         let stack = Stack::new(room.depth).ok_or_else(refusal)?;

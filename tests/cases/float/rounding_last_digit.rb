@@ -6,3 +6,6 @@ floats.product([2, 5, 9, 14]) do |float, places|
   halves = %i[up even down].map { float.round(places, half: it) }
   p [float, places, *halves, float.floor(places), float.ceil(places), float.truncate(places)]
 end
+
+# A zero keeps its sign only if the number was near the last place.
+p [-0.004, -0.0002, 0.3 - 0.1 - 0.2, -0.0].map { [it.round(2), it.ceil(2), it.floor(2), it.truncate(2)] }

@@ -59,7 +59,7 @@ class Date
     end
 
     def today(start = ITALY)
-      now = Time.now
+      now = Time.__now
       __build(DayCount.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, DayCount.reform(start))
     end
 

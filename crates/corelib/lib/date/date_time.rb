@@ -69,7 +69,7 @@ class Date
       end
 
       def now(start = ITALY)
-        time = Time.now
+        time = Time.__now
         days, seconds = (time.to_i + time.utc_offset).divmod(86_400)
         __build(EPOCH + days, (seconds * SECOND) + time.nsec, time.utc_offset, DayCount.reform(start))
       end

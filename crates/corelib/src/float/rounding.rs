@@ -69,6 +69,11 @@ fn to_places(float: f64, places: i32, rounding: Rounding) -> f64 {
     if !float.is_finite() || float == 0.0 || places >= f64::DIGITS as i32 + 2 - whole_digits {
         return float;
     }
+    // Ruby keeps the sign of a zero only if the number was near the last place.
+    let is_outward = matches!((rounding, float < 0.0), (Rounding::Floor, true) | (Rounding::Ceil, false));
+    if places < -(exponent / 4) && !is_outward {
+        return 0.0;
+    }
     if places >= EXACT_FROM {
         return exactly_to_places(fraction, exponent, places, rounding).unwrap_or(float).copysign(float);
     }

@@ -192,7 +192,11 @@ fn fdiv<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<
             cx.float(quotient_as_float(left, right))
         }
         (Some(left), Some(Number::Float(right))) => cx.float(left.to_f64() / right),
-        _ => coerced(cx, this, sym!("fdiv"), other),
+        _ => {
+            let quotient = coerced(cx, this, sym!("fdiv"), other)?;
+            let quotient = cx.to_f64(quotient)?;
+            cx.float(quotient)
+        }
     }
 }
 

@@ -15,6 +15,7 @@ pub static METHODS: Topic = Topic::new(
     class::TIME,
     &[
         method!("now", now).singleton(),
+        method!("__now", now).singleton(),
         method!("at", at).singleton(),
         method!("utc", utc).singleton(),
         method!("gm", utc).singleton(),

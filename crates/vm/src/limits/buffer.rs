@@ -150,7 +150,7 @@ impl<L: List> Charged<L> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, cx: &Cx<'_>, item: L::Item) -> Result<()> {
         self.room(cx, 1)?.push(item);
         Ok(())

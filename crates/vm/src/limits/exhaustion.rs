@@ -31,7 +31,7 @@ fn try_allocator(bytes: usize) -> bool {
     is_granted
 }
 
-fn can_map(bytes: usize) -> bool {
+pub(crate) fn can_map(bytes: usize) -> bool {
     DefaultStack::new(bytes).is_ok()
 }
 

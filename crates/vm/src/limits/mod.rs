@@ -18,6 +18,7 @@ use std::time::Duration;
 
 pub use self::buffer::{Buffer, ByteBuffer, LongByteBuffer, SmallBuffer};
 use self::clock::{Deadline, Ticks};
+pub(crate) use self::exhaustion::can_map;
 use self::memory::Account;
 pub use self::memory::Claim;
 pub(crate) use self::memory::UNCHECKED_BYTES;

@@ -19,13 +19,19 @@ pub fn write(cx: &Cx<'_>, output: &mut LongByteBuffer, mut text: &[u8], escapes:
     output.push(cx, b'"')?;
     loop {
         let (plain, rest) = text.split_at(plain_length(text));
-        if escapes.is_ascii_only || escapes.is_script_safe {
+        let is_cautious = escapes.is_ascii_only || escapes.is_script_safe;
+        if is_cautious {
             write_cautiously(cx, output, plain, escapes)?;
-        } else {
-            output.extend_from_slice(cx, plain)?;
         }
-        let Some((&special, rest)) = rest.split_first() else { return output.push(cx, b'"') };
-        write_special(output.room(cx, UNIT_BYTES)?, special);
+        let output = output.room(cx, plain.len() + UNIT_BYTES)?;
+        if !is_cautious {
+            output.extend_from_slice(plain);
+        }
+        let Some((&special, rest)) = rest.split_first() else {
+            output.push(b'"');
+            return Ok(());
+        };
+        write_special(output, special);
         text = rest;
     }
 }
@@ -43,7 +49,7 @@ fn write_special(output: &mut Vec<u8>, special: u8) {
         b'\t' => b't',
         _ => return write_unit(output, special.into()),
     };
-    output.extend([b'\\', letter]);
+    output.extend_from_slice(&[b'\\', letter]);
 }
 
 fn write_cautiously(cx: &Cx<'_>, output: &mut LongByteBuffer, text: &[u8], escapes: Escapes) -> Result<()> {
