@@ -164,7 +164,7 @@ fn encoding_or_nil<'s>(cx: &mut Cx<'s>, encoding: Option<Encoding>) -> Result<Op
 /// `external_encoding -> Encoding or nil`
 fn external_encoding<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Option<Value<'s>>> {
     let state = this.state(cx);
-    encoding_or_nil(cx, if state.writes { state.codec.external } else { Some(state.codec.source(cx)) })
+    encoding_or_nil(cx, state.codec.external.or_else(|| (!state.writes).then(|| state.codec.source(cx))))
 }
 
 /// `internal_encoding -> Encoding or nil`
