@@ -109,7 +109,7 @@ impl Vm {
 
     /// The method that the site's name stands for on instances of `class`, whatever its visibility.
     #[inline(always)]
-    pub(super) fn find_method_at(&self, site: CallSite<'_>, class: ClassId) -> Option<Gc<Method>> {
+    fn find_method_at(&self, site: CallSite<'_>, class: ClassId) -> Option<Gc<Method>> {
         let found = self.find_method_from(site.frame.func(), class, site.name());
         let style = site.cache.style;
         if matches!(style, CallStyle::Core | CallStyle::Internal) && !found.is_some_and(|method| method.is_original()) {

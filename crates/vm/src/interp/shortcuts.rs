@@ -142,10 +142,12 @@ impl Vm {
     /// Fills the cache for another class of receiver if its method is a plain one, and returns whether it did.
     #[inline(always)]
     fn refill(&self, site: CallSite<'_>, receiver: Raw) -> bool {
-        let (cache, found) = (site.cache, self.find_method_at(site, receiver.class_id()));
-        let is_reachable = |method: &Gc<Method>| {
-            method.visibility == Visibility::Public
-                || (method.visibility == Visibility::Private && cache.style != CallStyle::Public)
+        let (cache, found) = (site.cache, self.find_method_from(site.frame.func(), receiver.class_id(), site.name()));
+        let is_reachable = |method: &Gc<Method>| match cache.style {
+            CallStyle::Public => method.visibility == Visibility::Public,
+            // The core library may mean another method than a script's.
+            CallStyle::Core | CallStyle::Internal if !method.is_original() => false,
+            _ => matches!(method.visibility, Visibility::Public | Visibility::Private),
         };
         let Some(method) = found.filter(is_reachable) else { return false };
         let action = match method.body.get() {

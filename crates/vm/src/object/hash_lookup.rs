@@ -51,6 +51,12 @@ impl Table {
     }
 }
 
+/// Whether `other` is the simple `key`, or a string of its text.
+#[inline(always)]
+fn is_same_key(vm: &Vm, key: Raw, other: Raw) -> bool {
+    other == key || matches!((key.as_str(), other.as_str()), (Some(left), Some(right)) if left.same_text(vm, right))
+}
+
 impl Vm {
     #[inline]
     pub(super) fn simple_code(&self, key: Raw) -> u64 {
@@ -63,11 +69,10 @@ impl<'a> Hash<'a> {
     #[inline(always)]
     fn probe_quickly(self, vm: &Vm, key: Raw) -> Option<Probe> {
         let text = key.as_str();
-        let is_key = |other: Raw| other == key || text.zip(other.as_str()).is_some_and(|(a, b)| a.same_text(vm, b));
         let Some(table) = self.table() else {
             let position = match text {
                 None => self.pairs().iter().position(|pair| pair[0] == key),
-                Some(_) => self.pairs().iter().position(|pair| is_key(pair[0])),
+                Some(_) => self.pairs().iter().position(|pair| is_same_key(vm, key, pair[0])),
             };
             return is_simple(key).then_some(position.map_or(Probe::Missing(0), Probe::Found));
         };
@@ -76,7 +81,7 @@ impl<'a> Hash<'a> {
             (code, table.find(code, |other| other == key))
         } else if is_simple(key) {
             let code = vm.simple_code(key);
-            (code, table.find(code, is_key))
+            (code, table.find(code, |other| is_same_key(vm, key, other)))
         } else {
             return None;
         };
