@@ -36,6 +36,8 @@ fn milliseconds_late(source: &str) -> f64 {
 
 pub fn peak_kib_of(source: &str) -> f64 {
     let mut vm = Vm::builder().memory_limit(MEMORY_LIMIT_MIB << 20).build().expect("the settings are valid");
-    assert_eq!(vm.eval::<()>(source).map_err(|error| error.kind()), Err(ErrorKind::Memory), "{source}");
+    // The scripts are made for a smaller limit, and a few fit in this one.
+    let outcome = vm.eval::<()>(source).map_err(|error| error.kind());
+    assert!(matches!(outcome, Ok(()) | Err(ErrorKind::Memory)), "{source}: {outcome:?}");
     resident_kib("VmHWM")
 }

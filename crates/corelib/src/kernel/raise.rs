@@ -26,6 +26,10 @@ pub fn exception_for_elsewhere<'s>(
     if cx.try_ivar(exception, sym!("%cause")).is_none() && !cx.leads_to(cause, exception) {
         set_cause(cx, exception, cause)?;
     }
+    // It is raised again on its way back, where `$!` must not become its cause.
+    if !exception.is_frozen() {
+        cx.set_ivar(exception, sym!("%is_settled"), Value::TRUE)?;
+    }
     Ok(exception)
 }
 

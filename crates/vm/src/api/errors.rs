@@ -53,8 +53,10 @@ impl Vm {
             }
             let cause = self.current_exception();
             match self.ivar(exception, known!("%cause")) {
-                // `cause: nil` holds for one `raise`.
-                Some(Raw::NIL) => _ = self.remove_ivar(object, known!("%cause")),
+                // `cause: nil` holds for one `raise`, unless that was of another thread or fiber.
+                Some(Raw::NIL) if self.ivar(exception, known!("%is_settled")).is_none() => {
+                    self.remove_ivar(object, known!("%cause"));
+                }
                 None if !cause.is_nil() && !self.leads_to(cause, exception) => self.store_cause(object, cause),
                 _ => {}
             }
