@@ -36,8 +36,8 @@ fn milliseconds_late(source: &str) -> f64 {
 
 pub fn peak_kib_of(source: &str) -> f64 {
     let mut vm = Vm::builder().memory_limit(MEMORY_LIMIT_MIB << 20).build().expect("the settings are valid");
-    // The scripts are made for a smaller limit, and a few fit in this one.
+    // The scripts are made for a smaller limit, and under this one a few reach their end or an error of their own.
     let outcome = vm.eval::<()>(source).map_err(|error| error.kind());
-    assert!(matches!(outcome, Ok(()) | Err(ErrorKind::Memory)), "{source}: {outcome:?}");
+    assert!(matches!(outcome, Ok(()) | Err(ErrorKind::Memory | ErrorKind::Exception)), "{source}: {outcome:?}");
     resident_kib("VmHWM")
 }

@@ -158,6 +158,13 @@ fn a_long_literal_or_comment_is_not_charged_as_code() {
 }
 
 #[test]
+fn the_variables_of_an_array_count_toward_the_memory_limit() {
+    let source = "names = Array.new(1000) { :\"@a#{it}\" }
+                  Array.new(1000) { [].tap { |list| names.each { list.instance_variable_set(it, 1) } } }";
+    assert_stops(Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory);
+}
+
+#[test]
 fn the_stack_counts_toward_the_memory_limit() {
     let source = "def down(n) = n == 0 ? 0 : down(n - 1) + 1; down(500_000)";
     assert_stops(Vm::builder().max_depth(1_000_000).memory_limit(4 << 20), source, ErrorKind::Memory);

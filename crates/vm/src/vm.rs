@@ -83,6 +83,8 @@ pub struct Vm {
     pub(crate) warns_of_deprecation: Cell<bool>,
     pub(crate) shared_strings: RefCell<SharedStrings>,
     pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
+    /// What the tables in `side_ivars` have allocated.
+    pub(crate) side_ivar_bytes: Cell<usize>,
     pub(crate) object_ids: RefCell<SideTable<u64>>,
     pub(crate) last_object_id: Cell<u64>,
     pub(crate) weak: RefCell<WeakTable>,
@@ -124,6 +126,7 @@ impl Vm {
             warns_of_deprecation: Cell::new(false),
             shared_strings: RefCell::default(),
             side_ivars: RefCell::default(),
+            side_ivar_bytes: Cell::new(0),
             object_ids: RefCell::default(),
             last_object_id: Cell::new(FIRST_OBJECT_ID - 8),
             weak: RefCell::default(),

@@ -163,9 +163,14 @@ unsafe impl Model for Vm {
         let survives = |object: Obj| unsafe { marker.is_marked(object.0) };
         self.collector.lasting.borrow_mut().clear();
         self.object_ids.borrow_mut().purge(marker.is_major(), survives, |id| self.weak.borrow_mut().forget(id));
-        self.side_ivars.borrow_mut().purge(marker.is_major(), survives, drop);
+        self.side_ivars.borrow_mut().purge(marker.is_major(), survives, |table| {
+            self.side_ivar_bytes.update(|bytes| bytes.saturating_sub(table.allocated_bytes()));
+        });
         self.shared_strings.borrow_mut().purge(marker.is_major(), survives);
         if marker.is_major() {
+            // A table from which variables were removed may have shrunk uncounted.
+            let bytes = self.side_ivars.borrow_mut().values_mut().map(|table| table.allocated_bytes()).sum();
+            self.side_ivar_bytes.set(bytes);
             self.flush_caches();
             self.purge_classes(survives);
             self.shapes.borrow_mut().sweep();

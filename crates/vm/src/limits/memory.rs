@@ -82,6 +82,7 @@ impl Vm {
     pub(crate) fn memory_used(&self) -> usize {
         let stats = self.heap.stats();
         let tables = self.side_ivars.borrow().allocated_bytes()
+            + self.side_ivar_bytes.get()
             + self.object_ids.borrow().allocated_bytes()
             + self.weak.borrow().allocated_bytes()
             + self.shared_strings.borrow().allocated_bytes()

@@ -239,7 +239,11 @@ impl Vm {
             return self.edit_rare(class, |rare| rare.ivars.insert(name, value));
         } else if object.kind() != Kind::Object {
             object.update_header(|header| header.with(Header::HAS_SIDE_IVARS, true));
-            return self.side_ivars.borrow_mut().get_or_insert(object, IvarTable::default).insert(name, value);
+            let mut tables = self.side_ivars.borrow_mut();
+            let table = tables.get_or_insert(object, IvarTable::default);
+            let before = table.allocated_bytes();
+            table.insert(name, value);
+            return self.side_ivar_bytes.update(|bytes| bytes + table.allocated_bytes().saturating_sub(before));
         }
         let before = outside_bytes(object);
         // SAFETY: that is the body of an object of the table shape, and no other reference to it is held.

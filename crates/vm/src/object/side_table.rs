@@ -25,8 +25,9 @@ impl<T> Default for SideTable<T> {
 }
 
 impl<T> SideTable<T> {
+    /// What it takes, with the copy that [`rekey`](Self::rekey) makes.
     pub fn allocated_bytes(&self) -> usize {
-        map_bytes(&self.entries) + size_of_val(&self.recent[..])
+        map_bytes(&self.entries) + self.entries.len() * size_of::<(Obj, T)>() + size_of_val(&self.recent[..])
     }
 
     pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {
@@ -57,8 +58,12 @@ impl<T> SideTable<T> {
 
     /// Follows the objects that compaction moved.
     pub fn rekey(&mut self, follow: impl Fn(Obj) -> Obj) {
-        let moved: Vec<_> = self.entries.extract_if(|&slot, _| follow(Obj(slot)).0 != slot).collect();
-        self.entries.extend(moved.into_iter().map(|(slot, value)| (follow(Obj(slot)).0, value)));
+        if self.entries.keys().all(|&slot| follow(Obj(slot)).0 == slot) {
+            return;
+        }
+        // Taking out only those that moved would leave marks in their places, and the map would double to take them back.
+        let all: Vec<_> = self.entries.drain().collect();
+        self.entries.extend(all.into_iter().map(|(slot, value)| (follow(Obj(slot)).0, value)));
     }
 }
 
