@@ -98,7 +98,12 @@ CHAINS = available(
   chained: -> { nest([1].each) { it + [] }.to_a },
   fibers: -> { (dive = -> { Fiber.new(&dive).resume if (@fibers = @fibers.to_i + 1) < DEPTH / 50 }).call },
   superclasses: -> { nest(Object, DEPTH / 15) { Class.new(it) }.new.class.singleton_class.singleton_class },
-  constructors: -> { nest(Object, DEPTH / 30) { Class.new(it) { def initialize = super() } }.then { |last| 3.times { last.new } } }, # rubocop:disable Lint/UselessMethodDefinition
+  constructors: lambda do
+    last = nest(Object, DEPTH / 30) do |parent|
+      Class.new(parent) { def initialize = super() } # rubocop:disable Lint/UselessMethodDefinition
+    end
+    3.times { last.new }
+  end,
   singletons: -> { nest(Object.new, DEPTH / 20, &:singleton_class).then { [it.ancestors.size, it.allocate] } },
   singleton_names: -> { message_of_missing(nest(Object.new, DEPTH / 20, &:singleton_class)) },
   mixins: -> { nest(Module.new, DEPTH / 100) { Module.new.include(it) }.then { Object.new.extend(it).to_s } },

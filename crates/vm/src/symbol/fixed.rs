@@ -14,7 +14,8 @@ const KNOWN: &[&str] = &[
     "to_a", "to_ary", "to_hash", "to_int", "to_f", "to_proc", "to_str", "break", "return", "noreason",
     "req", "opt", "rest", "keyreq", "key", "keyrest", "nokey", "block", "**",
     "$~", "$_", "$!", "$VERBOSE", "%message", "%trace", "%backtrace", "%cause", "%is_settled", "%name", "%receiver",
-    "%args", "%reason", "%exit_value", "%tag", "%value", "%path", "%target", "%locals", "__finalize", "__after_finalizers", "__copy_finalizers", "__warn", "__warn_deprecated",
+    "%args", "%reason", "%exit_value", "%tag", "%value", "%path", "%target", "%locals",
+    "__finalize", "__after_finalizers", "__copy_finalizers", "__warn", "__warn_deprecated",
 ];
 
 const BUCKETS: usize = 16384;
