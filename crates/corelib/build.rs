@@ -27,13 +27,9 @@ fn main() -> ExitCode {
 fn build() -> Result<()> {
     let (mut classes, mut names) = (Vec::new(), Names::new());
     for path in files(Path::new("src"))? {
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("rs") => add_rust_names(&fs::read_to_string(&path)?, &mut names),
-            Some("rb") => {
-                let file = format!("<internal:{}>", path.strip_prefix("src")?.with_extension("").display());
-                classes.extend(compile_library(&fs::read(&path)?, &file).map_err(|error| error.message)?);
-            }
-            _ => {}
+        if path.extension().is_some_and(|extension| extension == "rb") {
+            let file = format!("<internal:{}>", path.strip_prefix("src")?.with_extension("").display());
+            classes.extend(compile_library(&fs::read(&path)?, &file).map_err(|error| error.message)?);
         }
     }
     for method in classes.iter().flat_map(|class| class.methods.iter()) {
@@ -45,7 +41,7 @@ fn build() -> Result<()> {
     let (ruby, packed) = ruby_methods(&classes);
     fs::write(out.join("ruby.rs"), ruby)?;
     fs::write(out.join("ruby.bin"), packed)?;
-    fs::write(out.join("names.rs"), format!("pub const NAMES: &[&str] = &{:#?};\n", Vec::from_iter(names)))?;
+    fs::write(out.join("names.rs"), format!("&{:#?}", Vec::from_iter(names)))?;
     fs::write(out.join("sources.rs"), library_sources()?)?;
     Ok(())
 }
@@ -58,7 +54,7 @@ fn ruby_methods(classes: &[LibraryClass]) -> (String, Vec<u8>) {
         for method in class.methods.iter() {
             let place = format!("placement: {:?}, index: {index}, offset: {}", method.placement, packed.len());
             for name in method.names.iter().map(|name| String::from_utf8_lossy(name)) {
-                bodies += &format!("RubyRow {{ name: SYMBOLS.get({name:?}), {place} }},\n");
+                bodies += &format!("RubyRow {{ name: INDEX.symbols.get({name:?}), {place} }},\n");
             }
             packed.extend(method.code.pack());
             index += 1;
@@ -94,23 +90,6 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     found.sort();
     Ok(found)
-}
-
-/// Adds the string literal that follows each use of the macros that name a symbol.
-fn add_rust_names(source: &str, names: &mut Names) {
-    for opening in ["sym!(", "method!(", "constant!("] {
-        let literals = source.split(opening).skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"'));
-        names.extend(literals.map(unquote));
-    }
-}
-
-/// The text of a string literal, given what follows its opening quote.
-fn unquote(literal: &str) -> String {
-    let (mut text, mut characters) = (String::new(), literal.chars());
-    while let Some(character) = characters.next().filter(|&character| character != '"') {
-        text.extend(if character == '\\' { characters.next() } else { Some(character) });
-    }
-    text
 }
 
 fn add_ruby_names(code: &Code, names: &mut Names) {

@@ -1,7 +1,7 @@
 //! Internal to Inlay, with no stable API: Ruby's core classes, in safe Rust and in Ruby.
 //!
-//! Invariant: all of it is static. `build.rs` compiles the Ruby and lists the names, so starting a VM parses nothing
-//! and copies no table.
+//! Invariant: all of it is static. `build.rs` compiles the Ruby and the symbols are a constant, so starting a VM parses
+//! nothing and copies no table.
 
 #![forbid(unsafe_code)]
 
@@ -23,6 +23,7 @@ mod kernel;
 mod libraries;
 mod marshal;
 mod module;
+mod names;
 mod numeric;
 mod object_space;
 mod pack;
@@ -40,13 +41,13 @@ mod thread;
 mod time;
 
 use inlay_os as os;
-use inlay_vm::symbol::StaticSymbols;
-use inlay_vm::{Library, Topic};
+use inlay_vm::{CoreIndex, CoreLibrary, Topic};
 
-include!(concat!(env!("OUT_DIR"), "/names.rs"));
+/// The names that the bytecode of the methods in Ruby has.
+const RUBY_NAMES: &[&str] = include!(concat!(env!("OUT_DIR"), "/names.rs"));
 
 #[allow(long_running_const_eval)]
-static SYMBOLS: StaticSymbols = StaticSymbols::new(NAMES);
+static INDEX: CoreIndex = CoreIndex::new(class::ROWS, TOPICS, &[RUBY_NAMES, names::NAMES]);
 
 /// The methods in Rust, one entry for each folder.
 #[rustfmt::skip]
@@ -84,8 +85,8 @@ static TOPICS: &[&[&Topic]] = &[
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].
-pub static LIBRARY: Library = Library {
-    symbols: &SYMBOLS,
+pub static LIBRARY: CoreLibrary = CoreLibrary {
+    index: &INDEX,
     classes: class::ROWS,
     stateful: thread::CLASSES,
     is_atomic: thread::is_atomic,

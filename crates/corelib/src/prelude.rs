@@ -4,18 +4,18 @@ pub(crate) use inlay_vm::prelude::*;
 
 pub(crate) use crate::class;
 
-/// The symbol for a name, as a constant. `build.rs` finds each use, so the name must be a plain literal.
+/// The symbol for a name, as a constant. The name must be that of a row, or be in the core's Ruby or in `names.rs`.
 macro_rules! sym {
-    ($name:literal) => {
-        const { $crate::SYMBOLS.get($name) }
+    ($name:expr) => {
+        const { $crate::INDEX.symbols.get($name) }
     };
 }
 
 /// The row for a method, whose arity and conversions come from the signature of its function.
 macro_rules! method {
-    ($name:literal, $function:expr $(,)?) => {
+    ($name:expr, $function:expr $(,)?) => {
         ::inlay_vm::MethodRow::native(
-            $crate::SYMBOLS.get($name),
+            $name,
             |cx, window| ::inlay_vm::Signature::call($function, cx, window),
             ::inlay_vm::arity_of(&$function),
         )
@@ -26,7 +26,7 @@ macro_rules! method {
 /// The row for a constant, whose value is made on first use from anything that a method could return.
 macro_rules! constant {
     ($name:literal, |$cx:pat_param| $value:expr $(,)?) => {
-        ::inlay_vm::ConstantRow::new($crate::SYMBOLS.get($name), |cx| {
+        ::inlay_vm::ConstantRow::new($name, |cx| {
             let value = ::inlay_vm::with_cx(cx, |$cx| $value)?;
             cx.value(value)
         })

@@ -54,8 +54,9 @@ pub mod prelude {
 
     pub use crate::api::*;
     pub use crate::class::autoloads::Requires;
+    pub use crate::class::core_index::CoreIndex;
     pub use crate::class::library::{
-        ConstantRow, GlobalRow, Intrinsic, Library, MethodRow, RubyMethods, RubyRow, Topic,
+        ConstantRow, CoreLibrary, GlobalRow, Intrinsic, MethodRow, RubyMethods, RubyRow, Topic,
     };
     pub use crate::class::{ClassId, MemberStyle, Visibility};
     pub use crate::limits::{Buffer, ByteBuffer, Claim, Halt, Limits, LongByteBuffer, Moment, SmallBuffer};

@@ -99,13 +99,13 @@ pub struct Vm {
     pub(crate) os: inlay_os::System,
     pub(crate) hosted: crate::api::Hosted,
     pub(crate) hasher: foldhash::fast::RandomState,
-    pub(crate) library: &'static Library,
+    pub(crate) library: &'static CoreLibrary,
     pub(crate) options: Options,
 }
 
 impl Vm {
     /// A VM with `library` for its core classes. It must stay in its box, because its fibers point back at it.
-    pub fn new(library: &'static Library, options: Options) -> Box<Vm> {
+    pub fn new(library: &'static CoreLibrary, options: Options) -> Box<Vm> {
         let size_classes = options.size_classes.and_fixed(&FIXED_SIZES).expect("a list has room for the fixed sizes");
         let vm = Box::new(Vm {
             stack: Stack::new(options.max_depth).expect("there is address space for a stack"),
@@ -115,7 +115,7 @@ impl Vm {
             collector: Collector::default(),
             meter: Meter::default(),
             classes: RefCell::default(),
-            symbols: Symbols::new(library.symbols),
+            symbols: Symbols::new(&library.index.symbols),
             dependents: RefCell::default(),
             recent: Recent::default(),
             keyword_lists: KeywordLists::default(),

@@ -8,7 +8,7 @@ fn named<'s>(cx: &mut Cx<'s>, name: &str) -> Result<Value<'s>> {
 }
 
 pub static CONSTANTS: Topic = Topic::new(class::ENCODING, &[]).constants(&[
-    ConstantRow::autoload(sym!("Converter"), "encoding/converter"),
+    ConstantRow::autoload("Converter", "encoding/converter"),
     constant!("ASCII_8BIT", |cx| named(cx, "ASCII-8BIT")),
     constant!("BINARY", |cx| named(cx, "ASCII-8BIT")),
     constant!("CP65001", |cx| named(cx, "UTF-8")),

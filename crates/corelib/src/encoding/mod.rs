@@ -37,7 +37,7 @@ static METHODS: Topic = Topic::new(
         method!("name", name),
         method!("to_s", name),
         method!("names", names),
-        MethodRow::undefined(sym!("clone")),
+        MethodRow::undefined("clone"),
         method!("_dump", dump),
         method!("_load", load).singleton(),
         method!("inspect", inspect),

@@ -10,7 +10,7 @@ pub static METHODS: Topic = Topic::new(
         method!("set_backtrace", set_backtrace),
     ],
 )
-.globals(&[GlobalRow::new(sym!("$@")).computed(current_backtrace).on_assignment(set_current_backtrace)]);
+.globals(&[GlobalRow::new("$@").computed(current_backtrace).on_assignment(set_current_backtrace)]);
 
 /// A `Thread::Backtrace::Location`.
 pub fn location_object<'s>(cx: &mut Cx<'s>, place: &Location) -> Result<Value<'s>> {

@@ -11,107 +11,26 @@ pub static METHODS: Topic =
 
 /// The constants of Errno, and the name for each number.
 macro_rules! numbers {
-    ($($row:expr => $number:ident,)*) => {
+    ($($name:ident)*) => {
         pub static NUMBERS: Topic = Topic::new(class::ERRNO, &[]).constants(&[
-            $(ConstantRow::new($row, |cx| make_class(cx, $row, libc::$number))),*
+            $(ConstantRow::new(stringify!($name), |cx| make_class(cx, sym!(stringify!($name)), libc::$name))),*
         ]);
 
         fn name_of(number: i32) -> Option<Sym> {
-            [$(($row, libc::$number)),*].into_iter().find(|&(_, known)| known == number).map(|(name, _)| name)
+            let names = [$((sym!(stringify!($name)), libc::$name)),*];
+            names.into_iter().find(|&(_, known)| known == number).map(|(name, _)| name)
         }
     };
 }
 
 numbers! {
-    sym!("EPERM") => EPERM,
-    sym!("ENOENT") => ENOENT,
-    sym!("ESRCH") => ESRCH,
-    sym!("EINTR") => EINTR,
-    sym!("EIO") => EIO,
-    sym!("ENXIO") => ENXIO,
-    sym!("E2BIG") => E2BIG,
-    sym!("ENOEXEC") => ENOEXEC,
-    sym!("EBADF") => EBADF,
-    sym!("ECHILD") => ECHILD,
-    sym!("EAGAIN") => EAGAIN,
-    sym!("ENOMEM") => ENOMEM,
-    sym!("EACCES") => EACCES,
-    sym!("EFAULT") => EFAULT,
-    sym!("EBUSY") => EBUSY,
-    sym!("EEXIST") => EEXIST,
-    sym!("EXDEV") => EXDEV,
-    sym!("ENODEV") => ENODEV,
-    sym!("ENOTDIR") => ENOTDIR,
-    sym!("EISDIR") => EISDIR,
-    sym!("EINVAL") => EINVAL,
-    sym!("ENFILE") => ENFILE,
-    sym!("EMFILE") => EMFILE,
-    sym!("ENOTTY") => ENOTTY,
-    sym!("EFBIG") => EFBIG,
-    sym!("ENOSPC") => ENOSPC,
-    sym!("ESPIPE") => ESPIPE,
-    sym!("EROFS") => EROFS,
-    sym!("EMLINK") => EMLINK,
-    sym!("EPIPE") => EPIPE,
-    sym!("EDOM") => EDOM,
-    sym!("ERANGE") => ERANGE,
-    sym!("EDEADLK") => EDEADLK,
-    sym!("ENAMETOOLONG") => ENAMETOOLONG,
-    sym!("ENOSYS") => ENOSYS,
-    sym!("ENOTEMPTY") => ENOTEMPTY,
-    sym!("ELOOP") => ELOOP,
-    sym!("EILSEQ") => EILSEQ,
-    sym!("ENOTSUP") => ENOTSUP,
-    sym!("EADDRINUSE") => EADDRINUSE,
-    sym!("ENETUNREACH") => ENETUNREACH,
-    sym!("ECONNABORTED") => ECONNABORTED,
-    sym!("ECONNRESET") => ECONNRESET,
-    sym!("ENOTCONN") => ENOTCONN,
-    sym!("ETIMEDOUT") => ETIMEDOUT,
-    sym!("ECONNREFUSED") => ECONNREFUSED,
-    sym!("EHOSTUNREACH") => EHOSTUNREACH,
-    sym!("EINPROGRESS") => EINPROGRESS,
-    sym!("EDQUOT") => EDQUOT,
-    sym!("EADDRNOTAVAIL") => EADDRNOTAVAIL,
-    sym!("EAFNOSUPPORT") => EAFNOSUPPORT,
-    sym!("EALREADY") => EALREADY,
-    sym!("EBADMSG") => EBADMSG,
-    sym!("ECANCELED") => ECANCELED,
-    sym!("EDESTADDRREQ") => EDESTADDRREQ,
-    sym!("EHOSTDOWN") => EHOSTDOWN,
-    sym!("EIDRM") => EIDRM,
-    sym!("EISCONN") => EISCONN,
-    sym!("EMSGSIZE") => EMSGSIZE,
-    sym!("EMULTIHOP") => EMULTIHOP,
-    sym!("ENETDOWN") => ENETDOWN,
-    sym!("ENETRESET") => ENETRESET,
-    sym!("ENOBUFS") => ENOBUFS,
-    sym!("ENODATA") => ENODATA,
-    sym!("ENOLCK") => ENOLCK,
-    sym!("ENOLINK") => ENOLINK,
-    sym!("ENOMSG") => ENOMSG,
-    sym!("ENOPROTOOPT") => ENOPROTOOPT,
-    sym!("ENOSR") => ENOSR,
-    sym!("ENOSTR") => ENOSTR,
-    sym!("ENOTBLK") => ENOTBLK,
-    sym!("ENOTRECOVERABLE") => ENOTRECOVERABLE,
-    sym!("ENOTSOCK") => ENOTSOCK,
-    sym!("EOVERFLOW") => EOVERFLOW,
-    sym!("EOWNERDEAD") => EOWNERDEAD,
-    sym!("EPFNOSUPPORT") => EPFNOSUPPORT,
-    sym!("EPROTO") => EPROTO,
-    sym!("EPROTONOSUPPORT") => EPROTONOSUPPORT,
-    sym!("EPROTOTYPE") => EPROTOTYPE,
-    sym!("EREMOTE") => EREMOTE,
-    sym!("ESHUTDOWN") => ESHUTDOWN,
-    sym!("ESOCKTNOSUPPORT") => ESOCKTNOSUPPORT,
-    sym!("ESTALE") => ESTALE,
-    sym!("ETIME") => ETIME,
-    sym!("ETOOMANYREFS") => ETOOMANYREFS,
-    sym!("ETXTBSY") => ETXTBSY,
-    sym!("EUSERS") => EUSERS,
-    sym!("EWOULDBLOCK") => EWOULDBLOCK,
-    sym!("EOPNOTSUPP") => EOPNOTSUPP,
+    EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD EAGAIN ENOMEM EACCES EFAULT EBUSY EEXIST EXDEV ENODEV
+    ENOTDIR EISDIR EINVAL ENFILE EMFILE ENOTTY EFBIG ENOSPC ESPIPE EROFS EMLINK EPIPE EDOM ERANGE EDEADLK ENAMETOOLONG
+    ENOSYS ENOTEMPTY ELOOP EILSEQ ENOTSUP EADDRINUSE ENETUNREACH ECONNABORTED ECONNRESET ENOTCONN ETIMEDOUT ECONNREFUSED
+    EHOSTUNREACH EINPROGRESS EDQUOT EADDRNOTAVAIL EAFNOSUPPORT EALREADY EBADMSG ECANCELED EDESTADDRREQ EHOSTDOWN EIDRM
+    EISCONN EMSGSIZE EMULTIHOP ENETDOWN ENETRESET ENOBUFS ENODATA ENOLCK ENOLINK ENOMSG ENOPROTOOPT ENOSR ENOSTR ENOTBLK
+    ENOTRECOVERABLE ENOTSOCK EOVERFLOW EOWNERDEAD EPFNOSUPPORT EPROTO EPROTONOSUPPORT EPROTOTYPE EREMOTE ESHUTDOWN
+    ESOCKTNOSUPPORT ESTALE ETIME ETOOMANYREFS ETXTBSY EUSERS EWOULDBLOCK EOPNOTSUPP
 }
 
 fn make_class<'s>(cx: &mut Cx<'s>, name: Sym, number: i32) -> Result<Value<'s>> {

@@ -3,26 +3,26 @@
 use crate::prelude::*;
 
 pub static KERNEL: Topic = Topic::new(class::KERNEL, &[]).globals(&[
-    GlobalRow::new(sym!("$/")).initially(newline).on_assignment(|cx, value| line_separator(cx, "$/", value)),
+    GlobalRow::new("$/").initially(newline).on_assignment(|cx, value| line_separator(cx, "$/", value)),
     // An alias would give the other name in its errors.
-    GlobalRow::new(sym!("$-0")).computed(|cx| cx.global(sym!("$/"))).on_assignment(|cx, value| {
+    GlobalRow::new("$-0").computed(|cx| cx.global(sym!("$/"))).on_assignment(|cx, value| {
         line_separator(cx, "$-0", value).inspect(|&separator| cx.store_global(sym!("$/"), separator))
     }),
-    GlobalRow::new(sym!("$="))
+    GlobalRow::new("$=")
         .computed(|cx| warn_deprecated(cx, "variable $= is no longer effective").map(|()| Value::FALSE))
         .on_assignment(|cx, value| warn_deprecated(cx, "variable $= is no longer effective; ignored").map(|()| value)),
-    GlobalRow::new(sym!("$;")).on_assignment(field_separator),
-    GlobalRow::new(sym!("$-F")).alias_of(sym!("$;")),
-    GlobalRow::new(sym!("$\\")).on_assignment(|cx, value| string_or_nil(cx, "$\\", value)),
-    GlobalRow::new(sym!("$,")).on_assignment(|cx, value| string_or_nil(cx, "$,", value)),
-    GlobalRow::new(sym!("$VERBOSE"))
+    GlobalRow::new("$;").on_assignment(field_separator),
+    GlobalRow::new("$-F").alias_of("$;"),
+    GlobalRow::new("$\\").on_assignment(|cx, value| string_or_nil(cx, "$\\", value)),
+    GlobalRow::new("$,").on_assignment(|cx, value| string_or_nil(cx, "$,", value)),
+    GlobalRow::new("$VERBOSE")
         .initially(|_| Ok(Value::FALSE))
         .on_assignment(|_, value| Ok(if value.is_truthy() { Value::TRUE } else { value })),
-    GlobalRow::new(sym!("$-v")).alias_of(sym!("$VERBOSE")),
-    GlobalRow::new(sym!("$-w")).alias_of(sym!("$VERBOSE")),
-    GlobalRow::new(sym!("$-W")).computed(warning_level).read_only(),
-    GlobalRow::new(sym!("$DEBUG")).initially(|_| Ok(Value::FALSE)),
-    GlobalRow::new(sym!("$-d")).alias_of(sym!("$DEBUG")),
+    GlobalRow::new("$-v").alias_of("$VERBOSE"),
+    GlobalRow::new("$-w").alias_of("$VERBOSE"),
+    GlobalRow::new("$-W").computed(warning_level).read_only(),
+    GlobalRow::new("$DEBUG").initially(|_| Ok(Value::FALSE)),
+    GlobalRow::new("$-d").alias_of("$DEBUG"),
 ]);
 
 fn newline<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {

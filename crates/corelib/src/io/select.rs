@@ -23,13 +23,13 @@ pub static METHODS: Topic = Topic::new(
     constant!("READABLE", |_| Ok(1)),
     constant!("PRIORITY", |_| Ok(2)),
     constant!("WRITABLE", |_| Ok(4)),
-    ConstantRow::autoload(sym!("WaitReadable"), "io/wait"),
-    ConstantRow::autoload(sym!("WaitWritable"), "io/wait"),
-    ConstantRow::autoload(sym!("EAGAINWaitReadable"), "io/wait"),
-    ConstantRow::autoload(sym!("EAGAINWaitWritable"), "io/wait"),
-    ConstantRow::autoload(sym!("EWOULDBLOCKWaitReadable"), "io/wait"),
-    ConstantRow::autoload(sym!("EWOULDBLOCKWaitWritable"), "io/wait"),
-    ConstantRow::autoload(sym!("TimeoutError"), "io/wait"),
+    ConstantRow::autoload("WaitReadable", "io/wait"),
+    ConstantRow::autoload("WaitWritable", "io/wait"),
+    ConstantRow::autoload("EAGAINWaitReadable", "io/wait"),
+    ConstantRow::autoload("EAGAINWaitWritable", "io/wait"),
+    ConstantRow::autoload("EWOULDBLOCKWaitReadable", "io/wait"),
+    ConstantRow::autoload("EWOULDBLOCKWaitWritable", "io/wait"),
+    ConstantRow::autoload("TimeoutError", "io/wait"),
 ]);
 
 /// What each of the lists of `select` waits for.

@@ -16,24 +16,24 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         constant!("STDIN", |cx| standard(cx, Stream::Input)),
         constant!("STDOUT", |cx| standard(cx, Stream::Output)),
         constant!("STDERR", |cx| standard(cx, Stream::Error)),
-        ConstantRow::autoload(sym!("ARGF"), ARGF_FEATURE),
-        ConstantRow::autoload(sym!("Pathname"), "pathname"),
+        ConstantRow::autoload("ARGF", ARGF_FEATURE),
+        ConstantRow::autoload("Pathname", "pathname"),
     ])
     .globals(&[
-        GlobalRow::new(sym!("$stdin")).initially(|cx| standard(cx, Stream::Input)),
-        GlobalRow::new(sym!("$stdout"))
+        GlobalRow::new("$stdin").initially(|cx| standard(cx, Stream::Input)),
+        GlobalRow::new("$stdout")
             .initially(|cx| standard(cx, Stream::Output))
             .on_assignment(|cx, value| writable(cx, "$stdout", value)),
-        GlobalRow::new(sym!("$stderr"))
+        GlobalRow::new("$stderr")
             .initially(|cx| standard(cx, Stream::Error))
             .on_assignment(|cx, value| writable(cx, "$stderr", value)),
-        GlobalRow::new(sym!("$>")).alias_of(sym!("$stdout")),
-        GlobalRow::new(sym!("$<")).computed(argf).read_only(),
-        GlobalRow::new(sym!("$FILENAME"))
+        GlobalRow::new("$>").alias_of("$stdout"),
+        GlobalRow::new("$<").computed(argf).read_only(),
+        GlobalRow::new("$FILENAME")
             .computed(|cx| argf(cx).and_then(|argf| cx.call(argf, sym!("filename"), &[])))
             .read_only(),
-        GlobalRow::new(sym!("$-i")),
-        GlobalRow::new(sym!("$."))
+        GlobalRow::new("$-i"),
+        GlobalRow::new("$.")
             .initially(|_| Ok(0.into()))
             .on_assignment(|cx, value| CInt::from_value(cx, value).map(|CInt(line)| line.into())),
     ]);

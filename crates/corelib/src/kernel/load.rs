@@ -24,13 +24,13 @@ pub static METHODS: Topic = Topic::new(
     ],
 )
 .globals(&[
-    GlobalRow::new(sym!("$LOAD_PATH")).initially(new_load_path).read_only(),
-    GlobalRow::new(sym!("$:")).alias_of(sym!("$LOAD_PATH")),
-    GlobalRow::new(sym!("$-I")).alias_of(sym!("$LOAD_PATH")),
-    GlobalRow::new(sym!("$LOADED_FEATURES"))
+    GlobalRow::new("$LOAD_PATH").initially(new_load_path).read_only(),
+    GlobalRow::new("$:").alias_of("$LOAD_PATH"),
+    GlobalRow::new("$-I").alias_of("$LOAD_PATH"),
+    GlobalRow::new("$LOADED_FEATURES")
         .initially(|cx| features::list(cx, sym!("$LOADED_FEATURES")).map(Array::value))
         .read_only(),
-    GlobalRow::new(sym!("$\"")).alias_of(sym!("$LOADED_FEATURES")),
+    GlobalRow::new("$\"").alias_of("$LOADED_FEATURES"),
 ]);
 
 pub static LOCATION: Topic = Topic::new(class::LOCATION, &[method!("__real_path_of", real_path_of)]);

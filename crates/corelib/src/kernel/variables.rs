@@ -16,10 +16,10 @@ pub static METHODS: Topic = Topic::new(
 )
 // The compiler reads these itself. The rows are for their aliases.
 .globals(&[
-    GlobalRow::new(sym!("$&")).computed(|cx| part_of_match(cx, sym!("to_s"))).read_only(),
-    GlobalRow::new(sym!("$`")).computed(|cx| part_of_match(cx, sym!("pre_match"))).read_only(),
-    GlobalRow::new(sym!("$'")).computed(|cx| part_of_match(cx, sym!("post_match"))).read_only(),
-    GlobalRow::new(sym!("$+")).computed(last_group).read_only(),
+    GlobalRow::new("$&").computed(|cx| part_of_match(cx, sym!("to_s"))).read_only(),
+    GlobalRow::new("$`").computed(|cx| part_of_match(cx, sym!("pre_match"))).read_only(),
+    GlobalRow::new("$'").computed(|cx| part_of_match(cx, sym!("post_match"))).read_only(),
+    GlobalRow::new("$+").computed(last_group).read_only(),
 ]);
 
 fn part_of_match<'s>(cx: &mut Cx<'s>, part: Sym) -> Result<Value<'s>> {

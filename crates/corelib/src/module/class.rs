@@ -20,18 +20,18 @@ pub static MODULE: Topic = Topic::new(
 pub static CLASS: Topic = Topic::new(
     class::CLASS,
     &[
-        MethodRow::intrinsic(sym!("new"), Intrinsic::New),
+        MethodRow::intrinsic("new", Intrinsic::New),
         method!("initialize", initialize_class),
         method!("allocate", allocate),
         method!("superclass", superclass),
         method!("subclasses", subclasses),
         method!("attached_object", attached_object),
         method!("inherited", super::mixins::ignore).private(),
-        MethodRow::undefined(sym!("module_function")),
-        MethodRow::undefined(sym!("refine")),
-        MethodRow::undefined(sym!("append_features")),
-        MethodRow::undefined(sym!("prepend_features")),
-        MethodRow::undefined(sym!("extend_object")),
+        MethodRow::undefined("module_function"),
+        MethodRow::undefined("refine"),
+        MethodRow::undefined("append_features"),
+        MethodRow::undefined("prepend_features"),
+        MethodRow::undefined("extend_object"),
     ],
 );
 

@@ -21,9 +21,9 @@ pub static REFINEMENT: Topic = Topic::new(
         method!("import_methods", import_methods).private(),
         method!("include", include).private(),
         method!("prepend", prepend).private(),
-        MethodRow::undefined(sym!("append_features")),
-        MethodRow::undefined(sym!("prepend_features")),
-        MethodRow::undefined(sym!("extend_object")),
+        MethodRow::undefined("append_features"),
+        MethodRow::undefined("prepend_features"),
+        MethodRow::undefined("extend_object"),
     ],
 );
 

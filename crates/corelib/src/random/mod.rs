@@ -31,7 +31,7 @@ static METHODS: Topic = Topic::new(
         method!("urandom", urandom).singleton(),
     ],
 )
-.constants(&[ConstantRow::autoload(sym!("Formatter"), "random/formatter")]);
+.constants(&[ConstantRow::autoload("Formatter", "random/formatter")]);
 
 /// `initialize(seed = Random.new_seed)`
 fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, seed: Option<Value<'s>>) -> Result<()> {

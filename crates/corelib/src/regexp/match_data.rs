@@ -14,7 +14,7 @@ use crate::support::index::{self, range_span};
 pub static METHODS: Topic = Topic::new(
     class::MATCH_DATA,
     &[
-        MethodRow::undefined(sym!("allocate")).singleton(),
+        MethodRow::undefined("allocate").singleton(),
         method!("initialize_copy", initialize_copy).private(),
         method!("[]", element),
         method!("values_at", values_at),

@@ -13,7 +13,7 @@ use crate::support::call::given;
 pub static METHODS: Topic = Topic::new(
     class::REGEXP,
     &[
-        MethodRow::intrinsic(sym!("compile"), Intrinsic::New).singleton(),
+        MethodRow::intrinsic("compile", Intrinsic::New).singleton(),
         method!("try_convert", try_convert).singleton(),
         method!("linear_time?", is_linear).singleton(),
         method!("last_match", last_match).singleton(),

@@ -7,7 +7,7 @@ pub static METHODS: Topic = Topic::new(
     class::DATA,
     &[
         method!("define", super::define::new_data).singleton(),
-        MethodRow::undefined(sym!("new")).singleton(),
+        MethodRow::undefined("new").singleton(),
         method!("initialize", initialize).private(),
         method!("initialize_copy", initialize_copy).private(),
         method!("with", with),

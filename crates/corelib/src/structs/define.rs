@@ -10,8 +10,8 @@ const MEMBER_BYTES: usize = 256;
 const MEMBER_NANOSECONDS: usize = 500;
 
 static CLASS_METHODS: [MethodRow; 3] = [
-    MethodRow::intrinsic(sym!("new"), Intrinsic::New).singleton(),
-    MethodRow::intrinsic(sym!("[]"), Intrinsic::New).singleton(),
+    MethodRow::intrinsic("new", Intrinsic::New).singleton(),
+    MethodRow::intrinsic("[]", Intrinsic::New).singleton(),
     method!("members", members).singleton(),
 ];
 

@@ -33,11 +33,11 @@ pub static METHODS: Topic = Topic::new(
 .constants(&[
     constant!("WNOHANG", |_| Ok(libc::WNOHANG)),
     constant!("WUNTRACED", |_| Ok(libc::WUNTRACED)),
-    ConstantRow::autoload(sym!("Status"), "inlay/process"),
-    ConstantRow::autoload(sym!("Tms"), "inlay/process"),
-    ConstantRow::autoload(sym!("Waiter"), "inlay/process"),
+    ConstantRow::autoload("Status", "inlay/process"),
+    ConstantRow::autoload("Tms", "inlay/process"),
+    ConstantRow::autoload("Waiter", "inlay/process"),
 ])
-.globals(&[GlobalRow::new(sym!("$?")).computed(|cx| last_status(cx, Value::NIL)).read_only()]);
+.globals(&[GlobalRow::new("$?").computed(|cx| last_status(cx, Value::NIL)).read_only()]);
 
 /// Makes the strings that the system is given, and counts them.
 #[derive(Default)]

@@ -11,9 +11,9 @@ use crate::prelude::*;
 use crate::support::call::forwarded;
 
 pub static OBJECT: Topic = Topic::new(class::OBJECT, &[]).globals(&[
-    GlobalRow::new(sym!("$-a")).initially(|_| Ok(Value::FALSE)).read_only(),
-    GlobalRow::new(sym!("$-l")).initially(|_| Ok(Value::FALSE)).read_only(),
-    GlobalRow::new(sym!("$-p")).initially(|_| Ok(Value::FALSE)).read_only(),
+    GlobalRow::new("$-a").initially(|_| Ok(Value::FALSE)).read_only(),
+    GlobalRow::new("$-l").initially(|_| Ok(Value::FALSE)).read_only(),
+    GlobalRow::new("$-p").initially(|_| Ok(Value::FALSE)).read_only(),
 ]);
 
 /// The body of a function that replaces `$_` with what its method of that name gives.
@@ -24,7 +24,7 @@ macro_rules! line_editor {
             if line.as_str().is_none() {
                 return Err(cx.type_error(format!("$_ value need to be String ({} given)", cx.type_name(line))));
             }
-            cx.invoke(line, $name, forwarded(cx, rest, block)).inspect(|&edited| cx.set_last_line(edited))
+            cx.invoke(line, sym!($name), forwarded(cx, rest, block)).inspect(|&edited| cx.set_last_line(edited))
         }
         MethodRow::native($name, |cx, window| Signature::call(edit, cx, window), -1).private()
     }};
@@ -32,7 +32,7 @@ macro_rules! line_editor {
 
 /// What `-n` and `-p` add to Kernel.
 static LINE_EDITORS: &[MethodRow] =
-    &[line_editor!(sym!("sub")), line_editor!(sym!("gsub")), line_editor!(sym!("chomp")), line_editor!(sym!("chop"))];
+    &[line_editor!("sub"), line_editor!("gsub"), line_editor!("chomp"), line_editor!("chop")];
 
 /// The main program.
 pub struct Program {

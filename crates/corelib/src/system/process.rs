@@ -27,14 +27,14 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         constant!("RUBY_RELEASE_DATE", |cx| frozen_text(cx, RUBY_RELEASE_DATE)),
         constant!("RUBY_REVISION", |cx| frozen_text(cx, ENGINE_VERSION)),
         constant!("RUBY_COPYRIGHT", |cx| frozen_text(cx, "inlay - Copyright (C) 2026 The Inlay developers")),
-        ConstantRow::autoload(sym!("Ruby"), "inlay/ruby"),
-        ConstantRow::autoload(sym!("RbConfig"), "rbconfig"),
+        ConstantRow::autoload("Ruby", "inlay/ruby"),
+        ConstantRow::autoload("RbConfig", "rbconfig"),
     ])
     .globals(&[
-        GlobalRow::new(sym!("$*")).initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
-        GlobalRow::new(sym!("$0")).on_assignment(|cx, name| cx.to_str(name)?.copy(cx).map(Str::value)),
-        GlobalRow::new(sym!("$PROGRAM_NAME")).alias_of(sym!("$0")),
-        GlobalRow::new(sym!("$$")).computed(|cx| cx.integer(os::process_id().into())).read_only(),
+        GlobalRow::new("$*").initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
+        GlobalRow::new("$0").on_assignment(|cx, name| cx.to_str(name)?.copy(cx).map(Str::value)),
+        GlobalRow::new("$PROGRAM_NAME").alias_of("$0"),
+        GlobalRow::new("$$").computed(|cx| cx.integer(os::process_id().into())).read_only(),
     ]);
 
 pub static METHODS: Topic = Topic::new(

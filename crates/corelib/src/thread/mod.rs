@@ -40,7 +40,7 @@ static OBJECT: Topic = Topic::new(class::OBJECT, &[]).constants(&[
     constant!("Mutex", |cx| Ok(cx.module(class::MUTEX))),
     constant!("Queue", |cx| Ok(cx.module(class::QUEUE))),
     constant!("SizedQueue", |cx| Ok(cx.module(class::SIZED_QUEUE))),
-    ConstantRow::autoload(sym!("MonitorMixin"), "monitor"),
+    ConstantRow::autoload("MonitorMixin", "monitor"),
 ]);
 
 static GROUP: Topic = Topic::new(class::THREAD_GROUP, &[])

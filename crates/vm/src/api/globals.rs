@@ -76,9 +76,9 @@ enum Home<'a> {
 }
 
 static OWN_ROWS: [GlobalRow; 3] = [
-    GlobalRow::new(known!("$!")).computed(|cx| Ok(cx.current_exception())).read_only(),
-    GlobalRow::new(known!("$~")).computed(|cx| Ok(cx.last_match())).on_assignment(assign_match),
-    GlobalRow::new(known!("$_")).computed(|cx| Ok(cx.last_line())).on_assignment(assign_line),
+    GlobalRow::new("$!").computed(|cx| Ok(cx.current_exception())).read_only(),
+    GlobalRow::new("$~").computed(|cx| Ok(cx.last_match())).on_assignment(assign_match),
+    GlobalRow::new("$_").computed(|cx| Ok(cx.last_line())).on_assignment(assign_line),
 ];
 
 fn assign_match<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Value<'s>> {
@@ -103,8 +103,10 @@ impl Vm {
         if let Some(index) = self.globals.borrow().indices.get(name.0) {
             return index as usize;
         }
-        let row = self.global_rows().find(|row| row.name == name);
-        let index = row.and_then(|row| row.alias_of).map(|original| self.global_index(original));
+        let text = self.symbols.name(name);
+        let row = self.global_rows().find(|row| row.name.as_bytes() == text);
+        let original = row.and_then(|row| row.alias_of).map(|original| self.library.index.symbols.get(original));
+        let index = original.map(|original| self.global_index(original));
         let table = &mut *self.globals.borrow_mut();
         let index = index.unwrap_or_else(|| table.add(row));
         table.indices.insert(name.0, index as u32);
@@ -164,8 +166,8 @@ impl<'s> Cx<'s> {
 
     /// The names of the built-in globals and of those that have been used.
     pub fn global_names(&self) -> Vec<Sym> {
-        let mut names: Vec<Sym> =
-            self.vm.global_rows().map(|row| row.name).chain(self.vm.globals.borrow().names()).collect();
+        let built_in = self.vm.global_rows().map(|row| self.vm.library.index.symbols.get(row.name));
+        let mut names: Vec<Sym> = built_in.chain(self.vm.globals.borrow().names()).collect();
         names.sort_unstable();
         names.dedup();
         names

@@ -64,14 +64,15 @@ impl Vm {
                 self.edit_rare(class, |rare| rare.constants.insert(name, nested));
             }
         }
-        for row in self.library.topics().filter(|topic| topic.class == class.id).flat_map(|topic| topic.constants) {
+        for row in self.library.constants_of(class.id) {
             let content = match row.source {
                 ConstantSource::Made(make) => Content::Builtin(make),
                 ConstantSource::Feature(feature) => {
                     Content::Autoload(self.concat(Encoding::US_ASCII, &[feature.as_bytes()], None).value())
                 }
             };
-            self.edit_rare(class, |rare| rare.constants.insert(row.name, Constant::new(content)));
+            let name = self.library.index.symbols.get(row.name);
+            self.edit_rare(class, |rare| rare.constants.insert(name, Constant::new(content)));
         }
     }
 

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use inlay_compiler::{Code, Placement};
 
 use crate::internal::*;
-use crate::symbol::StaticSymbols;
 
 /// All that a VM needs of its core library. Starting a VM reads only `classes`.
-pub struct Library {
-    pub symbols: &'static StaticSymbols,
+pub struct CoreLibrary {
+    /// Made from `classes` and `topics`.
+    pub index: &'static CoreIndex,
     /// The classes after the VM's own.
     pub classes: &'static [ClassRow],
     /// The classes whose hidden variables are the runtime's own state, which freezing does not stop.
@@ -50,7 +50,7 @@ impl RubyMethods {
     }
 }
 
-impl Library {
+impl CoreLibrary {
     /// Whether `class` is one of the VM's or the library's.
     pub(crate) fn has_class(&self, class: ClassId) -> bool {
         (class.0 as usize) < CORE_CLASS_COUNT + self.classes.len()
@@ -58,6 +58,16 @@ impl Library {
 
     pub(crate) fn topics(&self) -> impl Iterator<Item = &'static Topic> + use<> {
         self.topics.iter().flat_map(|topics| topics.iter().copied())
+    }
+
+    /// The methods of `class` and of its singleton that are not in Ruby, with their symbols.
+    pub(crate) fn methods_of(&self, class: ClassId) -> impl Iterator<Item = (Sym, &'static MethodRow)> + use<> {
+        let topics = self.index.topics_of(class, self.topics);
+        topics.flat_map(|(topic, names)| names.iter().copied().zip(topic.methods))
+    }
+
+    pub(crate) fn constants_of(&self, class: ClassId) -> impl Iterator<Item = &'static ConstantRow> + use<> {
+        self.index.topics_of(class, self.topics).flat_map(|(topic, _)| topic.constants)
     }
 }
 
@@ -122,7 +132,7 @@ pub(crate) enum RowBody {
 
 /// One built-in method that is not written in Ruby.
 pub struct MethodRow {
-    pub(crate) name: Sym,
+    pub(crate) name: &'static str,
     pub(crate) body: RowBody,
     /// As `Method#arity` gives it.
     pub(crate) arity: i8,
@@ -132,16 +142,16 @@ pub struct MethodRow {
 
 impl MethodRow {
     /// Use the `method!` macro instead.
-    pub const fn native(name: Sym, function: NativeFn, arity: i8) -> MethodRow {
+    pub const fn native(name: &'static str, function: NativeFn, arity: i8) -> MethodRow {
         MethodRow { name, body: RowBody::Native(function), arity, placement: Placement::Public, identity: 0 }
     }
 
-    pub const fn intrinsic(name: Sym, intrinsic: Intrinsic) -> MethodRow {
+    pub const fn intrinsic(name: &'static str, intrinsic: Intrinsic) -> MethodRow {
         MethodRow { name, body: RowBody::Intrinsic(intrinsic), arity: -1, placement: Placement::Public, identity: 0 }
     }
 
     /// Hides an inherited method, as `undef` does.
-    pub const fn undefined(name: Sym) -> MethodRow {
+    pub const fn undefined(name: &'static str) -> MethodRow {
         MethodRow { name, body: RowBody::Undefined, arity: 0, placement: Placement::Public, identity: 0 }
     }
 
@@ -179,7 +189,7 @@ impl MethodRow {
 
 /// A built-in constant, whose value is made when it is first read.
 pub struct ConstantRow {
-    pub(crate) name: Sym,
+    pub(crate) name: &'static str,
     pub(crate) source: ConstantSource,
 }
 
@@ -190,20 +200,20 @@ pub(crate) enum ConstantSource {
 }
 
 impl ConstantRow {
-    pub const fn new(name: Sym, make: Getter) -> ConstantRow {
+    pub const fn new(name: &'static str, make: Getter) -> ConstantRow {
         ConstantRow { name, source: ConstantSource::Made(make) }
     }
 
     /// A constant that requiring `feature` defines.
-    pub const fn autoload(name: Sym, feature: &'static str) -> ConstantRow {
+    pub const fn autoload(name: &'static str, feature: &'static str) -> ConstantRow {
         ConstantRow { name, source: ConstantSource::Feature(feature) }
     }
 }
 
 /// A built-in global variable. With no hooks it is an ordinary one that starts as `nil`.
 pub struct GlobalRow {
-    pub(crate) name: Sym,
-    pub(crate) alias_of: Option<Sym>,
+    pub(crate) name: &'static str,
+    pub(crate) alias_of: Option<&'static str>,
     pub(crate) initial: Option<Getter>,
     pub(crate) get: Option<Getter>,
     pub(crate) set: Option<Setter>,
@@ -211,12 +221,12 @@ pub struct GlobalRow {
 }
 
 impl GlobalRow {
-    pub const fn new(name: Sym) -> GlobalRow {
+    pub const fn new(name: &'static str) -> GlobalRow {
         GlobalRow { name, alias_of: None, initial: None, get: None, set: None, read_only: false }
     }
 
     /// Another name for `original`.
-    pub const fn alias_of(self, original: Sym) -> GlobalRow {
+    pub const fn alias_of(self, original: &'static str) -> GlobalRow {
         GlobalRow { alias_of: Some(original), ..self }
     }
 

@@ -145,7 +145,7 @@ impl Vm {
         let entry = class.tables.borrow().methods.get(name.0)?;
         let method = match entry.unpack() {
             Unpacked::Method(method) => return Some(method),
-            Unpacked::Row(row) => self.method_from_row(class, row),
+            Unpacked::Row(row) => self.method_from_row(class, name, row),
             Unpacked::Ruby(row) => self.method_from_ruby(class, row),
         };
         self.store_method(class, method);
@@ -194,12 +194,13 @@ impl Vm {
         let Some(class_row) = self.builtin_row(subject.id) else { return };
         let methods = &mut class.tables.borrow_mut().methods;
         if class.is_singleton() && class_row.allocator == Some(Allocator::None) {
-            static NO_NEW: MethodRow = MethodRow::undefined(known!("new"));
-            methods.insert(NO_NEW.name.0, Entry::pack(Unpacked::Row(&NO_NEW)));
+            static NO_NEW: MethodRow = MethodRow::undefined("new");
+            methods.insert(known!("new").0, Entry::pack(Unpacked::Row(&NO_NEW)));
         }
-        let rows = self.library.topics().filter(|topic| topic.class == subject.id).flat_map(|topic| topic.methods);
-        for row in rows.filter(|row| belongs(row.placement, class.is_singleton())) {
-            methods.insert(row.name.0, Entry::pack(Unpacked::Row(row)));
+        for (name, row) in self.library.methods_of(subject.id) {
+            if belongs(row.placement, class.is_singleton()) {
+                methods.insert(name.0, Entry::pack(Unpacked::Row(row)));
+            }
         }
         let bodies = self.library.ruby.bodies.iter().filter(|(name, _)| *name == class_row.name);
         for row in bodies.flat_map(|(_, rows)| *rows).filter(|row| belongs(row.placement, class.is_singleton())) {
@@ -221,7 +222,7 @@ impl Vm {
         Definition { is_builtin: true, original_name, ..Definition::new(name, class.id, visibility) }
     }
 
-    pub(crate) fn method_from_row(&self, class: Gc<Class>, row: &MethodRow) -> Gc<Method> {
+    pub(crate) fn method_from_row(&self, class: Gc<Class>, name: Sym, row: &MethodRow) -> Gc<Method> {
         let body = match row.body {
             RowBody::Native(function) => Body::Native(function),
             RowBody::Intrinsic(intrinsic) => Body::Intrinsic(intrinsic),
@@ -231,7 +232,7 @@ impl Vm {
             Definition {
                 arity: row.arity,
                 identity: row.identity,
-                ..self.builtin_definition(class, row.name, row.placement)
+                ..self.builtin_definition(class, name, row.placement)
             },
             body,
         )

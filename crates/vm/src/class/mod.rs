@@ -6,6 +6,7 @@
 pub(crate) mod autoloads;
 pub(crate) mod constants;
 pub mod core_classes;
+pub mod core_index;
 pub(crate) mod dependents;
 mod instances;
 pub mod library;

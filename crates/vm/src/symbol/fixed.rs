@@ -20,10 +20,16 @@ const KNOWN: &[&str] = &[
 
 const BUCKETS: usize = 16384;
 const EMPTY: u16 = u16::MAX;
+const MOST_SYMBOLS: usize = BUCKETS / 4;
+const MOST_TEXT: usize = 48 << 10;
 
-/// The VM's own names, then a core library's.
+/// The VM's own names, then a core library's. It holds no pointer, so the system's loader has nothing to relocate.
 pub struct StaticSymbols {
-    names: &'static [&'static str],
+    len: u32,
+    /// All the names, end to end.
+    text: [u8; MOST_TEXT],
+    /// Where each name starts, and then where the last one ends.
+    starts: [u16; MOST_SYMBOLS + 1],
     buckets: [u16; BUCKETS],
 }
 
@@ -46,35 +52,51 @@ const fn first_bucket(name: &[u8]) -> usize {
 }
 
 impl StaticSymbols {
-    pub const fn new(names: &'static [&'static str]) -> StaticSymbols {
-        let mut table = StaticSymbols { names, buckets: [EMPTY; BUCKETS] };
-        assert!((table.len() as usize) < BUCKETS / 2, "the static symbols need more buckets");
-        let mut id = 0;
-        while id < table.len() {
-            let bucket = table.probe(table.name(Sym(id)).as_bytes());
-            if table.buckets[bucket] == EMPTY {
-                table.buckets[bucket] = id as u16;
-            }
-            id += 1;
-        }
+    /// A table of the VM's own names.
+    pub(crate) const fn known() -> StaticSymbols {
+        let mut table =
+            StaticSymbols { len: 0, text: [0; MOST_TEXT], starts: [0; MOST_SYMBOLS + 1], buckets: [EMPTY; BUCKETS] };
+        table.add_all(KNOWN);
+        assert!(table.len as usize == KNOWN.len(), "a known name is listed twice");
         table
+    }
+
+    /// The symbol for `name`, which is added unless it is there.
+    pub(crate) const fn add(&mut self, name: &str) -> Sym {
+        let bucket = self.probe(name.as_bytes());
+        if self.buckets[bucket] == EMPTY {
+            let (id, start) = (self.len as usize, self.starts[self.len as usize] as usize);
+            assert!(id < MOST_SYMBOLS && start + name.len() <= MOST_TEXT, "the static symbols need more room");
+            self.text.split_at_mut(start).1.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
+            self.starts[id + 1] = (start + name.len()) as u16;
+            self.buckets[bucket] = id as u16;
+            self.len += 1;
+        }
+        Sym(self.buckets[bucket] as u32)
+    }
+
+    pub(crate) const fn add_all(&mut self, mut names: &[&str]) {
+        while let [name, rest @ ..] = names {
+            self.add(name);
+            names = rest;
+        }
     }
 
     /// The symbol for a name that must be in the table, for use in constants.
     pub const fn get(&self, name: &str) -> Sym {
-        self.find(name.as_bytes()).expect("not a static symbol")
+        self.find(name.as_bytes()).expect("not a static symbol: list it among the core library's names")
     }
 
     pub(crate) const fn len(&self) -> u32 {
-        (KNOWN.len() + self.names.len()) as u32
+        self.len
     }
 
-    pub(crate) const fn name(&self, symbol: Sym) -> &'static str {
+    pub(crate) const fn name(&self, symbol: Sym) -> &[u8] {
         let id = symbol.0 as usize;
-        if id < KNOWN.len() { KNOWN[id] } else { self.names[id - KNOWN.len()] }
+        self.text.split_at(self.starts[id + 1] as usize).0.split_at(self.starts[id] as usize).1
     }
 
-    pub(crate) const fn find(&self, name: &[u8]) -> Option<Sym> {
+    pub const fn find(&self, name: &[u8]) -> Option<Sym> {
         match self.buckets[self.probe(name)] {
             EMPTY => None,
             id => Some(Sym(id as u32)),
@@ -84,7 +106,7 @@ impl StaticSymbols {
     /// The bucket that holds `name`, or the empty one where it belongs.
     const fn probe(&self, name: &[u8]) -> usize {
         let mut bucket = first_bucket(name);
-        while self.buckets[bucket] != EMPTY && !same(self.name(Sym(self.buckets[bucket] as u32)).as_bytes(), name) {
+        while self.buckets[bucket] != EMPTY && !same(self.name(Sym(self.buckets[bucket] as u32)), name) {
             bucket = (bucket + 1) % BUCKETS;
         }
         bucket

@@ -96,7 +96,7 @@ impl Symbols {
 
     /// The name, valid until the next safepoint.
     pub fn name(&self, symbol: Sym) -> &[u8] {
-        let Some(index) = symbol.0.checked_sub(self.fixed.len()) else { return self.fixed.name(symbol).as_bytes() };
+        let Some(index) = symbol.0.checked_sub(self.fixed.len()) else { return self.fixed.name(symbol) };
         let name: *const [u8] = name_at(&self.run_time.borrow().entries, index);
         // SAFETY: a name is boxed, so it stays put until `sweep` frees it, and that happens only at a safepoint.
         unsafe { &*name }

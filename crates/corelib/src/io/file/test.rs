@@ -49,20 +49,20 @@ const RUN: u32 = 1;
 
 questions! {
     both {
-        sym!("file?") => |_, stat| stat.is_file(), else false;
-        sym!("directory?") => |_, stat| stat.is_dir(), else false;
-        sym!("pipe?") => |_, stat| stat.kind == FileType::Fifo, else false;
-        sym!("socket?") => |_, stat| stat.kind == FileType::Socket, else false;
-        sym!("blockdev?") => |_, stat| stat.kind == FileType::BlockDevice, else false;
-        sym!("chardev?") => |_, stat| stat.kind == FileType::CharacterDevice, else false;
-        sym!("setuid?") => |_, stat| stat.mode & 0o4000 != 0, else false;
-        sym!("setgid?") => |_, stat| stat.mode & 0o2000 != 0, else false;
-        sym!("sticky?") => |_, stat| stat.mode & 0o1000 != 0, else false;
-        sym!("size?") => |_, stat| Some(stat.size).filter(|&size| size > 0), else None;
-        sym!("world_readable?") => |_, stat| (stat.mode & READ != 0).then_some(stat.mode & 0o777), else None;
-        sym!("world_writable?") => |_, stat| (stat.mode & WRITE != 0).then_some(stat.mode & 0o777), else None;
-        sym!("owned?") => |cx, stat| cx.os().identity().is_ok_and(|[_, user, ..]| user == stat.user), else false;
-        sym!("grpowned?") => |cx, stat| cx.os().identity().is_ok_and(|[.., own]| is_in(cx, own, &stat)), else false;
+        "file?" => |_, stat| stat.is_file(), else false;
+        "directory?" => |_, stat| stat.is_dir(), else false;
+        "pipe?" => |_, stat| stat.kind == FileType::Fifo, else false;
+        "socket?" => |_, stat| stat.kind == FileType::Socket, else false;
+        "blockdev?" => |_, stat| stat.kind == FileType::BlockDevice, else false;
+        "chardev?" => |_, stat| stat.kind == FileType::CharacterDevice, else false;
+        "setuid?" => |_, stat| stat.mode & 0o4000 != 0, else false;
+        "setgid?" => |_, stat| stat.mode & 0o2000 != 0, else false;
+        "sticky?" => |_, stat| stat.mode & 0o1000 != 0, else false;
+        "size?" => |_, stat| Some(stat.size).filter(|&size| size > 0), else None;
+        "world_readable?" => |_, stat| (stat.mode & READ != 0).then_some(stat.mode & 0o777), else None;
+        "world_writable?" => |_, stat| (stat.mode & WRITE != 0).then_some(stat.mode & 0o777), else None;
+        "owned?" => |cx, stat| cx.os().identity().is_ok_and(|[_, user, ..]| user == stat.user), else false;
+        "grpowned?" => |cx, stat| cx.os().identity().is_ok_and(|[.., own]| is_in(cx, own, &stat)), else false;
     }
     paths {
         method!("exist?", exists),
