@@ -1,9 +1,11 @@
 # Starts each target's corpus with pieces of the test cases.
 require "digest"
 
-CASES = File.expand_path("../tests/cases", __dir__)
+FOLDERS = %w[../tests/cases ../libraries].map { |folder| File.expand_path(folder, __dir__) }
 
-def sources(pattern) = Dir.glob("#{pattern}.rb", base: CASES).map { |path| File.read("#{CASES}/#{path}").scrub }
+def sources(pattern)
+  FOLDERS.flat_map { |base| Dir.glob("#{pattern}.rb", base:).map { |path| File.read("#{base}/#{path}").scrub } }
+end
 
 # The strings, words and here documents of some cases, found roughly.
 def literals(pattern)
@@ -35,16 +37,16 @@ def dumps
 end
 
 patterns = sources("regexp/*").flat_map { |source| source.scan(%r{/((?:[^/\\\n]|\\.)+)/}).flatten } + literals("regexp/*")
-times = literals("{date,time}/*")
+times = literals("{date/tests,time}/*")
 seeds = {
   compile: sources("{language,hard,object-model,kernel,thread,struct}/*").flat_map { |source| source.split("\n\n") },
   date: two_lines(times, times.grep(/%/)),
   format: literals("format/{directives,ties}").grep(/%/),
-  json: literals("json/*"),
+  json: literals("json/tests/*"),
   marshal: dumps,
   pack: two_lines(literals("format/packing"), literals("format/packing")),
   regexp: two_lines(patterns, literals("regexp/*")),
-  yaml: literals("yaml/*")
+  yaml: literals("yaml/tests/*")
 }
 
 seeds.each do |target, inputs|

@@ -24,11 +24,11 @@ const HEAVY: &[(&str, u32)] = &[
     ("strings_shared_and_multibyte.rb", 97),
 ];
 /// Every folder that a test here runs.
-const ALL: &[&str] = &["tests/cases", "examples", "benches/programs"];
+const ALL: &[&str] = &["tests/cases", "libraries", "examples", "benches/programs"];
 
 #[test]
 fn cases() {
-    check(&["tests/cases"], &[]);
+    check(&["tests/cases", "libraries"], &[]);
 }
 
 #[test]
@@ -102,11 +102,11 @@ fn chosen(folders: &[&str]) -> Vec<PathBuf> {
     pick(folders)
 }
 
-/// Every `.rb` file under `folder`, but for those in a `fixtures` folder, which other programs load.
+/// Every `.rb` file under `folder`, but for those that programs load: their `fixtures`, and a library's `lib`.
 fn programs(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() && !path.ends_with("fixtures") {
+        if path.is_dir() && !path.ends_with("fixtures") && !path.ends_with("lib") {
             found.extend(programs(&path));
         } else if path.extension().is_some_and(|extension| extension == "rb") {
             found.push(path);

@@ -1,4 +1,4 @@
-//! Compiles the core library's Ruby to static rows, and lists the built-in symbols and the files of `lib`.
+//! Compiles the core library's Ruby to static rows, and lists the names in its bytecode.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "a build script runs no scripts")]
 
@@ -14,7 +14,6 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=src");
-    println!("cargo::rerun-if-changed=lib");
     build().map_or_else(
         |error| {
             eprintln!("{error}");
@@ -42,7 +41,6 @@ fn build() -> Result<()> {
     fs::write(out.join("ruby.rs"), ruby)?;
     fs::write(out.join("ruby.bin"), packed)?;
     fs::write(out.join("names.rs"), format!("&{:#?}", Vec::from_iter(names)))?;
-    fs::write(out.join("sources.rs"), library_sources()?)?;
     Ok(())
 }
 
@@ -69,16 +67,6 @@ fn ruby_methods(classes: &[LibraryClass]) -> (String, Vec<u8>) {
             RubyMethods {{ bodies: BODIES, packed: include_bytes!(\"ruby.bin\"), unpacked: &UNPACKED }} }}"
     );
     (expression, packed)
-}
-
-/// An expression that lists each file of `lib` with its text.
-fn library_sources() -> Result<String> {
-    let mut rows = String::new();
-    for path in files(Path::new("lib"))? {
-        let name = path.strip_prefix("lib")?.with_extension("");
-        rows += &format!("({name:?}, include_bytes!({:?})),\n", path.canonicalize()?);
-    }
-    Ok(format!("&[\n{rows}]"))
 }
 
 /// Every file under `folder`, in a fixed order.

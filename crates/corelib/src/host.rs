@@ -5,6 +5,7 @@ use std::io::Write;
 pub use crate::exception::report::{backtrace_lines, uncaught};
 use crate::kernel;
 pub use crate::kernel::load::set_supplier;
+use crate::library::{self, Libraries};
 pub use crate::os::{Folder, Grants, Right, describe as describe_io_error};
 use crate::prelude::*;
 pub use crate::system::ending::{describe_halt, finish, finish_entry};
@@ -14,7 +15,8 @@ pub use crate::system::prompt::{completions, locals as prompt_locals, run_entry}
 use crate::system::{ending, invocation};
 
 /// Does the little that a new VM needs and that cannot be static. Standard output goes to `output` if there is one.
-pub fn prepare(cx: &mut Cx<'_>, output: Option<Box<dyn Write + Send>>) -> Result<()> {
+pub fn prepare(cx: &mut Cx<'_>, libraries: Libraries, output: Option<Box<dyn Write + Send>>) -> Result<()> {
+    library::offer(cx, libraries);
     output.into_iter().for_each(|output| cx.os().set_output(output));
     cx.singleton_class(cx.module(class::WARNING))?.include(cx, cx.module(class::WARNING))?;
     kernel::prepare_main(cx)
@@ -37,8 +39,8 @@ pub fn flush(cx: &Cx<'_>) -> std::io::Result<()> {
 }
 
 /// Prepares a new VM to run `program` as the command does.
-pub fn start(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Result<()> {
-    prepare(cx, None)?;
+pub fn start(cx: &mut Cx<'_>, libraries: Libraries, program: &Program, invocation: &Invocation) -> Result<()> {
+    prepare(cx, libraries, None)?;
     invocation::apply(cx, program, invocation)
 }
 

@@ -20,7 +20,7 @@ pub mod host;
 mod integer;
 mod io;
 mod kernel;
-mod libraries;
+pub mod library;
 mod marshal;
 mod module;
 mod names;
@@ -41,6 +41,8 @@ mod thread;
 mod time;
 
 use inlay_os as os;
+#[doc(hidden)]
+pub use inlay_precompile as precompile;
 use inlay_vm::{CoreIndex, CoreLibrary, Topic};
 
 /// The names that the bytecode of the methods in Ruby has.
@@ -74,7 +76,7 @@ static TOPICS: &[&[&Topic]] = &[
     range::TOPICS,
     rational::TOPICS,
     regexp::TOPICS,
-    &[&libraries::opaque::METHODS],
+    &[&library::opaque::METHODS],
     string::TOPICS,
     structs::TOPICS,
     support::TOPICS,

@@ -12,6 +12,7 @@ macro_rules! sym {
 }
 
 /// The row for a method, whose arity and conversions come from the signature of its function.
+#[macro_export]
 macro_rules! method {
     ($name:expr, $function:expr $(,)?) => {
         ::inlay_vm::MethodRow::native(

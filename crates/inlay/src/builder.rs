@@ -13,6 +13,7 @@ use inlay_vm::heap::SizeClasses;
 use inlay_vm::{Cx, Limits, Options};
 
 use crate::error::{self, HostError};
+use crate::libraries::LIBRARIES;
 use crate::panics::{self, Panics};
 use crate::{Error, InterruptHandle, Vm};
 
@@ -185,7 +186,7 @@ impl Builder {
                 *cx.state() = panics.clone();
                 self.stderr.into_iter().for_each(|writer| cx.os().set_error_output(panics.guard(writer)));
                 self.loader.into_iter().for_each(|loader| set_loader(cx, loader));
-                host::prepare(cx, self.stdout.map(|writer| panics.guard(writer)))?;
+                host::prepare(cx, LIBRARIES, self.stdout.map(|writer| panics.guard(writer)))?;
                 host::grant(cx, self.grants)
             })
         })?;

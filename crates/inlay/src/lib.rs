@@ -31,6 +31,7 @@ mod error;
 mod function;
 #[doc(hidden)]
 pub mod internal;
+mod libraries;
 mod panics;
 mod parameter;
 mod script;

@@ -2,7 +2,8 @@
 
 use super::for_each;
 use crate::prelude::*;
-use crate::support::text::{Inspection, ascii};
+use crate::string::Inspection;
+use crate::support::text::ascii;
 
 pub static METHODS: Topic =
     Topic::new(class::ARRAY, &[method!("join", join), method!("inspect", inspect), method!("to_s", inspect)]);

@@ -6,7 +6,7 @@ use super::transcoder::{Problem, Transcoder};
 use crate::prelude::*;
 use crate::string::Builder;
 
-static METHODS: &[MethodRow] = &[
+pub static METHODS: &[MethodRow] = &[
     method!("open", open).private(),
     method!("transcode", transcode).private(),
     method!("encode_insertion", encode_insertion).private(),
@@ -14,13 +14,6 @@ static METHODS: &[MethodRow] = &[
     method!("replacement", replacement),
     method!("replacement=", set_replacement),
 ];
-
-/// `require "encoding/converter"`
-pub fn install(cx: &mut Cx<'_>) -> Result<()> {
-    let converter = cx.new_record_class()?;
-    cx.module(class::ENCODING).set_constant(cx, sym!("Converter"), converter)?;
-    METHODS.iter().try_for_each(|row| converter.define_builtin(cx, row))
-}
 
 fn transcoder(cx: &Cx<'_>, this: Record<'_>) -> Result<Transcoder> {
     this.payload(cx).cloned().ok_or_else(|| cx.type_error("uninitialized encoding converter"))

@@ -13,7 +13,7 @@ mod stream;
 mod transcoder;
 
 pub use codec::{Codec, unicode_bytes, unicode_text};
-pub use converter::install as install_converter;
+pub use converter::METHODS as CONVERTER;
 pub use encode::convert;
 
 use crate::prelude::*;

@@ -2,8 +2,9 @@
 
 use super::{all, for_each};
 use crate::prelude::*;
+use crate::string::Inspection;
 use crate::support::compare::{Sameness, hash_container};
-use crate::support::text::{Inspection, ascii};
+use crate::support::text::ascii;
 
 pub static METHODS: Topic = Topic::new(
     class::HASH,

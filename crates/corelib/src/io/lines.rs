@@ -1,4 +1,4 @@
-//! Where a line or a character ends, for IO and StringIO alike.
+//! Where a line or a character ends, for IO and whatever is like it.
 
 use memchr::{memchr, memchr2, memmem};
 

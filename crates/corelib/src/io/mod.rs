@@ -1,5 +1,6 @@
-//! IO, File, Dir and StringIO, and printing.
+//! IO, File and Dir, and printing.
 
+pub mod argf;
 mod close;
 pub mod codec;
 mod control;
@@ -17,7 +18,6 @@ pub mod reader;
 mod select;
 pub mod standard;
 pub mod stream;
-pub mod string_io;
 pub mod wait;
 mod warning;
 mod whole;

@@ -1,7 +1,6 @@
 //! `puts`, `print` and `p`. They write through `write`, unless it is the built-in one.
 
 use super::stream::Io;
-use super::string_io;
 use crate::numeric::number::low_byte;
 use crate::prelude::*;
 
@@ -26,13 +25,27 @@ pub const WRITING: &[MethodRow] = &[
     method!("<<", append),
 ];
 
+/// Does what [`write_to`] does, with no call, if the port is of a kind that it knows. Returns whether it was.
+type DirectWriter = fn(&mut Cx<'_>, Value<'_>, Str<'_>, bool) -> Result<bool>;
+
+#[derive(Default)]
+struct Direct(Option<DirectWriter>);
+
+/// Has `writer` try each port that is not an IO and whose `write` is built in.
+pub fn set_direct_writer(cx: &Cx<'_>, writer: DirectWriter) {
+    cx.state::<Direct>().0 = Some(writer);
+}
+
 /// Writes `text` to `port`, and then a newline if `ends_line`.
 pub fn write_to(cx: &mut Cx<'_>, port: Value<'_>, text: Str<'_>, ends_line: bool) -> Result<()> {
     if cx.is_builtin(port, sym!("write")) {
         if let Some(io) = Io::of(cx, port) {
             return io.write(cx, text, ends_line).map(drop);
         }
-        if string_io::write_directly(cx, port, text, ends_line)? {
+        let direct = cx.state::<Direct>().0;
+        if let Some(write) = direct
+            && write(cx, port, text, ends_line)?
+        {
             return Ok(());
         }
     }

@@ -1,4 +1,4 @@
-//! The methods that read by line, character or byte, written once for IO and StringIO.
+//! The methods that read by line, character or byte, written once for IO and whatever is like it.
 
 use super::failure::end_of_file;
 use super::lines::LineRule;
@@ -17,9 +17,10 @@ pub trait Reader<'s>: FromValue<'s> + Copy {
 }
 
 /// The rows of these methods for one type of [`Reader`].
+#[macro_export]
 macro_rules! reader_rows {
     ($type:ty) => {{
-        use $crate::io::reader::*;
+        use $crate::library::exports::io::reader::*;
         &[
             method!("gets", get_line::<$type>),
             method!("readline", read_line::<$type>),
@@ -37,7 +38,7 @@ macro_rules! reader_rows {
     }};
 }
 
-pub(crate) use reader_rows;
+pub use reader_rows;
 
 fn rule<'s>(cx: &mut Cx<'s>, this: impl Reader<'s>, rest: Rest<'s>, keywords: Keywords<'s>) -> Result<LineRule<'s>> {
     let encoding = this.source_encoding(cx)?;

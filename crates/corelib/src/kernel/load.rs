@@ -9,7 +9,7 @@ use super::features::{self, with_extension};
 use super::stdlib;
 use crate::io::path::{self, PathName};
 use crate::io::wait;
-use crate::libraries;
+use crate::library;
 use crate::os::{Bytes, Events};
 use crate::prelude::*;
 
@@ -116,7 +116,7 @@ fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
 /// Like [`locate`], but with the standard library of an installed Ruby as the last resort.
 fn locate_feature(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
     match locate(cx, name)? {
-        None if libraries::is_stub(name) => stdlib::locate_in_gem(cx, name),
+        None if library::find(cx, name).is_some_and(|found| found.yields_to_gem()) => stdlib::locate_in_gem(cx, name),
         None if !is_explicit(name) => stdlib::locate(cx, name),
         found => Ok(found),
     }
@@ -163,13 +163,13 @@ fn has_gem_for(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
 fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<bool> {
     // A built-in library also stands for the C extension of its name.
     let built_in = with_extension(feature.strip_suffix(b".so").unwrap_or(&feature));
-    if let Some(library) = libraries::find(&built_in)
-        && !(libraries::is_stub(&built_in) && has_gem_for(cx, &built_in)?)
+    if let Some(found) = library::find(cx, &built_in)
+        && !(found.yields_to_gem() && has_gem_for(cx, &built_in)?)
     {
-        return cx.sheltered(|cx| features::provide(cx, &built_in, |cx| library.load(cx)));
+        return cx.sheltered(|cx| features::provide(cx, &built_in, |cx| found.load(cx)));
     }
     let name = with_extension(&feature);
-    if libraries::is_part_of_core(&built_in) || features::is_provided(cx, &name)? {
+    if library::is_part_of_core(&built_in) || features::is_provided(cx, &name)? {
         return Ok(false);
     }
     if let Some(text) = supplied_source(cx, &name)? {

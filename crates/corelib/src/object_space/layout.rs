@@ -1,4 +1,4 @@
-//! How objects are stored: `Inlay.layout`, `GC.stat_heap`, and `memsize_of` from `require "objspace"`.
+//! How objects are stored: `Inlay.layout` and `GC.stat_heap`.
 
 use inlay_vm::heap::SizeClass;
 
@@ -7,14 +7,6 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(class::INLAY, &[method!("layout", layout).singleton()]);
 
 pub static GC_METHODS: Topic = Topic::new(class::GC, &[method!("stat_heap", stat_heap).singleton()]);
-
-static OBJSPACE: [MethodRow; 2] =
-    [method!("memsize_of", memsize_of).singleton(), method!("memsize_of_all", memsize_of_all).singleton()];
-
-/// `require "objspace"`
-pub fn install_objspace(cx: &mut Cx<'_>) -> Result<()> {
-    OBJSPACE.iter().try_for_each(|row| cx.module(class::OBJECT_SPACE).define_builtin(cx, row))
-}
 
 fn hash_of<'s>(cx: &mut Cx<'s>, pairs: &[(Sym, Value<'s>)]) -> Result<Hash<'s>> {
     let hash = cx.hash_with_capacity(pairs.len())?;
@@ -46,18 +38,6 @@ fn layout<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<Hash<'
         (sym!("variables"), hash_of(cx, &variables)?.value()),
     ];
     hash_of(cx, &pairs)
-}
-
-/// `ObjectSpace.memsize_of(object) -> Integer`: its slot, and the memory that it owns outside the heap.
-fn memsize_of<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<usize> {
-    Ok(cx.layout(object).map_or(0, |layout| layout.slot_bytes + layout.outside_bytes))
-}
-
-/// `ObjectSpace.memsize_of_all(class = nil) -> Integer`
-fn memsize_of_all<'s>(cx: &mut Cx<'s>, _: Value<'s>, class: Option<Module<'s>>) -> Result<usize> {
-    let objects = cx.living_objects(class)?;
-    let layouts = objects.items(cx).iter().filter_map(|&object| cx.layout(object));
-    Ok(layouts.map(|layout| layout.slot_bytes + layout.outside_bytes).sum())
 }
 
 fn class_figures<'s>(cx: &mut Cx<'s>, class: SizeClass) -> Result<Hash<'s>> {

@@ -3,7 +3,6 @@
 mod layout;
 mod objects;
 
-pub use self::layout::install_objspace;
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[&objects::METHODS, &objects::INTERNAL, &layout::METHODS, &layout::GC_METHODS];

@@ -13,6 +13,7 @@ mod concat;
 mod convert;
 mod index;
 mod inspect;
+mod inspection;
 mod lines;
 mod search;
 mod selector;
@@ -28,6 +29,7 @@ mod unicode;
 pub use basics::deduplicated;
 pub use builder::Builder;
 pub use inspect::{displayable, inspect, quoted, quoted_for};
+pub use inspection::Inspection;
 
 use crate::prelude::*;
 

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::prelude::*;
+use crate::string::Inspection;
 use crate::support::compare::{Sameness, hash_container, is_leaf};
-use crate::support::text::Inspection;
 
 /// The names of the members of `instance`.
 pub fn names(cx: &Cx<'_>, instance: Value<'_>) -> Vec<Sym> {

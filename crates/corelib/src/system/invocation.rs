@@ -185,16 +185,18 @@ fn set_up_lines(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
     Ok(())
 }
 
-/// Defines `DATA` as the program's text from `offset` on: its file if that can be read again, or else a StringIO.
-pub fn define_data(cx: &mut Cx<'_>, program: &Program, offset: usize) -> Result<()> {
+/// Makes an object that reads a string as an IO reads a file.
+pub type OpenText = for<'s> fn(&mut Cx<'s>, Str<'s>) -> Result<Value<'s>>;
+
+/// Defines `DATA` as the program's text from `offset` on: its file if that can be read again, or else the text itself.
+pub fn define_data(cx: &mut Cx<'_>, program: &Program, offset: usize, open_text: OpenText) -> Result<()> {
     let object = cx.module(class::OBJECT);
     let is_file = program.name != "-" && cx.os().metadata(program.name.as_bytes()).is_ok_and(|found| found.is_file());
     let data = if is_file {
         cx.new_instance(cx.module(class::FILE), Call::new(&[cx.string(&program.name)?.value()]))?
     } else {
-        cx.call(cx.module(class::KERNEL), sym!("require"), &[cx.string("stringio")?.value()])?;
-        let class = object.constant(cx, sym!("StringIO"))?;
-        cx.call(class, sym!("new"), &[cx.string(&program.text)?.frozen_copy(cx)?.value()])?
+        let text = cx.string(&program.text)?.frozen_copy(cx)?;
+        open_text(cx, text)?
     };
     cx.call(data, sym!("seek"), &[cx.value(offset)?])?;
     object.set_constant(cx, sym!("DATA"), data)

@@ -1,6 +1,6 @@
 //! The entries of an interactive program, which share one binding.
 
-use crate::libraries;
+use crate::library;
 use crate::prelude::*;
 
 fn binding<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
@@ -33,7 +33,7 @@ pub fn locals(cx: &mut Cx<'_>) -> Result<Vec<String>> {
 /// The names that could complete `word`, which follows `before`.
 pub fn completions(cx: &mut Cx<'_>, before: &str, word: &str) -> Result<Vec<String>> {
     if cx.registered(sym!("%completion")).is_nil() {
-        libraries::find(b"inlay/completion.rb").map_or(Ok(()), |library| library.load(cx))?;
+        library::find(cx, b"inlay/completion.rb").map_or(Ok(()), |found| found.load(cx))?;
         let class = cx.module(class::OBJECT).constant(cx, sym!("InlayCompletion"))?;
         cx.call(cx.module(class::OBJECT), sym!("remove_const"), &[sym!("InlayCompletion").into()])?;
         let completion = binding(cx).and_then(|binding| cx.call(class, sym!("new"), &[binding]))?;

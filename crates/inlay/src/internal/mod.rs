@@ -4,6 +4,7 @@ mod prompt;
 
 use std::sync::Arc;
 
+use crate::libraries::LIBRARIES;
 use inlay_corelib::host;
 pub use inlay_corelib::host::{Invocation, Program, Verbosity, describe_io_error, description};
 use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
@@ -51,7 +52,7 @@ pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Re
     let compiled = compile(program, invocation.switches);
     new_vm(settings).enter(|cx| {
         // As in Ruby, the libraries and their `at_exit` handlers run even if the program does not compile.
-        let started = host::start(cx, program, invocation);
+        let started = host::start(cx, LIBRARIES, program, invocation);
         let (outcome, failure) = match compiled {
             Ok(compiled) => (started.and_then(|()| run_main(cx, program, compiled)), None),
             Err(message) => (started, Some(message)),
@@ -74,7 +75,7 @@ fn new_vm(settings: Settings) -> &'static mut Vm {
 fn run_main(cx: &mut Cx<'_>, program: &Program, Compiled(compiled): Compiled) -> inlay_vm::Result<()> {
     cx.show_warnings(&program.name, &compiled.warnings)?;
     if let Some(offset) = compiled.data {
-        host::define_data(cx, program, program.start + offset)?;
+        host::define_data(cx, program, program.start + offset, inlay_stringio::open)?;
     }
     cx.run_file(Arc::new(compiled.code)).map(drop)
 }

@@ -5,6 +5,7 @@ use inlay_vm::bytecode::{Role, Source, SourceEncoding, Switches};
 use inlay_vm::{Cx, Vm};
 
 use super::{Outcome, Settings, new_vm};
+use crate::libraries::LIBRARIES;
 
 const FILE: &str = "(inlay)";
 
@@ -18,7 +19,8 @@ impl Prompt {
     /// Fails with how the program ended, if a library that it was to require ends it.
     pub fn start(invocation: &Invocation, settings: Settings) -> Result<Prompt, Box<Outcome>> {
         let (vm, program) = (new_vm(settings), Program { name: FILE.to_owned(), text: Vec::new(), start: 0 });
-        let failure = vm.enter(|cx| host::start(cx, &program, invocation).err().map(|error| end(cx, Err(error))));
+        let failure =
+            vm.enter(|cx| host::start(cx, LIBRARIES, &program, invocation).err().map(|error| end(cx, Err(error))));
         failure.map_or(Ok(Prompt { vm, line: 1 }), |outcome| Err(Box::new(outcome)))
     }
 

@@ -1,0 +1,30 @@
+//! The parts of the core that are seldom used. They are loaded as a library is, when a script first names one.
+
+use super::{Definition, Library};
+use crate::prelude::*;
+use crate::{encoding, feature, io};
+
+const RB_CONFIG: &[MethodRow] = &[method!("executable", executable).private_singleton()];
+
+pub static LIBRARY: Library = Library {
+    symbols: &[],
+    features: &[
+        feature!("encoding/converter").defining(&[Definition::records("Encoding::Converter", &[encoding::CONVERTER])]),
+        feature!("inlay/argf").with_setup(io::argf::define),
+        feature!("inlay/completion"),
+        feature!("inlay/process"),
+        feature!("inlay/ruby"),
+        feature!("io/wait"),
+        feature!("monitor"),
+        feature!("pathname"),
+        feature!("pp"),
+        feature!("prettyprint"),
+        feature!("random/formatter"),
+        feature!("rbconfig").defining(&[Definition::module("RbConfig", &[RB_CONFIG])]),
+    ],
+};
+
+/// `RbConfig.executable -> String`, or `nil` in a VM that is not the command's.
+fn executable<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Str<'s>>> {
+    cx.os().executable().ok().map(|path| cx.string(path)).transpose()
+}

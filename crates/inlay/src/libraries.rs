@@ -1,0 +1,38 @@
+//! The libraries that scripts can require.
+
+use inlay_corelib::library::Libraries;
+
+pub(crate) static LIBRARIES: Libraries = &[
+    &inlay_bigdecimal::LIBRARY,
+    &inlay_date::LIBRARY,
+    &inlay_escape::LIBRARY,
+    &inlay_json::LIBRARY,
+    &inlay_objects::LIBRARY,
+    &inlay_stringio::LIBRARY,
+    &inlay_strscan::LIBRARY,
+    &inlay_system::LIBRARY,
+    #[cfg(feature = "digest")]
+    &inlay_digest::LIBRARY,
+    #[cfg(not(feature = "digest"))]
+    &left_out!("digest", ["digest", "digest/md5", "digest/sha1", "digest/sha2"]),
+    #[cfg(feature = "yaml")]
+    &inlay_yaml::LIBRARY,
+    #[cfg(not(feature = "yaml"))]
+    &left_out!("yaml", ["psych", "yaml"]),
+];
+
+/// Stands in for the library of a Cargo feature that is off, so that requiring it says why it cannot be loaded.
+#[allow(unused_macros)]
+macro_rules! left_out {
+    ($cargo_feature:literal, [$($name:literal),*]) => {
+        inlay_corelib::library::Library {
+            symbols: &[],
+            features: &[$(inlay_corelib::library::Feature::new($name).with_setup(|cx| {
+                let why = concat!("Inlay was built without its ", $cargo_feature, " feature");
+                Err(cx.error(inlay_corelib::class::LOAD_ERROR, format!("cannot load such file -- {} ({why})", $name)))
+            })),*],
+        }
+    };
+}
+#[allow(unused_imports)]
+use left_out;
