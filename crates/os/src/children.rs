@@ -11,11 +11,12 @@ use std::thread;
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use rustix::io::Errno;
-use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, getpgrp, waitid, waitpid};
+use rustix::process::{Pid, PidfdFlags, WaitId, WaitIdOptions, WaitOptions, getpgrp, pidfd_open, waitid, waitpid};
 
 use crate::grants::denied;
 pub use crate::launch::Launch;
-use crate::{System, lock};
+use crate::open_file::OpenFile;
+use crate::{Descriptor, System, lock};
 
 /// A reaper only makes two system calls.
 const REAPER_STACK: usize = 64 << 10;
@@ -109,6 +110,13 @@ impl System {
             0 => Ok(None),
             id => Ok(Some((id, status))),
         }
+    }
+
+    /// A descriptor that becomes readable when the child `id` ends, if the system has one to give.
+    pub fn end_of_child(&self, id: i32) -> Option<Descriptor> {
+        self.may_start().ok()?;
+        let fd = pidfd_open(Pid::from_raw(id.max(0))?, PidfdFlags::empty()).ok()?;
+        Some(Descriptor::File(Arc::new(OpenFile::new(fd, false, Arc::default()))))
     }
 
     fn try_wait_for_own(&self, which: i32, options: WaitOptions) -> io::Result<Option<(i32, i32)>> {

@@ -3,7 +3,7 @@
 //! Invariant: nothing here waits longer than it is told to.
 
 use std::io::{self, SeekFrom};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use rustix::io::{Errno, FdFlags};
 
 use crate::grants::denied;
 use crate::open_file::OpenFile;
-use crate::outlet::{self, Kind, is_ready, unless_again};
+use crate::outlet::{self, Kind, is_ready, unless_again, write_at_once};
 use crate::{Bytes, FileType, Owner, Stat, Stream, System};
 
 /// A pipe gives no more than this at once.
@@ -94,6 +94,14 @@ impl Descriptor {
     /// Adds up to `most` bytes to `buffer`: none at the end. `None` if nothing has come within
     /// `wait`.
     pub fn read(&self, buffer: &mut Vec<u8>, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+        if let Descriptor::File(open) = self
+            && wait.is_zero()
+            && let Some(outcome) = open.at_once(|fd| read_at_once(fd, buffer, most.min(PIPE_CAPACITY)))
+            // A named pipe gives nothing before it has had a writer, too. Only a poll tells that from its end.
+            && !matches!(outcome, Ok(Some(0)))
+        {
+            return outcome;
+        }
         let (fd, before) = (self.settled()?, buffer.len());
         if !self.is_regular() && !is_ready(fd.as_fd(), Events::IN, wait)? {
             return Ok(None);
@@ -137,7 +145,10 @@ impl Descriptor {
         }
         match self {
             Descriptor::Host(stream, _) => system.write_standard(*stream, bytes, wait),
-            Descriptor::File(open) => open.kind().write(open.fd()?.as_fd(), bytes, wait),
+            Descriptor::File(open) => {
+                let outcome = if wait.is_zero() { open.at_once(|fd| write_at_once(fd, bytes)) } else { None };
+                outcome.unwrap_or_else(|| open.kind().write(open.fd()?.as_fd(), bytes, wait))
+            }
         }
     }
 
@@ -244,6 +255,21 @@ impl Descriptor {
         }
         Ok(rustix::io::fcntl_setfd(self.fd()?, if closes { FdFlags::CLOEXEC } else { FdFlags::empty() })?)
     }
+}
+
+/// Adds up to `most` bytes that are there now to `buffer`. rustix's `preadv2` would need the room to be initialised.
+fn read_at_once(fd: BorrowedFd<'_>, buffer: &mut Vec<u8>, most: usize) -> rustix::io::Result<usize> {
+    const AT_ITS_POSITION: libc::off_t = -1;
+    buffer.reserve(most);
+    let room = libc::iovec { iov_base: buffer.spare_capacity_mut().as_mut_ptr().cast(), iov_len: most };
+    // SAFETY: `room` is within the spare capacity, which nothing else refers to.
+    let count = unsafe { libc::preadv2(fd.as_raw_fd(), &room, 1, AT_ITS_POSITION, libc::RWF_NOWAIT) };
+    let Ok(count) = usize::try_from(count) else {
+        return Err(Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO));
+    };
+    // SAFETY: the system has just filled that many bytes of the spare capacity.
+    unsafe { buffer.set_len(buffer.len() + count) };
+    Ok(count)
 }
 
 /// Which of the events have happened on each descriptor, once any has or `wait` is over.

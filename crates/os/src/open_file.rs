@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use rustix::io::{Errno, FdFlags};
 
-use crate::lock;
-use crate::outlet::{Kind, Pending};
+use crate::outlet::{Kind, Pending, unless_again};
+use crate::{Events, lock};
 
 const BUFFER_SIZE: usize = 8 << 10;
 
@@ -24,6 +24,10 @@ struct State {
     /// `None` once it is closed. It is shared only for the length of a system call.
     fd: Option<Arc<OwnedFd>>,
     kind: Kind,
+    /// The events that the reactor has asked the system to report.
+    registered: Events,
+    /// Whether the system has refused to read or write it in the way of [`OpenFile::at_once`].
+    needs_polling: bool,
     /// Whether the grants let scripts change the file's permissions.
     may_change: bool,
     /// Only regular files are buffered, and they never make anyone wait.
@@ -74,7 +78,15 @@ impl Drop for State {
 impl OpenFile {
     pub(crate) fn new(fd: OwnedFd, may_change: bool, lost: Lost) -> OpenFile {
         let kind = Kind::of(fd.as_fd());
-        OpenFile(Mutex::new(State { fd: Some(Arc::new(fd)), kind, may_change, pending: Pending::default(), lost }))
+        OpenFile(Mutex::new(State {
+            fd: Some(Arc::new(fd)),
+            kind,
+            registered: Events::empty(),
+            needs_polling: false,
+            may_change,
+            pending: Pending::default(),
+            lost,
+        }))
     }
 
     pub(crate) fn fd(&self) -> io::Result<Arc<OwnedFd>> {
@@ -87,6 +99,33 @@ impl OpenFile {
 
     pub(crate) fn kind(&self) -> Kind {
         lock(&self.0).kind
+    }
+
+    pub(crate) fn registered(&self) -> Events {
+        lock(&self.0).registered
+    }
+
+    pub(crate) fn set_registered(&self, events: Events) {
+        lock(&self.0).registered = events;
+    }
+
+    /// Makes a `transfer` with `RWF_NOWAIT`, which never blocks whatever the descriptor's mode is, and so needs no
+    /// system call before it. `None` where the system does not offer that.
+    pub(crate) fn at_once(
+        &self,
+        transfer: impl FnOnce(BorrowedFd<'_>) -> rustix::io::Result<usize>,
+    ) -> Option<io::Result<Option<usize>>> {
+        let state = &mut *lock(&self.0);
+        if state.needs_polling || !matches!(state.kind, Kind::Pipe | Kind::Socket) {
+            return None;
+        }
+        match transfer(state.fd.as_ref()?.as_fd()) {
+            Err(Errno::OPNOTSUPP | Errno::NOSYS | Errno::INVAL | Errno::PERM) => {
+                state.needs_polling = true;
+                None
+            }
+            outcome => Some(unless_again(outcome)),
+        }
     }
 
     pub(crate) fn may_change(&self) -> bool {
@@ -131,6 +170,7 @@ impl OpenFile {
         if let Some(fd) = state.fd.as_mut().and_then(Arc::get_mut) {
             rustix::io::dup2(source, fd)?;
             (state.kind, state.may_change) = (Kind::of(source), may_change);
+            (state.registered, state.needs_polling) = (Events::empty(), false);
             rustix::io::fcntl_setfd(fd, FdFlags::CLOEXEC)?;
         }
         Ok(())

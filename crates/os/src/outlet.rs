@@ -2,14 +2,14 @@
 //!
 //! Invariant: bytes leave a buffer only once they have been written, so a flush that fails can be tried again.
 
-use std::io;
+use std::io::{self, IoSlice};
 use std::mem;
 use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 use rustix::event::{PollFd, Timespec};
 use rustix::fs::{FileType, OFlags};
-use rustix::io::Errno;
+use rustix::io::{Errno, ReadWriteFlags};
 
 use crate::Events;
 
@@ -66,6 +66,13 @@ impl Kind {
             _ => libc::PIPE_BUF,
         }))
     }
+}
+
+/// Writes as much of `bytes` as there is room for now.
+pub(crate) fn write_at_once(fd: BorrowedFd<'_>, bytes: &[u8]) -> rustix::io::Result<usize> {
+    const AT_ITS_POSITION: u64 = u64::MAX;
+    let parts = [IoSlice::new(&bytes[..bytes.len().min(MOST_WRITTEN)])];
+    rustix::io::pwritev2(fd, &parts, AT_ITS_POSITION, ReadWriteFlags::NOWAIT)
 }
 
 /// `None` for an attempt that is to be made again.

@@ -3,15 +3,19 @@
 //! A waiter gets a ticket for some events of some descriptors. The ticket comes up when one of them may have happened,
 //! and the waiter then tries again. The cost of a wait does not depend on how many others there are.
 //!
-//! Invariant: the system watches a descriptor exactly while it has a waiter, and nothing here keeps one open.
+//! A descriptor is registered at its first wait and stays so, which spares the later ones two system calls. The system
+//! reports only changes, so one that nobody waits for any more keeps no poll busy.
+//!
+//! Invariant: a wait begins only after an attempt that found nothing, with no poll in between, so no change is missed.
+//! Nothing here keeps a descriptor open.
 
-use std::collections::HashMap;
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
+use rustix::io::Errno;
 
 use crate::outlet::is_ready;
 use crate::{Descriptor, Events, System};
@@ -22,17 +26,12 @@ const BATCH: usize = 64;
 /// Stands for one wait.
 pub type Ticket = u32;
 
-/// A descriptor, and those who wait for it.
-struct Watched {
-    descriptor: Descriptor,
-    waiters: Vec<(Ticket, Events)>,
-}
-
 #[derive(Default)]
 pub(crate) struct Reactor {
     /// Opened when it is first needed, so that most VMs have none.
     epoll: Option<OwnedFd>,
-    watched: HashMap<RawFd, Watched>,
+    /// Those who wait for each descriptor, by its number.
+    waiters: Vec<Vec<(Ticket, Events)>>,
     /// Tickets that have come up without a poll.
     due: Vec<Ticket>,
     last_ticket: Ticket,
@@ -42,75 +41,63 @@ pub(crate) struct Reactor {
 #[must_use]
 pub struct Watch {
     pub ticket: Ticket,
-    numbers: Vec<RawFd>,
-}
-
-impl Watched {
-    fn flags(&self) -> EventFlags {
-        let events = self.waiters.iter().fold(Events::empty(), |all, &(_, events)| all | events);
-        EventFlags::from_bits_truncate(events.bits().into())
-    }
+    numbers: Vec<usize>,
 }
 
 impl Reactor {
-    fn add(&mut self, ticket: Ticket, descriptor: &Descriptor, events: Events) -> io::Result<RawFd> {
-        let (fd, number) = (descriptor.raw()?, descriptor.number()?);
+    fn add(&mut self, ticket: Ticket, descriptor: &Descriptor, events: Events) -> io::Result<usize> {
+        let number = descriptor.number()? as usize;
+        if self.waiters.len() <= number {
+            self.waiters.resize_with(number + 1, Vec::new);
+        }
+        match descriptor {
+            Descriptor::File(open) if open.registered().contains(events) => {}
+            Descriptor::File(open) => {
+                let events = self.register(descriptor, number, open.registered() | events)?;
+                open.set_registered(events);
+            }
+            // The host may have put something else there since the last wait.
+            Descriptor::Host(..) => _ = self.register(descriptor, number, events)?,
+        }
+        self.waiters[number].push((ticket, events));
+        Ok(number)
+    }
+
+    /// Has the system report `events`, and those that others are waiting for. Returns them all.
+    fn register(&mut self, descriptor: &Descriptor, number: usize, events: Events) -> io::Result<Events> {
         let epoll = match &self.epoll {
             Some(epoll) => epoll,
             None => self.epoll.insert(epoll::create(CreateFlags::CLOEXEC)?),
         };
-        let (data, flags) = (EventData::new_u64(number as u64), EventFlags::from_bits_truncate(events.bits().into()));
-        if let Some(watched) = self.watched.get_mut(&number) {
-            epoll::modify(epoll, fd, data, watched.flags() | flags)?;
-            watched.waiters.push((ticket, events));
-        } else {
-            epoll::add(epoll, fd, data, flags)?;
-            self.watched.insert(number, Watched { descriptor: descriptor.clone(), waiters: vec![(ticket, events)] });
+        let events = self.waiters[number].iter().fold(events, |all, &(_, events)| all | events);
+        let flags = EventFlags::from_bits_truncate(events.bits().into()) | EventFlags::ET;
+        let (fd, data) = (descriptor.raw()?, EventData::new_u64(number as u64));
+        match epoll::add(epoll, &fd, data, flags) {
+            Err(Errno::EXIST) => epoll::modify(epoll, &fd, data, flags)?,
+            outcome => outcome?,
         }
-        Ok(number)
-    }
-
-    /// Takes out the waiters of a descriptor that `leaves` picks.
-    fn remove(&mut self, number: RawFd, mut leaves: impl FnMut(Ticket, Events) -> bool) {
-        let (Some(epoll), Some(watched)) = (&self.epoll, self.watched.get_mut(&number)) else { return };
-        watched.waiters.retain(|&(ticket, events)| !leaves(ticket, events));
-        // These fail only for a descriptor that is closed, which the system has forgotten by itself.
-        if let Ok(fd) = watched.descriptor.raw() {
-            let _ = match watched.waiters[..] {
-                [] => epoll::delete(epoll, fd),
-                _ => epoll::modify(epoll, fd, EventData::new_u64(number as u64), watched.flags()),
-            };
-        }
-        if watched.waiters.is_empty() {
-            self.watched.remove(&number);
-        }
+        Ok(events)
     }
 
     /// Brings up the tickets of those who wait for any of `happened`.
-    fn notify(&mut self, number: RawFd, happened: Events) {
+    fn notify(&mut self, number: usize, happened: Events) {
+        let Some(waiters) = self.waiters.get_mut(number) else { return };
         let is_for_all = happened.intersects(Events::ERR | Events::HUP);
-        let mut due = std::mem::take(&mut self.due);
-        self.remove(number, |ticket, events| {
-            let is_due = is_for_all || events.intersects(happened);
-            due.extend(is_due.then_some(ticket));
-            is_due
-        });
-        self.due = due;
+        let woken = waiters.extract_if(.., |(_, events)| is_for_all || events.intersects(happened));
+        self.due.extend(woken.map(|(ticket, _)| ticket));
     }
 
     fn poll(&mut self, wait: Duration) -> io::Result<()> {
         let Some(epoll) = &self.epoll else { return Ok(()) };
         let mut room = [MaybeUninit::uninit(); BATCH];
-        let mut take = || -> io::Result<Vec<epoll::Event>> {
-            Ok(epoll::wait(epoll, &mut room, Some(&Default::default()))?.0.to_vec())
-        };
-        let mut events = take()?;
+        let at_once = Some(&Default::default());
+        let mut events = epoll::wait(epoll, &mut room, at_once)?.0;
         // Its own timeout would be rounded up to a millisecond.
         if events.is_empty() && !wait.is_zero() && is_ready(epoll.as_fd(), Events::IN, wait)? {
-            events = take()?;
+            events = epoll::wait(epoll, &mut room, at_once)?.0;
         }
-        for epoll::Event { flags, data, .. } in events {
-            self.notify(data.u64() as RawFd, Events::from_bits_truncate(flags.bits() as _));
+        for &mut epoll::Event { flags, data, .. } in events {
+            self.notify(data.u64() as usize, Events::from_bits_truncate(flags.bits() as _));
         }
         Ok(())
     }
@@ -138,7 +125,7 @@ impl System {
     pub fn end_watch(&self, watch: Watch) {
         let mut reactor = self.reactor.borrow_mut();
         for number in watch.numbers {
-            reactor.remove(number, |ticket, _| ticket == watch.ticket);
+            reactor.waiters[number].retain(|&(ticket, _)| ticket != watch.ticket);
         }
     }
 
@@ -146,10 +133,10 @@ impl System {
     #[inline]
     pub fn disturb(&self, descriptor: &Descriptor) {
         let mut reactor = self.reactor.borrow_mut();
-        if !reactor.watched.is_empty()
+        if !reactor.waiters.is_empty()
             && let Ok(number) = descriptor.number()
         {
-            reactor.notify(number, Events::HUP);
+            reactor.notify(number as usize, Events::HUP);
         }
     }
 

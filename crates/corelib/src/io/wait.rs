@@ -7,6 +7,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::failure::OrRaise;
 use crate::os::{Descriptor, Events};
 use crate::prelude::*;
 use crate::support::call::given;
@@ -80,6 +81,26 @@ pub fn retrying<'s, T>(cx: &mut Cx<'s>, mut attempt: impl FnMut(&mut Cx<'s>) -> 
         attempt(cx)
     };
     Ok(within(cx, None, |_| Ok(Wanted::new()), after_sleep)?.expect("only a timeout ends a wait with nothing"))
+}
+
+/// Repeats `attempt`, which cannot block and can succeed once the process `child` has ended. Where that is a group or
+/// any child, as `waitpid` has them, it is tried on a timer.
+pub fn for_child<'s, T>(
+    cx: &mut Cx<'s>,
+    child: i32,
+    mut attempt: impl FnMut(&mut Cx<'s>) -> Result<Option<T>>,
+) -> Result<T> {
+    if let Some(result) = attempt(cx)? {
+        return Ok(result);
+    }
+    let Some(end) = cx.os().end_of_child(child) else { return retrying(cx, attempt) };
+    let result = until(cx, &end, Events::IN, |cx, slice| {
+        let has_ended = !os::poll(&[(end.clone(), Events::IN)], slice).or_raise(cx, "")?[0].is_empty();
+        let result = attempt(cx)?;
+        Ok((result.is_some() || has_ended).then_some(result))
+    })?;
+    // A debugger may hold an ended child back from its parent for a while.
+    result.map_or_else(|| retrying(cx, attempt), Ok)
 }
 
 /// A number of seconds to wait, or `nil` for no bound.

@@ -92,7 +92,7 @@ fn ask(cx: &mut Cx<'_>, ruby: Bytes) -> Result<Option<Bytes>> {
     };
     let Ok(child) = cx.os().spawn(&launch) else { return Ok(None) };
     drop(launch);
-    wait::retrying(cx, |cx| Ok(cx.os().try_wait(child, false).transpose().map(drop)))?;
+    wait::for_child(cx, child, |cx| Ok(cx.os().try_wait(child, false).transpose().map(drop)))?;
     let mut answer = Vec::new();
     let has_answered = reader.read(&mut answer, libc::PATH_MAX as usize, std::time::Duration::ZERO).is_ok();
     Ok((has_answered && answer.starts_with(b"/")).then_some(answer))

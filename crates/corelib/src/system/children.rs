@@ -171,10 +171,12 @@ fn wait_for<'s>(
 ) -> Result<Option<i32>> {
     let which = which.map_or(-1, |which| which.0);
     let flags = given(flags).map_or(Ok(0), |flags| cx.to_i64(flags))? as i32;
-    let ended = wait::retrying(cx, |cx| {
-        let ended = cx.os().try_wait(which, flags & libc::WUNTRACED != 0).or_raise(cx, "")?;
+    let sees_stops = flags & libc::WUNTRACED != 0;
+    let attempt = |cx: &mut Cx<'_>| {
+        let ended = cx.os().try_wait(which, sees_stops).or_raise(cx, "")?;
         Ok((ended.is_some() || flags & libc::WNOHANG != 0).then_some(ended))
-    })?;
+    };
+    let ended = if sees_stops { wait::retrying(cx, attempt)? } else { wait::for_child(cx, which, attempt)? };
     let (child, bits) = ended.map_or((Value::NIL, Value::NIL), |(child, bits)| (child.into(), bits.into()));
     set_status(cx, this, child, bits)?;
     // The Ctrl-C that has ended the child is for this process too.
