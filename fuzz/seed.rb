@@ -39,7 +39,7 @@ end
 patterns = sources("regexp/*").flat_map { |source| source.scan(%r{/((?:[^/\\\n]|\\.)+)/}).flatten } + literals("regexp/*")
 times = literals("{date/tests,time}/*")
 seeds = {
-  compile: sources("{language,hard,object-model,kernel,thread,struct}/*").flat_map { |source| source.split("\n\n") },
+  compile: sources("{language,calls,frames,lookup,objects,kernel,thread,struct}/*").flat_map { |source| source.split("\n\n") },
   date: two_lines(times, times.grep(/%/)),
   format: literals("format/{directives,ties}").grep(/%/),
   json: literals("json/tests/*"),
