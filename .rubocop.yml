@@ -1,4 +1,4 @@
-# Lints the project's Ruby: the core library, the tools, the examples and the tests.
+# Lints the project's Ruby: the core and the libraries, the tools, the examples and the tests.
 AllCops:
   TargetRubyVersion: 3.1
   NewCops: disable
@@ -7,8 +7,10 @@ AllCops:
     - "**/target/**/*"
     # These do odd things on purpose.
     - crates/inlay/tests/awkward/*
-    - tests/cases/{hard,hot,language,object-model}/**/*
+    - tests/cases/{calls,frames,language,lookup,objects}/**/*
+    - tests/cases/fiber/suspended_hot_frames.rb
     - tests/cases/format/directives.rb
+    - tests/cases/memory/gc_identity.rb
     - tests/cases/regexp/syntax.rb
     - tests/differential/*
 
@@ -27,3 +29,16 @@ Lint/Void:
   Enabled: false
 Lint/FloatComparison:
   Enabled: false
+
+# A case tries the edges of a method: `a <=> a`, `0.times`, a loop that is left at once.
+Lint/BinaryOperatorWithIdenticalOperands:
+  Exclude: ["tests/**/*", "libraries/*/tests/**/*"]
+Lint/LiteralInInterpolation:
+  Exclude: ["tests/**/*", "libraries/*/tests/**/*"]
+Lint/UnreachableLoop:
+  Exclude: ["tests/**/*", "libraries/*/tests/**/*"]
+Lint/UselessTimes:
+  Exclude: ["tests/**/*", "libraries/*/tests/**/*"]
+# `p list.map { … }` is how a case prints.
+Lint/AmbiguousBlockAssociation:
+  Exclude: ["tests/**/*", "libraries/*/tests/**/*"]

@@ -1,6 +1,13 @@
 //! Runs Ruby programs, each of which must print exactly the `.out` file beside it, recorded from Ruby 4.0.
 //!
 //! `CASE=word cargo test --test cases` runs only the programs whose path contains that word.
+//!
+//! A line in a program, usually its last, asks for more runs:
+//!
+//! | Line | Run |
+//! |---|---|
+//! | `# gc-stress: N` | With a collection after every N allocations, in CI. N is 1 unless that would take too long |
+//! | `# switches: all` | Under each switch that changes how objects are made or how methods are found |
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -11,24 +18,14 @@ use assert_cmd::Command;
 
 /// The programs that allocate little enough to run with a collection after every allocation.
 const QUICK: &[&str] = &["tests/cases/language", "tests/cases/kernel", "examples"];
-/// These allocate so much that a collection after every allocation would take hours, so they get one in so many.
-const HEAVY: &[(&str, u32)] = &[
-    ("arrays_every_length.rb", 97),
-    ("gc_closures_and_deep_chains.rb", 4999),
-    ("gc_identity.rb", 13),
-    ("gc_old_to_young.rb", 7),
-    ("ivars_many_frozen_copied.rb", 13),
-    ("ivars_order_and_removal.rb", 7),
-    ("runaway_recursion.rb", 97),
-    ("strings_every_length.rb", 97),
-    ("strings_shared_and_multibyte.rb", 97),
-];
+/// The folders of cases: the language's and the core's by topic, and each library's own.
+const CASES: &[&str] = &["tests/cases", "libraries"];
 /// Every folder that a test here runs.
 const ALL: &[&str] = &["tests/cases", "libraries", "examples", "benches/programs"];
 
 #[test]
 fn cases() {
-    check(&["tests/cases", "libraries"], &[]);
+    check(CASES, &[]);
 }
 
 #[test]
@@ -43,19 +40,16 @@ fn quick_set_under_gc_stress() {
 
 #[test]
 #[ignore = "slow; CI runs it"]
-fn object_model_and_hard_under_gc_stress() {
-    check_each(&["tests/cases/object-model", "tests/cases/hard"], |program| {
-        let interval = HEAVY.iter().find(|(name, _)| program.ends_with(name)).map_or(1, |row| row.1);
-        vec![format!("--gc-stress={interval}")]
-    });
+fn marked_cases_under_gc_stress() {
+    check_each(CASES, |program| Some(vec![format!("--gc-stress={}", marker(program, "gc-stress")?)]));
 }
 
 #[test]
-fn object_model_under_each_switch() {
+fn marked_cases_under_each_switch() {
     let switches =
         ["--size-classes=40", "--size-classes=40,80,160,320", "--no-opt-new", "--no-inline-cache", "--no-shapes"];
     for switch in switches {
-        check(&["tests/cases/object-model"], &[switch]);
+        check_each(CASES, |program| marker(program, "switches").map(|_| vec![switch.to_owned()]));
     }
 }
 
@@ -66,10 +60,17 @@ fn benchmark_programs() {
 }
 
 fn check(folders: &[&str], options: &[&str]) {
-    check_each(folders, |_| options.iter().map(ToString::to_string).collect());
+    check_each(folders, |_| Some(options.iter().map(ToString::to_string).collect()));
 }
 
-fn check_each(folders: &[&str], options_for: impl Fn(&Path) -> Vec<String> + Sync) {
+/// The value in the program's line `# name: value`.
+fn marker(program: &Path, name: &str) -> Option<String> {
+    let (source, start) = (fs::read(program).unwrap(), format!("# {name}: "));
+    String::from_utf8_lossy(&source).lines().find_map(|line| line.strip_prefix(&start)).map(str::to_owned)
+}
+
+/// Runs each program that `options_for` gives options for.
+fn check_each(folders: &[&str], options_for: impl Fn(&Path) -> Option<Vec<String>> + Sync) {
     let pending = chosen(folders);
     let (pending, failures) = (Mutex::new(pending), Mutex::new(Vec::new()));
     let next = || pending.lock().unwrap().pop();
@@ -77,7 +78,7 @@ fn check_each(folders: &[&str], options_for: impl Fn(&Path) -> Vec<String> + Syn
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(program) = next() {
-                    let options = options_for(&program);
+                    let Some(options) = options_for(&program) else { continue };
                     if let Err(why) = run(&program, &options) {
                         failures.lock().unwrap().push(format!("{} {options:?}: {why}", program.display()));
                     }
