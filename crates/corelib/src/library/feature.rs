@@ -26,8 +26,8 @@ pub struct Bytecode {
 
 /// The [`Feature`] whose Ruby is the crate's `lib/NAME.rb`.
 ///
-/// In the file of `feature!(opaque "name")`, `@name` and `__name` mean what they do in the core's Ruby, so that a script
-/// sees nothing of how its objects are made.
+/// In the file of `feature!(opaque "name")`, `@name` and `__name` mean what they do in the core's Ruby, so that a
+/// script sees nothing of how its objects are made.
 #[macro_export]
 macro_rules! feature {
     ($name:literal) => {

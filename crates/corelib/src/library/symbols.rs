@@ -6,7 +6,8 @@ use std::ptr;
 use super::Library;
 use crate::prelude::*;
 
-/// A library's symbol for a name, which must be among its [`Library::symbols`] or the core's. It is `sym!` to a library.
+/// A library's symbol for a name, which must be among its [`Library::symbols`] or the core's.
+/// The prelude has it as `sym!`.
 #[macro_export]
 #[expect(clippy::crate_in_macro_def, reason = "the library is the calling crate")]
 macro_rules! library_symbol {
