@@ -177,6 +177,45 @@ fn of(node: &Node, tree: &Tree, facts: &[Facts]) -> Facts {
 /// What a text may start with whose folding starts with `byte`.
 fn first_in_any_case(byte: u8, charset: Charset) -> Lookahead {
     let ascii = Lookahead::byte(byte).union(Lookahead::byte(byte.to_ascii_uppercase()));
-    let is_alone = matches!(charset, Charset::Bytes) || (byte.is_ascii() && !byte.is_ascii_alphabetic());
-    if is_alone { ascii } else { ascii.union(Lookahead::BEYOND_ASCII) }
+    match charset {
+        Charset::Bytes => ascii,
+        Charset::Utf8 if byte.is_ascii() => {
+            utf8_leads_folding_to(byte).iter().fold(ascii, |all, &lead| all.union(Lookahead::byte(lead)))
+        }
+        _ if byte.is_ascii() && !byte.is_ascii_alphabetic() => ascii,
+        _ => ascii.union(Lookahead::BEYOND_ASCII),
+    }
+}
+
+/// The first bytes of the characters beyond ASCII whose folding starts with `letter`. With so few, a search for a word
+/// in any case can skip to its first letter by `memchr`.
+fn utf8_leads_folding_to(letter: u8) -> &'static [u8] {
+    match letter {
+        // ẚ ẖ ẗ ẘ ẙ
+        b'a' | b'h' | b't' | b'w' | b'y' => &[0xE1],
+        // ﬀ to ﬄ
+        b'f' => &[0xEF],
+        // İ
+        b'i' => &[0xC4],
+        // ǰ
+        b'j' => &[0xC7],
+        // The Kelvin sign
+        b'k' => &[0xE2],
+        // ß ſ ẞ ﬅ ﬆ
+        b's' => &[0xC3, 0xC5, 0xE1, 0xEF],
+        _ => &[],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_may_start_its_own_folding() {
+        for letter in '\0'..=char::MAX {
+            let first = first_in_any_case(Charset::Utf8.fold(letter.into())[0], Charset::Utf8);
+            assert!(first.admits(letter.encode_utf8(&mut [0; 4]).as_bytes(), 0), "{letter:?}");
+        }
+    }
 }
