@@ -16,3 +16,11 @@ show { Struct.new(:a).new(2).each_pair(&two) }
 (1..2).zip([3], &->(first, second) { p [second, first] })
 [1].zip([2], &->(a, b) { p [b, a] })
 [1].zip([2], &->(row) { p row })
+
+# A hash's enumerators give a lambda of two parameters the key and the value, as the hash does.
+pairs = { 1 => 2, 3 => 4 }
+[pairs.each, pairs.each_pair, pairs.to_enum].each do |source|
+  p source.find(&->(key, value) { key + value == 7 }), source.map(&->(key, value) { key + value })
+  p source.find(&->(pair) { pair == [1, 2] }), source.map(&->(pair) { pair })
+end
+p pairs.lazy.find(&->(key, _) { key == 3 })

@@ -6,6 +6,9 @@ class BasicObject
   # Yields each element as one value, however many `each` yields at a time.
   def __each_item(&block) = __yields_singly? ? each(&block) : __send__(:each) { |*values| yield __pack(values) }
 
+  # Whether `each` is a Hash's, which yields a key and its value apart to a block that takes two.
+  def __yields_pairs? = ::Hash === self && __plain_each?
+
   # For a `block` that can tell how many values it is given. Yields a source of the same elements, and a plain block
   # that hands each element on as the values that `each` yielded.
   def __counting_values(block, pairs = false)

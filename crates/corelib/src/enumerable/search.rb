@@ -3,9 +3,7 @@ module Enumerable
   def find(if_none = nil, &block)
     return __enum(:find, *[if_none].compact) unless block_given?
 
-    if __block_counts?
-      return __counting_values(block, Hash === self && __plain_each?) { |items, body| items.find(if_none, &body) }
-    end
+    return __counting_values(block, __yields_pairs?) { |items, body| items.find(if_none, &body) } if __block_counts?
 
     __each_item { |item| return item if yield item }
     if_none&.__send__(:call)

@@ -28,7 +28,11 @@ module Enumerable
     return __each_for_map(&block) || __map_singly(&block) if __yields_singly?
 
     results = []
-    __send__(:each) { |*values| __push(results, yield(*values)); nil }
+    if __block_counts? && __yields_pairs? && block.arity > 1
+      __send__(:each) { |key, value| __push(results, yield(key, value)); nil }
+    else
+      __send__(:each) { |*values| __push(results, yield(*values)); nil }
+    end
     results
   end
   alias collect map

@@ -66,6 +66,12 @@ class Enumerator
     @receiver.__send__(@name, *@arguments, &block)
   end
 
+  def __yields_pairs?
+    return false unless (@name == :each || @name == :each_pair) && __builtin?(@receiver, @name) && __plain_each?
+
+    Hash === @receiver || (Enumerator === @receiver && @receiver.__yields_pairs?)
+  end
+
   def __yields_singly?
     case @name
     when :times, :upto, :downto then Integer === @receiver && __builtin?(@receiver, @name) && __plain_each?
