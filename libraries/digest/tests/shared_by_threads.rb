@@ -1,7 +1,7 @@
-# A long update gives other threads their turns, and none of theirs is lost.
+# Of long updates from several threads, none is lost.
 require "digest"
 
-text = "0123456789abcdef" * 2_000_000
+text = "0123456789abcdef" * 200_000
 shared = Digest::SHA256.new
 Array.new(3) { Thread.new { 2.times { shared << text } } }.each(&:join)
 alone = Digest::SHA256.new

@@ -252,7 +252,7 @@ impl<'s> Io<'s> {
         if event == Events::OUT { self.outlet(cx) } else { self.descriptor(cx) }
     }
 
-    /// Waits as [`wait::until`] does, but no longer than the IO's `timeout`.
+    /// Waits as `wait::until` does, but no longer than the IO's `timeout`.
     pub fn wait<'t, T>(
         self,
         cx: &mut Cx<'t>,
