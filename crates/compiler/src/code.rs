@@ -12,6 +12,11 @@ pub type List<T> = Arc<[T]>;
 /// A name or a piece of text, as bytes.
 pub type Text = List<u8>;
 
+/// Unpacks a text in one copy, where serde would go byte by byte. Both ways it is packed alike.
+fn whole_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
+    <&[u8]>::deserialize(deserializer).map(Text::from)
+}
+
 /// The name of the local for a block's `it`, which no script can write.
 pub const IT: &[u8] = b"<it>";
 
@@ -21,7 +26,9 @@ pub struct Code {
     pub kind: CodeKind,
     /// A method's name, or the label of another body: `<main>`, `<class:Foo>`, `singleton class`. Empty for a block
     /// and for `eval`, which take their label from what encloses them.
+    #[serde(deserialize_with = "whole_text")]
     pub name: Text,
+    #[serde(deserialize_with = "whole_text")]
     pub file: Text,
     pub line: i32,
     /// That of its source, and so of its names.
@@ -128,6 +135,7 @@ pub enum BlockParam {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Site {
     /// Empty for `super` and `yield`.
+    #[serde(deserialize_with = "whole_text")]
     pub name: Text,
     pub style: CallStyle,
     /// The registers after the receiver hold these, in the order of the fields.
@@ -193,11 +201,11 @@ pub enum Literal {
     },
     /// The bits of an `f64`.
     Float(u64),
-    Symbol(Text),
+    Symbol(#[serde(deserialize_with = "whole_text")] Text),
     /// Text that the code only reads or copies.
-    String(Text, SourceEncoding),
+    String(#[serde(deserialize_with = "whole_text")] Text, SourceEncoding),
     /// A frozen string that scripts can hold, and so one object with every literal that equals it.
-    SharedString(Text, SourceEncoding),
+    SharedString(#[serde(deserialize_with = "whole_text")] Text, SourceEncoding),
     /// A place for `StoreOnce`.
     Once,
 }

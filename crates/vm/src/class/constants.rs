@@ -56,7 +56,7 @@ impl Vm {
         }
         let path = self.builtin_row(class.id).map_or("", |row| row.name);
         for (index, row) in self.builtin_rows().enumerate() {
-            let (scope, name) = row.name.rsplit_once("::").unwrap_or(("Object", row.name));
+            let (scope, name) = row.scope_and_name();
             if (scope == path || (class.id == BASIC_OBJECT && index == 0))
                 && let Ok(name) = self.intern(name.as_bytes())
             {

@@ -59,11 +59,7 @@ impl CoreIndex {
 
     const fn add_classes(&mut self, mut classes: &[ClassRow]) {
         while let [class, rest @ ..] = classes {
-            let mut start = class.name.len();
-            while start > 0 && class.name.as_bytes()[start - 1] != b':' {
-                start -= 1;
-            }
-            self.symbols.add(class.name.split_at(start).1);
+            self.symbols.add(class.scope_and_name().1);
             classes = rest;
         }
     }

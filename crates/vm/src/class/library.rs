@@ -81,6 +81,18 @@ pub struct ClassRow {
     pub allocator: Option<Allocator>,
 }
 
+impl ClassRow {
+    /// The path of the class that has it as a constant, and that constant's name.
+    pub(crate) const fn scope_and_name(&self) -> (&'static str, &'static str) {
+        let mut start = self.name.len();
+        while start > 0 && self.name.as_bytes()[start - 1] != b':' {
+            start -= 1;
+        }
+        let scope = if start == 0 { "Object" } else { self.name.split_at(start - "::".len()).0 };
+        (scope, self.name.split_at(start).1)
+    }
+}
+
 /// What one file of the library adds to one class.
 pub struct Topic {
     pub(crate) class: ClassId,

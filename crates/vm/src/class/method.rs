@@ -197,15 +197,15 @@ impl Vm {
             static NO_NEW: MethodRow = MethodRow::undefined("new");
             methods.insert(known!("new").0, Entry::pack(Unpacked::Row(&NO_NEW)));
         }
-        for (name, row) in self.library.methods_of(subject.id) {
-            if belongs(row.placement, class.is_singleton()) {
-                methods.insert(name.0, Entry::pack(Unpacked::Row(row)));
-            }
-        }
+        let is_here = |placement| belongs(placement, class.is_singleton());
+        let native = self.library.methods_of(subject.id).filter(|(_, row)| is_here(row.placement));
         let bodies = self.library.ruby.bodies.iter().filter(|(name, _)| *name == class_row.name);
-        for row in bodies.flat_map(|(_, rows)| *rows).filter(|row| belongs(row.placement, class.is_singleton())) {
-            methods.insert(row.name.0, Entry::pack(Unpacked::Ruby(row)));
-        }
+        let ruby = bodies.flat_map(|(_, rows)| *rows).filter(|row| is_here(row.placement));
+        // They are gathered first, so that the table is made once, at its final size.
+        let mut entries = Vec::new();
+        native.for_each(|(name, row)| entries.push((name.0, Entry::pack(Unpacked::Row(row)))));
+        ruby.for_each(|row| entries.push((row.name.0, Entry::pack(Unpacked::Ruby(row)))));
+        methods.extend(entries);
     }
 
     fn builtin_definition(&self, class: Gc<Class>, name: Sym, placement: Placement) -> Definition {

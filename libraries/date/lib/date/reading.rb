@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "date/zones"
-
 # Reading a date takes two steps: text to a Hash of the fields that it has, and those to a date.
 class Date
   # What the readers share.
@@ -31,12 +29,13 @@ class Date
     def era_year(letter, year) = ERAS.assoc(letter.upcase).last + year
   end
 
-  # Each reader is compiled only if a program uses it.
+  # Each reader is loaded only if a program uses it.
   autoload :Fields, "date/fields"
   autoload :Guess, "date/guess"
   autoload :Standards, "date/standards"
   autoload :Template, "date/template"
-  private_constant :Text, :Fields, :Guess, :Standards, :Template
+  autoload :Zones, "date/zones"
+  private_constant :Text, :Fields, :Guess, :Standards, :Template, :Zones
 
   class << self
     def _parse(text, complete = true, limit: 128)

@@ -85,5 +85,4 @@ class Date
       end
     end
   end
-  private_constant :Zones
 end
