@@ -26,6 +26,7 @@
 
 #![forbid(unsafe_code)]
 
+mod any_case;
 mod budget;
 mod charset;
 mod class;
