@@ -43,6 +43,44 @@ fn stats_show_the_switches_at_work() {
 }
 
 #[test]
+fn stats_count_the_calls_of_each_function_and_say_what_its_sites_met() {
+    let text = stats(&[]);
+    assert_eq!(words(&text, "1,000          0 block"), ["1,000", "0", "block", "at", "-e:8"]);
+    assert_eq!(words(&text, "name on line")[3..], ["8", "met", "Cat,", "Dog"]);
+}
+
+/// The misses of each kind of cache, where `work` runs again after each of `rounds` collections.
+fn misses_after_collections(rounds: usize) -> [String; 4] {
+    let program = format!(
+        r#"
+        TEXT = "moved by compaction" * 3
+        module Counter; @count = 0; def self.bump = @count += 1; end
+        class Listing < Array; def mark = @mark = @mark.to_i + 1; end
+        class Base; def size(extra = 0) = TEXT.size + extra; end
+        class Box < Base
+          attr_accessor :item
+          def initialize(item) = (@item = item; @made = [item])
+          def size = super + @item + ::Box::LIMIT
+          LIMIT = 3
+        end
+        class Pair; def initialize(left, right:) = (@left = left; @right = right); end
+        LIST = Listing.new
+        def work = [Box.new(1).size, Box.new(2).item = 4, Box.new(3).item, Pair.new(1, right: 2), Counter.bump, LIST.mark]
+        def round = (work; GC.start; work; GC.compact; work)
+        {rounds}.times {{ round }}
+        "#
+    );
+    let run = cargo_bin_cmd!("inlay").args(["--stats", "-e", &program]).assert().success();
+    let text = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
+    ["call ", "opt_new", "variable", "constant"].map(|kind| words(&text, kind)[2].to_owned())
+}
+
+#[test]
+fn a_warm_site_stays_warm_across_collection_and_compaction() {
+    assert_eq!(misses_after_collections(2), misses_after_collections(12));
+}
+
+#[test]
 fn the_heap_report_is_one_page_in_which_names_stay_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("heap.html");

@@ -69,12 +69,44 @@ impl Switches {
         combinations.chain(sizes.map(|sizes| Switches { size_classes: Some(sizes), ..Switches::DEFAULT }))
     }
 
-    fn run(self, program: &str) -> String {
+    fn builder(self) -> inlay::Builder {
         let mut builder = Vm::builder().opt_new(self.opt_new).inline_caches(self.inline_caches).shapes(self.shapes);
         if let Some(sizes) = self.size_classes {
             builder = builder.size_classes(sizes);
         }
-        builder.build().unwrap().eval(program).unwrap_or_else(|error| panic!("{self:?}: {error}\n{program}"))
+        builder
+    }
+
+    fn run(self, program: &str) -> String {
+        self.builder().build().unwrap().eval(program).unwrap_or_else(|error| panic!("{self:?}: {error}\n{program}"))
+    }
+
+    /// The least fuel with which `program` ends.
+    fn fuel_for(self, program: &str) -> usize {
+        let fails = |fuel: &u64| self.builder().fuel(*fuel).build().unwrap().eval::<()>(program).is_err();
+        Vec::from_iter(0..1 << 16).partition_point(fails)
+    }
+}
+
+/// Calls that some cache or template stands in for.
+const SHORT_CUTS: &[&str] = &[
+    "class A; def initialize = @a = 1; def a = @a; attr_reader :b; end; x = A.new; 1000.times { x.a; x.b }; x.a; nil",
+    "class A; def initialize(a) = @a = a; end; class B < A; def initialize(b:) = (super(1); @b = b); end
+     500.times { A.new(1); B.new(b: 2); B.send(:new, b: 3) }; B.new(b: 4); nil",
+    "class A; def self.make(...) = new(...); def initialize(a, b = 2) = @b = b; end; 700.times { A.make(1) }; nil",
+    "S = Struct.new(:a, :b); D = Data.define(:a); 900.times { S.new(1, 2).a; D.new(1).a; D.new(a: 1) }; nil",
+    "class A; def a = @a; def initialize = @a = 1; end; class B < A; end; [A.new, B.new].cycle(400) { it.a; it != 1 }",
+    "300.times { case [it, 'a', :b][it % 3] when Integer then 1 when String then 2 end; Array.new(2); 'a'.size }; nil",
+];
+
+#[test]
+fn a_program_needs_the_same_fuel_under_every_switch() {
+    for program in SHORT_CUTS {
+        let fuel = Switches::DEFAULT.fuel_for(program);
+        assert!((300..1 << 16).contains(&fuel), "{fuel} for {program}");
+        for switches in Switches::others() {
+            assert_eq!(switches.fuel_for(program), fuel, "{switches:?}: {program}");
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! `--stats`: a run's allocations, collections and caches as plain text.
+//! `--stats`: a run's allocations, collections, caches and functions as plain text.
 
 use inlay::internal::record::{Report, SiteKind};
 
@@ -6,9 +6,11 @@ use super::{class_rows, count, duration, pause_summary, percent, share};
 
 /// How many of the sites that miss most are listed.
 const SITES: usize = 10;
+/// How many of the busiest functions are.
+const FUNCTIONS: usize = 10;
 
 pub fn render(report: &Report) -> String {
-    [totals(report), size_classes(report), caches(report), sites(report)]
+    [totals(report), size_classes(report), caches(report), sites(report), functions(report)]
         .map(|lines| lines.join("\n") + "\n")
         .join("\n")
 }
@@ -66,4 +68,18 @@ fn sites(report: &Report) -> Vec<String> {
         format!("{:>10} {:<8} {name} at {file}:{}", count(site.misses), kind_name(site.kind), site.line)
     });
     std::iter::once(format!("{:>10} site", "misses")).chain(rows).collect()
+}
+
+fn functions(report: &Report) -> Vec<String> {
+    let mut lines = vec![format!("{:>10} {:>10} function", "calls", "rounds")];
+    for function in report.functions.iter().take(FUNCTIONS) {
+        let (name, file) = (function.name.escape_debug(), function.file.escape_debug());
+        let (calls, rounds) = (count(function.entries), count(function.rounds));
+        lines.push(format!("{calls:>10} {rounds:>10} {name} at {file}:{}", function.line));
+        for site in function.mixed_sites.iter().take(SITES) {
+            let (name, seen) = (site.name.escape_debug(), site.seen.escape_debug());
+            lines.push(format!("{:24}{name} on line {} met {seen}", "", site.line));
+        }
+    }
+    lines
 }

@@ -98,6 +98,32 @@ pub struct Params {
     pub block: BlockParam,
 }
 
+impl Params {
+    /// The register of the first keyword parameter.
+    pub fn first_keyword(&self) -> usize {
+        let has_rest = matches!(self.rest, Rest::Array | Rest::Forwarded);
+        1 + usize::from(self.required + self.optional + self.post) + usize::from(has_rest)
+    }
+
+    /// The register of the block parameter.
+    pub fn block_register(&self) -> usize {
+        self.first_keyword() + self.keywords.len() + usize::from(self.keyword_rest == KeywordRest::Hash)
+    }
+
+    /// How many registers hold a value on entry, `self` among them.
+    pub fn registers(&self) -> usize {
+        self.block_register() + usize::from(self.block == BlockParam::Eager)
+    }
+
+    /// Whether it has nothing but required parameters, optional ones and a `*rest`, in that order.
+    pub fn is_positional(&self) -> bool {
+        matches!(self.rest, Rest::None | Rest::Array)
+            && (self.post, self.keyword_rest) == (0, KeywordRest::None)
+            && self.keywords.is_empty()
+            && self.block != BlockParam::Eager
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rest {
     #[default]
@@ -152,6 +178,16 @@ impl Site {
     /// Whether the number of arguments and the names of the keywords are known.
     pub fn is_fixed(&self) -> bool {
         self.spread == Spread::None && !matches!(self.keywords, Keywords::Hash)
+    }
+
+    /// How many registers follow the receiver in its window.
+    pub fn operands(&self) -> usize {
+        let keywords = match &self.keywords {
+            Keywords::None => 0,
+            Keywords::Named(names) => names.len(),
+            Keywords::Hash => 1,
+        };
+        usize::from(self.positional) + usize::from(self.spread != Spread::None) + keywords + usize::from(self.block)
     }
 }
 

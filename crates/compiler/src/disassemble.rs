@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::{CallStyle, Code, Insn, Keywords, Literal, Operand, Reg, Site, Spread};
+use crate::{CallStyle, Code, Keywords, Literal, Operand, Reg, Site, Spread};
 
 /// A listing of `code`, then of each body inside it.
 pub fn disassemble(code: &Code) -> String {
@@ -22,7 +22,8 @@ fn list(code: &Code, out: &mut String) {
     let mut last_line = None;
     for (at, (insn, &line)) in code.insns.iter().zip(code.lines.iter()).enumerate() {
         let shown = if last_line.replace(line) == Some(line) { String::new() } else { format!("({line})") };
-        let operands: Vec<_> = insn.operands().into_iter().map(|operand| describe(code, at, insn, operand)).collect();
+        let mut operands = Vec::new();
+        insn.for_each_operand(|name, operand| operands.push(describe(code, at, name, operand)));
         let _ = writeln!(out, "{at:04} {shown:>6} {:<20} {}", snake_case(insn.name()), operands.join(", "));
     }
     for handler in code.handlers.iter() {
@@ -35,16 +36,16 @@ fn title(code: &Code) -> String {
     format!("{} {}", snake_case(&format!("{:?}", code.kind)), text(&code.name)).trim_end().to_owned()
 }
 
-fn describe(code: &Code, at: usize, insn: &Insn, (name, operand): (&str, Operand)) -> String {
+fn describe(code: &Code, at: usize, name: &str, operand: Operand) -> String {
     match operand {
-        Operand::Reg(reg) if name == "local" && matches!(insn, Insn::GetOuter { .. } | Insn::SetOuter { .. }) => {
-            format!("local: {}", reg.0)
-        }
-        Operand::Reg(reg) => register(code, reg),
+        Operand::Registers { first, .. } | Operand::Window { base: first, .. } => register(code, first),
+        Operand::Arguments { base, .. } => register(code, base),
+        Operand::Outer { local, .. } => format!("{name}: {}", local.0),
+        Operand::Once(slot) => format!("{name}: {slot}"),
         Operand::Site(id) => site(&code.sites[id.0 as usize]),
         Operand::Literal(id) => literal(&code.literals[id.0 as usize]),
         Operand::Child(id) => format!("<{}>", title(&code.children[id.0 as usize])),
-        Operand::Offset(offset) => format!("-> {:04}", at as i64 + 1 + i64::from(offset.0)),
+        Operand::Target(offset) => format!("-> {:04}", offset.target(at)),
         Operand::Question(question) => snake_case(&format!("{question:?}")),
         Operand::Number(number) if matches!(name, "value" | "right") => number.to_string(),
         Operand::Number(number) => format!("{name}: {number}"),

@@ -1,4 +1,5 @@
-//! The instruction set. One table gives the enum and the operands that the disassembler prints.
+//! The instruction set. One table gives the enum, the role of each operand and the effects of each instruction. The
+//! disassembler, the verifier and liveness all come from it.
 //!
 //! # Registers
 //!
@@ -15,6 +16,8 @@
 //! writes it only after every operand has been read, so `dst` may be any register, a local or an operand included.
 
 use serde::{Deserialize, Serialize};
+
+use crate::operand::{Effects, Operand, opcodes};
 
 /// A register, counted from the base of its frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,6 +40,13 @@ pub struct ChildId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offset(pub i32);
 
+impl Offset {
+    /// Where it leads from the instruction at `from`.
+    pub fn target(self, from: usize) -> usize {
+        (from + 1).wrapping_add_signed(self.0 as isize)
+    }
+}
+
 /// What a `Defined` instruction asks about its site's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
@@ -53,322 +63,268 @@ pub enum Question {
     Super,
 }
 
-/// An operand, as the disassembler sees it.
-#[derive(Clone, Copy, Debug)]
-pub enum Operand {
-    Reg(Reg),
-    Site(SiteId),
-    Literal(LiteralId),
-    Child(ChildId),
-    Offset(Offset),
-    Question(Question),
-    Number(i64),
-    Flag(bool),
-}
-
-macro_rules! operands {
-    ($($type:ty => $variant:ident),* $(,)?) => {
-        $(impl From<$type> for Operand {
-            fn from(operand: $type) -> Self {
-                Operand::$variant(operand.into())
-            }
-        })*
-    };
-}
-
-operands! {
-    Reg => Reg, SiteId => Site, LiteralId => Literal, ChildId => Child, Offset => Offset, Question => Question,
-    u16 => Number, i16 => Number, i32 => Number, bool => Flag,
-}
-
-macro_rules! opcodes {
-    ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* },)*) => {
-        /// One instruction, 12 bytes wide.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        #[repr(u16)]
-        pub enum Insn {
-            $($(#[$doc])* $name { $($field: $type),* },)*
-        }
-
-        impl Insn {
-            /// The name of the variant.
-            pub fn name(&self) -> &'static str {
-                match self {
-                    $(Insn::$name { .. } => stringify!($name),)*
-                }
-            }
-
-            /// Each operand with its name, in order.
-            pub fn operands(&self) -> Vec<(&'static str, Operand)> {
-                match *self {
-                    $(Insn::$name { $($field),* } => vec![$((stringify!($field), $field.into())),*],)*
-                }
-            }
-        }
-    };
-}
-
 const _: () = assert!(size_of::<Insn>() == 12);
+
+/// How many registers a `Destructure` fills.
+fn spread(before: u16, rest: bool, after: u16) -> usize {
+    usize::from(before) + usize::from(rest) + usize::from(after)
+}
 
 opcodes! {
     /// `dst = src`
-    Move { dst: Reg, src: Reg },
+    Move { dst: Out, src: In };
     /// `dst = first`, then `dst + 1 = second`.
-    MovePair { dst: Reg, first: Reg, second: Reg },
+    MovePair { dst: Out[2_usize], first: In, second: In };
     /// `dst = nil`
-    LoadNil { dst: Reg },
+    LoadNil { dst: Out };
     /// `dst = true` or `dst = false`
-    LoadBool { dst: Reg, value: bool },
+    LoadBool { dst: Out, value: Flag };
     /// `dst = value`
-    LoadInt { dst: Reg, value: i32 },
+    LoadInt { dst: Out, value: Number32 };
     /// `dst = first` and `dst + 1 = second`.
-    LoadTwoInts { dst: Reg, first: i16, second: i16 },
-    /// As `LoadTwoInts`, for three registers.
-    LoadThreeInts { dst: Reg, first: i16, second: i16, third: i16 },
-    /// As `LoadTwoInts`, for four registers.
-    LoadFourInts { dst: Reg, first: i16, second: i16, third: i16, fourth: i16 },
+    LoadTwoInts { dst: Out[2_usize], first: Number16, second: Number16 };
     /// `dst =` the literal's one frozen object.
-    LoadLiteral { dst: Reg, literal: LiteralId },
+    LoadLiteral { dst: Out, literal: Literal };
     /// `dst =` a new, unfrozen copy of a string literal. It `is_chilled` where no magic comment says what literals are.
-    LoadString { dst: Reg, is_chilled: bool, literal: LiteralId },
+    LoadString { dst: Out, is_chilled: Flag, literal: Literal };
     /// `dst = "literal".freeze`, which is the literal's one frozen object while `freeze` is the built-in one.
-    LoadFrozen { dst: Reg, literal: LiteralId, site: SiteId },
+    LoadFrozen { dst: Out, literal: Literal, site: Site } => CALLS;
     /// Sets `count` registers from `first` to `nil`.
-    ClearLocals { first: Reg, count: u16 },
+    ClearLocals { first: Out[count], count: Count };
     /// Once `StoreOnce` has filled the `Literal::Once` numbered `slot`: `dst =` its value, and jump.
-    LoadOnce { dst: Reg, slot: u16, offset: Offset },
+    LoadOnce { dst: InOut, slot: Once, offset: Target };
     /// Keeps `src` as the value of the `Literal::Once` numbered `slot`.
-    StoreOnce { src: Reg, slot: u16 },
+    StoreOnce { src: In, slot: Once };
 
     /// `dst =` register `local` of the scope `depth` levels out; `depth` is at least 1.
-    GetOuter { dst: Reg, depth: u16, local: Reg },
+    GetOuter { dst: Out, depth: Count, local: Outer[depth] };
     /// The reverse of `GetOuter`.
-    SetOuter { src: Reg, depth: u16, local: Reg },
+    SetOuter { src: In, depth: Count, local: Outer[depth] };
     /// `dst = @name`
-    GetIvar { dst: Reg, site: SiteId },
+    GetIvar { dst: Out, site: Site };
     /// `@name = src`
-    SetIvar { src: Reg, site: SiteId },
+    SetIvar { src: In, site: Site } => CALLS;
     /// `dst = $name`, including `$~`, `$_` and `$!`.
-    GetGlobal { dst: Reg, site: SiteId },
+    GetGlobal { dst: Out, site: Site } => CALLS;
     /// `$name = src`
-    SetGlobal { src: Reg, site: SiteId },
+    SetGlobal { src: In, site: Site } => CALLS;
     /// `dst = @@name`
-    GetClassVar { dst: Reg, site: SiteId },
+    GetClassVar { dst: Out, site: Site } => CALLS;
     /// `@@name = src`
-    SetClassVar { src: Reg, site: SiteId },
+    SetClassVar { src: In, site: Site } => CALLS;
     /// `dst = NAME`
-    GetConst { dst: Reg, site: SiteId },
+    GetConst { dst: Out, site: Site } => CALLS;
     /// `dst = scope::NAME`
-    GetScopedConst { dst: Reg, scope: Reg, site: SiteId },
+    GetScopedConst { dst: Out, scope: In, site: Site } => CALLS;
     /// `scope::NAME = src`
-    SetConst { src: Reg, scope: Reg, site: SiteId },
+    SetConst { src: In, scope: In, site: Site } => CALLS;
     /// `dst =` the lexically innermost class or module, where a bare constant is assigned.
-    LoadLexicalModule { dst: Reg },
+    LoadLexicalModule { dst: Out };
     /// `dst = Object`, for `::NAME`.
-    LoadObjectClass { dst: Reg },
+    LoadObjectClass { dst: Out };
     /// `dst = true` or `false`: whether the site's name is defined.
-    Defined { dst: Reg, subject: Reg, question: Question, site: SiteId },
+    Defined { dst: Out, subject: In, question: Question, site: Site } => CALLS;
 
     /// Jumps.
-    Jump { offset: Offset },
+    Jump { offset: Target } => ENDS;
     /// Jumps if the truthiness of `test` equals `when`.
-    Branch { test: Reg, when: bool, offset: Offset },
+    Branch { test: In, when: Flag, offset: Target };
     /// Jumps if `test` being `nil` equals `when`.
-    BranchNil { test: Reg, when: bool, offset: Offset },
+    BranchNil { test: In, when: Flag, offset: Target };
     /// Jumps if the caller gave the optional parameter `param`; else sets it to `nil`, ahead of its default.
-    BranchGiven { param: Reg, offset: Offset },
+    BranchGiven { param: InOut, offset: Target };
     /// Jumps if the enclosing method having a block equals `when`.
-    BranchBlock { when: bool, offset: Offset },
+    BranchBlock { when: Flag, offset: Target };
     /// `count + 1` jumps follow. Takes the one whose number the Hash `table` has for `subject`, or the last. Where a
     /// lookup cannot stand in for `===`, it goes on after them.
-    Switch { subject: Reg, table: Reg, count: u16 },
+    Switch { subject: In, table: In, count: Count } => THEN_JUMPS;
 
     /// `dst = left + right`
-    Add { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Add { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left - right`
-    Sub { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Sub { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left * right`
-    Mul { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Mul { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left / right`
-    Div { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Div { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left % right`
-    Mod { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Mod { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left & right`
-    BitAnd { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    BitAnd { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left | right`
-    BitOr { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    BitOr { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left ^ right`
-    BitXor { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    BitXor { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left << right`
-    ShiftLeft { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    ShiftLeft { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left >> right`
-    ShiftRight { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    ShiftRight { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left + right`
-    AddInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    AddInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES;
     /// `dst = left - right`
-    SubInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    SubInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES;
     /// `dst = left * right`
-    MulInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    MulInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES;
     /// `dst = left / right`
-    DivInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    DivInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES;
     /// `dst = left % right`
-    ModInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    ModInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES;
     /// `dst = left & right`
-    BitAndInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    BitAndInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES;
     /// `dst = left[right]`
-    Index { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Index { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `target[key] = value`. It has no `dst`, so a result is dropped.
-    SetIndex { target: Reg, key: Reg, value: Reg, site: SiteId },
+    SetIndex { target: In, key: In, value: In, site: Site } => CALLS;
     /// `dst = !src`
-    Not { dst: Reg, src: Reg, site: SiteId },
+    Not { dst: Out, src: In, site: Site } => CALLS;
     /// `dst = src.nil?`
-    IsNil { dst: Reg, src: Reg, site: SiteId },
+    IsNil { dst: Out, src: In, site: Site } => CALLS;
     /// `dst = block_given?`
-    HasBlock { dst: Reg, site: SiteId },
+    HasBlock { dst: Out, site: Site } => CALLS;
     /// `dst = __plain_array?`, which the core library asks before it loops over `self` without calling `each`.
-    IsPlainArray { dst: Reg, site: SiteId },
+    IsPlainArray { dst: Out, site: Site } => CALLS;
     /// `dst = src.size` or `src.length`, as the site names it.
-    Size { dst: Reg, src: Reg, site: SiteId },
+    Size { dst: Out, src: In, site: Site } => CALLS;
 
     /// `dst = left < right`
-    Lt { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Lt { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left <= right`
-    Le { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Le { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left > right`
-    Gt { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Gt { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left >= right`
-    Ge { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Ge { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left == right`
-    Eq { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Eq { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
     /// `dst = left != right`
-    Ne { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    Ne { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES;
 
     /// `Lt`, always followed by a `Branch` on `dst`, which is otherwise dead. The fast path takes that branch
     /// itself and leaves `dst` alone. Every `Test` instruction works this way.
-    TestLt { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestLt { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left <= right`, then the branch.
-    TestLe { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestLe { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left > right`, then the branch.
-    TestGt { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestGt { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left >= right`, then the branch.
-    TestGe { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestGe { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left == right`, then the branch.
-    TestEq { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestEq { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left != right`, then the branch.
-    TestNe { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestNe { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left < right`, then the branch.
-    TestLtInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    TestLtInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left <= right`, then the branch.
-    TestLeInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    TestLeInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left > right`, then the branch.
-    TestGtInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    TestGtInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left >= right`, then the branch.
-    TestGeInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    TestGeInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left == right`, then the branch.
-    TestEqInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    TestEqInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left != right`, then the branch.
-    TestNeInt { dst: Reg, left: Reg, right: i16, site: SiteId },
+    TestNeInt { dst: Out, left: In, right: Number16, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `left === right`, then the branch: `when` and `in`.
-    TestCase { dst: Reg, left: Reg, right: Reg, site: SiteId },
+    TestCase { dst: Out, left: In, right: In, site: Site } => CALLS, OPERATES, THEN_BRANCH;
     /// `!src`, then the branch.
-    TestNot { dst: Reg, src: Reg, site: SiteId },
+    TestNot { dst: Out, src: In, site: Site } => CALLS, THEN_BRANCH;
     /// `src.nil?`, then the branch.
-    TestNil { dst: Reg, src: Reg, site: SiteId },
+    TestNil { dst: Out, src: In, site: Site } => CALLS, THEN_BRANCH;
     /// `block_given?`, then the branch.
-    TestBlock { dst: Reg, site: SiteId },
+    TestBlock { dst: Out, site: Site } => CALLS, THEN_BRANCH;
 
     /// `base = receiver`, then `dst = base.name(...)`. The site has fixed arguments and no block.
-    Send { dst: Reg, base: Reg, receiver: Reg, site: SiteId },
+    Send { dst: Out, base: Window[site], receiver: In, site: Site } => CALLS;
     /// `Send` for a site with fixed arguments and a block.
-    SendBlock { dst: Reg, base: Reg, receiver: Reg, site: SiteId },
+    SendBlock { dst: Out, base: Window[site], receiver: In, site: Site } => CALLS;
     /// `Send` for a site whose arguments are not fixed, with or without a block.
-    SendSpread { dst: Reg, base: Reg, receiver: Reg, site: SiteId },
+    SendSpread { dst: Out, base: Window[site], receiver: In, site: Site } => CALLS;
     /// `Send` of `new`, for any site: allocates and enters `initialize` if `new` is the built-in one.
-    OptNew { dst: Reg, base: Reg, receiver: Reg, site: SiteId },
+    OptNew { dst: Out, base: Window[site], receiver: In, site: Site } => CALLS;
     /// `base = self`, then `dst = super(...)`, for any site. A site with no block passes the method's own.
-    Super { dst: Reg, base: Reg, site: SiteId },
+    Super { dst: Out, base: Window[site], site: Site } => CALLS;
     /// `dst = yield(...)` with `count` positional arguments after `base`, which the VM fills.
-    Yield { dst: Reg, base: Reg, count: u16 },
+    Yield { dst: Out, base: Arguments[count], count: Count } => CALLS;
     /// `Yield` with keywords or a splat.
-    YieldSpread { dst: Reg, base: Reg, site: SiteId },
+    YieldSpread { dst: Out, base: Window[site], site: Site } => CALLS;
     /// `dst =` a reference to a literal block, without allocating. The call that takes it must come next.
-    MakeBlock { dst: Reg, child: ChildId },
+    MakeBlock { dst: Out, child: Child } => SHARES_FRAME;
     /// `dst =` the enclosing method's block as it is, to be passed on and for nothing else.
-    ForwardBlock { dst: Reg },
+    ForwardBlock { dst: Out };
     /// `dst =` the enclosing method's block as a `Proc`, or `nil`.
-    BlockToProc { dst: Reg },
+    BlockToProc { dst: Out } => SHARES_FRAME;
     /// `dst = &src`: converts with `to_proc` where needed, to be passed as a block.
-    ToBlock { dst: Reg, src: Reg },
+    ToBlock { dst: Out, src: In } => CALLS;
     /// `dst = -> { child }`
-    MakeLambda { dst: Reg, child: ChildId },
+    MakeLambda { dst: Out, child: Child } => SHARES_FRAME;
 
     /// Leaves this frame with `src`: the end of a body, `return` in a method, `next` in a block. The compiler has
     /// already run the `ensure` clauses.
-    Return { src: Reg },
+    Return { src: In } => ENDS;
     /// `return src` in a block or in `eval`. The VM runs the `ensure` clauses, this frame's too.
-    ReturnFromBlock { src: Reg },
+    ReturnFromBlock { src: In } => ENDS;
     /// `break src` out of a block. The VM runs the `ensure` clauses, this frame's too.
-    Break { src: Reg },
+    Break { src: In } => ENDS;
     /// Enters an `ensure` clause: notes the next instruction in `link`, and jumps.
-    CallEnsure { link: Reg, offset: Offset },
+    CallEnsure { link: Out, offset: Target };
     /// Ends an `ensure` clause, or a `rescue` that matched nothing: goes back to the `CallEnsure` noted in `link`,
     /// or goes on with the unwinding that a [`Handler`](crate::Handler) put there.
-    Resume { link: Reg },
+    Resume { link: In } => ENDS;
     /// `dst = class === exception` for a `rescue` clause; with `splat`, `class` is an array of them.
-    Rescues { dst: Reg, class: Reg, exception: Reg, splat: bool },
+    Rescues { dst: Out, class: In, exception: In, splat: Flag } => CALLS;
     /// `dst = StandardError === exception`
-    RescuesStandard { dst: Reg, exception: Reg },
+    RescuesStandard { dst: Out, exception: In } => CALLS;
 
     /// `dst = [first, ...]`
-    NewArray { dst: Reg, first: Reg, count: u16 },
+    NewArray { dst: Out, first: In[count], count: Count };
     /// Pushes `count` registers from `first` onto `array`, which must be an Array.
-    ArrayPush { array: Reg, first: Reg, count: u16 },
+    ArrayPush { array: In, first: In[count], count: Count } => CALLS;
     /// Pushes the elements of `*src` onto `array`, which must be an Array.
-    ArrayConcat { array: Reg, src: Reg },
+    ArrayConcat { array: In, src: In } => CALLS;
     /// `dst = *src`, by `to_a`. The result may be `src` itself, so it must not be changed.
-    Splat { dst: Reg, src: Reg },
+    Splat { dst: Out, src: In } => CALLS;
     /// Destructures `src`, by `to_ary`, into consecutive registers from `dst`: `before` elements, then an array of
     /// the middle ones if `rest`, then `after` elements.
-    Destructure { dst: Reg, src: Reg, before: u16, after: u16, rest: bool },
+    Destructure { dst: Out[spread(before, rest, after)], src: In, before: Count, after: Count, rest: Flag } => CALLS;
     /// `dst =` the length of `array`, which must be an Array.
-    ArrayLen { dst: Reg, array: Reg },
+    ArrayLen { dst: Out, array: In };
     /// `dst =` an element of `array`, which must be an Array, or `nil`. A negative `index` counts from the end.
-    ArrayAt { dst: Reg, array: Reg, index: Reg },
+    ArrayAt { dst: Out, array: In, index: In };
     /// `dst = { first => first + 1, ... }`
-    NewHash { dst: Reg, first: Reg, pairs: u16 },
+    NewHash { dst: Out, first: In[2 * usize::from(pairs)], pairs: Count } => CALLS;
     /// Stores `pairs` pairs of registers from `first` in `hash`, which must be a Hash.
-    HashInsert { hash: Reg, first: Reg, pairs: u16 },
+    HashInsert { hash: In, first: In[2 * usize::from(pairs)], pairs: Count } => CALLS;
     /// Stores the pairs of `**src` in `hash`, which must be a Hash.
-    HashMerge { hash: Reg, src: Reg },
+    HashMerge { hash: In, src: In } => CALLS;
     /// `dst = left..right`, or `left...right`
-    NewRange { dst: Reg, left: Reg, right: Reg, exclusive: bool },
+    NewRange { dst: Out, left: In, right: In, exclusive: Flag } => CALLS;
     /// `dst = src.to_s`, unless `src` is a String or another value that `Interpolate` prints itself. A
     /// `RequireString` always follows, and is skipped where there was no call.
-    Stringify { dst: Reg, src: Reg, site: SiteId },
+    Stringify { dst: Out, src: In, site: Site } => CALLS, THEN_STRING;
     /// `dst =` the default text of `src`, unless `dst` is a String.
-    RequireString { dst: Reg, src: Reg },
+    RequireString { dst: InOut, src: In };
     /// `dst =` a new string of `count` parts from `first`, each a string literal or the result of `Stringify`.
     /// Unless it `is_utf8`, it starts out in the encoding of the first part, which is a literal.
-    Interpolate { dst: Reg, first: Reg, count: u16, is_utf8: bool },
+    Interpolate { dst: Out, first: In[count], count: Count, is_utf8: Flag } => CALLS;
     /// `dst =` the symbol for the String `src`.
-    Intern { dst: Reg, src: Reg },
+    Intern { dst: Out, src: In } => CALLS;
 
     /// `def name`, with the name of `child`; `dst =` that name.
-    DefineMethod { dst: Reg, child: ChildId },
+    DefineMethod { dst: Out, child: Child } => CALLS;
     /// `def target.name`; `dst =` the name.
-    DefineSingletonMethod { dst: Reg, target: Reg, child: ChildId },
+    DefineSingletonMethod { dst: Out, target: In, child: Child } => CALLS;
     /// `dst =` the class `scope::NAME`, made if it is new. Its superclass is in `scope + 1` if `inherits`.
-    OpenClass { dst: Reg, scope: Reg, inherits: bool, site: SiteId },
+    OpenClass { dst: Out, scope: In[1 + usize::from(inherits)], inherits: Flag, site: Site } => CALLS;
     /// `dst =` the module `scope::NAME`, made if it is new.
-    OpenModule { dst: Reg, scope: Reg, site: SiteId },
+    OpenModule { dst: Out, scope: In, site: Site } => CALLS;
     /// `dst = src.singleton_class`
-    OpenSingleton { dst: Reg, src: Reg },
+    OpenSingleton { dst: Out, src: In } => CALLS;
     /// Runs `child` as the body of the module in `base`, which is a call window; `dst =` its value.
-    RunBody { dst: Reg, base: Reg, child: ChildId },
+    RunBody { dst: Out, base: In, child: Child } => CALLS;
     /// `alias new old`, with symbols in both registers.
-    Alias { new: Reg, old: Reg },
+    Alias { new: In, old: In } => CALLS;
     /// `alias $new $old`, with symbols in both registers.
-    AliasGlobal { new: Reg, old: Reg },
+    AliasGlobal { new: In, old: In } => CALLS;
     /// `undef name`, with a symbol in the register.
-    Undef { name: Reg },
+    Undef { name: In } => CALLS;
 }

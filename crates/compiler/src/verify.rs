@@ -1,10 +1,13 @@
 //! Checks that a body stays inside its frame and its tables. The VM relies on this, and checks no bounds itself.
 
-use crate::{Code, Insn, Keywords, Literal, Operand, Reg, Site, Spread};
+use crate::{Access, Code, Effects, Insn, Literal, Operand, Reg};
 
-/// Verifies `code` but not its children. `outer` gives the number of locals of the scope that many levels out.
+/// Gives the number of locals of the scope that many levels out.
+type OuterLocals<'a> = &'a dyn Fn(u16) -> Option<usize>;
+
+/// Verifies `code` but not its children.
 pub(crate) fn verify(code: &Code, outer: impl Fn(u16) -> Option<usize>) -> Result<(), String> {
-    if !matches!(code.insns.last(), Some(Insn::Return { .. })) || code.lines.len() != code.insns.len() {
+    if code.insns.is_empty() || code.lines.len() != code.insns.len() {
         return Err("a body is incomplete".into());
     }
     let length = code.insns.len() as u32;
@@ -23,62 +26,30 @@ pub(crate) fn verify(code: &Code, outer: impl Fn(u16) -> Option<usize>) -> Resul
     }
 }
 
-fn is_sound(code: &Code, at: usize, insn: &Insn, outer: impl Fn(u16) -> Option<usize>) -> bool {
-    if let Insn::GetOuter { dst: own, depth, local } | Insn::SetOuter { src: own, depth, local } = *insn {
-        return own.0 < code.registers && depth > 0 && outer(depth).is_some_and(|count| usize::from(local.0) <= count);
-    }
-    let operands_fit = insn.operands().into_iter().all(|(name, operand)| match operand {
-        Operand::Reg(reg) => reg.0 < code.registers && (name != "dst" || reg.0 > 0),
+fn is_sound(code: &Code, at: usize, insn: &Insn, outer: OuterLocals<'_>) -> bool {
+    let next = code.insns.get(at + 1);
+    let mut is_sound = (!insn.has(Effects::THEN_BRANCH) || matches!(next, Some(Insn::Branch { .. })))
+        && (!insn.has(Effects::THEN_STRING) || matches!(next, Some(Insn::RequireString { .. })));
+    insn.for_each_operand(|_, operand| is_sound &= fits(code, operand, outer));
+    insn.for_each_successor(at, |successor| is_sound &= successor < code.insns.len());
+    is_sound
+}
+
+fn fits(code: &Code, operand: Operand, outer: OuterLocals<'_>) -> bool {
+    let in_frame = |first: Reg, count: usize| usize::from(first.0) + count <= usize::from(code.registers);
+    match operand {
+        Operand::Registers { first, count, access } => {
+            in_frame(first, count) && (access == Access::Read || first.0 > 0)
+        }
+        Operand::Window { base, site } => {
+            code.sites.get(site.0 as usize).is_some_and(|site| in_frame(base, 1 + site.operands()))
+        }
+        Operand::Arguments { base, count } => in_frame(base, 1 + count),
+        Operand::Outer { local, depth } => depth > 0 && outer(depth).is_some_and(|count| usize::from(local.0) <= count),
         Operand::Site(site) => (site.0 as usize) < code.sites.len(),
         Operand::Literal(literal) => (literal.0 as usize) < code.literals.len(),
+        Operand::Once(slot) => matches!(code.literals.get(usize::from(slot)), Some(Literal::Once)),
         Operand::Child(child) => (child.0 as usize) < code.children.len(),
-        Operand::Offset(offset) => (0..code.insns.len() as i64).contains(&(at as i64 + 1 + i64::from(offset.0))),
-        Operand::Number(slot) if name == "slot" => matches!(code.literals.get(slot as usize), Some(Literal::Once)),
-        Operand::Question(_) | Operand::Number(_) | Operand::Flag(_) => true,
-    });
-    let is_paired = match (insn, code.insns.get(at + 1)) {
-        (Insn::Stringify { .. }, next) => matches!(next, Some(Insn::RequireString { .. })),
-        (_, next) => !insn.name().starts_with("Test") || matches!(next, Some(Insn::Branch { .. })),
-    };
-    let has_entries = !matches!(*insn, Insn::Switch { count, .. } if at + usize::from(count) + 2 >= code.insns.len());
-    operands_fit
-        && has_entries
-        && is_paired
-        && register_span(code, insn)
-            .is_none_or(|(first, count)| usize::from(first.0) + count <= usize::from(code.registers))
-}
-
-/// The consecutive registers that `insn` uses, if it uses more than it names.
-fn register_span(code: &Code, insn: &Insn) -> Option<(Reg, usize)> {
-    Some(match *insn {
-        Insn::MovePair { dst, .. } | Insn::LoadTwoInts { dst, .. } => (dst, 2),
-        Insn::LoadThreeInts { dst, .. } => (dst, 3),
-        Insn::LoadFourInts { dst, .. } => (dst, 4),
-        Insn::ClearLocals { first, count }
-        | Insn::NewArray { first, count, .. }
-        | Insn::ArrayPush { first, count, .. }
-        | Insn::Interpolate { first, count, .. } => (first, count.into()),
-        Insn::NewHash { first, pairs, .. } | Insn::HashInsert { first, pairs, .. } => (first, 2 * usize::from(pairs)),
-        Insn::Destructure { dst, before, after, rest, .. } => {
-            (dst, usize::from(before) + usize::from(after) + usize::from(rest))
-        }
-        Insn::OpenClass { scope, inherits, .. } => (scope, 1 + usize::from(inherits)),
-        Insn::Yield { base, count, .. } => (base, 1 + usize::from(count)),
-        Insn::Send { base, site, .. }
-        | Insn::SendBlock { base, site, .. }
-        | Insn::SendSpread { base, site, .. }
-        | Insn::OptNew { base, site, .. }
-        | Insn::Super { base, site, .. }
-        | Insn::YieldSpread { base, site, .. } => (base, window(&code.sites[site.0 as usize])),
-        _ => return None,
-    })
-}
-
-fn window(site: &Site) -> usize {
-    let keywords = match &site.keywords {
-        Keywords::None => 0,
-        Keywords::Named(names) => names.len(),
-        Keywords::Hash => 1,
-    };
-    1 + usize::from(site.positional) + usize::from(site.spread != Spread::None) + keywords + usize::from(site.block)
+        Operand::Target(_) | Operand::Question(_) | Operand::Number(_) | Operand::Flag(_) => true,
+    }
 }

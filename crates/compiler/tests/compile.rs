@@ -30,7 +30,10 @@ fn locals_are_used_in_place_and_tails_return() {
         "TestLtInt Branch Return SubInt Send SubInt Send Add Return"
     );
     assert_eq!(method("def f(a, b) = Point.new(a, b)"), "GetConst MovePair OptNew Return");
-    assert_eq!(method("def f = Point.new(1, 2, 3, 4, 5, 6)"), "GetConst LoadFourInts LoadTwoInts OptNew Return");
+    assert_eq!(
+        method("def f = Point.new(1, 2, 3, 4, 5, 6)"),
+        "GetConst LoadTwoInts LoadTwoInts LoadTwoInts OptNew Return"
+    );
 }
 
 #[test]
@@ -113,4 +116,23 @@ fn the_library_has_intrinsics_and_hidden_variables() {
     assert_eq!((&*row.code.sites[0].name, row.code.sites[1].style), (&b"%x"[..], CallStyle::Internal));
     assert_eq!(disassemble(&Code::unpack(&row.code.pack())), disassemble(&row.code));
     assert!(compile_library(b"class Array\n X = 1\nend", "array.rb").is_err());
+}
+
+/// The registers that are live before each instruction of the first method in `text`.
+fn live_registers(text: &str) -> Vec<Vec<usize>> {
+    let program = program(text);
+    let code = &program.children[0];
+    let liveness = Liveness::of(code);
+    let live_at = |at| (0..code.registers.into()).filter(|&register| liveness.is_live(at, register)).collect();
+    (0..code.insns.len()).map(live_at).collect()
+}
+
+#[test]
+fn a_call_keeps_every_local_live_and_a_temporary_only_until_it_is_read() {
+    assert_eq!(method("def f(a, b) = g(a) + 1"), "Move Send AddInt Return");
+    let live = live_registers("def f(a, b) = g(a) + 1");
+    assert_eq!(live[0], [0, 1, 2]);
+    assert_eq!(live[1].len(), 4);
+    assert_eq!(live[3].len(), 2);
+    assert_eq!(live_registers("def f(a, b) = b"), [[0, 2]]);
 }

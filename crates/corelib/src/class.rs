@@ -1,6 +1,6 @@
 //! The ids of the built-in classes: the VM's own, and those that this library adds.
 
-pub use inlay_vm::class::core_classes::*;
+pub use inlay_vm::value::core_classes::*;
 
 /// The classes on whose instances the core library's Ruby calls the built-in methods, as Ruby's C does.
 #[rustfmt::skip]

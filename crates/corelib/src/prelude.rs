@@ -24,6 +24,19 @@ macro_rules! method {
     };
 }
 
+/// The row for a method whose function takes `&Cx`, and so runs no Ruby and changes nothing. It needs no frame.
+macro_rules! leaf {
+    ($name:expr, $function:expr $(,)?) => {{
+        use ::inlay_vm::{Cx, Leaf, LeafResult, LeafSignature, Value};
+        extern "C-unwind" fn frameless<'s>(cx: Cx<'s>, this: Value<'s>, a: Value<'s>, b: Value<'s>) -> LeafResult {
+            LeafSignature::call_frameless($function, cx, this, [a, b])
+        }
+        const LEAF: &Leaf = &Leaf { framed: |cx, window| LeafSignature::call($function, cx, window), frameless };
+        ::inlay_vm::MethodRow::leaf($name, LEAF, ::inlay_vm::leaf_arity_of(&$function))
+            .identified(concat!(module_path!(), stringify!($function)))
+    }};
+}
+
 /// The row for a constant, whose value is made on first use from anything that a method could return.
 macro_rules! constant {
     ($name:literal, |$cx:pat_param| $value:expr $(,)?) => {
@@ -34,4 +47,4 @@ macro_rules! constant {
     };
 }
 
-pub(crate) use {constant, method, sym};
+pub(crate) use {constant, leaf, method, sym};

@@ -13,7 +13,13 @@ impl Countdown {
     /// Counts one safepoint, and returns whether the client must take its slow path.
     #[inline]
     pub fn tick(&self) -> bool {
-        let remaining = self.remaining.get().wrapping_sub(1);
+        self.spend(1)
+    }
+
+    /// Counts several safepoints at once.
+    #[inline]
+    pub fn spend(&self, ticks: u8) -> bool {
+        let remaining = self.remaining.get().wrapping_sub(ticks.into());
         self.remaining.set(remaining);
         remaining < 0
     }

@@ -189,7 +189,7 @@ fn first_in_any_case(byte: u8, charset: Charset) -> Lookahead {
 
 /// The first bytes of the characters beyond ASCII whose folding starts with `letter`. With so few, a search for a word
 /// in any case can skip to its first letter by `memchr`.
-pub fn utf8_leads_folding_to(letter: u8) -> &'static [u8] {
+fn utf8_leads_folding_to(letter: u8) -> &'static [u8] {
     match letter {
         // ẚ ẖ ẗ ẘ ẙ
         b'a' | b'h' | b't' | b'w' | b'y' => &[0xE1],

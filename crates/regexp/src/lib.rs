@@ -26,7 +26,6 @@
 
 #![forbid(unsafe_code)]
 
-mod any_case;
 mod budget;
 mod charset;
 mod class;

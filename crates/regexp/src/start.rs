@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use memchr::memmem::Finder;
 
-use crate::any_case::AnyCase;
 use crate::class::Class;
 use crate::facts::Facts;
 use crate::lookahead::Lookahead;
@@ -19,7 +18,6 @@ enum Skip {
     Anchor(Assertion),
     ToLine,
     ToText(Box<Finder<'static>>),
-    ToAnyCase(AnyCase),
     ToBytes([u8; 3]),
     ToMember(Box<[bool; 256]>),
     /// Bytes do not show where characters start.
@@ -84,9 +82,6 @@ impl Start {
             _ if !tree.charset.is_searchable_as_bytes() => Skip::ByCharacter,
             (Some(Assertion::LineStart), _) => Skip::ToLine,
             (_, Some(Node::Text(text))) if text.len() > 1 => Skip::ToText(finder(text)),
-            (_, Some(Node::Folded(text, _))) if let Some(start) = AnyCase::new(text, tree.charset) => {
-                Skip::ToAnyCase(start)
-            }
             _ if first.len() <= 3
                 && let Some(byte) = first.bytes().next() =>
             {
@@ -97,9 +92,7 @@ impl Start {
         };
         let texts = spine.iter().filter_map(|node| if let Node::Text(text) = node { Some(text) } else { None });
         let required = match skip {
-            Skip::ToLine | Skip::ToAnyCase(_) | Skip::ToMember(_) => {
-                texts.max_by_key(|text| text.len()).map(|text| finder(text))
-            }
+            Skip::ToLine | Skip::ToMember(_) => texts.max_by_key(|text| text.len()).map(|text| finder(text)),
             _ => None,
         };
         let ends_text = matches!(spine.last(), Some(Node::Assert(Assertion::TextEnd | Assertion::LastLineEnd)));
@@ -146,7 +139,6 @@ impl Start {
             Skip::ToLine if from == 0 || text[from - 1] == b'\n' => Some(0),
             Skip::ToLine => memchr::memchr(b'\n', window).map(|len| len + 1),
             Skip::ToText(finder) => return finder.find(&text[from..]).map_or(text.len(), |len| from + len),
-            Skip::ToAnyCase(start) => start.find(&text[from..], window.len()),
             Skip::ToBytes([one, two, _]) if one == two => memchr::memchr(*one, window),
             Skip::ToBytes([one, two, three]) => memchr::memchr3(*one, *two, *three, window),
             Skip::ToMember(table) => window.iter().position(|&byte| table[usize::from(byte)]),

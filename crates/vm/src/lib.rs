@@ -1,5 +1,11 @@
 //! Internal to Inlay, with no stable API: values, classes, the interpreter, and the [`Cx`] that core methods use.
 //!
+//! # Layers
+//!
+//! From the bottom: `value`, `object`, `class`, `code`, `gc`, `runtime`, `interp` and `api`. Each uses only those below
+//! it, which `tools/check_layers` checks by building the crate with no layer above each in turn. The state is nested
+//! in the same way: a [`Vm`] holds the `Classes`, which hold the `Objects`, and each lends its methods to the next.
+//!
 //! # Two kinds of code
 //!
 //! The public interface is for safe code: a [`Value`] carries a lifetime for which it is pinned, and whatever can
@@ -13,71 +19,31 @@
 //!
 //! Allocation is not a safepoint, so most of the VM never has to think about it. Asking the memory limit for room,
 //! as a `Cx` does before it makes anything large, counts as one here, though it moves nothing. The modules that may
-//! hold `unsafe` are named below.
+//! hold `unsafe` are named below, and in `runtime` and `api`.
 
 #![deny(unsafe_code)]
 
-pub mod api;
+#[cfg(not(without_layer = "api"))]
+mod api;
+#[cfg(not(without_layer = "class"))]
 #[allow(unsafe_code)]
-pub mod class;
+mod class;
+#[cfg(not(without_layer = "code"))]
 #[allow(unsafe_code)]
-mod fiber;
+mod code;
+#[cfg(not(without_layer = "gc"))]
 #[allow(unsafe_code)]
 mod gc;
+#[cfg(not(without_layer = "interp"))]
 #[allow(unsafe_code)]
 mod interp;
-mod limits;
-#[allow(unsafe_code)]
-mod native_stack;
+#[cfg(not(without_layer = "object"))]
 #[allow(unsafe_code)]
 mod object;
-pub mod record;
-mod source;
+#[cfg(not(without_layer = "runtime"))]
+mod runtime;
 #[allow(unsafe_code)]
-pub mod symbol;
-#[allow(unsafe_code)]
-mod value;
-mod vm;
+pub mod value;
 
-pub use inlay_compiler as bytecode;
-pub use inlay_heap as heap;
-
-pub use self::native_stack::on_new_stack;
-pub use self::prelude::*;
-pub use self::source::compile;
-pub use self::vm::{Options, Vm};
-
-/// What a file of core methods needs.
-pub mod prelude {
-    pub use inlay_strings::Encoding;
-    pub use num_bigint::BigInt;
-
-    pub use crate::api::*;
-    pub use crate::class::autoloads::Requires;
-    pub use crate::class::core_index::CoreIndex;
-    pub use crate::class::library::{
-        ConstantRow, CoreLibrary, GlobalRow, Intrinsic, MethodRow, RubyMethods, RubyRow, Topic,
-    };
-    pub use crate::class::{ClassId, MemberStyle, Visibility};
-    pub use crate::limits::{Buffer, ByteBuffer, Claim, Halt, Limits, LongByteBuffer, Moment, SmallBuffer};
-    pub use crate::object::{Array, Hash, HashDefault, Range, Record, Str};
-    pub use crate::symbol::Sym;
-    pub use crate::value::{Unpacked, Value};
-}
-
-/// The shared vocabulary of this crate's modules.
-mod internal {
-    pub(crate) use std::cell::{Cell, RefCell};
-
-    pub(crate) use crate::class::core_classes::*;
-    pub(crate) use crate::class::method::{Body, Method};
-    pub(crate) use crate::class::{Allocator, Class};
-    pub(crate) use crate::interp::{Flags, Frame, Func, Scope};
-    pub(crate) use crate::known;
-    pub(crate) use crate::object::{Gc, Header, Kind, Obj};
-    pub(crate) use crate::prelude::*;
-    pub(crate) use crate::value::Raw;
-    pub(crate) use crate::vm::Vm;
-
-    pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
-}
+#[cfg(not(without_layer = "api"))]
+pub use self::api::exports::*;

@@ -19,18 +19,11 @@ pub(super) enum LiteralKey {
 
 /// One instruction that does `load` and then `next = value`, if there is one.
 fn with_next_int(load: Insn, next: Reg, value: i32) -> Option<Insn> {
-    let last = i16::try_from(value).ok()?;
-    let (dst, count, joined) = match load {
-        Insn::LoadInt { dst, value } => {
-            (dst, 1, Insn::LoadTwoInts { dst, first: value.try_into().ok()?, second: last })
-        }
-        Insn::LoadTwoInts { dst, first, second } => (dst, 2, Insn::LoadThreeInts { dst, first, second, third: last }),
-        Insn::LoadThreeInts { dst, first, second, third } => {
-            (dst, 3, Insn::LoadFourInts { dst, first, second, third, fourth: last })
-        }
-        _ => return None,
-    };
-    (dst.0.checked_add(count) == Some(next.0)).then_some(joined)
+    let Insn::LoadInt { dst, value: first } = load else { return None };
+    if dst.0.checked_add(1) != Some(next.0) {
+        return None;
+    }
+    Some(Insn::LoadTwoInts { dst, first: first.try_into().ok()?, second: value.try_into().ok()? })
 }
 
 impl Generator<'_> {
@@ -55,7 +48,7 @@ impl Generator<'_> {
         }
     }
 
-    /// `dst = value`, joined to the loads of the registers before it where all are small.
+    /// `dst = value`, joined to the load of the register before it where both are small.
     pub(super) fn load_int(&mut self, dst: Reg, value: i32) {
         let follows = self.body.boundary < self.body.insns.len();
         match self.body.insns.last_mut().filter(|_| follows) {

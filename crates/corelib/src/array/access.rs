@@ -7,15 +7,15 @@ use crate::support::{dig::dig_into, index};
 pub static METHODS: Topic = Topic::new(
     class::ARRAY,
     &[
-        method!("length", length),
-        method!("size", length),
-        method!("empty?", is_empty),
+        leaf!("length", length),
+        leaf!("size", length),
+        leaf!("empty?", is_empty),
         method!("[]", slice),
         method!("slice", slice),
         method!("__slice", slice),
-        method!("at", at),
-        method!("first", first),
-        method!("last", last),
+        leaf!("at", at),
+        leaf!("first", first),
+        leaf!("last", last),
         method!("take", take),
         method!("drop", drop),
         method!("values_at", values_at),
@@ -25,17 +25,17 @@ pub static METHODS: Topic = Topic::new(
 );
 
 /// `length -> Integer`
-fn length<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<usize> {
+fn length<'s>(cx: &Cx<'s>, this: Array<'s>) -> Result<usize> {
     Ok(this.len(cx))
 }
 
 /// `empty? -> bool`
-fn is_empty<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<bool> {
+fn is_empty<'s>(cx: &Cx<'s>, this: Array<'s>) -> Result<bool> {
     Ok(this.is_empty(cx))
 }
 
 /// `at(index) -> object`
-fn at<'s>(cx: &mut Cx<'s>, this: Array<'s>, index: i64) -> Result<Value<'s>> {
+fn at<'s>(cx: &Cx<'s>, this: Array<'s>, index: i64) -> Result<Value<'s>> {
     Ok(index::element(index, this.len(cx)).and_then(|index| this.get(cx, index)).unwrap_or(Value::NIL))
 }
 
@@ -79,13 +79,13 @@ pub fn clamped_count(cx: &Cx<'_>, this: Array<'_>, count: i64) -> Result<usize> 
 }
 
 /// `first -> object`, `first(count) -> Array`
-fn first<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Value<'s>> {
+fn first<'s>(cx: &Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Value<'s>> {
     let Some(count) = count else { return at(cx, this, 0) };
     this.subarray(cx, 0..clamped_count(cx, this, count)?).map(Array::value)
 }
 
 /// `last -> object`, `last(count) -> Array`
-fn last<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Value<'s>> {
+fn last<'s>(cx: &Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Value<'s>> {
     let Some(count) = count else { return at(cx, this, -1) };
     let len = this.len(cx);
     this.subarray(cx, len - clamped_count(cx, this, count)?..len).map(Array::value)

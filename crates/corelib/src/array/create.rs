@@ -16,7 +16,7 @@ pub static METHODS: Topic = Topic::new(
         method!("replace", replace),
         method!("__replace", replace),
         method!("__copy", plain_copy),
-        method!("__array_for_some", room_for_some),
+        leaf!("__array_for_some", room_for_some),
         method!("to_a", to_a),
         method!("+", plus),
         method!("*", times),
@@ -66,7 +66,7 @@ fn plain_copy<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
 }
 
 /// `__array_for_some -> []`, for a selection: it has room for all the elements of a short array.
-fn room_for_some<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
+fn room_for_some<'s>(cx: &Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
     const SHORT: usize = 64;
     cx.array_with_capacity(this.len(cx).min(SHORT))
 }

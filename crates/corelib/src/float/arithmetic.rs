@@ -16,9 +16,9 @@ pub static METHODS: Topic = Topic::new(
         method!("modulo", modulo),
         method!("divmod", divmod),
         method!("**", power),
-        method!("-@", negate),
-        method!("abs", abs),
-        method!("magnitude", abs),
+        leaf!("-@", negate),
+        leaf!("abs", abs),
+        leaf!("magnitude", abs),
         method!("==", coerce::equal),
         method!("===", coerce::equal),
         method!("<=>", coerce::spaceship),
@@ -26,12 +26,12 @@ pub static METHODS: Topic = Topic::new(
         method!("<=", coerce::at_most),
         method!(">", coerce::greater),
         method!(">=", coerce::at_least),
-        method!("eql?", is_eql),
-        method!("hash", crate::integer::arithmetic::hash),
+        leaf!("eql?", is_eql),
+        leaf!("hash", crate::integer::arithmetic::hash),
         method!("coerce", coerce_to),
-        method!("nan?", is_nan),
-        method!("finite?", is_finite),
-        method!("infinite?", is_infinite),
+        leaf!("nan?", is_nan),
+        leaf!("finite?", is_finite),
+        leaf!("infinite?", is_infinite),
         method!("next_float", next_float),
         method!("prev_float", prev_float),
         method!("__rank", rank),
@@ -131,17 +131,17 @@ pub fn raise<'s>(cx: &mut Cx<'s>, base: f64, exponent: f64) -> Result<Value<'s>>
 }
 
 /// `-@ -> Float`
-fn negate(_: &mut Cx<'_>, this: f64) -> Result<f64> {
+fn negate(_: &Cx<'_>, this: f64) -> Result<f64> {
     Ok(-this)
 }
 
 /// `abs -> Float`
-fn abs(_: &mut Cx<'_>, this: f64) -> Result<f64> {
+fn abs(_: &Cx<'_>, this: f64) -> Result<f64> {
     Ok(this.abs())
 }
 
 /// `eql?(other) -> bool`
-fn is_eql<'s>(_: &mut Cx<'s>, this: f64, other: Value<'s>) -> Result<bool> {
+fn is_eql<'s>(_: &Cx<'s>, this: f64, other: Value<'s>) -> Result<bool> {
     Ok(other.as_float() == Some(this))
 }
 
@@ -152,17 +152,17 @@ fn coerce_to<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<A
 }
 
 /// `nan? -> bool`
-fn is_nan(_: &mut Cx<'_>, this: f64) -> Result<bool> {
+fn is_nan(_: &Cx<'_>, this: f64) -> Result<bool> {
     Ok(this.is_nan())
 }
 
 /// `finite? -> bool`
-fn is_finite(_: &mut Cx<'_>, this: f64) -> Result<bool> {
+fn is_finite(_: &Cx<'_>, this: f64) -> Result<bool> {
     Ok(this.is_finite())
 }
 
 /// `infinite? -> -1, 1 or nil`
-fn is_infinite(_: &mut Cx<'_>, this: f64) -> Result<Option<i64>> {
+fn is_infinite(_: &Cx<'_>, this: f64) -> Result<Option<i64>> {
     Ok(this.is_infinite().then(|| this.signum() as i64))
 }
 

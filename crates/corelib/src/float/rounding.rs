@@ -11,8 +11,8 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::FLOAT,
     &[
-        method!("to_i", to_i),
-        method!("to_int", to_i),
+        leaf!("to_i", to_i),
+        leaf!("to_int", to_i),
         method!("round", round),
         method!("floor", floor),
         method!("ceil", ceil),
@@ -24,7 +24,7 @@ pub static METHODS: Topic = Topic::new(
 const EXACT_FROM: i32 = 15;
 
 /// `to_i -> Integer`
-fn to_i<'s>(cx: &mut Cx<'s>, this: f64) -> Result<Value<'s>> {
+fn to_i<'s>(cx: &Cx<'s>, this: f64) -> Result<Value<'s>> {
     float_to_integer(cx, this)
 }
 

@@ -3,7 +3,7 @@
 use crate::prelude::*;
 use crate::support::text::ascii;
 
-pub static METHODS: Topic = Topic::new(class::FLOAT, &[method!("to_s", to_s), method!("inspect", to_s)]);
+pub static METHODS: Topic = Topic::new(class::FLOAT, &[leaf!("to_s", to_s), leaf!("inspect", to_s)]);
 
 /// Whether `float` prints without an exponent. zmij then lays its digits out as Ruby does.
 fn is_plain(float: f64) -> bool {
@@ -11,7 +11,7 @@ fn is_plain(float: f64) -> bool {
 }
 
 /// `to_s -> String`
-fn to_s<'s>(cx: &mut Cx<'s>, this: f64) -> Result<Str<'s>> {
+fn to_s<'s>(cx: &Cx<'s>, this: f64) -> Result<Str<'s>> {
     if is_plain(this) {
         return ascii(cx, zmij::Buffer::new().format_finite(this));
     }

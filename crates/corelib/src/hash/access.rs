@@ -19,9 +19,9 @@ pub static METHODS: Topic = Topic::new(
         method!("include?", has_key),
         method!("member?", has_key),
         method!("__key?", has_key),
-        method!("size", size),
-        method!("length", size),
-        method!("empty?", is_empty),
+        leaf!("size", size),
+        leaf!("length", size),
+        leaf!("empty?", is_empty),
         method!("keys", keys),
         method!("values", values),
         method!("to_a", to_a),
@@ -81,12 +81,12 @@ fn has_key<'s>(cx: &mut Cx<'s>, this: Hash<'s>, key: Value<'s>) -> Result<bool> 
 }
 
 /// `size -> Integer`
-fn size<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<usize> {
+fn size<'s>(cx: &Cx<'s>, this: Hash<'s>) -> Result<usize> {
     Ok(this.len(cx))
 }
 
 /// `empty? -> bool`
-fn is_empty<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<bool> {
+fn is_empty<'s>(cx: &Cx<'s>, this: Hash<'s>) -> Result<bool> {
     Ok(this.is_empty(cx))
 }
 

@@ -8,8 +8,8 @@ pub static METHODS: Topic = Topic::new(
         method!("__begin_walk", begin),
         method!("__end_walk", end),
         method!("__position_after", position_after),
-        method!("__key_at", key_at),
-        method!("__value_at", value_at),
+        leaf!("__key_at", key_at),
+        leaf!("__value_at", value_at),
         method!("__set_value_at", set_value_at),
         method!("__remove_at", remove_at),
     ],
@@ -33,12 +33,12 @@ fn position_after<'s>(cx: &mut Cx<'s>, this: Hash<'s>, position: i64) -> Result<
 }
 
 /// `__key_at(position) -> object`
-fn key_at<'s>(cx: &mut Cx<'s>, this: Hash<'s>, position: i64) -> Result<Option<Value<'s>>> {
+fn key_at<'s>(cx: &Cx<'s>, this: Hash<'s>, position: i64) -> Result<Option<Value<'s>>> {
     Ok(this.entry_at(cx, position as usize).map(|(key, _)| key))
 }
 
 /// `__value_at(position) -> object`
-fn value_at<'s>(cx: &mut Cx<'s>, this: Hash<'s>, position: i64) -> Result<Option<Value<'s>>> {
+fn value_at<'s>(cx: &Cx<'s>, this: Hash<'s>, position: i64) -> Result<Option<Value<'s>>> {
     Ok(this.entry_at(cx, position as usize).map(|(_, value)| value))
 }
 

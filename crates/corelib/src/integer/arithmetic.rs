@@ -36,8 +36,8 @@ pub static METHODS: Topic = Topic::new(
         method!("<=", coerce::at_most),
         method!(">", coerce::greater),
         method!(">=", coerce::at_least),
-        method!("eql?", is_eql),
-        method!("hash", hash),
+        leaf!("eql?", is_eql),
+        leaf!("hash", hash),
         method!("coerce", coerce_to),
         method!("to_f", to_f),
         method!("try_convert", try_convert).singleton(),
@@ -265,12 +265,12 @@ fn lcm<'s>(cx: &mut Cx<'s>, this: Int<'s>, other: Value<'s>) -> Result<BigInt> {
 }
 
 /// `eql?(other) -> bool`
-fn is_eql<'s>(_: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+fn is_eql<'s>(_: &Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
     Ok(this == other || this.as_big().is_some_and(|big| other.as_big() == Some(big)))
 }
 
 /// `hash -> Integer`
-pub fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+pub fn hash<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
     Ok(Value::from_hash(cx.builtin_hash(this)))
 }
 

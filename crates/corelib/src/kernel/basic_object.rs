@@ -6,11 +6,11 @@ pub static METHODS: Topic = Topic::new(
     class::BASIC_OBJECT,
     &[
         method!("initialize", initialize),
-        method!("==", is_identical),
-        method!("equal?", is_identical),
+        leaf!("==", is_identical),
+        leaf!("equal?", is_identical),
         method!("!=", is_different),
         method!("!", not),
-        method!("__id__", object_id),
+        leaf!("__id__", object_id),
         MethodRow::intrinsic("__send__", Intrinsic::Send),
         MethodRow::intrinsic("__public_send", Intrinsic::PublicSend),
         method!("method_missing", method_missing).private(),
@@ -26,7 +26,7 @@ fn initialize<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
 }
 
 /// `equal?(other) -> bool`
-pub fn is_identical<'s>(_: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+pub fn is_identical<'s>(_: &Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
     Ok(this == other)
 }
 
@@ -41,7 +41,7 @@ fn not<'s>(_: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
 }
 
 /// `object_id -> Integer`
-pub fn object_id<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+pub fn object_id<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
     cx.object_id(this)
 }
 

@@ -5,8 +5,8 @@ use crate::prelude::*;
 use crate::support::call::forwarded;
 
 static METHODS: &[MethodRow] = &[
-    method!("to_s", main_to_s),
-    method!("inspect", main_to_s),
+    leaf!("to_s", main_to_s),
+    leaf!("inspect", main_to_s),
     method!("include", main_include).private(),
     method!("using", main_using).private(),
     method!("public", main_public).private(),
@@ -22,7 +22,7 @@ pub fn prepare_main(cx: &mut Cx<'_>) -> Result<()> {
 }
 
 /// `main.to_s -> "main"`
-fn main_to_s<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<&'static str> {
+fn main_to_s<'s>(_: &Cx<'s>, _: Value<'s>) -> Result<&'static str> {
     Ok("main")
 }
 

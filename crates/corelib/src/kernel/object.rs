@@ -9,19 +9,19 @@ use crate::support::text::ascii_in;
 pub static METHODS: Topic = Topic::new(
     class::KERNEL,
     &[
-        method!("class", class_of),
+        leaf!("class", class_of),
         method!("singleton_class", singleton_class),
-        method!("is_a?", is_a),
-        method!("kind_of?", is_a),
-        method!("instance_of?", is_instance_of),
+        leaf!("is_a?", is_a),
+        leaf!("kind_of?", is_a),
+        leaf!("instance_of?", is_instance_of),
         method!("===", case_equal),
-        method!("eql?", is_identical),
+        leaf!("eql?", is_identical),
         method!("<=>", compare),
-        method!("hash", hash),
-        method!("object_id", object_id),
-        method!("frozen?", is_frozen),
+        leaf!("hash", hash),
+        leaf!("object_id", object_id),
+        leaf!("frozen?", is_frozen),
         method!("freeze", freeze),
-        method!("to_s", to_s),
+        leaf!("to_s", to_s),
         method!("inspect", inspect),
         method!("instance_variables_to_inspect", nothing).private(),
         MethodRow::intrinsic("send", Intrinsic::Send),
@@ -40,7 +40,7 @@ pub static METHODS: Topic = Topic::new(
 );
 
 /// `class -> Class`
-fn class_of<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
+fn class_of<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Module<'s>> {
     Ok(cx.class_of(this))
 }
 
@@ -58,12 +58,12 @@ fn expect_module<'s>(cx: &Cx<'s>, value: Value<'s>) -> Result<Module<'s>> {
 }
 
 /// `is_a?(module) -> bool`
-fn is_a<'s>(cx: &mut Cx<'s>, this: Value<'s>, module: Value<'s>) -> Result<bool> {
+fn is_a<'s>(cx: &Cx<'s>, this: Value<'s>, module: Value<'s>) -> Result<bool> {
     Ok(cx.is_a(this, expect_module(cx, module)?))
 }
 
 /// `instance_of?(class) -> bool`
-fn is_instance_of<'s>(cx: &mut Cx<'s>, this: Value<'s>, class: Value<'s>) -> Result<bool> {
+fn is_instance_of<'s>(cx: &Cx<'s>, this: Value<'s>, class: Value<'s>) -> Result<bool> {
     Ok(cx.class_of(this).id() == expect_module(cx, class)?.id())
 }
 
@@ -78,12 +78,12 @@ fn compare<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Opt
 }
 
 /// `hash -> Integer`
-fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+fn hash<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
     Ok(Value::from_hash(cx.builtin_hash(this)))
 }
 
 /// `frozen? -> bool`
-fn is_frozen<'s>(_: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+fn is_frozen<'s>(_: &Cx<'s>, this: Value<'s>) -> Result<bool> {
     Ok(this.is_frozen())
 }
 
@@ -94,7 +94,7 @@ fn freeze<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 }
 
 /// `to_s -> String`
-fn to_s<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
+fn to_s<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Str<'s>> {
     ascii_in(cx, Encoding::BINARY, cx.default_to_s(this))
 }
 

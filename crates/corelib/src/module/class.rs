@@ -8,7 +8,7 @@ pub static MODULE: Topic = Topic::new(
     class::MODULE,
     &[
         method!("initialize", initialize_module),
-        method!("name", name),
+        leaf!("name", name),
         method!("to_s", to_s),
         method!("inspect", to_s),
         method!("set_temporary_name", set_temporary_name),
@@ -54,7 +54,7 @@ fn initialize_class<'s>(
 }
 
 /// `name -> String or nil`
-fn name<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Option<Str<'s>>> {
+fn name<'s>(cx: &Cx<'s>, this: Module<'s>) -> Result<Option<Str<'s>>> {
     Ok(this.name(cx))
 }
 

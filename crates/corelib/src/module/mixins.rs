@@ -22,10 +22,10 @@ pub static METHODS: Topic = Topic::new(
         method!("method_undefined", ignore).private(),
         method!("ancestors", ancestors),
         method!("included_modules", included_modules),
-        method!("include?", includes),
-        method!("===", has_instance),
-        method!("==", is_same),
-        method!("<=>", compare),
+        leaf!("include?", includes),
+        leaf!("===", has_instance),
+        leaf!("==", is_same),
+        leaf!("<=>", compare),
         method!("<", is_below),
         method!("<=", is_at_or_below),
         method!(">", is_above),
@@ -100,18 +100,18 @@ fn included_modules<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Vec<Module<
 }
 
 /// `include?(module) -> bool`
-fn includes<'s>(cx: &mut Cx<'s>, this: Module<'s>, module: Value<'s>) -> Result<bool> {
+fn includes<'s>(cx: &Cx<'s>, this: Module<'s>, module: Value<'s>) -> Result<bool> {
     let module = expect_module(cx, module)?;
     Ok(module.id() != this.id() && this.descends_from(module))
 }
 
 /// `self === object -> bool`
-fn has_instance<'s>(cx: &mut Cx<'s>, this: Module<'s>, object: Value<'s>) -> Result<bool> {
+fn has_instance<'s>(cx: &Cx<'s>, this: Module<'s>, object: Value<'s>) -> Result<bool> {
     Ok(cx.is_a(object, this))
 }
 
 /// `self == other -> bool`
-fn is_same<'s>(_: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
+fn is_same<'s>(_: &Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<bool> {
     Ok(this == other)
 }
 
@@ -123,7 +123,7 @@ fn descent(this: Module<'_>, other: Module<'_>) -> Option<Ordering> {
 }
 
 /// `self <=> other -> -1, 0, 1 or nil`
-fn compare<'s>(_: &mut Cx<'s>, this: Module<'s>, other: Value<'s>) -> Result<Option<i64>> {
+fn compare<'s>(_: &Cx<'s>, this: Module<'s>, other: Value<'s>) -> Result<Option<i64>> {
     Ok(other.as_module().and_then(|other| descent(this, other)).map(|order| order as i64))
 }
 

@@ -11,32 +11,32 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::MATH,
     &[
-        method!("sqrt", sqrt).module_function(),
-        method!("cbrt", cbrt).module_function(),
-        method!("sin", sin).module_function(),
-        method!("cos", cos).module_function(),
-        method!("tan", tan).module_function(),
-        method!("asin", asin).module_function(),
-        method!("acos", acos).module_function(),
-        method!("atan", atan).module_function(),
-        method!("atan2", atan2).module_function(),
-        method!("sinh", sinh).module_function(),
-        method!("cosh", cosh).module_function(),
-        method!("tanh", tanh).module_function(),
-        method!("asinh", asinh).module_function(),
-        method!("acosh", acosh).module_function(),
-        method!("atanh", atanh).module_function(),
-        method!("exp", exp).module_function(),
-        method!("expm1", expm1).module_function(),
+        leaf!("sqrt", sqrt).module_function(),
+        leaf!("cbrt", cbrt).module_function(),
+        leaf!("sin", sin).module_function(),
+        leaf!("cos", cos).module_function(),
+        leaf!("tan", tan).module_function(),
+        leaf!("asin", asin).module_function(),
+        leaf!("acos", acos).module_function(),
+        leaf!("atan", atan).module_function(),
+        leaf!("atan2", atan2).module_function(),
+        leaf!("sinh", sinh).module_function(),
+        leaf!("cosh", cosh).module_function(),
+        leaf!("tanh", tanh).module_function(),
+        leaf!("asinh", asinh).module_function(),
+        leaf!("acosh", acosh).module_function(),
+        leaf!("atanh", atanh).module_function(),
+        leaf!("exp", exp).module_function(),
+        leaf!("expm1", expm1).module_function(),
         method!("log", log).module_function(),
         method!("log2", log2).module_function(),
         method!("log10", log10).module_function(),
-        method!("log1p", log1p).module_function(),
-        method!("hypot", hypot).module_function(),
+        leaf!("log1p", log1p).module_function(),
+        leaf!("hypot", hypot).module_function(),
         method!("frexp", frexp).module_function(),
         method!("ldexp", ldexp).module_function(),
-        method!("erf", erf).module_function(),
-        method!("erfc", erfc).module_function(),
+        leaf!("erf", erf).module_function(),
+        leaf!("erfc", erfc).module_function(),
         method!("gamma", gamma).module_function(),
         method!("lgamma", lgamma).module_function(),
     ],
@@ -55,6 +55,11 @@ impl<'s> FromValue<'s> for Real {
             None => Err(cx.type_error(format!("can't convert {} into Float", cx.type_name(value)))),
         }
     }
+
+    #[inline]
+    fn as_it_is(cx: &Cx<'s>, value: Value<'s>) -> Option<Self> {
+        f64::as_it_is(cx, value).map(Self)
+    }
 }
 
 #[cold]
@@ -66,7 +71,7 @@ fn domain_error(cx: &Cx<'_>, function: &str) -> Error {
 macro_rules! functions {
     ($($name:ident: $function:expr $(, within $domain:expr)?;)*) => {$(
         #[doc = concat!("`", stringify!($name), "(x) -> Float`")]
-        fn $name<'s>(_cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<f64> {
+        fn $name<'s>(_cx: &Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<f64> {
             $(if !$domain.contains(&x) && !x.is_nan() {
                 return Err(domain_error(_cx, stringify!($name)));
             })?
@@ -145,12 +150,12 @@ fn log10<'s>(cx: &mut Cx<'s>, _: Value<'s>, x: Value<'s>) -> Result<f64> {
 }
 
 /// `atan2(y, x) -> Float`
-fn atan2<'s>(_: &mut Cx<'s>, _: Value<'s>, Real(y): Real, Real(x): Real) -> Result<f64> {
+fn atan2<'s>(_: &Cx<'s>, _: Value<'s>, Real(y): Real, Real(x): Real) -> Result<f64> {
     Ok(y.atan2(x))
 }
 
 /// `hypot(x, y) -> Float`
-fn hypot<'s>(_: &mut Cx<'s>, _: Value<'s>, Real(x): Real, Real(y): Real) -> Result<f64> {
+fn hypot<'s>(_: &Cx<'s>, _: Value<'s>, Real(x): Real, Real(y): Real) -> Result<f64> {
     Ok(x.hypot(y))
 }
 

@@ -10,12 +10,12 @@ static METHODS: Topic = Topic::new(
     &[
         method!("initialize", initialize).private(),
         method!("initialize_copy", initialize_copy).private(),
-        method!("begin", start),
-        method!("__begin", start),
-        method!("end", end),
-        method!("__end", end),
-        method!("exclude_end?", is_exclusive),
-        method!("__exclusive?", is_exclusive),
+        leaf!("begin", start),
+        leaf!("__begin", start),
+        leaf!("end", end),
+        leaf!("__end", end),
+        leaf!("exclude_end?", is_exclusive),
+        leaf!("__exclusive?", is_exclusive),
         method!("==", is_equal),
         method!("eql?", is_eql),
         method!("hash", hash),
@@ -61,17 +61,17 @@ fn ends<'s>(cx: &Cx<'s>, range: Range<'s>) -> [Value<'s>; 2] {
 }
 
 /// `begin -> object`
-fn start<'s>(cx: &mut Cx<'s>, this: Range<'s>) -> Result<Value<'s>> {
+fn start<'s>(cx: &Cx<'s>, this: Range<'s>) -> Result<Value<'s>> {
     Ok(cx.keep(this.start(cx)))
 }
 
 /// `end -> object`
-fn end<'s>(cx: &mut Cx<'s>, this: Range<'s>) -> Result<Value<'s>> {
+fn end<'s>(cx: &Cx<'s>, this: Range<'s>) -> Result<Value<'s>> {
     Ok(cx.keep(this.end(cx)))
 }
 
 /// `exclude_end? -> bool`
-fn is_exclusive<'s>(cx: &mut Cx<'s>, this: Range<'s>) -> Result<bool> {
+fn is_exclusive<'s>(cx: &Cx<'s>, this: Range<'s>) -> Result<bool> {
     Ok(this.is_exclusive(cx))
 }
 

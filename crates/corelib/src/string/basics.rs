@@ -18,9 +18,9 @@ pub static METHODS: Topic = Topic::new(
         method!("+@", unfrozen),
         method!("-@", deduplicated),
         method!("dedup", deduplicated),
-        method!("length", length),
-        method!("size", length),
-        method!("empty?", is_empty),
+        leaf!("length", length),
+        leaf!("size", length),
+        leaf!("empty?", is_empty),
         method!("reverse", reverse),
         method!("reverse!", reverse_in_place),
         method!("__copy", copy),
@@ -100,12 +100,12 @@ pub fn deduplicated<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
 }
 
 /// `length -> Integer`, in characters.
-fn length<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<usize> {
+fn length<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<usize> {
     Ok(this.char_len(cx))
 }
 
 /// `empty? -> true or false`
-fn is_empty<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<bool> {
+fn is_empty<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<bool> {
     Ok(this.is_empty(cx))
 }
 

@@ -10,10 +10,10 @@ use crate::support::index::{self, range_span};
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("bytesize", bytesize),
-        method!("__bytesize", bytesize),
-        method!("getbyte", getbyte),
-        method!("__getbyte", getbyte),
+        leaf!("bytesize", bytesize),
+        leaf!("__bytesize", bytesize),
+        leaf!("getbyte", getbyte),
+        leaf!("__getbyte", getbyte),
         method!("setbyte", setbyte),
         method!("__bytes", bytes),
         method!("byteslice", byteslice),
@@ -25,12 +25,12 @@ pub static METHODS: Topic = Topic::new(
 );
 
 /// `bytesize -> Integer`
-fn bytesize<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<usize> {
+fn bytesize<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<usize> {
     Ok(this.len(cx))
 }
 
 /// `getbyte(index) -> Integer or nil`
-fn getbyte<'s>(cx: &mut Cx<'s>, this: Str<'s>, index: i64) -> Result<Option<u8>> {
+fn getbyte<'s>(cx: &Cx<'s>, this: Str<'s>, index: i64) -> Result<Option<u8>> {
     let bytes = this.bytes(cx);
     Ok(index::element(index, bytes.len()).map(|offset| bytes[offset]))
 }

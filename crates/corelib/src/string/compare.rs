@@ -12,8 +12,8 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("==", equal),
         method!("===", equal),
-        method!("eql?", eql),
-        method!("hash", hash),
+        leaf!("eql?", eql),
+        leaf!("hash", hash),
         method!("<=>", compare),
         method!("casecmp", casecmp),
         method!("casecmp?", equal_when_folded),
@@ -29,12 +29,12 @@ fn equal<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<bool> {
 }
 
 /// `eql?(other) -> true or false`
-fn eql<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<bool> {
+fn eql<'s>(cx: &Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<bool> {
     Ok(other.as_str().is_some_and(|other| this.equals(cx, other)))
 }
 
 /// `hash -> Integer`
-fn hash<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
+fn hash<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
     Ok(Value::from_hash(cx.builtin_hash(this.value())))
 }
 

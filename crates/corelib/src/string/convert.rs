@@ -6,12 +6,12 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("to_s", to_s),
-        method!("to_str", to_s),
-        method!("to_sym", to_sym),
-        method!("intern", to_sym),
-        method!("to_i", to_i),
-        method!("to_f", to_f),
+        leaf!("to_s", to_s),
+        leaf!("to_str", to_s),
+        leaf!("to_sym", to_sym),
+        leaf!("intern", to_sym),
+        leaf!("to_i", to_i),
+        leaf!("to_f", to_f),
         method!("hex", hex),
         method!("oct", oct),
         method!("__numeral", checked_numeral),
@@ -21,12 +21,12 @@ pub static METHODS: Topic = Topic::new(
 pub static KERNEL_METHODS: Topic = Topic::new(class::KERNEL, &[method!("String", convert).module_function()]);
 
 /// `to_s -> String`: itself, or a plain copy of a subclass's instance.
-fn to_s<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
+fn to_s<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     if cx.class_of(this).id() == class::STRING { Ok(this) } else { this.copy(cx) }
 }
 
 /// `to_sym -> Symbol`
-fn to_sym<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Sym> {
+fn to_sym<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<Sym> {
     if !this.is_valid(cx) {
         let (encoding, quoted) = (this.encoding(cx).name(), super::inspect(cx, this)?.text(cx));
         return Err(cx.error(class::ENCODING_ERROR, format!("invalid symbol in encoding {encoding} :{quoted}")));
@@ -45,7 +45,7 @@ fn checked_numeral<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
 }
 
 /// `to_i(base = 10) -> Integer`
-fn to_i<'s>(cx: &mut Cx<'s>, this: Str<'s>, base: Option<i64>) -> Result<Value<'s>> {
+fn to_i<'s>(cx: &Cx<'s>, this: Str<'s>, base: Option<i64>) -> Result<Value<'s>> {
     match base.unwrap_or(10) {
         base @ (0 | 2..=36) => lenient_integer(cx, numeral(cx, this)?, base as u32),
         base => Err(cx.argument_error(format!("invalid radix {base}"))),
@@ -53,7 +53,7 @@ fn to_i<'s>(cx: &mut Cx<'s>, this: Str<'s>, base: Option<i64>) -> Result<Value<'
 }
 
 /// `to_f -> Float`
-fn to_f<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<f64> {
+fn to_f<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<f64> {
     lenient_float(cx, numeral(cx, this)?)
 }
 

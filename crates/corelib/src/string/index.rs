@@ -14,7 +14,7 @@ pub static METHODS: Topic = Topic::new(
         method!("slice", slice),
         method!("[]=", store),
         method!("slice!", remove),
-        method!("chr", first_char),
+        leaf!("chr", first_char),
     ],
 );
 
@@ -147,6 +147,6 @@ fn store<'s>(
 }
 
 /// `chr -> String`: the first character, if there is one.
-fn first_char<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
+fn first_char<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     this.substring(cx, 0..text::step(cx, this, 0).min(this.len(cx)))
 }

@@ -15,7 +15,7 @@ pub static METHODS: Topic = Topic::new(
         method!("__chars", chars),
         method!("__char_at_byte", char_at_byte),
         method!("__code_point", first_code_point),
-        method!("ord", ord),
+        leaf!("ord", ord),
     ],
 );
 
@@ -171,7 +171,7 @@ fn first_code_point<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<i64> {
 }
 
 /// `ord -> Integer`
-fn ord<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<i64> {
+fn ord<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<i64> {
     let (encoding, bytes) = (this.encoding(cx), this.bytes(cx));
     match encoding.valid_width(bytes) {
         Some(width) => Ok(code_in(encoding, &bytes[..width]).into()),

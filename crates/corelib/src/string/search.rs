@@ -9,7 +9,7 @@ use crate::regexp::{Pattern, Regexp, Search};
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        method!("include?", includes),
+        leaf!("include?", includes),
         method!("start_with?", starts_with),
         method!("end_with?", ends_with),
         method!("index", index),
@@ -25,7 +25,7 @@ pub static METHODS: Topic = Topic::new(
 );
 
 /// `include?(other) -> true or false`
-fn includes<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Str<'s>) -> Result<bool> {
+fn includes<'s>(cx: &Cx<'s>, this: Str<'s>, other: Str<'s>) -> Result<bool> {
     Ok(text::find(cx, this, other, 0)?.is_some())
 }
 

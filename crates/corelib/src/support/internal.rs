@@ -22,7 +22,7 @@ pub static METHODS: Topic = Topic::new(
         method!("__require_unfrozen", require_unfrozen),
         method!("__freeze_self", freeze_self),
         method!("__blank", blank),
-        method!("__array_for", array_for),
+        leaf!("__array_for", array_for),
         method!("__warn_always", warn_always),
         method!("__warn_if_verbose", warn_if_verbose),
         method!("__yielded_arity", yielded_arity),
@@ -112,7 +112,7 @@ fn blank<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Value<'s>> {
 }
 
 /// `__array_for(count) -> []` with room for `count` elements.
-fn array_for<'s>(cx: &mut Cx<'s>, _: Value<'s>, count: i64) -> Result<Array<'s>> {
+fn array_for<'s>(cx: &Cx<'s>, _: Value<'s>, count: i64) -> Result<Array<'s>> {
     cx.array_with_capacity(usize::try_from(count).unwrap_or(0))
 }
 

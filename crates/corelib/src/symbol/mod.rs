@@ -12,21 +12,21 @@ static METHODS: Topic = Topic::new(
     class::SYMBOL,
     &[
         method!("all_symbols", all_symbols).singleton(),
-        method!("==", equal),
-        method!("===", equal),
-        method!("hash", hash),
-        method!("<=>", compare),
-        method!("to_s", to_s),
-        method!("id2name", to_s),
-        method!("__text", to_s),
+        leaf!("==", equal),
+        leaf!("===", equal),
+        leaf!("hash", hash),
+        leaf!("<=>", compare),
+        leaf!("to_s", to_s),
+        leaf!("id2name", to_s),
+        leaf!("__text", to_s),
         method!("name", name),
-        method!("to_sym", to_sym),
-        method!("intern", to_sym),
+        leaf!("to_sym", to_sym),
+        leaf!("intern", to_sym),
         method!("to_proc", to_proc),
         method!("inspect", inspect),
-        method!("length", length),
-        method!("size", length),
-        method!("empty?", is_empty),
+        leaf!("length", length),
+        leaf!("size", length),
+        leaf!("empty?", is_empty),
     ],
 );
 
@@ -36,17 +36,17 @@ fn all_symbols<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Array<'s>> {
 }
 
 /// `symbol == other -> true or false`
-fn equal<'s>(_: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<bool> {
+fn equal<'s>(_: &Cx<'s>, this: Sym, other: Value<'s>) -> Result<bool> {
     Ok(other.as_sym() == Some(this))
 }
 
 /// `hash -> Integer`
-fn hash<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+fn hash<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
     Ok(Value::from_hash(cx.builtin_hash(this)))
 }
 
 /// `symbol <=> other -> -1, 0, 1 or nil`
-fn compare<'s>(cx: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<Option<i64>> {
+fn compare<'s>(cx: &Cx<'s>, this: Sym, other: Value<'s>) -> Result<Option<i64>> {
     Ok(other.as_sym().map(|other| {
         let by_encoding = || cx.sym_encoding(this).index().cmp(&cx.sym_encoding(other).index());
         cx.sym_name(this).cmp(cx.sym_name(other)).then_with(by_encoding) as i64
@@ -54,7 +54,7 @@ fn compare<'s>(cx: &mut Cx<'s>, this: Sym, other: Value<'s>) -> Result<Option<i6
 }
 
 /// `to_s -> String`
-fn to_s<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
+fn to_s<'s>(cx: &Cx<'s>, this: Sym) -> Result<Str<'s>> {
     let text = cx.sym_string(this)?;
     text.chill_as_name();
     Ok(text)
@@ -66,7 +66,7 @@ fn name<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Value<'s>> {
 }
 
 /// `to_sym -> self`
-fn to_sym(_: &mut Cx<'_>, this: Sym) -> Result<Sym> {
+fn to_sym(_: &Cx<'_>, this: Sym) -> Result<Sym> {
     Ok(this)
 }
 
@@ -81,11 +81,11 @@ fn inspect<'s>(cx: &mut Cx<'s>, this: Sym) -> Result<Str<'s>> {
 }
 
 /// `length -> Integer`
-fn length(cx: &mut Cx<'_>, this: Sym) -> Result<usize> {
+fn length(cx: &Cx<'_>, this: Sym) -> Result<usize> {
     Ok(cx.sym_encoding(this).chars(cx.sym_name(this)).count())
 }
 
 /// `empty? -> true or false`
-fn is_empty(cx: &mut Cx<'_>, this: Sym) -> Result<bool> {
+fn is_empty(cx: &Cx<'_>, this: Sym) -> Result<bool> {
     Ok(cx.sym_name(this).is_empty())
 }

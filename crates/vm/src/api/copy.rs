@@ -1,7 +1,13 @@
 //! The part of `dup` and `clone` that needs the layout: a new object with the same contents and variables.
 
-use crate::class::method::Definition;
-use crate::internal::*;
+use std::cell::Cell;
+
+use crate::class::{Class, Cx, Definition, Result};
+use crate::gc::outside_bytes;
+use crate::known;
+use crate::object::{Gc, Kind, Obj, Unpacked};
+use crate::runtime::Vm;
+use crate::value::{BASIC_OBJECT, ClassId, TYPE_ERROR, Value};
 
 impl Vm {
     /// Gives `to` the methods, mixins, constants and class variables of `from`.
@@ -58,7 +64,7 @@ impl<'s> Cx<'s> {
     }
 
     fn copy_contents(&mut self, value: Value<'s>, with_singleton: bool) -> Result<Value<'s>> {
-        let (vm, Some(object)) = (self.vm, value.object()) else { return Ok(value) };
+        let (vm, Some(object)) = (self.vm(), value.object()) else { return Ok(value) };
         let class = self.class_of(value);
         if let Some(copy) = vm.copy_embedded(object, class.id()) {
             return with_singleton
@@ -67,7 +73,7 @@ impl<'s> Cx<'s> {
                 .map(|_| self.keep(copy.value()));
         }
         if value.as_str().is_none() {
-            self.make_room(crate::gc::outside_bytes(vm, object))?;
+            self.make_room(outside_bytes(vm, object))?;
         }
         let copy = match value.unpack() {
             Unpacked::Big(_) | Unpacked::Float(_) => return Ok(value),

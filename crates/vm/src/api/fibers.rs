@@ -2,48 +2,44 @@
 //!
 //! A thread is a fiber with no root, and all the fibers that are made while it runs.
 
-use crate::fiber::{FiberBody, Message, State};
-use crate::internal::*;
-use crate::interp::Unwinding;
-use crate::object::view;
-
-view!(
-    /// A Fiber.
-    Fiber, Fiber, as_fiber
-);
+use crate::class::{Cx, Error, Result};
+use crate::code::{FiberBody, FiberState, Message, Unwinding};
+use crate::object::{Fiber, Gc, Proc};
+use crate::runtime::{Call, Location};
+use crate::value::{FIBER_ERROR, RUNTIME_ERROR, Raw, THREAD_ERROR, Value};
 
 impl Fiber<'_> {
     fn body(self) -> Gc<FiberBody> {
         self.value().cast().expect("the view is of this kind")
     }
 
-    fn state(self) -> State {
+    fn state(self) -> FiberState {
         self.body().state.get()
     }
 
     pub fn initialize(self, cx: &mut Cx<'_>, block: Proc<'_>) -> Result<()> {
-        if self.state() != State::Uninitialized {
+        if self.state() != FiberState::Uninitialized {
             return Err(cx.runtime_error("cannot initialize twice"));
         }
         self.body().block.set(block.value().raw());
-        self.body().root.set(Some(cx.vm.current_fiber().thread()));
-        self.body().state.set(State::Created);
-        cx.vm.touch(self.0);
+        self.body().root.set(Some(cx.vm().current_fiber().thread()));
+        self.body().state.set(FiberState::Created);
+        cx.vm().touch(self.0);
         Ok(())
     }
 
     /// `created`, `suspended`, `resumed` or `terminated`.
     pub fn status(self, _cx: &Cx<'_>) -> &'static str {
         match self.state() {
-            State::Uninitialized | State::Created => "created",
-            State::Running => "resumed",
-            State::Yielded | State::Resuming | State::Transferred => "suspended",
-            State::Ended => "terminated",
+            FiberState::Uninitialized | FiberState::Created => "created",
+            FiberState::Running => "resumed",
+            FiberState::Yielded | FiberState::Resuming | FiberState::Transferred => "suspended",
+            FiberState::Ended => "terminated",
         }
     }
 
     pub fn is_alive(self, _cx: &Cx<'_>) -> bool {
-        self.state() != State::Ended
+        self.state() != FiberState::Ended
     }
 
     /// The first fiber of its thread.
@@ -53,14 +49,14 @@ impl Fiber<'_> {
 
     /// Where it is, unless it has ended.
     pub fn backtrace(self, cx: &Cx<'_>) -> Option<Vec<Location>> {
-        let trace = cx.vm.with_stack_of(self.body(), |stack| cx.vm.trace_of(stack, 0));
-        self.is_alive(cx).then(|| trace.map_or_else(Vec::new, |trace| cx.vm.locations(trace.as_slice())))
+        let trace = cx.vm().with_stack_of(self.body(), |stack| cx.vm().trace_of(stack, 0));
+        self.is_alive(cx).then(|| trace.map_or_else(Vec::new, |trace| cx.vm().locations(trace.as_slice())))
     }
 
     fn check_thread(self, cx: &Cx<'_>) -> Result<()> {
         match self.state() {
-            State::Uninitialized => Err(cx.error(FIBER_ERROR, "uninitialized Fiber")),
-            _ if self.body().thread() != cx.vm.current_fiber().thread() => {
+            FiberState::Uninitialized => Err(cx.error(FIBER_ERROR, "uninitialized Fiber")),
+            _ if self.body().thread() != cx.vm().current_fiber().thread() => {
                 Err(cx.error(FIBER_ERROR, "fiber called across threads"))
             }
             _ => Ok(()),
@@ -69,44 +65,50 @@ impl Fiber<'_> {
 
     fn check_resumable(self, cx: &Cx<'_>) -> Result<()> {
         let refusal = match self.state() {
-            State::Uninitialized | State::Created | State::Yielded => return self.check_thread(cx),
-            State::Ended => "attempt to resume a terminated fiber",
-            State::Running => "attempt to resume the current fiber",
+            FiberState::Uninitialized | FiberState::Created | FiberState::Yielded => return self.check_thread(cx),
+            FiberState::Ended => "attempt to resume a terminated fiber",
+            FiberState::Running => "attempt to resume the current fiber",
             _ if self.body().resumer.get().is_some() => "attempt to resume a resumed fiber (double resume)",
-            State::Resuming => "attempt to resume a resuming fiber",
-            State::Transferred => "attempt to resume a transferring fiber",
+            FiberState::Resuming => "attempt to resume a resuming fiber",
+            FiberState::Transferred => "attempt to resume a transferring fiber",
         };
         Err(cx.error(FIBER_ERROR, refusal))
     }
 
     /// The arguments as the message for its block, or as the value of its `yield` or `transfer`.
     fn message(self, cx: &Cx<'_>, call: Call<'_>) -> Result<Raw> {
-        if self.state() == State::Created {
-            cx.vm.start_fiber(self.body(), call.has_keywords)?;
+        if self.state() == FiberState::Created {
+            cx.vm().start_fiber(self.body(), call.has_keywords)?;
         }
         Ok(match call.arguments {
             [] => Raw::NIL,
-            &[only] if self.state() != State::Created => only.raw(),
-            several => cx.vm.array(several).value(),
+            &[only] if self.state() != FiberState::Created => only.raw(),
+            several => cx.vm().array(several).value(),
         })
     }
 
     /// Runs the fiber until it yields or ends.
     pub fn resume<'s>(self, cx: &mut Cx<'s>, call: Call<'_>) -> Result<Value<'s>> {
         self.check_resumable(cx)?;
-        cx.receive(cx.vm.resume_fiber(self.body(), Ok(self.message(cx, call)?)))
+        cx.receive(cx.vm().resume_fiber(self.body(), Ok(self.message(cx, call)?)))
     }
 
     /// Runs the fiber, until some fiber transfers back.
     pub fn transfer<'s>(self, cx: &mut Cx<'s>, call: Call<'_>) -> Result<Value<'s>> {
         self.check_thread(cx)?;
         let refusal = match self.state() {
-            State::Running => return self.message(cx, call).map(|value| cx.keep(value)),
-            State::Resuming => "attempt to transfer to a resuming fiber",
-            State::Yielded => "attempt to transfer to a yielding fiber",
-            State::Ended => "dead fiber called",
+            FiberState::Running => return self.message(cx, call).map(|value| cx.keep(value)),
+            FiberState::Resuming => "attempt to transfer to a resuming fiber",
+            FiberState::Yielded => "attempt to transfer to a yielding fiber",
+            FiberState::Ended => "dead fiber called",
             _ if !cx.can_switch() => "can't transfer across a host function",
-            _ => return cx.receive(cx.vm.switch_fiber(self.body(), State::Transferred, Ok(self.message(cx, call)?))),
+            _ => {
+                return cx.receive(cx.vm().switch_fiber(
+                    self.body(),
+                    FiberState::Transferred,
+                    Ok(self.message(cx, call)?),
+                ));
+            }
         };
         Err(cx.error(FIBER_ERROR, refusal))
     }
@@ -114,9 +116,11 @@ impl Fiber<'_> {
     /// Has a suspended fiber unwind from where it stands.
     fn send_unwinding<'s>(self, cx: &mut Cx<'s>, unwinding: Unwinding) -> Result<Value<'s>> {
         match self.state() {
-            State::Yielded => cx.receive(cx.vm.resume_fiber(self.body(), Err(unwinding))),
-            State::Running => cx.receive(Err(unwinding)),
-            _ if cx.can_switch() => cx.receive(cx.vm.switch_fiber(self.body(), State::Transferred, Err(unwinding))),
+            FiberState::Yielded => cx.receive(cx.vm().resume_fiber(self.body(), Err(unwinding))),
+            FiberState::Running => cx.receive(Err(unwinding)),
+            _ if cx.can_switch() => {
+                cx.receive(cx.vm().switch_fiber(self.body(), FiberState::Transferred, Err(unwinding)))
+            }
             _ => Err(cx.error(FIBER_ERROR, "can't transfer across a host function")),
         }
     }
@@ -125,8 +129,8 @@ impl Fiber<'_> {
     pub fn raise<'s>(self, cx: &mut Cx<'s>, exception: Value<'_>) -> Result<Value<'s>> {
         self.check_thread(cx)?;
         match self.state() {
-            State::Created => Err(cx.error(FIBER_ERROR, "cannot raise exception on unborn fiber")),
-            State::Ended => Err(cx.error(FIBER_ERROR, "dead fiber called")),
+            FiberState::Created => Err(cx.error(FIBER_ERROR, "cannot raise exception on unborn fiber")),
+            FiberState::Ended => Err(cx.error(FIBER_ERROR, "dead fiber called")),
             _ => cx.keep_fiber(self.body().innermost()).send_unwinding(cx, Unwinding::Raise(exception.raw())),
         }
     }
@@ -137,9 +141,9 @@ impl Fiber<'_> {
         self.check_thread(cx)?;
         match self.state() {
             _ if self.body().root.get().is_none() => return Err(cx.error(FIBER_ERROR, "can't kill a root fiber")),
-            State::Created | State::Ended => self.body().state.set(State::Ended),
-            State::Resuming if self.body().is_killed.replace(true) => {}
-            State::Resuming => {
+            FiberState::Created | FiberState::Ended => self.body().state.set(FiberState::Ended),
+            FiberState::Resuming if self.body().is_killed.replace(true) => {}
+            FiberState::Resuming => {
                 let error = cx.runtime_error("unhandled exception");
                 let exception = cx.rescue(error, RUNTIME_ERROR)?;
                 self.raise(cx, exception)?;
@@ -151,13 +155,9 @@ impl Fiber<'_> {
 }
 
 impl<'s> Cx<'s> {
-    pub(crate) fn keep_fiber(&self, fiber: Gc<FiberBody>) -> Fiber<'s> {
-        self.pinned(Fiber::wrap(fiber.object()))
-    }
-
     /// Goes on after a switch back to this fiber.
     fn receive(&self, message: Message) -> Result<Value<'s>> {
-        let vm = self.vm;
+        let vm = self.vm();
         if let Some(fiber) = vm.fibers.running()
             && fiber.is_killed.take()
             && !matches!(message, Err(Unwinding::Halt(_) | Unwinding::Throw { .. }))
@@ -173,60 +173,60 @@ impl<'s> Cx<'s> {
 
     /// `Fiber.current`
     pub fn current_fiber(&self) -> Fiber<'s> {
-        self.keep_fiber(self.vm.current_fiber())
+        self.keep_fiber(self.vm().current_fiber())
     }
 
     /// The fiber that runs on the host's own stack, which is the root of the main thread.
     pub fn main_fiber(&self) -> Fiber<'s> {
-        self.keep_fiber(self.vm.main_fiber())
+        self.keep_fiber(self.vm().main_fiber())
     }
 
     /// `Fiber.yield(value)`
     pub fn yield_fiber(&mut self, value: Value<'_>) -> Result<Value<'s>> {
-        let fiber = self.vm.current_fiber();
-        if self.vm.fibers.held.get() == Some(fiber) {
+        let fiber = self.vm().current_fiber();
+        if self.vm().fibers.held.get() == Some(fiber) {
             return Err(self.error(FIBER_ERROR, "can't yield across a host function"));
         }
         let not_resumed = || self.error(FIBER_ERROR, "attempt to yield on a not resumed fiber");
         let resumer = fiber.resumer.take().ok_or_else(not_resumed)?;
-        self.receive(self.vm.switch_fiber(resumer, State::Yielded, Ok(value.raw())))
+        self.receive(self.vm().switch_fiber(resumer, FiberState::Yielded, Ok(value.raw())))
     }
 
     /// Whether control may go to a fiber that need not return to this one.
     pub fn can_switch(&self) -> bool {
-        self.vm.fibers.held.get().is_none()
+        self.vm().fibers.held.get().is_none()
     }
 
     /// Whether a host function is under way.
     pub fn is_under_host(&self) -> bool {
-        self.vm.fibers.host_calls.get() > 0
+        self.vm().fibers.host_calls.get() > 0
     }
 
     /// Whether the running fiber is being unwound for good, so that it must not wait for anything.
     pub fn is_stopping(&self) -> bool {
-        self.halted().is_some() || self.vm.fibers.is_ending.get()
+        self.halted().is_some() || self.vm().fibers.is_ending.get()
     }
 
     /// The root fiber of a new thread. `body` must end by returning the fiber to go on with.
     pub fn new_thread(&self, body: Proc<'_>) -> Result<Fiber<'s>> {
-        let fiber = self.vm.new_fiber();
+        let fiber = self.vm().new_fiber();
         fiber.block.set(body.value().raw());
-        self.vm.start_fiber(fiber, false)?;
-        fiber.state.set(State::Transferred);
+        self.vm().start_fiber(fiber, false)?;
+        fiber.state.set(FiberState::Transferred);
         Ok(self.keep_fiber(fiber))
     }
 
     /// Goes on in `fiber`, which is where another thread stopped, until some thread switches back.
     pub fn switch_thread(&mut self, fiber: Fiber<'_>) -> Result<()> {
-        if !self.can_switch() || fiber.state() != State::Transferred {
+        if !self.can_switch() || fiber.state() != FiberState::Transferred {
             return Err(self.error(THREAD_ERROR, "can't switch threads across a host function"));
         }
-        self.vm.hide_autoloads();
-        self.receive(self.vm.switch_fiber(fiber.body(), State::Transferred, Ok(Raw::NIL))).map(drop)
+        self.vm().hide_autoloads();
+        self.receive(self.vm().switch_fiber(fiber.body(), FiberState::Transferred, Ok(Raw::NIL))).map(drop)
     }
 
     /// Like `throw`, but also out of fibers: the `catch` may be in any that is waiting for this one.
     pub fn unwind_to(&self, tag: Value<'_>) -> Error {
-        self.vm.stack.unwind(Unwinding::Throw { tag: tag.raw(), value: Raw::NIL })
+        self.vm().stack.unwind(Unwinding::Throw { tag: tag.raw(), value: Raw::NIL })
     }
 }

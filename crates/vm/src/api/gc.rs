@@ -4,46 +4,75 @@ use std::time::Duration;
 
 use inlay_heap::{Collection, Heap};
 
-use crate::internal::*;
+use crate::class::{Cx, Result};
+use crate::object::{Array, Module, Obj};
+use crate::runtime::{Claim, ObjectLayout};
+use crate::value::{Raw, Value};
 
 impl<'s> Cx<'s> {
     /// `GC.start`
     pub fn collect(&mut self, full: bool) {
         if full {
-            self.vm.collect_fully(false)
+            self.vm().collect_fully(false)
         } else {
-            self.vm.collect(Collection::Minor, false)
+            self.vm().collect(Collection::Minor, false)
         }
         // It may have taken long enough to be worth a look at the clock.
-        self.vm.look_soon();
+        self.vm().look_soon();
     }
 
     /// `GC.compact`
     pub fn compact(&mut self) {
-        self.vm.collect_fully(true);
-        self.vm.look_soon();
+        self.vm().collect_fully(true);
+        self.vm().look_soon();
     }
 
     /// The heap, for its statistics and its stress switch.
     pub fn heap(&self) -> &Heap {
-        &self.vm.heap
+        &self.vm().heap
     }
 
     /// The time spent collecting so far.
     pub fn collection_time(&self) -> Duration {
-        self.vm.collector.time.get()
+        self.vm().collector.time.get()
     }
 
     /// Stops or restarts automatic collection, and returns whether it was stopped.
     pub fn set_collection_disabled(&mut self, disabled: bool) -> bool {
-        self.vm.collector.is_disabled.replace(disabled)
+        self.vm().collector.is_disabled.replace(disabled)
     }
 
     pub fn compacts_automatically(&self) -> bool {
-        !self.vm.collector.never_compacts.get()
+        !self.vm().collector.never_compacts.get()
     }
 
     pub fn set_compacts_automatically(&mut self, compacts: bool) {
-        self.vm.collector.never_compacts.set(!compacts);
+        self.vm().collector.never_compacts.set(!compacts);
+    }
+
+    /// How `value` is stored. An immediate is not.
+    pub fn layout(&self, value: Value<'_>) -> Option<ObjectLayout> {
+        value.object().map(|object| self.vm().layout(object))
+    }
+
+    /// Visits the layout of each object that has not been found dead.
+    pub fn for_each_layout(&self, mut visit: impl FnMut(ObjectLayout)) {
+        self.vm().heap.for_each_object(|slot| visit(self.vm().layout(Obj(slot))));
+        self.vm().look_soon();
+    }
+
+    /// Collects, and then gives the objects that are of `class`, or all that scripts can hold.
+    pub fn living_objects(&mut self, class: Option<Module<'_>>) -> Result<Array<'s>> {
+        self.collect(true);
+        let _list = Claim::new(self, self.heap().stats().old_objects * size_of::<Raw>())?;
+        let mut found = Vec::new();
+        self.vm().heap.for_each_object(|slot| {
+            let object = Obj(slot);
+            if object.is_visible() && class.is_none_or(|class| self.is_a(object.value(), class)) {
+                found.push(object.value());
+            }
+        });
+        // Nothing refers to some of them, so no collection may come first.
+        Ok(self.pinned(self.vm().array(&found)))
     }
 }

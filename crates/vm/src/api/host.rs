@@ -1,24 +1,13 @@
 //! What an embedding host needs: roots that it holds, methods that are its closures, and jumps that wait for it.
 
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use crate::class::method::Definition;
-use crate::internal::*;
-use crate::interp::Unwinding;
-
-/// The body of a method. Its slice is the receiver and then the arguments.
-pub type HostFn = dyn for<'s> Fn(&mut Cx<'s>, &'s [Value<'s>]) -> Result<Value<'s>> + Send;
-
-/// The places of the roots that have been dropped, on any thread. Its address identifies the VM.
-#[derive(Default)]
-struct Dropped(Mutex<Vec<usize>>);
-
-impl Dropped {
-    fn lock(&self) -> MutexGuard<'_, Vec<usize>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
+use crate::class::{Body, Cx, Definition, Error, Result, Visibility};
+use crate::code::Unwinding;
+use crate::object::Module;
+use crate::runtime::{Block, Dropped, HostFn, Hosted, Slot};
+use crate::value::{Allocator, OBJECT, Raw, Sym, Value};
 
 /// Keeps a value alive until it is dropped. The value may move meanwhile.
 pub struct Root {
@@ -32,23 +21,6 @@ impl Drop for Root {
     }
 }
 
-#[derive(Default)]
-pub(crate) struct Hosted {
-    roots: RefCell<Vec<Raw>>,
-    dropped: Arc<Dropped>,
-    /// A method's `identity` is one more than its place here.
-    functions: RefCell<Vec<Rc<HostFn>>>,
-}
-
-impl Hosted {
-    /// Visits the values that the host still holds.
-    pub fn for_each_root(&self, visit: impl FnMut(&mut Raw)) {
-        let roots = &mut *self.roots.borrow_mut();
-        self.dropped.lock().iter().for_each(|&place| roots[place] = Raw::NIL);
-        roots.iter_mut().for_each(visit);
-    }
-}
-
 /// Holds a `break`, `return`, `throw` or halt while the host function that it is leaving runs on.
 #[derive(Clone, Copy)]
 pub struct ParkedJump<'s>(Slot<'s>);
@@ -56,9 +28,9 @@ pub struct ParkedJump<'s>(Slot<'s>);
 impl ParkedJump<'_> {
     /// Takes what is unwinding, and returns it only if it is an exception.
     pub fn park<'t>(self, cx: &Cx<'t>, _error: Error) -> Option<Value<'t>> {
-        match cx.vm.stack.take_unwinding() {
+        match cx.vm().stack.take_unwinding() {
             Unwinding::Raise(exception) => return Some(cx.keep(exception)),
-            jump => self.0.set(cx, jump.pack(cx.vm)),
+            jump => self.0.set(cx, jump.pack(cx.vm())),
         }
         None
     }
@@ -66,12 +38,12 @@ impl ParkedJump<'_> {
     /// Goes on with the jump, if there is one.
     pub fn resume(self, cx: &Cx<'_>) -> Result<()> {
         let packed = self.0.get(cx).raw();
-        if packed.is_nil() { Ok(()) } else { Err(cx.vm.stack.unwind(Unwinding::unpack(packed))) }
+        if packed.is_nil() { Ok(()) } else { Err(cx.vm().stack.unwind(Unwinding::unpack(packed))) }
     }
 }
 
 fn call_host<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
-    let vm = cx.vm;
+    let vm = cx.vm();
     let method = vm.stack.frame().method().expect("a native frame has its method");
     let function = Rc::clone(&vm.hosted.functions.borrow()[method.identity as usize - 1]);
     let outcome = vm.fibers.holding(|| function(cx, window));
@@ -83,11 +55,11 @@ fn call_host<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> 
 impl<'s> Cx<'s> {
     /// The same context, for a type that must own one.
     pub fn reborrow(&mut self) -> Cx<'_> {
-        Cx::new(self.vm)
+        Cx::new(self.vm())
     }
 
     pub fn root(&self, value: Value<'_>) -> Root {
-        let Hosted { roots, dropped, .. } = &self.vm.hosted;
+        let Hosted { roots, dropped, .. } = &self.vm().hosted;
         let roots = &mut *roots.borrow_mut();
         let place = dropped.lock().pop().unwrap_or_else(|| {
             roots.push(Raw::NIL);
@@ -99,7 +71,7 @@ impl<'s> Cx<'s> {
 
     /// The root's value, unless it is another VM's.
     pub fn rooted(&self, root: &Root) -> Option<Value<'s>> {
-        let Hosted { roots, dropped, .. } = &self.vm.hosted;
+        let Hosted { roots, dropped, .. } = &self.vm().hosted;
         Arc::ptr_eq(dropped, &root.dropped).then(|| self.keep(roots.borrow()[root.place]))
     }
 
@@ -109,7 +81,7 @@ impl<'s> Cx<'s> {
 
     /// The block of the running native method.
     pub fn given_block(&self) -> Option<Block<'s>> {
-        Block::new(self.vm.stack.frame().block.get())
+        Block::new(self.vm().stack.frame().block.get())
     }
 
     /// A nameless class whose instances are records.
@@ -123,10 +95,10 @@ impl<'s> Cx<'s> {
 impl Module<'_> {
     /// Defines a method whose body is `function`, which lasts as long as the VM. It calls no hook.
     pub fn define_host_method(self, cx: &mut Cx<'_>, name: Sym, visibility: Visibility, function: Box<HostFn>) {
-        let functions = &cx.vm.hosted.functions;
+        let functions = &cx.vm().hosted.functions;
         functions.borrow_mut().push(function.into());
         let identity = functions.borrow().len() as u32;
         let definition = Definition { identity, ..Definition::new(name, self.id(), visibility) };
-        cx.vm.add_method(cx.vm.new_method(definition, Body::Native(call_host)));
+        cx.vm().add_method(cx.vm().new_method(definition, Body::Native(call_host)));
     }
 }

@@ -2,11 +2,23 @@
 
 use std::ops::Deref;
 
-use crate::internal::*;
+use num_bigint::BigInt;
+
+use crate::class::{Cx, Error, Result};
+use crate::known;
+use crate::object::{Array, Fiber, Hash, MethodEntry, Module, Proc, Range, Record, Str};
+use crate::runtime::{Binding, Block};
+use crate::value::{Raw, Sym, Value};
 
 /// A type that a receiver or an argument converts to.
 pub trait FromValue<'s>: Sized {
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self>;
+
+    /// The same, where that takes no conversion and cannot fail. A leaf runs with no frame only then.
+    #[inline(always)]
+    fn as_it_is(_cx: &Cx<'s>, _value: Value<'s>) -> Option<Self> {
+        None
+    }
 }
 
 /// A type that a core method can return.
@@ -49,18 +61,6 @@ impl<'s> Keywords<'s> {
     }
 }
 
-impl Cx<'_> {
-    /// `unknown keywords: :a, :b`, or the same with another `label`.
-    pub fn keywords_error(&mut self, label: &str, keys: &[Value<'_>]) -> Error {
-        let texts: Result<Vec<String>> = keys.iter().map(|&key| self.inspect_text(key)).collect();
-        let plural = if keys.len() > 1 { "s" } else { "" };
-        texts.map_or_else(
-            |error| error,
-            |texts| self.argument_error(format!("{label} keyword{plural}: {}", texts.join(", "))),
-        )
-    }
-}
-
 /// What is left of a call as its parameters are filled in order.
 pub struct Arguments<'s> {
     positional: &'s [Value<'s>],
@@ -75,6 +75,12 @@ pub trait Param<'s>: Sized {
     const IS_KEYWORDS: bool = false;
 
     fn take(cx: &mut Cx<'s>, arguments: &mut Arguments<'s>) -> Result<Self>;
+
+    /// The parameter for one argument of a leaf, which is absent if it was not given.
+    #[inline(always)]
+    fn take_as_it_is(_cx: &Cx<'s>, _argument: Value<'s>) -> Option<Self> {
+        None
+    }
 }
 
 impl<'s, T: FromValue<'s>> Param<'s> for T {
@@ -84,6 +90,11 @@ impl<'s, T: FromValue<'s>> Param<'s> for T {
     fn take(cx: &mut Cx<'s>, arguments: &mut Arguments<'s>) -> Result<Self> {
         T::from_value(cx, arguments.positional.split_off_first().copied().unwrap_or(Value::NIL))
     }
+
+    #[inline(always)]
+    fn take_as_it_is(cx: &Cx<'s>, argument: Value<'s>) -> Option<Self> {
+        if argument.is_absent() { None } else { T::as_it_is(cx, argument) }
+    }
 }
 
 impl<'s, T: FromValue<'s>> Param<'s> for Option<T> {
@@ -92,6 +103,11 @@ impl<'s, T: FromValue<'s>> Param<'s> for Option<T> {
     #[inline(always)]
     fn take(cx: &mut Cx<'s>, arguments: &mut Arguments<'s>) -> Result<Self> {
         arguments.positional.split_off_first().map(|&value| T::from_value(cx, value)).transpose()
+    }
+
+    #[inline(always)]
+    fn take_as_it_is(cx: &Cx<'s>, argument: Value<'s>) -> Option<Self> {
+        if argument.is_absent() { Some(None) } else { T::as_it_is(cx, argument).map(Some) }
     }
 }
 
@@ -116,7 +132,7 @@ impl<'s> Param<'s> for Keywords<'s> {
 impl<'s> Param<'s> for Option<Block<'s>> {
     #[inline(always)]
     fn take(cx: &mut Cx<'s>, _: &mut Arguments<'s>) -> Result<Self> {
-        Ok(Block::new(cx.vm.stack.frame().block.get()))
+        Ok(Block::new(cx.vm().stack.frame().block.get()))
     }
 }
 
@@ -124,7 +140,7 @@ impl<'s> Param<'s> for Block<'s> {
     #[inline(always)]
     fn take(cx: &mut Cx<'s>, arguments: &mut Arguments<'s>) -> Result<Self> {
         let block: Option<Block<'s>> = Param::take(cx, arguments)?;
-        block.ok_or_else(|| cx.vm.local_jump_error("no block given (yield)", known!("noreason"), Raw::NIL))
+        block.ok_or_else(|| cx.vm().local_jump_error("no block given (yield)", known!("noreason"), Raw::NIL))
     }
 }
 
@@ -191,12 +207,21 @@ macro_rules! signatures {
 
 signatures! { () (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E G) }
 
+/// Each row has a type, what a value is as that type with no conversion, and what is done where it is not one.
 macro_rules! from_value {
-    ($($type:ty => |$cx:pat_param, $value:ident| $conversion:expr;)*) => {$(
+    ($($type:ty => |$cx:pat_param, $value:ident| $plain:expr, $conversion:expr;)*) => {$(
         impl<'s> FromValue<'s> for $type {
             #[inline(always)]
             fn from_value($cx: &mut Cx<'s>, $value: Value<'s>) -> Result<Self> {
-                $conversion
+                match $plain {
+                    Some(plain) => Ok(plain),
+                    None => $conversion,
+                }
+            }
+
+            #[inline(always)]
+            fn as_it_is(_: &Cx<'s>, $value: Value<'s>) -> Option<Self> {
+                $plain
             }
         }
     )*};
@@ -208,20 +233,20 @@ fn wrong_type(cx: &Cx<'_>, value: Value<'_>, expected: &str) -> Error {
 }
 
 from_value! {
-    Value<'s> => |_, value| Ok(value);
-    bool => |_, value| Ok(value.is_truthy());
-    i64 => |cx, value| cx.to_i64(value);
-    f64 => |cx, value| cx.to_f64(value);
-    Sym => |cx, value| cx.to_sym(value);
-    Str<'s> => |cx, value| value.as_str().map_or_else(|| cx.to_str(value), Ok);
-    Array<'s> => |cx, value| value.as_array().map_or_else(|| cx.to_ary(value), Ok);
-    Hash<'s> => |cx, value| value.as_hash().map_or_else(|| cx.to_hash(value), Ok);
-    Range<'s> => |cx, value| value.as_range().ok_or_else(|| wrong_type(cx, value, "Range"));
-    Module<'s> => |cx, value| value.as_module().ok_or_else(|| wrong_type(cx, value, "Module"));
-    Proc<'s> => |cx, value| value.as_proc().ok_or_else(|| wrong_type(cx, value, "Proc"));
-    Fiber<'s> => |cx, value| value.as_fiber().ok_or_else(|| wrong_type(cx, value, "Fiber"));
-    Record<'s> => |cx, value| value.as_record().ok_or_else(|| wrong_type(cx, value, "a built-in object"));
-    Binding<'s> => |cx, value| value.as_binding().ok_or_else(|| wrong_type(cx, value, "binding"));
+    Value<'s> => |_, value| Some(value), Ok(value);
+    bool => |_, value| Some(value.is_truthy()), Ok(false);
+    i64 => |cx, value| value.as_int(), cx.to_i64(value);
+    f64 => |cx, value| value.as_float().or(value.as_int().map(|number| number as f64)), cx.to_f64(value);
+    Sym => |cx, value| value.as_sym(), cx.to_sym(value);
+    Str<'s> => |cx, value| value.as_str(), cx.to_str(value);
+    Array<'s> => |cx, value| value.as_array(), cx.to_ary(value);
+    Hash<'s> => |cx, value| value.as_hash(), cx.to_hash(value);
+    Range<'s> => |cx, value| value.as_range(), Err(wrong_type(cx, value, "Range"));
+    Module<'s> => |cx, value| value.as_module(), Err(wrong_type(cx, value, "Module"));
+    Proc<'s> => |cx, value| value.as_proc(), Err(wrong_type(cx, value, "Proc"));
+    Fiber<'s> => |cx, value| value.as_fiber(), Err(wrong_type(cx, value, "Fiber"));
+    Record<'s> => |cx, value| value.as_record(), Err(wrong_type(cx, value, "a built-in object"));
+    Binding<'s> => |cx, value| value.as_binding(), Err(wrong_type(cx, value, "binding"));
 }
 
 macro_rules! into_value {
@@ -271,7 +296,7 @@ impl<'s, T: IntoValue<'s>> IntoValue<'s> for Option<T> {
 impl<'s, T: IntoValue<'s>> IntoValue<'s> for Vec<T> {
     fn into_value(self, cx: &Cx<'s>) -> Result<Value<'s>> {
         let array = cx.array_with_capacity(self.len())?;
-        self.into_iter().try_for_each(|item| item.into_value(cx).and_then(|item| array.append(cx.vm, item)))?;
+        self.into_iter().try_for_each(|item| item.into_value(cx).and_then(|item| array.append(cx.vm(), item)))?;
         Ok(array.value())
     }
 }
@@ -280,4 +305,11 @@ impl<'s, T: IntoValue<'s>> IntoValue<'s> for Vec<T> {
 #[inline(always)]
 pub fn with_cx<'s, R>(cx: &mut Cx<'s>, body: impl FnOnce(&mut Cx<'s>) -> Result<R>) -> Result<R> {
     body(cx)
+}
+
+impl<'s> Cx<'s> {
+    #[inline]
+    pub fn value(&self, value: impl IntoValue<'s>) -> Result<Value<'s>> {
+        value.into_value(self)
+    }
 }

@@ -1,9 +1,7 @@
 //! What is worked out from a core library's rows while Inlay is compiled: its symbols, and the topics of each class.
 
-use super::ClassId;
-use super::core_classes::ROWS;
-use super::library::{ClassRow, Topic};
-use crate::symbol::{StaticSymbols, Sym};
+use super::library::Topic;
+use crate::value::{ClassId, ClassRow, ROWS, StaticSymbols, Sym};
 
 const MOST_TOPICS: usize = 256;
 const MOST_METHODS: usize = 2048;

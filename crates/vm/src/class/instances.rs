@@ -1,38 +1,17 @@
-//! Making instances: the allocator of each class, and the size of slot that its plain objects get.
+//! The size of slot that the plain objects of each class get.
 
 use inlay_compiler::Insn;
 use inlay_heap::SizeClass;
 
-use crate::internal::*;
-use crate::object::shape::MAX_FIELDS;
+use super::constructor::Constructor;
+use super::hierarchy::{Class, Classes, MemberStyle};
+use super::intact::Builtin;
+use super::method::Body;
+use crate::known;
+use crate::object::{Gc, MAX_FIELDS};
+use crate::value::{EXCEPTION, KERNEL, OBJECT, Sym};
 
-impl Vm {
-    /// An uninitialised instance, as `allocate` makes it.
-    pub(crate) fn allocate_instance(&self, class: Gc<Class>) -> Result<Raw> {
-        if class.is_singleton() {
-            return Err(self.error(TYPE_ERROR, "can't create instance of singleton class"));
-        }
-        let object = match class.allocator.get() {
-            Allocator::Object => return Ok(self.new_object(class).value()),
-            Allocator::String => self.string_with_capacity(Encoding::BINARY, 24).0,
-            Allocator::Array => self.array_with_capacity(4).0,
-            Allocator::Hash => self.hash_with_capacity(2).0,
-            Allocator::Range => self.range(class.id, [Raw::ABSENT; 2], false).0,
-            Allocator::Record => self.record(class.id, &[]).0,
-            Allocator::Fiber => self.new_fiber().object(),
-            Allocator::Module => self.new_module(class.id)?.object(),
-            Allocator::Class => return Ok(self.new_class(None)?.value()),
-            Allocator::None if class.superclass.get().is_none() => {
-                return Err(self.error(TYPE_ERROR, "can't instantiate uninitialized class"));
-            }
-            Allocator::None => {
-                return Err(self.error(TYPE_ERROR, format!("allocator undefined for {}", self.class_text(class))));
-            }
-        };
-        object.update_header(|header| header.with_class(class.id));
-        Ok(object.value())
-    }
-
+impl Classes {
     #[inline]
     pub(crate) fn instance_size_class(&self, class: Gc<Class>) -> SizeClass {
         let fields = class.fields.get().unwrap_or_else(|| self.prepare_first_instance(class));
@@ -44,7 +23,7 @@ impl Vm {
     fn prepare_first_instance(&self, class: Gc<Class>) -> u8 {
         if !class.descends_from(self.class(KERNEL)) {
             // Its instances have no `nil?`.
-            self.fast.nil_test.set(false);
+            self.set_intact(Builtin::NilTest as usize, false);
         }
         // An exception is about to be given its message, backtrace and cause.
         let hidden = if class.descends_from(self.class(EXCEPTION)) { 3 } else { 0 };
@@ -83,10 +62,7 @@ impl Vm {
         // Plain `Object`s are too many and too unlike to learn from one of them.
         if fields > class.fields.get() && class.id != OBJECT {
             class.fields.set(fields);
-            if class.tables.borrow().constructors.is_some() {
-                self.forget_constructor_sites();
-                class.tables.borrow_mut().constructors = None;
-            }
+            class.tables.borrow().constructors().for_each(Constructor::expire);
         }
     }
 

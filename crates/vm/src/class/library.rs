@@ -4,7 +4,10 @@ use std::sync::OnceLock;
 
 use inlay_compiler::{Code, Placement};
 
-use crate::internal::*;
+use super::core_index::CoreIndex;
+use super::native::{Cx, Getter, Leaf, NativeFn, Result, Setter};
+use crate::object::{Fiber, Str};
+use crate::value::{CORE_CLASS_COUNT, ClassId, ClassRow, Sym};
 
 /// All that a VM needs of its core library. Starting a VM reads only `classes`.
 pub struct CoreLibrary {
@@ -71,28 +74,6 @@ impl CoreLibrary {
     }
 }
 
-/// A built-in class or module, as [`classes!`](crate::classes) declares it.
-pub struct ClassRow {
-    pub name: &'static str,
-    pub is_module: bool,
-    pub superclass: Option<ClassId>,
-    pub includes: &'static [ClassId],
-    /// `None` takes the superclass's.
-    pub allocator: Option<Allocator>,
-}
-
-impl ClassRow {
-    /// The path of the class that has it as a constant, and that constant's name.
-    pub(crate) const fn scope_and_name(&self) -> (&'static str, &'static str) {
-        let mut start = self.name.len();
-        while start > 0 && self.name.as_bytes()[start - 1] != b':' {
-            start -= 1;
-        }
-        let scope = if start == 0 { "Object" } else { self.name.split_at(start - "::".len()).0 };
-        (scope, self.name.split_at(start).1)
-    }
-}
-
 /// What one file of the library adds to one class.
 pub struct Topic {
     pub(crate) class: ClassId,
@@ -115,13 +96,6 @@ impl Topic {
     }
 }
 
-/// A method in Rust. The slice is the receiver and then the arguments.
-pub type NativeFn = for<'s> fn(&mut Cx<'s>, &'s [Value<'s>]) -> Result<Value<'s>>;
-/// Makes the value of a constant or global.
-pub type Getter = for<'s> fn(&mut Cx<'s>) -> Result<Value<'s>>;
-/// Checks or acts on a value assigned to a global, and returns the value to keep.
-pub type Setter = for<'s> fn(&mut Cx<'s>, Value<'s>) -> Result<Value<'s>>;
-
 /// A method that passes control on with no frame of its own, and so must be part of the interpreter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -138,6 +112,7 @@ pub enum Intrinsic {
 #[derive(Clone, Copy)]
 pub(crate) enum RowBody {
     Native(NativeFn),
+    Leaf(&'static Leaf),
     Intrinsic(Intrinsic),
     Undefined,
 }
@@ -156,6 +131,11 @@ impl MethodRow {
     /// Use the `method!` macro instead.
     pub const fn native(name: &'static str, function: NativeFn, arity: i8) -> MethodRow {
         MethodRow { name, body: RowBody::Native(function), arity, placement: Placement::Public, identity: 0 }
+    }
+
+    /// Use the `leaf!` macro instead.
+    pub const fn leaf(name: &'static str, leaf: &'static Leaf, arity: i8) -> MethodRow {
+        MethodRow { name, body: RowBody::Leaf(leaf), arity, placement: Placement::Public, identity: 0 }
     }
 
     pub const fn intrinsic(name: &'static str, intrinsic: Intrinsic) -> MethodRow {
@@ -259,4 +239,12 @@ impl GlobalRow {
     pub const fn read_only(self) -> GlobalRow {
         GlobalRow { read_only: true, ..self }
     }
+}
+
+/// What the VM asks the core library about `require`.
+pub struct Requires {
+    /// Whether a feature has been loaded, or the running thread is loading it.
+    pub is_required: fn(&Cx<'_>, Str<'_>) -> bool,
+    /// Waits a little for the thread of a root fiber. Gives `false` instead if that is itself waiting for this one.
+    pub wait_for: fn(&mut Cx<'_>, Fiber<'_>) -> Result<bool>,
 }

@@ -1,9 +1,12 @@
 //! Finding methods: among the latest answers, then in the class's cache, then along its ancestors.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use super::method::Definition;
-use crate::internal::*;
+use super::hierarchy::{Class, Classes};
+use super::method::{Body, Definition, Method};
+use crate::object::Gc;
+use crate::value::{ClassId, Sym, Value};
 
 /// A class and a name in one word, with the method that they lead to.
 type Answer = (u64, Option<Gc<Method>>);
@@ -27,11 +30,11 @@ impl Recent {
         (key, &self.0[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize])
     }
 
-    pub(super) fn forget(&self, class: ClassId, name: Sym) {
+    pub(crate) fn forget(&self, class: ClassId, name: Sym) {
         self.place(class, name).1.set(Recent::EMPTY);
     }
 
-    pub(super) fn clear(&self) {
+    pub(crate) fn clear(&self) {
         self.0.iter().for_each(|place| place.set(Recent::EMPTY));
     }
 }
@@ -75,7 +78,7 @@ struct Place {
     occurrence: u8,
 }
 
-impl Vm {
+impl Classes {
     #[inline]
     pub(crate) fn is_a(&self, value: Value<'_>, class: Gc<Class>) -> bool {
         value.class_id() == class.id || self.class_of(value).descends_from(class)
@@ -107,6 +110,8 @@ impl Vm {
     fn search_and_cache(&self, class: Gc<Class>, name: Sym) -> Option<Gc<Method>> {
         let method = self.search(class, name, None);
         class.tables.borrow_mut().cache.insert(name.0, method);
+        // The method may have been made for this answer alone.
+        self.touch(class.object());
         self.watch_class(class, name);
         method
     }

@@ -1,18 +1,26 @@
 //! Methods, and the tables that hold them. A built-in method is a static row until it is first looked up.
 
+use std::cell::Cell;
 use std::ptr;
+use std::sync::Arc;
 
-use inlay_compiler::Placement;
+use inlay_compiler::{BlockParam, Code, KeywordRest, Placement, Rest};
 
 use super::constants::Place;
-use super::library::{NativeFn, RowBody};
-use crate::internal::*;
-use crate::object::Layout;
+use super::hierarchy::{Class, Classes, Visibility};
+use super::library::{Intrinsic, MethodRow, RowBody, RubyRow};
+use super::native::{Leaf, NativeFn};
+use super::refinements::active;
+use crate::known;
+use crate::object::{Func, Gc, Header, KeywordList, Kind, Layout, Obj};
+use crate::value::{Allocator, ClassId, MODULE, Raw, Sym};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Body {
     Ruby(Gc<Func>),
     Native(NativeFn),
+    /// A native method that most calls can run with no frame.
+    Leaf(&'static Leaf),
     /// An attribute's variable, and where a script defined it. The file is the empty name if none did.
     Reader(Sym, Place),
     Writer(Sym, Place),
@@ -133,7 +141,7 @@ fn belongs(placement: Placement, on_singleton: bool) -> bool {
         || matches!(placement, Placement::Singleton | Placement::PrivateSingleton) == on_singleton
 }
 
-impl Vm {
+impl Classes {
     pub(crate) fn new_method(&self, definition: Definition, body: Body) -> Gc<Method> {
         let header = Cell::new(Header::internal(Kind::Method));
         self.allocate_lasting(Method { header, body: Cell::new(body), definition })
@@ -225,6 +233,7 @@ impl Vm {
     pub(crate) fn method_from_row(&self, class: Gc<Class>, name: Sym, row: &MethodRow) -> Gc<Method> {
         let body = match row.body {
             RowBody::Native(function) => Body::Native(function),
+            RowBody::Leaf(leaf) => Body::Leaf(leaf),
             RowBody::Intrinsic(intrinsic) => Body::Intrinsic(intrinsic),
             RowBody::Undefined => Body::Undefined,
         };
@@ -249,4 +258,35 @@ impl Vm {
 pub(crate) fn is_always_private(name: Sym) -> bool {
     let names = [known!("initialize"), known!("initialize_copy"), known!("initialize_clone"), known!("initialize_dup")];
     names.contains(&name) || name == known!("respond_to_missing?")
+}
+
+impl Classes {
+    pub(crate) fn new_func(&self, code: &Code, unit: Option<Arc<Code>>, nesting: Raw) -> Gc<Func> {
+        let params = &code.params;
+        let is_plain = (params.optional, params.rest, params.post, params.keyword_rest)
+            == (0, Rest::None, 0, KeywordRest::None)
+            && params.keywords.is_empty()
+            && params.block != BlockParam::Eager;
+        self.allocate_lasting(Func {
+            header: Cell::new(Header::internal(Kind::Func)),
+            entry: code.insns.as_ptr(),
+            sites: Cell::new(std::ptr::null()),
+            slots: Cell::new(std::ptr::null()),
+            code: code.into(),
+            unit,
+            nesting: Cell::new(nesting),
+            registers: code.registers,
+            plain_arity: if is_plain { params.required } else { Func::NOT_PLAIN },
+            parameters: params.registers() as u16 - 1,
+            keywords: Cell::new(KeywordList::NONE),
+            profile: Cell::new(std::ptr::null()),
+            is_builtin: code.builtin,
+            is_refined: self.has_refinements.get() && active(nesting).next().is_some(),
+            flags_keywords: Cell::new(false),
+        })
+    }
+
+    pub(crate) fn static_func(&self, code: &'static Code, nesting: Raw) -> Gc<Func> {
+        self.new_func(code, None, nesting)
+    }
 }

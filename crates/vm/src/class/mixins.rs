@@ -1,20 +1,17 @@
 //! `include` and `prepend`: each class keeps its own flat chain of modules, and a change to a module's chain is
 //! repeated in every chain that has that module.
 
-use crate::internal::*;
+use super::hierarchy::{Class, Classes};
+use crate::object::Gc;
 
-fn chain_of(class: Gc<Class>) -> Vec<Gc<Class>> {
+pub(crate) fn chain_of(class: Gc<Class>) -> Vec<Gc<Class>> {
     class.with_rare(|rare| Some(rare.chain.clone()).filter(|chain| !chain.is_empty())).unwrap_or_else(|| vec![class])
 }
 
-impl Vm {
+impl Classes {
     /// Puts `module` and its own ancestors after `target`, or before it if `prepend`.
-    pub(crate) fn mix_in(&self, target: Gc<Class>, module: Gc<Class>, prepend: bool) -> Result<()> {
+    pub(crate) fn add_to_chains(&self, target: Gc<Class>, module: Gc<Class>, prepend: bool) {
         let additions = chain_of(module);
-        if additions.contains(&target) {
-            let verb = if prepend { "prepend" } else { "include" };
-            return Err(self.error(ARGUMENT_ERROR, format!("cyclic {verb} detected")));
-        }
         let front = chain_of(target)[0];
         let mut holders = if target.mixed_in.get() { self.all_classes() } else { Vec::new() };
         holders.retain(|&class| {
@@ -35,12 +32,11 @@ impl Vm {
             let variables =
                 addition.with_rare(|rare| Some(Vec::from_iter(rare.class_vars.iter().map(|(name, _)| name))));
             let names = self.constant_names(addition).into_iter().chain(variables.unwrap_or_default());
-            names.for_each(|name| self.forget_name(name));
+            names.for_each(|name| self.binding_changed(name));
         }
         if prepend {
             holders.iter().for_each(|holder| holder.looked_into.set(true));
         }
-        Ok(())
     }
 }
 

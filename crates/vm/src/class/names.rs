@@ -1,9 +1,12 @@
 //! The names of classes and modules: how they get them, and how they print.
 
-use super::constants::Content;
-use crate::internal::*;
+use inlay_strings::Encoding;
 
-impl Vm {
+use super::hierarchy::{Class, Classes};
+use crate::object::{Gc, Header, Str};
+use crate::value::{Raw, Value};
+
+impl Classes {
     /// The name of a class or module that has one, even a temporary one.
     pub(crate) fn class_name(&self, class: Gc<Class>) -> Option<Str<'static>> {
         if class.label.get().is_nil()
@@ -22,28 +25,6 @@ impl Vm {
         }));
         class.has_permanent_name.set(permanent);
         self.touch(class.object());
-    }
-
-    /// Names `module` after the constant that it is being assigned to, and the nameless modules within it too.
-    pub(crate) fn name_module(&self, module: Gc<Class>, scope: Gc<Class>, name: Sym) -> Result<()> {
-        let permanent = scope.has_permanent_name.get();
-        let mut pending = vec![(module, scope, name)];
-        while let Some((module, scope, name)) = pending.pop() {
-            let is_named = module.has_permanent_name.get() || (!permanent && self.class_name(module).is_some());
-            if module.is_singleton() || is_named {
-                continue;
-            }
-            let prefix = if scope.id == OBJECT { String::new() } else { self.class_text(scope) + "::" };
-            // Each name holds all those around it, so a deep nest of modules takes memory by the square of its depth.
-            self.make_room(prefix.len())?;
-            self.set_class_name(module, Some(&[prefix.as_bytes(), self.symbols.name(name)].concat()), permanent);
-            for name in self.constant_names(module).into_iter().filter(|_| permanent) {
-                if let Some(Content::Value(value)) = self.own_constant(module, name).map(|constant| constant.content) {
-                    pending.extend(value.cast().map(|inner| (inner, module, name)));
-                }
-            }
-        }
-        Ok(())
     }
 
     /// How a class or module prints, without running Ruby.

@@ -3,8 +3,11 @@
 //! A func's nesting lists the active ones in arrays among its modules. Code without any never comes here, and a site
 //! caches a refined method like any other.
 
-use super::method::Definition;
-use crate::internal::*;
+use super::hierarchy::{Class, Classes};
+use super::method::{Body, Definition, Method};
+use crate::known;
+use crate::object::{Array, Func, Gc};
+use crate::value::{ClassId, Raw, Sym};
 
 /// The refinements that some code has active, the strongest first.
 pub(crate) fn active(nesting: Raw) -> impl Iterator<Item = Gc<Class>> {
@@ -12,7 +15,7 @@ pub(crate) fn active(nesting: Raw) -> impl Iterator<Item = Gc<Class>> {
     groups.flat_map(Array::as_slice).filter_map(|refinement| refinement.cast())
 }
 
-impl Vm {
+impl Classes {
     /// What `module` refines, if it is a refinement.
     pub(crate) fn refined_by(&self, module: Gc<Class>) -> Option<Gc<Class>> {
         module.is_module().then(|| self.ivar(module.value(), known!("%target")))??.cast()
@@ -24,15 +27,6 @@ impl Vm {
         let refined =
             if func.is_refined { self.find_refined(func.nesting.get(), self.class(class), name) } else { None };
         refined.or_else(|| self.find_method_by_id(class, name))
-    }
-
-    /// The method that the nearest script would call, for `send`, `method` and their like.
-    #[inline]
-    pub(crate) fn find_method_from_script(&self, class: ClassId, name: Sym) -> Option<Gc<Method>> {
-        match self.has_refinements.get().then(|| self.stack.script_frame()).flatten() {
-            Some(frame) => self.find_method_from(frame.func(), class, name),
-            None => self.find_method_by_id(class, name),
-        }
     }
 
     /// The refinement's method that comes before any ordinary one.

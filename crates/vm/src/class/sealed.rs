@@ -5,7 +5,10 @@
 
 use inlay_compiler::CallStyle;
 
-use crate::internal::*;
+use super::hierarchy::{Class, Classes, Visibility};
+use super::method::{Body, Method};
+use crate::object::Gc;
+use crate::value::{ClassId, Raw, Sym};
 
 impl Method {
     /// Whether it is a built-in method under its own name, in its own class.
@@ -15,7 +18,7 @@ impl Method {
     }
 }
 
-impl Vm {
+impl Classes {
     pub(super) fn seals_subclasses(&self, class: Gc<Class>) -> bool {
         class.is_sealed.get() && !self.library.open_to_subclasses.contains(&class.id)
     }

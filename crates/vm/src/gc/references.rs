@@ -1,19 +1,24 @@
 //! What each kind of object refers to and owns. Marking and compaction both walk objects through this one list.
 
-use crate::fiber::FiberBody;
-use crate::internal::*;
-use crate::interp::{Env, ProcBody};
-use crate::object::ivars;
-use crate::object::number::BigBody;
-use crate::object::record::RecordBody;
+use std::cell::Cell;
+
+use crate::class::{Body, Class, Classes, Constructor, FieldSource, Method, Way};
+use crate::code::{Env, FiberBody, Flags, ProcBody};
+use crate::object::{
+    Array, BigBody, Func, Gc, Hash, Header, IvarTable, Kind, Obj, RecordBody, Str, release_fields, spilled_bytes,
+};
+use crate::value::{Raw, Sym};
 
 /// Receives an object's references.
-pub(super) trait Visitor {
+pub(crate) trait Visitor {
     /// A reference that compaction may rewrite.
     fn value(&mut self, place: &mut Raw);
 
     /// A reference to something that does not move.
     fn fixed(&mut self, _value: Raw) {}
+
+    /// The shape in the low half of a plain object's header.
+    fn shape(&mut self, _key: u32) {}
 
     #[inline(always)]
     fn values(&mut self, places: &mut [Raw]) {
@@ -27,7 +32,7 @@ pub(super) trait Visitor {
         cell.set(value);
     }
 
-    fn table(&mut self, table: &mut ivars::IvarTable) {
+    fn table(&mut self, table: &mut IvarTable) {
         for (name, value) in table.iter_mut() {
             self.fixed(name.into());
             self.value(value);
@@ -35,10 +40,10 @@ pub(super) trait Visitor {
     }
 }
 
-impl Vm {
+impl Classes {
     /// Visits all that `object` refers to, but for its class, its shape, and a fiber's stack.
     #[inline(always)]
-    pub(super) fn visit_references(&self, object: Obj, visitor: &mut impl Visitor) {
+    pub(crate) fn visit_references(&self, object: Obj, visitor: &mut impl Visitor) {
         match (object.kind(), object.shape()) {
             (_, Some(shape)) => return visitor.values(self.fields_of(object, shape)),
             (Kind::String | Kind::Float | Kind::Big | Kind::Object | Kind::Frame, _) => {}
@@ -69,19 +74,33 @@ impl Vm {
             visit_env(env, visitor);
         } else if let Some(class) = value.cast::<Class>() {
             visit_class(class, visitor);
+            class.tables.borrow().constructors().for_each(|constructor| self.visit_constructor(constructor, visitor));
         } else if let Some(method) = value.cast::<Method>() {
             self.visit_method(method, visitor);
         } else if let Some(func) = value.cast::<Func>() {
             visitor.cell(&func.nesting);
             func.slots().iter().for_each(|slot| visitor.cell(slot));
-            func.caches().iter().for_each(|cache| visitor.fixed(cache.name.get().into()));
-            let lists = func.caches().iter().map(|cache| cache.keywords).chain([func.keywords.get()]);
+            func.sites().iter().for_each(|site| visitor.fixed(site.name.get().into()));
+            let lists = func.sites().iter().map(|site| site.keywords).chain([func.keywords.get()]);
             lists.flat_map(|list| self.keyword_lists.names(list)).for_each(|&name| visitor.fixed(name.into()));
         } else if let Some(fiber) = value.cast::<FiberBody>() {
             visitor.cell(&fiber.block);
             let links = [fiber.resumer.get(), fiber.resumed.get(), fiber.root.get()];
             links.into_iter().flatten().for_each(|other| visitor.fixed(other.value()));
         }
+    }
+
+    fn visit_constructor(&self, constructor: &Constructor, visitor: &mut impl Visitor) {
+        self.keyword_lists.names(constructor.keywords).iter().for_each(|&name| visitor.fixed(name.into()));
+        visitor.shape(constructor.recipe().header.store_key());
+        let (names, sources): (&[Sym], &[FieldSource]) = match &constructor.recipe().way {
+            Way::Enter(method, _) | Way::Invoke(method) => return visitor.fixed(method.value()),
+            Way::Fill(sources) => (&[], sources),
+            Way::FillTable(template) => (&template.names, &template.sources),
+            Way::Expired | Way::Copy(_) => return,
+        };
+        names.iter().for_each(|&name| visitor.fixed(name.into()));
+        sources.iter().for_each(|source| visitor.fixed(source.0));
     }
 
     fn visit_method(&self, method: Gc<Method>, visitor: &mut impl Visitor) {
@@ -96,7 +115,7 @@ impl Vm {
                 visitor.value(&mut block);
                 method.body.set(Body::Proc(block));
             }
-            Body::Native(_) | Body::Intrinsic(_) | Body::Inherited | Body::Undefined => {}
+            Body::Native(_) | Body::Leaf(..) | Body::Intrinsic(_) | Body::Inherited | Body::Undefined => {}
         }
     }
 }
@@ -122,6 +141,7 @@ fn visit_class(class: Gc<Class>, visitor: &mut impl Visitor) {
     class.superclass.get().inspect(|superclass| visitor.fixed(superclass.value()));
     let tables = &mut *class.tables.borrow_mut();
     tables.methods.iter().filter_map(|(_, entry)| entry.method()).for_each(|method| visitor.fixed(method.value()));
+    tables.cache.iter().filter_map(|(_, answer)| answer).for_each(|method| visitor.fixed(method.value()));
     let Some(rare) = &mut tables.rare else { return };
     rare.chain.iter().for_each(|module| visitor.fixed(module.value()));
     rare.members.iter().flat_map(|(names, _)| names).for_each(|&name| visitor.fixed(name.into()));
@@ -135,11 +155,11 @@ fn visit_class(class: Gc<Class>, visitor: &mut impl Visitor) {
 }
 
 /// The memory that `object` owns outside its slot.
-pub(crate) fn outside_bytes(vm: &Vm, object: Obj) -> usize {
+pub(crate) fn outside_bytes(classes: &Classes, object: Obj) -> usize {
     let value = object.value();
     match object.kind() {
-        Kind::Object => ivars::outside_bytes(object),
-        Kind::String => Str::wrap(object).storage(vm).outside_bytes(),
+        Kind::Object => spilled_bytes(object),
+        Kind::String => Str::wrap(object).storage(classes).outside_bytes(),
         Kind::Array => Array::wrap(object).outside_bytes(),
         Kind::Hash => Hash::wrap(object).outside_bytes(),
         Kind::Class => value.cast::<Class>().map_or(0, |class| class.outside_bytes()),
@@ -172,7 +192,7 @@ pub(crate) unsafe fn release(slot: inlay_heap::Slot) -> usize {
     unsafe {
         let bytes = counted_bytes(object);
         match object.kind() {
-            Kind::Object => return ivars::release_fields(object),
+            Kind::Object => return release_fields(object),
             Kind::String => return inlay_strings::HeapString::release(slot),
             Kind::Array => return Array::wrap(object).release(),
             Kind::Hash => return Hash::wrap(object).release(),

@@ -1,18 +1,23 @@
-//! Marking: the roots, the scan of one object, and the tables that are purged of the dead.
+//! Marking: the scan of one object or one stack.
 
-use inlay_heap::{Marker, Model, Slot};
+use std::cell::Cell;
+
+use inlay_heap::Marker;
 
 use super::references::Visitor;
-use crate::fiber::FiberBody;
-use crate::internal::*;
-use crate::interp::Stack;
+use crate::class::Classes;
+use crate::code::{FiberBody, Flags, Scope, Stack};
+use crate::object::{Array, Gc, Hash, Header, Obj, ShapeId};
+use crate::value::Raw;
 
 /// A major collection scans a huge array or hash this many elements at a time.
 const PIECE: usize = 4096;
 
-struct Marking<'m, 'h> {
-    vm: &'m Vm,
-    marker: &'m mut Marker<'h>,
+pub(crate) struct Marking<'m, 'h> {
+    pub(crate) classes: &'m Classes,
+    /// The class and shape of the last object scanned, which are marked already.
+    pub(crate) last_scanned: &'m Cell<u64>,
+    pub(crate) marker: &'m mut Marker<'h>,
 }
 
 impl Visitor for Marking<'_, '_> {
@@ -27,7 +32,13 @@ impl Visitor for Marking<'_, '_> {
             // SAFETY: a reference in a root or in a live object is to a live object.
             unsafe { self.marker.mark(object.0) }
         } else if let Some(symbol) = value.as_sym().filter(|_| self.marker.is_major()) {
-            self.vm.symbols.mark(symbol);
+            self.classes.symbols.mark(symbol);
+        }
+    }
+
+    fn shape(&mut self, key: u32) {
+        if self.marker.is_major() {
+            self.classes.mark_shape(key);
         }
     }
 
@@ -40,7 +51,7 @@ impl Visitor for Marking<'_, '_> {
 
 impl Stack {
     /// Visits what the stack refers to. Rust code may hold copies of any of it, so none of it may move.
-    pub(super) fn for_each_reference(&self, mut visit: impl FnMut(Raw)) {
+    pub(crate) fn for_each_reference(&self, mut visit: impl FnMut(Raw)) {
         self.live_registers().iter().filter(|value| value.bits() != 0).for_each(|&value| visit(value));
         self.with_pins(|pins| pins.iter().for_each(|&value| visit(value)));
         self.unwinding().values().into_iter().for_each(&mut visit);
@@ -55,7 +66,7 @@ impl Stack {
 }
 
 impl Marking<'_, '_> {
-    fn stack(&mut self, stack: &Stack) {
+    pub(crate) fn stack(&mut self, stack: &Stack) {
         stack.for_each_reference(|value| self.fixed(value));
         stack.clear_dead_registers();
     }
@@ -65,9 +76,9 @@ impl Marking<'_, '_> {
     fn class_and_shape(&mut self, object: Obj) {
         let shape = object.shape();
         let key = u64::from(object.class_id().0) << 32 | shape.map_or(0, |shape| u64::from(shape.0));
-        if self.vm.collector.last_scanned.replace(key) != key {
-            self.fixed(self.vm.class(object.class_id()).value());
-            shape.inspect(|&shape| self.vm.shapes.borrow().mark(shape, |name| self.vm.symbols.mark(name)));
+        if self.last_scanned.replace(key) != key {
+            self.fixed(self.classes.class(object.class_id()).value());
+            shape.inspect(|&shape| self.classes.shapes.borrow().mark(shape, |name| self.classes.symbols.mark(name)));
         }
     }
 
@@ -95,88 +106,35 @@ impl Marking<'_, '_> {
             table.entries[start..end].iter_mut().for_each(|entry| self.values(&mut entry.pair));
             self.fixed(table.default);
         }
-        self.vm.with_ivar_table(object, |table| self.table(table));
+        self.classes.with_ivar_table(object, |table| self.table(table));
         true
     }
 }
 
-impl Vm {
-    /// Visits the roots that compaction may rewrite.
-    pub(super) fn visit_tables(&self, visitor: &mut impl Visitor) {
-        visitor.cell(&self.main);
-        self.hosted.for_each_root(|value| visitor.value(value));
-        visitor.table(&mut self.registry.borrow_mut());
-        self.globals.borrow_mut().values().for_each(|value| visitor.value(value));
+impl Classes {
+    pub(crate) fn mark_shape(&self, key: u32) {
+        self.shapes.borrow().mark(ShapeId(Header(key.into()).detail()), |name| self.symbols.mark(name));
     }
 
-    fn purge_classes(&self, survives: impl Fn(Obj) -> bool) {
-        let table = &mut *self.classes.borrow_mut();
+    pub(crate) fn purge_classes(&self, survives: impl Fn(Obj) -> bool) {
+        let table = &mut *self.class_table.borrow_mut();
         let dead = table.slots.iter_mut().filter_map(|slot| slot.take_if(|class| !survives(class.object())));
         table.free.extend(dead.map(|class| class.id));
     }
 }
 
-// SAFETY: the roots are the stack and the VM's tables, and `visit_references` lists what objects hold. Caches are not
-// traced: they hold only what a table also holds, or what lasts until a major collection, which empties them.
-unsafe impl Model for Vm {
-    fn mark_roots(&self, marker: &mut Marker<'_>) {
-        let is_major = marker.is_major();
-        let mut marking = Marking { vm: self, marker };
-        self.collector.last_scanned.set(u64::MAX);
-        marking.stack(&self.stack);
-        self.visit_tables(&mut marking);
-        self.fibers.roots().for_each(|fiber| marking.fixed(fiber.value()));
-        if is_major {
-            (0..self.builtin_rows().count())
-                .for_each(|index| marking.fixed(self.class(ClassId::builtin(index)).value()));
-        } else {
-            self.collector.lasting.borrow().iter().for_each(|object| marking.fixed(object.value()));
-        }
-    }
-
-    #[inline]
-    unsafe fn scan(&self, object: Slot, marker: &mut Marker<'_>) {
-        let (object, is_major) = (Obj(object), marker.is_major());
-        let mut marking = Marking { vm: self, marker };
-        if is_major {
-            marking.class_and_shape(object);
-            if object.header().is_spilled() && marking.piece(object) {
+impl Marking<'_, '_> {
+    #[inline(always)]
+    pub fn scan(&mut self, object: Obj) {
+        if self.marker.is_major() {
+            self.class_and_shape(object);
+            if object.header().is_spilled() && self.piece(object) {
                 return;
             }
         }
-        self.visit_references(object, &mut marking);
+        self.classes.visit_references(object, self);
         if let Some(fiber) = object.value().cast::<FiberBody>() {
-            fiber.stack.borrow().as_ref().inspect(|stack| marking.stack(stack));
-        }
-    }
-
-    /// A fiber that nothing can resume still has Rust frames to unwind, so it is kept until they have been.
-    fn revive(&self, marker: &mut Marker<'_>) -> bool {
-        // SAFETY: a started fiber is listed until it ends, and is marked here if nothing else marks it.
-        let abandoned = self.fibers.abandon(|fiber| !unsafe { marker.is_marked(fiber.object().0) });
-        abandoned.iter().for_each(|fiber| Marking { vm: self, marker }.fixed(fiber.value()));
-        !abandoned.is_empty()
-    }
-
-    fn purge(&self, marker: &Marker<'_>) {
-        // SAFETY: every table holds only objects that have survived until this collection.
-        let survives = |object: Obj| unsafe { marker.is_marked(object.0) };
-        self.collector.lasting.borrow_mut().clear();
-        self.object_ids.borrow_mut().purge(marker.is_major(), survives, |id| self.weak.borrow_mut().forget(id));
-        self.side_ivars.borrow_mut().purge(marker.is_major(), survives, |table| {
-            self.side_ivar_bytes.update(|bytes| bytes.saturating_sub(table.allocated_bytes()));
-        });
-        self.shared_strings.borrow_mut().purge(marker.is_major(), survives);
-        if marker.is_major() {
-            // A table from which variables were removed may have shrunk uncounted.
-            let bytes = self.side_ivars.borrow_mut().values_mut().map(|table| table.allocated_bytes()).sum();
-            self.side_ivar_bytes.set(bytes);
-            self.flush_caches();
-            self.purge_classes(survives);
-            self.shapes.borrow_mut().sweep();
-            self.globals.borrow_mut().purge(&self.symbols);
-            self.keyword_lists.purge(|name| self.symbols.is_marked(name));
-            self.heap.subtract_outside(self.symbols.sweep());
+            fiber.stack.borrow().as_ref().inspect(|stack| self.stack(stack));
         }
     }
 }

@@ -1,9 +1,12 @@
 //! String interpolation. The parts are measured first, so that the result is made in one allocation.
 
-use inlay_strings::Validity;
+use inlay_strings::{Encoding, Validity};
 use smallvec::SmallVec;
 
-use crate::internal::*;
+use crate::class::{Builtin, Result};
+use crate::object::{Str, UNCHECKED_BYTES, Unpacked};
+use crate::runtime::Vm;
+use crate::value::{Raw, Sym};
 
 /// A string with more integers than this takes the general path.
 const MOST_INTEGERS: usize = 6;
@@ -11,16 +14,16 @@ const MOST_INTEGERS: usize = 6;
 impl Vm {
     /// Whether `Interpolate` can print `value` with no call to `to_s`.
     #[inline(always)]
-    pub(super) fn prints_itself(&self, value: Raw) -> bool {
+    pub(crate) fn prints_itself(&self, value: Raw) -> bool {
         value.as_str().is_some()
-            || value.bits() & self.fast.integer_tag.get() != 0
-            || (self.fast.identity.get() && (value.is_nil() || value.as_sym().is_some()))
+            || self.intact.for_integers(Builtin::IntegerText, value, value)
+            || (self.intact.has(Builtin::SpecialText) && (value.is_nil() || value.as_sym().is_some()))
     }
 
     /// The string of `parts`, which are in registers. It starts out in the encoding of the first part, but one part
     /// alone follows an empty literal. It is a safepoint.
     #[inline(never)]
-    pub(super) fn interpolate(&self, parts: &[Raw], is_utf8: bool) -> Result<Raw> {
+    pub(crate) fn interpolate(&self, parts: &[Raw], is_utf8: bool) -> Result<Raw> {
         if is_utf8 && let Some(joined) = self.join_plain_parts(parts) {
             return Ok(joined);
         }
@@ -67,7 +70,7 @@ impl Vm {
             pieces.push(piece);
         }
         let encoding = if validity == Validity::Ascii { self.leading_encoding(parts) } else { Encoding::UTF_8 };
-        (len <= crate::limits::UNCHECKED_BYTES).then(|| self.concat(encoding, &pieces, Some(validity)).value())
+        (len <= UNCHECKED_BYTES).then(|| self.concat(encoding, &pieces, Some(validity)).value())
     }
 
     #[inline(never)]

@@ -2,25 +2,28 @@
 
 use inlay_compiler::{Insn, LiteralId, Reg};
 
-use super::send::CallSite;
-use crate::class::refinements::active;
-use crate::internal::*;
+use crate::class::{Builtin, Cx, Result, active};
+use crate::code::Frame;
+use crate::known;
+use crate::object::{Array, Func, Gc, Hash, MethodEntry};
+use crate::runtime::{Call, Vm};
+use crate::value::{OBJECT, Raw, STANDARD_ERROR, Sym, Value};
 
 impl Vm {
     /// Runs the instruction before the frame's `pc`.
     #[inline(never)]
-    pub(super) fn step(&self, frame: &Frame, insn: &Insn) -> Result<()> {
+    pub(crate) fn step(&self, frame: &Frame, insn: &Insn) -> Result<()> {
         let func = frame.func();
         match *insn {
             Insn::LoadLiteral { dst, literal } => frame.put(dst, self.literal(func, literal)?),
             Insn::LoadString { dst, is_chilled, literal } => {
                 frame.put(dst, self.new_string(func, literal, is_chilled)?)
             }
-            Insn::LoadFrozen { dst, literal, .. } if self.fast.string_freeze.get() => {
+            Insn::LoadFrozen { dst, literal, .. } if self.intact.has(Builtin::StringFreeze) => {
                 frame.put(dst, self.literal(func, literal)?)
             }
             Insn::LoadFrozen { literal, site, .. } => {
-                self.send_operator(frame, site, &[self.new_string(func, literal, false)?], 0)?
+                self.send_operator(frame, frame.site(site), &[self.new_string(func, literal, false)?], 0)?
             }
             Insn::RequireString { dst, src } => frame.put(dst, self.string(self.default_to_s(frame.get(src))).value()),
             Insn::StoreOnce { src, slot } => {
@@ -52,8 +55,12 @@ impl Vm {
             Insn::Destructure { dst, src, before, after, rest } if let Some(array) = frame.get(src).as_array() => {
                 destructure(self, frame, dst, array.as_slice(), [before, after].map(usize::from), rest);
             }
-            Insn::GetClassVar { dst, site } if let Some(value) = self.known_class_var(CallSite::new(frame, site)) => {
+            Insn::GetClassVar { dst, site } if let Some(value) = self.known_class_var(frame.site(site)) => {
                 frame.put(dst, value)
+            }
+            Insn::GetConst { dst, site } => self.get_constant(frame, dst, None, frame.site(site))?,
+            Insn::GetScopedConst { dst, scope, site } => {
+                self.get_constant(frame, dst, Some(frame.get(scope)), frame.site(site))?
             }
             Insn::RunBody { base, child, .. } => self.run_body(frame, base, child)?,
             _ => Cx::new(self).scope(|cx| cx.step(frame, insn))?,
@@ -75,17 +82,17 @@ impl Vm {
 impl<'s> Cx<'s> {
     /// The instructions that may run Ruby to its end. Their operands are in registers, and so are pinned.
     fn step(&mut self, frame: &Frame, insn: &Insn) -> Result<()> {
-        let (vm, get) = (self.vm, |register: Reg| frame.get(register));
-        let site = |id| CallSite::new(frame, id);
+        let (vm, get) = (self.vm(), |register: Reg| frame.get(register));
+        let site = |id| frame.site(id);
         let (dst, result): (Reg, Value<'s>) = match *insn {
-            Insn::GetGlobal { dst, site: id } => (dst, self.read_global(vm.global_at(site(id)))?),
+            Insn::GetGlobal { dst, site: id } => (dst, self.read_global(vm.global_at(frame, site(id)))?),
             Insn::GetClassVar { dst, site: id } => {
-                let (owner, name) = (vm.class_var_owner(frame)?, site(id).name());
-                vm.class_var_holder(owner, name)?.inspect(|&holder| vm.note_class_var(site(id), holder));
+                let (owner, name) = (vm.class_var_owner(frame)?, site(id).name.get());
+                vm.class_var_holder(owner, name)?.inspect(|&holder| vm.note_class_var(frame, site(id), holder));
                 (dst, self.keep_class(owner).class_var(self, name)?)
             }
             Insn::Defined { dst, subject, question, site: id } => {
-                (dst, vm.is_defined(self, site(id), question, subject)?.into())
+                (dst, vm.is_defined(self, frame, site(id), question, subject)?.into())
             }
             Insn::ToBlock { dst, src } => (dst, self.convert_to_block(frame.func(), get(src))?),
             Insn::RescuesStandard { dst, exception } => {
@@ -110,9 +117,11 @@ impl<'s> Cx<'s> {
             }
             Insn::OpenClass { dst, scope, inherits, site: id } => {
                 let superclass = inherits.then(|| get(Reg(scope.0 + 1)));
-                (dst, self.open_class(get(scope), site(id).name(), superclass)?.value())
+                (dst, self.open_class(get(scope), site(id).name.get(), superclass)?.value())
             }
-            Insn::OpenModule { dst, scope, site: id } => (dst, self.open_module(get(scope), site(id).name())?.value()),
+            Insn::OpenModule { dst, scope, site: id } => {
+                (dst, self.open_module(get(scope), site(id).name.get())?.value())
+            }
             Insn::OpenSingleton { dst, src } => (dst, self.singleton_class(get(src))?.value()),
             _ => return self.step_for_effect(frame, insn),
         };
@@ -121,15 +130,17 @@ impl<'s> Cx<'s> {
     }
 
     fn step_for_effect(&mut self, frame: &Frame, insn: &Insn) -> Result<()> {
-        let (vm, get) = (self.vm, |register: Reg| frame.get(register));
-        let site = |id| CallSite::new(frame, id);
+        let (vm, get) = (self.vm(), |register: Reg| frame.get(register));
+        let site = |id| frame.site(id);
         match *insn {
-            Insn::SetGlobal { src, site: id } => self.write_global(vm.global_at(site(id)), site(id).name(), get(src)),
+            Insn::SetGlobal { src, site: id } => {
+                self.write_global(vm.global_at(frame, site(id)), site(id).name.get(), get(src))
+            }
             Insn::SetClassVar { src, site: id } => {
-                self.keep_class(vm.class_var_owner(frame)?).set_class_var(self, site(id).name(), get(src))
+                self.keep_class(vm.class_var_owner(frame)?).set_class_var(self, site(id).name.get(), get(src))
             }
             Insn::SetConst { src, scope, site: id } => {
-                self.expect_namespace(get(scope))?.set_constant(self, site(id).name(), get(src))
+                self.expect_namespace(get(scope))?.set_constant(self, site(id).name.get(), get(src))
             }
             Insn::ArrayPush { array, first, count } => {
                 let array = self.to_ary(get(array))?;
@@ -185,7 +196,7 @@ impl<'s> Cx<'s> {
 
     /// `&value`, in the code of `func`.
     fn convert_to_block(&mut self, func: Gc<Func>, value: Value<'_>) -> Result<Value<'s>> {
-        let (vm, class) = (self.vm, self.class_name(value));
+        let (vm, class) = (self.vm(), self.class_name(value));
         let refined = |name: Sym| active(func.nesting.get()).any(|module| vm.find_method(module, name).is_some());
         let to_proc = vm.find_method_from(func, value.class_id(), known!("to_proc"));
         let converted = match (value.as_sym(), to_proc) {

@@ -1,91 +1,109 @@
 //! The slow paths of the instructions that read and write variables and constants. Each fills its site's cache.
 
-use inlay_compiler::{Question, Reg, SiteId};
+use inlay_compiler::{Question, Reg};
 
-use super::cache::{Action, Cache};
-use super::send::CallSite;
-use crate::class::constants::{Content, modules};
-use crate::internal::*;
-
-/// The index that a cache gives for a variable that objects of its shape lack.
-const UNSET: u32 = u32::MAX;
+use crate::class::{Class, Content, Cx, Keys, Result, Subject, modules};
+use crate::code::{Cached, Frame, Scope, Site};
+use crate::object::{Gc, Header, Obj};
+use crate::runtime::{Missing, Vm};
+use crate::value::{OBJECT, RUNTIME_ERROR, Raw};
 
 impl Vm {
-    /// Sets a variable, unless its owner is frozen.
+    /// Has a site remember a field of objects whose header gives `key`.
     #[inline]
-    pub(crate) fn set_ivar(&self, owner: Raw, name: Sym, value: Raw) -> Result<()> {
-        let is_open = |object: &Obj| !object.header().is_frozen() || self.is_runtime_state(owner, name);
-        self.store_ivar(owner.object().filter(is_open).ok_or_else(|| self.frozen_error(owner))?, name, value);
-        Ok(())
+    fn fill_field(&self, site: &Site, key: u32, index: usize, next_key: u32) {
+        if self.options.inline_caches {
+            let is_spilled = Header(key.into()).is_spilled();
+            site.keys.set(if is_spilled { Keys::NO_MATCH } else { key }, if is_spilled { key } else { Keys::NO_MATCH });
+            site.cached.set(Cached::Field { index: index as u32, next_key });
+        }
     }
 
-    #[cold]
-    fn is_runtime_state(&self, owner: Raw, name: Sym) -> bool {
-        let class = owner.cast().unwrap_or_else(|| self.class_of(owner));
-        let is_stateful = |class: Gc<Class>| self.library.stateful.contains(&class.id);
-        self.symbols.name(name).starts_with(b"%") && class.lineage().any(is_stateful)
+    /// Has a variable's site remember what its keys cannot say.
+    #[inline]
+    fn fill_keyless(&self, site: &Site, cached: Cached) {
+        if self.options.inline_caches {
+            site.keys.empty();
+            site.cached.set(cached);
+        }
+    }
+
+    /// Runs `action` on the site's variable in an object that has no shape, if it has that one.
+    #[inline(always)]
+    fn with_table_entry<R>(&self, object: Obj, site: &Site, action: impl FnOnce(&mut Raw) -> R) -> Option<R> {
+        let name = site.name.get();
+        let found = self.with_ivar_table(object, |table| {
+            if let Cached::Position(position) = *site.cached()
+                && site.keys.is_listed()
+                && let Some(value) = table.get_at(position, name)
+            {
+                return Some(action(value));
+            }
+            self.count_miss(site);
+            let position = table.position(name)?;
+            self.fill_keyless(site, Cached::Position(position));
+            table.get_at(position, name).map(action)
+        });
+        found.flatten()
     }
 
     #[inline(never)]
-    pub(super) fn get_ivar_slowly(&self, frame: &Frame, site: SiteId) -> Raw {
-        let (this, cache) = (frame.this(), frame.cache(site));
-        let Some((object, shape)) = this.object().and_then(|object| Some((object, object.shape()?))) else {
-            self.count_miss(CallSite::new(frame, site));
-            return self.ivar(this, cache.name.get()).unwrap_or(Raw::NIL);
+    pub(crate) fn finish_get_ivar(&self, this: Raw, site: &Site) -> Raw {
+        let Some(object) = this.object() else { return Raw::NIL };
+        let Some(shape) = object.shape() else {
+            return self.with_table_entry(object, site, |value| *value).unwrap_or(Raw::NIL);
         };
         let key = object.header().load_key();
-        let index = match *cache.action() {
-            Action::Field { index, .. } if cache.key.get() == key | Cache::INDIRECT => index,
-            _ => {
-                self.count_miss(CallSite::new(frame, site));
-                let index = self.shapes.borrow().index_of(shape, cache.name.get()).map_or(UNSET, |index| index as u32);
-                let is_direct = index != UNSET && !object.header().is_spilled();
-                self.fill(
-                    cache,
-                    if is_direct { key } else { key | Cache::INDIRECT },
-                    Action::Field { index, next_key: key },
-                );
-                index
-            }
+        if matches!(*site.cached(), Cached::NoField { key: known } if known == key) {
+            return Raw::NIL;
+        }
+        self.count_miss(site);
+        let Some(index) = self.shapes.borrow().index_of(shape, site.name.get()) else {
+            self.fill_keyless(site, Cached::NoField { key });
+            return Raw::NIL;
         };
+        self.fill_field(site, key, index, key);
         // SAFETY: objects of this shape have that field.
-        if index == UNSET { Raw::NIL } else { unsafe { object.fields().add(index as usize).read() } }
+        unsafe { object.fields().add(index).read() }
     }
 
     #[inline(never)]
-    pub(super) fn set_ivar_slowly(&self, frame: &Frame, site: SiteId, value: Raw) -> Result<()> {
-        let (this, cache) = (frame.this(), frame.cache(site));
-        let (name, before) = (cache.name.get(), this.object().map_or(0, |object| object.header().store_key()));
-        if let (Some(object), &Action::Field { index, .. }) = (this.object(), cache.action())
-            && cache.key.get() == before | Cache::INDIRECT
-        {
-            // SAFETY: objects of this shape have that field.
-            unsafe { object.fields().add(index as usize).write(value) };
+    pub(crate) fn finish_set_ivar(&self, this: Raw, site: &Site, value: Raw) -> Result<()> {
+        let name = site.name.get();
+        let Some(object) = this.object().filter(|object| !object.header().is_frozen()) else {
+            return self.set_ivar(this, name, value);
+        };
+        let Some(shape) = object.shape() else {
             self.barrier(object, value);
-            return Ok(());
-        }
-        self.count_miss(CallSite::new(frame, site));
-        self.set_ivar(this, name, value)?;
-        let Some((header, shape)) = this.object().and_then(|object| Some((object.header(), object.shape()?))) else {
+            if self.with_table_entry(object, site, |place| *place = value).is_none() {
+                self.store_ivar(object, name, value);
+            }
             return Ok(());
         };
-        let index = self.shapes.borrow().index_of(shape, name).map_or(UNSET, |index| index as u32);
-        let field = Action::Field { index, next_key: header.store_key() };
-        // Adding a variable to a spilled object may need a larger buffer, so that is never cached.
-        if !header.is_spilled() {
-            self.fill(cache, before, field);
-        } else if header.store_key() == before {
-            self.fill(cache, before | Cache::INDIRECT, field);
+        self.count_miss(site);
+        let key = object.header().store_key();
+        if let Some(index) = self.store_in_shaped(object, shape, name, value) {
+            self.fill_field(site, key, index, object.header().store_key());
         }
         Ok(())
+    }
+
+    /// Has a site remember what the name of a constant, a class variable or a global stands for.
+    fn fill_binding(&self, frame: &Frame, site: &Site, cached: Cached) {
+        if !self.options.inline_caches {
+            return;
+        }
+        if !site.keys.is_listed() {
+            self.watch_site(&site.keys, frame.func().object(), Subject::Binding(site.name.get()));
+        }
+        site.keys.set(Keys::FILLED, Keys::NO_MATCH);
+        site.cached.set(cached);
     }
 
     /// `NAME`, or `scope::NAME`.
-    #[inline(never)]
-    pub(super) fn get_constant(&self, frame: &Frame, dst: Reg, scope: Option<Raw>, site: SiteId) -> Result<()> {
-        let site = CallSite::new(frame, site);
+    pub(super) fn get_constant(&self, frame: &Frame, dst: Reg, scope: Option<Raw>, site: &Site) -> Result<()> {
         self.count_miss(site);
-        let (name, nesting) = (site.name(), frame.func().nesting.get());
+        let (name, nesting) = (site.name.get(), frame.func().nesting.get());
         let value = Cx::new(self).scope(|cx| {
             let module = scope.map(|scope| cx.expect_namespace(scope)).transpose()?;
             let search = || match module {
@@ -100,7 +118,7 @@ impl Vm {
                 && !constant.is_deprecated
                 && !(constant.is_private && module.is_some())
             {
-                self.fill(site.cache, Cache::FILLED, Action::Constant { value, scope: scope.unwrap_or(Raw::NIL) });
+                self.fill_binding(frame, site, Cached::Constant { value, scope: scope.unwrap_or(Raw::NIL) });
             }
             Ok(value)
         })?;
@@ -110,26 +128,23 @@ impl Vm {
 
     /// The index of the site's global variable.
     #[inline]
-    pub(super) fn global_at(&self, site: CallSite<'_>) -> usize {
-        if let (Cache::FILLED, &Action::Global { index }) = (site.cache.key.get(), site.cache.action()) {
+    pub(super) fn global_at(&self, frame: &Frame, site: &Site) -> usize {
+        if let (Keys::FILLED, &Cached::Global { index }) = (site.keys.first.get(), site.cached()) {
             return index as usize;
         }
-        let index = self.global_index(site.name());
-        self.fill(site.cache, Cache::FILLED, Action::Global { index: index as u32 });
+        let index = self.global_index(site.name.get());
+        self.fill_binding(frame, site, Cached::Global { index: index as u32 });
         index
     }
 
     /// Has the site remember which class holds its class variable.
-    pub(super) fn note_class_var(&self, site: CallSite<'_>, holder: Gc<Class>) {
-        self.fill(site.cache, Cache::FILLED, Action::Constant { value: holder.value(), scope: Raw::NIL });
+    pub(super) fn note_class_var(&self, frame: &Frame, site: &Site, holder: Gc<Class>) {
+        self.fill_binding(frame, site, Cached::Holder(holder));
     }
 
-    pub(super) fn known_class_var(&self, site: CallSite<'_>) -> Option<Raw> {
-        let (Cache::FILLED, &Action::Constant { value: holder, .. }) = (site.cache.key.get(), site.cache.action())
-        else {
-            return None;
-        };
-        holder.cast::<Class>()?.with_rare(|rare| rare.class_vars.get(site.name()).copied())
+    pub(crate) fn known_class_var(&self, site: &Site) -> Option<Raw> {
+        let (Keys::FILLED, &Cached::Holder(holder)) = (site.keys.first.get(), site.cached()) else { return None };
+        holder.with_rare(|rare| rare.class_vars.get(site.name.get()).copied())
     }
 
     /// The class whose class variables the frame's code means.
@@ -143,11 +158,12 @@ impl Vm {
     pub(super) fn is_defined(
         &self,
         cx: &mut Cx<'_>,
-        site: CallSite<'_>,
+        frame: &Frame,
+        site: &Site,
         question: Question,
         subject: Reg,
     ) -> Result<bool> {
-        let (frame, name) = (site.frame, site.name());
+        let name = site.name.get();
         let nesting = frame.func().nesting.get();
         Ok(match question {
             Question::Ivar => self.ivar(frame.this(), name).is_some(),
@@ -161,14 +177,12 @@ impl Vm {
                 let found = frame.get(subject).cast().and_then(|module| self.inherited_constant(module, name, false));
                 found.is_some_and(|(_, constant)| !constant.is_private)
             }
-            Question::Method => match self.resolve(site, frame.get(subject)) {
+            Question::Method => match self.resolve(frame, site, frame.get(subject)) {
                 Ok(_) => true,
-                Err(super::Missing::Private | super::Missing::Protected) => false,
-                Err(_) => cx.responds_by_missing(
-                    frame.get(subject),
-                    name,
-                    site.code().style != inlay_compiler::CallStyle::Public,
-                )?,
+                Err(Missing::Private | Missing::Protected) => false,
+                Err(_) => {
+                    cx.responds_by_missing(frame.get(subject), name, site.style != inlay_compiler::CallStyle::Public)?
+                }
             },
             Question::Super => {
                 let current = frame.chain().find_map(Scope::method);

@@ -1,13 +1,13 @@
 //! Arrays: elements in the slot while they fit, and then in a buffer with room at both ends.
 
-use std::alloc;
-use std::ops;
+use std::{alloc, ops};
 
 use inlay_heap::Fit;
 
-use super::view;
-use crate::internal::*;
-use crate::limits::UNCHECKED_BYTES;
+use super::header::{Header, Kind};
+use super::objects::{Objects, UNCHECKED_BYTES};
+use super::reference::{Obj, view};
+use crate::value::{ARRAY, BASIC_OBJECT, Raw, Value};
 
 view!(
     /// An Array.
@@ -17,7 +17,7 @@ view!(
 /// From this length on, the barrier keeps the stored value instead of having the whole array scanned again.
 const LARGE: usize = 256;
 /// No array may be longer.
-const MAX_LEN: usize = isize::MAX as usize / 32;
+pub(crate) const MAX_LEN: usize = isize::MAX as usize / 32;
 
 /// A spilled array's memory. Its `capacity` elements follow.
 #[repr(C)]
@@ -40,7 +40,7 @@ fn detail(len: usize, capacity: usize) -> u32 {
     (len | capacity << 8) as u32
 }
 
-impl Vm {
+impl Objects {
     #[inline]
     pub(crate) fn array_with_capacity(&self, capacity: usize) -> Array<'static> {
         let classes = self.heap.size_classes();
@@ -112,7 +112,7 @@ impl<'a> Array<'a> {
 
     /// Free elements before the first.
     #[inline]
-    fn headroom(self) -> usize {
+    pub(crate) fn headroom(self) -> usize {
         // SAFETY: a spilled array's `start` lies among the elements that follow its buffer.
         self.buffer().map_or(0, |buffer| unsafe { buffer.start.offset_from_unsigned(self.first_place()) })
     }
@@ -127,7 +127,7 @@ impl<'a> Array<'a> {
 
     /// How long the array can become at its end without moving.
     #[inline(always)]
-    fn room(self) -> usize {
+    pub(crate) fn room(self) -> usize {
         let capacity = self.buffer().map(|buffer| buffer.capacity);
         capacity.map_or(self.0.header().detail() as usize >> 8, |capacity| capacity - self.headroom())
     }
@@ -135,7 +135,7 @@ impl<'a> Array<'a> {
     /// # Safety
     /// `len` elements must fit, and be initialised.
     #[inline(always)]
-    unsafe fn set_len(self, len: usize) {
+    pub(crate) unsafe fn set_len(self, len: usize) {
         match self.buffer() {
             Some(buffer) => buffer.len = len,
             None => self.0.update_header(|header| header.with_detail(header.detail() & !0xFF | len as u32)),
@@ -174,9 +174,9 @@ impl<'a> Array<'a> {
     /// Pushes, whether or not the array is frozen, unless that takes memory which must be asked for.
     #[inline(always)]
     #[must_use]
-    pub(crate) fn try_append(self, vm: &Vm, value: Value<'_>) -> bool {
+    pub(crate) fn try_append(self, objects: &Objects, value: Value<'_>) -> bool {
         let len = self.count();
-        if len == self.room() && !self.try_grow(vm, len + 1) {
+        if len == self.room() && !self.try_grow(objects, len + 1) {
             return false;
         }
         // SAFETY: there is now room for one more.
@@ -184,27 +184,18 @@ impl<'a> Array<'a> {
             self.start().add(len).write(value.raw());
             self.set_len(len + 1);
         }
-        vm.barrier(self.0, value);
+        objects.barrier(self.0, value);
         true
     }
 
-    /// Pushes, whether or not the array is frozen. It may collect, so both must be pinned or in registers.
-    #[inline(always)]
-    pub(crate) fn append(self, vm: &Vm, value: Value<'_>) -> Result<()> {
-        while !self.try_append(vm, value) {
-            self.grow(vm, self.count() + 1)?;
-        }
-        Ok(())
-    }
-
     /// Replaces `range` with `values`, which are not this array's own, whether or not it is frozen.
-    pub(crate) fn replace_range(self, vm: &Vm, range: ops::Range<usize>, values: &[Value<'_>]) {
+    pub(crate) fn replace_range(self, objects: &Objects, range: ops::Range<usize>, values: &[Value<'_>]) {
         let len = self.count();
         assert!(range.start <= range.end && range.end <= len, "the range is outside the array");
         let new_len = len - range.len() + values.len();
         let at_front = range.start == 0 && range.end < len && (len >= 16 || new_len < len);
         if at_front && new_len > len + self.headroom() {
-            self.move_to_buffer(vm, new_len - len + len / 2, new_len + len / 2 + (self.room() - len).min(len));
+            self.move_to_buffer(objects, new_len - len + len / 2, new_len + len / 2 + (self.room() - len).min(len));
         }
         // SAFETY: either the front has the headroom, or the end has been given room; the gap is then filled.
         unsafe {
@@ -212,7 +203,7 @@ impl<'a> Array<'a> {
                 buffer.start = buffer.start.add(range.end).sub(values.len());
             } else {
                 if new_len > self.room() {
-                    self.move_to_buffer(vm, 0, self.grown_capacity(new_len));
+                    self.move_to_buffer(objects, 0, self.grown_capacity(new_len));
                 }
                 let start = self.start();
                 start.add(range.end).copy_to(start.add(range.start + values.len()), len - range.end);
@@ -224,46 +215,38 @@ impl<'a> Array<'a> {
             buffer.unscanned += new_len.saturating_sub(len);
         }
         if self.0.is_watched() {
-            values.iter().for_each(|&value| vm.barrier(self.0, value));
+            values.iter().for_each(|&value| objects.barrier(self.0, value));
         }
         if self.buffer().is_some_and(|buffer| buffer.capacity > 8 * new_len.max(64)) && new_len < len {
-            self.move_to_buffer(vm, 0, (2 * new_len).max(8));
+            self.move_to_buffer(objects, 0, (2 * new_len).max(8));
         }
     }
 
     #[inline]
-    pub(crate) fn extend(self, vm: &Vm, values: &[Value<'_>]) {
-        self.replace_range(vm, self.count()..self.count(), values);
+    pub(crate) fn extend(self, objects: &Objects, values: &[Value<'_>]) {
+        self.replace_range(objects, self.count()..self.count(), values);
     }
 
     #[inline]
-    fn grown_capacity(self, needed: usize) -> usize {
+    pub(crate) fn grown_capacity(self, needed: usize) -> usize {
         let len = self.count();
         // Doubling soon wastes more than the moves that it saves are worth.
         needed.max(if len < 1024 { len * 2 } else { len + len / 2 }).max(12)
     }
 
     #[inline(never)]
-    fn try_grow(self, vm: &Vm, needed: usize) -> bool {
+    fn try_grow(self, objects: &Objects, needed: usize) -> bool {
         let capacity = self.grown_capacity(needed);
         let is_small = capacity * 8 <= UNCHECKED_BYTES;
         if is_small {
-            self.move_to_buffer(vm, 0, capacity);
+            self.move_to_buffer(objects, 0, capacity);
         }
         is_small
     }
 
-    #[inline(never)]
-    fn grow(self, vm: &Vm, needed: usize) -> Result<()> {
-        let capacity = self.grown_capacity(needed);
-        vm.make_room_to_grow(self.outside_bytes(), capacity.saturating_mul(8))?;
-        self.move_to_buffer(vm, 0, capacity);
-        Ok(())
-    }
-
     /// Moves the elements to a buffer of `capacity`, leaving `headroom` before them.
     #[inline(never)]
-    fn move_to_buffer(self, vm: &Vm, headroom: usize, capacity: usize) {
+    pub(crate) fn move_to_buffer(self, objects: &Objects, headroom: usize, capacity: usize) {
         let (len, layout) = (self.count(), buffer_layout(capacity));
         assert!(headroom + len <= capacity);
         let (old_bytes, unscanned) = (self.outside_bytes(), self.buffer().map_or(0, |buffer| buffer.unscanned));
@@ -289,8 +272,8 @@ impl<'a> Array<'a> {
             self.0.body::<*mut Spill>().write(buffer);
         }
         self.0.update_header(|header| header.with(Header::SPILLED, true));
-        vm.heap.subtract_outside(old_bytes);
-        vm.add_outside(self.0, layout.size());
+        objects.heap.subtract_outside(old_bytes);
+        objects.add_outside(self.0, layout.size());
     }
 
     pub(crate) fn outside_bytes(self) -> usize {
@@ -309,8 +292,8 @@ impl<'a> Array<'a> {
     }
 
     /// The slot that would suit the array now.
-    pub(crate) fn fit(self, vm: &Vm) -> Fit {
-        let classes = vm.heap.size_classes();
+    pub(crate) fn fit(self, objects: &Objects) -> Fit {
+        let classes = objects.heap.size_classes();
         match classes.fitting(8 + 8 * self.count()) {
             Some(best) if self.buffer().is_some() || classes.size_of(best) != self.0.slot_size() => Fit::Refit(best),
             _ => Fit::Same,
@@ -319,153 +302,13 @@ impl<'a> Array<'a> {
 
     /// # Safety
     /// `to` must be a new slot of the class that `fit` asked for, with this array's header.
-    pub(crate) unsafe fn refit(self, vm: &Vm, to: Obj) {
+    pub(crate) unsafe fn refit(self, objects: &Objects, to: Obj) {
         let embedded = detail(self.count(), to.slot_size() / 8 - 1);
         to.update_header(|header| header.with(Header::SPILLED, false).with_detail(embedded));
         // SAFETY: the new slot holds the elements, and the old body is not used again.
         unsafe {
             copy_values(self.start(), to.body(), self.count());
-            vm.heap.subtract_outside(self.release());
+            objects.heap.subtract_outside(self.release());
         }
-    }
-
-    #[inline]
-    pub fn items<'c>(self, cx: &'c Cx<'_>) -> &'c [Value<'c>]
-    where
-        'a: 'c,
-    {
-        cx.vm.lend(size_of_val(self.as_slice()));
-        self.as_slice()
-    }
-
-    #[inline]
-    pub fn len(self, _cx: &Cx<'_>) -> usize {
-        self.count()
-    }
-
-    /// How long it can become without moving.
-    pub fn capacity(self, _cx: &Cx<'_>) -> usize {
-        self.room()
-    }
-
-    #[inline]
-    pub fn is_empty(self, _cx: &Cx<'_>) -> bool {
-        self.count() == 0
-    }
-
-    #[inline]
-    pub fn get<'s>(self, cx: &Cx<'s>, index: usize) -> Option<Value<'s>> {
-        self.as_slice().get(index).map(|&item| cx.keep(item))
-    }
-
-    /// The elements, all pinned.
-    pub fn to_buffer<'s>(self, cx: &Cx<'s>) -> Result<Buffer<Value<'s>>> {
-        Buffer::collect(cx, self.as_slice().iter().map(|&item| cx.keep(item)))
-    }
-
-    /// A plain Array of the elements in `range`.
-    #[inline]
-    pub fn subarray<'s>(self, cx: &Cx<'s>, range: ops::Range<usize>) -> Result<Array<'s>> {
-        cx.array(&self.as_slice()[range])
-    }
-
-    /// Stores at `index`, padding with `nil` up to it.
-    #[inline]
-    pub fn set<'v>(self, cx: &mut Cx<'_>, index: usize, value: impl Into<Value<'v>>) -> Result<()> {
-        let value = value.into();
-        cx.check_frozen(self)?;
-        if index > self.count() {
-            self.pad(cx, index)?;
-        }
-        match self.elements().get_mut(index) {
-            Some(place) => *place = value.raw(),
-            None => self.append(cx.vm, value)?,
-        }
-        cx.vm.barrier(self.0, value);
-        Ok(())
-    }
-
-    /// Stores `value` throughout `range`. The array grows to its end, with `nil` in any gap.
-    pub fn fill(self, cx: &mut Cx<'_>, range: ops::Range<usize>, value: Value<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
-        if range.end > self.count() {
-            self.set(cx, range.end - 1, Value::NIL)?;
-        }
-        cx.vm.lend(range.len() * 8);
-        self.elements().get_mut(range).unwrap_or_default().fill(value.raw());
-        cx.vm.barrier(self.0, value);
-        Ok(())
-    }
-
-    #[cold]
-    fn pad(self, cx: &mut Cx<'_>, len: usize) -> Result<()> {
-        if len >= MAX_LEN {
-            return Err(cx.index_error(format!("index {len} too big")));
-        }
-        if len >= self.room() {
-            self.grow(cx.vm, len + 1)?;
-        }
-        (self.count()..len).try_for_each(|_| self.append(cx.vm, Raw::NIL))
-    }
-
-    #[inline]
-    pub fn push<'v>(self, cx: &mut Cx<'_>, value: impl Into<Value<'v>>) -> Result<()> {
-        cx.check_frozen(self)?;
-        self.append(cx.vm, value.into())
-    }
-
-    #[inline]
-    pub fn pop<'s>(self, cx: &mut Cx<'s>) -> Result<Option<Value<'s>>> {
-        cx.check_frozen(self)?;
-        let Some((&last, rest)) = self.as_slice().split_last() else { return Ok(None) };
-        // SAFETY: the array only gets shorter.
-        unsafe { self.set_len(rest.len()) };
-        Ok(Some(cx.keep(last)))
-    }
-
-    pub fn shift<'s>(self, cx: &mut Cx<'s>) -> Result<Option<Value<'s>>> {
-        let first = self.get(cx, 0);
-        self.splice(cx, 0..usize::from(first.is_some()), &[])?;
-        Ok(first)
-    }
-
-    pub fn truncate(self, cx: &mut Cx<'_>, len: usize) -> Result<()> {
-        self.splice(cx, len.min(self.count())..self.count(), &[])
-    }
-
-    /// Replaces `range` with `values`, in amortised constant time at either end.
-    pub fn splice(self, cx: &mut Cx<'_>, range: ops::Range<usize>, values: &[Value<'_>]) -> Result<()> {
-        cx.check_frozen(self)?;
-        let new_len = self.count() - range.len() + values.len();
-        if new_len > self.room() || (range.start == 0 && values.len() > range.end + self.headroom()) {
-            let capacity = if range.start == 0 && range.end < self.count() {
-                new_len + self.count() / 2 + (self.room() - self.count()).min(self.count())
-            } else {
-                self.grown_capacity(new_len)
-            };
-            cx.vm.make_room_to_grow(self.outside_bytes(), capacity * 8)?;
-        }
-        let moved = if range.start == 0 { 0 } else { self.count() - range.end };
-        cx.vm.lend((moved + values.len()) * 8);
-        self.replace_range(cx.vm, range, values);
-        Ok(())
-    }
-
-    /// Replaces `range` with the elements of `other`, which may be this array.
-    pub fn splice_array(self, cx: &mut Cx<'_>, range: ops::Range<usize>, other: Array<'_>) -> Result<()> {
-        let source = if self.0 == other.0 { cx.array(other.as_slice())? } else { Array::wrap(other.0) };
-        self.splice(cx, range, source.as_slice())
-    }
-
-    /// Lets `permute` move the elements about.
-    pub fn reorder(self, cx: &mut Cx<'_>, permute: impl for<'v> FnOnce(&mut [Value<'v>])) -> Result<()> {
-        cx.check_frozen(self)?;
-        cx.vm.lend(size_of_val(self.as_slice()));
-        permute(self.elements());
-        // An element may have moved to the part that a collection has already scanned.
-        if self.buffer().is_some_and(|buffer| buffer.unscanned > 0) {
-            self.as_slice().iter().for_each(|&item| cx.vm.barrier(self.0, item));
-        }
-        Ok(())
     }
 }

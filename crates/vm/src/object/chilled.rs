@@ -2,11 +2,13 @@
 //!
 //! A later Ruby will freeze them. Until one is changed, `+` copies it, and that first change is a deprecation.
 
-use crate::internal::*;
+use super::header::Header;
+use super::objects::Objects;
+use super::string::Str;
 
 const CHILLED: u64 = Header::VARIANT;
 
-impl Vm {
+impl Objects {
     /// Whether the string may change with nothing to raise or to say. It is no longer chilled if so.
     #[inline(always)]
     pub(crate) fn opens_quietly(&self, text: Str<'_>) -> bool {
@@ -42,39 +44,5 @@ impl Str<'_> {
     #[inline]
     pub(crate) fn thaw(self) {
         self.0.update_header(|header| header.with(CHILLED | Header::FROM_SYMBOL, false));
-    }
-}
-
-impl Cx<'_> {
-    /// Tells the VM what `Warning[:deprecated]` is.
-    pub fn warn_of_deprecation(&self, is_on: bool) {
-        self.vm.warns_of_deprecation.set(is_on);
-    }
-
-    /// Notes that `value` is about to change, in case it is a chilled string.
-    #[inline(never)]
-    pub fn thaw(&mut self, value: Value<'_>) -> Result<()> {
-        match value.as_str() {
-            Some(text) if !value.is_frozen() && !self.vm.opens_quietly(text) => self.scope(|cx| cx.thaw_aloud(text)),
-            _ => Ok(()),
-        }
-    }
-
-    #[cold]
-    fn thaw_aloud(&mut self, text: Str<'_>) -> Result<()> {
-        self.keep(text);
-        let message = if text.0.header().has(Header::FROM_SYMBOL) {
-            format!("string returned by :{}.to_s will be frozen in the future", text.text(self))
-        } else {
-            "literal string will be frozen in the future".to_owned()
-        };
-        text.thaw();
-        let (before, message) = (text.copy(self)?, self.string(message)?);
-        self.call(self.main(), known!("__warn_deprecated"), &[message.value()])?;
-        // The caller may have measured the string already, and the warning has run Ruby.
-        if !text.equals(self, before) || text.encoding(self) != before.encoding(self) {
-            return Err(self.runtime_error("string modified"));
-        }
-        self.check_frozen(text)
     }
 }

@@ -9,32 +9,24 @@
 use hashbrown::HashTable;
 use inlay_heap::Fit;
 
-use super::view;
-use crate::internal::*;
-use crate::limits::UNCHECKED_BYTES;
+use super::header::{Header, Kind};
+use super::objects::{Objects, UNCHECKED_BYTES};
+use super::reference::{Obj, view};
+use crate::value::{HASH, Raw, Value};
 
 view!(
     /// A Hash.
     Hash, Hash, as_hash
 );
 
-/// What a hash gives for a missing key.
-#[derive(Clone, Copy)]
-pub enum HashDefault<'a> {
-    Value(Value<'a>),
-    Proc(Proc<'a>),
-}
-
 /// Up to this many entries are searched one by one.
 pub(super) const SMALL: usize = 8;
 /// From this many entries on, the barrier keeps the stored value instead of having the whole hash scanned again.
 const LARGE: usize = 128;
-
 /// An entry, with its share of the index.
 pub(crate) const ENTRY_BYTES: usize = size_of::<Entry>() + 8;
-
 /// `detail` is the embedded length and capacity, four bits each, then the number of iterations under way.
-const ITERATION: u32 = 1 << 8;
+pub(crate) const ITERATION: u32 = 1 << 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
@@ -50,10 +42,10 @@ pub(crate) struct Table {
     pub(super) index: HashTable<u32>,
     len: usize,
     /// No entry lies before this position, so a hash used as a queue finds its first at once.
-    first: usize,
+    pub(crate) first: usize,
     pub default: Raw,
-    default_is_proc: bool,
-    pub(super) by_identity: bool,
+    pub(crate) default_is_proc: bool,
+    pub(crate) by_identity: bool,
     /// How many entries, from the first, a collection that is scanning this hash in pieces has yet to reach.
     pub unscanned: usize,
     counted_bytes: usize,
@@ -94,7 +86,7 @@ impl Table {
     }
 }
 
-impl Vm {
+impl Objects {
     #[inline]
     pub(crate) fn hash_with_capacity(&self, capacity: usize) -> Hash<'static> {
         let classes = self.heap.size_classes();
@@ -124,7 +116,7 @@ impl<'a> Hash<'a> {
         unsafe { std::slice::from_raw_parts_mut(self.0.body(), self.0.header().detail() as usize & 0xF) }
     }
 
-    fn set_pair_count(self, count: usize) {
+    pub(crate) fn set_pair_count(self, count: usize) {
         self.0.update_header(|header| header.with_detail(header.detail() & !0xF | count as u32));
     }
 
@@ -165,61 +157,61 @@ impl<'a> Hash<'a> {
         self.pairs().iter().copied().chain(spilled).filter(|pair| !pair[0].is_absent()).map(|[key, value]| (key, value))
     }
 
-    fn attach(self, vm: &Vm, table: Table) {
+    fn attach(self, objects: &Objects, table: Table) {
         // SAFETY: the old body is overwritten straight after it is freed, and the header then describes the new one.
         unsafe {
-            vm.heap.subtract_outside(self.release());
+            objects.heap.subtract_outside(self.release());
             self.0.body::<*mut Table>().write(Box::into_raw(Box::new(Table { counted_bytes: 0, ..table })));
         }
         self.0.update_header(|header| header.with(Header::SPILLED, true));
         self.set_pair_count(0);
-        self.count_growth(vm);
+        self.count_growth(objects);
     }
 
-    fn count_growth(self, vm: &Vm) {
+    fn count_growth(self, objects: &Objects) {
         let Some(table) = self.table() else { return };
         let bytes = size_of::<Table>() + table.entries.capacity() * size_of::<Entry>() + table.index.allocation_size();
         let counted = std::mem::replace(&mut table.counted_bytes, bytes);
         if bytes > counted {
-            vm.add_outside(self.0, bytes - counted);
+            objects.add_outside(self.0, bytes - counted);
         }
-        vm.heap.subtract_outside(counted.saturating_sub(bytes));
+        objects.heap.subtract_outside(counted.saturating_sub(bytes));
     }
 
     /// The table, made from the pairs in the slot if need be.
-    pub(super) fn spill<'b>(self, vm: &Vm) -> &'b mut Table {
+    pub(crate) fn spill<'b>(self, objects: &Objects) -> &'b mut Table {
         loop {
             match self.table() {
                 Some(table) => return table,
-                None => self.attach(vm, Table::new(self.embedded_entries(vm))),
+                None => self.attach(objects, Table::new(self.embedded_entries(objects))),
             }
         }
     }
 
-    fn embedded_entries(self, vm: &Vm) -> Vec<Entry> {
+    fn embedded_entries(self, objects: &Objects) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(self.pairs().len() * 2);
-        entries.extend(self.pairs().iter().map(|&pair| Entry { code: vm.simple_code(pair[0]), pair }));
+        entries.extend(self.pairs().iter().map(|&pair| Entry { code: objects.simple_code(pair[0]), pair }));
         entries
     }
 
     /// Adds a pair in the slot if there is room. The key must be simple, new and safe from change.
     #[inline]
-    pub(super) fn try_embed(self, vm: &Vm, key: Raw, value: Raw) -> bool {
+    pub(super) fn try_embed(self, objects: &Objects, key: Raw, value: Raw) -> bool {
         let (len, room) = (self.pairs().len(), self.0.header().detail() as usize >> 4 & 0xF);
         let fits = len < room && self.table().is_none();
         if fits {
             // SAFETY: the header says that the slot has room for another pair.
             unsafe { self.0.body::<[Raw; 2]>().add(len).write([key, value]) };
             self.set_pair_count(len + 1);
-            vm.barrier(self.0, key);
-            vm.barrier(self.0, value);
+            objects.barrier(self.0, key);
+            objects.barrier(self.0, value);
         }
         fits
     }
 
     /// The size of the part of the table that one more entry would double, or zero.
     #[inline]
-    pub(super) fn full_bytes(self) -> usize {
+    pub(crate) fn full_bytes(self) -> usize {
         let Some(table) = self.table().filter(|table| table.counted_bytes > UNCHECKED_BYTES) else { return 0 };
         let entries_are_full = table.entries.len() == table.entries.capacity() && table.len > table.entries.len() / 2;
         let entries = if entries_are_full { size_of_val(&table.entries[..]) } else { 0 };
@@ -227,8 +219,8 @@ impl<'a> Hash<'a> {
     }
 
     /// Adds an entry to the table. The key must be new and safe from change, and the hash not being iterated.
-    pub(super) fn add_entry(self, vm: &Vm, entry: Entry) {
-        let table = self.spill(vm);
+    pub(super) fn add_entry(self, objects: &Objects, entry: Entry) {
+        let table = self.spill(objects);
         let used = table.entries.len();
         if used == SMALL || (used == table.entries.capacity() && table.len <= used / 2) {
             table.rebuild(1);
@@ -239,66 +231,66 @@ impl<'a> Hash<'a> {
             let position = table.entries.len() as u32 - 1;
             table.index.insert_unique(entry.code, position, |&position| table.entries[position as usize].code);
         }
-        self.count_growth(vm);
-        entry.pair.into_iter().for_each(|value| vm.barrier(self.0, value));
+        self.count_growth(objects);
+        entry.pair.into_iter().for_each(|value| objects.barrier(self.0, value));
     }
 
     /// Removes the entry at `position`, and returns its value.
-    pub(crate) fn take_at(self, vm: &Vm, position: usize) -> Option<Raw> {
+    pub(crate) fn take_at(self, objects: &Objects, position: usize) -> Option<Raw> {
         let [_, value] = *self.pair_at(position)?;
         if self.table().is_none() && !self.is_iterated() {
             self.pairs().copy_within(position + 1.., position);
             self.set_pair_count(self.pairs().len() - 1);
             return Some(value);
         }
-        let table = self.spill(vm);
+        let table = self.spill(objects);
         table.entries[position].pair = [Raw::ABSENT, Raw::NIL];
         table.len -= 1;
         if let Ok(found) = table.index.find_entry(table.entries[position].code, |&other| other as usize == position) {
             found.remove();
         }
         table.first += table.entries[table.first..].iter().take_while(|entry| entry.pair[0].is_absent()).count();
-        self.shrink_if_sparse(vm);
+        self.shrink_if_sparse(objects);
         Some(value)
     }
 
     /// Keeps the cost of a walk in step with the number of entries, however many there once were.
     #[inline]
-    fn shrink_if_sparse(self, vm: &Vm) {
+    pub(crate) fn shrink_if_sparse(self, objects: &Objects) {
         if let Some(table) = self.table()
             && table.entries.len() > LARGE + 8 * table.len
             && !self.is_iterated()
         {
             table.rebuild(0);
-            self.count_growth(vm);
+            self.count_growth(objects);
         }
     }
 
     /// Replaces the entries, keeping the default.
-    pub(super) fn set_entries(self, vm: &Vm, entries: Vec<Entry>, by_identity: bool) {
-        let Table { default, default_is_proc, .. } = *self.spill(vm);
+    pub(crate) fn set_entries(self, objects: &Objects, entries: Vec<Entry>, by_identity: bool) {
+        let Table { default, default_is_proc, .. } = *self.spill(objects);
         let mut table = Table { default, default_is_proc, by_identity, ..Table::new(entries) };
         table.rebuild(0);
-        self.attach(vm, table);
-        vm.touch(self.0);
+        self.attach(objects, table);
+        objects.touch(self.0);
     }
 
     /// A plain Hash with the same entries and way of comparing, and no default.
-    pub(crate) fn duplicate(self, vm: &Vm) -> Hash<'static> {
-        let copy = vm.hash_with_capacity(self.pairs().len());
-        copy.fill_from(vm, self);
+    pub(crate) fn duplicate(self, objects: &Objects) -> Hash<'static> {
+        let copy = objects.hash_with_capacity(self.pairs().len());
+        copy.fill_from(objects, self);
         copy
     }
 
     /// Gives an empty hash the entries of `other`.
-    fn fill_from(self, vm: &Vm, other: Hash<'_>) {
+    pub(crate) fn fill_from(self, objects: &Objects, other: Hash<'_>) {
         match other.table() {
-            None if other.pairs().iter().all(|&[key, value]| self.try_embed(vm, key, value))
+            None if other.pairs().iter().all(|&[key, value]| self.try_embed(objects, key, value))
                 && self.table().is_none() => {}
-            None => self.set_entries(vm, other.embedded_entries(vm), false),
+            None => self.set_entries(objects, other.embedded_entries(objects), false),
             Some(table) => {
                 let entries = table.entries.iter().filter(|entry| !entry.pair[0].is_absent());
-                self.set_entries(vm, entries.copied().collect(), table.by_identity);
+                self.set_entries(objects, entries.copied().collect(), table.by_identity);
             }
         }
     }
@@ -319,8 +311,8 @@ impl<'a> Hash<'a> {
     }
 
     /// The slot that would suit the hash now. It looks at no key, since keys may have moved.
-    pub(crate) fn fit(self, vm: &Vm) -> Fit {
-        let classes = vm.heap.size_classes();
+    pub(crate) fn fit(self, objects: &Objects) -> Fit {
+        let classes = objects.heap.size_classes();
         let embeds = self.table().is_none_or(|table| {
             let plain = table.default.is_nil() && !table.by_identity && !self.is_iterated();
             plain && table.len <= SMALL && self.raw_entries().all(|(key, _)| key.is_immediate())
@@ -333,7 +325,7 @@ impl<'a> Hash<'a> {
 
     /// # Safety
     /// `to` must be a new slot of the class that `fit` asked for, with this hash's header.
-    pub(crate) unsafe fn refit(self, vm: &Vm, to: Obj) {
+    pub(crate) unsafe fn refit(self, objects: &Objects, to: Obj) {
         let sizes = (self.count() | SMALL.min((to.slot_size() - 8) / 16) << 4) as u32;
         to.update_header(|header| header.with(Header::SPILLED, false).with_detail(header.detail() & !0xFF | sizes));
         // SAFETY: the new slot holds the pairs, and the old body is not used again.
@@ -341,145 +333,15 @@ impl<'a> Hash<'a> {
             for (index, (key, value)) in self.raw_entries().enumerate() {
                 to.body::<[Raw; 2]>().add(index).write([key, value]);
             }
-            vm.heap.subtract_outside(self.release());
+            objects.heap.subtract_outside(self.release());
         }
     }
 
     #[inline]
-    pub fn len(self, _cx: &Cx<'_>) -> usize {
-        self.count()
-    }
-
-    #[inline]
-    pub fn is_empty(self, _cx: &Cx<'_>) -> bool {
-        self.count() == 0
-    }
-
-    #[inline]
-    pub fn is_by_identity(self, _cx: &Cx<'_>) -> bool {
-        self.table().is_some_and(|table| table.by_identity)
-    }
-
-    /// Whether a splat passes this hash as keywords, as `ruby2_keywords` arranges.
-    pub fn stands_for_keywords(self, _cx: &Cx<'_>) -> bool {
-        self.0.header().has(Header::VARIANT)
-    }
-
-    pub fn stand_for_keywords(self, _cx: &mut Cx<'_>) {
-        self.0.update_header(|header| header.with(Header::VARIANT, true));
-    }
-
-    /// A plain Hash with the same entries and way of comparing, and no default.
-    pub fn copy<'s>(self, cx: &Cx<'s>) -> Result<Hash<'s>> {
-        cx.make_room(self.count() * ENTRY_BYTES)?;
-        Ok(cx.pinned(self.duplicate(cx.vm)))
-    }
-
-    pub fn default<'s>(self, cx: &Cx<'s>) -> HashDefault<'s> {
-        let default = cx.keep(self.table().map_or(Raw::NIL, |table| table.default));
-        default
-            .as_proc()
-            .filter(|_| self.plain_default().is_none())
-            .map_or(HashDefault::Value(default), HashDefault::Proc)
-    }
-
-    pub fn set_default(self, cx: &mut Cx<'_>, default: HashDefault<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
-        let (value, is_proc) = match default {
-            HashDefault::Value(value) => (value, false),
-            HashDefault::Proc(block) => (block.value(), true),
-        };
-        if !value.is_nil() || self.table().is_some() {
-            let table = self.spill(cx.vm);
-            (table.default, table.default_is_proc) = (value.raw(), is_proc);
-            cx.vm.barrier(self.0, value);
-        }
-        Ok(())
-    }
-
-    pub fn clear(self, cx: &mut Cx<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
-        self.set_pair_count(0);
-        if let Some(table) = self.table() {
-            self.set_entries(cx.vm, Vec::new(), table.by_identity);
-        }
-        Ok(())
-    }
-
-    /// Takes the entries of `other`, and its way of comparing.
-    pub fn replace(self, cx: &mut Cx<'_>, other: Hash<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
-        if self.0 == other.0 {
-            return Ok(());
-        }
-        if self.is_iterated() {
-            return Err(cx.runtime_error("can't replace hash during iteration"));
-        }
-        cx.make_room(other.count() * ENTRY_BYTES)?;
-        self.set_pair_count(0);
-        self.fill_from(cx.vm, other);
-        Ok(())
-    }
-
-    pub fn entries<'c>(self, cx: &'c Cx<'_>) -> impl Iterator<Item = (Value<'c>, Value<'c>)>
-    where
-        'a: 'c,
-    {
-        cx.vm.lend(self.outside_bytes());
-        self.raw_entries()
-    }
-
-    /// The entries as they are now, all pinned.
-    pub fn to_buffer<'s>(self, cx: &Cx<'s>) -> Result<Buffer<(Value<'s>, Value<'s>)>> {
-        Buffer::collect(cx, self.entries(cx).map(|(key, value)| (cx.keep(key), cx.keep(value))))
-    }
-
-    /// Refuses new keys until `end_iteration`, so that positions hold.
-    pub fn begin_iteration(self, cx: &mut Cx<'_>) -> Result<()> {
-        if self.0.header().detail() + ITERATION >= Header::DETAIL_LIMIT {
-            return Err(cx.vm.stack_overflow());
-        }
-        self.0.update_header(|header| header.with_detail(header.detail() + ITERATION));
-        Ok(())
-    }
-
-    pub fn end_iteration(self, cx: &mut Cx<'_>) {
-        if self.is_iterated() {
-            self.0.update_header(|header| header.with_detail(header.detail() - ITERATION));
-            self.shrink_if_sparse(cx.vm);
-        }
-    }
-
-    /// The first position at or after `from` that has an entry.
-    #[inline]
-    pub fn next_position(self, _cx: &Cx<'_>, from: usize) -> Option<usize> {
-        let Some(table) = self.table() else { return (from < self.pairs().len()).then_some(from) };
-        (from.max(table.first)..table.entries.len()).find(|&position| !table.entries[position].pair[0].is_absent())
-    }
-
-    #[inline]
-    pub fn entry_at<'s>(self, cx: &Cx<'s>, position: usize) -> Option<(Value<'s>, Value<'s>)> {
-        self.pair_at(position).map(|&mut [key, value]| (cx.keep(key), cx.keep(value)))
-    }
-
-    #[inline]
-    pub fn set_value_at<'v>(self, cx: &mut Cx<'_>, position: usize, value: impl Into<Value<'v>>) -> Result<()> {
-        cx.check_frozen(self)?;
-        self.store_at(cx.vm, position, value.into().raw());
-        Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn store_at(self, vm: &Vm, position: usize, value: Raw) {
+    pub(crate) fn store_at(self, objects: &Objects, position: usize, value: Raw) {
         if let Some(pair) = self.pair_at(position) {
             pair[1] = value;
-            vm.barrier(self.0, value);
+            objects.barrier(self.0, value);
         }
-    }
-
-    pub fn remove_at(self, cx: &mut Cx<'_>, position: usize) -> Result<()> {
-        cx.check_frozen(self)?;
-        self.take_at(cx.vm, position);
-        Ok(())
     }
 }

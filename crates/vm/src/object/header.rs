@@ -8,7 +8,7 @@
 //! `detail` is a plain object's shape, or the embedded length and such of a string, array or hash. So the low half
 //! of a plain object's header says all that a variable cache needs to know.
 
-use crate::internal::*;
+use crate::value::{BASIC_OBJECT, ClassId};
 
 /// Which layout follows the header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

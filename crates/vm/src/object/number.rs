@@ -1,9 +1,14 @@
 //! The numbers that do not fit a word: big integers, and floats with rare exponents.
 
+use std::cell::Cell;
+
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::Layout;
-use crate::internal::*;
+use super::header::{Header, Kind};
+use super::objects::Objects;
+use super::reference::Layout;
+use crate::value::{FLOAT, INTEGER, Raw};
 
 #[repr(C)]
 pub(crate) struct FloatBody {
@@ -33,7 +38,7 @@ impl BigBody {
     }
 }
 
-impl Vm {
+impl Objects {
     #[inline(always)]
     pub(crate) fn float(&self, number: f64) -> Raw {
         Raw::inline_float(number).unwrap_or_else(|| self.boxed_float(number))

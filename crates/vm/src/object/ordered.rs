@@ -2,7 +2,7 @@
 
 use inlay_sparse::Table;
 
-use crate::internal::*;
+use crate::value::Sym;
 
 #[derive(Clone)]
 pub(crate) struct Ordered<T> {
@@ -25,6 +25,17 @@ impl<T> Ordered<T> {
     #[inline]
     pub fn get_mut(&mut self, name: Sym) -> Option<&mut T> {
         self.positions.get(name.0).map(|position| &mut self.entries[position as usize].1)
+    }
+
+    #[inline]
+    pub fn position(&self, name: Sym) -> Option<u32> {
+        self.positions.get(name.0)
+    }
+
+    /// The value of `name`, if that is at `position`.
+    #[inline]
+    pub fn get_at(&mut self, position: u32, name: Sym) -> Option<&mut T> {
+        self.entries.get_mut(position as usize).filter(|entry| entry.0 == name).map(|entry| &mut entry.1)
     }
 
     pub fn insert(&mut self, name: Sym, value: T) {

@@ -1,15 +1,18 @@
 //! Objects of a few fixed fields: ranges, and the records that core classes keep Rust data in.
 
 use std::any::Any;
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 
-use super::{Layout, view};
-use crate::internal::*;
+use super::header::{Header, Kind};
+use super::objects::Objects;
+use super::reference::{Gc, Layout, view};
+use crate::value::{ClassId, RANGE, Raw, Value};
 
 view!(
     /// A Range.
     Range, Range, as_range
 );
+
 view!(
     /// An object with three fields and a Rust payload, which holds no values.
     Record, Record, as_record
@@ -23,16 +26,16 @@ pub(crate) struct RangeBody {
 }
 
 /// Boxed twice, so that the record holds one word for it.
-struct Payload {
-    data: Box<dyn Any + Send>,
-    bytes: usize,
+pub(crate) struct Payload {
+    pub(crate) data: Box<dyn Any + Send>,
+    pub(crate) bytes: usize,
 }
 
 #[repr(C)]
 pub(crate) struct RecordBody {
     header: Cell<Header>,
     pub fields: [Cell<Raw>; 3],
-    payload: UnsafeCell<Option<Box<Payload>>>,
+    pub(crate) payload: UnsafeCell<Option<Box<Payload>>>,
 }
 
 // SAFETY: both are `repr(C)`, start with the header, change only through cells, and are their kind's only layout.
@@ -52,7 +55,7 @@ impl RecordBody {
     }
 }
 
-impl Vm {
+impl Objects {
     pub(crate) fn range(&self, class: ClassId, ends: [Raw; 2], exclusive: bool) -> Range<'static> {
         let frozen = class == RANGE && !ends[0].is_absent();
         let header = Header::new(Kind::Range, class).with(Header::VARIANT, exclusive).with(Header::FROZEN, frozen);
@@ -73,50 +76,6 @@ impl Range<'_> {
         // SAFETY: the view is of this kind.
         unsafe { Gc::assume(self.0) }
     }
-
-    #[inline]
-    fn end_at<'s>(self, cx: &Cx<'s>, index: usize) -> Value<'s> {
-        if self.is_initialized(cx) { cx.keep(self.body().ends[index].get()) } else { Value::NIL }
-    }
-
-    #[inline]
-    pub fn start<'s>(self, cx: &Cx<'s>) -> Value<'s> {
-        self.end_at(cx, 0)
-    }
-
-    #[inline]
-    pub fn end<'s>(self, cx: &Cx<'s>) -> Value<'s> {
-        self.end_at(cx, 1)
-    }
-
-    #[inline]
-    pub fn is_exclusive(self, _cx: &Cx<'_>) -> bool {
-        self.0.header().has(Header::VARIANT)
-    }
-
-    #[inline]
-    pub fn is_initialized(self, _cx: &Cx<'_>) -> bool {
-        !self.body().ends[0].get().is_absent()
-    }
-
-    /// Checks and sets the ends, and freezes a direct instance of Range.
-    pub fn initialize<'v, 'w>(
-        self,
-        cx: &mut Cx<'_>,
-        start: impl Into<Value<'v>>,
-        end: impl Into<Value<'w>>,
-        exclusive: bool,
-    ) -> Result<()> {
-        let ends = [start.into().raw(), end.into().raw()];
-        cx.check_frozen(self)?;
-        cx.check_range_ends(ends[0], ends[1])?;
-        self.body().ends.iter().zip(ends).for_each(|(place, end)| place.set(end));
-        self.0.update_header(|header| {
-            header.with(Header::VARIANT, exclusive).with(Header::FROZEN, header.class() == RANGE)
-        });
-        cx.vm.touch(self.0);
-        Ok(())
-    }
 }
 
 impl<'a> Record<'a> {
@@ -126,55 +85,16 @@ impl<'a> Record<'a> {
         unsafe { Gc::<RecordBody>::assume(self.0).extend() }
     }
 
-    #[inline]
-    pub fn field<'s>(self, cx: &Cx<'s>, index: usize) -> Value<'s> {
-        cx.keep(self.body().fields[index].get())
-    }
-
-    pub fn set_field<'v>(self, cx: &mut Cx<'_>, index: usize, value: impl Into<Value<'v>>) -> Result<()> {
-        cx.check_frozen(self)?;
-        self.store(cx.vm, index, value.into().raw());
-        Ok(())
-    }
-
-    pub(crate) fn store(self, vm: &Vm, index: usize, value: Raw) {
+    pub(crate) fn store(self, objects: &Objects, index: usize, value: Raw) {
         self.body().fields[index].set(value);
-        vm.barrier(self.0, value);
-    }
-
-    #[inline]
-    pub fn payload<'c, T: Any>(self, _cx: &'c Cx<'_>) -> Option<&'c T> {
-        // SAFETY: the payload is replaced, changed or freed only through `&mut Cx`.
-        unsafe { &*self.body().payload.get() }.as_ref()?.data.downcast_ref()
-    }
-
-    /// The payload, whether or not the record is frozen.
-    #[inline]
-    pub fn payload_mut<'c, T: Any>(self, _cx: &'c mut Cx<'_>) -> Option<&'c mut T> {
-        // SAFETY: nothing else can reach the payload while `cx` is borrowed.
-        unsafe { &mut *self.body().payload.get() }.as_mut()?.data.downcast_mut()
-    }
-
-    pub fn set_payload<T: Any + Send>(self, cx: &mut Cx<'_>, payload: T) -> Result<()> {
-        cx.check_frozen(self)?;
-        self.attach(cx.vm, payload);
-        Ok(())
-    }
-
-    /// Counts `bytes` that the payload owns toward the next collection and the memory limit.
-    pub fn count_payload_bytes(self, cx: &mut Cx<'_>, bytes: usize) {
-        // SAFETY: nothing else can reach the payload while `cx` is borrowed.
-        if let Some(payload) = unsafe { &mut *self.body().payload.get() } {
-            payload.bytes += bytes;
-            cx.vm.add_outside(self.0, bytes);
-        }
+        objects.barrier(self.0, value);
     }
 
     /// Sets the payload of a record that is new, or whose `Cx` is borrowed mutably.
-    pub(crate) fn attach<T: Any + Send>(self, vm: &Vm, data: T) {
+    pub(crate) fn attach<T: Any + Send>(self, objects: &Objects, data: T) {
         let bytes = size_of::<Payload>() + size_of::<T>();
-        vm.heap.subtract_outside(self.body().outside_bytes());
-        vm.add_outside(self.0, bytes);
+        objects.heap.subtract_outside(self.body().outside_bytes());
+        objects.add_outside(self.0, bytes);
         // SAFETY: in either case no reference to the old payload exists.
         unsafe { *self.body().payload.get() = Some(Box::new(Payload { data: Box::new(data), bytes })) };
     }

@@ -3,15 +3,23 @@
 //! Shapes form trees, one for each capacity of slot and one for spilled objects, shared by all classes.
 //! Invariant: objects of equal shape keep each variable at the same place.
 
+use std::cell::Cell;
+
 use inlay_heap::{SizeClass, SizeClasses};
 use inlay_sparse::Table;
 use smallvec::SmallVec;
 
-use crate::internal::*;
+use super::header::Header;
+use super::reference::Obj;
+use crate::known;
+use crate::value::Sym;
 
 /// An object with more variables than this keeps them in a table.
 pub(crate) const MAX_FIELDS: usize = 128;
 const TRANSITION_BYTES: usize = 64;
+/// A shape of up to this many variables is searched as quickly as a lookup is remembered.
+const SHORT: u8 = 4;
+const RECENT: usize = 1024;
 
 /// A layout of instance variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +58,8 @@ pub(crate) struct Shapes {
     /// By id. Roots have a `len` of zero, and so do freed shapes.
     shapes: Vec<Shape>,
     free: Vec<ShapeId>,
+    /// The latest lookups in long shapes, each as its shape, its name, and a byte for one more than the index.
+    recent: std::cell::OnceCell<Box<[Cell<u64>; RECENT]>>,
 }
 
 impl Shape {
@@ -62,7 +72,7 @@ impl Shape {
 impl Shapes {
     pub fn new(classes: &SizeClasses) -> Shapes {
         let capacities = [0, MAX_FIELDS].into_iter().chain(classes.iter().map(|class| classes.size_of(class) / 8 - 1));
-        Shapes { shapes: capacities.map(Shape::root).collect(), free: Vec::new() }
+        Shapes { shapes: capacities.map(Shape::root).collect(), free: Vec::new(), recent: Default::default() }
     }
 
     /// Roughly, since each shape is also an entry in its parent's table.
@@ -94,7 +104,17 @@ impl Shapes {
 
     #[inline]
     pub fn index_of(&self, id: ShapeId, name: Sym) -> Option<usize> {
-        self.path(id).find(|shape| shape.name == name).map(|shape| usize::from(shape.len) - 1)
+        let search = || self.path(id).find(|shape| shape.name == name).map_or(0, |shape| shape.len);
+        if self.get(id).len <= SHORT {
+            return usize::from(search()).checked_sub(1);
+        }
+        let key = u64::from(id.0) << 32 | u64::from(name.0);
+        let recent = self.recent.get_or_init(|| Box::new([const { Cell::new(0) }; RECENT]));
+        let place = &recent[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize % RECENT];
+        if place.get() >> 8 != key {
+            place.set(key << 8 | u64::from(search()));
+        }
+        usize::from(place.get() as u8).checked_sub(1)
     }
 
     /// The variables, in order.
@@ -142,8 +162,14 @@ impl Shapes {
         self.path(id).take_while(|shape| !shape.marked.replace(true)).for_each(|shape| mark_name(shape.name));
     }
 
+    /// Whether a shape survives the major collection that has just marked.
+    pub fn is_marked(&self, id: ShapeId) -> bool {
+        self.get(id).len == 0 || self.get(id).marked.get()
+    }
+
     /// Frees the unmarked shapes.
     pub fn sweep(&mut self) {
+        self.recent.take();
         for index in 0..self.shapes.len() {
             let shape = &mut self.shapes[index];
             if !shape.marked.take() && shape.len > 0 {

@@ -2,8 +2,12 @@
 
 use std::hash::BuildHasher;
 
-use super::side_table::map_bytes;
-use crate::internal::*;
+use inlay_strings::Encoding;
+
+use super::objects::Objects;
+use super::reference::Obj;
+use super::side_table::{FastMap, map_bytes};
+use super::string::Str;
 
 #[derive(Default)]
 pub(crate) struct SharedStrings {
@@ -37,7 +41,7 @@ impl SharedStrings {
     }
 }
 
-impl Vm {
+impl Objects {
     /// The shared string with this text. If there is none yet, it is the frozen one that `make` gives.
     pub(crate) fn shared_string(&self, encoding: Encoding, bytes: &[u8], make: impl FnOnce() -> Obj) -> Str<'static> {
         let key = self.hasher.hash_one((bytes, encoding));
@@ -49,12 +53,5 @@ impl Vm {
             table.recent.push(key);
             Str::wrap(string)
         })
-    }
-}
-
-impl Str<'_> {
-    /// The frozen string that equal ones share. This one must be a plain String with no variables.
-    pub fn shared<'s>(self, cx: &Cx<'s>) -> Str<'s> {
-        cx.pinned(cx.vm.shared_string(self.encoding(cx), self.bytes(cx), || self.snapshot(cx.vm).0))
     }
 }

@@ -1,6 +1,10 @@
 //! Facts about objects that have no room for them, keyed by address and kept right through collections.
 
-use crate::internal::*;
+use super::header::Header;
+use super::objects::Objects;
+use super::reference::Obj;
+
+pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
 /// Object ids are the multiples of 8 from here on. `nil` has the one before, and no other immediate has any.
 pub(crate) const FIRST_OBJECT_ID: u64 = 16;
@@ -67,7 +71,7 @@ impl<T> SideTable<T> {
     }
 }
 
-impl Vm {
+impl Objects {
     /// A number that is this object's alone, for good.
     pub(crate) fn object_id(&self, object: Obj) -> u64 {
         object.update_header(|header| header.with(Header::HAS_ID, true));

@@ -1,0 +1,70 @@
+//! What the recording copy of the loop notes in a function's profile, before it runs each instruction.
+
+use inlay_compiler::Insn::*;
+use inlay_compiler::Reg;
+
+use crate::code::{BlockTarget, Focus, Frame, Profile, Sight};
+use crate::object::{Func, Gc};
+use crate::runtime::{SiteKind, Vm};
+use crate::value::Raw;
+
+impl Vm {
+    fn profile_of<'a>(&self, func: Gc<Func>) -> &'a Profile {
+        func.profile().unwrap_or_else(|| self.start_profile(func))
+    }
+
+    pub(super) fn count_entry(&self, frame: &Frame) {
+        self.profile_of(frame.func()).entries.update(|entries| entries + 1);
+    }
+
+    pub(super) fn count_round(&self, frame: &Frame) {
+        self.profile_of(frame.func()).rounds.update(|rounds| rounds + 1);
+    }
+
+    #[inline(never)]
+    pub(super) fn observe(&self, frame: &Frame, at: usize) {
+        let (profile, insn) = (self.profile_of(frame.func()), &frame.func().code().insns[at]);
+        self.count_use(SiteKind::of(insn));
+        profile.count_run(at);
+        let receiver = |register: Reg, focus: Focus| {
+            let value = frame.get(register);
+            profile.add_kind(at, 0, value);
+            profile.add_sight(at, Sight::of(value), focus);
+        };
+        let operands = |left: Reg, right: Option<Reg>| {
+            receiver(left, Focus::Class);
+            profile.add_kind(at, 1, right.map_or(Raw::int(0), |right| frame.get(right)));
+        };
+        match *insn {
+            GetIvar { .. } | SetIvar { .. } => receiver(Reg(0), Focus::Shape),
+            Super { .. } | IsPlainArray { .. } => receiver(Reg(0), Focus::Class),
+            Send { base, receiver, site, .. } | SendBlock { base, receiver, site, .. } => {
+                operands(receiver, (frame.site(site).count > 0).then_some(Reg(base.0 + 1)));
+            }
+            SendSpread { receiver: left, .. } | OptNew { receiver: left, .. } => operands(left, None),
+            Yield { base, count, .. } => {
+                if let Some(BlockTarget::Code { func, .. }) = frame.home().block.get().block_target() {
+                    profile.add_sight(at, Sight::Block(func), Focus::Class);
+                }
+                profile.add_kind(at, 0, frame.home().block.get());
+                profile.add_kind(at, 1, if count > 0 { frame.get(Reg(base.0 + 1)) } else { Raw::NIL });
+            }
+            SetIndex { target, key, .. } => operands(target, Some(key)),
+            ArrayAt { array, index, .. } => operands(array, Some(index)),
+            ArrayLen { array, .. } | ArrayPush { array, .. } => operands(array, None),
+            Not { src, .. } | IsNil { src, .. } | Size { src, .. } | TestNot { src, .. } | TestNil { src, .. } => {
+                operands(src, None);
+            }
+            Stringify { src, .. } | Destructure { src, .. } | Splat { src, .. } | ToBlock { src, .. } => {
+                operands(src, None);
+            }
+            Switch { subject, .. } => operands(subject, None),
+            NewRange { left, right, .. } => operands(left, Some(right)),
+            _ => {
+                if let Some((left, right)) = insn.operator_operands() {
+                    operands(left, right);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The autoloads that are under way. What a thread autoloads is hidden from the others until its file has ended.
+
+use std::cell::RefCell;
+
+use super::vm::Vm;
+use crate::class::Cx;
+use crate::code::FiberBody;
+use crate::object::{Gc, Str};
+use crate::value::{ClassId, Raw, Sym};
+
+/// One file that is being autoloaded. The frames that are loading it keep all of this alive and in place.
+struct Autoload {
+    path: Str<'static>,
+    thread: Gc<FiberBody>,
+    /// The constant that was asked for, and any others that name the same file and that it has defined.
+    constants: Vec<(ClassId, Sym)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Autoloads(RefCell<Vec<Autoload>>);
+
+impl Vm {
+    /// Runs `require` as the autoload of a constant. `path` must be pinned.
+    pub(crate) fn while_autoloading<R>(
+        &self,
+        owner: ClassId,
+        name: Sym,
+        path: Str<'static>,
+        require: impl FnOnce() -> R,
+    ) -> R {
+        let thread = self.current_fiber().thread();
+        self.autoloads.0.borrow_mut().push(Autoload { path, thread, constants: vec![(owner, name)] });
+        let result = require();
+        self.autoloads.0.borrow_mut().retain(|autoload| autoload.constants[0] != (owner, name));
+        result
+    }
+
+    /// The thread that is autoloading the constant.
+    pub(crate) fn autoloader(&self, owner: ClassId, name: Sym) -> Option<Gc<FiberBody>> {
+        let autoloads = self.autoloads.0.borrow();
+        autoloads.iter().find(|autoload| autoload.constants.contains(&(owner, name))).map(|autoload| autoload.thread)
+    }
+
+    /// Notes that a constant which was to be autoloaded from `path` is being defined.
+    pub(crate) fn note_autoloaded(&self, owner: ClassId, name: Sym, path: Str<'_>) {
+        let autoloads = &mut *self.autoloads.0.borrow_mut();
+        if let Some(autoload) = autoloads.iter_mut().find(|autoload| autoload.path.same_text(self, path)) {
+            autoload.constants.push((owner, name));
+        }
+    }
+
+    /// Whether a constant that is to be autoloaded from `path` counts as not defined, since `require` would do nothing.
+    pub(crate) fn is_autoload_void(&self, owner: ClassId, name: Sym, path: Raw) -> bool {
+        match self.autoloader(owner, name) {
+            Some(thread) => thread == self.current_fiber().thread(),
+            None => path.as_str().is_some_and(|path| (self.library.requires.is_required)(&Cx::new(self), path)),
+        }
+    }
+
+    /// Empties the caches of half-made constants, before another thread runs.
+    pub(crate) fn hide_autoloads(&self) {
+        for autoload in self.autoloads.0.borrow().iter() {
+            autoload.constants.iter().for_each(|&(_, name)| self.binding_changed(name));
+        }
+    }
+}

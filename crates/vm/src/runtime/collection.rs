@@ -1,0 +1,115 @@
+//! The VM's side of collection: when it runs, and what happens around it.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use inlay_heap::Collection;
+
+use super::record::PauseKind;
+use super::vm::Vm;
+
+/// Less than this is not worth the allocator's time to give back.
+const LARGE_RELEASE: usize = 4 << 20;
+/// The same after a major collection, which is rarer and takes longer than that anyway.
+const MAJOR_RELEASE: usize = 128 << 10;
+
+/// Whether a major collection ends by moving objects.
+#[derive(Clone, Copy)]
+enum Compaction {
+    Always,
+    IfFragmented,
+    Never,
+}
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    pub last_scanned: Cell<u64>,
+    /// How many chances to collect under stress have passed since the last was taken.
+    stress_count: Cell<u32>,
+    pub is_disabled: Cell<bool>,
+    pub never_compacts: Cell<bool>,
+    pub time: Cell<Duration>,
+    /// The most memory outside the heap that has survived a collection since the host last heard of a release.
+    most_outside_bytes: Cell<usize>,
+}
+
+impl Vm {
+    pub(crate) fn collect_if_due(&self) {
+        let Some(work) = self.heap.due().filter(|_| !self.collector.is_disabled.get()) else { return };
+        if let Some(interval) = self.options.gc_stress.filter(|_| self.heap.is_stressed()) {
+            self.collector.stress_count.update(|count| (count + 1) % interval);
+            if self.collector.stress_count.get() > 0 {
+                return;
+            }
+        }
+        self.collect(work, self.heap.is_stressed());
+    }
+
+    pub(crate) fn collect_fully(&self, compact: bool) {
+        self.collect(Collection::Full, compact);
+        if !self.heap.is_stressed() {
+            self.heap.trim();
+        }
+    }
+
+    /// Frees all garbage, but moves nothing and runs no Ruby.
+    pub(crate) fn collect_in_place(&self) {
+        self.advance_collection(Collection::Full, Compaction::Never);
+        self.heap.trim();
+        self.look_soon();
+    }
+
+    /// Does a piece of the collector's work. The stack must hold the state of the running frame.
+    pub(crate) fn collect(&self, work: Collection, compact: bool) {
+        self.advance_collection(work, if compact { Compaction::Always } else { Compaction::IfFragmented });
+        self.end_abandoned_fibers();
+    }
+
+    fn advance_collection(&self, work: Collection, compaction: Compaction) {
+        self.recorder.as_ref().inspect(|recorder| recorder.take_census_if_grown(self));
+        let started = Instant::now();
+        let is_major = work != Collection::Minor || self.heap.is_marking();
+        let was_marking = self.heap.is_marking();
+        // SAFETY: the VM is its heap's model, and every object is whole at a safepoint.
+        let ended_major = unsafe { self.heap.collect(self, work) };
+        if self.heap.is_marking() && !was_marking {
+            self.keep_known_shapes();
+        }
+        let compacts = match compaction {
+            Compaction::Always => ended_major,
+            Compaction::IfFragmented => {
+                ended_major && !self.collector.never_compacts.get() && self.heap.is_fragmented()
+            }
+            Compaction::Never => false,
+        };
+        if compacts {
+            // SAFETY: a major collection has just ended.
+            unsafe { self.heap.compact(self) };
+        }
+        self.announce_freed_memory(if ended_major { MAJOR_RELEASE } else { LARGE_RELEASE }, compacts);
+        let length = started.elapsed();
+        self.collector.time.update(|time| time + length);
+        if let Some(recorder) = &self.recorder {
+            let kind = if compacts {
+                PauseKind::Compaction
+            } else if is_major {
+                PauseKind::Major
+            } else {
+                PauseKind::Minor
+            };
+            recorder.add_pause(kind, started, length);
+        }
+        self.stack.trim_pins();
+    }
+
+    /// Calls the host's hook if memory outside the heap has fallen by a quarter and by `least`, or after a compaction.
+    fn announce_freed_memory(&self, least: usize, compacted: bool) {
+        let (outside, most) = (self.heap.stats().outside_bytes, &self.collector.most_outside_bytes);
+        let freed = most.get().saturating_sub(outside);
+        most.update(|most| most.max(outside));
+        if (compacted && !self.heap.is_stressed()) || freed > least.max(most.get() / 4) {
+            most.set(outside);
+            self.options.on_memory_freed.inspect(|hook| hook());
+        }
+    }
+}

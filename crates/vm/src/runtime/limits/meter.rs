@@ -1,0 +1,248 @@
+//! The limits on a script, and the safepoints at which they are checked.
+//!
+//! The heap's countdown is also the fuel. It runs in short slices, and each slice ends with a *look*: at the clock, at
+//! the interrupt flag, at memory, and at whatever the core library has waiting. Native work is charged to the same
+//! countdown (see `work`), and memory as it grows (see `memory`).
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use super::clock::{Deadline, Ticks};
+use super::memory::Account;
+use super::shelter::Shelter;
+use crate::class::{Cx, Error, Result};
+use crate::code::{Halt, Unwinding};
+use crate::runtime::backtrace::Location;
+use crate::runtime::vm::Vm;
+
+/// Safepoints between two looks. With the look that makes a prime, so looks fall on every part of a loop.
+pub(crate) const SLICE: u64 = 4098;
+/// The safepoints that the core library has to clean up in after a halt, before it is halted again.
+const GRACE: u32 = 100_000;
+
+/// What a script may use. Fuel and time start afresh at each [`Vm::enter`].
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub fuel: Option<u64>,
+    pub timeout: Option<Duration>,
+    pub memory: Option<usize>,
+    /// Another thread sets it to stop the script.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Meter {
+    pub(super) limits: Limits,
+    /// Fuel used before the running slice.
+    pub(super) used: Cell<u64>,
+    slice: Cell<u64>,
+    /// Nanoseconds of native work that are not yet in `used`.
+    pub(super) unsettled: Cell<u64>,
+    pub(super) deadline: Cell<Option<Deadline>>,
+    pub(super) ticks: Ticks,
+    /// While something waits for a script's safepoint: how many others may pass before the next look.
+    passing: Cell<u64>,
+    pub(super) halted: Cell<Option<Halt>>,
+    /// Where the script was when it was halted.
+    halted_at: RefCell<Vec<Location>>,
+    grace: Cell<u32>,
+    pub(super) account: Account,
+    pub(super) shelter: Shelter,
+    periodic_task: Cell<Option<PeriodicTask>>,
+}
+
+/// Work that the core library does at each look: running traps and switching threads.
+pub type PeriodicTask = fn(&mut Cx<'_>, Moment) -> Result<()>;
+
+/// When a periodic task is being run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// At a safepoint in a script.
+    Script,
+    /// At a safepoint in the core library's Ruby, or at a poll in a native method.
+    BuiltIn,
+    /// The host's call has been halted, and all other threads have been unwound.
+    Halted,
+}
+
+impl Vm {
+    pub fn limits_mut(&mut self) -> &mut Limits {
+        &mut self.meter.limits
+    }
+
+    pub(crate) fn start_metering(&self) {
+        let meter = &self.meter;
+        meter.used.set(0);
+        meter.unsettled.set(0);
+        meter.passing.set(0);
+        meter.halted.set(None);
+        meter.shelter.renew();
+        meter.deadline.set(meter.limits.timeout.map(Deadline::after));
+        // The last call's slice goes on, so that a short call need not read the clock twice.
+        let left = if meter.limits.interrupt.load(Ordering::Relaxed) { 0 } else { self.heap.countdown().left() };
+        meter.slice.set(meter.limits.fuel.map_or(left.into(), |fuel| fuel.min(left.into())));
+        self.heap.countdown().refill(meter.slice.get() as i32);
+    }
+
+    /// Ends the host's call. A halt ends all threads, or a runaway one would halt the next call too.
+    #[inline]
+    pub(crate) fn finish_metering(&self) {
+        if let Some(reason) = self.meter.halted.get() {
+            self.recover_from(reason);
+        }
+    }
+
+    #[cold]
+    fn recover_from(&self, reason: Halt) {
+        self.end_threads();
+        self.meter.grace.set(GRACE);
+        // The call has failed already.
+        let _ = self.run_periodic_task(Moment::Halted);
+        self.stack.take_unwinding();
+        self.look_soon();
+        // The next frames would keep the stopped script's locals alive in their unused registers.
+        self.stack.clear_dead_registers();
+        if reason == Halt::Memory {
+            self.grant_reprieve();
+        }
+    }
+
+    /// The slow path of a safepoint. The stack must hold the state of the running frame.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn safepoint(&self) -> Result<()> {
+        let (meter, is_in_script) = (&self.meter, self.stack.frame().is_script());
+        if meter.passing.get() > 0 && !is_in_script && self.heap.due().is_none() {
+            meter.passing.update(|passing| passing - 1);
+            return Ok(());
+        }
+        self.end_slice();
+        if let Some(reason) = meter.halted.get() {
+            // The core library may finish cleaning up, but script code gets no further.
+            meter.grace.update(|grace| grace.saturating_sub(1));
+            return if meter.grace.get() > 0 && !is_in_script { Ok(()) } else { Err(self.halt(reason)) };
+        }
+        self.start_slice();
+        self.enforce_fuel_and_time(1)?;
+        self.collect_if_due();
+        self.enforce_memory()?;
+        self.run_finalizers_if_due(is_in_script)?;
+        self.run_periodic_task(if is_in_script { Moment::Script } else { Moment::BuiltIn })
+    }
+
+    fn end_slice(&self) {
+        let (meter, unused) = (&self.meter, self.heap.countdown().refill(0));
+        meter.used.update(|used| (used + meter.slice.take()).saturating_add_signed(-i64::from(unused)));
+        meter.passing.set(0);
+    }
+
+    /// A slice ends where the fuel does. One that starts with the fuel overdrawn is under a shelter.
+    fn start_slice(&self) {
+        let meter = &self.meter;
+        let fuel_left = meter.limits.fuel.and_then(|fuel| fuel.checked_sub(meter.used.get()));
+        meter.slice.set(fuel_left.map_or(SLICE, |left| left.min(SLICE)));
+        self.heap.countdown().refill(meter.slice.get() as i32);
+    }
+
+    /// Makes the next safepoint look.
+    pub(crate) fn look_soon(&self) {
+        self.meter.passing.set(0);
+        self.heap.countdown().arm();
+    }
+
+    /// Makes the next safepoint in a script look, however briefly the script runs between built-in methods.
+    pub(crate) fn look_in_script(&self) {
+        self.meter.passing.update(|passing| passing.max(self.heap.countdown().left().into()));
+        self.heap.countdown().arm();
+    }
+
+    fn run_periodic_task(&self, moment: Moment) -> Result<()> {
+        self.meter.periodic_task.get().map_or(Ok(()), |task| Cx::new(self).scope(|cx| task(cx, moment)))
+    }
+
+    /// The limit that the script has passed, memory aside.
+    pub(crate) fn overrun(&self) -> Option<Halt> {
+        let Meter { limits, used, deadline, .. } = &self.meter;
+        if limits.fuel.is_some_and(|fuel| used.get() > fuel) {
+            Some(Halt::Fuel)
+        } else if limits.interrupt.load(Ordering::Relaxed) {
+            Some(Halt::Interrupted)
+        } else if deadline.get().is_some_and(|deadline| deadline.time_left().is_zero()) {
+            Some(Halt::Timeout)
+        } else {
+            None
+        }
+    }
+
+    /// Stops a script that has passed a limit, unless a shelter lets it go on for as long as `slices` take.
+    pub(crate) fn enforce_fuel_and_time(&self, slices: u64) -> Result<()> {
+        match self.overrun() {
+            Some(reason) if !self.shelters(slices) => Err(self.halt(reason)),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn halt(&self, reason: Halt) -> Error {
+        let meter = &self.meter;
+        if reason == Halt::Interrupted {
+            meter.limits.interrupt.store(false, Ordering::Relaxed);
+        }
+        let reason = meter.halted.get().unwrap_or(reason);
+        if meter.halted.replace(Some(reason)).is_none() {
+            meter.halted_at.replace(self.locations(self.capture_trace(0).as_slice()));
+        }
+        meter.grace.set(GRACE);
+        self.look_soon();
+        self.stack.unwind(Unwinding::Halt(reason))
+    }
+}
+
+impl Cx<'_> {
+    pub fn limits(&self) -> &Limits {
+        &self.vm().meter.limits
+    }
+
+    /// A safepoint: it may collect, run a trap or another thread, or stop the script.
+    #[inline]
+    pub fn poll(&mut self) -> Result<()> {
+        if self.vm().heap.countdown().tick() { self.vm().safepoint() } else { Ok(()) }
+    }
+
+    /// Stops the script if it is out of fuel or time, or has been interrupted. For waits, which pass no safepoint.
+    pub fn check_clock(&self) -> Result<()> {
+        self.vm().overrun().map_or(Ok(()), |reason| Err(self.halt(reason)))
+    }
+
+    /// The time until the deadline, for work that can bound itself but cannot poll.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.vm().meter.deadline.get().map(Deadline::time_left)
+    }
+
+    /// Has `task` run at each look, which is how traps and threads get their turn.
+    pub fn set_periodic_task(&mut self, task: PeriodicTask) {
+        self.vm().meter.periodic_task.set(Some(task));
+    }
+
+    /// Has the periodic task run again at the first safepoint in a script, if that comes before the next look.
+    pub fn attend_in_script(&self) {
+        self.vm().look_in_script();
+    }
+
+    /// Stops the script for the rest of the host's call.
+    pub fn halt(&self, reason: Halt) -> Error {
+        self.vm().halt(reason)
+    }
+
+    /// Why the script has been stopped, if it has.
+    pub fn halted(&self) -> Option<Halt> {
+        self.vm().meter.halted.get()
+    }
+
+    /// The backtrace of the last halt.
+    pub fn halted_at(&self) -> Vec<Location> {
+        self.vm().meter.halted_at.borrow().clone()
+    }
+}

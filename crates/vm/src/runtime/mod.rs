@@ -1,0 +1,56 @@
+//! Ruby at work: calls, errors, constants, globals, `eval`, fibers and limits, and the [`Cx`] that offers them.
+
+mod autoloads;
+mod backtrace;
+mod call;
+#[allow(unsafe_code)]
+mod capture;
+#[allow(unsafe_code)]
+mod collection;
+mod compare;
+mod constants;
+mod convert;
+mod cx;
+mod define;
+mod errors;
+mod eval;
+#[allow(unsafe_code)]
+mod fibers;
+mod finalizers;
+mod globals;
+mod hosted;
+mod instances;
+mod layout;
+mod limits;
+mod link;
+mod make;
+mod namespaces;
+pub mod record;
+mod refinements;
+#[allow(unsafe_code)]
+mod roots;
+mod source;
+mod unwind;
+mod views;
+mod vm;
+
+pub use self::backtrace::Location;
+pub use self::call::from_rust::Call;
+pub(crate) use self::call::invoke::{ENTERED, Missing};
+pub(crate) use self::call::window::Window;
+pub use self::cx::{BuiltinCall, Slot};
+pub use self::errors::Unwound;
+pub use self::eval::{Binding, EvalSource, Under};
+pub use self::hosted::HostFn;
+pub(crate) use self::hosted::{Dropped, Hosted};
+pub use self::layout::{ObjectLayout, Storage};
+pub use self::limits::buffer::{Buffer, ByteBuffer, LongByteBuffer, SmallBuffer};
+pub use self::limits::memory::Claim;
+pub use self::limits::meter::{Limits, Moment};
+pub use self::record::SiteKind;
+pub use self::refinements::Caller;
+pub use self::source::compile;
+pub use self::views::hash::HashDefault;
+pub use self::views::method::{DefaultVisibility, Parameter};
+pub use self::views::procs::Block;
+pub use self::vm::{Options, Vm};

@@ -1,0 +1,133 @@
+//! The state of one VM.
+//!
+//! Everything is reached through `&Vm`, with cells for what changes: fibers suspend Rust frames that hold that
+//! reference. [`Vm::enter`] takes a unique one only to keep the host's calls apart.
+
+use std::cell::{Cell, RefCell};
+
+use corosensei::stack::DefaultStack;
+use inlay_heap::SizeClasses;
+
+use super::autoloads::Autoloads;
+use super::call::invoke::Missing;
+use super::collection::Collector;
+use super::cx::States;
+use super::fibers::Fibers;
+use super::globals::Globals;
+use super::hosted::Hosted;
+use super::limits::meter::Meter;
+use super::record::Recorder;
+use crate::class::{Classes, Cx, Result};
+use crate::code::{Stack, native_room, on_stack};
+use crate::gc::WeakTable;
+use crate::object::{Func, Gc, Ordered};
+use crate::value::Raw;
+
+/// A call from a host that has less native stack left, or one of unknown size, runs on a stack of its own.
+const LEAST_NATIVE_ROOM: usize = 192 << 10;
+const OWN_NATIVE_ROOM: usize = 2 << 20;
+
+/// How a VM stores and creates objects. A program prints the same under any of these.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub size_classes: SizeClasses,
+    /// Collect and compact at one in so many of the safepoints that follow an allocation.
+    pub gc_stress: Option<u32>,
+    pub opt_new: bool,
+    pub inline_caches: bool,
+    pub shapes: bool,
+    /// Count what the caches and the collector do, for [`Cx::report`]. It slows the VM a little.
+    pub records: bool,
+    /// The most frames that the main fiber may have.
+    pub max_depth: usize,
+    /// Runs after a compaction or a large release, so that the global allocator can return what was freed.
+    pub on_memory_freed: Option<fn()>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            size_classes: SizeClasses::default(),
+            gc_stress: None,
+            opt_new: true,
+            inline_caches: true,
+            shapes: true,
+            records: false,
+            max_depth: 20_000,
+            on_memory_freed: None,
+        }
+    }
+}
+
+/// One Ruby world, with its own heap.
+pub struct Vm {
+    /// The running fiber's registers, frames and pins.
+    pub(crate) stack: Stack,
+    pub(crate) classes: Classes,
+    pub(crate) collector: Collector,
+    pub(crate) meter: Meter,
+    /// Every func that has sites.
+    pub(crate) linked: RefCell<Vec<Gc<Func>>>,
+    /// Why `method_missing` was last called, for the message of the built-in one.
+    pub(crate) last_missing: Cell<Missing>,
+    pub(crate) globals: RefCell<Globals>,
+    pub(crate) fibers: Fibers,
+    pub(crate) autoloads: Autoloads,
+    pub(crate) weak: RefCell<WeakTable>,
+    /// Present when the options ask for a record.
+    pub(crate) recorder: Option<Box<Recorder>>,
+    /// `self` at the top level.
+    pub(crate) main: Cell<Raw>,
+    /// Values that the core library keeps by name.
+    pub(crate) registry: RefCell<Ordered<Raw>>,
+    /// The core library's Rust state, one of each type.
+    pub(crate) states: States,
+    pub(crate) os: inlay_os::System,
+    pub(crate) hosted: Hosted,
+    /// Runs the frame that has just been pushed, until the frame that returns to Rust ends.
+    pub(crate) engine: fn(&Vm) -> Result<Raw>,
+    pub(crate) options: Options,
+}
+
+impl Vm {
+    /// Runs `body` with access to the VM. An error that it leaves pending is dropped.
+    pub fn enter<R>(&mut self, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        let room = native_room();
+        if room < LEAST_NATIVE_ROOM
+            && let Ok(stack) = DefaultStack::new(OWN_NATIVE_ROOM)
+        {
+            return self.enter_on(stack, body);
+        }
+        self.enter_with_room(room, body)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter_on<R>(&mut self, stack: DefaultStack, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        on_stack(stack, || self.enter_with_room(native_room(), body))
+    }
+
+    fn enter_with_room<R>(&mut self, room: usize, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        self.stack.set_native_room(room);
+        self.start_metering();
+        let result = Cx::new(self).scope(body);
+        self.stack.take_unwinding();
+        self.finish_metering();
+        result
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        self.end_all_fibers();
+    }
+}
+
+impl std::ops::Deref for Vm {
+    type Target = Classes;
+
+    #[inline(always)]
+    fn deref(&self) -> &Classes {
+        &self.classes
+    }
+}
