@@ -10,6 +10,7 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use inlay::internal::{self, Limits, Settings, SizeClasses};
 
+use crate::report::compiled;
 use crate::switches::{self, Origin, RubyOptions, Word};
 
 pub struct Options {
@@ -45,7 +46,8 @@ fn command() -> Command {
         .args([
             flag("version", "Print the version and exit"),
             flag("sandbox", "Keep files, processes, the environment and standard input out of reach"),
-            option("dump", "WHAT", "Print the bytecode only").value_parser(["insns"]),
+            option("dump", "WHAT", "Print the bytecode only (insns), or each graph that is compiled (jit)")
+                .value_parser(["insns", "jit"]),
             option("stdlib", "FOLDER", "Take other libraries from this standard library, not from a ruby on PATH")
                 .value_parser(value_parser!(PathBuf))
                 .conflicts_with("sandbox"),
@@ -56,9 +58,10 @@ fn command() -> Command {
             option("memory-limit", "SIZE", "Stop at this much memory, such as 64M").value_parser(size),
             option("fuel", "N", "Stop after this many calls and rounds of loops").value_parser(count),
         ])
-        .next_help_heading("Seeing the heap")
+        .next_help_heading("Seeing a run")
         .args([
-            flag("stats", "Print allocations, pauses and cache hit rates to standard error at exit"),
+            flag("stats", "Print allocations, pauses, caches and compiled code to standard error at exit"),
+            flag("perf-map", "Name compiled code for `perf`, in /tmp/perf-PID.map"),
             option("heap-report", "FILE", "Write an HTML page about the heap at exit")
                 .value_parser(value_parser!(PathBuf)),
         ])
@@ -66,6 +69,8 @@ fn command() -> Command {
         .args([
             option("size-classes", "LIST", "Slot sizes in bytes, such as 40 or 40,80,160,320")
                 .value_parser(value_parser!(SizeClasses)),
+            flag("no-jit", "Compile nothing to machine code"),
+            flag("jit-stress", "Compile almost at once, and leave compiled code often, to find faults"),
             flag("no-opt-new", "Give `new` no cache of its own, and no template"),
             flag("no-inline-cache", "Look up every call, variable and constant"),
             flag("no-shapes", "Keep all instance variables in sparse tables"),
@@ -164,11 +169,15 @@ pub fn parse() -> Options {
     ruby.invocation.standard_library =
         matches.remove_one("stdlib").map(|path: PathBuf| path.into_os_string().into_vec());
     let reports = Reports { stats: matches.get_flag("stats"), heap: matches.remove_one("heap-report") };
-    let settings = settings(&mut matches, reports.stats || reports.heap.is_some());
-    Options { input, dumps: matches.contains_id("dump"), ruby, settings, reports }
+    let settings = settings(&mut matches, &ruby, reports.stats || reports.heap.is_some());
+    Options { input, dumps: is_dumped(&matches, "insns"), ruby, settings, reports }
 }
 
-fn settings(matches: &mut ArgMatches, records: bool) -> Settings {
+fn is_dumped(matches: &ArgMatches, what: &str) -> bool {
+    matches.get_one::<String>("dump").is_some_and(|given| given == what)
+}
+
+fn settings(matches: &mut ArgMatches, ruby: &RubyOptions, records: bool) -> Settings {
     Settings {
         is_sandboxed: matches.get_flag("sandbox"),
         limits: Limits {
@@ -183,6 +192,9 @@ fn settings(matches: &mut ArgMatches, records: bool) -> Settings {
             inline_caches: !matches.get_flag("no-inline-cache"),
             shapes: !matches.get_flag("no-shapes"),
             gc_stress: matches.get_one("gc-stress").copied(),
+            jit: !matches.get_flag("no-jit") && !ruby.disables_jit,
+            jit_stress: matches.get_flag("jit-stress"),
+            on_compiled: compiled::hook(is_dumped(matches, "jit"), matches.get_flag("perf-map")),
             records,
             on_memory_freed: Some(crate::release_memory),
             ..Default::default()

@@ -31,11 +31,10 @@ Ruby's options:
   -W:[no-]CATEGORY Turn one category of warnings on or off
   -v               Print the version, and act as -w
   --enable=FEATURE, --disable=FEATURE
-                   frozen-string-literal, rubyopt or all; gems and the like change nothing";
+                   frozen-string-literal, rubyopt, jit or all; gems and the like change nothing";
 
 /// Features of `ruby` that are accepted so that its command lines work, and that Inlay has no switch for.
-const IDLE_FEATURES: [&str; 8] =
-    ["gem", "gems", "did-you-mean", "error-highlight", "syntax-suggest", "jit", "yjit", "zjit"];
+const IDLE_FEATURES: [&str; 7] = ["gem", "gems", "did-you-mean", "error-highlight", "syntax-suggest", "yjit", "zjit"];
 
 /// Where options are read from.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +56,7 @@ pub struct RubyOptions {
     pub skips_preamble: bool,
     pub takes_variables: bool,
     pub ignores_environment: bool,
+    pub disables_jit: bool,
     /// The options that are Inlay's own, with their values.
     pub others: Vec<Word>,
 }
@@ -187,6 +187,7 @@ impl RubyOptions {
             }
             "frozen-string-literal" => self.invocation.switches.frozen_literals = Some(is_on),
             "rubyopt" => self.ignores_environment = !is_on,
+            "jit" => self.disables_jit = !is_on,
             other if IDLE_FEATURES.contains(&other) => {}
             _ => return Err(format!("unknown argument for --{}: '{name}'", if is_on { "enable" } else { "disable" })),
         }

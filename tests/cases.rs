@@ -29,6 +29,11 @@ fn cases() {
 }
 
 #[test]
+fn cases_under_jit_stress() {
+    check(CASES, &["--jit-stress"]);
+}
+
+#[test]
 fn examples() {
     check(&["examples"], &[]);
 }
@@ -36,12 +41,15 @@ fn examples() {
 #[test]
 fn quick_set_under_gc_stress() {
     check(QUICK, &["--gc-stress"]);
+    check(QUICK, &["--gc-stress", "--jit-stress"]);
 }
 
 #[test]
 #[ignore = "slow; CI runs it"]
 fn marked_cases_under_gc_stress() {
-    check_each(CASES, |program| Some(vec![format!("--gc-stress={}", marker(program, "gc-stress")?)]));
+    let stress = |program: &Path| Some(format!("--gc-stress={}", marker(program, "gc-stress")?));
+    check_each(CASES, |program| Some(vec![stress(program)?]));
+    check_each(CASES, |program| Some(vec![stress(program)?, "--jit-stress".into()]));
 }
 
 #[test]

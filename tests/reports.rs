@@ -28,7 +28,7 @@ fn stats(switches: &[&str]) -> String {
 
 #[test]
 fn stats_count_hits_and_name_the_site_that_misses_most() {
-    let text = stats(&[]);
+    let text = stats(&["--no-jit"]);
     assert_eq!(words(&text, "opt_new")[3], "100.0%");
     assert_eq!(words(&text, "1,000 call"), ["1,000", "call", "name", "at", "-e:8"]);
     assert!(words(&text, "pauses").contains(&"p99"));
@@ -44,7 +44,7 @@ fn stats_show_the_switches_at_work() {
 
 #[test]
 fn stats_count_the_calls_of_each_function_and_say_what_its_sites_met() {
-    let text = stats(&[]);
+    let text = stats(&["--no-jit"]);
     assert_eq!(words(&text, "1,000          0 block"), ["1,000", "0", "block", "at", "-e:8"]);
     assert_eq!(words(&text, "name on line")[3..], ["8", "met", "Cat,", "Dog"]);
 }

@@ -45,7 +45,7 @@ impl Snippet<'_> {
     /// Nanoseconds for `body`, in a VM from `builder`.
     fn measure(&self, study: &mut Study, group: &str, case: &str, builder: impl Fn() -> Builder) -> Option<f64> {
         let round = study.measure(group, case, || {
-            let mut vm = builder().build().expect("the settings are valid");
+            let mut vm = builder().jit(false).build().expect("the settings are valid");
             vm.eval::<()>(&self.source()).expect("the snippet is valid");
             move |rounds| time(|| vm.eval::<()>(&format!("run({rounds})")).expect("the snippet runs"))
         });

@@ -57,7 +57,7 @@ fn programs() -> io::Result<Vec<PathBuf>> {
 
 /// Times `source` in a new VM, whose start is left out.
 fn run_program(source: &str, shapes: bool) -> Duration {
-    let mut vm = Vm::builder().shapes(shapes).stdout(io::sink()).build().expect("the settings are valid");
+    let mut vm = Vm::builder().shapes(shapes).jit(false).stdout(io::sink()).build().expect("the settings are valid");
     vm.eval::<()>(&format!("ARGV.replace(['{SCALE}']); nil")).expect("ARGV can be set");
     time(|| vm.eval::<()>(source).expect("the program runs"))
 }

@@ -1,5 +1,6 @@
 //! What `--stats` and `--heap-report` show of a run.
 
+pub mod compiled;
 pub mod html;
 pub mod text;
 

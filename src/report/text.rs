@@ -1,4 +1,6 @@
-//! `--stats`: a run's allocations, collections, caches and functions as plain text.
+//! `--stats`: a run's allocations, collections, caches, functions and compiled code as plain text.
+
+use std::cmp::Reverse;
 
 use inlay::internal::record::{Report, SiteKind};
 
@@ -10,7 +12,7 @@ const SITES: usize = 10;
 const FUNCTIONS: usize = 10;
 
 pub fn render(report: &Report) -> String {
-    [totals(report), size_classes(report), caches(report), sites(report), functions(report)]
+    [totals(report), size_classes(report), caches(report), sites(report), functions(report), compiled(report)]
         .map(|lines| lines.join("\n") + "\n")
         .join("\n")
 }
@@ -81,5 +83,39 @@ fn functions(report: &Report) -> Vec<String> {
             lines.push(format!("{:24}{name} on line {} met {seen}", "", site.line));
         }
     }
+    lines
+}
+
+fn compiled(report: &Report) -> Vec<String> {
+    let record = &report.compiler;
+    let [functions, loops, bytes] =
+        [record.functions, record.loops, record.code_bytes].map(|number| count(number as u64));
+    let causes = Vec::from_iter(record.withdrawn.iter().map(|(cause, &units)| format!("{} {cause}", count(units))));
+    let mut lines = vec![
+        format!("compiled     {functions} functions and {loops} loops, to {bytes} bytes, in {}", duration(record.time)),
+        format!("given up     {}", if causes.is_empty() { "none".into() } else { causes.join(", ") }),
+        format!("{:>10} code", "bytes"),
+    ];
+    let mut units = Vec::from_iter(&record.units);
+    units.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    lines.extend(
+        units
+            .iter()
+            .take(FUNCTIONS)
+            .map(|(name, bytes)| format!("{:>10} {}", count(*bytes as u64), name.escape_debug())),
+    );
+    let mut exits = Vec::from_iter(record.exits.values());
+    exits.sort_by_key(|exit| (Reverse(exit.count), &exit.file, exit.line, exit.instruction));
+    lines.push(format!("{:>10} from compiled code", "exits"));
+    lines.extend(exits.iter().take(SITES).map(|exit| {
+        format!(
+            "{:>10} {:<11} {} at {}:{}",
+            count(exit.count),
+            exit.reason,
+            exit.instruction,
+            exit.file.escape_debug(),
+            exit.line
+        )
+    }));
     lines
 }

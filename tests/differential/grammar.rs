@@ -1,8 +1,7 @@
-//! Expands grammar.txt, which describes its own format, to a program for each seed.
+//! Expands a grammar to a program for each seed. grammar.txt describes the format.
 
 use std::collections::HashMap;
 
-const GRAMMAR: &str = include_str!("grammar.txt");
 /// How many rules of the same name a rule may be within before it takes its first choice.
 const NESTING: usize = 2;
 /// The depth from which all rules that are within themselves take their first choice.
@@ -26,8 +25,8 @@ struct Expansion<'g> {
 }
 
 impl Grammar {
-    pub fn new() -> Grammar {
-        let rules = GRAMMAR.split("\n$").skip(1).map(|text| {
+    pub fn new(rules: &'static str) -> Grammar {
+        let rules = rules.split("\n$").skip(1).map(|text| {
             let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
             let mut heading = lines.next().unwrap().split(' ');
             let choice = |line: &'static str| match line.strip_prefix('?').and_then(|rest| rest.split_once(' ')) {
@@ -39,7 +38,7 @@ impl Grammar {
         Grammar(rules.collect())
     }
 
-    /// A program to run after prelude.rb. Its value is all that it saw.
+    /// A program to run after its prelude. Its value is all that it saw.
     pub fn program(&self, seed: u64) -> String {
         let random = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let mut expansion = Expansion { grammar: self, random, path: Vec::new(), text: String::new() };

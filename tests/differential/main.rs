@@ -4,6 +4,7 @@
 //! command of a Ruby 4.0 for the ignored test.
 
 mod grammar;
+mod tiers;
 
 use std::ops::Range;
 use std::process::Command;
@@ -14,6 +15,7 @@ use inlay::{Builder, Vm};
 
 use grammar::Grammar;
 
+const RULES: &str = include_str!("grammar.txt");
 const PRELUDE: &str = include_str!("prelude.rb");
 /// How many programs share one process of Ruby.
 const BATCH: usize = 100;
@@ -35,6 +37,7 @@ __END__
 type Switch = fn(Builder) -> Builder;
 
 const SWITCHES: &[(&str, Switch)] = &[
+    ("--jit-stress", |builder| builder.jit_stress(true)),
     ("--no-opt-new", |builder| builder.opt_new(false)),
     ("--no-inline-cache", |builder| builder.inline_caches(false)),
     ("--no-shapes", |builder| builder.shapes(false)),
@@ -50,8 +53,12 @@ fn seeds(default_count: u64) -> Range<u64> {
 }
 
 fn run(builder: Builder, program: &str) -> String {
+    run_after(PRELUDE, builder, program)
+}
+
+fn run_after(prelude: &str, builder: Builder, program: &str) -> String {
     let mut vm = builder.timeout(Duration::from_secs(60)).memory_limit(256 << 20).build().unwrap();
-    vm.eval::<()>(PRELUDE).unwrap();
+    vm.eval::<()>(prelude).unwrap();
     vm.eval(program).unwrap_or_else(|error| panic!("{error}\n{program}"))
 }
 
@@ -65,7 +72,7 @@ fn difference(expected: &str, actual: &str) -> Option<String> {
 
 #[test]
 fn every_switch_gives_the_same_output() {
-    let grammar = Grammar::new();
+    let grammar = Grammar::new(RULES);
     for seed in seeds(100) {
         let program = grammar.program(seed);
         let expected = run(Vm::builder(), &program);
@@ -93,7 +100,7 @@ fn run_in_ruby(ruby: &str, programs: &[String]) -> Vec<String> {
 #[ignore = "needs Ruby 4.0"]
 fn ruby_gives_the_same_output() {
     let ruby = env::var("DIFFERENTIAL_RUBY").expect("DIFFERENTIAL_RUBY names the command");
-    let (grammar, seeds) = (Grammar::new(), Vec::from_iter(seeds(10_000)));
+    let (grammar, seeds) = (Grammar::new(RULES), Vec::from_iter(seeds(10_000)));
     let mut different = Vec::new();
     for batch in seeds.chunks(BATCH) {
         let programs: Vec<String> = batch.iter().map(|&seed| grammar.program(seed)).collect();

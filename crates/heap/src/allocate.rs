@@ -85,6 +85,13 @@ impl Heap {
         }
     }
 
+    /// The addresses of a class's next slot and of the end of its run, for generated code. While they differ, that may
+    /// take the slot, write its header and move the first on by the slot's size.
+    pub fn run_addresses(&self, class: SizeClass) -> (*const usize, *const usize) {
+        let run = &self.runs[class.index()];
+        (run.next.as_ptr(), run.end.as_ptr())
+    }
+
     #[cold]
     #[inline(never)]
     fn start_run(&self, class: SizeClass) -> usize {

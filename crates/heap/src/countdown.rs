@@ -24,6 +24,16 @@ impl Countdown {
         remaining < 0
     }
 
+    /// Counts safepoints that have been passed, and leaves it to the next to take the slow path.
+    pub fn charge(&self, ticks: i32) {
+        self.remaining.update(|remaining| remaining.wrapping_sub(ticks));
+    }
+
+    /// The count that a tick takes one from, for generated code that does so itself.
+    pub fn remaining_address(&self) -> *const i32 {
+        self.remaining.as_ptr()
+    }
+
     /// Makes the next tick take the slow path.
     pub fn arm(&self) {
         self.banked.update(|banked| banked + self.remaining.take());

@@ -133,6 +133,12 @@ impl Heap {
         }
     }
 
+    /// How many objects are marked and wait to be scanned.
+    #[inline]
+    pub fn shaded(&self) -> usize {
+        self.gray.borrow().len()
+    }
+
     /// Notes that `object` now owns `bytes` more outside the heap, so that it is released when it dies.
     ///
     /// # Safety

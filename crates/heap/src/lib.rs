@@ -39,6 +39,6 @@ pub use heap::{Heap, Release};
 pub use mark::Marker;
 pub use page::PAGE_SIZE;
 pub use size_class::{InvalidSizeClasses, MAX_SLOT_SIZE, MIN_SLOT_SIZE, SizeClass, SizeClasses};
-pub use slot::{RESERVED_HEADER_BITS, Slot};
+pub use slot::{RESERVED_HEADER_BITS, Slot, WATCHED};
 pub use stats::{PageUse, Stats};
 pub use verify::Corruption;

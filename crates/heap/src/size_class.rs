@@ -17,6 +17,7 @@ const DEFAULT_SIZES: [usize; 22] =
 
 /// An index into a list of slot sizes, not a count of bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct SizeClass(pub(crate) u8);
 
 impl SizeClass {

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use crate::page::Page;
 
 /// Set when the collector scans an object, and cleared when the barrier remembers it.
-pub(crate) const WATCHED: u64 = 1 << 32;
+pub const WATCHED: u64 = 1 << 32;
 /// Set in the old copy of a moved object, whose second word is then the new address.
 pub(crate) const FORWARDED: u64 = 1 << 33;
 

@@ -156,6 +156,22 @@ impl Builder {
         self
     }
 
+    /// Whether hot code is compiled to machine code. It is by default, on x86-64 Linux with the feature `jit`.
+    ///
+    /// A script behaves the same either way, and uses the same fuel. Turning off one of the three switches above turns
+    /// this off too.
+    pub fn jit(mut self, enabled: bool) -> Self {
+        self.options.jit = enabled;
+        self
+    }
+
+    /// Compiles almost at once, and leaves compiled code where nothing is wrong. It is slow, and for finding faults.
+    #[doc(hidden)]
+    pub fn jit_stress(mut self, enabled: bool) -> Self {
+        self.options.jit_stress = enabled;
+        self
+    }
+
     /// Runs `hook` after a compaction, and after a collection that has freed much memory outside the heap.
     ///
     /// Allocators keep what is freed. A host can have its own give that back here, as `mimalloc::collect(true)` does.

@@ -14,28 +14,30 @@ fn scripts(table: &str) -> impl Iterator<Item = &str> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-fn assert_stops(settings: Builder, source: &str, kind: ErrorKind) {
-    let mut vm = settings.build().unwrap();
-    let error = vm.eval::<()>(source).expect_err(source);
-    assert_eq!(error.kind(), kind, "{source}: {error}");
-    assert_eq!(vm.eval::<(i64, bool)>("[1 + 1, $ran]").expect(source), (2, false), "{source}");
+fn assert_stops(settings: impl Fn() -> Builder, source: &str, kind: ErrorKind) {
+    for is_stressed in [false, true] {
+        let mut vm = settings().jit_stress(is_stressed).build().unwrap();
+        let error = vm.eval::<()>(source).expect_err(source);
+        assert_eq!(error.kind(), kind, "{source}: {error}");
+        assert_eq!(vm.eval::<(i64, bool)>("[1 + 1, $ran]").expect(source), (2, false), "{source}");
+    }
 }
 
 #[test]
 fn time_stops_endless_scripts() {
     for source in scripts(ENDLESS).chain(["sleep"]) {
-        assert_stops(Vm::builder().timeout(Duration::from_millis(150)), source, ErrorKind::Timeout);
+        assert_stops(|| Vm::builder().timeout(Duration::from_millis(150)), source, ErrorKind::Timeout);
     }
 }
 
 #[test]
 fn fuel_stops_endless_scripts() {
-    scripts(ENDLESS).for_each(|source| assert_stops(Vm::builder().fuel(50_000), source, ErrorKind::Fuel));
+    scripts(ENDLESS).for_each(|source| assert_stops(|| Vm::builder().fuel(50_000), source, ErrorKind::Fuel));
 }
 
 #[test]
 fn memory_stops_growing_scripts() {
-    scripts(GROWING).for_each(|source| assert_stops(Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory));
+    scripts(GROWING).for_each(|source| assert_stops(|| Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory));
 }
 
 #[test]
@@ -105,7 +107,7 @@ fn a_timeout_is_noticed_when_a_loader_returns() {
         thread::sleep(Duration::from_millis(150));
         Ok(Some("$ran = true".to_owned()))
     };
-    assert_stops(Vm::builder().timeout(Duration::from_millis(100)).loader(slow), "require 'a'", ErrorKind::Timeout);
+    assert_stops(|| Vm::builder().timeout(Duration::from_millis(100)).loader(slow), "require 'a'", ErrorKind::Timeout);
 }
 
 #[test]
@@ -161,19 +163,19 @@ fn a_long_literal_or_comment_is_not_charged_as_code() {
 fn the_variables_of_an_array_count_toward_the_memory_limit() {
     let source = "names = Array.new(1000) { :\"@a#{it}\" }
                   Array.new(1000) { [].tap { |list| names.each { list.instance_variable_set(it, 1) } } }";
-    assert_stops(Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory);
+    assert_stops(|| Vm::builder().memory_limit(4 << 20), source, ErrorKind::Memory);
 }
 
 #[test]
 fn the_stack_counts_toward_the_memory_limit() {
     let source = "def down(n) = n == 0 ? 0 : down(n - 1) + 1; down(500_000)";
-    assert_stops(Vm::builder().max_depth(1_000_000).memory_limit(4 << 20), source, ErrorKind::Memory);
+    assert_stops(|| Vm::builder().max_depth(1_000_000).memory_limit(4 << 20), source, ErrorKind::Memory);
 }
 
 #[test]
 fn searches_that_end_still_spend_fuel() {
     let source = "text = 'a' * 22 + '!'; 100.times { text.match?(/^(a|aa)+\\1$/) }";
-    assert_stops(Vm::builder().fuel(500_000), source, ErrorKind::Fuel);
+    assert_stops(|| Vm::builder().fuel(500_000), source, ErrorKind::Fuel);
 }
 
 #[test]
@@ -215,7 +217,7 @@ fn a_slow_leak_over_many_short_calls_reaches_the_memory_limit() {
 #[test]
 fn depth_is_limited() {
     let source = "def down(n) = n == 0 ? 0 : down(n - 1) + 1; down(200)";
-    assert_stops(Vm::builder().max_depth(100), source, ErrorKind::StackOverflow);
+    assert_stops(|| Vm::builder().max_depth(100), source, ErrorKind::StackOverflow);
     assert_eq!(Vm::builder().max_depth(usize::MAX).build().unwrap_err().kind(), ErrorKind::Setting);
 }
 

@@ -25,3 +25,34 @@ mod string;
 
 pub use encoding::{Encoding, Validity};
 pub use string::{HEADER_BITS, HeapString};
+
+/// Where a string's bytes and their count are, for generated code that reads them itself.
+///
+/// An embedded string's bytes follow its header. A spilled one has there a pointer to a record.
+pub mod layout {
+    use std::mem::offset_of;
+
+    use crate::encoding::{Encoding, Validity};
+    use crate::spill::Spill;
+    use crate::string::{ENCODING_SHIFT, VALIDITY_SHIFT};
+
+    /// The bits of the header that count an embedded string's bytes.
+    pub const LEN: u64 = crate::string::LEN;
+    /// The lowest of them.
+    pub const LEN_SHIFT: u32 = crate::string::LEN_SHIFT;
+    /// The bits that have its encoding.
+    pub const ENCODING: u64 = crate::string::ENCODING;
+    /// The bits that have its validity, where that is known.
+    pub const VALIDITY: u64 = crate::string::VALIDITY;
+    /// What those are for text that is all ASCII.
+    pub const ASCII: u64 = (Validity::Ascii as u64) << VALIDITY_SHIFT;
+    /// Where the record has the address of the first byte.
+    pub const SPILL_START: usize = offset_of!(Spill, start);
+    /// Where it has the count.
+    pub const SPILL_LEN: usize = offset_of!(Spill, len);
+
+    /// An embedded string's own part of its header.
+    pub fn embedded(encoding: Encoding, len: usize, validity: Validity) -> u64 {
+        u64::from(encoding.0) << ENCODING_SHIFT | (validity as u64) << VALIDITY_SHIFT | (len as u64) << LEN_SHIFT
+    }
+}

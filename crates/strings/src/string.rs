@@ -10,12 +10,12 @@ use crate::encoding::{Encoding, Validity};
 use crate::spill::Spill;
 
 const SPILLED: u64 = 1 << 7;
-const LEN_SHIFT: u32 = 8;
-const LEN: u64 = 0x3FF << LEN_SHIFT;
-const VALIDITY_SHIFT: u32 = 18;
-const VALIDITY: u64 = 0b11 << VALIDITY_SHIFT;
-const ENCODING_SHIFT: u32 = 20;
-const ENCODING: u64 = 0xFF << ENCODING_SHIFT;
+pub(crate) const LEN_SHIFT: u32 = 8;
+pub(crate) const LEN: u64 = 0x3FF << LEN_SHIFT;
+pub(crate) const VALIDITY_SHIFT: u32 = 18;
+pub(crate) const VALIDITY: u64 = 0b11 << VALIDITY_SHIFT;
+pub(crate) const ENCODING_SHIFT: u32 = 20;
+pub(crate) const ENCODING: u64 = 0xFF << ENCODING_SHIFT;
 
 /// The header bits that a string uses: whether it has spilled, its embedded length, its validity and its encoding.
 pub const HEADER_BITS: u64 = SPILLED | LEN | VALIDITY | ENCODING;

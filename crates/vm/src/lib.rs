@@ -2,7 +2,7 @@
 //!
 //! # Layers
 //!
-//! From the bottom: `value`, `object`, `class`, `code`, `gc`, `runtime`, `interp` and `api`. Each uses only those below
+//! From the bottom: `value`, `object`, `class`, `code`, `gc`, `runtime`, `interp`, `jit` and `api`. Each uses only those below
 //! it, which `tools/check_layers` checks by building the crate with no layer above each in turn. The state is nested
 //! in the same way: a [`Vm`] holds the `Classes`, which hold the `Objects`, and each lends its methods to the next.
 //!
@@ -22,6 +22,10 @@
 //! hold `unsafe` are named below, and in `runtime` and `api`.
 
 #![deny(unsafe_code)]
+#![cfg_attr(
+    not(feature = "jit"),
+    allow(dead_code, unused_imports, reason = "the compiler alone uses some of the layers")
+)]
 
 #[cfg(not(without_layer = "api"))]
 mod api;
@@ -37,6 +41,9 @@ mod gc;
 #[cfg(not(without_layer = "interp"))]
 #[allow(unsafe_code)]
 mod interp;
+#[cfg(all(feature = "jit", not(without_layer = "jit")))]
+#[allow(unsafe_code)]
+mod jit;
 #[cfg(not(without_layer = "object"))]
 #[allow(unsafe_code)]
 mod object;

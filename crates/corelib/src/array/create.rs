@@ -17,7 +17,7 @@ pub static METHODS: Topic = Topic::new(
         method!("__replace", replace),
         method!("__copy", plain_copy),
         leaf!("__array_for_some", room_for_some),
-        method!("to_a", to_a),
+        method!("to_a", to_a).primitive(Primitive::Itself),
         method!("+", plus),
         method!("*", times),
         method!("compact", compact),

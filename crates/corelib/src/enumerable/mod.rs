@@ -12,8 +12,8 @@ static METHODS: Topic = Topic::new(
         method!("__builtin?", is_builtin),
         method!("__plain_array?", is_plain_array),
         method!("__enumerable_intact?", is_enumerable_intact),
-        method!("__block_spreads?", block_spreads),
-        method!("__block_counts?", block_counts),
+        method!("__block_spreads?", block_spreads).primitive(Primitive::BlockSpreads),
+        method!("__block_counts?", block_counts).primitive(Primitive::BlockCounts),
         method!("__called_as", called_as),
     ],
 );

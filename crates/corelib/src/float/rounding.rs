@@ -11,12 +11,12 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::FLOAT,
     &[
-        leaf!("to_i", to_i),
+        leaf!("to_i", to_i).primitive(Primitive::Truncate),
         leaf!("to_int", to_i),
         method!("round", round),
-        method!("floor", floor),
+        method!("floor", floor).primitive(Primitive::Floor),
         method!("ceil", ceil),
-        method!("truncate", truncate),
+        method!("truncate", truncate).primitive(Primitive::Truncate),
     ],
 );
 

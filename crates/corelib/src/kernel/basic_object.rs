@@ -6,9 +6,9 @@ pub static METHODS: Topic = Topic::new(
     class::BASIC_OBJECT,
     &[
         method!("initialize", initialize),
-        leaf!("==", is_identical),
-        leaf!("equal?", is_identical),
-        method!("!=", is_different),
+        leaf!("==", is_identical).primitive(Primitive::Identical),
+        leaf!("equal?", is_identical).primitive(Primitive::Identical),
+        method!("!=", is_different).primitive(Primitive::Different),
         method!("!", not),
         leaf!("__id__", object_id),
         MethodRow::intrinsic("__send__", Intrinsic::Send),

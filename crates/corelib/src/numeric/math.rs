@@ -11,7 +11,7 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::MATH,
     &[
-        leaf!("sqrt", sqrt).module_function(),
+        leaf!("sqrt", sqrt).primitive(Primitive::Sqrt).module_function(),
         leaf!("cbrt", cbrt).module_function(),
         leaf!("sin", sin).module_function(),
         leaf!("cos", cos).module_function(),

@@ -20,7 +20,7 @@ pub static METHODS: Topic = Topic::new(
         method!("dedup", deduplicated),
         leaf!("length", length),
         leaf!("size", length),
-        leaf!("empty?", is_empty),
+        leaf!("empty?", is_empty).primitive(Primitive::StringIsEmpty),
         method!("reverse", reverse),
         method!("reverse!", reverse_in_place),
         method!("__copy", copy),

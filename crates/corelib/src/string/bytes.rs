@@ -10,10 +10,10 @@ use crate::support::index::{self, range_span};
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        leaf!("bytesize", bytesize),
-        leaf!("__bytesize", bytesize),
-        leaf!("getbyte", getbyte),
-        leaf!("__getbyte", getbyte),
+        leaf!("bytesize", bytesize).primitive(Primitive::StringByteSize),
+        leaf!("__bytesize", bytesize).primitive(Primitive::StringByteSize),
+        leaf!("getbyte", getbyte).primitive(Primitive::StringByte),
+        leaf!("__getbyte", getbyte).primitive(Primitive::StringByte),
         method!("setbyte", setbyte),
         method!("__bytes", bytes),
         method!("byteslice", byteslice),

@@ -6,8 +6,8 @@ use crate::prelude::*;
 pub static METHODS: Topic = Topic::new(
     class::STRING,
     &[
-        leaf!("to_s", to_s),
-        leaf!("to_str", to_s),
+        leaf!("to_s", to_s).primitive(Primitive::Itself),
+        leaf!("to_str", to_s).primitive(Primitive::Itself),
         leaf!("to_sym", to_sym),
         leaf!("intern", to_sym),
         leaf!("to_i", to_i),

@@ -25,7 +25,7 @@ pub static METHODS: Topic = Topic::new(
         leaf!("__array_for", array_for),
         method!("__warn_always", warn_always),
         method!("__warn_if_verbose", warn_if_verbose),
-        method!("__yielded_arity", yielded_arity),
+        method!("__yielded_arity", yielded_arity).primitive(Primitive::BlockArity),
         method!("__unless_visiting", unless_visiting),
     ],
 );

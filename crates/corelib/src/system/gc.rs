@@ -47,7 +47,7 @@ fn figures(cx: &Cx<'_>) -> [(Sym, u64); 11] {
         (sym!("heap_allocated_pages"), (stats.pages + stats.pooled_pages) as u64),
         (sym!("heap_empty_pages"), stats.pooled_pages as u64),
         (sym!("heap_eden_pages"), stats.pages as u64),
-        (sym!("total_allocated_objects"), stats.allocated_objects),
+        (sym!("total_allocated_objects"), cx.allocated_objects()),
         (sym!("minor_gc_count"), stats.minor_collections),
         (sym!("major_gc_count"), stats.major_collections),
         (sym!("compact_count"), stats.compactions),

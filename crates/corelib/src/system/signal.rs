@@ -6,7 +6,7 @@ use crate::thread;
 
 /// Has Ctrl-C and the other requests to stop raise, so that `ensure` clauses run and output is written.
 pub fn raise_on_stop_signals(cx: &mut Cx<'_>) {
-    cx.set_periodic_task(thread::attend);
+    cx.set_periodic_task(thread::TASK);
     // The system refuses none of these.
     let _ = cx.os().take_over_signals(&trap::RAISING);
 }

@@ -7,7 +7,7 @@ mod sleep;
 mod turns;
 
 pub use self::sleep::{can_park, idle, park, park_for};
-pub use self::turns::{attend, is_atomic, is_scheduling};
+pub use self::turns::{TASK, is_atomic, is_scheduling};
 use crate::exception::backtrace::location_object;
 use crate::kernel::caller::select_frames;
 use crate::kernel::raise::exception_for_elsewhere;

@@ -77,7 +77,7 @@ pub fn is_scheduling(cx: &Cx<'_>) -> bool {
 }
 
 pub fn set_scheduling(cx: &mut Cx<'_>, is_scheduling: bool) {
-    cx.set_periodic_task(attend);
+    cx.set_periodic_task(TASK);
     cx.state::<Turns>().is_scheduling = is_scheduling;
 }
 
@@ -91,8 +91,18 @@ pub fn is_atomic(cx: &Cx<'_>) -> bool {
     cx.builtin_calls().find(|call| SCHEDULER.contains(&call.class)).is_some_and(|call| !call.is_yielding)
 }
 
-/// The VM's periodic task.
-pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
+pub const TASK: PeriodicTask = PeriodicTask { is_due, attend };
+
+/// Counts a look, and returns whether a turn is over or a signal has come.
+fn is_due(cx: &Cx<'_>) -> bool {
+    let is_due = count_look(cx) || cx.os().has_signal();
+    if !is_due {
+        cx.state::<Turns>().waiting = Stopwatch::default();
+    }
+    is_due
+}
+
+fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
     if moment == Moment::Halted {
         return if is_scheduling(cx) {
             cx.call(cx.module(class::THREAD), sym!("__reset"), &[]).map(drop)
@@ -100,11 +110,7 @@ pub fn attend(cx: &mut Cx<'_>, moment: Moment) -> Result<()> {
             Ok(())
         };
     }
-    let is_turn_over = count_look(cx);
-    if !is_turn_over && !cx.os().has_signal() {
-        cx.state::<Turns>().waiting = Stopwatch::default();
-        return Ok(());
-    }
+    let is_turn_over = is_turn_over(cx);
     cx.state::<Turns>().waiting.count_look();
     let has_waited = |cx: &Cx<'_>, span| cx.state::<Turns>().waiting.has_run_for(cx, span);
     if cx.is_sheltered() || (moment == Moment::BuiltIn && is_atomic(cx)) {
@@ -143,10 +149,16 @@ fn raise_what_is_due(cx: &mut Cx<'_>) -> Result<()> {
 
 /// Counts a look toward the running thread's turn, and returns whether that is over.
 fn count_look(cx: &Cx<'_>) -> bool {
-    let turns = &mut *cx.state::<Turns>();
+    let mut turns = cx.state::<Turns>();
     if turns.is_scheduling {
         turns.turn.count_look();
     }
+    drop(turns);
+    is_turn_over(cx)
+}
+
+fn is_turn_over(cx: &Cx<'_>) -> bool {
+    let turns = cx.state::<Turns>();
     turns.is_scheduling && turns.turn.has_run_for(cx, TURN)
 }
 

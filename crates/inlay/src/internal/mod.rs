@@ -10,8 +10,8 @@ pub use inlay_corelib::host::{Invocation, Program, Verbosity, describe_io_error,
 use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
+pub use inlay_vm::{CompiledCode, Limits, Options, on_new_stack, record};
 use inlay_vm::{Cx, Vm};
-pub use inlay_vm::{Limits, Options, on_new_stack, record};
 
 pub use self::prompt::Prompt;
 

@@ -5,7 +5,7 @@ pub use inlay_heap as heap;
 
 pub use self::prelude::*;
 pub use crate::code::on_new_stack;
-pub use crate::runtime::{Options, Vm, compile, record};
+pub use crate::runtime::{CompiledCode, Options, Vm, compile, record};
 
 /// What a file of core methods needs.
 pub mod prelude {
@@ -18,14 +18,14 @@ pub mod prelude {
     };
     pub use crate::class::{
         ConstantRow, CoreIndex, CoreLibrary, Cx, Error, GlobalRow, Intrinsic, Leaf, LeafResult, MemberStyle, MethodRow,
-        Requires, Result, RubyMethods, RubyRow, Topic, Visibility,
+        Primitive, Requires, Result, RubyMethods, RubyRow, Topic, Visibility,
     };
     pub use crate::code::Halt;
     pub use crate::object::{Array, Fiber, Hash, MethodEntry, Module, Proc, Range, Record, Str, Unpacked};
     pub use crate::runtime::{
         Binding, Block, Buffer, BuiltinCall, ByteBuffer, Call, Caller, Claim, DefaultVisibility, EvalSource,
-        HashDefault, HostFn, Limits, Location, LongByteBuffer, Moment, ObjectLayout, Parameter, Slot, SmallBuffer,
-        Storage, Under, Unwound,
+        HashDefault, HostFn, Limits, Location, LongByteBuffer, Moment, ObjectLayout, Parameter, PeriodicTask, Slot,
+        SmallBuffer, Storage, Under, Unwound,
     };
     pub use crate::value::{ClassId, Sym, Value};
 }

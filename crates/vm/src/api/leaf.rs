@@ -27,18 +27,17 @@ fn run<'s>(cx: &Cx<'s>, body: impl FnOnce() -> Option<Result<Value<'s>>>) -> Lea
     match outcome {
         Some(Ok(value)) => LeafResult(value.bits()),
         Some(Err(_)) => withdraw_error(cx),
-        None => LeafResult::DECLINED,
+        None => LeafResult(0),
     }
 }
 
 /// An exception lacks the leaf's frame in its backtrace, so it is dropped, and the call made again with one.
 #[cold]
 fn withdraw_error(cx: &Cx<'_>) -> LeafResult {
-    if let Unwinding::Halt(_) = cx.vm().stack.unwinding() {
-        return LeafResult::HALTED;
+    if !matches!(cx.vm().stack.unwinding(), Unwinding::Halt(_)) {
+        cx.vm().stack.take_unwinding();
     }
-    cx.vm().stack.take_unwinding();
-    LeafResult::DECLINED
+    LeafResult(0)
 }
 
 macro_rules! leaf_signatures {

@@ -1,6 +1,6 @@
 //! Starting a VM.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr::NonNull;
 
 use crate::class::{Classes, CoreLibrary};
@@ -8,7 +8,7 @@ use crate::code::Stack;
 use crate::gc::release;
 use crate::interp::interpret;
 use crate::object::Objects;
-use crate::runtime::{Options, Vm};
+use crate::runtime::{Options, Tier, Vm};
 use crate::value::{OBJECT, Raw};
 
 impl Vm {
@@ -32,7 +32,15 @@ impl Vm {
             states: Default::default(),
             os: inlay_os::System::default(),
             hosted: Default::default(),
-            engine: interpret,
+            engine: Cell::new(interpret),
+            tier: OnceCell::new(),
+            make_tier: compiler_for(&options),
+            pause: Cell::new(None),
+            uncompiled_entry: Cell::new(0),
+            passed_arguments: Default::default(),
+            barrier_mask: std::array::from_fn(|bits| Cell::new((bits % 8 == 0).into())),
+            stress_countdown: Cell::new(1),
+            objects_left_out: Cell::new(0),
             options,
         });
         vm.timekeeper.set(Some(NonNull::from(&*vm)));
@@ -42,4 +50,16 @@ impl Vm {
         vm.heap.set_stress(vm.options.gc_stress.is_some());
         vm
     }
+}
+
+#[cfg(feature = "jit")]
+fn compiler_for(options: &Options) -> Option<fn(&Vm) -> Box<dyn Tier>> {
+    // Compiled code has no caches to turn off, so it would hide what a switch is for.
+    let is_wanted = options.jit && options.opt_new && options.inline_caches && options.shapes;
+    (is_wanted && cfg!(all(target_arch = "x86_64", target_os = "linux"))).then_some(crate::jit::new_compiler)
+}
+
+#[cfg(not(feature = "jit"))]
+fn compiler_for(_: &Options) -> Option<fn(&Vm) -> Box<dyn Tier>> {
+    None
 }

@@ -9,6 +9,7 @@ use std::ptr::NonNull;
 
 use super::constructor::Constructor;
 use super::hierarchy::{Class, Classes};
+use super::intact::Builtin;
 use crate::known;
 use crate::object::{FastMap, Gc, Obj};
 use crate::value::{ClassId, Sym};
@@ -60,6 +61,17 @@ pub(crate) enum Subject {
     Method(Sym),
     /// A constant, a class variable or a global.
     Binding(Sym),
+    Builtin(Builtin),
+    /// Which objects are instances of a class, and which of those are direct ones.
+    Instances(ClassId),
+}
+
+/// The owner of compiled code. It keeps what each unit has assumed, and so can tell whether a change matters.
+pub(crate) trait Dependant {
+    /// Checks what a unit has assumed of `subject`, and returns whether it still assumes anything of it.
+    fn review(&self, unit: u32, subject: Subject) -> bool;
+
+    fn forget_all(&self);
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +97,8 @@ struct Watchers {
     /// It may still name a class that has dropped its answer, and then maybe twice.
     classes: Vec<ClassId>,
     sites: Vec<Site>,
+    /// It may still name a unit that has gone, or another that has its number now.
+    units: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -119,11 +133,35 @@ impl Classes {
         self.assumptions.borrow_mut().watchers.entry(subject).or_default().sites.push(site);
     }
 
+    pub(crate) fn watch_unit(&self, unit: u32, subject: Subject) {
+        let assumptions = &mut *self.assumptions.borrow_mut();
+        let units = &mut assumptions.watchers.entry(subject).or_default().units;
+        if units.last() != Some(&unit) {
+            units.push(unit);
+        }
+    }
+
+    fn dependant(&self) -> Option<&dyn Dependant> {
+        // SAFETY: the VM that these classes are part of owns it.
+        self.dependant.get().map(|dependant| unsafe { dependant.as_ref() })
+    }
+
+    pub(crate) fn review_units(&self, subject: Subject) {
+        let Some(dependant) = self.dependant() else { return };
+        let listed =
+            self.assumptions.borrow_mut().watchers.get_mut(&subject).map(|known| std::mem::take(&mut known.units));
+        for unit in listed.unwrap_or_default() {
+            if dependant.review(unit, subject) {
+                self.watch_unit(unit, subject);
+            }
+        }
+    }
+
     /// Disturbs what may have another answer now that `name` has changed in `class` or among its mixins.
     pub(crate) fn method_changed(&self, class: Gc<Class>, name: Sym) {
         if class.looked_into.get() {
             // A refinement stands in for classes that do not inherit from it.
-            let affects_all = class.is_module() && self.has_refinements.get();
+            let affects_all = class.is_module() && self.has_refinements();
             let has_heirs = class.has_subclasses.get() || class.is_module();
             let is_affected = |id| id == class.id || affects_all || (has_heirs && self.class(id).descends_from(class));
             self.drop_answer(class, name);
@@ -135,25 +173,29 @@ impl Classes {
                 let is_stale = |keys: &Keys| !keys.is_filled() || is_affected(ClassId(keys.first.get()));
                 watchers.sites.extract_if(.., |site| is_stale(site.keys())).for_each(|site| site.unlist());
             }
+            self.review_units(Subject::Method(name));
         }
         self.review_builtins(class, name);
     }
 
     /// Disturbs what has read the constant, class variable or global `name`.
     pub(crate) fn binding_changed(&self, name: Sym) {
-        let watchers = self.assumptions.borrow_mut().watchers.remove(&Subject::Binding(name));
-        watchers.iter().flat_map(|watchers| &watchers.sites).for_each(Site::unlist);
+        if let Some(watchers) = self.assumptions.borrow_mut().watchers.get_mut(&Subject::Binding(name)) {
+            watchers.sites.drain(..).for_each(|site| site.unlist());
+        }
+        self.review_units(Subject::Binding(name));
     }
 
     /// Disturbs everything, for a class that has been looked into and now gets its superclass.
     pub(crate) fn hierarchy_changed(&self) {
         let watchers = std::mem::take(&mut self.assumptions.borrow_mut().watchers);
-        for (subject, Watchers { classes, sites }) in watchers {
+        for (subject, Watchers { classes, sites, .. }) in watchers {
             if let Subject::Method(name) = subject {
                 classes.into_iter().for_each(|id| self.drop_answer(self.class(id), name));
             }
             sites.iter().for_each(Site::unlist);
         }
+        self.dependant().inspect(|dependant| dependant.forget_all());
     }
 
     fn drop_answer(&self, class: Gc<Class>, name: Sym) {
@@ -171,7 +213,9 @@ impl Classes {
         let Assumptions { watchers, answers } = &mut *self.assumptions.borrow_mut();
         let are_too_many = *answers > MOST_ANSWERS;
         let counted = std::mem::take(answers) / ANSWER_BATCH;
-        watchers.retain(|&subject, Watchers { classes, sites }| {
+        watchers.retain(|&subject, Watchers { classes, sites, units }| {
+            units.sort_unstable();
+            units.dedup();
             sites.retain(|site| survives(site.owner));
             if let Subject::Method(name) = subject {
                 classes.retain(|&id| survives(self.class(id).object()));
@@ -182,7 +226,9 @@ impl Classes {
                 classes.dedup();
                 *answers += classes.len();
             }
-            !classes.is_empty() || !sites.is_empty()
+            let is_named =
+                !matches!(subject, Subject::Method(name) | Subject::Binding(name) if !self.symbols.is_marked(name));
+            !classes.is_empty() || !sites.is_empty() || (is_named && !units.is_empty())
         });
         self.heap.subtract_outside((counted - *answers / ANSWER_BATCH) * ANSWER_BATCH * ANSWER_BYTES);
     }

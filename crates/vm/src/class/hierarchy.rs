@@ -4,10 +4,11 @@
 //! therefore point at them, so long as each major collection empties the sites that point at the dead.
 
 use std::cell::{Cell, RefCell};
+use std::ptr::NonNull;
 
 use inlay_sparse::Table;
 
-use super::assumptions::Assumptions;
+use super::assumptions::{Assumptions, Dependant, Subject};
 use super::constants::Constant;
 use super::constructor::Constructor;
 use super::intact::Intact;
@@ -24,7 +25,8 @@ pub struct Classes {
     pub(crate) class_table: RefCell<ClassTable>,
     pub(crate) recent: Recent,
     pub(crate) assumptions: RefCell<Assumptions>,
-    pub(crate) has_refinements: Cell<bool>,
+    /// What is told when a name changes that compiled code has assumed something of.
+    pub(crate) dependant: Cell<Option<NonNull<dyn Dependant>>>,
     pub(crate) side_ivars: RefCell<SideTable<IvarTable>>,
     /// What the tables in `side_ivars` have allocated.
     pub(crate) side_ivar_bytes: Cell<usize>,
@@ -84,6 +86,8 @@ pub(crate) struct Class {
     /// Whether some class or module has this one among its mixins.
     pub mixed_in: Cell<bool>,
     pub has_subclasses: Cell<bool>,
+    /// Whether one of its instances has been given a singleton class.
+    pub has_lost_instance: Cell<bool>,
     pub has_permanent_name: Cell<bool>,
     /// See [`sealed`].
     pub is_sealed: Cell<bool>,
@@ -203,7 +207,7 @@ impl Classes {
             class_table: RefCell::default(),
             recent: Recent::default(),
             assumptions: RefCell::default(),
-            has_refinements: Cell::new(false),
+            dependant: Cell::new(None),
             side_ivars: RefCell::default(),
             side_ivar_bytes: Cell::new(0),
             library,
@@ -267,19 +271,27 @@ impl Classes {
             looked_into: Cell::new(false),
             mixed_in: Cell::new(false),
             has_subclasses: Cell::new(false),
+            has_lost_instance: Cell::new(false),
             has_permanent_name: Cell::new(false),
             is_sealed: Cell::new(superclass.is_some_and(|class| self.seals_subclasses(class))),
             lacks_builtin_methods: Cell::new(false),
             lacks_builtin_constants: Cell::new(false),
             tables: RefCell::default(),
         });
-        superclass.inspect(|superclass| superclass.has_subclasses.set(true));
         self.add_outside(class.object(), CLASS_OUTSIDE_BYTES);
         match table.slots.get_mut(id.0 as usize) {
             Some(freed) => *freed = Some(class),
             None => table.slots.push(Some(class)),
         }
+        drop(table);
+        superclass.inspect(|&superclass| self.note_subclass_of(superclass));
         Some(class)
+    }
+
+    fn note_subclass_of(&self, class: Gc<Class>) {
+        if !class.has_subclasses.replace(true) {
+            self.review_units(Subject::Instances(class.id));
+        }
     }
 
     /// A class with no name. With no superclass it is uninitialised.
@@ -295,7 +307,7 @@ impl Classes {
         class.allocator.set(superclass.allocator.get());
         for (below, above) in [(class, superclass), (self.class_of(class.value()), self.class_of(superclass.value()))] {
             below.superclass.set(Some(above));
-            above.has_subclasses.set(true);
+            self.note_subclass_of(above);
             below.is_sealed.set(self.seals_subclasses(superclass));
             self.touch(below.object());
             if below.looked_into.get() {
@@ -333,7 +345,11 @@ impl Classes {
         singleton.label.set(object.value());
         singleton.is_sealed.set(object.value().cast::<Class>().unwrap_or(parent).is_sealed.get());
         singleton.object().update_header(|header| header.with(Header::FROZEN, object.header().is_frozen()));
+        let former = self.class(object.class_id());
         object.update_header(|header| header.with_class(singleton.id));
+        if !former.has_lost_instance.replace(true) {
+            self.review_units(Subject::Instances(former.id));
+        }
         if let Some(text) = object.value().as_str() {
             text.thaw();
         }

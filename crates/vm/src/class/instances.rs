@@ -23,7 +23,7 @@ impl Classes {
     fn prepare_first_instance(&self, class: Gc<Class>) -> u8 {
         if !class.descends_from(self.class(KERNEL)) {
             // Its instances have no `nil?`.
-            self.set_intact(Builtin::NilTest as usize, false);
+            self.set_intact(Builtin::NilTest, false);
         }
         // An exception is about to be given its message, backtrace and cause.
         let hidden = if class.descends_from(self.class(EXCEPTION)) { 3 } else { 0 };

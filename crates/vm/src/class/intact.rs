@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::assumptions::Subject;
 use super::hierarchy::{Class, Classes};
 use crate::known;
 use crate::object::{Gc, Obj};
@@ -21,6 +22,7 @@ const SPECIALS: &[ClassId] = &[NIL_CLASS, TRUE_CLASS, FALSE_CLASS, SYMBOL];
 const EVERY_CLASS: &[ClassId] = &[];
 
 struct Row {
+    id: Builtin,
     classes: &'static [ClassId],
     names: &'static [Sym],
     word: u32,
@@ -32,7 +34,7 @@ macro_rules! builtins {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum Builtin { $($id),* }
 
-        const ROWS: &[Row] = &[$(Row { classes: $classes, names: &[$(known!($name)),+], word: $word }),*];
+        const ROWS: &[Row] = &[$(Row { id: Builtin::$id, classes: $classes, names: &[$(known!($name)),+], word: $word }),*];
     };
 }
 
@@ -81,6 +83,7 @@ builtins! {
     Not: EVERY_CLASS, "!", 0;
     NilTest: EVERY_CLASS, "nil?", 0;
     BlockTest: EVERY_CLASS, "block_given?", 0;
+    NoRefinements: EVERY_CLASS, "", 0;
 }
 
 /// No row has a name with a higher id.
@@ -131,8 +134,15 @@ impl Intact {
 }
 
 impl Classes {
-    pub(crate) fn set_intact(&self, builtin: usize, is_intact: bool) {
-        self.intact.words[builtin].set(if is_intact { ROWS[builtin].word } else { BROKEN });
+    pub(crate) fn set_intact(&self, builtin: Builtin, is_intact: bool) {
+        self.intact.words[builtin as usize].set(if is_intact { ROWS[builtin as usize].word } else { BROKEN });
+        self.review_units(Subject::Builtin(builtin));
+    }
+
+    /// Whether any refinement has been made.
+    #[inline]
+    pub(crate) fn has_refinements(&self) -> bool {
+        !self.intact.has(Builtin::NoRefinements)
     }
 
     /// Stands instructions down, or up again, after `name` has changed in `class`.
@@ -144,12 +154,12 @@ impl Classes {
         let target = self.refined_by(class).filter(is_core);
         let may_matter = is_core(&class) || class.mixed_in.get() || target.is_some();
         self.intact.refined.borrow_mut().extend(target.map(|target| (target.id, name)));
-        for (index, row) in ROWS.iter().enumerate().filter(|(_, row)| row.names.contains(&name)) {
+        for row in ROWS.iter().filter(|row| row.names.contains(&name)) {
             if row.classes.is_empty() {
-                self.set_intact(index, false);
+                self.set_intact(row.id, false);
             } else if may_matter {
                 let has_all = |&class| row.names.iter().all(|&name| self.is_unrefined_builtin(class, name));
-                self.set_intact(index, row.classes.iter().all(has_all));
+                self.set_intact(row.id, row.classes.iter().all(has_all));
             }
         }
     }

@@ -109,6 +109,50 @@ pub enum Intrinsic {
     CallProc,
 }
 
+/// What a built-in method does, where the compiler knows how to do the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Identical,
+    /// The opposite of the receiver's `==`.
+    Different,
+    Class,
+    /// The receiver, if that is a direct instance of the method's owner.
+    Itself,
+    IsA,
+    /// `IsA`, with the receiver and the argument the other way round.
+    HasInstance,
+    InstanceOf,
+    RespondTo,
+    ArrayAt,
+    ArrayStore,
+    ArrayFirst,
+    ArrayLast,
+    ArrayLength,
+    ArrayIsEmpty,
+    ArrayPush,
+    HashHasKey,
+    /// The value for a key or `nil`, whatever the default is.
+    HashGet,
+    StringByte,
+    StringByteSize,
+    StringIsEmpty,
+    IntegerBit,
+    Negate,
+    Invert,
+    Abs,
+    ToFloat,
+    Truncate,
+    Floor,
+    Sqrt,
+    RangeBegin,
+    RangeEnd,
+    RangeIsExclusive,
+    /// Of the calling method's block: its arity, whether it takes a pair apart, and whether it can count its arguments.
+    BlockArity,
+    BlockSpreads,
+    BlockCounts,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum RowBody {
     Native(NativeFn),
@@ -124,27 +168,49 @@ pub struct MethodRow {
     /// As `Method#arity` gives it.
     pub(crate) arity: i8,
     pub(crate) placement: Placement,
+    pub(crate) primitive: Option<Primitive>,
     pub(crate) identity: u32,
 }
 
 impl MethodRow {
     /// Use the `method!` macro instead.
     pub const fn native(name: &'static str, function: NativeFn, arity: i8) -> MethodRow {
-        MethodRow { name, body: RowBody::Native(function), arity, placement: Placement::Public, identity: 0 }
+        MethodRow {
+            name,
+            body: RowBody::Native(function),
+            arity,
+            placement: Placement::Public,
+            primitive: None,
+            identity: 0,
+        }
     }
 
     /// Use the `leaf!` macro instead.
     pub const fn leaf(name: &'static str, leaf: &'static Leaf, arity: i8) -> MethodRow {
-        MethodRow { name, body: RowBody::Leaf(leaf), arity, placement: Placement::Public, identity: 0 }
+        MethodRow { name, body: RowBody::Leaf(leaf), arity, placement: Placement::Public, primitive: None, identity: 0 }
     }
 
     pub const fn intrinsic(name: &'static str, intrinsic: Intrinsic) -> MethodRow {
-        MethodRow { name, body: RowBody::Intrinsic(intrinsic), arity: -1, placement: Placement::Public, identity: 0 }
+        MethodRow {
+            name,
+            body: RowBody::Intrinsic(intrinsic),
+            arity: -1,
+            placement: Placement::Public,
+            primitive: None,
+            identity: 0,
+        }
     }
 
     /// Hides an inherited method, as `undef` does.
     pub const fn undefined(name: &'static str) -> MethodRow {
-        MethodRow { name, body: RowBody::Undefined, arity: 0, placement: Placement::Public, identity: 0 }
+        MethodRow {
+            name,
+            body: RowBody::Undefined,
+            arity: 0,
+            placement: Placement::Public,
+            primitive: None,
+            identity: 0,
+        }
     }
 
     /// Notes the path of the row's function, so that two rows for one function are known as aliases.
@@ -160,6 +226,11 @@ impl MethodRow {
     /// Says that it takes `required` arguments and maybe more, as Ruby does of the few that it writes in Ruby.
     pub const fn requiring(self, required: i8) -> MethodRow {
         MethodRow { arity: -required - 1, ..self }
+    }
+
+    /// Says what it does for its commonest arguments, so that the compiler can do that in line.
+    pub const fn primitive(self, primitive: Primitive) -> MethodRow {
+        MethodRow { primitive: Some(primitive), ..self }
     }
 
     pub const fn private(self) -> MethodRow {

@@ -119,7 +119,7 @@ impl Classes {
     /// The method that `super` runs from `current`, for an instance of `class`.
     pub(crate) fn find_super(&self, class: Gc<Class>, current: &Definition) -> Option<Gc<Method>> {
         let home = self.class(current.home);
-        if let Some(target) = self.has_refinements.get().then(|| self.refined_by(home)).flatten() {
+        if let Some(target) = self.has_refinements().then(|| self.refined_by(home)).flatten() {
             return self.find_refined_super(class, current, target);
         }
         // A module's method can be bound to any object, and then goes on to that object's own.

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::ptr;
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, KeywordRest, Placement, Rest};
+use inlay_compiler::{BlockParam, CallStyle, Code, KeywordRest, Placement, Rest};
 
 use super::constants::Place;
 use super::hierarchy::{Class, Classes, Visibility};
-use super::library::{Intrinsic, MethodRow, RowBody, RubyRow};
+use super::library::{Intrinsic, MethodRow, Primitive, RowBody, RubyRow};
 use super::native::{Leaf, NativeFn};
 use super::refinements::active;
 use crate::known;
@@ -16,6 +16,7 @@ use crate::object::{Func, Gc, Header, KeywordList, Kind, Layout, Obj};
 use crate::value::{Allocator, ClassId, MODULE, Raw, Sym};
 
 #[derive(Clone, Copy)]
+#[repr(u32)]
 pub(crate) enum Body {
     Ruby(Gc<Func>),
     Native(NativeFn),
@@ -50,11 +51,28 @@ pub(crate) struct Definition {
     /// The arity of a native or intrinsic.
     pub arity: i8,
     pub is_builtin: bool,
+    pub primitive: Option<Primitive>,
     /// See [`MethodRow::identified`].
     pub identity: u32,
 }
 
 impl Definition {
+    /// Whether a call in that style may reach it, whatever `self` is.
+    #[inline]
+    pub fn is_reachable_by(&self, style: CallStyle) -> bool {
+        match self.visibility {
+            Visibility::Public => true,
+            Visibility::Internal => style == CallStyle::Internal,
+            Visibility::Private | Visibility::Protected => style != CallStyle::Public,
+        }
+    }
+
+    /// Whether a script's `send`, or its `public_send`, may call it.
+    #[inline]
+    pub fn is_reachable_by_send(&self, is_public: bool) -> bool {
+        self.visibility == Visibility::Public || (!is_public && self.visibility != Visibility::Internal)
+    }
+
     /// Whether it is one of Module's built-in methods, such as the `===` that asks for an object's class.
     #[inline]
     pub fn is_builtin_of_module(&self) -> bool {
@@ -73,6 +91,7 @@ impl Definition {
             occurrence: 0,
             arity: -1,
             is_builtin: false,
+            primitive: None,
             identity: 0,
         }
     }
@@ -90,6 +109,13 @@ pub(crate) struct Method {
 unsafe impl Layout for Method {
     const KIND: Kind = Kind::Method;
 }
+
+impl Method {
+    /// Where a method in Ruby has its func: after the tag of its body.
+    pub const FUNC: usize = std::mem::offset_of!(Method, body) + 8;
+}
+
+const _: () = assert!(size_of::<Method>() <= 64);
 
 impl std::ops::Deref for Method {
     type Target = Definition;
@@ -241,6 +267,7 @@ impl Classes {
             Definition {
                 arity: row.arity,
                 identity: row.identity,
+                primitive: row.primitive,
                 ..self.builtin_definition(class, name, row.placement)
             },
             body,
@@ -281,8 +308,12 @@ impl Classes {
             keywords: Cell::new(KeywordList::NONE),
             profile: Cell::new(std::ptr::null()),
             is_builtin: code.builtin,
-            is_refined: self.has_refinements.get() && active(nesting).next().is_some(),
+            is_refined: self.has_refinements() && active(nesting).next().is_some(),
             flags_keywords: Cell::new(false),
+            machine_entry: Cell::new(0),
+            heat: Cell::new(i32::MAX),
+            is_captured: Cell::new(false),
+            is_left_interpreted: Cell::new(false),
         })
     }
 

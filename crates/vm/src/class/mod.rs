@@ -17,13 +17,14 @@ mod refinements;
 mod sealed;
 mod variables;
 
-pub(crate) use self::assumptions::{Keys, Subject};
+pub(crate) use self::assumptions::{Dependant, Keys, Subject};
 pub(crate) use self::constants::{Constant, Content, Place, modules};
 pub(crate) use self::constructor::{Constructor, FieldSource, Recipe, Template, Way};
 pub use self::core_index::CoreIndex;
 pub(crate) use self::hierarchy::Class;
 pub use self::hierarchy::{Classes, MemberStyle, Visibility};
 pub(crate) use self::intact::Builtin;
+pub use self::library::Primitive;
 pub use self::library::{
     ConstantRow, CoreLibrary, GlobalRow, Intrinsic, MethodRow, Requires, RubyMethods, RubyRow, Topic,
 };

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use crate::value::{Raw, Value};
+use crate::value::Value;
 
 /// A core method's access to its VM.
 ///
@@ -91,17 +91,11 @@ pub type LeafFn = for<'s> extern "C-unwind" fn(Cx<'s>, Value<'s>, Value<'s>, Val
 
 pub const MOST_LEAF_ARGUMENTS: usize = 2;
 
-/// The bits of a value, or one of two words that no value has.
+/// The bits of a value, or zero. Then either a limit has stopped the script, or nothing has happened and the call needs a
+/// frame after all, to convert an argument or to raise.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct LeafResult(pub(crate) u64);
-
-impl LeafResult {
-    /// The call needs a frame after all, to convert an argument or to raise. Nothing has changed.
-    pub(crate) const DECLINED: LeafResult = LeafResult(Raw::ABSENT.bits());
-    /// A limit has stopped the script.
-    pub(crate) const HALTED: LeafResult = LeafResult(0);
-}
 
 /// A method that runs no Ruby, changes no object and does not look at its own frame. Its function takes `&Cx`, so the
 /// compiler checks the first two.

@@ -22,6 +22,11 @@ unsafe impl Layout for ProcBody {
     const KIND: Kind = Kind::Proc;
 }
 
+impl ProcBody {
+    pub const SOURCE: usize = std::mem::offset_of!(ProcBody, source);
+    pub const FUNC: usize = std::mem::offset_of!(ProcBody, func);
+}
+
 /// What calling a block comes to.
 #[derive(Clone, Copy)]
 pub(crate) enum BlockTarget<'a> {

@@ -1,6 +1,7 @@
 //! Frames, and the part of them that an environment shares.
 
 use std::cell::Cell;
+use std::mem::offset_of;
 
 use inlay_compiler::{Insn, Reg, SiteId};
 
@@ -37,7 +38,8 @@ impl Flags {
     pub const ENTRY: u64 = 1 << 18;
     /// `env` is set.
     pub const ESCAPED: u64 = 1 << 19;
-    pub const UNUSUAL_RETURN: u64 = Flags::CONSTRUCTOR | Flags::DISCARD | Flags::ENTRY | Flags::ESCAPED;
+    pub const UNUSUAL_RETURN: u64 =
+        Flags::CONSTRUCTOR | Flags::DISCARD | Flags::ENTRY | Flags::ESCAPED | Flags::RETURNS_TO_RECORDED;
 
     /// What a bare `private`, `protected` or `module_function` said.
     pub const PRIVATE: u64 = 1 << 20;
@@ -50,7 +52,26 @@ impl Flags {
     /// The call had a `**` with nothing in it.
     pub const EMPTY_KEYWORDS: u64 = 1 << 24;
 
+    /// The recording copy of the loop runs it.
+    pub const RECORDED: u64 = 1 << 25;
+    /// Its caller is recorded, so the loop changes over when it returns.
+    pub const RETURNS_TO_RECORDED: u64 = 1 << 15;
+    /// It is a compiled unit's own frame, and has been filled in. The top of the word tells the call that it is in.
+    pub const COMPILED: u64 = 1 << 26;
+    /// It is inlined in the compiled unit of a frame below.
+    pub const INLINED: u64 = 1 << 7;
+    /// Compiled code has its variables, and its registers are leftovers.
+    pub const UNWRITTEN: u64 = 1 << 27;
+    /// A compiled unit's frames have been made whole, and it will leave them to the interpreter.
+    pub const HANDED_OVER: u64 = 1 << 28;
+    /// Its caller needs its result, so an exit from compiled code must interpret it to its end.
+    pub const IS_AWAITED: u64 = 1 << 29;
+    /// A poll has found compiled code running in it.
+    pub const SAMPLED: u64 = 1 << 30;
+
     pub const WINDOW_SHIFT: u32 = 32;
+    /// Clear of the heap's own bits, so that a frame can stand where a barrier expects an environment.
+    pub const CALL_SHIFT: u32 = 34;
 }
 
 /// A set of local variables and their context: a frame, or an environment that outlives one.
@@ -70,13 +91,16 @@ pub(crate) struct Scope {
 #[repr(C)]
 pub(crate) struct Frame {
     pub scope: Scope,
-    /// The next instruction. The loop keeps it in a register, and stores it before any call or slow path.
+    /// The next instruction. The loop keeps it in a register, and stores it before any call or slow path. Compiled code
+    /// stores an odd number instead, and the frame is then to be filled in before it is read.
     pub pc: Cell<*const Insn>,
     /// Those of `func`, one load nearer.
     sites: Cell<*const Site>,
     /// The code of the literal block that this frame is passing.
     pub literal: Cell<Option<Gc<Func>>>,
     pub env: Cell<Option<Gc<Env>>>,
+    /// Where compiled code has its native frame. While the frame is recorded, how many rounds its loops have made.
+    pub activation: Cell<usize>,
 }
 
 /// What a new frame runs its code as.
@@ -238,8 +262,36 @@ impl std::ops::Deref for Frame {
 }
 
 impl Frame {
+    pub const HEADER: usize = offset_of!(Scope, header);
+    pub const VARS: usize = offset_of!(Scope, vars);
+    pub const OUTER: usize = offset_of!(Scope, outer);
+    pub const FUNC: usize = offset_of!(Scope, func);
+    pub const BLOCK: usize = offset_of!(Scope, block);
+    pub const METHOD: usize = offset_of!(Scope, method);
+    pub const PC: usize = offset_of!(Frame, pc);
+    pub const LITERAL: usize = offset_of!(Frame, literal);
+    pub const ACTIVATION: usize = offset_of!(Frame, activation);
+
+    /// The low bits of the `pc` of a frame that is yet to be filled in, and another if its script cannot read `$~`.
+    pub const UNFILLED: usize = 1;
+    pub const BLIND: usize = 2;
+
+    /// Has the recording copy of the loop run it from here on.
+    pub fn start_recording(&self) {
+        if !self.has(Flags::RECORDED) {
+            self.set(Flags::RECORDED, true);
+            self.activation.set(0);
+        }
+    }
+
     pub fn env(&self) -> Option<Gc<Env>> {
         if self.has(Flags::ESCAPED) { self.env.get() } else { None }
+    }
+
+    /// Whether it is a frame that the interpreter is running, and `register` is one of its own.
+    #[inline]
+    pub fn holds(&self, register: *mut Raw) -> bool {
+        self.pc.get().addr() & Frame::UNFILLED == 0 && register < self.top()
     }
 
     /// The first register above this frame.
@@ -261,9 +313,14 @@ impl Frame {
         unsafe { std::slice::from_raw_parts(self.register(first.0), count.into()) }
     }
 
+    /// The index of the instruction that its `pc` is at.
+    pub fn next_position(&self) -> usize {
+        (self.pc.get().addr() - self.func().entry.addr()) / size_of::<Insn>()
+    }
+
     /// The index of the instruction that is running.
     pub fn position(&self) -> usize {
-        ((self.pc.get().addr() - self.func().entry.addr()) / size_of::<Insn>()).saturating_sub(1)
+        self.next_position().saturating_sub(1)
     }
 
     /// Whether a frame of Ruby code has run an instruction. Until then its locals are leftovers, and so are its
@@ -372,6 +429,12 @@ impl<'a> Value<'a> {
 }
 
 impl Scope {
+    /// The scope that has the hidden locals `$~` and `$_` for this one, with the first of them.
+    #[inline]
+    pub(crate) fn holder_of_specials(&self) -> Option<(&Scope, Reg)> {
+        self.chain().filter_map(|scope| Some((scope, scope.func().code().last_match?))).last()
+    }
+
     /// The scope that decides where `def` puts a method.
     pub(crate) fn defining_scope(&self) -> &Scope {
         self.chain().find(|scope| scope.has(Flags::DEFINEE | Flags::METHOD)).unwrap_or(self.home()).canonical()

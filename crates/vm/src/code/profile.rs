@@ -23,6 +23,7 @@ impl Kinds {
     pub const ARRAY: Kinds = Kinds(1 << 5);
     pub const HASH: Kinds = Kinds(1 << 6);
     pub const OTHER: Kinds = Kinds(1 << 7);
+    pub const FLOAT: Kinds = Kinds::INLINE_FLOAT.or(Kinds::BOXED_FLOAT);
 
     pub fn of(value: Raw) -> Kinds {
         match (value.class_id(), value.is_immediate()) {
@@ -39,6 +40,18 @@ impl Kinds {
 
     pub const fn or(self, other: Kinds) -> Kinds {
         Kinds(self.0 | other.0)
+    }
+
+    pub fn and(self, other: Kinds) -> Kinds {
+        Kinds(self.0 & other.0)
+    }
+
+    pub fn meets(self, other: Kinds) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is(self, other: Kinds) -> bool {
+        self.0 & !other.0 == 0
     }
 }
 
@@ -111,6 +124,22 @@ impl Seen {
     }
 }
 
+/// The lengths of the arrays that a call has spread, a bit for each. The last stands for all greater ones too.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Splats(u8);
+
+impl Splats {
+    const LONG: usize = 7;
+
+    pub fn short_lengths(self) -> impl Iterator<Item = usize> {
+        (0..Splats::LONG).filter(move |length| self.0 >> length & 1 == 1)
+    }
+
+    pub fn has_long(self) -> bool {
+        self.0 >> Splats::LONG == 1
+    }
+}
+
 /// What is known of one instruction.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Note {
@@ -119,20 +148,32 @@ pub(crate) struct Note {
     pub kinds: [Kinds; 2],
     /// One more than the place of its [`Seen`], or zero.
     seen: u16,
+    /// How often compiled code has been left here for a reason that the rest of the note does not show.
+    pub exits: u8,
+    pub splats: Splats,
+    /// It has met something new since it was last compiled, which explains any exits.
+    has_news: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Profile {
     pub entries: Cell<u64>,
     /// Jumps backward.
     pub rounds: Cell<u64>,
+    /// How near it is to being compiled.
+    pub credit: Cell<u32>,
+    /// Its compiled code has run for long.
+    pub is_hot: Cell<bool>,
+    /// For a block: the kinds of the lone arguments that it has been yielded, and whether one was too short for it.
+    pub lone_arguments: Cell<Kinds>,
+    pub has_been_padded: Cell<bool>,
     notes: Box<[Cell<Note>]>,
     seen: RefCell<Vec<Seen>>,
 }
 
 impl Profile {
     pub fn new(instructions: usize) -> Profile {
-        let notes = vec![Cell::default(); instructions].into();
-        Profile { entries: Cell::new(0), rounds: Cell::new(0), notes, seen: RefCell::default() }
+        Profile { notes: vec![Cell::default(); instructions].into(), ..Profile::default() }
     }
 
     /// About what one takes, for so many instructions.
@@ -142,6 +183,23 @@ impl Profile {
 
     pub fn note(&self, at: usize) -> Note {
         self.notes[at].get()
+    }
+
+    /// The note, for the compiler to act on.
+    pub fn consult(&self, at: usize) -> Note {
+        self.notes[at].replace(Note { has_news: false, ..self.note(at) })
+    }
+
+    pub fn count_exit(&self, at: usize) {
+        self.notes[at].update(|note| Note { exits: note.exits.saturating_add((!note.has_news).into()), ..note });
+    }
+
+    fn add_news(&self, at: usize) {
+        self.notes[at].update(|note| Note {
+            exits: note.exits.saturating_sub((!note.has_news).into()),
+            has_news: true,
+            ..note
+        });
     }
 
     pub fn seen(&self, at: usize) -> Seen {
@@ -159,8 +217,20 @@ impl Profile {
 
     pub fn add_kind(&self, at: usize, operand: usize, value: Raw) {
         let mut note = self.note(at);
-        note.kinds[operand] = note.kinds[operand].or(Kinds::of(value));
-        self.notes[at].set(note);
+        if !note.kinds[operand].meets(Kinds::of(value)) {
+            note.kinds[operand] = note.kinds[operand].or(Kinds::of(value));
+            self.notes[at].set(note);
+            self.add_news(at);
+        }
+    }
+
+    pub fn add_splat(&self, at: usize, length: usize) {
+        let note = self.note(at);
+        let splats = Splats(note.splats.0 | 1 << length.min(Splats::LONG));
+        if splats != note.splats {
+            self.notes[at].set(Note { splats, ..note });
+            self.add_news(at);
+        }
     }
 
     pub fn add_sight(&self, at: usize, sight: Sight, focus: Focus) {
@@ -171,7 +241,12 @@ impl Profile {
             note.seen = place;
             self.notes[at].set(note);
         }
-        all[usize::from(note.seen - 1)].add(sight, 1, focus);
+        let seen = &mut all[usize::from(note.seen - 1)];
+        let before = (seen.sights.len(), seen.is_coarse, seen.is_overfull);
+        seen.add(sight, 1, focus);
+        if (seen.sights.len(), seen.is_coarse, seen.is_overfull) != before {
+            self.add_news(at);
+        }
     }
 
     pub fn purge(&self, survives: impl Fn(Sight) -> bool) {

@@ -6,6 +6,7 @@ use inlay_compiler::{CallStyle, Spread};
 
 use super::plan::Plan;
 use crate::class::{Class, Keys, Method};
+use crate::known;
 use crate::object::{Gc, Header, KeywordList, Obj};
 use crate::value::{ClassId, Raw, Sym};
 
@@ -83,6 +84,15 @@ impl Site {
             style: code.style,
             cached: Cell::new(Cached::Position(0)),
         }
+    }
+
+    /// What stands for the site of a `yield`, which has none.
+    pub fn nameless() -> Site {
+        let (name, style, spread, keywords) =
+            (Default::default(), CallStyle::Public, Spread::None, inlay_compiler::Keywords::None);
+        let code =
+            inlay_compiler::Site { name, style, positional: 0, spread, keywords, block: false, borrows_literal: false };
+        Site::new(known!(""), 0, KeywordList::NONE, &code)
     }
 
     /// The block that a site with fixed arguments passes, or `nil`.

@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 
 use super::frame::{Callee, Flags, Frame};
 use super::native_stack::stack_pointer;
@@ -22,11 +23,32 @@ const SLACK: usize = 24;
 /// The native stack that is kept for the deepest native method, and for raising the error.
 pub(crate) const NATIVE_RESERVE: usize = 96 << 10;
 
+/// The frames that compiled code may use without checking: its own inlined ones, and those of a callee with no calls.
+const UNCHECKED_FRAMES: usize = 26;
+/// What a compiled unit needs ready above its own frame's registers. A collection leaves more than this ready.
+pub(crate) const UNIT_REGISTERS: usize = 200;
+
+/// What knows the frames of compiled code, which are written only when they are asked for.
+pub(crate) trait CompiledFrames {
+    /// Fills in the frames of the unit whose innermost frame this is, with all but their variables.
+    fn fill(&self, innermost: &Frame);
+
+    /// Visits what the unit whose own frame this is holds outside the stack.
+    fn for_each_reference(&self, root: &Frame, visit: &mut dyn FnMut(Raw));
+
+    /// Writes the unit's frames whole, and has it leave them to the interpreter when its call returns.
+    fn hand_over(&self, root: &Frame);
+}
+
 pub(crate) struct Stack {
     /// The running frame.
-    frame: Cell<*const Frame>,
+    pub frame: Cell<*const Frame>,
     last_frame: Cell<*const Frame>,
-    ready: Cell<*mut Raw>,
+    /// Past either of these, calls stay in the interpreter, so that the stack overflows at the same depth.
+    pub last_compiled_frame: Cell<*const Frame>,
+    pub compiled_native_limit: Cell<usize>,
+    compiled: Cell<Option<NonNull<dyn CompiledFrames>>>,
+    pub ready: Cell<*mut Raw>,
     /// The lowest address that the native stack may reach before it re-enters Ruby.
     native_limit: Cell<usize>,
     /// Where the native stack began, and the most memory that all three stacks have been seen to use.
@@ -62,6 +84,9 @@ impl Stack {
         Some(Stack {
             frame: Cell::new(first_frame),
             last_frame: Cell::new(first_frame.wrapping_add(depth)),
+            last_compiled_frame: Cell::new(first_frame.wrapping_add(depth.saturating_sub(UNCHECKED_FRAMES))),
+            compiled_native_limit: Cell::new(usize::MAX),
+            compiled: Cell::new(None),
             ready: Cell::new(first_register),
             native_limit: Cell::new(0),
             native_start: Cell::new(0),
@@ -79,6 +104,9 @@ impl Stack {
     pub fn swap(&self, other: &Stack) {
         self.frame.swap(&other.frame);
         self.last_frame.swap(&other.last_frame);
+        self.last_compiled_frame.swap(&other.last_compiled_frame);
+        self.compiled_native_limit.swap(&other.compiled_native_limit);
+        self.compiled.swap(&other.compiled);
         self.ready.swap(&other.ready);
         self.native_limit.swap(&other.native_limit);
         self.native_start.swap(&other.native_start);
@@ -92,8 +120,57 @@ impl Stack {
         unsafe { self.pins.get().swap(other.pins.get()) };
     }
 
+    /// The innermost frame.
     #[inline(always)]
     pub fn frame<'a>(&self) -> &'a Frame {
+        self.filled(self.running())
+    }
+
+    #[inline(always)]
+    fn filled<'a>(&self, frame: &'a Frame) -> &'a Frame {
+        if frame.pc.get().addr() & Frame::UNFILLED != 0 {
+            std::hint::cold_path();
+            self.compiled().expect("only compiled code leaves an odd `pc`").fill(frame);
+        }
+        frame
+    }
+
+    pub fn compiled<'a>(&self) -> Option<&'a dyn CompiledFrames> {
+        // SAFETY: the VM that has this stack owns it.
+        self.compiled.get().map(|compiled| unsafe { compiled.as_ref() })
+    }
+
+    #[inline]
+    pub fn set_compiled_frames(&self, compiled: &(dyn CompiledFrames + 'static)) {
+        self.compiled.set(Some(compiled.into()));
+    }
+
+    /// Has compiled code give up `frame`, if that is one of this stack's and is in compiled code.
+    pub fn hand_over(&self, frame: &Frame) {
+        let first = self.frames.get().cast::<Frame>().cast_const();
+        if !(first..=self.frame.get()).contains(&std::ptr::from_ref(frame)) {
+            return;
+        }
+        let mut below = self.frames().skip_while(|other| !std::ptr::eq(*other, frame));
+        let root = below.find(|other| other.has(Flags::COMPILED) || !other.has(Flags::INLINED));
+        if let (Some(root), Some(compiled)) = (root.filter(|root| root.has(Flags::COMPILED)), self.compiled()) {
+            compiled.hand_over(root);
+        }
+    }
+
+    #[inline]
+    pub fn has_room_for_compiled(&self, frame: &Frame) -> bool {
+        std::ptr::from_ref(frame) < self.last_compiled_frame.get() && stack_pointer() > self.compiled_native_limit.get()
+    }
+
+    /// Readies the registers that compiled code would use from `frame`, and returns whether the frame's own are.
+    pub fn reserve_for_compiled(&self, frame: &Frame) -> bool {
+        self.reserve(frame.top().wrapping_add(UNIT_REGISTERS)) || self.reserve(frame.top())
+    }
+
+    /// The place of the innermost frame, which may not have been filled in.
+    #[inline(always)]
+    pub fn running<'a>(&self) -> &'a Frame {
         // SAFETY: it always points at an initialised frame of the array.
         unsafe { &*self.frame.get() }
     }
@@ -105,16 +182,25 @@ impl Stack {
 
     /// The frames, from the running one down, short of the base.
     #[inline]
-    pub fn frames<'a>(&self) -> impl DoubleEndedIterator<Item = &'a Frame> + use<'a> {
+    pub fn frames<'a>(&self) -> impl Iterator<Item = &'a Frame> + use<'_, 'a> {
         let base = self.frames.get().cast::<Frame>().cast_const();
-        // SAFETY: the frames from the base to the running one are initialised.
-        unsafe { std::slice::from_raw_parts(base.add(1), self.frame.get().offset_from_unsigned(base)) }.iter().rev()
+        // SAFETY: the frames from the base to the running one are made of plain data, and each is filled before it is given.
+        let frames = unsafe { std::slice::from_raw_parts(base.add(1), self.frame.get().offset_from_unsigned(base)) };
+        frames.iter().rev().map(|frame| self.filled(frame))
     }
 
     /// The nearest frame of a script that has begun, whose locals, `$~` and default visibility built-in methods use.
     #[inline]
     pub fn script_frame<'a>(&self) -> Option<&'a Frame> {
         self.frames().find(|frame| frame.is_script() && frame.has_begun())
+    }
+
+    /// Whether compiled code has called the running native method, and has said that its script cannot read `$~`.
+    #[inline]
+    pub fn is_caller_blind(&self) -> bool {
+        let frame = self.running();
+        let is_above_base = self.frame.get().addr() > self.frames.get().addr();
+        frame.has(Flags::NATIVE) && is_above_base && frame.caller().pc.get().addr() & Frame::BLIND != 0
     }
 
     /// Starts the frame above `caller` for linked code whose registers are at `base`, if there is room as things are.
@@ -146,7 +232,7 @@ impl Stack {
     #[inline(always)]
     pub fn push<'a>(&self, callee: Callee<'_>, flags: u64, base: *mut Raw, func: Gc<Func>) -> Option<&'a Frame> {
         self.reserve(base.wrapping_add(func.registers.into()));
-        let frame = self.frame_above(self.frame(), callee, flags, base, func)?;
+        let frame = self.frame_above(self.running(), callee, flags, base, func)?;
         frame.pc.set(func.entry);
         self.set_frame(frame);
         Some(frame)
@@ -257,6 +343,7 @@ impl Stack {
     /// Notes that `bytes` of native stack remain from here.
     pub fn set_native_room(&self, bytes: usize) {
         self.native_start.set(stack_pointer());
+        self.compiled_native_limit.set(stack_pointer().saturating_sub(bytes.saturating_sub(NATIVE_RESERVE) / 2));
         self.native_limit.set(stack_pointer().saturating_sub(bytes) + NATIVE_RESERVE);
     }
 

@@ -29,6 +29,10 @@ pub(crate) enum Unwinding {
 }
 
 impl Unwinding {
+    /// The first of the three elements of a jump that has been packed.
+    pub const PACKED_BREAK: Raw = Raw::int(0);
+    pub const PACKED_RETURN: Raw = Raw::int(1);
+
     pub fn values(self) -> [Raw; 2] {
         match self {
             Unwinding::None | Unwinding::Halt(_) => [Raw::NIL; 2],
@@ -50,12 +54,12 @@ impl Unwinding {
                 assert!(exception.as_int().is_none() && exception.as_array().is_none(), "only exceptions are raised");
                 return exception;
             }
-            Unwinding::Break { frame, .. } => (0, address(frame)),
-            Unwinding::Return { frame, .. } => (1, address(frame)),
-            Unwinding::Throw { .. } => (2, tag),
-            Unwinding::Halt(reason) => (3, Raw::int(reason as i64)),
+            Unwinding::Break { frame, .. } => (Unwinding::PACKED_BREAK, address(frame)),
+            Unwinding::Return { frame, .. } => (Unwinding::PACKED_RETURN, address(frame)),
+            Unwinding::Throw { .. } => (Raw::int(2), tag),
+            Unwinding::Halt(reason) => (Raw::int(3), Raw::int(reason as i64)),
         };
-        objects.hidden_array(&[Raw::int(kind), target, value]).value()
+        objects.hidden_array(&[kind, target, value]).value()
     }
 
     pub fn unpack(packed: Raw) -> Unwinding {
@@ -63,10 +67,10 @@ impl Unwinding {
             return Unwinding::Raise(packed);
         };
         let number = target.as_int().unwrap_or(0) as usize;
-        match kind.as_int() {
-            Some(0) => Unwinding::Break { frame: std::ptr::with_exposed_provenance(number), value },
-            Some(1) => Unwinding::Return { frame: std::ptr::with_exposed_provenance(number), value },
-            Some(2) => Unwinding::Throw { tag: target, value },
+        match kind {
+            Unwinding::PACKED_BREAK => Unwinding::Break { frame: std::ptr::with_exposed_provenance(number), value },
+            Unwinding::PACKED_RETURN => Unwinding::Return { frame: std::ptr::with_exposed_provenance(number), value },
+            _ if kind == Raw::int(2) => Unwinding::Throw { tag: target, value },
             _ => Unwinding::Halt(Halt::ALL[number]),
         }
     }

@@ -61,6 +61,9 @@ impl Stack {
             let outer = frame.outer().and_then(Scope::as_env).map(Gc::value);
             let references = [func, block, outer, frame.method().map(Gc::value), frame.env().map(Gc::value)];
             references.into_iter().flatten().for_each(&mut visit);
+            if let Some(compiled) = self.compiled().filter(|_| frame.has(Flags::COMPILED)) {
+                compiled.for_each_reference(frame, &mut visit);
+            }
         }
     }
 }

@@ -7,10 +7,10 @@ use std::hint::{cold_path, unreachable_unchecked};
 
 use inlay_compiler::{Insn, Offset, Reg, SiteId};
 
-use crate::class::Result;
-use crate::code::{Callee, Frame, Site};
+use crate::class::{Error, Result};
+use crate::code::{Callee, Flags, Frame, Site};
 use crate::object::{Func, Gc};
-use crate::runtime::Vm;
+use crate::runtime::{Pause, Vm};
 use crate::value::Raw;
 
 #[derive(Clone, Copy)]
@@ -114,18 +114,30 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn jump<const RECORDING: bool>(&mut self, vm: &Vm, &Offset(distance): &Offset) -> Result<()> {
-        if distance < 0 {
-            if RECORDING {
-                vm.count_round(self.frame);
-            }
-            if vm.heap.countdown().tick() {
-                cold_path();
-                self.save(vm);
-                vm.safepoint()?;
-            }
+        let mut is_sampled = false;
+        if distance < 0 && vm.heap.countdown().tick() {
+            cold_path();
+            self.save(vm);
+            vm.safepoint()?;
+            is_sampled = vm.sample_loop(self.frame);
         }
         self.pc = self.pc.wrapping_offset(1 + distance as isize);
-        Ok(())
+        if RECORDING && distance < 0 {
+            vm.count_round(self.frame);
+            if self.frame.has(Flags::RECORDED) {
+                return Err(self.pause(vm, Pause::Loop));
+            }
+        }
+        if is_sampled { Err(self.pause(vm, Pause::ChangeOver)) } else { Ok(()) }
+    }
+
+    /// Stops the loop ahead of the instruction that the cursor is at.
+    #[inline(always)]
+    pub fn pause(self, vm: &Vm, pause: Pause) -> Error {
+        self.frame.pc.set(self.pc);
+        vm.stack.set_frame(self.frame);
+        vm.pause.set(Some(pause));
+        Error::pending()
     }
 
     #[inline(always)]
@@ -158,9 +170,24 @@ impl<'a> Cursor<'a> {
         true
     }
 
-    /// Passes the safepoint at the start of a frame.
+    /// Begins a frame, unless its function is warm: then the compiler is asked first.
     #[inline(always)]
     pub fn begin<const RECORDING: bool>(&mut self, vm: &Vm) -> Result<()> {
+        if RECORDING && self.frame.caller().has(Flags::RECORDED) && !self.frame.has(Flags::ENTRY) {
+            self.frame.set(Flags::RETURNS_TO_RECORDED, true);
+        }
+        let func = self.frame.func();
+        let heat = &func.heat;
+        heat.update(|heat| heat - 1);
+        if heat.get() < 0 {
+            cold_path();
+            return Err(self.pause(vm, Pause::Warm));
+        }
+        self.pass_first_safepoint::<RECORDING>(vm)
+    }
+
+    #[inline(always)]
+    pub fn pass_first_safepoint<const RECORDING: bool>(&mut self, vm: &Vm) -> Result<()> {
         if RECORDING {
             vm.count_entry(self.frame);
         }
@@ -186,7 +213,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn load(&mut self, vm: &Vm) {
         // SAFETY: a slow path leaves a frame of Ruby code that is ready to go on.
-        *self = unsafe { Cursor::of(vm.stack.frame()) };
+        *self = unsafe { Cursor::of(vm.stack.running()) };
     }
 
     /// Runs the rest of an instruction out of line. That may push a frame.

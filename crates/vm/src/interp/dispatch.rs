@@ -13,40 +13,24 @@ use super::{operators, ops};
 use crate::class::{Body, Builtin, Result, Way};
 use crate::code::{BlockTarget, Cached, Callee, Flags, Plan, ShortCut};
 use crate::object::Array;
-use crate::runtime::{SiteKind, Vm};
+use crate::runtime::{Pause, SiteKind, Vm};
 use crate::value::Raw;
 
-/// Runs the frame that has just been pushed, until the frame that returns to Rust ends.
-pub(crate) fn interpret(vm: &Vm) -> Result<Raw> {
-    let mut is_beginning = true;
-    loop {
-        let outcome = if vm.recorder.is_some() {
-            dispatch::<true>(vm, is_beginning)
-        } else {
-            dispatch::<false>(vm, is_beginning)
-        };
-        if outcome.is_ok() {
-            return outcome;
-        }
-        if let Some(result) = vm.unwind()? {
-            return Ok(result);
-        }
-        is_beginning = false;
-    }
-}
-
-/// Runs until the frame that returns to Rust ends, or something starts to unwind. The copy that is `RECORDING` fills
+/// Runs until the frame that returns to Rust ends, or something starts to unwind, or it has to pause. The copy that is `RECORDING` fills
 /// the profiles, so that the other need not.
 #[inline(never)]
 #[rustfmt::skip]
-fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Result<Raw> {
+pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Result<Raw> {
     // SAFETY: the stack holds a frame that is ready to go on, and each arm uses the operands of its own instruction.
-    let mut at = unsafe { Cursor::of(vm.stack.frame()) };
+    let mut at = unsafe { Cursor::of(vm.stack.running()) };
     if is_beginning {
-        at.begin::<RECORDING>(vm)?;
+        at.pass_first_safepoint::<RECORDING>(vm)?;
     }
     'fetch: loop {
         if RECORDING {
+            if !at.frame.has(Flags::RECORDED) && vm.recorder.is_none() {
+                return Err(at.pause(vm, Pause::ChangeOver));
+            }
             vm.observe(at.frame, at.position());
         }
         // An operator whose fast step does not apply breaks out of this, to the call that they all share.
@@ -230,11 +214,14 @@ fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Result<Raw> {
                     if at.frame.has(Flags::UNUSUAL_RETURN) {
                         cold_path();
                         if at.frame.has(Flags::UNUSUAL_RETURN & !Flags::CONSTRUCTOR) {
-                            vm.stack.set_frame(at.frame);
+                            at.save(vm);
                             if let Some(result) = vm.leave(result) {
                                 return Ok(result);
                             }
                             at.load(vm);
+                            if !RECORDING && at.frame.has(Flags::RECORDED) {
+                                return Err(at.pause(vm, Pause::ChangeOver));
+                            }
                             continue 'fetch;
                         }
                         result = at.this();

@@ -2,13 +2,15 @@
 
 mod cursor;
 mod dispatch;
+mod driver;
 mod interpolate;
 mod observe;
-mod operators;
-mod ops;
+pub(crate) mod operators;
+pub(crate) mod ops;
 mod perform;
 mod rare;
 mod send;
 mod variables;
 
-pub(crate) use self::dispatch::interpret;
+pub(crate) use self::driver::{Resume, go_on, interpret};
+pub(crate) use self::operators::{Arithmetic, Order};

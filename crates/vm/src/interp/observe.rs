@@ -1,10 +1,10 @@
 //! What the recording copy of the loop notes in a function's profile, before it runs each instruction.
 
 use inlay_compiler::Insn::*;
-use inlay_compiler::Reg;
+use inlay_compiler::{Reg, Spread};
 
-use crate::code::{BlockTarget, Focus, Frame, Profile, Sight};
-use crate::object::{Func, Gc};
+use crate::code::{BlockTarget, Focus, Frame, Kinds, Profile, Sight};
+use crate::object::{Array, Func, Gc};
 use crate::runtime::{SiteKind, Vm};
 use crate::value::Raw;
 
@@ -14,11 +14,23 @@ impl Vm {
     }
 
     pub(super) fn count_entry(&self, frame: &Frame) {
-        self.profile_of(frame.func()).entries.update(|entries| entries + 1);
+        if self.recorder.is_some() {
+            self.profile_of(frame.func()).entries.update(|entries| entries + 1);
+        }
     }
 
     pub(super) fn count_round(&self, frame: &Frame) {
         self.profile_of(frame.func()).rounds.update(|rounds| rounds + 1);
+    }
+
+    /// It is noted with the block, since one `yield` of the core library serves them all.
+    fn observe_lone_argument(&self, block: Gc<Func>, argument: Raw) {
+        if (2..Func::NOT_PLAIN).contains(&block.plain_arity) {
+            let profile = self.profile_of(block);
+            profile.lone_arguments.update(|kinds| kinds.or(Kinds::of(argument)));
+            let is_short = argument.as_array().is_some_and(|array| array.count() < block.plain_arity.into());
+            profile.has_been_padded.update(|has_been| has_been || is_short);
+        }
     }
 
     #[inline(never)]
@@ -35,6 +47,12 @@ impl Vm {
             receiver(left, Focus::Class);
             profile.add_kind(at, 1, right.map_or(Raw::int(0), |right| frame.get(right)));
         };
+        if let SendSpread { base, site, .. } | OptNew { base, site, .. } | Super { base, site, .. } = *insn
+            && let site = &frame.func().code().sites[site.0 as usize]
+            && site.spread == Spread::Array
+        {
+            profile.add_splat(at, frame.get(Reg(base.0 + 1 + site.positional)).as_array().map_or(0, Array::count));
+        }
         match *insn {
             GetIvar { .. } | SetIvar { .. } => receiver(Reg(0), Focus::Shape),
             Super { .. } | IsPlainArray { .. } => receiver(Reg(0), Focus::Class),
@@ -45,9 +63,11 @@ impl Vm {
             Yield { base, count, .. } => {
                 if let Some(BlockTarget::Code { func, .. }) = frame.home().block.get().block_target() {
                     profile.add_sight(at, Sight::Block(func), Focus::Class);
+                    if count == 1 {
+                        self.observe_lone_argument(func, frame.get(Reg(base.0 + 1)));
+                    }
                 }
                 profile.add_kind(at, 0, frame.home().block.get());
-                profile.add_kind(at, 1, if count > 0 { frame.get(Reg(base.0 + 1)) } else { Raw::NIL });
             }
             SetIndex { target, key, .. } => operands(target, Some(key)),
             ArrayAt { array, index, .. } => operands(array, Some(index)),

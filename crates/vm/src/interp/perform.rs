@@ -5,7 +5,7 @@ use inlay_compiler::Reg;
 use super::ops;
 use crate::class::{Method, Result, Subject, Visibility};
 use crate::code::{Arrangement, Cached, Callee, Frame, Plan, ShortCut, Site};
-use crate::object::Gc;
+use crate::object::{Func, Gc};
 use crate::runtime::{ENTERED, Vm, Window};
 use crate::value::{ClassId, Raw};
 
@@ -23,20 +23,20 @@ impl Vm {
     pub(super) fn send_fixed(&self, frame: &Frame, base: *mut Raw, site: &Site) -> Result<()> {
         // SAFETY: the window is the site's.
         let mut window = Window::of(site, base, unsafe { site.block_in(base) });
-        let result = self.send_from(frame, site, &mut window)?;
+        let result = self.send_from(frame.func(), site, &mut window)?;
         self.deliver(frame, result);
         Ok(())
     }
 
     /// Calls the site's name with `window`, and gives its value or [`ENTERED`].
     #[inline(always)]
-    pub(crate) fn send_from(&self, frame: &Frame, site: &Site, window: &mut Window) -> Result<Raw> {
+    pub(crate) fn send_from(&self, func: Gc<Func>, site: &Site, window: &mut Window) -> Result<Raw> {
         let receiver = window.receiver();
         if let Some(plan) = site.plan_for(receiver.class_id()).filter(|plan| plan.suits(receiver)) {
             return self.perform(*plan, window);
         }
-        match self.resolve(frame, site, receiver) {
-            Ok(method) => self.perform(self.learn(frame, site, receiver, method)?, window),
+        match self.resolve(func, site, receiver) {
+            Ok(method) => self.perform(self.learn(func, site, receiver, method)?, window),
             Err(reason) => {
                 self.count_miss(site);
                 self.call_missing(site.name.get(), reason, window)
@@ -46,7 +46,7 @@ impl Vm {
 
     /// Plans the site's call of `method`, and remembers the plan.
     #[inline(always)]
-    fn learn(&self, frame: &Frame, site: &Site, receiver: Raw, method: Gc<Method>) -> Result<Plan> {
+    fn learn(&self, func: Gc<Func>, site: &Site, receiver: Raw, method: Gc<Method>) -> Result<Plan> {
         self.count_miss(site);
         let plan = self.plan_call(site, receiver, method)?;
         // What a protected method allows depends on `self`, which the site does not know.
@@ -56,19 +56,19 @@ impl Vm {
                 Plan::Read { .. } => ShortCut::Read,
                 _ => ShortCut::None,
             };
-            self.fill_call(frame, site, receiver.class_id(), Cached::Call(plan), short_cut);
+            self.fill_call(func, site, receiver.class_id(), Cached::Call(plan), short_cut);
         }
         Ok(plan)
     }
 
     /// Has a site remember a call on instances of `class`.
     #[inline(always)]
-    pub(super) fn fill_call(&self, frame: &Frame, site: &Site, class: ClassId, cached: Cached, short_cut: ShortCut) {
+    pub(super) fn fill_call(&self, func: Gc<Func>, site: &Site, class: ClassId, cached: Cached, short_cut: ShortCut) {
         if !self.options.inline_caches {
             return;
         }
         if !site.keys.is_listed() {
-            self.watch_site(&site.keys, frame.func().object(), Subject::Method(site.name.get()));
+            self.watch_site(&site.keys, func.object(), Subject::Method(site.name.get()));
         }
         site.keys.set(class.0, class.0 | short_cut as u32);
         site.cached.set(cached);
@@ -93,12 +93,12 @@ impl Vm {
                 Ok(value)
             }
             Plan::Native { method, function } => {
-                self.call_native(self.stack.frame(), method, function, window.all(), window.block, 0)
+                self.call_native(self.stack.running(), method, function, window.all(), window.block, 0)
             }
             // SAFETY: a constructor lasts as long as its class, which is the receiver.
             Plan::Construct { constructor, .. } => self.construct(unsafe { &*constructor }, window),
             Plan::Leaf { leaf, .. }
-                if window.base < self.stack.frame().top()
+                if self.stack.running().holds(window.base)
                     && let Some(result) = self.call_leaf(leaf, window.all())? =>
             {
                 Ok(result)

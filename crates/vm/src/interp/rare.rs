@@ -25,6 +25,7 @@ impl Vm {
             Insn::LoadFrozen { literal, site, .. } => {
                 self.send_operator(frame, frame.site(site), &[self.new_string(func, literal, false)?], 0)?
             }
+            Insn::RequireString { dst, .. } if frame.get(dst).as_str().is_some() => {}
             Insn::RequireString { dst, src } => frame.put(dst, self.string(self.default_to_s(frame.get(src))).value()),
             Insn::StoreOnce { src, slot } => {
                 func.literal(slot.into()).set(frame.get(src));

@@ -11,10 +11,10 @@ use crate::value::{RUNTIME_ERROR, Raw, TYPE_ERROR};
 impl Vm {
     /// Any call instruction, whose receiver is already in `base`.
     #[inline(never)]
-    pub(super) fn send_any(&self, frame: &Frame, base: Reg, site: &Site) -> Result<()> {
+    pub(crate) fn send_any(&self, frame: &Frame, base: Reg, site: &Site) -> Result<()> {
         let result = match self.forward_to_template(frame, base, site)? {
             Some(object) => object,
-            None => self.send_from(frame, site, &mut self.gather(frame, site, base)?)?,
+            None => self.send_from(frame.func(), site, &mut self.gather(frame, site, base)?)?,
         };
         self.deliver(frame, result);
         Ok(())
@@ -95,7 +95,7 @@ impl Vm {
     }
 
     #[inline(never)]
-    pub(super) fn call_super(&self, frame: &Frame, base: Reg, site: &Site) -> Result<()> {
+    pub(crate) fn call_super(&self, frame: &Frame, base: Reg, site: &Site) -> Result<()> {
         let this = frame.this();
         let Some((scope, from)) = frame.chain().find_map(|scope| Some((scope, scope.method()?))) else {
             return Err(self.error(RUNTIME_ERROR, "super called outside of method"));
@@ -157,13 +157,13 @@ impl Vm {
             }
             site.name.set(from.original_name);
             self.keep_symbol(from.original_name);
-            self.fill_call(frame, site, this.class_id(), Cached::Super { from, method }, short_cut);
+            self.fill_call(frame.func(), site, this.class_id(), Cached::Super { from, method }, short_cut);
         }
         Ok(found)
     }
 
     #[inline(never)]
-    pub(super) fn yield_spread(&self, frame: &Frame, base: Reg, site: &Site) -> Result<()> {
+    pub(crate) fn yield_spread(&self, frame: &Frame, base: Reg, site: &Site) -> Result<()> {
         frame.put(base, Raw::NIL);
         let mut window = self.gather(frame, site, base)?;
         self.call_block(frame.home().block.get(), &mut window).map(|result| self.deliver(frame, result))
@@ -174,7 +174,7 @@ impl Vm {
     pub(super) fn send_operator(&self, frame: &Frame, site: &Site, operands: &[Raw], flags: u64) -> Result<()> {
         let mut window = Window { flags, ..self.open_window(operands[0], Raw::NIL)? };
         window.extend(self, &operands[1..])?;
-        let result = self.send_from(frame, site, &mut window)?;
+        let result = self.send_from(frame.func(), site, &mut window)?;
         if flags & Flags::DISCARD == 0 {
             self.deliver(frame, result);
         }

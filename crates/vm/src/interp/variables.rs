@@ -177,7 +177,7 @@ impl Vm {
                 let found = frame.get(subject).cast().and_then(|module| self.inherited_constant(module, name, false));
                 found.is_some_and(|(_, constant)| !constant.is_private)
             }
-            Question::Method => match self.resolve(frame, site, frame.get(subject)) {
+            Question::Method => match self.resolve(frame.func(), site, frame.get(subject)) {
                 Ok(_) => true,
                 Err(Missing::Private | Missing::Protected) => false,
                 Err(_) => {

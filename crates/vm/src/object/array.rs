@@ -1,5 +1,6 @@
 //! Arrays: elements in the slot while they fit, and then in a buffer with room at both ends.
 
+use std::mem::offset_of;
 use std::{alloc, ops};
 
 use inlay_heap::Fit;
@@ -29,6 +30,18 @@ pub(crate) struct Spill {
     pub unscanned: usize,
 }
 
+impl Spill {
+    pub const START: usize = offset_of!(Spill, start);
+    pub const LEN: usize = offset_of!(Spill, len);
+    pub const CAPACITY: usize = offset_of!(Spill, capacity);
+}
+
+/// The header of an array of `len` elements in a slot of `slot_size` bytes.
+#[inline(always)]
+pub(crate) fn embedded_array_header(len: usize, slot_size: usize) -> Header {
+    Header::new(Kind::Array, ARRAY).with_detail(detail(len, slot_size / 8 - 1))
+}
+
 fn buffer_layout(capacity: usize) -> alloc::Layout {
     let size = capacity.saturating_mul(8).saturating_add(size_of::<Spill>());
     alloc::Layout::from_size_align(size, 8).expect("lengths are checked against `MAX_LEN`")
@@ -46,7 +59,7 @@ impl Objects {
         let classes = self.heap.size_classes();
         let fitting = classes.fitting(capacity.saturating_mul(8).saturating_add(8));
         let class = fitting.unwrap_or(classes.smallest());
-        let header = Header::new(Kind::Array, ARRAY).with_detail(detail(0, classes.size_of(class) / 8 - 1));
+        let header = embedded_array_header(0, classes.size_of(class));
         let array = Array::wrap(self.allocate_slot(class, header));
         if fitting.is_none() {
             array.move_to_buffer(self, 0, capacity);

@@ -25,16 +25,24 @@ pub(crate) struct Func {
     /// The modules around the code and its arrays of refinements, innermost first: a hidden array, or `nil` for none.
     /// Among them are the funcs that this one was renested from.
     pub nesting: Cell<Raw>,
+    /// Null until it has one.
+    pub profile: Cell<*const ()>,
+    /// Where compiled code calls it: its own machine code, or what stands in for that.
+    pub machine_entry: Cell<usize>,
+    /// How many more calls it takes to be warm.
+    pub heat: Cell<i32>,
+    pub keywords: Cell<KeywordList>,
     pub registers: u16,
     /// How many arguments a `yield` can leave in place for it: its arity if it has only required parameters.
     pub plain_arity: u16,
     /// How many registers after `self` hold a value on entry.
     pub parameters: u16,
-    pub keywords: Cell<KeywordList>,
-    /// Null until it has one.
-    pub profile: Cell<*const ()>,
     pub is_builtin: bool,
     pub is_refined: bool,
+    /// Whether one of its frames has ever been given an environment.
+    pub is_captured: Cell<bool>,
+    /// Whether the compiler has given up on it.
+    pub is_left_interpreted: Cell<bool>,
     /// Whether `ruby2_keywords` was said of it.
     pub flags_keywords: Cell<bool>,
 }
@@ -44,7 +52,11 @@ unsafe impl Layout for Func {
     const KIND: Kind = Kind::Func;
 }
 
+const _: () = assert!(size_of::<Func>() <= 96);
+
 impl Func {
+    pub const MACHINE_ENTRY: usize = std::mem::offset_of!(Func, machine_entry);
+    pub const PLAIN_ARITY: usize = std::mem::offset_of!(Func, plain_arity);
     /// The `plain_arity` of code that has other kinds of parameters.
     pub const NOT_PLAIN: u16 = u16::MAX;
 
@@ -72,6 +84,14 @@ impl Func {
     pub fn forwards_all(&self) -> bool {
         let params = &self.code().params;
         params.rest == Rest::Forwarded && params.required + params.optional == 0
+    }
+
+    /// Whether it may make a Proc of its block.
+    pub fn converts_its_block(&self) -> bool {
+        fn converts(code: &Code) -> bool {
+            code.insns.iter().any(|insn| matches!(insn, Insn::BlockToProc { .. })) || code.children.iter().any(converts)
+        }
+        converts(self.code())
     }
 
     /// The registers that an environment must keep: `self` and the locals.

@@ -7,7 +7,7 @@
 //! room is needed or little but gaps is left.
 
 use hashbrown::HashTable;
-use inlay_heap::Fit;
+use inlay_heap::{Fit, SizeClass};
 
 use super::header::{Header, Kind};
 use super::objects::{Objects, UNCHECKED_BYTES};
@@ -89,15 +89,23 @@ impl Table {
 impl Objects {
     #[inline]
     pub(crate) fn hash_with_capacity(&self, capacity: usize) -> Hash<'static> {
-        let classes = self.heap.size_classes();
-        let class = classes.fitting(8 + 16 * capacity.min(SMALL)).filter(|_| capacity <= SMALL);
-        let room = class.map_or(0, |class| SMALL.min(classes.size_of(class).saturating_sub(8) / 16));
-        let header = Header::new(Kind::Hash, HASH).with_detail((room as u32) << 4);
-        let hash = Hash::wrap(self.allocate_slot(class.unwrap_or(classes.smallest()), header));
-        if class.is_none() {
+        let smallest = (Header::new(Kind::Hash, HASH), self.heap.size_classes().smallest());
+        let embedded = self.embedded_hash_layout(0, capacity);
+        let (header, class) = embedded.unwrap_or(smallest);
+        let hash = Hash::wrap(self.allocate_slot(class, header));
+        if embedded.is_none() {
             hash.attach(self, Table::new(Vec::with_capacity(capacity)));
         }
         hash
+    }
+
+    /// The header and the slot for a hash of `len` pairs with room for `capacity`, if they can lie in the slot.
+    #[inline]
+    pub(crate) fn embedded_hash_layout(&self, len: usize, capacity: usize) -> Option<(Header, SizeClass)> {
+        let classes = self.heap.size_classes();
+        let class = classes.fitting(8 + 16 * capacity.min(SMALL)).filter(|_| capacity <= SMALL)?;
+        let room = SMALL.min(classes.size_of(class).saturating_sub(8) / 16);
+        Some((Header::new(Kind::Hash, HASH).with_detail((room << 4 | len) as u32), class))
     }
 }
 

@@ -36,12 +36,12 @@ pub(crate) enum Kind {
 #[repr(transparent)]
 pub(crate) struct Header(pub u64);
 
-const KIND: u64 = 0x3F;
 const DETAIL_SHIFT: u32 = 8;
 const DETAIL: u64 = (Header::DETAIL_LIMIT as u64 - 1) << DETAIL_SHIFT;
-const CLASS_SHIFT: u32 = 40;
 
 impl Header {
+    pub const KIND: u64 = 0x3F;
+    pub const CLASS_SHIFT: u32 = 40;
     pub const DETAIL_LIMIT: u32 = 1 << 22;
     pub const CLASS_LIMIT: u32 = 1 << 24;
 
@@ -61,7 +61,7 @@ impl Header {
 
     #[inline(always)]
     pub const fn new(kind: Kind, class: ClassId) -> Header {
-        Header(kind as u64 | (class.0 as u64) << CLASS_SHIFT)
+        Header(kind as u64 | (class.0 as u64) << Header::CLASS_SHIFT)
     }
 
     /// The header of an object that scripts never see.
@@ -73,17 +73,17 @@ impl Header {
     #[inline(always)]
     pub fn kind(self) -> Kind {
         // SAFETY: these bits are written only from a `Kind`.
-        unsafe { std::mem::transmute((self.0 & KIND) as u8) }
+        unsafe { std::mem::transmute((self.0 & Header::KIND) as u8) }
     }
 
     #[inline(always)]
     pub fn class(self) -> ClassId {
-        ClassId((self.0 >> CLASS_SHIFT) as u32)
+        ClassId((self.0 >> Header::CLASS_SHIFT) as u32)
     }
 
     #[inline]
     pub fn with_class(self, class: ClassId) -> Header {
-        Header(self.0 & ((1 << CLASS_SHIFT) - 1) | u64::from(class.0) << CLASS_SHIFT)
+        Header(self.0 & ((1 << Header::CLASS_SHIFT) - 1) | u64::from(class.0) << Header::CLASS_SHIFT)
     }
 
     #[inline(always)]

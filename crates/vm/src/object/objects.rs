@@ -16,6 +16,9 @@ use super::side_table::{FIRST_OBJECT_ID, SideTable};
 use super::symbols::Symbols;
 use crate::value::{Raw, StaticSymbols, Value};
 
+/// The barrier never has a longer array scanned again, since that is done in one pause.
+const MOST_RESCANNED: usize = 1024;
+
 /// An allocation up to this size may overdraw the memory limit until the next safepoint.
 pub(crate) const UNCHECKED_BYTES: usize = 16 << 10;
 /// The size classes that fixed layouts need, whatever list the user chose.
@@ -154,6 +157,8 @@ impl Objects {
     #[inline(never)]
     fn record_store(&self, owner: Obj, value: Raw) {
         let is_large = match owner.kind() {
+            // Keeping each stored object promotes garbage, so once that has cost as much as a scan, the scan is better.
+            Kind::Array if Array::wrap(owner).count() <= self.heap.shaded().min(MOST_RESCANNED) => false,
             Kind::Array => Array::wrap(owner).is_large(),
             Kind::Hash => Hash::wrap(owner).is_large(),
             _ => false,

@@ -100,7 +100,7 @@ impl<'a> Value<'a> {
 }
 
 /// The class of each immediate value, by its low six bits.
-static IMMEDIATE_CLASSES: [u8; 64] = {
+pub(crate) static IMMEDIATE_CLASSES: [u8; 64] = {
     let mut classes = [0; 64];
     let mut bits = 0;
     while bits < 64 {

@@ -23,6 +23,9 @@ impl Vm {
                 pending.pop();
                 continue;
             };
+            if frame.has(Flags::UNWRITTEN) {
+                self.take_from_compiled_code(frame);
+            }
             // SAFETY: a literal block's creator is below the frame that was given it.
             let creator = || frame.block.get().as_literal_block().map(|creator| unsafe { &(*creator).scope });
             match frame.outer().or_else(creator).filter(|needed| needed.canonical().as_frame().is_some()) {
@@ -35,6 +38,7 @@ impl Vm {
 
     fn open_env(&self, frame: &Frame) {
         let func = frame.func();
+        func.is_captured.set(true);
         if !frame.has_begun() {
             // It is a file or an `eval`, with no parameters. The collector is about to see its locals.
             (1..func.variables()).for_each(|index| frame.put(Reg(index as u16), Raw::NIL));
@@ -91,7 +95,7 @@ impl Vm {
     }
 
     /// Copies the variables out of a frame that is ending.
-    pub(super) fn close(&self, env: Gc<Env>) {
+    pub(crate) fn close(&self, env: Gc<Env>) {
         let variables = &*env.variables();
         if env.object().header().is_spilled() {
             let copy: Box<[Raw]> = [&[Raw::from_bits(1 + variables.len() as u64)], variables].concat().into();
@@ -118,8 +122,8 @@ impl Vm {
     /// The running frame that `scope` is or belongs to, if it is on this fiber.
     pub(crate) fn frame_of<'a>(&self, scope: &'a Scope) -> Option<&'a Frame> {
         let env = scope.as_env();
-        scope
-            .as_frame()
-            .or_else(|| self.stack.frames().take_while(|_| scope.has(Flags::OPEN)).find(|frame| frame.env() == env))
+        let is_it = |frame: &&Frame| if env.is_some() { frame.env() == env } else { std::ptr::eq(&frame.scope, scope) };
+        let found = self.stack.frames().take_while(|_| env.is_none() || scope.has(Flags::OPEN)).find(is_it);
+        found.or(scope.as_frame())
     }
 }

@@ -7,6 +7,7 @@ use inlay_heap::Collection;
 
 use super::record::PauseKind;
 use super::vm::Vm;
+use crate::value::{Raw, Sym};
 
 /// Less than this is not worth the allocator's time to give back.
 const LARGE_RELEASE: usize = 4 << 20;
@@ -34,15 +35,19 @@ pub(crate) struct Collector {
 }
 
 impl Vm {
-    pub(crate) fn collect_if_due(&self) {
-        let Some(work) = self.heap.due().filter(|_| !self.collector.is_disabled.get()) else { return };
+    /// Does the work that allocation has asked for, and returns whether that has moved objects. It runs no Ruby.
+    pub(crate) fn collect_if_due(&self) -> bool {
+        let Some(work) = self.heap.due().filter(|_| !self.collector.is_disabled.get()) else { return false };
         if let Some(interval) = self.options.gc_stress.filter(|_| self.heap.is_stressed()) {
             self.collector.stress_count.update(|count| (count + 1) % interval);
             if self.collector.stress_count.get() > 0 {
-                return;
+                return false;
             }
         }
-        self.collect(work, self.heap.is_stressed());
+        self.advance_collection(
+            work,
+            if self.heap.is_stressed() { Compaction::Always } else { Compaction::IfFragmented },
+        )
     }
 
     pub(crate) fn collect_fully(&self, compact: bool) {
@@ -65,7 +70,7 @@ impl Vm {
         self.end_abandoned_fibers();
     }
 
-    fn advance_collection(&self, work: Collection, compaction: Compaction) {
+    fn advance_collection(&self, work: Collection, compaction: Compaction) -> bool {
         self.recorder.as_ref().inspect(|recorder| recorder.take_census_if_grown(self));
         let started = Instant::now();
         let is_major = work != Collection::Minor || self.heap.is_marking();
@@ -100,6 +105,8 @@ impl Vm {
             recorder.add_pause(kind, started, length);
         }
         self.stack.trim_pins();
+        self.barrier_mask[Raw::from(Sym(0)).bits() as usize].set(self.heap.is_marking().into());
+        compacts
     }
 
     /// Calls the host's hook if memory outside the heap has fallen by a quarter and by `least`, or after a compaction.

@@ -209,7 +209,7 @@ impl<'s> Cx<'s> {
 
     /// The binding of the main program if that is running, and otherwise one of `main` with no locals.
     pub fn top_level_binding(&mut self) -> Result<Binding<'s>> {
-        let outermost = self.vm().with_stack_of(self.vm().main_fiber(), |stack| stack.frames().next_back()).flatten();
+        let outermost = self.vm().with_stack_of(self.vm().main_fiber(), |stack| stack.frames().last()).flatten();
         if let Some(frame) = outermost.filter(|frame| frame.is_script() && *frame.func().code().name == *b"<main>") {
             return Ok(self.binding_of(frame));
         }

@@ -107,6 +107,10 @@ impl Fibers {
         [self.current.get(), self.main.get()].into_iter().flatten().chain(self.abandoned.borrow().clone())
     }
 
+    pub fn has_abandoned(&self) -> bool {
+        !self.abandoned.borrow().is_empty()
+    }
+
     pub fn with_stacks(&self) -> Vec<Gc<FiberBody>> {
         self.started.borrow().clone()
     }
@@ -160,6 +164,14 @@ impl Vm {
         // Capturing stores a new environment in a frame, which has no barrier of its own.
         self.touch(holder.object());
         holder.stack.borrow().as_deref().map(read)
+    }
+
+    /// Visits the running stack, and those of all the fibers that are waiting.
+    pub(crate) fn for_each_stack(&self, mut visit: impl FnMut(&Stack)) {
+        visit(&self.stack);
+        for fiber in self.fibers.started.borrow().iter() {
+            fiber.stack.borrow().as_deref().inspect(|stack| visit(stack));
+        }
     }
 
     /// Gives `fiber` its stacks. Its first message is an Array of arguments for its block.
@@ -298,7 +310,7 @@ impl Vm {
     pub(crate) fn end_abandoned_fibers(&self) {
         let fibers = &self.fibers;
         // A collection inside must not start on the rest of the list, or each would nest in the last.
-        if fibers.is_ending.replace(true) {
+        if !fibers.has_abandoned() || fibers.is_ending.replace(true) {
             return;
         }
         let was_disabled = self.collector.is_disabled.replace(true);

@@ -8,6 +8,11 @@ use crate::object::Header;
 use crate::value::Value;
 
 impl Vm {
+    pub(crate) fn has_due_finalizers(&self) -> bool {
+        let weak = self.weak.borrow();
+        !weak.due.is_empty() && !weak.is_finalizing && self.fibers.host_calls.get() == 0
+    }
+
     /// Finalizers are a script's code, so they wait for a safepoint in a script.
     pub(crate) fn run_finalizers_if_due(&self, is_in_script: bool) -> Result<()> {
         if self.weak.borrow().due.is_empty() || self.fibers.host_calls.get() > 0 || Cx::new(self).is_sheltered() {

@@ -5,7 +5,7 @@ use inlay_sparse::Table;
 
 use super::vm::Vm;
 use crate::class::{Cx, GlobalRow, Result};
-use crate::code::{Flags, Frame, Scope};
+use crate::code::{Flags, Scope};
 use crate::known;
 use crate::object::{Obj, Symbols};
 use crate::value::{Raw, Sym, Value};
@@ -133,7 +133,10 @@ impl Vm {
     /// Where the nearest script keeps one of its hidden locals, if it can read them.
     #[inline]
     fn special<'a>(&self, which: Special) -> Option<Home<'a>> {
-        let (scope, first) = holder_of_specials(self.stack.script_frame()?)?;
+        if self.stack.is_caller_blind() {
+            return None;
+        }
+        let (scope, first) = self.stack.script_frame()?.holder_of_specials()?;
         if let Some(fiber) = self.fibers.running().filter(|_| self.is_shared_with_creator(scope)) {
             return Some(Home::Fiber(fiber.object(), [known!("$~"), known!("$_")][which as usize]));
         }
@@ -143,14 +146,10 @@ impl Vm {
     /// Whether `scope` is around the block that the running fiber began with.
     #[cold]
     fn is_shared_with_creator(&self, scope: &Scope) -> bool {
-        let first = self.stack.frames().rfind(|frame| frame.is_script()).filter(|frame| frame.has(Flags::BLOCK));
-        first.and_then(holder_of_specials).is_some_and(|(holder, _)| std::ptr::eq(holder, scope))
+        let first =
+            self.stack.frames().filter(|frame| frame.is_script()).last().filter(|frame| frame.has(Flags::BLOCK));
+        first.and_then(|frame| frame.holder_of_specials()).is_some_and(|(holder, _)| std::ptr::eq(holder, scope))
     }
-}
-
-#[inline]
-fn holder_of_specials(frame: &Frame) -> Option<(&Scope, Reg)> {
-    frame.chain().filter_map(|scope| Some((scope, scope.func().code().last_match?))).last()
 }
 
 impl<'s> Cx<'s> {

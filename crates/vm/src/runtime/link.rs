@@ -102,6 +102,10 @@ impl Vm {
         self.add_outside(func.object(), size_of_val(&*sites) + size_of_val(&*slots));
         func.slots.set(Box::into_raw(slots).cast());
         func.sites.set(Box::into_raw(sites).cast());
+        func.machine_entry.set(self.uncompiled_entry.get());
+        if self.make_tier.is_some() {
+            func.heat.set(if self.options.jit_stress { 1 } else { CALLS_TO_WARM });
+        }
         self.linked.borrow_mut().push(func);
         Ok(())
     }
@@ -165,3 +169,6 @@ impl Vm {
             .ok_or_else(|| self.error(RUNTIME_ERROR, "too many symbols"))
     }
 }
+
+/// How many calls of a function are made before it is recorded for the compiler.
+const CALLS_TO_WARM: i32 = 170;

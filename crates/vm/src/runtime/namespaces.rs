@@ -2,7 +2,7 @@
 
 use super::vm::Vm;
 use crate::class::{Class, Constant, Content, Result};
-use crate::object::{Array, Gc};
+use crate::object::{Array, Func, Gc};
 use crate::value::{OBJECT, RUNTIME_ERROR, Raw, Sym};
 
 /// A constant, with the module that has it.
@@ -27,6 +27,19 @@ impl Vm {
         found.or_else(|| {
             (top_level && class.is_module()).then(|| self.inherited_constant(self.class(OBJECT), name, true))?
         })
+    }
+
+    /// The value that code of `func` finds for a constant, by itself or under `scope`, if reading it does nothing else.
+    pub(crate) fn settled_constant(&self, func: Gc<Func>, scope: Option<Gc<Class>>, name: Sym) -> Option<Raw> {
+        let (owner, constant) = match scope {
+            Some(scope) => self.inherited_constant(scope, name, false)?,
+            None => self.lexical_constant(func.nesting.get(), name)?,
+        };
+        let is_plain = !(constant.is_deprecated || constant.is_private && scope.is_some());
+        match constant.content {
+            Content::Value(value) if is_plain && self.autoloader(owner.id, name).is_none() => Some(value),
+            _ => None,
+        }
     }
 
     /// Looks in the modules of `nesting`, innermost first, and then in the ancestors of the innermost.

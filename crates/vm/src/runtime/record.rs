@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use inlay_compiler::{Code, CodeKind, Insn, SiteId};
 use inlay_heap::{PageUse, Stats};
 
+use super::tier::{CompilerRecord, Tier};
 use super::vm::Vm;
 use crate::class::Cx;
 use crate::code::{Seen, Site};
@@ -140,6 +141,7 @@ pub struct Report {
     pub missing_sites: Vec<MissingSite>,
     /// The functions that are still alive, the busiest first.
     pub functions: Vec<FunctionUse>,
+    pub compiler: CompilerRecord,
     /// The heap at about its fullest: a census is taken each time that it has grown by an eighth, and at the end.
     pub fullest: Census,
 }
@@ -326,6 +328,7 @@ impl Cx<'_> {
                 .into(),
             missing_sites,
             functions,
+            compiler: self.vm().tier().map(Tier::record).unwrap_or_default(),
             fullest: recorder.fullest.borrow().0.clone(),
         })
     }

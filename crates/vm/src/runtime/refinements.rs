@@ -4,7 +4,7 @@ use inlay_compiler::CodeKind;
 
 use super::call::from_rust::Call;
 use super::vm::Vm;
-use crate::class::{Body, Cx, Definition, Result, Visibility, active};
+use crate::class::{Body, Builtin, Cx, Definition, Result, Visibility, active};
 use crate::code::{Flags, ProcBody, Scope};
 use crate::known;
 use crate::object::{Array, Func, Gc, MethodEntry, Module, Proc};
@@ -45,6 +45,7 @@ impl<'s> Cx<'s> {
     /// Activates `refinements` for the rest of the calling script's code.
     pub fn activate(&mut self, refinements: Array<'_>) -> Result<()> {
         let Some(frame) = self.vm().stack.script_frame() else { return Ok(()) };
+        self.vm().take_from_compiled_code(frame);
         // What it has defined so far keeps the old func, and so sees no change.
         let func = self.vm().refined_func(frame.func(), refinements)?;
         frame.replace_func(func);
@@ -72,7 +73,7 @@ impl<'s> Cx<'s> {
     /// Like [`call`](Self::call), with the calling script's refinements.
     #[inline]
     pub fn call_as_caller(&mut self, receiver: Value<'_>, name: Sym, arguments: &[Value<'_>]) -> Result<Value<'s>> {
-        if self.vm().has_refinements.get()
+        if self.vm().has_refinements()
             && let Some(method) = self.find_refined_method(self.method_class(receiver), name)
         {
             return self.call_method(method, receiver, Call::new(arguments));
@@ -83,7 +84,7 @@ impl<'s> Cx<'s> {
 
 impl Vm {
     fn refined_func(&self, func: Gc<Func>, refinements: Array<'_>) -> Result<Gc<Func>> {
-        self.has_refinements.set(true);
+        self.set_intact(Builtin::NoRefinements, false);
         let copy = self.renested_func(func, self.nest(refinements.value().raw(), func.nesting.get()));
         self.link(copy).map(|()| copy)
     }
@@ -92,7 +93,7 @@ impl Vm {
 impl Module<'_> {
     /// Makes this new module a refinement of `target`.
     pub fn set_refined(self, cx: &mut Cx<'_>, target: Module<'_>) -> Result<()> {
-        cx.vm().has_refinements.set(true);
+        cx.vm().set_intact(Builtin::NoRefinements, false);
         cx.set_ivar(self, known!("%target"), target)
     }
 

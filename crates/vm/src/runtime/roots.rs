@@ -27,6 +27,7 @@ impl Vm {
     pub(crate) fn keep_known_shapes(&self) {
         let linked = self.linked.borrow();
         linked.iter().flat_map(|func| func.sites()).filter_map(Site::layout).for_each(|key| self.mark_shape(key));
+        self.tier().inspect(|tier| tier.for_each_shape(&mut |key| self.mark_shape(key)));
     }
 
     /// Takes what has died out of the sites and profiles of the code that has not.
@@ -92,6 +93,7 @@ unsafe impl Model for Vm {
             // A table from which variables were removed may have shrunk uncounted.
             let bytes = self.side_ivars.borrow_mut().values_mut().map(|table| table.allocated_bytes()).sum();
             self.side_ivar_bytes.set(bytes);
+            self.tier().inspect(|tier| tier.purge(&survives));
             self.purge_code(survives);
             self.purge_assumptions(survives);
             self.purge_classes(survives);
@@ -109,6 +111,7 @@ unsafe impl Movable for Vm {
     fn pin_roots(&self, pins: &Pins<'_>) {
         // SAFETY: the collection that has just ended kept all that the stacks refer to.
         let pin = |value: Raw| value.object().into_iter().for_each(|object| unsafe { pins.pin(object.0) });
+        self.tier().inspect(|tier| tier.for_each_object(&mut |object| pin(object.value())));
         self.stack.for_each_reference(pin);
         for fiber in self.fibers.with_stacks() {
             fiber.stack.borrow().as_ref().inspect(|stack| stack.for_each_reference(pin));

@@ -3,7 +3,7 @@
 //! Everything is reached through `&Vm`, with cells for what changes: fibers suspend Rust frames that hold that
 //! reference. [`Vm::enter`] takes a unique one only to keep the host's calls apart.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use corosensei::stack::DefaultStack;
 use inlay_heap::SizeClasses;
@@ -17,6 +17,7 @@ use super::globals::Globals;
 use super::hosted::Hosted;
 use super::limits::meter::Meter;
 use super::record::Recorder;
+use super::tier::{CompiledCode, Tier};
 use crate::class::{Classes, Cx, Result};
 use crate::code::{Stack, native_room, on_stack};
 use crate::gc::WeakTable;
@@ -36,6 +37,12 @@ pub struct Options {
     pub opt_new: bool,
     pub inline_caches: bool,
     pub shapes: bool,
+    /// Compile hot code to machine code, where that can be done and the three switches above are on.
+    pub jit: bool,
+    /// Compile almost at once, and leave compiled code where nothing is wrong.
+    pub jit_stress: bool,
+    /// Is told of each piece of code that is compiled.
+    pub on_compiled: Option<fn(&CompiledCode<'_>)>,
     /// Count what the caches and the collector do, for [`Cx::report`]. It slows the VM a little.
     pub records: bool,
     /// The most frames that the main fiber may have.
@@ -52,11 +59,25 @@ impl Default for Options {
             opt_new: true,
             inline_caches: true,
             shapes: true,
+            jit: true,
+            jit_stress: false,
+            on_compiled: None,
             records: false,
             max_depth: 20_000,
             on_memory_freed: None,
         }
     }
+}
+
+/// What the interpreter's loop stops to have seen to.
+#[derive(Clone, Copy)]
+pub(crate) enum Pause {
+    /// A warm function's frame is about to begin.
+    Warm,
+    /// A recorded frame is at the head of a loop.
+    Loop,
+    /// The running frame is for the other copy of the loop.
+    ChangeOver,
 }
 
 /// One Ruby world, with its own heap.
@@ -85,7 +106,21 @@ pub struct Vm {
     pub(crate) os: inlay_os::System,
     pub(crate) hosted: Hosted,
     /// Runs the frame that has just been pushed, until the frame that returns to Rust ends.
-    pub(crate) engine: fn(&Vm) -> Result<Raw>,
+    pub(crate) engine: Cell<fn(&Vm) -> Result<Raw>>,
+    pub(crate) tier: OnceCell<Box<dyn Tier>>,
+    /// Absent if this VM compiles nothing.
+    pub(crate) make_tier: Option<fn(&Vm) -> Box<dyn Tier>>,
+    /// Why the interpreter's loop has stopped, where that is not to unwind.
+    pub(crate) pause: Cell<Option<Pause>>,
+    /// The `machine_entry` of a func that has no machine code, and the registers that compiled code has passed to it.
+    pub(crate) uncompiled_entry: Cell<usize>,
+    pub(crate) passed_arguments: [Cell<u64>; 4],
+    /// By the low six bits of a value, 1 where storing it in a watched object needs the barrier now.
+    pub(crate) barrier_mask: [Cell<u8>; 64],
+    /// How many more instructions compiled code runs before `--jit-stress` has it exit.
+    pub(crate) stress_countdown: Cell<u32>,
+    /// How many objects it has done without, under that switch.
+    pub(crate) objects_left_out: Cell<u64>,
     pub(crate) options: Options,
 }
 

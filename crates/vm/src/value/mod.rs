@@ -14,4 +14,4 @@ pub use self::core_classes::{
 pub(crate) use self::symbol::FIRST_MEMBER;
 pub use self::symbol::{StaticSymbols, Sym, known_symbol};
 pub use self::word::Value;
-pub(crate) use self::word::{BLOCK_TAG, Raw, SYMBOL_TAG};
+pub(crate) use self::word::{BLOCK_TAG, FLOAT_BIAS, Raw, SYMBOL_TAG};

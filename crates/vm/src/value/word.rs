@@ -24,7 +24,7 @@ pub(crate) const SYMBOL_TAG: u8 = 0x24;
 pub(crate) const BLOCK_TAG: u8 = 0x2C;
 /// Adding this carries the exponents of zero, of 2^-127 to 2^128 and of infinity to a pattern that ends in `10`
 /// once rotated.
-const FLOAT_BIAS: u64 = 5 << 59;
+pub(crate) const FLOAT_BIAS: u64 = 5 << 59;
 
 impl Value<'static> {
     pub const NIL: Self = Value::from_bits(0x04);

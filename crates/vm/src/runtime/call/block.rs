@@ -71,17 +71,15 @@ impl Vm {
         self.send_found(found.filter(|method| method.visibility != Visibility::Internal), name, window, true)
     }
 
-    /// Makes the elements of a lone array the arguments, if it has one for each parameter of a plain block.
+    /// Makes the elements of a lone array the arguments of a plain block.
     #[inline]
     fn spread_plain_array(&self, func: Gc<Func>, window: &mut Window) -> Result<()> {
-        let array = window.arguments()[0].as_array().filter(|_| window.keywords == KeywordList::NONE);
-        match array.and_then(|array| array.as_slice().get(..func.plain_arity.into())) {
-            Some(items) if func.plain_arity != Func::NOT_PLAIN => {
-                window.count = 0;
-                window.extend(self, items)
-            }
-            _ => Ok(()),
-        }
+        let is_plain = window.keywords == KeywordList::NONE && func.plain_arity != Func::NOT_PLAIN;
+        let Some(array) = window.arguments()[0].as_array().filter(|_| is_plain) else { return Ok(()) };
+        let (items, arity) = (array.as_slice(), usize::from(func.plain_arity));
+        window.count = 0;
+        window.extend(self, &items[..items.len().min(arity)])?;
+        (items.len()..arity).try_for_each(|_| window.extend(self, &[Raw::NIL]))
     }
 
     /// Starts a method that `define_method` made from `block`.

@@ -5,7 +5,7 @@
 
 use super::window::Window;
 use crate::class::{Body, Cx, Error, Intrinsic, Leaf, LeafResult, Method, NativeFn, Result, Visibility};
-use crate::code::{Arrangement, Callee, Flags, Frame, Scope};
+use crate::code::{Arrangement, Callee, Flags, Frame, Scope, Unwinding};
 use crate::known;
 use crate::object::UNCHECKED_BYTES;
 use crate::object::{Func, Gc, Header, Unpacked};
@@ -35,7 +35,7 @@ impl Vm {
             return Err(self.stack_overflow());
         }
         let result = start()?;
-        if result == ENTERED { (self.engine)(self) } else { Ok(result) }
+        if result == ENTERED { self.engine.get()(self) } else { Ok(result) }
     }
 
     /// Calls `name`. With `public_only`, it reaches what a call with an explicit receiver from outside would.
@@ -87,7 +87,7 @@ impl Vm {
             }
             Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. }) => {
                 let keywords = if window.pack_keywords(self).is_some() { Flags::KEYWORDS } else { 0 };
-                self.call_native(self.stack.frame(), method, function, window.all(), window.block, keywords)?
+                self.call_native(self.stack.running(), method, function, window.all(), window.block, keywords)?
             }
             Body::Reader(name, _) => {
                 self.expect_arguments(window, 0)?;
@@ -167,8 +167,8 @@ impl Vm {
     pub(crate) fn call_leaf(&self, leaf: &Leaf, window: &[Raw]) -> Result<Option<Raw>> {
         let value = |index: usize| window.get(index).copied().unwrap_or(Raw::ABSENT);
         match (leaf.frameless)(Cx::new(self), value(0), value(1), value(2)) {
-            LeafResult::HALTED => Err(Error::pending()),
-            LeafResult::DECLINED => Ok(None),
+            LeafResult(0) if matches!(self.stack.unwinding(), Unwinding::Halt(_)) => Err(Error::pending()),
+            LeafResult(0) => Ok(None),
             LeafResult(bits) => Ok(Some(Raw::from_bits(bits))),
         }
     }
@@ -176,7 +176,7 @@ impl Vm {
     /// Runs a leaf as any other native method is run.
     #[inline(never)]
     pub(crate) fn call_with_frame(&self, method: Gc<Method>, leaf: &Leaf, window: &[Raw], block: Raw) -> Result<Raw> {
-        self.call_native(self.stack.frame(), method, leaf.framed, window, block, 0)
+        self.call_native(self.stack.running(), method, leaf.framed, window, block, 0)
     }
 
     /// Charges for `calls` calls of Ruby that were not made, whose result is known to be `result`.
@@ -210,6 +210,7 @@ impl Vm {
         let frame = unsafe { &*caller.above() };
         frame.header.set(Header(flags | Flags::NATIVE | Flags::METHOD | (window.len() as u64) << Flags::WINDOW_SHIFT));
         frame.vars.set(window.as_ptr().cast_mut());
+        frame.pc.set(std::ptr::null());
         frame.block.set(block);
         frame.method.set(Some(method));
         self.stack.set_frame(frame);

@@ -4,7 +4,7 @@ use inlay_compiler::CallStyle;
 
 use super::invoke::Missing;
 use crate::class::{Body, Class, Intrinsic, MOST_LEAF_ARGUMENTS, Method, Result, Visibility};
-use crate::code::{Arrangement, Frame, Plan, Site};
+use crate::code::{Arrangement, Plan, Site};
 use crate::object::{Func, Gc, Header, KeywordList, Obj};
 use crate::runtime::vm::Vm;
 use crate::value::{ClassId, Raw, Sym};
@@ -35,21 +35,23 @@ impl Vm {
         found
     }
 
-    /// The method that a site of the running `frame` may call on `receiver`.
+    /// The method that a site of the running `func` may call on `receiver`.
     #[inline(always)]
     pub(crate) fn resolve(
         &self,
-        frame: &Frame,
+        func: Gc<Func>,
         site: &Site,
         receiver: Raw,
     ) -> std::result::Result<Gc<Method>, Missing> {
         let absent = if site.style == CallStyle::Variable { Missing::Variable } else { Missing::Method };
-        let method = self.find_method_at(frame.func(), site, receiver.class_id()).ok_or(absent)?;
+        let method = self.find_method_at(func, site, receiver.class_id()).ok_or(absent)?;
         match (method.visibility, site.style) {
             (Visibility::Public, _) | (Visibility::Internal, CallStyle::Internal) => Ok(method),
             (Visibility::Internal, _) => Err(absent),
             (Visibility::Private, CallStyle::Public) => Err(Missing::Private),
-            (Visibility::Protected, CallStyle::Public) if !self.is_a(frame.this(), self.class(method.owner)) => {
+            (Visibility::Protected, CallStyle::Public)
+                if !self.is_a(self.stack.frame().this(), self.class(method.owner)) =>
+            {
                 Err(Missing::Protected)
             }
             _ => Ok(method),
@@ -105,7 +107,7 @@ impl Vm {
     /// The method that the nearest script would call, for `send`, `method` and their like.
     #[inline]
     pub(crate) fn find_method_from_script(&self, class: ClassId, name: Sym) -> Option<Gc<Method>> {
-        match self.has_refinements.get().then(|| self.stack.script_frame()).flatten() {
+        match self.has_refinements().then(|| self.stack.script_frame()).flatten() {
             Some(frame) => self.find_method_from(frame.func(), class, name),
             None => self.find_method_by_id(class, name),
         }

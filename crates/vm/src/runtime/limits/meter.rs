@@ -19,6 +19,8 @@ use crate::runtime::vm::Vm;
 
 /// Safepoints between two looks. With the look that makes a prime, so looks fall on every part of a loop.
 pub(crate) const SLICE: u64 = 4098;
+/// Compiled code is not run on less fuel than this.
+const LAST_FUEL: u64 = 3 * SLICE;
 /// The safepoints that the core library has to clean up in after a halt, before it is halted again.
 const GRACE: u32 = 100_000;
 
@@ -54,7 +56,12 @@ pub(crate) struct Meter {
 }
 
 /// Work that the core library does at each look: running traps and switching threads.
-pub type PeriodicTask = fn(&mut Cx<'_>, Moment) -> Result<()>;
+#[derive(Clone, Copy)]
+pub struct PeriodicTask {
+    /// Whether there is any to do. It runs no Ruby, and looks at no frame.
+    pub is_due: fn(&Cx<'_>) -> bool,
+    pub attend: fn(&mut Cx<'_>, Moment) -> Result<()>,
+}
 
 /// When a periodic task is being run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,11 +132,47 @@ impl Vm {
             return if meter.grace.get() > 0 && !is_in_script { Ok(()) } else { Err(self.halt(reason)) };
         }
         self.start_slice();
+        self.leave_compiled_code_if_low_on_fuel();
         self.enforce_fuel_and_time(1)?;
         self.collect_if_due();
+        self.end_abandoned_fibers();
         self.enforce_memory()?;
         self.run_finalizers_if_due(is_in_script)?;
         self.run_periodic_task(if is_in_script { Moment::Script } else { Moment::BuiltIn })
+    }
+
+    /// A safepoint for compiled code, which counts on no Ruby running and no object moving. It returns whether that
+    /// was all; if not, the code is left for the interpreter's [`safepoint`](Self::safepoint).
+    pub(crate) fn look_quietly(&self) -> Result<bool> {
+        if !self.lets_compiled_code_run() {
+            return Ok(false);
+        }
+        self.end_slice();
+        self.start_slice();
+        if self.overrun().is_some() || self.is_low_on_fuel() || self.collect_if_due() || !self.is_within_limit(0) {
+            return Ok(false);
+        }
+        self.enforce_memory()?;
+        let is_task_due = self.meter.periodic_task.get().is_some_and(|task| (task.is_due)(&Cx::new(self)));
+        Ok(!(is_task_due || self.fibers.has_abandoned() || self.has_due_finalizers()))
+    }
+
+    /// Compiled code counts its fuel in lumps, and has no safepoint for what waits for one in a script.
+    #[inline]
+    pub(crate) fn lets_compiled_code_run(&self) -> bool {
+        self.meter.passing.get() == 0 && self.meter.halted.get().is_none() && !self.is_low_on_fuel()
+    }
+
+    #[inline]
+    fn is_low_on_fuel(&self) -> bool {
+        self.meter.limits.fuel.is_some_and(|fuel| fuel.saturating_sub(self.meter.used.get()) < LAST_FUEL)
+    }
+
+    /// Leaves the last of the fuel to the interpreter, so that a script stops where it would with no compiler.
+    pub(super) fn leave_compiled_code_if_low_on_fuel(&self) {
+        if let Some(tier) = self.tier().filter(|_| self.is_low_on_fuel()) {
+            tier.leave_all();
+        }
     }
 
     fn end_slice(&self) {
@@ -159,7 +202,12 @@ impl Vm {
     }
 
     fn run_periodic_task(&self, moment: Moment) -> Result<()> {
-        self.meter.periodic_task.get().map_or(Ok(()), |task| Cx::new(self).scope(|cx| task(cx, moment)))
+        match self.meter.periodic_task.get() {
+            Some(task) if moment == Moment::Halted || (task.is_due)(&Cx::new(self)) => {
+                Cx::new(self).scope(|cx| (task.attend)(cx, moment))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The limit that the script has passed, memory aside.

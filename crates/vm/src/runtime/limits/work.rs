@@ -43,6 +43,7 @@ impl Vm {
         let fuel = meter.unsettled.take() / NANOSECONDS_PER_FUEL;
         meter.used.update(|used| used.saturating_add(fuel).min(u64::MAX / 2));
         self.look_soon();
+        self.leave_compiled_code_if_low_on_fuel();
         let slices = fuel / SLICE;
         self.enforce_fuel_and_time(slices)?;
         let is_long = nanoseconds >= NANOSECONDS_PER_SLICE;

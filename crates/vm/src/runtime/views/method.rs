@@ -60,6 +60,7 @@ impl<'s> Cx<'s> {
     /// Sets the default for the calling script's scope.
     pub fn set_default_visibility(&mut self, default: DefaultVisibility) {
         let Some(frame) = self.vm().stack.script_frame() else { return };
+        frame.chain().filter_map(Scope::as_frame).for_each(|frame| self.vm().take_from_compiled_code(frame));
         let ends_it =
             |scope: &&Scope| scope.has(Flags::DEFINEE | Flags::METHOD) || scope.func().code().kind == CodeKind::Eval;
         let scope = frame.chain().find(ends_it).unwrap_or(frame.home()).canonical();
@@ -217,7 +218,7 @@ pub(super) fn source_location(func: Gc<Func>) -> Option<(String, i32)> {
 }
 
 /// The arity of a method or lambda if `strict`, and otherwise of a block.
-pub(super) fn arity(code: &Code, strict: bool) -> i32 {
+pub(crate) fn arity(code: &Code, strict: bool) -> i32 {
     let params = &code.params;
     let needs_keywords = params.keywords.contains(&true);
     let required = i32::from(params.required + params.post);

@@ -1,0 +1,29 @@
+//! Compares compiled code with the interpreter, on programs that run hot and then meet something new.
+
+use inlay::{Builder, Vm};
+
+use crate::grammar::Grammar;
+use crate::{Switch, difference, run_after, seeds};
+
+const RULES: &str = include_str!("hot.txt");
+const PRELUDE: &str = include_str!("hot_prelude.rb");
+
+const WAYS: &[(&str, Switch)] =
+    &[("the compiler", Builder::into), ("--jit-stress", |builder| builder.jit_stress(true))];
+
+#[test]
+fn compiled_code_gives_what_the_interpreter_does() {
+    let grammar = Grammar::new(RULES);
+    let mut failures = Vec::new();
+    for seed in seeds(300) {
+        let program = grammar.program(seed);
+        let expected = run_after(PRELUDE, Vm::builder().jit(false), &program);
+        for (name, way) in WAYS {
+            if let Some(difference) = difference(&expected, &run_after(PRELUDE, way(Vm::builder()), &program)) {
+                println!("seed {seed} differs with {name} {difference}\n{program}\n");
+                failures.push(seed);
+            }
+        }
+    }
+    assert!(failures.is_empty(), "these seeds differ: {failures:?}");
+}
