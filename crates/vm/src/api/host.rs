@@ -3,8 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use corosensei::stack::{DefaultStack, Stack};
+
 use crate::class::{Body, Cx, Definition, Error, Result, Visibility};
-use crate::code::Unwinding;
+use crate::code::{Unwinding, native_room, on_stack};
 use crate::object::Module;
 use crate::runtime::{Block, Dropped, HostFn, Hosted, Slot};
 use crate::value::{Allocator, OBJECT, Raw, Sym, Value};
@@ -56,6 +58,24 @@ impl<'s> Cx<'s> {
     /// The same context, for a type that must own one.
     pub fn reborrow(&mut self) -> Cx<'_> {
         Cx::new(self.vm())
+    }
+
+    /// Runs `body`, whose C can neither check the native stack nor be suspended, where `bytes` of stack are left. It
+    /// may call Ruby, which cannot switch to another thread meanwhile.
+    pub fn in_foreign_code<R>(&mut self, bytes: usize, body: impl FnOnce(&mut Cx<'s>) -> R) -> Result<R> {
+        #[derive(Default)]
+        struct Spare(Option<DefaultStack>);
+
+        let vm = self.vm();
+        if self.stack_room() >= bytes {
+            return Ok(vm.fibers.holding(|| body(self)));
+        }
+        let spare = self.state::<Spare>().0.take().filter(|stack| stack.base().get() - stack.limit().get() > bytes);
+        let mut stack = spare.map_or_else(|| DefaultStack::new(2 * bytes), Ok).map_err(|_| vm.out_of_memory())?;
+        let held = || vm.fibers.holding(|| body(self));
+        let result = on_stack(&mut stack, || vm.stack.with_native_room(native_room(), held));
+        self.state::<Spare>().0 = Some(stack);
+        Ok(result)
     }
 
     pub fn root(&self, value: Value<'_>) -> Root {

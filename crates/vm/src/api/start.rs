@@ -8,7 +8,7 @@ use crate::code::Stack;
 use crate::gc::release;
 use crate::interp::interpret;
 use crate::object::Objects;
-use crate::runtime::{Options, Tier, Vm};
+use crate::runtime::{MakeTier, Options, Vm};
 use crate::value::{OBJECT, Raw};
 
 impl Vm {
@@ -53,13 +53,13 @@ impl Vm {
 }
 
 #[cfg(feature = "jit")]
-fn compiler_for(options: &Options) -> Option<fn(&Vm) -> Box<dyn Tier>> {
+fn compiler_for(options: &Options) -> Option<MakeTier> {
     // Compiled code has no caches to turn off, so it would hide what a switch is for.
     let is_wanted = options.jit && options.opt_new && options.inline_caches && options.shapes;
     (is_wanted && cfg!(all(target_arch = "x86_64", target_os = "linux"))).then_some(crate::jit::new_compiler)
 }
 
 #[cfg(not(feature = "jit"))]
-fn compiler_for(_: &Options) -> Option<fn(&Vm) -> Box<dyn Tier>> {
+fn compiler_for(_: &Options) -> Option<MakeTier> {
     None
 }

@@ -78,7 +78,7 @@ pub(crate) fn native_room() -> usize {
     SWITCHED_TO.get().room_below(here).or_else(|| THREADS_OWN.with(|own| own.room_below(here))).unwrap_or(0)
 }
 
-pub(crate) fn on_stack<R>(stack: DefaultStack, body: impl FnOnce() -> R) -> R {
+pub(crate) fn on_stack<R>(stack: impl Stack, body: impl FnOnce() -> R) -> R {
     Bounds::of(&stack).during(|| corosensei::on_stack(stack, body))
 }
 

@@ -7,7 +7,7 @@ use inlay_compiler::{CallStyle, Spread};
 use super::plan::Plan;
 use crate::class::{Class, Keys, Method};
 use crate::known;
-use crate::object::{Gc, Header, KeywordList, Obj};
+use crate::object::{Gc, KeywordList, Obj};
 use crate::value::{ClassId, Raw, Sym};
 
 /// What a site does on a hit. Each kind of instruction fills its site with only its own kinds.
@@ -131,18 +131,7 @@ impl Site {
     }
 
     /// Empties it if a major collection has found something that it knows dead. `is_alive` tells of a class.
-    pub fn purge(
-        &self,
-        is_alive: impl Fn(ClassId) -> bool,
-        has_shape: impl Fn(Header) -> bool,
-        survives: impl Fn(Obj) -> bool,
-    ) {
-        if self.layout().is_some_and(|key| !has_shape(Header(key.into()))) {
-            self.cached.set(Cached::Position(0));
-            if self.keys.is_listed() {
-                self.keys.empty();
-            }
-        }
+    pub fn purge(&self, is_alive: impl Fn(ClassId) -> bool, survives: impl Fn(Obj) -> bool) {
         if !self.keys.is_filled() {
             return;
         }

@@ -347,6 +347,16 @@ impl Stack {
         self.native_limit.set(stack_pointer().saturating_sub(bytes) + NATIVE_RESERVE);
     }
 
+    /// Runs `body` on another native stack, of which `bytes` remain.
+    pub fn with_native_room<R>(&self, bytes: usize, body: impl FnOnce() -> R) -> R {
+        let limits = [&self.native_start, &self.compiled_native_limit, &self.native_limit];
+        let before = limits.map(Cell::get);
+        self.set_native_room(bytes);
+        let result = body();
+        limits.into_iter().zip(before).for_each(|(limit, before)| limit.set(before));
+        result
+    }
+
     #[inline(always)]
     pub fn has_native_room(&self) -> bool {
         stack_pointer() > self.native_limit.get()

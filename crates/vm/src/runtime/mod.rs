@@ -54,7 +54,7 @@ pub use self::record::SiteKind;
 pub use self::refinements::Caller;
 pub use self::source::compile;
 pub use self::tier::{CompiledCode, CompilerRecord};
-pub(crate) use self::tier::{Handled, Tier, describe_func};
+pub(crate) use self::tier::{Handled, MakeTier, Tier, describe_func};
 pub use self::views::hash::HashDefault;
 pub(crate) use self::views::method::arity;
 pub use self::views::method::{DefaultVisibility, Parameter};

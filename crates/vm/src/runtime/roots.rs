@@ -42,8 +42,10 @@ impl Vm {
         for dead in linked.extract_if(.., |func| !survives(func.object())) {
             self.recorder.as_ref().inspect(|recorder| recorder.bury(dead));
         }
+        // A shape that only passing objects have is often without any at a collection, and its sites must stay warm.
+        linked.iter().flat_map(|func| func.sites()).filter_map(Site::layout).for_each(|key| self.mark_shape(key));
         for func in linked.iter() {
-            func.sites().iter().for_each(|site| site.purge(is_alive, has_shape, &survives));
+            func.sites().iter().for_each(|site| site.purge(is_alive, &survives));
             func.profile().inspect(|profile| profile.purge(is_still_seen));
         }
     }

@@ -44,6 +44,8 @@ pub(crate) trait Tier {
     fn record(&self) -> CompilerRecord;
 }
 
+pub(crate) type MakeTier = fn(&Vm) -> Box<dyn Tier>;
+
 /// Code that has just been compiled.
 pub struct CompiledCode<'a> {
     pub name: &'a str,

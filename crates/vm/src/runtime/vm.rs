@@ -17,7 +17,7 @@ use super::globals::Globals;
 use super::hosted::Hosted;
 use super::limits::meter::Meter;
 use super::record::Recorder;
-use super::tier::{CompiledCode, Tier};
+use super::tier::{CompiledCode, MakeTier, Tier};
 use crate::class::{Classes, Cx, Result};
 use crate::code::{Stack, native_room, on_stack};
 use crate::gc::WeakTable;
@@ -109,7 +109,7 @@ pub struct Vm {
     pub(crate) engine: Cell<fn(&Vm) -> Result<Raw>>,
     pub(crate) tier: OnceCell<Box<dyn Tier>>,
     /// Absent if this VM compiles nothing.
-    pub(crate) make_tier: Option<fn(&Vm) -> Box<dyn Tier>>,
+    pub(crate) make_tier: Option<MakeTier>,
     /// Why the interpreter's loop has stopped, where that is not to unwind.
     pub(crate) pause: Cell<Option<Pause>>,
     /// The `machine_entry` of a func that has no machine code, and the registers that compiled code has passed to it.
