@@ -14,7 +14,14 @@ pub(crate) static LIBRARIES: Libraries = &[
     #[cfg(feature = "digest")]
     &inlay_digest::LIBRARY,
     #[cfg(not(feature = "digest"))]
-    &left_out!("digest", ["digest", "digest/md5", "digest/sha1", "digest/sha2"]),
+    &left_out!(
+        "digest",
+        ["digest", "digest/bubblebabble", "digest/md5", "digest/rmd160", "digest/sha1", "digest/sha2"]
+    ),
+    #[cfg(feature = "openssl")]
+    &inlay_openssl::LIBRARY,
+    #[cfg(not(feature = "openssl"))]
+    &left_out!("openssl", ["openssl"]),
     #[cfg(feature = "yaml")]
     &inlay_yaml::LIBRARY,
     #[cfg(not(feature = "yaml"))]

@@ -61,7 +61,7 @@ module Digest
     def self.file(path, *arguments) = new(*arguments).file(path)
   end
 
-  %w[MD5 SHA1 SHA256 SHA384 SHA512].each do |name|
+  %w[MD5 RMD160 SHA1 SHA256 SHA384 SHA512].each do |name|
     function = const_set(name, ::Class.new(Base))
     function.const_set(:ALGORITHM, name)
     function.private_constant(:ALGORITHM)

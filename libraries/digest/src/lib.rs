@@ -4,6 +4,7 @@
 
 use inlay_corelib::library::prelude::*;
 use md5::Md5;
+use ripemd::Ripemd160;
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
@@ -15,7 +16,9 @@ pub static LIBRARY: Library = Library {
     symbols: &["ALGORITHM"],
     features: &[
         feature!("digest").defining(CLASSES),
+        feature!("digest/bubblebabble"),
         feature!("digest/md5"),
+        feature!("digest/rmd160"),
         feature!("digest/sha1"),
         feature!("digest/sha2"),
     ],
@@ -69,6 +72,7 @@ impl State {
         let name = class.get_constant(cx, sym!(cx, "ALGORITHM"), true)?;
         let (function, block_len): (Box<dyn Function>, _) = match cx.to_str(name)?.bytes(cx) {
             b"MD5" => (Box::new(Md5::new()), 64),
+            b"RMD160" => (Box::new(Ripemd160::new()), 64),
             b"SHA1" => (Box::new(Sha1::new()), 64),
             b"SHA256" => (Box::new(Sha256::new()), 64),
             b"SHA384" => (Box::new(Sha384::new()), 128),

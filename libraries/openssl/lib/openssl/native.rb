@@ -1,0 +1,7 @@
+# frozen_string_literal: true
+
+module OpenSSL
+  class OpenSSLError < StandardError; end
+
+  private_constant :Native
+end
