@@ -7,6 +7,7 @@ mod options;
 mod repl;
 mod report;
 mod switches;
+mod tool;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
@@ -95,7 +96,10 @@ fn read(input: Input, ruby: &mut RubyOptions) -> Result<Program, String> {
             ruby.invocation.switches.is_inline = true;
             return Ok(Program { name: "-e".to_owned(), text, start: 0 });
         }
-        Input::File(path) => (path.to_string_lossy().into_owned(), fs::read(&path)),
+        Input::File(name) => {
+            let path = if ruby.invocation.is_tool { tool::find(name, &ruby.invocation) } else { name };
+            (path.to_string_lossy().into_owned(), fs::read(&path))
+        }
         Input::Standard | Input::Unnamed => {
             let mut text = Vec::new();
             ("-".to_owned(), io::stdin().read_to_end(&mut text).map(|_| text))

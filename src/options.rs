@@ -148,6 +148,9 @@ pub fn parse() -> Options {
     let mut arguments = ruby.read(&words, Origin::CommandLine, &has_value).unwrap_or_else(|message| refuse(message));
     let mut matches = command().get_matches_from(ruby.others.drain(..).map(OsString::from_vec));
     let (is_sandboxed, only_version) = (matches.get_flag("sandbox"), matches.get_flag("version"));
+    if is_sandboxed && ruby.invocation.is_tool {
+        refuse("the argument '--sandbox' cannot be used with '-S'".into());
+    }
     if !is_sandboxed {
         if !ruby.ignores_environment {
             ruby = with_environment(&words).unwrap_or_else(|message| refuse(message));

@@ -18,6 +18,7 @@ Ruby's options:
   -0[OCTAL]        The byte that ends a line; -00 reads paragraphs, and -0777 whole files
   -i[EXTENSION]    Edit the input files in place, keeping a copy if there is an extension
   -s               Turn the program's own -name and -name=value into $name
+  -S               Look for the program on PATH, and keep the Ruby programs that it starts on Inlay
   -x[FOLDER]       Skip the text before the #! line
   -C, -X FOLDER    Change to a folder first
   -E EX[:IN]       Set the default external and internal encodings; also --encoding
@@ -31,10 +32,10 @@ Ruby's options:
   -W:[no-]CATEGORY Turn one category of warnings on or off
   -v               Print the version, and act as -w
   --enable=FEATURE, --disable=FEATURE
-                   frozen-string-literal, rubyopt, jit or all; gems and the like change nothing";
+                   gems, did_you_mean, error_highlight, frozen-string-literal, rubyopt, jit or all";
 
 /// Features of `ruby` that are accepted so that its command lines work, and that Inlay has no switch for.
-const IDLE_FEATURES: [&str; 7] = ["gem", "gems", "did-you-mean", "error-highlight", "syntax-suggest", "yjit", "zjit"];
+const IDLE_FEATURES: [&str; 3] = ["syntax-suggest", "yjit", "zjit"];
 
 /// Where options are read from.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,6 +124,7 @@ impl RubyOptions {
             b'd' => invocation.is_debugging = true,
             b'h' => self.others.push(b"-h".into()),
             b's' => self.takes_variables = true,
+            b'S' => invocation.is_tool = true,
             b'U' => invocation.internal_encoding = Some(b"UTF-8".into()),
             b'v' | b'w' => {
                 self.shows_version |= letter == b'v';
@@ -182,9 +184,13 @@ impl RubyOptions {
     fn set_feature(&mut self, name: &str, is_on: bool) -> Result {
         match &*name.replace('_', "-").to_ascii_lowercase() {
             "all" => {
-                self.set_feature("frozen-string-literal", is_on)?;
-                self.set_feature("rubyopt", is_on)?;
+                for feature in ["gems", "did-you-mean", "error-highlight", "frozen-string-literal", "rubyopt"] {
+                    self.set_feature(feature, is_on)?;
+                }
             }
+            "gem" | "gems" => self.invocation.disabled.gems = !is_on,
+            "did-you-mean" => self.invocation.disabled.did_you_mean = !is_on,
+            "error-highlight" => self.invocation.disabled.error_highlight = !is_on,
             "frozen-string-literal" => self.invocation.switches.frozen_literals = Some(is_on),
             "rubyopt" => self.ignores_environment = !is_on,
             "jit" => self.disables_jit = !is_on,

@@ -44,6 +44,12 @@ pub fn start(cx: &mut Cx<'_>, libraries: Libraries, program: &Program, invocatio
     invocation::apply(cx, program, invocation)
 }
 
+/// The folder that has the tools of the installed Ruby, which is the one with `standard_library` if that is given.
+pub fn installed_programs(cx: &mut Cx<'_>, standard_library: Option<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+    kernel::stdlib::choose(cx, standard_library);
+    kernel::stdlib::programs(cx)
+}
+
 /// `text` in UTF-8. Binary and US-ASCII strings are taken to hold that already.
 pub fn for_rust<'s>(cx: &mut Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
     match text.encoding(cx) {

@@ -17,8 +17,9 @@ pub const NAMES: &[&str] = &[
     "find_timezone", "full_mark", "heap_allocated_pages", "heap_eden_pages", "heap_eden_slots", "heap_empty_pages",
     "heap_free_slots", "heap_live_slots", "hertz", "immediate_mark", "immediate_sweep", "it", "keyword_init", "lf",
     "lf_newline", "local_to_utc", "mesg", "minor_gc_count", "nano_den", "nano_num", "next_line", "nfc", "old_objects",
-    "open_args", "order", "outside", "performance", "perm", "precision", "rb", "shape", "slot_size", "spilled", "std",
+    "open_args", "order", "outside", "performance", "perm", "precision", "rb", "shape", "slot_size", "spell_checker", "spilled",
+    "std",
     "strict_unused_block", "submicro", "symbolize_names", "table", "text", "time", "to_regexp", "top",
     "total_allocated_objects", "total_freed_objects", "total_moved_objects", "universal", "universal_newline", "used",
-    "utc_to_local", "variables", "wasted", "xml",
+    "try_activate", "utc_to_local", "variables", "wasted", "xml",
 ];

@@ -4,7 +4,7 @@ require "io/console"
 require "rbconfig"
 
 p Etc.getpwuid(0).name, Etc.getpwnam("root").uid, Etc.nprocessors.positive?, Etc.uname.keys
-p IO.popen([RbConfig.ruby, "-e", "print RUBY_ENGINE"], &:read) == RUBY_ENGINE, RbConfig::CONFIG["ruby_version"]
+p IO.popen([RbConfig.ruby, "-e", "print RUBY_DESCRIPTION"], &:read) == RUBY_DESCRIPTION, RbConfig::CONFIG["ruby_version"]
 IO.pipe do |reader, writer|
   p writer.fcntl(Fcntl::F_GETFL) & Fcntl::O_ACCMODE == Fcntl::O_WRONLY
   reader.winsize

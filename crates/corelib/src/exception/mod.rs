@@ -7,7 +7,14 @@ mod spelling;
 
 use crate::prelude::*;
 
-pub static TOPICS: &[&Topic] = &[&backtrace::METHODS, &errno::METHODS, &errno::NUMBERS, &report::METHODS];
+pub static TOPICS: &[&Topic] = &[
+    &backtrace::METHODS,
+    &errno::METHODS,
+    &errno::NUMBERS,
+    &report::METHODS,
+    &spelling::NAME_ERROR,
+    &spelling::KEY_ERROR,
+];
 
 /// The option `exception:`, which is true unless it is given.
 pub fn should_raise<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<bool> {

@@ -1,7 +1,11 @@
 //! "Did you mean?", for the name or key that an exception misses.
 
+use crate::kernel::gems;
 use crate::module::methods::{Listing, method_names};
 use crate::prelude::*;
+
+pub static NAME_ERROR: Topic = Topic::new(class::NAME_ERROR, &[method!("corrections", corrections)]);
+pub static KEY_ERROR: Topic = Topic::new(class::KEY_ERROR, &[method!("corrections", corrections)]);
 
 const MOST_SUGGESTIONS: usize = 5;
 /// Comparing takes the product of the two lengths, and a longer name is no slip of the hand.
@@ -11,7 +15,30 @@ const CANDIDATE_NANOSECONDS: usize = 1000;
 
 /// The lines to add to the exception's message, if some name is close to the one that it misses.
 pub fn suggestion<'s>(cx: &mut Cx<'s>, exception: Value<'s>) -> Result<Option<String>> {
-    let Some(receiver) = cx.try_ivar(exception, sym!("%receiver")) else { return Ok(None) };
+    // Once DidYouMean is loaded, it adds its own.
+    if cx.responds_to(exception, sym!("spell_checker"), false)? {
+        return Ok(None);
+    }
+    let close = close_names(cx, exception)?;
+    Ok((!close.is_empty()).then(|| format!("\nDid you mean?  {}", close.join("\n               "))))
+}
+
+/// `corrections -> Array`: DidYouMean's, where there is that library.
+fn corrections<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    if gems::load_waiting(cx, sym!("DidYouMean"))? {
+        return cx.call(this, sym!("corrections"), &[]);
+    }
+    let list = cx.array(&[])?;
+    for name in close_names(cx, this)? {
+        let is_key = cx.is_a(this, class::KEY_ERROR);
+        let item = if is_key { cx.string(name)?.value() } else { cx.intern(name.as_bytes())?.into() };
+        list.push(cx, item)?;
+    }
+    Ok(list.value())
+}
+
+fn close_names<'s>(cx: &mut Cx<'s>, exception: Value<'s>) -> Result<Vec<String>> {
+    let Some(receiver) = cx.try_ivar(exception, sym!("%receiver")) else { return Ok(Vec::new()) };
     let name = cx.ivar(exception, sym!("%name"));
     let name = if name.as_str().is_some() { Some(cx.to_sym(name)?) } else { name.as_sym() };
     let (wanted, candidates): (_, Vec<_>) = match (name, receiver.as_hash()) {
@@ -25,11 +52,10 @@ pub fn suggestion<'s>(cx: &mut Cx<'s>, exception: Value<'s>) -> Result<Option<St
             let candidates = texts.iter().map(|&key| cx.inspect_text(key)).collect::<Result<_>>()?;
             (cx.inspect_text(cx.ivar(exception, sym!("%key")))?, candidates)
         }
-        _ => return Ok(None),
+        _ => return Ok(Vec::new()),
     };
     cx.work(candidates.len().saturating_mul(CANDIDATE_NANOSECONDS))?;
-    let close = closest(&wanted, candidates);
-    Ok((!close.is_empty()).then(|| format!("\nDid you mean?  {}", close.join("\n               "))))
+    Ok(closest(&wanted, candidates))
 }
 
 fn is_short_text(cx: &Cx<'_>, key: Value<'_>) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::{gems, stdlib};
 use crate::io::path::{self, PathName};
 use crate::os::Bytes;
 use crate::prelude::*;
@@ -48,15 +49,20 @@ pub fn with_extension(feature: &[u8]) -> Bytes {
     if feature.ends_with(b".rb") { feature.to_vec() } else { [feature, b".rb"].concat() }
 }
 
-/// Whether `feature` names a file that has been loaded, or that this thread is loading. It runs no Ruby.
+/// Whether an autoload of `feature` would do nothing, as when that has been loaded or this thread is loading it. It
+/// runs no Ruby.
 fn is_required(cx: &Cx<'_>, feature: Str<'_>) -> bool {
     let (wanted, this_thread) = (with_extension(feature.bytes(cx)), thread::current_id(cx));
+    if gems::is_unavailable(cx, &wanted) {
+        return true;
+    }
     let real_path = |path: &[u8]| cx.os().real_path(path).unwrap_or_else(|_| path.to_vec());
     let file_name = wanted.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     let is_meant = |file: &[u8]| match file.strip_suffix(&wanted[..]) {
         Some([]) => true,
         Some([folder @ .., b'/']) => {
-            texts_in(cx, sym!("$LOAD_PATH")).any(|other| real_path(other) == real_path(folder))
+            stdlib::is_library_folder(cx, folder)
+                || texts_in(cx, sym!("$LOAD_PATH")).any(|other| real_path(other) == real_path(folder))
         }
         _ => super::load::is_explicit(&wanted) && file.ends_with(file_name) && real_path(file) == real_path(&wanted),
     };
@@ -91,11 +97,19 @@ pub fn is_listed(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
     Ok(prefixes_of(cx, name)?.iter().any(Vec::is_empty))
 }
 
-/// Whether `name` has been loaded as it is, or from any folder that is on the load path now.
+/// Whether `name` has been loaded as it is, from the standard library, or from any folder that is on the load
+/// path now.
 pub fn is_provided(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
     let prefixes = prefixes_of(cx, name)?;
     if prefixes.is_empty() || prefixes.iter().any(Vec::is_empty) {
         return Ok(!prefixes.is_empty());
+    }
+    if prefixes
+        .iter()
+        .filter_map(|prefix| prefix.strip_suffix(b"/"))
+        .any(|folder| stdlib::is_library_folder(cx, folder))
+    {
+        return Ok(true);
     }
     let folders = load_path(cx)?;
     let has_provided = |folder: &Bytes| prefixes.iter().any(|prefix| prefix.strip_suffix(b"/") == Some(folder));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use inlay_vm::bytecode::{Code, Role};
 
 use super::features::{self, with_extension};
-use super::stdlib;
+use super::{gems, stdlib};
 use crate::io::path::{self, PathName};
 use crate::io::wait;
 use crate::library;
@@ -113,13 +113,30 @@ fn locate(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
     folder.map(|folder| path::absolute(cx, name, Some(&cx.os().real_path(&folder).unwrap_or(folder)))).transpose()
 }
 
-/// Like [`locate`], but with the standard library of an installed Ruby as the last resort.
-fn locate_feature(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
-    match locate(cx, name)? {
-        None if library::find(cx, name).is_some_and(|found| found.yields_to_gem()) => stdlib::locate_in_gem(cx, name),
-        None if !is_explicit(name) => stdlib::locate(cx, name),
-        found => Ok(found),
+/// The error for a feature that is nowhere, with advice on how to supply it.
+pub fn missing(cx: &mut Cx<'_>, feature: &[u8]) -> Error {
+    stdlib::advice(cx, feature).map_or_else(|error| error, |advice| cannot_load(cx, feature, advice))
+}
+
+/// The file that `name` is in the installed Ruby. Its gems count only until RubyGems is there to choose among them.
+fn locate_installed(cx: &mut Cx<'_>, name: &[u8]) -> Result<Option<Bytes>> {
+    if is_explicit(name) {
+        return Ok(None);
     }
+    let standard = if library::find(cx, name).is_some_and(|found| found.yields_to_gem()) {
+        None
+    } else {
+        stdlib::locate(cx, name)?
+    };
+    if standard.is_some() || gems::has_started(cx) { Ok(standard) } else { stdlib::locate_in_gem(cx, name) }
+}
+
+/// Whether RubyGems may know of a better file for `name`, which is not on the load path, than the standard library has.
+fn is_for_rubygems(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
+    if is_explicit(name) || gems::has_started(cx) {
+        return Ok(false);
+    }
+    Ok(stdlib::locate(cx, name)?.is_none() || stdlib::has_upgraded_gem(cx)?)
 }
 
 fn compile(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<Arc<Code>> {
@@ -154,9 +171,17 @@ fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
 }
 
 fn has_gem_for(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
-    Ok(supplied_source(cx, name)?.is_some()
-        || locate(cx, name)?.is_some()
-        || stdlib::locate_in_gem(cx, name)?.is_some())
+    if supplied_source(cx, name)?.is_some() || locate(cx, name)?.is_some() {
+        return Ok(true);
+    }
+    if !gems::has_started(cx) {
+        let is_installed = stdlib::locate_in_gem(cx, name)?.is_some();
+        if !is_installed || !gems::load_waiting(cx, sym!("Gem"))? {
+            return Ok(is_installed);
+        }
+    }
+    gems::activate(cx, name)?;
+    Ok(locate(cx, name)?.is_some())
 }
 
 /// `require(feature) -> bool`
@@ -169,6 +194,7 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
         return cx.sheltered(|cx| features::provide(cx, &built_in, |cx| found.load(cx)));
     }
     let name = with_extension(&feature);
+    gems::prepare_for(cx, &name)?;
     if library::is_part_of_core(&built_in) || features::is_provided(cx, &name)? {
         return Ok(false);
     }
@@ -176,15 +202,19 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
         cx.state::<Loader>().supplied.insert(name.clone());
         return features::provide(cx, &name, |cx| run_text(cx, &name, text.as_bytes()));
     }
-    match locate_feature(cx, &name)? {
+    let mut found = locate(cx, &name)?;
+    if found.is_none() {
+        if is_for_rubygems(cx, &name)? && gems::load_waiting(cx, sym!("Gem"))? {
+            return cx.call(cx.main(), sym!("require"), &[cx.string(feature)?.value()]).map(Value::is_truthy);
+        }
+        found = locate_installed(cx, &name)?;
+    }
+    match found {
         Some(path) => {
             features::provide(cx, &path, |cx| compile_file(cx, &path).and_then(|code| cx.run_file(code)).map(drop))
         }
         None if features::is_listed(cx, &feature)? => Ok(false),
-        None if is_explicit(&feature) => Err(cannot_load(cx, &feature, "")),
-        None => {
-            Err(stdlib::advice(cx, &feature).map_or_else(|error| error, |advice| cannot_load(cx, &feature, advice)))
-        }
+        None => Err(missing(cx, &feature)),
     }
 }
 
@@ -196,7 +226,11 @@ fn new_load_path<'s>(cx: &mut Cx<'s>) -> Result<Value<'s>> {
 
 /// `$LOAD_PATH.resolve_feature_path(feature) -> [:rb, path] or nil`
 fn resolve_feature_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<Option<Array<'s>>> {
-    let path = locate_feature(cx, &with_extension(&feature))?;
+    let name = with_extension(&feature);
+    let path = match locate(cx, &name)? {
+        None => locate_installed(cx, &name)?,
+        found => found,
+    };
     path.map(|path| cx.array(&[sym!("rb").into(), cx.string(path)?.value()])).transpose()
 }
 

@@ -6,6 +6,7 @@ mod control;
 pub mod copy;
 pub mod eval;
 pub mod features;
+pub mod gems;
 pub mod load;
 mod main_object;
 mod nil_and_booleans;
@@ -13,6 +14,7 @@ pub mod object;
 mod pattern;
 pub mod raise;
 pub mod stdlib;
+pub mod tools;
 mod variables;
 
 pub use self::main_object::prepare_main;
@@ -27,6 +29,8 @@ pub static TOPICS: &[&Topic] = &[
     &eval::BASIC_OBJECT,
     &eval::MODULE,
     &eval::OBJECT,
+    &gems::OBJECT,
+    &gems::KERNEL,
     &load::METHODS,
     &load::LOCATION,
     &nil_and_booleans::NIL,

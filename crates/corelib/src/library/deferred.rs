@@ -1,19 +1,25 @@
 //! The parts of the core that are seldom used. They are loaded as a library is, when a script first names one.
 
 use super::{Definition, Library};
+use crate::kernel::{gems, stdlib};
 use crate::prelude::*;
 use crate::{encoding, feature, io};
 
-const RB_CONFIG: &[MethodRow] = &[method!("executable", executable).private_singleton()];
+const RB_CONFIG: &[MethodRow] = &[
+    method!("executable", executable).private_singleton(),
+    method!("installed_library", installed_library).private_singleton(),
+];
 
 pub static LIBRARY: Library = Library {
     symbols: &[],
     features: &[
         feature!("encoding/converter").defining(&[Definition::records("Encoding::Converter", &[encoding::CONVERTER])]),
+        feature!("error_highlight"),
         feature!("inlay/argf").with_setup(io::argf::define),
         feature!("inlay/completion"),
         feature!("inlay/process"),
         feature!("inlay/ruby"),
+        feature!("inlay/tools"),
         feature!("io/wait"),
         feature!("monitor"),
         feature!("pathname"),
@@ -21,10 +27,16 @@ pub static LIBRARY: Library = Library {
         feature!("prettyprint"),
         feature!("random/formatter"),
         feature!("rbconfig").defining(&[Definition::module("RbConfig", &[RB_CONFIG])]),
+        feature!("rubygems/defaults/ruby").with_setup(gems::note_start),
     ],
 };
 
 /// `RbConfig.executable -> String`, or `nil` in a VM that is not the command's.
 fn executable<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Str<'s>>> {
     cx.os().executable().ok().map(|path| cx.string(path)).transpose()
+}
+
+/// `RbConfig.installed_library -> String or nil`: the standard library that `require` borrows from.
+fn installed_library<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Option<Str<'s>>> {
+    stdlib::library(cx)?.map(|path| cx.string(path)).transpose()
 }

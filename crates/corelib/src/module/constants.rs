@@ -26,12 +26,20 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
+fn own_constants(cx: &Cx<'_>, module: Module<'_>) -> Vec<Sym> {
+    let mut names = module.constant_names(cx);
+    if module.id() == class::OBJECT {
+        names.retain(|&name| !crate::kernel::gems::is_absent(cx, name));
+    }
+    names
+}
+
 /// `constants(inherit = true) -> Array`
 fn constants<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool>) -> Result<Vec<Sym>> {
     let ancestors = if inherit == Some(false) { Vec::new() } else { this.ancestors(cx) };
     let inherited =
         ancestors.into_iter().take_while(|module| module.id() != class::OBJECT || this.id() == class::OBJECT);
-    Ok(distinct([this].into_iter().chain(inherited).flat_map(|module| module.constant_names(cx))))
+    Ok(distinct([this].into_iter().chain(inherited).flat_map(|module| own_constants(cx, module))))
 }
 
 /// `Module.constants -> Array`: those that the caller can see.
@@ -40,7 +48,7 @@ fn visible_constants<'s>(cx: &mut Cx<'s>, this: Module<'s>, inherit: Option<bool
         return constants(cx, this, inherit);
     }
     let modules = cx.caller_nesting().into_iter().chain(cx.module(class::OBJECT).ancestors(cx));
-    Ok(distinct(modules.flat_map(|module| module.constant_names(cx))))
+    Ok(distinct(modules.flat_map(|module| own_constants(cx, module))))
 }
 
 fn checked(cx: &Cx<'_>, this: Module<'_>, name: Sym) -> Result<Sym> {

@@ -118,6 +118,7 @@ fn launch<'s>(
         others.retain(|other| launch.descriptors.iter().all(|(number, _)| number != other));
         launch.descriptors.extend(others.into_iter().map(|other| (other, None)));
     }
+    crate::kernel::tools::keep_on_inlay(cx, &mut launch);
     flush_everything(cx)?;
     let outcome = match replaces {
         Some(_) => cx.os().exec(&launch).map(|()| 0),

@@ -5,7 +5,7 @@ use inlay_vm::bytecode::Switches;
 use super::signal;
 use crate::io::path;
 use crate::io::standard::standard;
-use crate::kernel::{load, stdlib};
+use crate::kernel::{gems, load, stdlib};
 use crate::os::{Bytes, Stream};
 use crate::prelude::*;
 use crate::support::call::forwarded;
@@ -57,6 +57,9 @@ pub struct Invocation {
     pub load_path: Vec<Bytes>,
     pub libraries: Vec<Bytes>,
     pub standard_library: Option<Bytes>,
+    pub disabled: gems::Disabled,
+    /// Whether the program is a tool that `-S` has found, whose children are to run on Inlay too.
+    pub is_tool: bool,
     pub switches: Switches,
     pub verbosity: Verbosity,
     /// Categories of warnings to turn on or off, in order.
@@ -97,6 +100,7 @@ pub fn apply(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Res
     cx.register(sym!("%argv0"), cx.string(&program.name)?.frozen_copy(cx)?);
     *cx.state() = Switches { frozen_literals: invocation.switches.frozen_literals, ..Switches::default() };
     stdlib::choose(cx, invocation.standard_library.clone());
+    gems::disable(cx, invocation.disabled)?;
     set_warnings(cx, invocation)?;
     set_up_lines(cx, invocation)?;
     set_encodings(cx, invocation)?;
@@ -110,6 +114,9 @@ pub fn apply(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Res
     for (name, value) in &invocation.variables {
         let value = value.as_ref().map_or(Ok(Value::TRUE), |value| cx.string(value).map(Str::value))?;
         cx.set_global(cx.intern(name)?, value)?;
+    }
+    if invocation.is_tool && cx.os().is_unconfined() {
+        cx.call(cx.main(), sym!("require"), &[cx.string("inlay/tools")?.value()])?;
     }
     for library in &invocation.libraries {
         cx.call(cx.main(), sym!("require"), &[cx.string(library)?.value()])?;

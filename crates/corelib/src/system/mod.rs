@@ -24,6 +24,7 @@ pub static TOPICS: &[&Topic] = &[
     &process::OBJECT,
     &process::METHODS,
     &process::KERNEL,
+    &process::INLAY,
     &trap::METHODS,
     &trap::KERNEL,
     &trap::INTERNAL,

@@ -19,8 +19,9 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
     .constants(&[
         constant!("ARGV", |cx| cx.global(sym!("$*"))),
         constant!("RUBY_VERSION", |cx| frozen_text(cx, RUBY_VERSION)),
-        constant!("RUBY_ENGINE", |cx| frozen_text(cx, "inlay")),
-        constant!("RUBY_ENGINE_VERSION", |cx| frozen_text(cx, ENGINE_VERSION)),
+        // Gems choose their code by this name, and know no other with the guarantees of these threads.
+        constant!("RUBY_ENGINE", |cx| frozen_text(cx, "ruby")),
+        constant!("RUBY_ENGINE_VERSION", |cx| frozen_text(cx, RUBY_VERSION)),
         constant!("RUBY_PLATFORM", |cx| frozen_text(cx, platform())),
         constant!("RUBY_DESCRIPTION", |cx| frozen_text(cx, description())),
         constant!("RUBY_PATCHLEVEL", |cx| cx.integer(0)),
@@ -36,6 +37,9 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
         GlobalRow::new("$PROGRAM_NAME").alias_of("$0"),
         GlobalRow::new("$$").computed(|cx| cx.integer(os::process_id().into())).read_only(),
     ]);
+
+pub static INLAY: Topic =
+    Topic::new(class::INLAY, &[]).constants(&[constant!("VERSION", |cx| frozen_text(cx, ENGINE_VERSION))]);
 
 pub static METHODS: Topic = Topic::new(
     class::PROCESS,

@@ -62,6 +62,15 @@ pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Re
     })
 }
 
+/// The folder that has the installed Ruby's tools.
+pub fn installed_programs(invocation: &Invocation) -> Option<Vec<u8>> {
+    Vm::new(&inlay_corelib::LIBRARY, Options::default()).enter(|cx| {
+        cx.os().grant_everything();
+        host::prepare(cx, LIBRARIES, None).ok()?;
+        host::installed_programs(cx, invocation.standard_library.clone()).ok()?
+    })
+}
+
 fn new_vm(settings: Settings) -> &'static mut Vm {
     // The process ends with it, and gives the heap back far faster than dropping it would.
     let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
