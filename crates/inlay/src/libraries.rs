@@ -22,10 +22,18 @@ pub(crate) static LIBRARIES: Libraries = &[
     &inlay_openssl::LIBRARY,
     #[cfg(not(feature = "openssl"))]
     &left_out!("openssl", ["openssl"]),
+    #[cfg(feature = "sqlite3")]
+    &inlay_sqlite3::LIBRARY,
+    #[cfg(not(feature = "sqlite3"))]
+    &left_out!("sqlite3", ["sqlite3/sqlite3_native"]),
     #[cfg(feature = "yaml")]
     &inlay_yaml::LIBRARY,
     #[cfg(not(feature = "yaml"))]
     &left_out!("yaml", ["psych", "yaml"]),
+    #[cfg(feature = "zlib")]
+    &inlay_zlib::LIBRARY,
+    #[cfg(not(feature = "zlib"))]
+    &left_out!("zlib", ["zlib"]),
 ];
 
 /// Stands in for the library of a Cargo feature that is off, so that requiring it says why it cannot be loaded.

@@ -48,6 +48,28 @@ fn memory_stops_the_naming_of_nested_modules() {
 }
 
 #[test]
+#[cfg(feature = "zlib")]
+fn a_gzip_bomb_meets_the_limits() {
+    let fill = "require 'zlib'; z = Zlib::Deflate.new(1, 31); zeros = \"\\0\" * 1_000_000
+        (Array.new(200) { z.deflate(zeros) }.join + z.finish).bytes";
+    let bomb: Vec<u8> = Vm::builder().build().unwrap().eval(fill).unwrap();
+    let uses = ["Zlib.gunzip(it)", "Zlib::Inflate.new(31).inflate(it)", "Zlib::GzipReader.new(StringIO.new(it)).gets"];
+    for (source, kind) in uses.into_iter().flat_map(|source| [(source, ErrorKind::Memory), (source, ErrorKind::Fuel)]) {
+        let builder = if kind == ErrorKind::Memory {
+            Vm::builder().memory_limit(32 << 20)
+        } else {
+            Vm::builder().fuel(5_000_000)
+        };
+        let mut vm = builder.build().unwrap();
+        vm.eval::<()>(&format!(
+            "require 'zlib'; require 'stringio'; def open_it(bytes) = bytes.pack('C*').then {{ {source} }}"
+        ))
+        .unwrap();
+        assert_eq!(vm.call::<()>("open_it", (bomb.clone(),)).unwrap_err().kind(), kind, "{source}");
+    }
+}
+
+#[test]
 fn garbage_alone_does_not_reach_the_memory_limit() {
     let mut vm = Vm::builder().memory_limit(2 << 20).build().unwrap();
     vm.eval::<()>("200_000.times { ['x' * 1100] }").unwrap();

@@ -25,7 +25,7 @@ pub struct Folder {
     /// Its absolute path as the host spelt it, and without links.
     given: PathBuf,
     pub(crate) real: PathBuf,
-    right: Right,
+    pub(crate) right: Right,
 }
 
 impl Folder {

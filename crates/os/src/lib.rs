@@ -15,6 +15,8 @@ mod outlet;
 mod process;
 mod reactor;
 mod signals;
+#[cfg(feature = "sqlite")]
+pub mod sqlite;
 mod stat;
 mod streams;
 mod table;

@@ -12,12 +12,11 @@ use crate::os::children::Launch;
 use crate::prelude::*;
 
 /// Ruby's own libraries that are in C, and that are not built in here.
-const EXTENSIONS: [&str; 14] = [
+const EXTENSIONS: &[&str] = &[
     "continuation",
     "coverage",
     "fiddle",
     "nkf",
-    "openssl",
     "prism/prism",
     "pty",
     "racc/cparse",
@@ -26,7 +25,6 @@ const EXTENSIONS: [&str; 14] = [
     "ripper",
     "socket",
     "syslog",
-    "zlib",
 ];
 
 #[derive(Default)]

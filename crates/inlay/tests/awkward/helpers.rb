@@ -1,7 +1,7 @@
 # What the expressions of values.txt are made with, and how one call is tried.
 %w[
   base64 benchmark bigdecimal bigdecimal/util cgi/escape date digest erb/escape etc forwardable io/console json
-  monitor objspace pathname pp securerandom singleton stringio strscan time timeout yaml
+  monitor objspace pathname pp securerandom singleton stringio strscan time timeout yaml zlib
 ].each do |library|
   require library
 rescue LoadError

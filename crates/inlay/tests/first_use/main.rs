@@ -60,7 +60,7 @@ fn numbers_and_dates() {
 }
 
 #[test]
-#[cfg(all(feature = "digest", feature = "yaml"))]
+#[cfg(all(feature = "digest", feature = "yaml", feature = "zlib"))]
 fn optional_libraries() {
     check("# Optional libraries");
 }
