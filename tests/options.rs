@@ -147,5 +147,5 @@ fn a_missing_library_comes_from_an_installed_ruby_or_says_how_to() {
     assert_eq!(place.run(&[], &[&["--stdlib", "ruby/lib/ruby/4.0.0", "-Iown"], &needs[..]].concat(), ""), "own gem");
     assert!(place.run(&[("PATH", "ruby/bin")], &["--sandbox", "-rextra", "-e", ""], "").contains("LoadError"));
     assert!(place.run(&[], &needs, "").contains("cannot load such file -- extra (add its folder with -I"));
-    assert!(place.run(&[], &["-rsocket", "-e", ""], "").contains("-- socket (it is a C extension"));
+    assert!(place.run(&[], &["-rfiddle", "-e", ""], "").contains("-- fiddle (it is a C extension"));
 }

@@ -6,6 +6,7 @@ pub use crate::exception::report::{backtrace_lines, uncaught};
 use crate::kernel;
 pub use crate::kernel::load::set_supplier;
 use crate::library::{self, Libraries};
+pub use crate::os::network::Endpoints;
 pub use crate::os::{Folder, Grants, Right, describe as describe_io_error};
 use crate::prelude::*;
 pub use crate::system::ending::{describe_halt, finish, finish_entry};

@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::io::Write;
-use std::ops::RangeInclusive;
+use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use inlay_corelib::LIBRARY;
-use inlay_corelib::host::{self, Folder, Grants, Right};
+use inlay_corelib::host::{self, Endpoints, Folder, Grants, Right};
 use inlay_vm::heap::SizeClasses;
 use inlay_vm::{Cx, Limits, Options};
 
@@ -18,6 +18,9 @@ use crate::panics::{self, Panics};
 use crate::{Error, InterruptHandle, Vm};
 
 const DEPTHS: RangeInclusive<usize> = 16..=1_000_000;
+
+/// A network as the host wrote it, and some of its ports.
+type NetworkGrant = (String, (Bound<u16>, Bound<u16>));
 
 type Loader = Box<dyn FnMut(&str) -> Result<Option<String>, HostError> + Send>;
 
@@ -33,6 +36,8 @@ pub struct Builder {
     limits: Limits,
     grants: Grants,
     folders: Vec<(PathBuf, Right)>,
+    peers: Vec<NetworkGrant>,
+    listeners: Vec<NetworkGrant>,
     size_classes: Option<Vec<usize>>,
     options: Options,
 }
@@ -81,6 +86,30 @@ impl Builder {
 
     fn allow(mut self, folder: PathBuf, right: Right) -> Self {
         self.folders.push((folder, right));
+        self
+    }
+
+    /// Lets scripts connect and send datagrams to `ports` of the addresses in `network`, and look up names.
+    ///
+    /// `network` is an IPv4 or IPv6 address, or one with the length of its prefix. It is never a name: what is checked
+    /// is the address that a script's name resolves to. `0.0.0.0/0` includes this machine and its private networks.
+    ///
+    /// ```
+    /// let vm = inlay::Vm::builder().allow_connect("10.1.0.0/16", 443..=443).allow_connect("::1", ..).build()?;
+    /// # Ok::<(), inlay::Error>(())
+    /// ```
+    pub fn allow_connect(mut self, network: &str, ports: impl RangeBounds<u16>) -> Self {
+        self.peers.push(network_grant(network, &ports));
+        self
+    }
+
+    /// Lets scripts bind sockets to `ports` of the addresses in `network`, take connections there, and look up names.
+    ///
+    /// `network` is written as for [`allow_connect`](Self::allow_connect). To listen on every interface takes a grant
+    /// of `0.0.0.0` or `::`, and to have the system choose a port takes one of port 0. A reply over UDP is a datagram
+    /// like any other, so its address needs `allow_connect`.
+    pub fn allow_listen(mut self, network: &str, ports: impl RangeBounds<u16>) -> Self {
+        self.listeners.push(network_grant(network, &ports));
         self
     }
 
@@ -183,7 +212,7 @@ impl Builder {
     /// Starts the VM.
     ///
     /// # Errors
-    /// If a setting is out of range, or a granted folder cannot be opened.
+    /// If a setting is out of range, a granted folder cannot be opened, or a granted network is not one.
     pub fn build(mut self) -> Result<Vm, Error> {
         if let Some(sizes) = &self.size_classes {
             self.options.size_classes = SizeClasses::new(sizes).map_err(Error::from_setting)?;
@@ -195,6 +224,7 @@ impl Builder {
             let unusable = |error| Error::from_setting(format_args!("cannot open {}: {error}", path.display()));
             self.grants.folders.push(Folder::open(path, *right).map_err(unusable)?);
         }
+        (self.grants.peers, self.grants.listeners) = (endpoints(&self.peers)?, endpoints(&self.listeners)?);
         let (panics, interrupt) = (Panics::default(), InterruptHandle(Arc::clone(&self.limits.interrupt)));
         let mut vm = Vm { inner: inlay_vm::Vm::new(&LIBRARY, self.options), panics: panics.clone(), interrupt };
         vm.enter(|context| {
@@ -209,6 +239,15 @@ impl Builder {
         *vm.inner.limits_mut() = self.limits;
         Ok(vm)
     }
+}
+
+fn network_grant(network: &str, ports: &impl RangeBounds<u16>) -> NetworkGrant {
+    (network.to_owned(), (ports.start_bound().cloned(), ports.end_bound().cloned()))
+}
+
+fn endpoints(grants: &[NetworkGrant]) -> Result<Vec<Endpoints>, Error> {
+    let invalid = |network| Error::from_setting(format_args!("{network} is not an IP address or network"));
+    grants.iter().map(|(network, ports)| Endpoints::parse(network, *ports).ok_or_else(|| invalid(network))).collect()
 }
 
 fn set_loader(cx: &Cx<'_>, mut loader: Loader) {

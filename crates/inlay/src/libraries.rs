@@ -26,6 +26,10 @@ pub(crate) static LIBRARIES: Libraries = &[
     &inlay_sqlite3::LIBRARY,
     #[cfg(not(feature = "sqlite3"))]
     &left_out!("sqlite3", ["sqlite3/sqlite3_native"]),
+    #[cfg(feature = "socket")]
+    &inlay_socket::LIBRARY,
+    #[cfg(not(feature = "socket"))]
+    &left_out!("socket", ["socket"]),
     #[cfg(feature = "yaml")]
     &inlay_yaml::LIBRARY,
     #[cfg(not(feature = "yaml"))]

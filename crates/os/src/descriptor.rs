@@ -11,6 +11,7 @@ use rustix::event::PollFd;
 pub use rustix::event::PollFlags as Events;
 use rustix::fs::{FlockOperation, Gid, OFlags, Uid};
 use rustix::io::{Errno, FdFlags};
+use socket2::SockRef;
 
 use crate::grants::denied;
 use crate::open_file::OpenFile;
@@ -19,6 +20,8 @@ use crate::{Bytes, FileType, Owner, Stat, Stream, System};
 
 /// A pipe gives no more than this at once.
 const PIPE_CAPACITY: usize = 64 << 10;
+/// No datagram is longer, unless its sender has enlarged its buffer.
+pub(crate) const MOST_RECEIVED: usize = 256 << 10;
 
 /// Something open. A clone is the same descriptor, which closes when one is closed or the last is dropped.
 #[derive(Clone)]
@@ -94,6 +97,9 @@ impl Descriptor {
     /// Adds up to `most` bytes to `buffer`: none at the end. `None` if nothing has come within
     /// `wait`.
     pub fn read(&self, buffer: &mut Vec<u8>, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+        if matches!(self, Descriptor::File(open) if open.kind() == Kind::Socket) {
+            return receive(self.fd()?.as_fd(), buffer, most.min(MOST_RECEIVED), wait);
+        }
         if let Descriptor::File(open) = self
             && wait.is_zero()
             && let Some(outcome) = open.at_once(|fd| read_at_once(fd, buffer, most.min(PIPE_CAPACITY)))
@@ -255,6 +261,19 @@ impl Descriptor {
         }
         Ok(rustix::io::fcntl_setfd(self.fd()?, if closes { FdFlags::CLOEXEC } else { FdFlags::empty() })?)
     }
+}
+
+/// [`Descriptor::read`] for a socket, whatever its mode is.
+fn receive(fd: BorrowedFd<'_>, buffer: &mut Vec<u8>, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+    if !wait.is_zero() && !is_ready(fd, Events::IN, wait)? {
+        return Ok(None);
+    }
+    buffer.reserve(most);
+    let outcome = SockRef::from(&fd).recv_with_flags(&mut buffer.spare_capacity_mut()[..most], libc::MSG_DONTWAIT);
+    let count = unless_again(outcome.map_err(|error| Errno::from_io_error(&error).unwrap_or(Errno::IO)))?;
+    // SAFETY: the system has just filled that many bytes of the spare capacity.
+    unsafe { buffer.set_len(buffer.len() + count.unwrap_or(0)) };
+    Ok(count)
 }
 
 /// Adds up to `most` bytes that are there now to `buffer`. rustix's `preadv2` would need the room to be initialised.

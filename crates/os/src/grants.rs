@@ -10,6 +10,7 @@ use cap_std::fs::Dir;
 use rustix::fs::{AtFlags, CWD};
 
 use crate::System;
+use crate::network::Endpoints;
 
 /// What a script may do with a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +44,10 @@ pub struct Grants {
     pub input: bool,
     pub processes: bool,
     pub folders: Vec<Folder>,
+    /// What scripts may connect and send to.
+    pub peers: Vec<Endpoints>,
+    /// What scripts may bind their sockets to.
+    pub listeners: Vec<Endpoints>,
 }
 
 impl System {

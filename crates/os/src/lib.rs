@@ -1,7 +1,7 @@
 //! Internal to Inlay, with no stable API: a VM's only way to the operating system. It knows no Ruby.
 //!
-//! Invariant: files, the environment, standard input and other processes are out of reach until the host grants
-//! them. Clocks, the system's time zones and output are always there.
+//! Invariant: files, the network, the environment, standard input and other processes are out of reach until the host
+//! grants them. Clocks, the system's time zones and output are always there.
 
 mod accounts;
 pub mod children;
@@ -10,6 +10,7 @@ mod descriptor;
 mod files;
 mod grants;
 mod launch;
+pub mod network;
 mod open_file;
 mod outlet;
 mod process;
@@ -25,7 +26,7 @@ mod zone;
 
 use std::cell::{Cell, RefCell};
 use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::accounts::{Account, Group, User};
 pub use self::clock::{clock, clock_resolution, sleep};
@@ -52,6 +53,8 @@ pub struct System {
     streams: RefCell<streams::Streams>,
     children: RefCell<Vec<children::Child>>,
     reactor: RefCell<reactor::Reactor>,
+    /// Each thread that is looking up a name for this VM holds a clone.
+    lookups: Arc<()>,
     last_zone: RefCell<zone::LastZone>,
     /// Whether the process's signals are for this VM.
     has_signals: Cell<bool>,

@@ -116,7 +116,7 @@ impl OpenFile {
         transfer: impl FnOnce(BorrowedFd<'_>) -> rustix::io::Result<usize>,
     ) -> Option<io::Result<Option<usize>>> {
         let state = &mut *lock(&self.0);
-        if state.needs_polling || !matches!(state.kind, Kind::Pipe | Kind::Socket) {
+        if state.needs_polling || state.kind != Kind::Pipe {
             return None;
         }
         match transfer(state.fd.as_ref()?.as_fd()) {

@@ -10,6 +10,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, Timespec};
 use rustix::fs::{FileType, OFlags};
 use rustix::io::{Errno, ReadWriteFlags};
+use socket2::SockRef;
 
 use crate::Events;
 
@@ -41,6 +42,9 @@ impl Kind {
 
     /// Writes some of `bytes`, and says how many. `None` if there has been no room within `wait`.
     pub fn write(self, fd: BorrowedFd<'_>, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
+        if self == Kind::Socket {
+            return send(fd, &bytes[..bytes.len().min(MOST_WRITTEN)], wait);
+        }
         let Some(room) = self.room(fd, bytes.len(), wait)? else { return Ok(None) };
         unless_again(rustix::io::write(fd, &bytes[..bytes.len().min(room)]))
     }
@@ -66,6 +70,15 @@ impl Kind {
             _ => libc::PIPE_BUF,
         }))
     }
+}
+
+/// Unlike a write, this raises no `SIGPIPE`, by which a peer could end a host that does not ignore that.
+fn send(fd: BorrowedFd<'_>, bytes: &[u8], wait: Duration) -> io::Result<Option<usize>> {
+    if !wait.is_zero() && !is_ready(fd, Events::OUT, wait)? {
+        return Ok(None);
+    }
+    let outcome = SockRef::from(&fd).send_with_flags(bytes, libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL);
+    unless_again(outcome.map_err(|error| Errno::from_io_error(&error).unwrap_or(Errno::IO)))
 }
 
 /// Writes as much of `bytes` as there is room for now.

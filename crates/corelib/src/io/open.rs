@@ -31,7 +31,7 @@ pub static METHODS: Topic = Topic::new(
 pub static FILE: Topic = Topic::new(class::FILE, &[method!("initialize", initialize_file).private()]);
 
 /// Makes a descriptor. If there are too many, it first has the collector close those that are garbage.
-fn with_room<T>(cx: &mut Cx<'_>, make: impl Fn(&Cx<'_>) -> io::Result<T>) -> io::Result<T> {
+pub fn with_room<T>(cx: &mut Cx<'_>, make: impl Fn(&Cx<'_>) -> io::Result<T>) -> io::Result<T> {
     match make(cx) {
         Err(error) if matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE)) => {
             cx.compact();

@@ -29,6 +29,8 @@ pub static METHODS: Topic = Topic::new(
     ConstantRow::autoload("EAGAINWaitWritable", "io/wait"),
     ConstantRow::autoload("EWOULDBLOCKWaitReadable", "io/wait"),
     ConstantRow::autoload("EWOULDBLOCKWaitWritable", "io/wait"),
+    ConstantRow::autoload("EINPROGRESSWaitReadable", "io/wait"),
+    ConstantRow::autoload("EINPROGRESSWaitWritable", "io/wait"),
     ConstantRow::autoload("TimeoutError", "io/wait"),
 ]);
 

@@ -23,7 +23,6 @@ const EXTENSIONS: &[&str] = &[
     "rbconfig/sizeof",
     "rbs_extension",
     "ripper",
-    "socket",
     "syslog",
 ];
 

@@ -13,9 +13,10 @@ pub mod io {
     pub use crate::io::failure::{OrRaise, end_of_file, errno, io_error};
     pub use crate::io::lines::{LineRule, character_length};
     pub use crate::io::mode::Mode;
+    pub use crate::io::open::with_room;
     pub use crate::io::print::{WRITING, set_direct_writer};
     pub use crate::io::stream::Io;
-    pub use crate::io::{optional_size, reader};
+    pub use crate::io::{optional_size, reader, wait};
 }
 
 pub mod numeric {
