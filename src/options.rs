@@ -45,7 +45,7 @@ fn command() -> Command {
         .args_override_self(true)
         .args([
             flag("version", "Print the version and exit"),
-            flag("sandbox", "Keep files, processes, the environment and standard input out of reach"),
+            flag("sandbox", "Keep files, the network, processes, the environment and standard input out of reach"),
             option("dump", "WHAT", "Print the bytecode only (insns), or each graph that is compiled (jit)")
                 .value_parser(["insns", "jit"]),
             option("stdlib", "FOLDER", "Take other libraries from this standard library, not from a ruby on PATH")
