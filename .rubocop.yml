@@ -42,3 +42,6 @@ Lint/UselessTimes:
 # `p list.map { … }` is how a case prints.
 Lint/AmbiguousBlockAssociation:
   Exclude: ["tests/**/*", "libraries/*/tests/**/*"]
+# Programs still use the older names, so the cases do.
+Lint/DeprecatedOpenSSLConstant:
+  Exclude: ["libraries/openssl/tests/**/*"]

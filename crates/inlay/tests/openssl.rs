@@ -2,6 +2,7 @@
 
 #![cfg(feature = "openssl")]
 
+use std::thread;
 use std::time::Duration;
 
 use inlay::{Builder, ErrorKind, Vm};
@@ -12,6 +13,7 @@ const SLOW: &[&str] = &[
     "OpenSSL::KDF.scrypt('a', salt: 'b', N: 2**14, r: 8, p: 10_000, length: 1)",
     "OpenSSL::KDF.scrypt('a', salt: 'b', N: 2, r: 8, p: 10_000, length: 10**7)",
     "OpenSSL::Cipher.new('aes256').pkcs5_keyivgen('a', nil, 2**31 - 1)",
+    "OpenSSL::PKey::RSA.generate(16_384)",
 ];
 
 const LARGE: &[&str] = &[
@@ -70,4 +72,34 @@ fn a_short_or_missing_tag_is_refused_unless_its_length_was_announced() {
     "#;
     let accepted = with_openssl(Vm::builder()).eval::<Vec<Vec<bool>>>(source).unwrap();
     assert_eq!(accepted, [[false, false, false, false, true, true]; 2]);
+}
+
+#[test]
+fn an_interrupt_stops_pbkdf2() {
+    let mut vm = with_openssl(Vm::builder());
+    let handle = vm.interrupt_handle();
+    let soon = move || {
+        let handle = handle.clone();
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(20));
+            handle.interrupt();
+        });
+    };
+    vm.define_function("interrupt_soon", soon).unwrap();
+    let error = vm.eval::<()>(&format!("interrupt_soon; {}", SLOW[0])).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Interrupted);
+    assert_eq!(vm.eval::<i64>("OpenSSL::PKCS5.pbkdf2_hmac_sha1('a', 'b', 1000, 4).size").unwrap(), 4);
+}
+
+#[test]
+fn a_file_of_roots_needs_a_grant() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("roots.pem");
+    let mut maker = with_openssl(Vm::builder());
+    maker.eval::<()>(include_str!("../../../libraries/openssl/tests/fixtures/certificates.rb")).unwrap();
+    std::fs::write(&path, maker.eval::<String>("issue('root').cert.to_pem").unwrap()).unwrap();
+
+    let source = format!("OpenSSL::SSL::SSLContext.new.tap {{ it.ca_file = {path:?} }}.setup");
+    assert!(with_openssl(Vm::builder()).eval::<bool>(&source).is_err());
+    assert!(with_openssl(Vm::builder().allow_read(folder.path())).eval::<bool>(&source).unwrap());
 }

@@ -6,6 +6,7 @@ require "openssl/hmac"
 require "openssl/kdf"
 require "openssl/cipher"
 require "openssl/random"
+require "openssl/ssl"
 
 module OpenSSL
   # The releases of Ruby's library and of OpenSSL whose behaviour this one has. Programs choose their calls by them.

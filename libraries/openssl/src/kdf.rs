@@ -1,10 +1,11 @@
-//! Key derivation. Each function runs in one piece, so it is charged for before it starts.
+//! Key derivation. The crates run each function in one piece, so it is charged for before it starts.
 
 use hmac::digest::{FixedOutput, KeyInit, Update};
 use inlay_corelib::library::prelude::*;
 
 use crate::failure;
 use crate::hash::{Function, NANOSECONDS_PER_BYTE};
+use crate::watch::{Watched, watching};
 
 const ERROR: [&str; 2] = ["KDF", "KDFError"];
 /// What scrypt takes for each byte of its table, which it fills and then reads.
@@ -21,7 +22,7 @@ pub fn run_pbkdf2<Mac>(password: &[u8], salt: &[u8], rounds: u32, output: &mut [
 where
     Mac: KeyInit + Update + FixedOutput + Clone,
 {
-    pbkdf2::pbkdf2::<Mac>(password, salt, rounds, output).expect("an HMAC takes a key of any length");
+    pbkdf2::pbkdf2::<Watched<Mac>>(password, salt, rounds, output).expect("an HMAC takes a key of any length");
 }
 
 fn output_len(cx: &Cx<'_>, length: i64) -> Result<usize> {
@@ -55,7 +56,11 @@ fn pbkdf2<'s>(
     cx.make_room(len)?;
     charge(cx, &function, password.len(cx), salt.len(cx) + rounds as usize * 2 * function.block_len, len)?;
     let (password, salt) = (password.bytes(cx), salt.bytes(cx));
-    cx.string_with(Encoding::BINARY, len, |output| (function.pbkdf2)(password, salt, rounds as u32, output))
+    let mut outcome = Ok(());
+    let key = cx.string_with(Encoding::BINARY, len, |output| {
+        outcome = watching(cx, || (function.pbkdf2)(password, salt, rounds as u32, output));
+    })?;
+    outcome.map(|()| key)
 }
 
 /// `Native.hkdf(hash, secret, salt, info, length) -> String`

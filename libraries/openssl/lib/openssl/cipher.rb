@@ -251,7 +251,8 @@ module OpenSSL
     end
 
     [128, 192, 256].each do |bits|
-      const_set("AES#{bits}", Class.new(self)).define_method(:initialize) { |mode = "CBC"| super("AES-#{bits}-#{mode}") }
+      sized = const_set("AES#{bits}", Class.new(self))
+      sized.define_method(:initialize) { |mode = "CBC"| super("AES-#{bits}-#{mode}") }
     end
   end
 end
