@@ -103,3 +103,16 @@ fn a_file_of_roots_needs_a_grant() {
     assert!(with_openssl(Vm::builder()).eval::<bool>(&source).is_err());
     assert!(with_openssl(Vm::builder().allow_read(folder.path())).eval::<bool>(&source).unwrap());
 }
+
+#[test]
+#[cfg(feature = "socket")]
+fn a_silent_peer_meets_the_timeout() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = silent.local_addr().unwrap().port();
+    let mut vm =
+        with_openssl(Vm::builder().allow_connect("127.0.0.1", port..=port).timeout(Duration::from_millis(300)));
+    for side in ["connect", "accept"] {
+        let source = format!("OpenSSL::SSL::SSLSocket.open('127.0.0.1', {port}).{side}");
+        assert_eq!(vm.eval::<()>(&source).expect_err(side).kind(), ErrorKind::Timeout);
+    }
+}
