@@ -87,7 +87,7 @@ module OpenSSL
 
       def describe_authority(id, issuer, serial)
         key = "#{"keyid:" if issuer || serial}#{hex(id)}" if id
-        [key, *issuer, serial && "serial:#{hex(serial)}"].compact.join("\n")
+        [key, *issuer, serial && "serial:#{hex(serial.sub(/\A\0(?=.)/mn, ""))}"].compact.join("\n")
       end
     end
     private_constant :KEY_USAGES, :Values
