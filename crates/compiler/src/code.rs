@@ -47,11 +47,18 @@ pub struct Code {
     pub insns: List<Insn>,
     /// The source line of each instruction.
     pub lines: List<i32>,
+    /// The [`node_mark`] of each instruction. The core library has none.
+    pub marks: List<u8>,
     pub sites: List<Site>,
     pub literals: List<Literal>,
     /// Innermost first.
     pub handlers: List<Handler>,
     pub children: List<Code>,
+}
+
+/// A digest of where a node starts and ends. With a line, it nearly always finds the node again in a new parse.
+pub fn node_mark(start: u32, end: u32) -> u8 {
+    start.wrapping_mul(37).wrapping_add(end.wrapping_mul(3)) as u8
 }
 
 /// The label of the body of `class << object`.

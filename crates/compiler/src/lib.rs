@@ -24,7 +24,7 @@ pub use insn::*;
 pub use library::{LibraryClass, LibraryMethod, Placement, compile_library};
 pub use liveness::Liveness;
 pub use operand::{Access, Effects, Operand};
-pub use parse::count_nodes;
+pub use parse::{count_nodes, with_room_to_parse};
 pub use unit::*;
 pub use warning::Warning;
 

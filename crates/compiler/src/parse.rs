@@ -64,6 +64,12 @@ pub fn count_nodes(text: &[u8]) -> Option<usize> {
     })?
 }
 
+/// Runs `parse` on a stack that Prism cannot overflow with `text`, or says why there is none.
+pub fn with_room_to_parse<T>(text: &[u8], parse: impl FnOnce() -> T) -> Result<T, String> {
+    check_size(text).map_err(|problem| problem.message)?;
+    stack::for_source(text.len(), parse).ok_or_else(|| "failed to allocate a stack to parse on".into())
+}
+
 struct NodeCounter(Option<usize>);
 
 impl<'a> Visit<'a> for NodeCounter {

@@ -15,7 +15,7 @@ const CONTEXT: usize = 80;
 #[derive(Debug)]
 pub(crate) struct Problem {
     span: Range<usize>,
-    message: String,
+    pub message: String,
 }
 
 impl Problem {

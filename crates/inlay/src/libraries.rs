@@ -26,6 +26,10 @@ pub(crate) static LIBRARIES: Libraries = &[
     &inlay_sqlite3::LIBRARY,
     #[cfg(not(feature = "sqlite3"))]
     &left_out!("sqlite3", ["sqlite3/sqlite3_native"]),
+    #[cfg(feature = "prism")]
+    &inlay_prism::LIBRARY,
+    #[cfg(not(feature = "prism"))]
+    &left_out!("prism", ["prism", "ripper"]),
     #[cfg(feature = "socket")]
     &inlay_socket::LIBRARY,
     #[cfg(not(feature = "socket"))]

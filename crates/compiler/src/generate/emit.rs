@@ -30,6 +30,9 @@ impl Generator<'_> {
     pub(super) fn emit(&mut self, insn: Insn) {
         self.body.insns.push(insn);
         self.body.lines.push(self.line);
+        if !self.builtin {
+            self.body.marks.push(self.mark);
+        }
     }
 
     /// `dst = src`, joined to the move before it where they make a pair.

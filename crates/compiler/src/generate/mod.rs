@@ -71,6 +71,8 @@ pub(crate) struct Generator<'a> {
     outer: Vec<Body<'a>>,
     /// The line that new instructions get.
     line: i32,
+    /// The mark that they get.
+    mark: u8,
     /// Where the node being compiled starts, for errors.
     offset: usize,
     /// Each distinct name, so that sites share their text.
@@ -96,6 +98,7 @@ impl<'a> Generator<'a> {
             body: outer.pop().unwrap_or_else(|| Body::new(crate::CodeKind::File, Text::default(), source.line)),
             outer,
             line: source.line,
+            mark: 0,
             offset: 0,
             texts: HashMap::default(),
             problem: None,
@@ -117,14 +120,16 @@ impl<'a> Generator<'a> {
 
     /// Runs `generate` at the line of `node`, and frees the temporaries that it took.
     fn at(&mut self, node: &Node<'a>, generate: impl FnOnce(&mut Self)) {
-        let saved = (self.line, self.offset, self.body.top);
-        self.locate(&node.location());
+        let saved = (self.line, self.mark, self.offset, self.body.top);
+        let location = node.location();
+        self.locate(&location);
+        self.mark = crate::node_mark(location.start(), location.end());
         if crate::stack::is_low() {
             self.fail("nesting too deep");
         } else if self.problem.is_none() {
             generate(self);
         }
-        (self.line, self.offset, self.body.top) = saved;
+        (self.line, self.mark, self.offset, self.body.top) = saved;
     }
 
     fn locate(&mut self, location: &Location<'_>) {

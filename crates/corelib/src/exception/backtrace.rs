@@ -16,6 +16,7 @@ pub static METHODS: Topic = Topic::new(
 pub fn location_object<'s>(cx: &mut Cx<'s>, place: &Location) -> Result<Value<'s>> {
     let object = cx.plain_object(class::LOCATION);
     cx.set_ivar(object, sym!("%lineno"), Value::from(place.line))?;
+    cx.set_ivar(object, sym!("%mark"), place.mark.map_or(Value::NIL, |mark| Value::from(i32::from(mark))))?;
     for (name, text) in
         [(sym!("%path"), &place.path), (sym!("%label"), &place.label), (sym!("%base_label"), &place.base_label)]
     {

@@ -47,7 +47,12 @@ pub fn disable(cx: &mut Cx<'_>, disabled: Disabled) -> Result<()> {
 
 /// Whether `file` is one of the three, and there is no Ruby to take it from.
 pub fn is_unavailable(cx: &Cx<'_>, file: &[u8]) -> bool {
-    matches!(file, b"rubygems.rb" | b"did_you_mean.rb" | b"error_highlight.rb") && !stdlib::may_have(cx, file)
+    match file {
+        b"rubygems.rb" | b"did_you_mean.rb" => !stdlib::may_have(cx, file),
+        // Before Ruby 3.4 it knew nothing of Prism's nodes.
+        b"error_highlight.rb" => !stdlib::may_have(cx, file) || stdlib::is_older_than(cx, &[3, 4]),
+        _ => false,
+    }
 }
 
 /// Whether Object's constant of this name is one of the three, and is not to be had.

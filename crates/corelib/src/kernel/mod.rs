@@ -13,6 +13,7 @@ mod nil_and_booleans;
 pub mod object;
 mod pattern;
 pub mod raise;
+pub mod ruby_vm;
 pub mod stdlib;
 pub mod tools;
 mod variables;
@@ -40,5 +41,6 @@ pub static TOPICS: &[&Topic] = &[
     &pattern::METHODS,
     &raise::METHODS,
     &raise::INTERNAL,
+    &ruby_vm::OBJECT,
     &variables::METHODS,
 ];

@@ -12,19 +12,8 @@ use crate::os::children::Launch;
 use crate::prelude::*;
 
 /// Ruby's own libraries that are in C, and that are not built in here.
-const EXTENSIONS: &[&str] = &[
-    "continuation",
-    "coverage",
-    "fiddle",
-    "nkf",
-    "prism/prism",
-    "pty",
-    "racc/cparse",
-    "rbconfig/sizeof",
-    "rbs_extension",
-    "ripper",
-    "syslog",
-];
+const EXTENSIONS: &[&str] =
+    &["continuation", "coverage", "fiddle", "nkf", "pty", "racc/cparse", "rbconfig/sizeof", "rbs_extension", "syslog"];
 
 #[derive(Default)]
 struct Installed {
@@ -181,6 +170,13 @@ pub fn is_library_folder(cx: &Cx<'_>, folder: &[u8]) -> bool {
 /// Whether the standard library has `name`, or that cannot be told without running a Ruby.
 pub fn may_have(cx: &Cx<'_>, name: &[u8]) -> bool {
     known_folders(cx).map_or(true, |folders| folders.iter().any(|folder| is_file(cx, &join(folder, name))))
+}
+
+/// Whether the standard library has been found, and is named for a Ruby before `wanted`.
+pub fn is_older_than(cx: &Cx<'_>, wanted: &[u32]) -> bool {
+    let installed = cx.state::<Installed>();
+    let found = installed.folders.iter().flatten().last().map(|library| version(last_part(library)));
+    found.is_some_and(|found| !found.is_empty() && found[..] < *wanted)
 }
 
 /// Where the gems that come with `library` are.

@@ -1,7 +1,7 @@
 //! The parts of the core that are seldom used. They are loaded as a library is, when a script first names one.
 
 use super::{Definition, Library};
-use crate::kernel::{gems, stdlib};
+use crate::kernel::{gems, ruby_vm, stdlib};
 use crate::prelude::*;
 use crate::{encoding, feature, io};
 
@@ -14,11 +14,11 @@ pub static LIBRARY: Library = Library {
     symbols: &[],
     features: &[
         feature!("encoding/converter").defining(&[Definition::records("Encoding::Converter", &[encoding::CONVERTER])]),
-        feature!("error_highlight"),
         feature!("inlay/argf").with_setup(io::argf::define),
         feature!("inlay/completion"),
         feature!("inlay/process"),
         feature!("inlay/ruby"),
+        feature!("inlay/ruby_vm").defining(&[Definition::class("RubyVM", &[ruby_vm::METHODS])]),
         feature!("inlay/tools"),
         feature!("io/wait"),
         feature!("monitor"),

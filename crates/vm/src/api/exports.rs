@@ -5,7 +5,7 @@ pub use inlay_heap as heap;
 
 pub use self::prelude::*;
 pub use crate::code::on_new_stack;
-pub use crate::runtime::{CompiledCode, Options, Vm, compile, record};
+pub use crate::runtime::{CompiledCode, Options, Vm, compile, record, syntax};
 
 /// What a file of core methods needs.
 pub mod prelude {

@@ -14,6 +14,8 @@ use crate::value::{Raw, Value};
 pub struct Location {
     pub path: String,
     pub line: i32,
+    /// Tells the node from the others on its line: see [`inlay_compiler::node_mark`].
+    pub mark: Option<u8>,
     /// Such as `block in Foo#bar`.
     pub label: String,
     /// Such as `bar`.
@@ -86,9 +88,11 @@ impl Vm {
             let numbers = entry[2].as_int().unwrap_or(0);
             let code = entry[0].cast::<Func>().map(|func| func.code());
             if let Some(code) = code.filter(|code| place.is_none() || !is_built_in(&code.file)) {
-                place = Some((&code.file, code.lines.get(numbers as u32 as usize).copied().unwrap_or(code.line)));
+                let position = numbers as u32 as usize;
+                let line = code.lines.get(position).copied().unwrap_or(code.line);
+                place = Some((&code.file, line, code.marks.get(position).copied()));
             }
-            let Some((path, line)) = place else { continue };
+            let Some((path, line, mark)) = place else { continue };
             let (qualified, base_label) = self.labels(entry[1]);
             let [qualified, base_label] = [qualified, base_label].map(clipped);
             let label = match numbers >> 32 {
@@ -96,7 +100,13 @@ impl Vm {
                 1 => format!("block in {qualified}"),
                 levels => format!("block ({levels} levels) in {qualified}"),
             };
-            locations.push(Location { path: String::from_utf8_lossy(path).into_owned(), line, label, base_label });
+            locations.push(Location {
+                path: String::from_utf8_lossy(path).into_owned(),
+                line,
+                mark,
+                label,
+                base_label,
+            });
         }
         locations.reverse();
         locations

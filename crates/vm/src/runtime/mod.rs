@@ -30,6 +30,8 @@ mod refinements;
 #[allow(unsafe_code)]
 mod roots;
 mod source;
+#[allow(unsafe_code)]
+pub mod syntax;
 mod tier;
 mod unwind;
 mod views;
