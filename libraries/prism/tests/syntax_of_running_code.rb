@@ -13,7 +13,7 @@ failing_node { data[:a][:b][:c][:d] }
 failing_node { data.size + data[:x].size + data.size }
 failing_node { 1 if data.keys.first.frist }
 failing_node { [data.size + nil, data.size + 1] }
-failing_node { Comparable::Missing::Too }
+failing_node { [Float::NAN, Float::Missing] }
 failing_node { data[:a][:b] += 1 }
 failing_node do
   data.keys

@@ -64,10 +64,13 @@ class Ripper
 
     private
 
-    def stops_short? = @result.errors.any? && AT_END.match?(@result.errors.first.message.b)
+    def stops_short?
+      at_end, others = @result.errors.map { |error| error.message.b }.partition { |message| AT_END.match?(message) }
+      at_end.any? && others.all? { |message| message.start_with?("expected") }
+    end
 
     def error_token(error)
-      offset = error.message.b.include?("end-of-input") ? @source.source.bytesize : error.location.start_offset
+      offset = error.message.b.match?(/end-of-input|end of file/) ? @source.source.bytesize : error.location.start_offset
       at = tokens[(tokens.bsearch_index { |token| token.offset > offset } || tokens.size) - 1]
       at ||= locate(Token.new(nil, 0, "", EXPR_BEG))
       event = error.message.b.match?(/expected/) ? :on_parse_error : :compile_error
@@ -107,7 +110,7 @@ class Ripper
       when :on___end__ then made.text = made.text.lines.first
       when :on_words_sep then return @lexed << split(made, made.text.scan(/\r?\n|[^\n]+?(?=\r?\n|\z)/))
       when :on_regexp_beg then @regexp_states << state
-      when :on_regexp_end then made.state = @regexp_states.pop || state
+      when :on_regexp_end then end_regexp(made)
       end
       @lexed << made unless made.text.empty?
     end
@@ -141,6 +144,11 @@ class Ripper
     end
 
     def event_for(type) = EVENTS.fetch(type) { type.start_with?("KEYWORD_") ? :on_kw : :on_op }
+
+    def end_regexp(token)
+      opening_state = @regexp_states.pop
+      token.state = opening_state && @lexed.last.then { _1.is_a?(Token) && _1.event == :on_embexpr_end } ? opening_state : @state
+    end
 
     def end_heredoc(token)
       token.state = @state

@@ -56,7 +56,9 @@ class Ripper
 
     # The statements after a header that ends in `keyword`, such as `then`, or else in a terminator.
     def clause(node, header, keyword)
-      keyword ? statements(node, keyword.end_offset) : statements(node, header.end_offset, 1)
+      # Prism gives an `elsif` the `then` of the branch before it.
+      has_keyword = keyword && keyword.start_offset >= header.end_offset
+      has_keyword ? statements(node, keyword.end_offset) : statements(node, header.end_offset, 1)
     end
 
     # A body that may have `rescue`, `else` and `ensure`.

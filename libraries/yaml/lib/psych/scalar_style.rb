@@ -6,8 +6,8 @@ module Psych
     module ScalarStyle
       private
 
-      def plain(text) = @builder.scalar(text, nil, nil, true, false, Nodes::Scalar::ANY)
-      def tagged(tag, text, style = Nodes::Scalar::ANY) = @builder.scalar(text, nil, tag, false, false, style)
+      def plain(text) = @emitter.scalar(text, nil, nil, true, false, Nodes::Scalar::ANY)
+      def tagged(tag, text, style = Nodes::Scalar::ANY) = @emitter.scalar(text, nil, tag, false, false, style)
 
       def float_text(float)
         return float.to_s if float.finite?
@@ -26,7 +26,7 @@ module Psych
         text = string.ascii_only? ? string : string.encode(Encoding::UTF_8)
         raise ArgumentError, "invalid byte sequence in UTF-8" unless text.valid_encoding?
 
-        @builder.scalar(text, nil, tag, tag.nil?, tag.nil?, string_style(text))
+        @emitter.scalar(text, nil, tag, tag.nil?, tag.nil?, string_style(text))
       end
 
       def string_style(text)

@@ -5,6 +5,8 @@ require "psych/scalar_style"
 module Psych
   module Visitors
     # Turns objects into a tree of Nodes, one document for each.
+    #
+    # Subclasses, such as RubyGems', use `@emitter` and override `register` and the methods named for a class.
     class YAMLTree
       include ScalarStyle
 
@@ -13,7 +15,7 @@ module Psych
       end
 
       def initialize(builder, scanner, options)
-        @builder = builder
+        @emitter = builder
         @scanner = scanner
         @options = options
         @fold_width = options[:line_width] unless options[:line_width] == -1
@@ -23,18 +25,18 @@ module Psych
 
         @nodes = {}.compare_by_identity
         @anchors = 0
-        @builder.start_stream(Nodes::Stream::UTF8)
+        @emitter.start_stream(Nodes::Stream::UTF8)
       end
 
       def push(object)
         version = @options[:version] || (@options[:header] ? [1, 1] : [])
-        @builder.start_document(version.is_a?(String) ? version.split(".").map(&:to_i) : version, [], false)
+        @emitter.start_document(version.is_a?(String) ? version.split(".").map(&:to_i) : version, [], false)
         accept(object)
-        @builder.end_document(true)
+        @emitter.end_document(true)
       end
       alias << push
 
-      def tree = @tree ||= @builder.end_stream
+      def tree = @tree ||= @emitter.end_stream
 
       def accept(object)
         node = @nodes[object]
@@ -45,17 +47,18 @@ module Psych
 
       private
 
-      def repeat(node) = @builder.alias(node.anchor ||= (@anchors += 1).to_s)
+      def register(object, node) = @nodes[object] = node
+      def repeat(node) = @emitter.alias(node.anchor ||= (@anchors += 1).to_s)
 
       def visit(object)
         case object
-        when String then visit_string(object)
+        when String then visit_String(object)
         when Integer, true, false then plain(object.to_s)
-        when nil then @builder.scalar("", nil, "tag:yaml.org,2002:null", true, false, Nodes::Scalar::ANY)
+        when nil then @emitter.scalar("", nil, "tag:yaml.org,2002:null", true, false, Nodes::Scalar::ANY)
         when Symbol then object.empty? ? tagged("!ruby/symbol", "") : plain(":#{object}")
         when Float then plain(float_text(object))
-        when Hash then visit_hash(object)
-        when Array then visit_array(object)
+        when Hash then visit_Hash(object)
+        when Array then visit_Array(object)
         else visit_value(object) || visit_record(object)
         end
       end
@@ -71,7 +74,8 @@ module Psych
           when Module then visit_module(object)
           else tagged("!ruby/object:BigDecimal", object._dump) if defined?(BigDecimal) && object.is_a?(BigDecimal)
           end
-        @nodes[object] = node if node
+        register(object, node) if node
+        node
       end
 
       def visit_module(object)
@@ -105,14 +109,14 @@ module Psych
         record(data, tag_for(data, "data-with-ivars"), parts)
       end
 
-      def visit_string(string)
+      def visit_String(string)
         tag = tag_for(string, "string") unless string.instance_of?(String)
         return string_scalar(string, tag) if tag.nil? || string.instance_variables.empty?
 
         record(string, tag, { str: String.new(string) }, variables(string))
       end
 
-      def visit_hash(hash)
+      def visit_Hash(hash)
         return mapping(hash, nil, hash) if hash.instance_of?(Hash)
         return mapping(hash, "!set", hash) if hash.is_a?(Set)
         return sequence(hash, "tag:yaml.org,2002:omap", hash.map { |key, value| { key => value } }) if hash.is_a?(Omap)
@@ -121,7 +125,7 @@ module Psych
         record(hash, tag_for(hash, "hash-with-ivars"), { ivars: raw_variables(hash), elements: {}.merge(hash) })
       end
 
-      def visit_array(array)
+      def visit_Array(array)
         return sequence(array, nil, array) if array.instance_of?(Array)
         return sequence(array, tag_for(array, "array"), array) if array.instance_variables.empty?
 
@@ -133,7 +137,7 @@ module Psych
         coder = Coder.new(object_tag(object))
         object.encode_with(coder)
         case coder.type
-        when :scalar then @builder.scalar(coder.scalar, nil, coder.tag, coder.tag.nil?, false, coder.style)
+        when :scalar then @emitter.scalar(coder.scalar, nil, coder.tag, coder.tag.nil?, false, coder.style)
         when :seq then sequence(object, coder.tag, coder.seq, coder.style)
         when :map then mapping(object, coder.tag, coder.map, coder.style, coder.implicit)
         else accept(coder.object)
@@ -150,29 +154,39 @@ module Psych
       def variables(object) = raw_variables(object).transform_keys { |name| name[1..] }
 
       def sequence(object, tag, items, style = Nodes::Sequence::BLOCK)
-        @nodes[object] = @builder.start_sequence(nil, tag, tag.nil?, style)
+        register(object, @emitter.start_sequence(nil, tag, tag.nil?, style))
         items.each { |item| accept(item) }
-        @builder.end_sequence
+        @emitter.end_sequence
       end
 
       def mapping(object, tag, pairs, style = Nodes::Mapping::BLOCK, implicit = tag.nil?)
-        @nodes[object] = @builder.start_mapping(nil, tag, implicit, style)
+        register(object, @emitter.start_mapping(nil, tag, implicit, style))
         pairs.each do |key, value|
           accept(@options[:stringify_names] && key.is_a?(Symbol) ? key.name : key)
           accept(value)
         end
-        @builder.end_mapping
+        @emitter.end_mapping
       end
 
       # A mapping whose keys are names, and so are never quoted.
       def record(object, tag, *field_lists)
-        @nodes[object] = @builder.start_mapping(nil, tag, false, Nodes::Mapping::BLOCK)
+        register(object, @emitter.start_mapping(nil, tag, false, Nodes::Mapping::BLOCK))
         field_lists.flat_map(&:to_a).each do |name, value|
           plain(name.to_s)
           accept(value)
         end
-        @builder.end_mapping
+        @emitter.end_mapping
       end
+    end
+
+    # Writes a tree of Nodes to an IO.
+    class Emitter
+      def initialize(io, options = {})
+        @io = io
+        @options = options
+      end
+
+      def accept(tree) = tree.yaml(@io, @options)
     end
 
     # Dumps only what `safe_load` would load with the same options.
