@@ -26,11 +26,13 @@ class IO
 
   # Yields `object` if it can be used as a stream, and otherwise the file that it names.
   def self.__as_stream(object, mode, ability, other_ability, &block)
-    # ARGF's `to_io` is only the first of its files.
-    return yield(object.to_io) if __responds?(object, :to_io) && !__responds?(object, :argv)
+    return yield(object) if IO === object
 
+    # A stream's `to_io` may be only a part of it, as for ARGF, or hold other bytes, as for a gzip file.
     is_stream = __responds?(object, ability) || __responds?(object, other_ability)
-    is_stream && !__responds?(object, :to_path) ? yield(object) : File.open(object, mode, &block)
+    return yield(object) if is_stream && !__responds?(object, :to_path)
+
+    __responds?(object, :to_io) ? yield(object.to_io) : File.open(object, mode, &block)
   end
 
   def self.__copy(from, to, length, offset)
