@@ -14,6 +14,7 @@ pub static LIBRARY: Library = Library {
     symbols: &[],
     features: &[
         feature!("encoding/converter").defining(&[Definition::records("Encoding::Converter", &[encoding::CONVERTER])]),
+        feature!("error_highlight"),
         feature!("inlay/argf").with_setup(io::argf::define),
         feature!("inlay/completion"),
         feature!("inlay/process"),
