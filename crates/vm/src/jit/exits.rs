@@ -234,13 +234,14 @@ pub(super) unsafe extern "C" fn on_exit(
             return Err(Error::pending());
         }
         let is_awaited = root.has(Flags::IS_AWAITED);
-        let resume = departure.leave(compiler, result);
-        if !is_awaited {
-            return if resume == Resume::Unwind { Err(Error::pending()) } else { Ok(ENTERED) };
-        }
+        // Counted before leaving, which may pass a safepoint once no frame shows that the code is in use.
         let under_way = &departure.unit.exits_under_way;
         under_way.update(|count| count + 1);
-        let outcome = go_on(vm, resume);
+        let outcome = match departure.leave(compiler, result) {
+            resume if is_awaited => go_on(vm, resume),
+            Resume::Unwind => Err(Error::pending()),
+            _ => Ok(ENTERED),
+        };
         under_way.update(|count| count - 1);
         outcome
     })
@@ -285,7 +286,9 @@ impl Departure<'_> {
         if let Some(name) = reason.name().filter(|_| vm.recorder.is_some()) {
             compiler.record.borrow_mut().add_exit(plan.func, position, name);
         }
-        let go_to = |position: usize| frame.pc.set(plan.func.entry.wrapping_add(position));
+        // A collection at the safepoint may drop the tables, and `plan` with them.
+        let entry = plan.func.entry;
+        let go_to = |position: usize| frame.pc.set(entry.wrapping_add(position));
         match *reason {
             _ if is_unwinding => return Resume::Unwind,
             Reason::Construction { dst, object } => frame.put(dst, frame.get(object)),
