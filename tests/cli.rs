@@ -131,6 +131,10 @@ fn memory_ends_the_loading_of_a_file_without_an_end() {
 #[test]
 fn the_sandbox_grants_nothing() {
     assert_eq!(inlay(&["--sandbox", "-e", "p ENV.size, File.exist?('Cargo.toml')"]).out, "0\nfalse\n");
+    if cfg!(feature = "socket") {
+        let source = "require 'socket'; TCPServer.new('127.0.0.1', 0) rescue p $!.class";
+        assert_eq!(inlay(&["--sandbox", "-e", source]).out, "Errno::EACCES\n");
+    }
 }
 
 #[test]

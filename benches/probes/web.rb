@@ -2,8 +2,7 @@
 #
 #   inlay -I path/to/webrick/lib benches/probes/web.rb [connections = 1000] [requests = 200000]
 #
-# The server is a child process, so that the clients' memory is not counted. Both need more open files than there are
-# connections: see `ulimit -n`.
+# The server is a child process, so that the clients' memory is not counted.
 require "rbconfig"
 require "socket"
 
@@ -16,13 +15,14 @@ SAMPLES = 10
 def serve(connections)
   require "webrick"
   log = WEBrick::Log.new($stderr, WEBrick::Log::WARN)
-  settings = { BindAddress: HOST, Port: 0, MaxClients: connections + CLIENTS, RequestTimeout: 600, AccessLog: [], Logger: log }
+  settings = { BindAddress: HOST, Port: 0, MaxClients: connections + CLIENTS, RequestTimeout: 600 }
   # WEBrick writes a reply in two parts, and the second would wait 40 ms for the client's acknowledgement of the first.
-  server = WEBrick::HTTPServer.new(settings.merge(AcceptCallback: ->(socket) { socket.setsockopt(:TCP, :NODELAY, true) }))
+  without_delay = ->(socket) { socket.setsockopt(:TCP, :NODELAY, true) }
+  server = WEBrick::HTTPServer.new(**settings, AccessLog: [], Logger: log, AcceptCallback: without_delay)
   server.mount_proc("/") { |request, response| response.body = "hello #{request.query["n"]}" }
   puts server.config[:Port]
   $stdout.flush
-  Thread.new { $stdin.read && server.shutdown }
+  Thread.new { $stdin.read && exit!(true) }
   server.start
 end
 
@@ -51,7 +51,8 @@ def hold_at_once(pid, port, count)
       sockets.each_with_index { |socket, number| check_reply(socket, number) }
     end
   end
-  puts format("%d connections at once: %d right replies in %.1f s, %.1f MiB", count, 3 * count, seconds, resident_mib(pid))
+  memory = resident_mib(pid)
+  puts format("%d connections at once: %d right replies in %.1f s, %.1f MiB", count, 3 * count, seconds, memory)
   sockets.each(&:close)
 end
 
@@ -65,7 +66,8 @@ def watch_memory(pid, port, requests)
   share = [requests / SAMPLES / CLIENTS, 1].max
   1.upto(SAMPLES) do |sample|
     seconds = timed { Array.new(CLIENTS) { Thread.new { make_requests(port, 1..share) } }.each(&:join) }
-    puts format("%7d requests: %6.1f MiB, %6.0f a second", sample * share * CLIENTS, resident_mib(pid), share * CLIENTS / seconds)
+    made = share * CLIENTS
+    puts format("%7d requests: %6.1f MiB, %6.0f a second", sample * made, resident_mib(pid), made / seconds)
   end
 end
 
@@ -82,6 +84,7 @@ if ARGV[0] == "serve"
   serve(Integer(ARGV[1]))
 else
   connections = Integer(ARGV.fetch(0, 1000))
+  Process.setrlimit(:NOFILE, Process.getrlimit(:NOFILE).last)
   with_server(connections) { |pid, port| hold_at_once(pid, port, connections) }
   with_server(CLIENTS) { |pid, port| watch_memory(pid, port, Integer(ARGV.fetch(1, 200_000))) }
 end

@@ -67,6 +67,47 @@ impl System {
         }
     }
 
+    /// The soft and the hard limit on one of the system's `RLIMIT_` resources.
+    pub fn resource_limit(&self, resource: i32) -> io::Result<[u64; 2]> {
+        self.require_grant()?;
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: it writes only to `limit`.
+        Errno::result(unsafe { libc::getrlimit(resource as _, &mut limit) })?;
+        Ok([limit.rlim_cur, limit.rlim_max])
+    }
+
+    pub fn set_resource_limit(&self, resource: i32, [rlim_cur, rlim_max]: [u64; 2]) -> io::Result<()> {
+        self.require_grant()?;
+        // SAFETY: it only reads the limit.
+        Errno::result(unsafe { libc::setrlimit(resource as _, &libc::rlimit { rlim_cur, rlim_max }) })?;
+        Ok(())
+    }
+
+    /// One of the system's `_SC_` numbers. `None` if there is no bound.
+    pub fn configured_number(&self, name: i32) -> io::Result<Option<i64>> {
+        self.require_grant()?;
+        Errno::clear();
+        // SAFETY: it takes only a number.
+        match unsafe { libc::sysconf(name) } {
+            -1 if Errno::last_raw() != 0 => Err(io::Error::last_os_error()),
+            -1 => Ok(None),
+            number => Ok(Some(number)),
+        }
+    }
+
+    /// One of the system's `_CS_` texts, if it has a value.
+    pub fn configured_text(&self, name: i32) -> io::Result<Option<Bytes>> {
+        self.require_grant()?;
+        let mut text = vec![0_u8; libc::PATH_MAX as usize];
+        Errno::clear();
+        // SAFETY: it writes no more than the length that it is given.
+        match unsafe { libc::confstr(name, text.as_mut_ptr().cast(), text.len()) } {
+            0 if Errno::last_raw() != 0 => Err(io::Error::last_os_error()),
+            0 => Ok(None),
+            _ => Ok(Some(text.into_iter().take_while(|&byte| byte != 0).collect())),
+        }
+    }
+
     /// The path of the running program.
     pub fn executable(&self) -> io::Result<Bytes> {
         self.require_grant()?;

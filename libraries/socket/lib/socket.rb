@@ -52,12 +52,13 @@ class Socket
 end
 
 %w[
-  numbers names addrinfo addrinfo_text option ancillary_data interfaces basic_socket ip_sockets unix_sockets clients servers
+  numbers names addrinfo addrinfo_text option ancillary_data interfaces basic_socket ip_sockets
+  unix_sockets clients servers
 ].each { |part| require "socket/#{part}" }
 
 [
-  Addrinfo, BasicSocket, IPSocket, Socket, Socket::AncillaryData, Socket::Ifaddr, Socket::Option, Socket::ResolutionError,
-  TCPServer, TCPSocket, UDPSocket, UNIXServer, UNIXSocket
+  Addrinfo, BasicSocket, IPSocket, Socket, Socket::AncillaryData, Socket::Ifaddr, Socket::Option,
+  Socket::ResolutionError, TCPServer, TCPSocket, UDPSocket, UNIXServer, UNIXSocket
 ].each do |socket_class|
   socket_class.__conceal
   socket_class.singleton_class.__conceal

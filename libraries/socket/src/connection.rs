@@ -2,11 +2,11 @@
 
 use std::net::Shutdown;
 
-use inlay_corelib::library::exports::io::{Io, Mode, OrRaise, wait, with_room};
+use inlay_corelib::library::exports::io::{Io, Mode, OrRaise, errno, wait, with_room};
 use inlay_corelib::library::exports::numeric::CInt;
 use inlay_corelib::library::prelude::*;
 use inlay_os::network::Progress;
-use inlay_os::{Descriptor, Events};
+use inlay_os::{Descriptor, Events, FileType};
 
 use crate::{attempt, binary, call};
 
@@ -60,7 +60,12 @@ fn open_pair<'s>(
 
 /// `__open_number(number) -> nil`
 fn open_number<'s>(cx: &mut Cx<'s>, this: Record<'s>, CInt(number): CInt) -> Result<()> {
-    let descriptor = cx.os().descriptor(number).or_raise(cx, "not a socket file descriptor")?;
+    const LABEL: &str = "not a socket file descriptor";
+    let descriptor = cx.os().descriptor(number).or_raise(cx, LABEL)?;
+    cx.os().socket(&descriptor).map(drop).or_raise(cx, LABEL)?;
+    if descriptor.stat().or_raise(cx, LABEL)?.kind != FileType::Socket {
+        return Err(errno(cx, libc::EBADF, LABEL));
+    }
     cx.os().set_kept(&descriptor, false);
     start(cx, this, descriptor)
 }
@@ -90,7 +95,7 @@ fn begin_connecting<'s>(cx: &mut Cx<'s>, this: Io<'s>, address: Str<'s>, label: 
         Progress::Connected => Ok(Some(true)),
         Progress::Begun => Ok(Some(false)),
         Progress::Crowded if waits => Ok(None),
-        Progress::Crowded => Err(std::io::Error::from_raw_os_error(libc::EAGAIN)).or_raise(cx, label),
+        Progress::Crowded => Err(errno(cx, libc::EAGAIN, "connect(2)")),
     })
 }
 

@@ -47,3 +47,5 @@ class StringIO
 
   def read_nonblock(length, buffer = nil, exception: true) = exception ? sysread(length, buffer) : read(length, buffer)
 end
+
+require "stringio/console" if IO.method_defined?(:getch)

@@ -15,8 +15,10 @@ const STRING_FIELD: usize = 0;
 /// The StringIO that this one was copied from, and shares its string and position with.
 const ORIGINAL_FIELD: usize = 1;
 
-pub static LIBRARY: Library =
-    Library { symbols: &["to_strio"], features: &[feature!("stringio").defining(STRING_IO).with_setup(take_printing)] };
+pub static LIBRARY: Library = Library {
+    symbols: &["to_strio"],
+    features: &[feature!("stringio/console"), feature!("stringio").defining(STRING_IO).with_setup(take_printing)],
+};
 
 static STRING_IO: &[Definition] =
     &[Definition::records("StringIO", &[METHODS, read::METHODS, read::SHARED, write::METHODS, WRITING])];

@@ -1,5 +1,6 @@
 # The system's users and groups.
 module Etc
+  VERSION = "1.4.6".freeze
   Passwd = Struct.new(:name, :passwd, :uid, :gid, :gecos, :dir, :shell)
   Group = Struct.new(:name, :passwd, :gid, :mem)
 

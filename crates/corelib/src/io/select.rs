@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::failure::OrRaise;
+use super::failure::{OrRaise, io_error};
 use super::stream::Io;
 use super::wait;
 use crate::exception::wrong_type;
@@ -96,8 +96,15 @@ fn select<'s>(
 }
 
 fn wait_for<'s>(cx: &mut Cx<'s>, io: Io<'s>, event: Events, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
-    let timeout = wait::timeout(cx, timeout)?;
-    Ok(wait_for_any(cx, &[(io, event)], timeout)?.map(|_| io))
+    let timeout = if given(timeout).is_some() { wait::timeout(cx, timeout)? } else { io.state(cx).timeout };
+    let end = |cx: &Cx<'_>| Ok(vec![(io.end_for(cx, event)?, event)]);
+    let ready = wait::within(cx, timeout, end, |cx, slice| {
+        if io.is_closed(cx) {
+            return Err(io_error(cx, "stream closed in another thread"));
+        }
+        try_ready(cx, &[(io, event)], slice)
+    })?;
+    Ok(ready.map(|_| io))
 }
 
 /// `wait_readable(timeout = nil) -> self or nil`

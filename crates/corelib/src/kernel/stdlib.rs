@@ -13,7 +13,7 @@ use crate::prelude::*;
 
 /// Ruby's own libraries that are in C, and that are not built in here.
 const EXTENSIONS: &[&str] =
-    &["continuation", "coverage", "fiddle", "nkf", "pty", "racc/cparse", "rbconfig/sizeof", "rbs_extension", "syslog"];
+    &["continuation", "coverage", "fiddle", "nkf", "pty", "racc/cparse", "rbs_extension", "syslog"];
 
 #[derive(Default)]
 struct Installed {

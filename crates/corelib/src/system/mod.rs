@@ -8,6 +8,7 @@ mod gc;
 pub mod invocation;
 pub mod process;
 pub mod prompt;
+mod resources;
 pub mod signal;
 pub mod trap;
 
@@ -25,6 +26,7 @@ pub static TOPICS: &[&Topic] = &[
     &process::METHODS,
     &process::KERNEL,
     &process::INLAY,
+    &resources::METHODS,
     &trap::METHODS,
     &trap::KERNEL,
     &trap::INTERNAL,

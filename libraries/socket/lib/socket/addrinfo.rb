@@ -37,13 +37,17 @@ class Addrinfo
 
   def __from_fields((name, port_or_path, host_name, host), family, type, protocol)
     own_family = Socket.__number(Socket.__string(name), "unknown address family", "AF_", "PF_")
-    return __set(Socket.sockaddr_un(port_or_path), Socket::PF_UNIX, Socket::SOCK_STREAM, 0) if own_family == Socket::AF_UNIX
+    if own_family == Socket::AF_UNIX
+      return __set(Socket.sockaddr_un(port_or_path), Socket::PF_UNIX, Socket::SOCK_STREAM, 0)
+    end
     raise SocketError, "unexpected address family" unless Socket.__ip?(own_family)
 
     family = own_family if family == Socket::PF_UNSPEC
     port = __as_index(port_or_path)
     flags = Socket::AI_NUMERICHOST | Socket::AI_NUMERICSERV
-    found = Socket.__resolve(Socket.__string(host), port, family, type == 0 ? Socket::SOCK_DGRAM : type, protocol, flags)
+    # The system has no ports for a raw socket.
+    hints = type == Socket::SOCK_RAW ? [Socket::SOCK_DGRAM, 0] : [type == 0 ? Socket::SOCK_DGRAM : type, protocol]
+    found = Socket.__resolve(Socket.__string(host), port, family, *hints, flags)
     __set(found[0][0], family, type, protocol).__asked_as(host_name && Socket.__string(host_name), nil)
   end
 
@@ -151,6 +155,8 @@ class Addrinfo
     __socket do |socket|
       socket.bind(local) if local
       socket.__connect(@address, Socket.__label("connect(2)", self), timeout)
+    rescue IO::TimeoutError
+      raise Errno::ETIMEDOUT, "user specified timeout for #{inspect_sockaddr}", cause: nil
     end
   end
 

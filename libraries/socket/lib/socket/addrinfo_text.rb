@@ -42,7 +42,8 @@ class Addrinfo
   end
 
   def __describe_ip
-    return "too-short-#{Socket.__name_of("AF_", afamily)}-sockaddr #{@address.bytesize} bytes" if @address.bytesize < (ipv4? ? 16 : 28)
+    size = @address.bytesize
+    return "too-short-#{Socket.__name_of("AF_", afamily)}-sockaddr #{size} bytes" if size < (ipv4? ? 16 : 28)
 
     host, port = ip_unpack
     return host if port == 0
@@ -60,13 +61,16 @@ class Addrinfo
   def __describe_link
     protocol, index, hardware, kind, length, bytes = @address.ljust(20, "\0").unpack("x2niSCCa*")
     kind = %w[HOST BROADCAST MULTICAST OTHERHOST OUTGOING LOOPBACK FASTROUTE][kind] || "pkttype=#{kind}"
-    "PACKET[protocol=#{protocol} #{Socket.__interface_name(index)} hatype=#{hardware} #{kind} hwaddr=#{__hexadecimal(bytes[0, length])}]"
+    link = "#{Socket.__interface_name(index)} hatype=#{hardware}"
+    "PACKET[protocol=#{protocol} #{link} #{kind} hwaddr=#{__hexadecimal(bytes[0, length])}]"
   end
 
   def __hexadecimal(bytes) = bytes.unpack1("H*").scan(/../).join(":")
 
   def marshal_dump
-    name_of = ->(prefix, number) { Socket.__name_of(prefix, number) or raise SocketError, "unknown #{prefix} number: #{number}" }
+    name_of = lambda do |prefix, number|
+      Socket.__name_of(prefix, number) or raise SocketError, "unknown #{prefix} number: #{number}"
+    end
     address = unix? ? unix_path : Socket.__names(__address, Socket::NI_NUMERICHOST | Socket::NI_NUMERICSERV)
     type = @type == 0 ? 0 : name_of["SOCK_", @type]
     protocol = @protocol == 0 ? 0 : name_of["IPPROTO_", @protocol]
@@ -80,7 +84,12 @@ class Addrinfo
     own_family, address, family, type, protocol, canonical_name, @asked_as = fields
     own_family = Socket.__family(own_family)
     flags = Socket::AI_NUMERICHOST | Socket::AI_NUMERICSERV
-    address = own_family == Socket::AF_UNIX ? Socket.sockaddr_un(address) : Socket.__resolve(address[0], address[1], own_family, 0, 0, flags)[0][0]
+    address =
+      if own_family == Socket::AF_UNIX
+        Socket.sockaddr_un(address)
+      else
+        Socket.__resolve(address[0], address[1], own_family, 0, 0, flags)[0][0]
+      end
     protocol = Socket.__number(protocol, "unexpected protocol", "IPPROTO_")
     __set(address, Socket.__family(family), Socket.__type(type), protocol, canonical_name)
   end

@@ -45,7 +45,11 @@ class Socket
     def __adopt_descriptors
       return self unless cmsg_is?(SOL_SOCKET, SCM_RIGHTS)
 
-      __carrying(@data.unpack("i*").map { |number| (IO.for_fd(number, autoclose: false).stat.socket? ? Socket : IO).for_fd(number) })
+      streams = @data.unpack("i*").map do |number|
+        is_socket = IO.for_fd(number, autoclose: false).stat.socket?
+        (is_socket ? Socket : IO).for_fd(number)
+      end
+      __carrying(streams)
     end
 
     def family = @family
@@ -69,20 +73,22 @@ class Socket
     end
 
     def ip_pktinfo
-      raise TypeError, "IP_PKTINFO ancillary data expected" unless cmsg_is?(IPPROTO_IP, IP_PKTINFO) && @data.bytesize == 12
-
+      __expect("IP_PKTINFO", IPPROTO_IP, IP_PKTINFO, 12)
       index, local, address = @data.unpack("Ia4a4")
       [Addrinfo.new(Socket.__ip_address(address), PF_INET), index, Addrinfo.new(Socket.__ip_address(local), PF_INET)]
     end
 
     def ipv6_pktinfo
-      raise TypeError, "IPV6_PKTINFO ancillary data expected" unless cmsg_is?(IPPROTO_IPV6, IPV6_PKTINFO) && @data.bytesize == 20
-
+      __expect("IPV6_PKTINFO", IPPROTO_IPV6, IPV6_PKTINFO, 20)
       host, index = @data.unpack("a16I")
       address = Socket.__ip_address(host)
       # An address of one link means nothing without its interface.
       address[24, 4] = [index].pack("I") if Addrinfo.new(address).ipv6_linklocal?
       [Addrinfo.new(address, PF_INET6), index]
+    end
+
+    def __expect(title, level, type, size)
+      raise TypeError, "#{title} ancillary data expected" unless cmsg_is?(level, type) && @data.bytesize == size
     end
 
     def ipv6_pktinfo_addr = ipv6_pktinfo[0]
@@ -104,7 +110,8 @@ class Socket
       in ["PKTINFO", 12] if @level == IPPROTO_IP
         address, index, local = ip_pktinfo
         "#{address.ip_address} #{Socket.__interface_name(index)} spec_dst:#{local.ip_address}"
-      in ["PKTINFO", 20] if @level == IPPROTO_IPV6 then "#{ipv6_pktinfo_addr.ip_address} #{Socket.__interface_name(ipv6_pktinfo_ifindex)}"
+      in ["PKTINFO", 20] if @level == IPPROTO_IPV6
+        "#{ipv6_pktinfo_addr.ip_address} #{Socket.__interface_name(ipv6_pktinfo_ifindex)}"
       else nil
       end
     end

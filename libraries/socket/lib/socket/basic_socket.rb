@@ -48,9 +48,9 @@ class BasicSocket
     end
   end
 
-  def self.new(*, **)
+  def self.new(*arguments, **options)
     warn "#{self}::new() does not take block; use #{self}::open() instead", uplevel: 0 if block_given?
-    super(*, **, &nil)
+    super(*arguments, **options, &nil)
   end
 
   def __prepare
@@ -97,7 +97,9 @@ class BasicSocket
   end
 
   def getpeereid
-    raise NoMethodError.new("undefined method 'getpeereid' for an instance of #{self.class}", :getpeereid) if __family != Socket::AF_UNIX
+    unless __family == Socket::AF_UNIX
+      raise NoMethodError.new("undefined method 'getpeereid' for an instance of #{self.class}", :getpeereid)
+    end
 
     __option(Socket::SOL_SOCKET, Socket::SO_PEERCRED).unpack("x4I2")
   end
@@ -134,7 +136,9 @@ class BasicSocket
     accepted
   end
 
-  def __would_block(function, raises) = raises ? raise(IO::EAGAINWaitReadable, "#{function} would block") : :wait_readable
+  def __would_block(function, raises)
+    raises ? raise(IO::EAGAINWaitReadable, "#{function} would block") : :wait_readable
+  end
 
   def send(message, flags = 0, address = nil)
     address &&= Socket.__bytes(address)
@@ -160,7 +164,10 @@ class BasicSocket
   end
 
   def recv(length, flags = 0, buffer = nil) = __receive_from(length, flags, buffer)&.first
-  def recv_nonblock(length, flags = 0, buffer = nil, exception: true) = __receive_now(length, flags, buffer, exception) { |data, _| data }
+
+  def recv_nonblock(length, flags = 0, buffer = nil, exception: true)
+    __receive_now(length, flags, buffer, exception) { |data, _| data }
+  end
 
   # The data and its sender, or `nil` at the end of a stream.
   def __receive_from(length, flags, buffer)
@@ -173,7 +180,9 @@ class BasicSocket
   def __receive_now(length, flags, buffer, raises)
     raise IOError, "recvfrom for buffered IO" if __buffered?
 
-    received = __receive(length, flags || 0, 0, false, "recvfrom(2)", false) or return __would_block("recvfrom(2)", raises)
+    received = __receive(length, flags || 0, 0, false, "recvfrom(2)", false)
+    return __would_block("recvfrom(2)", raises) unless received
+
     received = __delivered(received, buffer)
     received && yield(*received)
   end

@@ -16,7 +16,12 @@ class Socket
     end
 
     def tcp(host, port, local_host = nil, local_port = nil, **options, &)
-      __lend(__dial(host, port, local_host, local_port, nil, **options), &)
+      socket = begin
+        __dial(host, port, local_host, local_port, nil, **options)
+      rescue IO::TimeoutError => e
+        raise Errno::ETIMEDOUT, e.message, cause: nil
+      end
+      __lend(socket, &)
     end
 
     def unix(path, &) = Addrinfo.unix(path).connect(&)
@@ -50,8 +55,9 @@ class Socket
 
     # Pairs of a remote address and a local one or `nil`. The families take turns, since one may not work at all.
     def __routes(host, port, local_host, local_port, timeout)
-      families = __resolve(host, port, 0, SOCK_STREAM, timeout:).map(&:first).group_by { |address| __family_of(address) }
-      remotes = families.values.flat_map { |addresses| addresses.each_with_index.to_a }.group_by(&:last).values.flatten(1).map(&:first)
+      found = __resolve(host, port, 0, SOCK_STREAM, timeout:).map(&:first)
+      first, others = found.partition { |address| __family_of(address) == __family_of(found[0]) }
+      remotes = first.zip(others).flatten.compact + others.drop(first.size)
       return remotes.map { |remote| [remote, nil] } unless local_host || local_port
 
       locals = __resolve(local_host, local_port, 0, SOCK_STREAM, 0, AI_PASSIVE, timeout:).map(&:first)
@@ -68,12 +74,8 @@ class Socket
           __start_route(*routes.shift, labels) if routes.any?
           left = deadline && [deadline - __now, 0].max
           _, ready = IO.select(nil, labels.keys, nil, [left, (head_start if routes.any?)].compact.min)
-          return if !ready && deadline && __now >= deadline
-
-          ready&.each do |socket|
-            socket.__setting_up { socket.__connected?(labels.delete(socket)) }
-            return socket
-          end
+          return ready[0].__setting_up { ready[0].__connected?(labels.delete(ready[0])) } if ready
+          return if deadline && __now >= deadline
         rescue SystemCallError
           raise if routes.empty? && labels.empty?
         end

@@ -11,7 +11,8 @@ class Socket
       @name = name
       @index = index
       @flags = flags
-      @address, @mask, @other = addresses.map { |address| address && Addrinfo.new(address, Socket.__family_of(address)) }
+      addresses.map! { |address| address && Addrinfo.new(address, Socket.__family_of(address)) }
+      @address, @mask, @other = addresses
       self
     end
 
@@ -27,7 +28,8 @@ class Socket
       bits = (0...@flags.bit_length).map { |place| 1 << place }.select { |bit| @flags.anybits?(bit) }
       names = bits.map { |bit| Socket.__short_name_of("IFF_", bit) || format("%#x", bit) }
       labelled = { "" => addr, "netmask=" => netmask, "broadcast=" => broadaddr, "dstaddr=" => dstaddr }.compact
-      parts = [@name, *(names.join(",") if names.any?), *labelled.map { |label, address| label + address.inspect_sockaddr }]
+      parts = [@name, *(names.join(",") if names.any?)]
+      labelled.each { |label, address| parts << (label + address.inspect_sockaddr) }
       "#<#{self.class} #{parts.join(" ")}>"
     end
   end

@@ -67,12 +67,16 @@ class UDPSocket < IPSocket
   end
 
   def bind(host, port) = __for_any(host, port) { |address| __bind(address, __label("bind(2)", host, port)) }
-  def connect(host, port) = __for_any(host, port) { |address| __connect(address, __label("connect(2)", host, port), timeout) }
+
+  def connect(host, port)
+    __for_any(host, port) { |address| __connect(address, __label("connect(2)", host, port), timeout) }
+  end
 
   def send(message, flags = 0, *destination)
     return super if destination.size != 2
 
-    __for_any(*destination) { |address| __send_message(message, flags, address, __label("sendto(2)", *destination), true) }
+    label = __label("sendto(2)", *destination)
+    __for_any(*destination) { |address| __send_message(message, flags, address, label, true) }
   end
 
   def recvfrom_nonblock(length, flags = 0, buffer = nil, exception: true)

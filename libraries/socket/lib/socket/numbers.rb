@@ -8,14 +8,15 @@ class Socket
     IPPROTO_TCP => %w[TCP_ TCP], IPPROTO_UDP => %w[UDP_ UDP]
   }.freeze
   # Second names of numbers, and values that share the prefix of the options.
-  UNSHOWN = /\A(?:[AP]F_(?:LOCAL|ROUTE)|IPPROTO_HOPOPTS|IP_(?:DEFAULT|MAX|PMTUDISC)_.*|IPV6_RTHDR_TYPE_0|SO_GET_FILTER)\z/
+  UNSHOWN = /F_(?:LOCAL|ROUTE)\z|\AIPPROTO_HOPOPTS|\AIP_(?:DEFAULT|MAX|PMTUDISC)_|_RTHDR_TYPE_|_GET_FILTER/
   private_constant :LEVELS, :UNSHOWN
 
   class << self
     def __string(value) = String.try_convert(value) || __not_a_string(value)
 
     def __not_a_string(value)
-      raise TypeError, "no implicit conversion of #{[nil, true, false].include?(value) ? value.inspect : value.class} into String"
+      kind = [nil, true, false].include?(value) ? value.inspect : value.class
+      raise TypeError, "no implicit conversion of #{kind} into String"
     end
 
     def __number(value, complaint, *prefixes)
@@ -34,7 +35,7 @@ class Socket
     def __ip?(family) = family == AF_INET || family == AF_INET6
 
     def __level(family, value)
-      return SOL_SOCKET if %w[SOCKET SOL_SOCKET].include?(Symbol === value ? value.name : value)
+      return SOL_SOCKET if %w[SOCKET SOL_SOCKET].include?(Symbol === value ? value.name : String.try_convert(value))
 
       __number(value, "unknown protocol level", *("IPPROTO_" if __ip?(family)))
     end

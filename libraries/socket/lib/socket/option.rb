@@ -11,7 +11,7 @@ class Socket
       def ipv4_multicast_ttl(value) = int(AF_INET, IPPROTO_IP, IP_MULTICAST_TTL, value)
 
       def linger(switch, seconds)
-        switch = { true => 1, false => 0 }.fetch(switch) { __as_index(switch) }
+        switch = { true => 1, false => 0, nil => 0 }.fetch(switch) { __as_index(switch) }
         new(AF_UNSPEC, SOL_SOCKET, SO_LINGER, [switch, __as_index(seconds)].pack("i2"))
       end
     end
@@ -42,12 +42,15 @@ class Socket
       [{ 0 => false, 1 => true }.fetch(switch, switch), seconds]
     end
 
-    def __expect(title, level, name) = (@level == level && @name == name) || raise(TypeError, "#{title} socket option expected")
+    def __expect(title, level, name)
+      (@level == level && @name == name) or raise TypeError, "#{title} socket option expected"
+    end
 
     def inspect
       name = Socket.__short_name_of(Socket.__known_level(@family, @level)&.first, @name)
       value = name && __describe(name)
-      "#<#{self.class}: #{Socket.__describe_level(@family, @level, "level")} #{name || "optname:#{@name}"} #{value || @data.b.dump}>"
+      level = Socket.__describe_level(@family, @level, "level")
+      "#<#{self.class}: #{level} #{name || "optname:#{@name}"} #{value || @data.b.dump}>"
     end
 
     def __describe(name)

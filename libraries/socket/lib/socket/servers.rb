@@ -22,9 +22,17 @@ class Socket
 
   class << self
     def tcp_server_sockets(host = nil, port, &) = __lend(__servers(host, port, SOCK_STREAM), &)
-    def tcp_server_loop(host = nil, port, &block) = tcp_server_sockets(host, port) { |sockets| accept_loop(sockets, &block) }
+
+    def tcp_server_loop(host = nil, port, &block)
+      tcp_server_sockets(host, port) { |sockets| accept_loop(sockets, &block) }
+    end
+
     def unix_server_loop(path, &block) = unix_server_socket(path) { |socket| accept_loop(socket, &block) }
-    def udp_server_loop(host = nil, port, &block) = udp_server_sockets(host, port) { |sockets| udp_server_loop_on(sockets, &block) }
+
+    def udp_server_loop(host = nil, port, &block)
+      udp_server_sockets(host, port) { |sockets| udp_server_loop_on(sockets, &block) }
+    end
+
     def udp_server_loop_on(sockets, &block) = loop { udp_server_recv(IO.select(sockets)[0], &block) }
 
     def accept_loop(*sockets)
@@ -74,9 +82,11 @@ class Socket
       own = socket.local_address
       arrival = controls.find { |control| control.cmsg_is?(:IPV6, :PKTINFO) || control.cmsg_is?(:IP, :PKTINFO) }
       host, = arrival && (own.ipv6? ? arrival.ipv6_pktinfo : arrival.ip_pktinfo)
-      return UDPSource.new(sender, own) { |reply| socket.send(reply, 0, sender) } if !host || host.ip_address == own.ip_address
+      is_own = !host || host.ip_address == own.ip_address
+      return UDPSource.new(sender, own) { |reply| socket.send(reply, 0, sender) } if is_own
 
-      UDPSource.new(sender, Addrinfo.udp(host.ip_address, own.ip_port)) { |reply| socket.sendmsg(reply, 0, sender, arrival) }
+      local = Addrinfo.udp(host.ip_address, own.ip_port)
+      UDPSource.new(sender, local) { |reply| socket.sendmsg(reply, 0, sender, arrival) }
     end
 
     def __servers(host, port, type)
