@@ -8,6 +8,8 @@ rescue StandardError => e
   puts Prism.parse_file(__FILE__).value.breadth_first_search { _1.node_id == id }.slice
 end
 
+def pair(left, right) = [left, right]
+
 data = { a: { b: nil } }
 failing_node { data[:a][:b][:c][:d] }
 failing_node { data.size + data[:x].size + data.size }
@@ -15,6 +17,7 @@ failing_node { 1 if data.keys.first.frist }
 failing_node { [data.size + nil, data.size + 1] }
 failing_node { [Float::NAN, Float::Missing] }
 failing_node { data[:a][:b] += 1 }
+failing_node { pair(1) }
 failing_node do
   data.keys
       .map(&:to_s)

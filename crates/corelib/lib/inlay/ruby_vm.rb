@@ -61,13 +61,14 @@ class RubyVM
   end
 
   module AbstractSyntaxTree
+    BODY_TYPES = %i[def_node lambda_node block_node].freeze
     # What can stand in a backtrace.
     RUNNING_TYPES = %i[
       call_node call_operator_write_node call_and_write_node call_or_write_node index_operator_write_node
       index_and_write_node index_or_write_node local_variable_operator_write_node constant_read_node constant_path_node
-      constant_path_operator_write_node super_node forwarding_super_node yield_node def_node lambda_node block_node
-    ].freeze
-    private_constant :RUNNING_TYPES
+      constant_path_operator_write_node super_node forwarding_super_node yield_node
+    ].concat(BODY_TYPES).freeze
+    private_constant :BODY_TYPES, :RUNNING_TYPES
 
     class Node
       private_class_method :new
@@ -84,7 +85,10 @@ class RubyVM
         return unless path && File.file?(path)
 
         nodes = RubyVM.__send__(:nodes_at, path, location.lineno, RUNNING_TYPES)
-        nodes.select! { |node| RubyVM.__send__(:stands_at?, location, node.start_offset, node.end_offset) }
+        nodes.select! do |node|
+          is_there = RubyVM.__send__(:stands_at?, location, node.start_offset, node.end_offset)
+          is_there.nil? ? node.start_line == location.lineno && BODY_TYPES.include?(node.type) : is_there
+        end
         nodes.first.node_id if nodes.one?
       end
 

@@ -19,8 +19,9 @@ fn check_syntax<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, file: Str<'s
     cx.compile(EvalSource { text: &text, file: &file, line, encoding }, Role::Required).map(drop)
 }
 
-/// `stands_at?(location, start, end) -> bool`: whether it may be at the node between those offsets.
-fn stands_at<'s>(cx: &mut Cx<'s>, _: Value<'s>, location: Value<'s>, start: i64, end: i64) -> Result<bool> {
-    let mark = node_mark(start as u32, end as u32);
-    Ok(cx.ivar(location, sym!("%mark")) == Value::from(i32::from(mark)))
+/// `stands_at?(location, start, end) -> bool or nil`: whether it may be at the node between those offsets. It is
+/// `nil` for a method or block that has not begun, as when its arguments are wrong.
+fn stands_at<'s>(cx: &mut Cx<'s>, _: Value<'s>, location: Value<'s>, start: i64, end: i64) -> Result<Option<bool>> {
+    let mark = cx.ivar(location, sym!("%mark"));
+    Ok((!mark.is_nil()).then(|| mark == Value::from(i32::from(node_mark(start as u32, end as u32)))))
 }

@@ -61,10 +61,17 @@ module Inlay
       def build_extensions = nil
     end
 
+    # Bundler ignores a gem unless this path exists. It is a folder, which nothing deletes as it would that file.
+    module CountingAsBuilt
+      def gem_build_complete_path = File.dirname(loaded_from)
+    end
+
     module Installing
       # Leaves no mark that an extension is built, since the installed Ruby may share the folder.
       def build_extensions
-        super unless Gems.runs_without_extension?(spec)
+        return super if spec.extensions.empty? || !Gems.runs_without_extension?(spec)
+
+        FileUtils.mkdir_p(spec.extension_dir)
       end
 
       # An extension that is only a Rakefile may compile nothing, so that is left to run.
@@ -95,6 +102,7 @@ module Inlay
     Gem.singleton_class.prepend(Settings, AwaitingInstaller)
     Gem::Specification.singleton_class.prepend(DefaultGems)
     [Gem::Specification, Gem::StubSpecification].each { |kind| kind.prepend(NothingToBuild) }
+    Gem::StubSpecification.prepend(CountingAsBuilt)
   end
 
   private_constant :Gems
