@@ -146,8 +146,9 @@ class Ripper
     def event_for(type) = EVENTS.fetch(type) { type.start_with?("KEYWORD_") ? :on_kw : :on_op }
 
     def end_regexp(token)
-      opening_state = @regexp_states.pop
-      token.state = opening_state && @lexed.last.then { _1.is_a?(Token) && _1.event == :on_embexpr_end } ? opening_state : @state
+      opening_state = @regexp_states.pop || @state
+      ends_in_code = @lexed.last.is_a?(Token) && @lexed.last.event == :on_embexpr_end
+      token.state = ends_in_code ? opening_state : @state
     end
 
     def end_heredoc(token)
