@@ -25,13 +25,14 @@ pub static FUNCTIONS: &[MethodRow] = &[
 ];
 
 type Bytes = Option<Vec<u8>>;
+type Verify = fn(point: &[u8], signature: &[u8], text: &[u8]) -> Option<()>;
 
 struct Curve {
     generate: fn() -> Bytes,
     public_point: fn(secret: &[u8]) -> Bytes,
     convert_point: fn(point: &[u8], compresses: bool) -> Bytes,
     sign: fn(secret: &[u8], text: &[u8]) -> Bytes,
-    verify: fn(point: &[u8], signature: &[u8], text: &[u8]) -> Option<()>,
+    verify: Verify,
     derive: fn(secret: &[u8], point: &[u8]) -> Bytes,
 }
 
