@@ -4,15 +4,19 @@ module Prism
   BACKEND = :CEXT
 
   class CurrentVersionError < ArgumentError; end
-
   NOT_BUILT = %i[
     CodeUnitsCache DSL DesugarCompiler DotVisitor Pack Pattern Relocation Serialize StringQuery Translation
   ].freeze
   private_constant :NOT_BUILT, :Native
 
   class << self
-    def parse(source, **options) = read(source, options, tokens: false) { |reader| reader.result(ParseResult, reader.tree) }
-    def lex(source, **options) = read(source, options, tokens: true) { |reader| reader.result(LexResult, reader.tokens) }
+    def parse(source, **options)
+      read(source, options, tokens: false) { |reader| reader.result(ParseResult, reader.tree) }
+    end
+
+    def lex(source, **options)
+      read(source, options, tokens: true) { |reader| reader.result(LexResult, reader.tokens) }
+    end
 
     def parse_lex(source, **options)
       read(source, options, tokens: true) { |reader| reader.result(ParseLexResult, [reader.tree, reader.tokens]) }

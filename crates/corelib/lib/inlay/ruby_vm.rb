@@ -34,7 +34,10 @@ class RubyVM
     end
 
     # Only the head of Ruby's array, up to the first line.
-    def to_a = [nil, nil, nil, nil, { parser: :prism, code_location: }.compact, label, path, absolute_path, first_lineno]
+
+    def to_a
+      [nil, nil, nil, nil, { parser: :prism, code_location: }.compact, label, path, absolute_path, first_lineno]
+    end
 
     %i[disasm disassemble to_binary each_child trace_points].each do |name|
       define_method(name) { |*| raise NotImplementedError, "Inlay has none of Ruby's bytecode" }
@@ -79,7 +82,9 @@ class RubyVM
 
       # The id of the node in Prism's tree of the file, or `nil` if there is no file or the node is in doubt.
       def node_id_for_backtrace_location(location)
-        raise TypeError, "Thread::Backtrace::Location object expected" unless location.is_a?(Thread::Backtrace::Location)
+        unless location.is_a?(Thread::Backtrace::Location)
+          raise TypeError, "Thread::Backtrace::Location object expected"
+        end
 
         path = location.absolute_path
         return unless path && File.file?(path)

@@ -21,7 +21,9 @@ module Prism
       def neighbours(node, spot)
         loop do
           parts = parts_of(node)
-          inner = parts.find { |part| part.is_a?(Node) && part.start_offset <= spot.start_offset && spot.end_offset <= part.end_offset }
+          inner = parts.find do |part|
+            part.is_a?(Node) && part.start_offset <= spot.start_offset && spot.end_offset <= part.end_offset
+          end
           next node = inner if inner
 
           before = parts.select { |part| part.end_offset <= spot.start_offset }.max_by(&:start_offset)

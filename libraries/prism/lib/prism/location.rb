@@ -3,7 +3,9 @@ module Prism
   class Source
     attr_reader :source, :start_line, :offsets
 
-    def self.for(source, start_line = 1, offsets = []) = (source.ascii_only? ? ASCIISource : Source).new(source, start_line, offsets)
+    def self.for(source, start_line = 1, offsets = [])
+      (source.ascii_only? ? ASCIISource : Source).new(source, start_line, offsets)
+    end
 
     def initialize(source, start_line = 1, offsets = [])
       @source = source
@@ -15,14 +17,21 @@ module Prism
     def replace_offsets(offsets) = @offsets.replace(offsets)
     def encoding = source.encoding
     def lines = source.lines
-    def slice(offset, length) = source.byteslice(offset, length) || raise(RangeError, "offset #{offset} is outside the source")
+
+    def slice(offset, length)
+      source.byteslice(offset, length) || raise(RangeError, "offset #{offset} is outside the source")
+    end
+
     def line(offset) = start_line + line_index(offset)
     def line_start(offset) = offsets[line_index(offset)]
     def line_end(offset) = offsets[line_index(offset) + 1] || source.bytesize
     def column(offset) = offset - line_start(offset)
     def character_offset(offset) = slice(0, offset).length
     def character_column(offset) = slice(line_start(offset), column(offset)).length
-    def code_units_column(offset, encoding) = code_units_offset(offset, encoding) - code_units_offset(line_start(offset), encoding)
+
+    def code_units_column(offset, encoding)
+      code_units_offset(offset, encoding) - code_units_offset(line_start(offset), encoding)
+    end
 
     def code_units_offset(offset, encoding)
       text = slice(0, offset).encode(encoding, invalid: :replace, undef: :replace)
@@ -79,8 +88,10 @@ module Prism
         def #{edge}_column = @source.column(#{edge}_offset)
         def #{edge}_character_offset = @source.character_offset(#{edge}_offset)
         def #{edge}_character_column = @source.character_column(#{edge}_offset)
-        def #{edge}_code_units_offset(encoding = Encoding::UTF_16LE) = @source.code_units_offset(#{edge}_offset, encoding)
-        def #{edge}_code_units_column(encoding = Encoding::UTF_16LE) = @source.code_units_column(#{edge}_offset, encoding)
+        def #{edge}_code_units_offset(encoding = Encoding::UTF_16LE) =
+          @source.code_units_offset(#{edge}_offset, encoding)
+        def #{edge}_code_units_column(encoding = Encoding::UTF_16LE) =
+          @source.code_units_column(#{edge}_offset, encoding)
         def cached_#{edge}_code_units_offset(cache) = cache[#{edge}_offset]
         def cached_#{edge}_code_units_column(cache) = cache[#{edge}_offset] - cache[@source.line_start(#{edge}_offset)]
       RUBY

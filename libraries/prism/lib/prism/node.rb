@@ -72,7 +72,8 @@ module Prism
     # The nodes that cover a place, from this one inward.
     def tunnel(line, column)
       covers = lambda do |node|
-        ([node.start_line, node.start_column] <=> [line, column]) <= 0 && ([line, column] <=> [node.end_line, node.end_column]) < 0
+        ([node.start_line, node.start_column] <=> [line, column]) <= 0 &&
+          ([line, column] <=> [node.end_line, node.end_column]) < 0
       end
       path = [self]
       path.each { |node| node.compact_child_nodes.find(&covers)&.then { |inner| path << inner } }

@@ -29,10 +29,14 @@ module Prism
 
       private
 
-      def children(kind) = kind.fields.select(&:child?).map { |field| "#{"*" if field.kind == :"node[]"}@#{field.name}" }
+      def children(kind)
+        kind.fields.select(&:child?).map { |field| "#{"*" if field.kind == :"node[]"}@#{field.name}" }
+      end
 
       def flag_tests(kind)
-        kind.flag_names.map.with_index { |flag, index| "def #{flag.downcase}? = @flags.anybits?(#{FIRST_FLAG << index})" }
+        kind.flag_names.map.with_index do |flag, index|
+          "def #{flag.downcase}? = @flags.anybits?(#{FIRST_FLAG << index})"
+        end
       end
 
       # `opening` is the text at `opening_loc`, unless a field has that name.

@@ -26,7 +26,8 @@ module Prism
       node = self
       while node in ConstantPathNode | ConstantPathTargetNode
         unless node.name
-          raise ConstantPathNode::MissingNodesInConstantPathError, "Constant path contains missing nodes. Cannot compute full name"
+          raise ConstantPathNode::MissingNodesInConstantPathError,
+                "Constant path contains missing nodes. Cannot compute full name"
         end
 
         parts.unshift(node.name)
@@ -34,7 +35,8 @@ module Prism
       end
       return parts.unshift(node ? node.name : :"") if node in ConstantReadNode | nil
 
-      raise ConstantPathNode::DynamicPartsInConstantPathError, "Constant path contains dynamic parts. Cannot compute full name"
+      raise ConstantPathNode::DynamicPartsInConstantPathError,
+            "Constant path contains dynamic parts. Cannot compute full name"
     end
 
     def full_name = full_name_parts.join("::")
@@ -79,7 +81,8 @@ module Prism
   class StringNode
     def to_interpolated
       part = copy(location: content_loc, opening_loc: nil, closing_loc: nil)
-      InterpolatedStringNode.new(source, -1, location, frozen? ? InterpolatedStringNodeFlags::FROZEN : 0, opening_loc, [part], closing_loc)
+      flags = frozen? ? InterpolatedStringNodeFlags::FROZEN : 0
+      InterpolatedStringNode.new(source, -1, location, flags, opening_loc, [part], closing_loc)
     end
   end
 
@@ -94,7 +97,9 @@ module Prism
     # As `Method#parameters` would give them.
     def signature
       required, optional = keywords.partition { |keyword| keyword.is_a?(RequiredKeywordParameterNode) }
-      [*requireds, *optionals, rest, *posts, *required, *optional, keyword_rest, block].flat_map { |node| signature_of(node) }
+      [*requireds, *optionals, rest, *posts, *required, *optional, keyword_rest, block].flat_map do |node|
+        signature_of(node)
+      end
     end
 
     private

@@ -56,7 +56,9 @@ module Prism
       end
 
       def version(name)
-        VERSIONS.fetch(expect(name, String)[/\A\d\.\d(?=\z|\.)/] || name) { raise ArgumentError, "invalid version: #{name}" }
+        VERSIONS.fetch(expect(name, String)[/\A\d\.\d(?=\z|\.)/] || name) do
+          raise ArgumentError, "invalid version: #{name}"
+        end
       end
 
       def scopes(list)

@@ -45,7 +45,10 @@ module Prism
     end
 
     def deconstruct_keys(_keys) = { type:, message:, location:, level: }
-    def inspect = "#<#{self.class} #{deconstruct_keys(nil).map { |name, value| "@#{name}=#{value.inspect}" }.join(" ")}>"
+
+    def inspect
+      "#<#{self.class} #{deconstruct_keys(nil).map { |name, value| "@#{name}=#{value.inspect}" }.join(" ")}>"
+    end
   end
   private_constant :Diagnostic
 

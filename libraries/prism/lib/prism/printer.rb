@@ -26,7 +26,11 @@ module Prism
 
     def branches(items, indent)
       items.each_with_index do |item, index|
-        index == items.size - 1 ? yield(item, "#{indent}└── ", "#{indent}    ") : yield(item, "#{indent}├── ", "#{indent}│   ")
+        if index == items.size - 1
+          yield(item, "#{indent}└── ", "#{indent}    ")
+        else
+          yield(item, "#{indent}├── ", "#{indent}│   ")
+        end
       end
     end
 
@@ -50,7 +54,9 @@ module Prism
     def span(place) = "(#{place.start_line},#{place.start_column})-(#{place.end_line},#{place.end_column})"
 
     def flags(node, kind)
-      set = ["newline", "static_literal", *kind.flag_names.map(&:downcase)].select { |flag| node.public_send(:"#{flag}?") }
+      set = ["newline", "static_literal", *kind.flag_names.map(&:downcase)].select do |flag|
+        node.public_send(:"#{flag}?")
+      end
       set.empty? ? NOTHING : set.join(", ")
     end
   end

@@ -166,10 +166,11 @@ module Prism
       children = fields.reverse.filter_map do |field, local|
         "#{local} = @stack.pop#{"(#{local})" if field.kind == :"node[]"}" if field.child?
       end
+      kept = fields.filter_map { |field, local| local if field.name }
       <<~RUBY
         private def #{kind.type}(id, place, flags)
           #{[*scalars, *children].join("\n")}
-          #{kind.name}.new(@source, id, place, flags, #{fields.filter_map { |field, local| local if field.name }.join(", ")})
+          #{kind.name}.new(@source, id, place, flags, #{kept.join(", ")})
         end
       RUBY
     end

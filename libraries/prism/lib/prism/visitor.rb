@@ -43,7 +43,11 @@ module Prism
     end
 
     def register(listener, *events) = events.each { |event| (listeners[event] ||= []) << listener }
-    def register_public_methods(listener) = register(listener, *listener.public_methods(false).grep(/\Aon_.+_(?:enter|leave)\z/))
+
+    def register_public_methods(listener)
+      register(listener, *listener.public_methods(false).grep(/\Aon_.+_(?:enter|leave)\z/))
+    end
+
     def dispatch(node) = visit(node)
     def dispatch_once(node) = %w[enter leave].each { |moment| notify(:"on_#{node.type}_#{moment}", node) }
 

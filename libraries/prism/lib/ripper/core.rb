@@ -91,7 +91,7 @@ class Ripper
   end
 
   def refuse_parser_events
-    unknown = (methods + private_methods).grep(/\Aon_/) - Ripper.private_instance_methods(false) - Object.private_instance_methods - Object.instance_methods
+    unknown = (methods + private_methods).grep(/\Aon_/) - Ripper.instance_methods - Ripper.private_instance_methods
     raise NotImplementedError, "Ripper's parser events, such as #{unknown.first}, are not built" if unknown.any?
   end
 end

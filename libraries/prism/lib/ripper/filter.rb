@@ -16,7 +16,11 @@ class Ripper
     def parse(initial = nil)
       @__lexer.parse.inject(initial) do |data, token|
         @__token = token
-        respond_to?(token.event, true) ? __send__(token.event, token.tok, data) : on_default(token.event, token.tok, data)
+        if respond_to?(token.event, true)
+          __send__(token.event, token.tok, data)
+        else
+          on_default(token.event, token.tok, data)
+        end
       end
     end
 

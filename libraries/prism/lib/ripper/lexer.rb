@@ -46,7 +46,11 @@ class Ripper
       end
 
       def to_a = [pos, event, tok, state, *message]
-      def [](key) = (key.is_a?(Integer) ? FIELDS[key] : FIELDS.find { |field| field == key })&.then { |field| public_send(field) }
+
+      def [](key)
+        (key.is_a?(Integer) ? FIELDS[key] : FIELDS.find { |field| field == key })&.then { |field| public_send(field) }
+      end
+
       def inspect = "#<#{self.class}: #{event}@#{pos.join(":")}:#{state}: #{tok.inspect}#{": #{message}" if message}>"
       alias to_s inspect
       def pretty_print(printer) = printer.text(inspect)
@@ -74,7 +78,9 @@ class Ripper
 
     def elems(tokens)
       states = Hash.new { |known, bits| known[bits] = State.new(bits) }
-      tokens.map { |token| Elem.new([token.line, token.column], token.event, token.text.dup, states[token.state], token.message) }
+      tokens.map do |token|
+        Elem.new([token.line, token.column], token.event, token.text.dup, states[token.state], token.message)
+      end
     end
   end
 end

@@ -70,7 +70,8 @@ class Ripper
     end
 
     def error_token(error)
-      offset = error.message.b.match?(/end-of-input|end of file/) ? @source.source.bytesize : error.location.start_offset
+      is_at_end = error.message.b.match?(/end-of-input|end of file/)
+      offset = is_at_end ? @source.source.bytesize : error.location.start_offset
       at = tokens[(tokens.bsearch_index { |token| token.offset > offset } || tokens.size) - 1]
       at ||= locate(Token.new(nil, 0, "", EXPR_BEG))
       event = error.message.b.match?(/expected/) ? :on_parse_error : :compile_error
@@ -166,7 +167,9 @@ class Ripper
       all = tokens.sort_by(&:offset).each_with_object([]) do |token, list|
         next if token.offset < offset
 
-        list.concat(spaces(offset, token.offset, @states_before.fetch(token.offset, token.state))) if offset < token.offset
+        if offset < token.offset
+          list.concat(spaces(offset, token.offset, @states_before.fetch(token.offset, token.state)))
+        end
         list << token
         offset = token.end_offset
       end
@@ -176,7 +179,8 @@ class Ripper
     # A backslash that joins two lines is a token of its own. Whatever else Prism has passed over, Ripper does too.
     def spaces(from, to, state)
       text = @source.slice(from, to - from)
-      split(Token.new(:on_sp, from, text, state), text.b[/\A(?:\s|\\\r?\n)*/].force_encoding(text.encoding).scan(/\\\r?\n|[^\\]+/))
+      blanks = text.b[/\A(?:\s|\\\r?\n)*/].force_encoding(text.encoding)
+      split(Token.new(:on_sp, from, text, state), blanks.scan(/\\\r?\n|[^\\]+/))
     end
 
     # Sets apart the indentation that `<<~` removes.
@@ -194,10 +198,12 @@ class Ripper
         return unless @is_squiggly
 
         starts = line_starts(tokens)
-        widths = starts.map { |index| tokens[index] }.reject { |token| blank?(token) }.map { |token| indentation(token) }
+        widths = starts.filter_map { |index| indentation(tokens[index]) unless blank?(tokens[index]) }
         return if widths.empty?
 
-        starts.each { |index| tokens[index] = split(tokens[index], widths.min) if tokens[index].event == :on_tstring_content }
+        starts.each do |index|
+          tokens[index] = split(tokens[index], widths.min) if tokens[index].event == :on_tstring_content
+        end
       end
 
       private

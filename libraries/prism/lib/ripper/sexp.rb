@@ -49,7 +49,11 @@ class Ripper
     # Only the first end of a line can count, since the lexer ignores those that follow it or a semicolon.
     def terminators(from, to)
       ends = tokens_between(from, to).select do |token|
-        token.event == :on_comment ? token.state.nobits?(Scanner::SKIPS_NEWLINE) : (token.event in :on_semicolon | :on_nl)
+        if token.event == :on_comment
+          token.state.nobits?(Scanner::SKIPS_NEWLINE)
+        else
+          (token.event in :on_semicolon | :on_nl)
+        end
       end
       ends.select.with_index { |token, index| index.zero? || token.event == :on_semicolon }.size
     end
@@ -65,7 +69,10 @@ class Ripper
     def body(node, offset, expected = 0)
       return [:bodystmt, statements(node, offset, expected), nil, nil, nil] unless node.is_a?(Prism::BeginNode)
 
-      [:bodystmt, statements(node.statements, offset, expected), visit(node.rescue_clause), visit(node.else_clause)&.last, visit(node.ensure_clause)]
+      [
+        :bodystmt, statements(node.statements, offset, expected), visit(node.rescue_clause),
+        visit(node.else_clause)&.last, visit(node.ensure_clause)
+      ]
     end
 
     # A list that may have splats, each of which wraps all that is before it.

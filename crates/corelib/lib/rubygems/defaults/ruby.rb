@@ -12,7 +12,9 @@ module Inlay
     }.freeze
 
     # Other gems whose extension is built in or optional, with the versions of which that is true.
-    WITHOUT_EXTENSION = { "cgi" => ">= 0", "erb" => ">= 0", "pathname" => ">= 0", "racc" => ">= 0", "sqlite3" => "~> 2.0" }.freeze
+    WITHOUT_EXTENSION = {
+      "cgi" => ">= 0", "erb" => ">= 0", "pathname" => ">= 0", "racc" => ">= 0", "sqlite3" => "~> 2.0"
+    }.freeze
 
     def self.runs_without_extension?(spec)
       return true if BUILT_IN.key?(spec.name)
@@ -38,7 +40,8 @@ module Inlay
       # The installed Ruby's extensions are never loaded, but finding one lets the LoadError say what it is.
       def extension_api_version
         static = "#{ruby_api_version}-static"
-        @extension_api_version ||= Dir.glob("extensions/*/#{static}", base: default_dir).empty? ? ruby_api_version : static
+        @extension_api_version ||=
+          Dir.glob("extensions/*/#{static}", base: default_dir).empty? ? ruby_api_version : static
       end
 
       private
@@ -95,7 +98,8 @@ module Inlay
     end
 
     # Gems are kept by the version of the Ruby that installed them.
-    RbConfig::CONFIG["ruby_version"] = File.basename(RbConfig::CONFIG["rubylibdir"])[/\A\d.*/] || RbConfig::CONFIG["ruby_version"]
+    installed = File.basename(RbConfig::CONFIG["rubylibdir"])
+    RbConfig::CONFIG["ruby_version"] = installed if installed.match?(/\A\d/)
     # RubyGems puts an active gem just ahead of this folder, and so behind those of `-I`.
     $LOAD_PATH << RbConfig::CONFIG["sitelibdir"].dup
 

@@ -18,7 +18,10 @@ class Ripper
     writes(:constant_path) { |node| constant_path(node, :ref) }
     writes(:constant_path_target) { |node| constant_path(node, :field) }
     writes(:constant_path_write) { |node| [:assign, constant_path(node.target, :field), value(node.value)] }
-    writes(*OPERATIONS.map { "constant_path_#{_1}_write" }) { |node| operation(node, constant_path(node.target, :field)) }
+
+    writes(*OPERATIONS.map { "constant_path_#{_1}_write" }) do |node|
+      operation(node, constant_path(node.target, :field))
+    end
 
     writes(:call_target) { |node| field(node) }
     writes(*OPERATIONS.map { "call_#{_1}_write" }) { |node| operation(node, field(node)) }
@@ -31,11 +34,18 @@ class Ripper
     private
 
     def constant_path(node, use)
-      node.parent ? [:"const_path_#{use}", visit(node.parent), token(node.name_loc)] : [:"top_const_#{use}", token(node.name_loc)]
+      if node.parent
+        [:"const_path_#{use}", visit(node.parent), token(node.name_loc)]
+      else
+        [:"top_const_#{use}", token(node.name_loc)]
+      end
     end
 
     def field(node) = [:field, visit(node.receiver), token(node.call_operator_loc), token(node.message_loc)]
-    def index_field(node, given = node.arguments&.arguments) = [:aref_field, visit(node.receiver), arguments(given, node.block, node.closing_loc)]
+
+    def index_field(node, given = node.arguments&.arguments)
+      [:aref_field, visit(node.receiver), arguments(given, node.block, node.closing_loc)]
+    end
 
     def operation(node, target)
       operator = node.respond_to?(:binary_operator_loc) ? node.binary_operator_loc : node.operator_loc
@@ -43,7 +53,9 @@ class Ripper
     end
 
     def value(node)
-      return [:rescue_mod, value(node.expression), visit(node.rescue_expression)] if node.is_a?(Prism::RescueModifierNode)
+      if node.is_a?(Prism::RescueModifierNode)
+        return [:rescue_mod, value(node.expression), visit(node.rescue_expression)]
+      end
 
       node.is_a?(Prism::ArrayNode) && !node.opening_loc ? several(node.elements) : visit(node)
     end

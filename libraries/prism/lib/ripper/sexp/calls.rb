@@ -24,7 +24,11 @@ class Ripper
     writes(:block) do |node|
       header = block_header(node.parameters)
       offset = (header ? node.parameters : node.opening_loc).end_offset
-      node.opening == "{" ? [:brace_block, header, statements(node.body, offset)] : [:do_block, header, body(node.body, offset)]
+      if node.opening == "{"
+        [:brace_block, header, statements(node.body, offset)]
+      else
+        [:do_block, header, body(node.body, offset)]
+      end
     end
 
     writes(:forwarding_arguments) { |_| [:args_forward] }
@@ -54,7 +58,8 @@ class Ripper
       return [:binary, visit(node.receiver), node.message.to_sym, visit(given.first)] if given
       return [:unary, node.name, visit(node.receiver)] unless node.message == "not"
 
-      is_empty = node.receiver.is_a?(Prism::ParenthesesNode) && node.receiver.start_offset == node.message_loc.end_offset && !node.receiver.body
+      is_empty = node.receiver.is_a?(Prism::ParenthesesNode) && node.receiver.start_offset == node.message_loc.end_offset &&
+                 !node.receiver.body
       [:unary, :not, (visit(node.receiver) unless is_empty)]
     end
 
@@ -77,7 +82,8 @@ class Ripper
       return if given.empty?
       return visit(given.first) if given in [Prism::ForwardingArgumentsNode]
 
-      is_bare = given.last.is_a?(Prism::ForwardingArgumentsNode) || command?(given.last) || trailing_comma?(given.last, closing)
+      is_bare = given.last.is_a?(Prism::ForwardingArgumentsNode) || command?(given.last) ||
+                trailing_comma?(given.last, closing)
       is_bare ? with_splats(given) : [:args_add_block, with_splats(given), false]
     end
 
@@ -86,7 +92,8 @@ class Ripper
       case node
       when Prism::CallNode
         is_named = !node.receiver || node.call_operator_loc
-        is_named && !node.opening_loc && !node.attribute_write? && (node.arguments || node.block.is_a?(Prism::BlockArgumentNode))
+        is_named && !node.opening_loc && !node.attribute_write? &&
+          (node.arguments || node.block.is_a?(Prism::BlockArgumentNode))
       when Prism::SuperNode, Prism::YieldNode then node.arguments && !node.lparen_loc
       end
     end

@@ -2,7 +2,9 @@ class Ripper
   # Conditions, loops, jumps and exceptions.
   class SexpWriter
     writes(:if) do |node|
-      next [:ifop, visit(node.predicate), only(node.statements), only(node.subsequent.statements)] unless node.if_keyword_loc
+      unless node.if_keyword_loc
+        next [:ifop, visit(node.predicate), only(node.statements), only(node.subsequent.statements)]
+      end
 
       conditional(node, node.if_keyword, node.then_keyword_loc) { [visit(node.subsequent)] }
     end
@@ -16,7 +18,8 @@ class Ripper
     end
 
     writes(:case, :case_match) do |node|
-      [:case, visit(node.predicate), node.conditions.reverse.inject(visit(node.else_clause)) { |rest, branch| visit(branch) << rest }]
+      branches = node.conditions.reverse.inject(visit(node.else_clause)) { |rest, branch| visit(branch) << rest }
+      [:case, visit(node.predicate), branches]
     end
 
     writes(:when) do |node|
@@ -33,11 +36,17 @@ class Ripper
 
     writes(:rescue) do |node|
       header = node.reference || node.exceptions.last || node.keyword_loc
-      [:rescue, rescued(node.exceptions), visit(node.reference), clause(node.statements, header, node.then_keyword_loc), visit(node.subsequent)]
+      [
+        :rescue, rescued(node.exceptions), visit(node.reference),
+        clause(node.statements, header, node.then_keyword_loc), visit(node.subsequent)
+      ]
     end
 
     writes(:parentheses) { |node| [:paren, parenthesized(node)] }
-    writes(:pre_execution, :post_execution) { |node| [node.keyword.to_sym, statements(node.statements, node.opening_loc.end_offset)] }
+
+    writes(:pre_execution, :post_execution) do |node|
+      [node.keyword.to_sym, statements(node.statements, node.opening_loc.end_offset)]
+    end
 
     private
 

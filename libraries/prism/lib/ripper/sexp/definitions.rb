@@ -15,12 +15,18 @@ class Ripper
     end
 
     writes(:class) do |node|
-      inside = node.superclass ? body(node.body, node.superclass.end_offset, 1) : body(node.body, node.constant_path.end_offset)
+      inside = body(node.body, (node.superclass || node.constant_path).end_offset, node.superclass ? 1 : 0)
       [:class, defined_name(node.constant_path), visit(node.superclass), inside]
     end
 
-    writes(:module) { |node| [:module, defined_name(node.constant_path), body(node.body, node.constant_path.end_offset)] }
-    writes(:singleton_class) { |node| [:sclass, visit(node.expression), body(node.body, node.expression.end_offset, 1)] }
+    writes(:module) do |node|
+      [:module, defined_name(node.constant_path), body(node.body, node.constant_path.end_offset)]
+    end
+
+    writes(:singleton_class) do |node|
+      [:sclass, visit(node.expression), body(node.body, node.expression.end_offset, 1)]
+    end
+
     writes(:alias_method) { |node| [:alias, visit(node.new_name), visit(node.old_name)] }
     writes(:alias_global_variable) { |node| [:var_alias, token(node.new_name), token(node.old_name)] }
     writes(:undef) { |node| [:undef, visit_all(node.names)] }
@@ -57,7 +63,10 @@ class Ripper
       return [:params, *Array.new(7)] unless node
 
       list = ->(nodes) { visit_all(nodes) if nodes.any? }
-      [:params, list[node.requireds], list[node.optionals], visit(node.rest), list[node.posts], list[node.keywords], visit(node.keyword_rest), visit(node.block)]
+      [
+        :params, list[node.requireds], list[node.optionals], visit(node.rest), list[node.posts], list[node.keywords],
+        visit(node.keyword_rest), visit(node.block)
+      ]
     end
   end
 end

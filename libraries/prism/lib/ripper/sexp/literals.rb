@@ -12,7 +12,9 @@ class Ripper
     writes(:string) { |node| node.opening == "?" ? token(node) : [:string_literal, [:string_content, *parts(node)]] }
 
     writes(:interpolated_string) do |node|
-      is_joined = node.parts.any? { |part| (part in Prism::StringNode | Prism::InterpolatedStringNode) && part.opening_loc }
+      is_joined = node.parts.any? do |part|
+        (part in Prism::StringNode | Prism::InterpolatedStringNode) && part.opening_loc
+      end
       next [:string_literal, [:string_content, *parts(node)]] unless is_joined
 
       visit_all(node.parts).inject { |left, right| [:string_concat, left, right] }
@@ -20,7 +22,7 @@ class Ripper
 
     writes(:x_string, :interpolated_x_string) { |node| [:xstring_literal, parts(node)] }
 
-    writes(:regular_expression, :interpolated_regular_expression, :match_last_line, :interpolated_match_last_line) do |node|
+    writes(*%w[regular_expression match_last_line].flat_map { [_1, "interpolated_#{_1}"] }) do |node|
       [:regexp_literal, parts(node), token(node.closing_loc)]
     end
 
@@ -62,7 +64,9 @@ class Ripper
     def text_at(place)
       return [] unless place
 
-      tokens_between(place.start_offset, place.end_offset).filter_map { |token| leaf(token) if token.event == :on_tstring_content }
+      tokens_between(place.start_offset, place.end_offset).filter_map do |token|
+        leaf(token) if token.event == :on_tstring_content
+      end
     end
   end
 end

@@ -1,7 +1,10 @@
 class Ripper
   # Pattern matching.
   class SexpWriter
-    writes(:match_predicate, :match_required) { |node| [:case, visit(node.value), [:in, pattern(node.pattern), nil, nil]] }
+    writes(:match_predicate, :match_required) do |node|
+      [:case, visit(node.value), [:in, pattern(node.pattern), nil, nil]]
+    end
+
     writes(:in) { |node| [:in, pattern(node.pattern), clause(node.statements, node.pattern, node.then_loc)] }
     writes(:alternation_pattern) { |node| [:binary, pattern(node.left), :|, pattern(node.right)] }
     writes(:capture_pattern) { |node| [:binary, pattern(node.value), :"=>", visit(node.target)] }
@@ -18,7 +21,9 @@ class Ripper
     end
 
     writes(:hash_pattern) do |node|
-      pairs = node.elements.map { |pair| [pair.key.opening ? visit(pair.key).last : visit(pair.key), pattern(pair.value)] }
+      pairs = node.elements.map do |pair|
+        [pair.key.opening ? visit(pair.key).last : visit(pair.key), pattern(pair.value)]
+      end
       rest = node.rest.is_a?(Prism::NoKeywordsParameterNode) ? %i[var_field nil] : visit(node.rest&.value)
       [:hshptn, visit(node.constant), (pairs if pairs.any? || node.rest), rest]
     end
