@@ -34,7 +34,6 @@ class RubyVM
     end
 
     # Only the head of Ruby's array, up to the first line.
-
     def to_a
       [nil, nil, nil, nil, { parser: :prism, code_location: }.compact, label, path, absolute_path, first_lineno]
     end

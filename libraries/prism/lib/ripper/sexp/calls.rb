@@ -58,8 +58,8 @@ class Ripper
       return [:binary, visit(node.receiver), node.message.to_sym, visit(given.first)] if given
       return [:unary, node.name, visit(node.receiver)] unless node.message == "not"
 
-      is_empty = node.receiver.is_a?(Prism::ParenthesesNode) && node.receiver.start_offset == node.message_loc.end_offset &&
-                 !node.receiver.body
+      is_joined = node.receiver.start_offset == node.message_loc.end_offset
+      is_empty = is_joined && (node.receiver in Prism::ParenthesesNode[body: nil])
       [:unary, :not, (visit(node.receiver) unless is_empty)]
     end
 
