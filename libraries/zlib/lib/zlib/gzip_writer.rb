@@ -80,21 +80,18 @@ module Zlib
       [MAGIC, DEFLATED, flags, @mtime, effort, @os_code].pack("a2CCVCC") + [@name, @comment].compact.map { "#{it.b}\0".b }.join
     end
 
-    def __deflate(text, flush)
-      stream = __open
-      @io.write(__header) unless @has_header
-      return if stream.finished? && text.empty?
-
-      stream.__deflate(text, flush) { @io.write(it) }
-      rest = stream.flush_next_out
-      @io.write(rest) unless rest.empty?
+    # Short output goes in one write, with the header or the footer, as a reader that stops early may count on.
+    def __deflate(text, flush, footer = "")
+      stream, waiting = __open, @has_header ? String.new : __header
+      unless stream.finished? && text.empty?
+        stream.__deflate(text, flush) { @io.write(waiting.slice!(0..) << it) }
+      end
+      waiting << stream.flush_next_out << footer
+      @io.write(waiting) unless waiting.empty?
       @io.flush if @is_synced && @io.respond_to?(:flush)
     end
 
-    def __end
-      __deflate("", FINISH)
-      @io.write([@crc, @stream.total_in].pack("VV"))
-    end
+    def __end = __deflate("", FINISH, [@crc, @stream.total_in].pack("VV"))
 
     __conceal
   end
