@@ -25,6 +25,7 @@ macro_rules! method {
 }
 
 /// The row for a method whose function takes `&Cx`, and so runs no Ruby and changes nothing. It needs no frame.
+#[macro_export]
 macro_rules! leaf {
     ($name:expr, $function:expr $(,)?) => {{
         use ::inlay_vm::{Cx, Leaf, LeafResult, LeafSignature, Value};

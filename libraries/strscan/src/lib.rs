@@ -59,8 +59,13 @@ struct Scanner<'s> {
 impl<'s> FromValue<'s> for Scanner<'s> {
     #[inline]
     fn from_value(cx: &mut Cx<'s>, value: Value<'s>) -> Result<Self> {
-        let record = value.as_record().ok_or_else(|| uninitialized(cx))?;
-        Ok(Self { record, string: record.field(cx, STRING_FIELD).as_str().ok_or_else(|| uninitialized(cx))? })
+        Self::as_it_is(cx, value).ok_or_else(|| uninitialized(cx))
+    }
+
+    #[inline]
+    fn as_it_is(cx: &Cx<'s>, value: Value<'s>) -> Option<Self> {
+        let record = value.as_record()?;
+        Some(Self { record, string: record.field(cx, STRING_FIELD).as_str()? })
     }
 }
 
@@ -103,7 +108,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// Keeps the outcome of a search with `regexp`, or with `nil`, and moves past it if it `advances`.
-    #[inline]
+    #[inline(always)]
     fn remember(self, cx: &mut Cx<'_>, regexp: Value<'_>, found: Option<Groups>, advances: bool) -> Result<()> {
         self.record.set_field(cx, REGEXP_FIELD, regexp)?;
         if let Some(groups) = found.as_ref().filter(|groups| groups.count() > MANY_GROUPS) {

@@ -73,7 +73,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// Takes the next `len` bytes as a match, or fails to match if that is none.
-    #[inline]
+    #[inline(always)]
     fn take(self, cx: &mut Cx<'s>, len: usize) -> Result<Option<Span<usize>>> {
         let start = self.state(cx)?.position;
         let span = (len > 0).then_some(start..start + len);

@@ -7,26 +7,26 @@ use inlay_corelib::library::prelude::*;
 use super::{STRING_FIELD, Scanner};
 
 pub static METHODS: &[MethodRow] = &[
-    method!("string", string),
+    leaf!("string", string),
     method!("string=", set_string),
     method!("concat", append),
     method!("<<", append),
-    method!("pos", position),
-    method!("pointer", position),
+    leaf!("pos", position),
+    leaf!("pointer", position),
     method!("pos=", set_position),
     method!("pointer=", set_position),
     method!("charpos", character_position),
     method!("reset", reset),
     method!("terminate", terminate),
     method!("unscan", unscan),
-    method!("beginning_of_line?", starts_line),
-    method!("bol?", starts_line),
-    method!("eos?", is_at_end),
-    method!("rest?", has_rest),
-    method!("rest", rest),
-    method!("rest_size", rest_size),
-    method!("peek", peek),
-    method!("peek_byte", peek_byte),
+    leaf!("beginning_of_line?", starts_line),
+    leaf!("bol?", starts_line),
+    leaf!("eos?", is_at_end),
+    leaf!("rest?", has_rest),
+    leaf!("rest", rest),
+    leaf!("rest_size", rest_size),
+    leaf!("peek", peek),
+    leaf!("peek_byte", peek_byte),
 ];
 
 impl<'s> Scanner<'s> {
@@ -42,7 +42,7 @@ impl<'s> Scanner<'s> {
 }
 
 /// `string -> String`
-fn string<'s>(_: &mut Cx<'s>, this: Scanner<'s>) -> Result<Str<'s>> {
+fn string<'s>(_: &Cx<'s>, this: Scanner<'s>) -> Result<Str<'s>> {
     Ok(this.string)
 }
 
@@ -58,7 +58,7 @@ fn append<'s>(cx: &mut Cx<'s>, this: Scanner<'s>, more: Str<'s>) -> Result<Recor
 }
 
 /// `pos -> Integer`, in bytes.
-fn position<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<usize> {
+fn position<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<usize> {
     Ok(this.state(cx)?.position)
 }
 
@@ -97,37 +97,37 @@ fn unscan<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<Record<'s>> {
 }
 
 /// `beginning_of_line? -> true or false`
-fn starts_line<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<Option<bool>> {
+fn starts_line<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<Option<bool>> {
     Ok(this.string.bytes(cx).get(..this.state(cx)?.position).map(|before| matches!(before, [] | [.., b'\n'])))
 }
 
 /// `eos? -> true or false`
-fn is_at_end<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<bool> {
+fn is_at_end<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<bool> {
     Ok(this.rest(cx)?.is_empty())
 }
 
 /// `rest? -> true or false`
-fn has_rest<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<bool> {
+fn has_rest<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<bool> {
     Ok(!this.rest(cx)?.is_empty())
 }
 
 /// `rest -> String`
-fn rest<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<Str<'s>> {
+fn rest<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<Str<'s>> {
     this.ahead(cx, usize::MAX)
 }
 
 /// `rest_size -> Integer`, in bytes.
-fn rest_size<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<usize> {
+fn rest_size<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<usize> {
     Ok(this.rest(cx)?.len())
 }
 
 /// `peek(count) -> String`, of up to `count` bytes.
-fn peek<'s>(cx: &mut Cx<'s>, this: Scanner<'s>, count: i64) -> Result<Str<'s>> {
+fn peek<'s>(cx: &Cx<'s>, this: Scanner<'s>, count: i64) -> Result<Str<'s>> {
     let count = if this.rest(cx)?.is_empty() { 0 } else { count };
     this.ahead(cx, index::count(cx, count, "negative string size (or size too big)")?)
 }
 
 /// `peek_byte -> Integer or nil`
-fn peek_byte<'s>(cx: &mut Cx<'s>, this: Scanner<'s>) -> Result<Option<u8>> {
+fn peek_byte<'s>(cx: &Cx<'s>, this: Scanner<'s>) -> Result<Option<u8>> {
     Ok(this.rest(cx)?.first().copied())
 }

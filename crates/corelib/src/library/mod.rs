@@ -22,7 +22,7 @@ pub mod prelude {
     pub use inlay_vm::prelude::*;
 
     pub use super::{Definition, Feature, Lendable, Library};
-    pub use crate::{class, feature, library_symbol as sym, method};
+    pub use crate::{class, feature, leaf, library_symbol as sym, method};
 }
 
 /// A library, or a small family of them.

@@ -1,6 +1,6 @@
 //! Objects of a few fixed fields: ranges, and the records that core classes keep Rust data in.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, UnsafeCell};
 
 use super::header::{Header, Kind};
@@ -27,8 +27,24 @@ pub(crate) struct RangeBody {
 
 /// Boxed twice, so that the record holds one word for it.
 pub(crate) struct Payload {
-    pub(crate) data: Box<dyn Any + Send>,
+    data: Box<dyn Any + Send>,
+    /// That of `data`, which saves every use a call to ask for it.
+    type_id: TypeId,
     pub(crate) bytes: usize,
+}
+
+impl Payload {
+    #[inline]
+    pub(crate) fn get<T: Any>(&self) -> Option<&T> {
+        // SAFETY: the data is a `T`.
+        (self.type_id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&*self.data).cast() })
+    }
+
+    #[inline]
+    pub(crate) fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
+        // SAFETY: the data is a `T`.
+        (self.type_id == TypeId::of::<T>()).then(|| unsafe { &mut *std::ptr::from_mut(&mut *self.data).cast() })
+    }
 }
 
 #[repr(C)]
@@ -95,7 +111,8 @@ impl<'a> Record<'a> {
         let bytes = size_of::<Payload>() + size_of::<T>();
         objects.heap.subtract_outside(self.body().outside_bytes());
         objects.add_outside(self.0, bytes);
+        let payload = Payload { data: Box::new(data), type_id: TypeId::of::<T>(), bytes };
         // SAFETY: in either case no reference to the old payload exists.
-        unsafe { *self.body().payload.get() = Some(Box::new(Payload { data: Box::new(data), bytes })) };
+        unsafe { *self.body().payload.get() = Some(Box::new(payload)) };
     }
 }

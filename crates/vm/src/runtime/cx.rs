@@ -2,9 +2,11 @@
 
 use std::any::{Any, TypeId};
 use std::cell::{OnceCell, RefCell, RefMut};
+use std::hash::BuildHasher;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
+use foldhash::fast::FixedState;
 use inlay_compiler::Insn;
 
 use super::vm::Vm;
@@ -40,9 +42,11 @@ pub struct BuiltinCall {
     pub is_yielding: bool,
 }
 
-/// A list that only grows, so that one state can be borrowed while another is added.
+/// A tree that only grows, so that one state can be borrowed while another is added. A type's hash is its path.
 #[derive(Default)]
-pub(crate) struct States(OnceCell<Box<State>>);
+pub(crate) struct States([OnceCell<Box<State>>; BRANCHES]);
+
+const BRANCHES: usize = 8;
 
 struct State {
     id: TypeId,
@@ -150,7 +154,7 @@ impl<'s> Cx<'s> {
     /// # Panics
     /// If the `T` is already borrowed.
     pub fn state<T: Any + Default + Send>(&self) -> RefMut<'_, T> {
-        let mut states = &self.vm().states;
+        let (mut states, mut path) = (&self.vm().states, FixedState::default().hash_one(TypeId::of::<T>()) as usize);
         loop {
             let make = || {
                 Box::new(State {
@@ -159,13 +163,13 @@ impl<'s> Cx<'s> {
                     rest: States::default(),
                 })
             };
-            let State { id, state, rest } = &**states.0.get_or_init(make);
+            let State { id, state, rest } = &**states.0[path % BRANCHES].get_or_init(make);
             if *id == TypeId::of::<T>() {
                 return RefMut::map(state.borrow_mut(), |state| {
                     state.downcast_mut().expect("the type was just compared")
                 });
             }
-            states = rest;
+            (states, path) = (rest, path / BRANCHES);
         }
     }
 

@@ -58,6 +58,7 @@ impl<'a> Record<'a> {
         cx.keep(self.body().fields[index].get())
     }
 
+    #[inline]
     pub fn set_field<'v>(self, cx: &mut Cx<'_>, index: usize, value: impl Into<Value<'v>>) -> Result<()> {
         cx.check_frozen(self)?;
         self.store(cx.vm(), index, value.into().raw());
@@ -67,14 +68,14 @@ impl<'a> Record<'a> {
     #[inline]
     pub fn payload<'c, T: Any>(self, _cx: &'c Cx<'_>) -> Option<&'c T> {
         // SAFETY: the payload is replaced, changed or freed only through `&mut Cx`.
-        unsafe { &*self.body().payload.get() }.as_ref()?.data.downcast_ref()
+        unsafe { &*self.body().payload.get() }.as_ref()?.get()
     }
 
     /// The payload, whether or not the record is frozen.
     #[inline]
     pub fn payload_mut<'c, T: Any>(self, _cx: &'c mut Cx<'_>) -> Option<&'c mut T> {
         // SAFETY: nothing else can reach the payload while `cx` is borrowed.
-        unsafe { &mut *self.body().payload.get() }.as_mut()?.data.downcast_mut()
+        unsafe { &mut *self.body().payload.get() }.as_mut()?.get_mut()
     }
 
     pub fn set_payload<T: Any + Send>(self, cx: &mut Cx<'_>, payload: T) -> Result<()> {
