@@ -1,4 +1,4 @@
-//! What has been committed to SQLite is there after the process is killed.
+//! What has been committed to SQLite is there for another connection, and after the process is killed.
 
 #![cfg(feature = "sqlite3")]
 
@@ -37,4 +37,13 @@ fn a_committed_transaction_survives_kill() {
         writer.wait().unwrap();
         assert_eq!(String::from_utf8_lossy(&inlay(READER).output().unwrap().stdout), "ok true true", "{journal}");
     }
+}
+
+#[test]
+fn connections_can_share_a_database_in_memory() {
+    let script = "first, second = Array.new(2) { SQLite3::Database.new('file::memory:?cache=shared', 6 | 64) }
+        first.batch('create table t(a); insert into t values(7)')
+        print second.rows('select a from t')";
+    let output = Command::new(env!("CARGO_BIN_EXE_inlay")).args(["-r", GEM, "-e", script]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "[[7]]");
 }

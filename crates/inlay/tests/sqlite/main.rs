@@ -46,6 +46,14 @@ fn values_come_back_as_they_were_stored() {
 }
 
 #[test]
+fn mathematical_functions_are_there() {
+    let calls =
+        "pow(2, 10), ceil(1.5), floor(7), log(100), log(2, 8), ln(0), sqrt(-1), mod(7, 3), trunc('1.9'), exp('x')";
+    let expected = "[[1024.0, 2.0, 7, 2.0, 3.0, nil, nil, 1.0, 1.0, nil]]";
+    assert_gives(&mut start(Vm::builder()), &format!("DB.rows(\"select {calls}\")"), expected);
+}
+
+#[test]
 fn sql_calls_ruby_and_what_that_raises_comes_out() {
     let vm = &mut start(Vm::builder());
     assert_gives(vm, r#"DB.batch("create table t(a, b); insert into t values(1, 'x'), (2, 'yy'), (2, 'Z')")"#, "[]");

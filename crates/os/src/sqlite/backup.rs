@@ -17,8 +17,8 @@ unsafe impl Send for Backup {}
 
 impl Backup {
     pub fn new(target: &Connection, target_name: &CStr, source: &Connection, source_name: &CStr) -> Result<Backup> {
-        // SAFETY: both are open and locked, and the names are C strings.
         let handle = source.0.enter(None, |from| {
+            // SAFETY: both are open and locked, and the names are C strings.
             target.0.enter(None, |to| unsafe {
                 NonNull::new(ffi::sqlite3_backup_init(to, target_name.as_ptr(), from, source_name.as_ptr()))
                     .ok_or_else(|| Code(ffi::sqlite3_errcode(to)))

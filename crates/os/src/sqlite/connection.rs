@@ -138,6 +138,9 @@ impl Connection {
         if is_confined {
             flags = flags & !ffi::SQLITE_OPEN_SHAREDCACHE | ffi::SQLITE_OPEN_PRIVATECACHE;
         }
+        // Only connections on the same file system can share a cache, so those have SQLite's.
+        let asks_to_share = callbacks::is_uri(name.to_bytes()) && name.to_string_lossy().contains("cache=shared");
+        let shares_cache = flags & ffi::SQLITE_OPEN_SHAREDCACHE != 0 || asks_to_share;
         let files = Files::register(system).ok_or(Code(ffi::SQLITE_NOMEM))?;
         let (host, panic, asks_authority, is_out_of_use, dropped, wants_to_wait, groups) = Default::default();
         let (handle, meter) = (Cell::new(ptr::null_mut()), Meter::new(most_bytes));
@@ -157,7 +160,7 @@ impl Connection {
         // SAFETY: the names are C strings, and nothing else has the files yet. A handle that failed is closed on drop.
         shared.enter(None, |_| unsafe {
             (*files).owner = Arc::as_ptr(&shared);
-            let vfs = vfs.unwrap_or(&(*files).name).as_ptr();
+            let vfs = vfs.or((!shares_cache).then_some(&(*files).name)).map_or(ptr::null(), CStr::as_ptr);
             check(ffi::sqlite3_open_v2(name.as_ptr(), shared.handle.as_ptr(), flags, vfs))
         })?;
         let connection = Connection(shared);
@@ -181,14 +184,15 @@ impl Connection {
                 ))?;
                 ffi::sqlite3_limit(handle, ffi::SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000);
             }
+            super::math::define(handle)?;
             ffi::sqlite3_progress_handler(handle, PROGRESS_INTERVAL, Some(callbacks::progress), shared.as_argument());
             check(ffi::sqlite3_set_authorizer(handle, Some(callbacks::authorize), shared.as_argument()))
         })
     }
 
     fn configure(&self, option: c_int, is_on: bool) -> Result<()> {
-        // SAFETY: each option that is given here takes an integer and a pointer that may be null.
         self.0.enter(None, |handle| {
+            // SAFETY: each option that is given here takes an integer and a pointer that may be null.
             check(unsafe { ffi::sqlite3_db_config(handle, option, c_int::from(is_on), ptr::null_mut::<c_int>()) })
         })
     }
@@ -231,8 +235,8 @@ impl Connection {
     }
 
     pub fn file_name(&self, database: &CStr) -> Option<Vec<u8>> {
-        // SAFETY: the name is copied under the mutex.
         self.0.locked(|handle| {
+            // SAFETY: the name is copied under the mutex.
             unsafe { bytes_of(ffi::sqlite3_db_filename(handle, database.as_ptr())) }.map(<[u8]>::to_vec)
         })
     }
@@ -255,8 +259,8 @@ impl Connection {
 
     /// Has a call that finds a lock fail at once, and [say](Self::wanted_to_wait) whether it may be tried again.
     pub fn leave_waiting_to_host(&self) -> Result<()> {
-        // SAFETY: as in `set_up`.
         self.0.enter(None, |handle| {
+            // SAFETY: as in `set_up`.
             check(unsafe { ffi::sqlite3_busy_handler(handle, Some(callbacks::busy), self.0.as_argument()) })
         })
     }

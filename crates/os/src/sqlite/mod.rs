@@ -6,6 +6,7 @@ mod backup;
 mod callbacks;
 mod connection;
 mod files;
+mod math;
 mod memory;
 mod statement;
 
@@ -73,12 +74,11 @@ unsafe fn bytes_of<'a>(text: *const c_char) -> Option<&'a [u8]> {
 /// # Safety
 /// `start` must point to `len` bytes that last for `'a`, unless there are none or it is null.
 unsafe fn slice_of<'a>(start: *const u8, len: i32) -> Cow<'a, [u8]> {
+    if start.is_null() || len <= 0 {
+        return Cow::Borrowed(&[]);
+    }
     // SAFETY: the caller's promise.
-    Cow::Borrowed(if start.is_null() || len <= 0 {
-        &[]
-    } else {
-        unsafe { std::slice::from_raw_parts(start, len as usize) }
-    })
+    Cow::Borrowed(unsafe { std::slice::from_raw_parts(start, len as usize) })
 }
 
 impl Code {
