@@ -50,6 +50,21 @@ const BIG5: &[(u32, char)] =
 
 const GB2312: &[(u32, char)] = &[(0xA1A4, '·'), (0xA1A4, '・'), (0xA1AA, '—'), (0xA1AA, '―')];
 
+/// Where the edition of 2000 differs from that of 2022, which gave these codes letters that are not private.
+#[rustfmt::skip]
+const GB18030: &[(u32, char)] = &[
+    (0xA3A0, '\u{E5E5}'), (0xA8BC, '\u{E7C7}'), (0x8135_F437, 'ḿ'),
+    (0xA6D9, '\u{E78D}'), (0xA6DA, '\u{E78E}'), (0xA6DB, '\u{E78F}'), (0xA6DC, '\u{E790}'),
+    (0xA6DD, '\u{E791}'), (0xA6DE, '\u{E792}'), (0xA6DF, '\u{E793}'), (0xA6EC, '\u{E794}'),
+    (0xA6ED, '\u{E795}'), (0xA6F3, '\u{E796}'), (0xFE59, '\u{E81E}'), (0xFE61, '\u{E826}'),
+    (0xFE66, '\u{E82B}'), (0xFE67, '\u{E82C}'), (0xFE6D, '\u{E832}'), (0xFE7E, '\u{E843}'),
+    (0xFE90, '\u{E854}'), (0xFEA0, '\u{E864}'), (0x8431_8236, '\u{FE10}'), (0x8431_8237, '\u{FE11}'),
+    (0x8431_8238, '\u{FE12}'), (0x8431_8239, '\u{FE13}'), (0x8431_8330, '\u{FE14}'), (0x8431_8331, '\u{FE15}'),
+    (0x8431_8332, '\u{FE16}'), (0x8431_8333, '\u{FE17}'), (0x8431_8334, '\u{FE18}'), (0x8431_8335, '\u{FE19}'),
+    (0x8235_9037, '\u{9FB4}'), (0x8235_9038, '\u{9FB5}'), (0x8235_9039, '\u{9FB6}'), (0x8235_9130, '\u{9FB7}'),
+    (0x8235_9131, '\u{9FB8}'), (0x8235_9132, '\u{9FB9}'), (0x8235_9133, '\u{9FBA}'), (0x8235_9134, '\u{9FBB}'),
+];
+
 /// The codes that Big5 leaves to its users. They stand for consecutive private-use letters, from this one on.
 const BIG5_PRIVATE: (RangeInclusive<u32>, u32) = (0xC6A1..=0xC8FE, 0xF6B1);
 
@@ -118,6 +133,7 @@ impl Legacy {
             "Big5" => Variant { has: is_in_big5, own: BIG5, ..like(web::BIG5) },
             "CP949" => like(web::EUC_KR),
             "EUC-KR" => Variant { has: |code, _| is_euc(code), ..like(web::EUC_KR) },
+            "GB18030" => Variant { has: |_, _| true, own: GB18030, ..like(web::GB18030) },
             "GBK" => Variant { has: is_older_than_gb18030, ..like(web::GBK) },
             _ => return None,
         }))
@@ -186,7 +202,8 @@ fn decode(base: &'static web::Encoding, character: &[u8]) -> Option<char> {
     let mut units = [0; 4];
     let mut decoder = base.new_decoder_without_bom_handling();
     let (result, _, len) = decoder.decode_to_utf16_without_replacement(character, &mut units, true);
-    (result == web::DecoderResult::InputEmpty && len == 1).then(|| char::from_u32(units[0].into()))?
+    let mut letters = char::decode_utf16(units[..len].iter().copied()).map_while(Result::ok);
+    letters.next().filter(|_| result == web::DecoderResult::InputEmpty && letters.next().is_none())
 }
 
 fn encode(base: &'static web::Encoding, letter: char) -> Option<u32> {

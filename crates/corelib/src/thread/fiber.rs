@@ -21,8 +21,14 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-/// `Fiber.new(blocking: false, storage: true) { }`
-fn initialize<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, keywords: Keywords<'s>, block: Option<Block<'s>>) -> Result<()> {
+/// `Fiber.new(blocking: false, storage: true) { }`. Other arguments are ignored, as Ruby ignores them.
+fn initialize<'s>(
+    cx: &mut Cx<'s>,
+    this: Fiber<'s>,
+    _: Rest<'s>,
+    keywords: Keywords<'s>,
+    block: Option<Block<'s>>,
+) -> Result<()> {
     let [blocking, storage] = keywords.take(cx, [sym!("blocking"), sym!("storage")])?;
     let body = expect_block(cx, block)?.to_proc(cx)?;
     this.initialize(cx, body)?;

@@ -139,8 +139,10 @@ impl MethodEntry<'_> {
         self.func().map_or(self.method().arity.into(), |func| arity(func.code(), true))
     }
 
+    /// A built-in method's are nameless, as a native one's are, unless it has keywords: libraries look for those to
+    /// tell what they must supply themselves.
     pub fn parameters(self, cx: &Cx<'_>) -> Result<Vec<Parameter>> {
-        match self.func().filter(|func| !func.is_builtin) {
+        match self.func().filter(|func| !func.is_builtin || !func.code().params.keywords.is_empty()) {
             Some(func) => parameters(cx, func, true),
             None => Ok(nameless_parameters(self.arity(cx))),
         }
