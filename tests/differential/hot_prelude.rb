@@ -65,6 +65,12 @@ end
 
 OLD = [Point.new(1, 2), Child.new(2), Wide.new(3), Lazy.new(3), Lazy.new(4), Named.new(x: 1), Pair.new(5, 6)]
 
+CHANGES = [
+  -> { Point.class_eval { def sum = 7 } }, -> { Object.const_set(:K, 8) }, -> { Integer.class_eval { def ^(_) = 6 } }
+].freeze
+
+# The fiber keeps the caller in its compiled code while the change is made.
+def upset(round, change) = Fiber.new { CHANGES[change].call if round == late }.resume
 def start = GC.start
 def rounds(count) = ROUNDS.replace([count, count * 2 / 3])
 def late = ROUNDS[1]

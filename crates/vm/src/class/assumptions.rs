@@ -161,7 +161,7 @@ impl Classes {
     pub(crate) fn method_changed(&self, class: Gc<Class>, name: Sym) {
         if class.looked_into.get() {
             // A refinement stands in for classes that do not inherit from it.
-            let affects_all = class.is_module() && self.has_refinements();
+            let affects_all = self.is_refinement(class);
             let has_heirs = class.has_subclasses.get() || class.is_module();
             let is_affected = |id| id == class.id || affects_all || (has_heirs && self.class(id).descends_from(class));
             self.drop_answer(class, name);

@@ -93,12 +93,15 @@ pub(crate) struct Intact {
     words: [Cell<u32>; ROWS.len()],
     /// The methods that some refinement of a core class or module has.
     refined: RefCell<Vec<(ClassId, Sym)>>,
+    /// The names that any refinement has. Calls of the others cost no more for there being refinements.
+    refined_names: RefCell<foldhash::HashSet<Sym>>,
 }
 
 impl Default for Intact {
     fn default() -> Self {
         debug_assert!(ROWS.iter().flat_map(|row| row.names).all(|&name| name <= LAST_NAME));
-        Intact { words: std::array::from_fn(|index| Cell::new(ROWS[index].word)), refined: RefCell::default() }
+        let (refined, refined_names) = Default::default();
+        Intact { words: std::array::from_fn(|index| Cell::new(ROWS[index].word)), refined, refined_names }
     }
 }
 
@@ -145,8 +148,17 @@ impl Classes {
         !self.intact.has(Builtin::NoRefinements)
     }
 
+    /// Whether some refinement has had a method of this name.
+    #[inline]
+    pub(crate) fn may_be_refined(&self, name: Sym) -> bool {
+        self.has_refinements() && self.intact.refined_names.borrow().contains(&name)
+    }
+
     /// Stands instructions down, or up again, after `name` has changed in `class`.
     pub(crate) fn review_builtins(&self, class: Gc<Class>, name: Sym) {
+        if self.is_refinement(class) {
+            self.intact.refined_names.borrow_mut().insert(name);
+        }
         if name > LAST_NAME {
             return;
         }

@@ -21,6 +21,10 @@ impl Classes {
         module.is_module().then(|| self.ivar(module.value(), known!("%target")))??.cast()
     }
 
+    pub(crate) fn is_refinement(&self, module: Gc<Class>) -> bool {
+        self.has_refinements() && self.refined_by(module).is_some()
+    }
+
     /// The method that code of `func` calls on instances of `class`.
     #[inline(always)]
     pub(crate) fn find_method_from(&self, func: Gc<Func>, class: ClassId, name: Sym) -> Option<Gc<Method>> {

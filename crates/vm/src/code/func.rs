@@ -10,6 +10,14 @@ use crate::object::{Func, Gc, KeywordList};
 use crate::value::{Raw, Sym};
 
 impl Func {
+    /// How many calls of a function are made before it is recorded for the compiler.
+    pub const CALLS_TO_WARM: i32 = 170;
+
+    /// Whether the compiler has put it off, so that not even its loops are recorded.
+    pub fn is_resting(&self) -> bool {
+        self.heat.get() > Func::CALLS_TO_WARM
+    }
+
     /// Whether the fixed arguments of a site are this code's parameters, with nothing to move or fill.
     #[inline(always)]
     pub fn takes_as_they_lie(&self, site: &Site) -> bool {

@@ -79,7 +79,7 @@ impl Vm {
     pub(super) fn sample_loop(&self, frame: &Frame) -> bool {
         let Some(tier) = self.start_tier().filter(|_| self.lets_compiled_code_run()) else { return false };
         tier.sample();
-        let is_recorded = !frame.func().is_left_interpreted.get();
+        let is_recorded = !frame.func().is_resting();
         if is_recorded {
             frame.start_recording();
         }

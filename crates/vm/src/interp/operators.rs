@@ -290,7 +290,7 @@ pub(crate) fn compares_by_identity(vm: &Vm, class: ClassId) -> bool {
         let found = vm.find_method_by_id(class, name);
         found.is_some_and(|method| method.is_builtin && method.owner == BASIC_OBJECT && method.original_name == name)
     };
-    !vm.has_refinements() && is_default(known!("!=")) && is_default(known!("=="))
+    !vm.may_be_refined(known!("!=")) && is_default(known!("!=")) && is_default(known!("=="))
 }
 
 #[inline(never)]
@@ -334,7 +334,8 @@ pub(crate) fn has_plain_method(vm: &Vm, class: ClassId, site: &Site) -> bool {
         let is_reachable = method.visibility == Visibility::Public || site.style != CallStyle::Public;
         method.is_builtin && method.original_name == method.name && is_reachable
     };
-    !vm.has_refinements() && vm.find_method_by_id(class, site.name.get()).is_some_and(is_plain)
+    let name = site.name.get();
+    !vm.may_be_refined(name) && vm.find_method_by_id(class, name).is_some_and(is_plain)
 }
 
 #[inline(always)]

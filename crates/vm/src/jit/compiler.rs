@@ -20,8 +20,15 @@ use crate::value::Raw;
 #[derive(Default)]
 pub(super) struct History {
     pub units: smallvec::SmallVec<[UnitId; 2]>,
-    /// How many of its units have been thrown away.
-    pub setbacks: u8,
+    pub setbacks: Setbacks,
+}
+
+/// How many units that did a function's work have been thrown away.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Setbacks {
+    pub all: u8,
+    /// Those that went for their exits, which alone is a reason to trust its profile less.
+    pub misjudgements: u8,
 }
 
 #[derive(Default)]
@@ -107,8 +114,8 @@ impl Compiler {
         is_panicking
     }
 
-    pub fn setbacks(&self, func: Gc<Func>) -> u8 {
-        self.histories.borrow().get(&func.value().bits()).map_or(0, |history| history.setbacks)
+    pub fn setbacks(&self, func: Gc<Func>) -> Setbacks {
+        self.histories.borrow().get(&func.value().bits()).map_or(Setbacks::default(), |history| history.setbacks)
     }
 
     /// The valid unit that starts so, if there is one.
@@ -131,7 +138,7 @@ impl Compiler {
             func,
             start,
             has_specials,
-            setbacks: self.setbacks(func),
+            misjudgements: self.setbacks(tiers::worker(func, start)).misjudgements,
             budget: tiers::budget(vm, func, start),
         };
         let built = build::compile(vm, &mut space.borrow_mut(), request);
@@ -192,10 +199,12 @@ impl Compiler {
     /// Withdraws a unit that has turned out wrong, and has its function recorded again.
     pub fn retire(&self, unit: &Unit, cause: Cause) {
         if self.withdraw(unit, cause) {
-            let histories = &mut *self.histories.borrow_mut();
-            let history = histories.entry(unit.func.value().bits()).or_default();
-            history.setbacks = history.setbacks.saturating_add(1);
-            tiers::cool(self.vm(), unit.func, history.setbacks);
+            // An iterator that all code shares is not blamed for one block.
+            let (worker, histories) = (tiers::worker(unit.func, unit.start), &mut *self.histories.borrow_mut());
+            let setbacks = &mut histories.entry(worker.value().bits()).or_default().setbacks;
+            setbacks.all = setbacks.all.saturating_add(1);
+            setbacks.misjudgements = setbacks.misjudgements.saturating_add(matches!(cause, Cause::Surprises).into());
+            tiers::cool(self.vm(), worker, *setbacks);
         }
     }
 

@@ -6,7 +6,7 @@
 use std::panic::resume_unwind;
 
 use super::build::Budget;
-use super::compiler::Compiler;
+use super::compiler::{Compiler, Setbacks};
 use super::unit::{Cause, MACHINE_ARGUMENTS, Start, Unit};
 use crate::class::{Error, Result};
 use crate::code::{BlockTarget, Flags, Frame};
@@ -22,8 +22,10 @@ const SAMPLE_CREDIT: u32 = 24;
 const SAMPLE_HEAT: i32 = 60;
 /// How many frames a sample warms.
 const SAMPLED_FRAMES: usize = 6;
-/// After so many of its units have been thrown away, a function is left to the interpreter.
-const MOST_SETBACKS: u8 = 24;
+/// After so many of its units have gone for their exits, a function is left to the interpreter.
+const MOST_MISJUDGEMENTS: u8 = 24;
+/// After so many have gone for any reason, it rests before it is recorded again.
+const SETBACKS_FOR_REST: u8 = 6;
 /// How many loops of one function are compiled, for whichever blocks.
 const MOST_LOOPS: usize = 256;
 
@@ -32,10 +34,10 @@ const SAMPLES_FOR_BLOCK: u8 = 3;
 /// After so many samples in a unit it has run for longer than it takes to compile it again with the full budget.
 const SAMPLES_FOR_HOT: u32 = 200;
 
-/// The credit at which a function is compiled. Each setback makes it wait longer for the next surprise.
-fn credit_needed(vm: &Vm, setbacks: u8) -> u32 {
+/// The credit at which a function is compiled. One that has been misjudged is recorded for longer.
+fn credit_needed(vm: &Vm, misjudgements: u8) -> u32 {
     let calls = if vm.options.jit_stress { 2 } else { 32 };
-    (calls * CALL_CREDIT) << (setbacks / 2).min(10)
+    (calls * CALL_CREDIT) << (misjudgements / 2).min(3)
 }
 
 /// How many rounds one call must have been seen to make before its loop is compiled.
@@ -43,11 +45,14 @@ fn rounds_needed(vm: &Vm) -> usize {
     if vm.options.jit_stress { 3 } else { 250 }
 }
 
-/// Has a function whose code has been thrown away recorded again.
-pub(super) fn cool(vm: &Vm, func: Gc<Func>, setbacks: u8) {
+/// Has a function whose code has been thrown away recorded again. Recording is slow, so a long wait is a rest.
+pub(super) fn cool(vm: &Vm, func: Gc<Func>, Setbacks { all, misjudgements }: Setbacks) {
     // The first surprises have been recorded already, so it takes only a little more.
-    let credit = credit_needed(vm, setbacks);
-    func.profile().inspect(|profile| profile.credit.set(if setbacks <= 2 { credit / 2 } else { 0 }));
+    let credit = if misjudgements <= 2 { credit_needed(vm, misjudgements) / 2 } else { 0 };
+    func.profile().inspect(|profile| profile.credit.set(credit));
+    if all >= SETBACKS_FOR_REST && !func.is_left_interpreted.get() {
+        func.heat.set(((credit_needed(vm, 0) / CALL_CREDIT) << (all / 2).min(11)) as i32);
+    }
 }
 
 fn give_up(func: Gc<Func>, frame: &Frame) -> Handled {
@@ -66,13 +71,14 @@ fn compile_if_due<'a>(compiler: &Compiler, frame: &Frame, start: Start, credit: 
     if profile.credit.get() < credit_needed(vm, 0) || (start == Start::Call && profile.note(0).runs == 0) {
         return None;
     }
-    let setbacks = compiler.setbacks(func);
-    if profile.credit.get() < credit_needed(vm, setbacks) {
+    let worker = worker(func, start);
+    let misjudgements = compiler.setbacks(worker).misjudgements;
+    if worker.profile().is_none_or(|own| own.credit.get() < credit_needed(vm, misjudgements)) {
         return None;
     }
-    let unit = if setbacks < MOST_SETBACKS { compiler.compile(frame, start) } else { None };
+    let unit = if misjudgements < MOST_MISJUDGEMENTS { compiler.compile(frame, start) } else { None };
     if unit.is_none() {
-        give_up(func, frame);
+        give_up(worker, frame);
     }
     unit
 }
@@ -138,6 +144,10 @@ pub(super) fn enter_loop(compiler: &Compiler, frame: &Frame) -> Result<Handled> 
             None
         }
         (Some(unit), _) => Some(unit),
+        (None, _) if worker(func, start).is_resting() => {
+            frame.set(Flags::RECORDED, false);
+            None
+        }
         (None, Start::Loop { block: Some(block), .. }) if !is_ready(block) => None,
         (None, _) if frame.activation.replace(frame.activation.get() + 1) < rounds_needed(vm) => {
             func.profile().inspect(|profile| profile.credit.update(|credit| credit.saturating_add(1)));
@@ -200,7 +210,7 @@ pub(super) fn sample(vm: &Vm) {
 }
 
 /// The function whose work a unit does.
-fn worker(func: Gc<Func>, start: Start) -> Gc<Func> {
+pub(super) fn worker(func: Gc<Func>, start: Start) -> Gc<Func> {
     if let Start::Loop { block: Some(block), .. } = start { block } else { func }
 }
 

@@ -104,7 +104,7 @@ impl Vm {
         func.sites.set(Box::into_raw(sites).cast());
         func.machine_entry.set(self.uncompiled_entry.get());
         if self.make_tier.is_some() {
-            func.heat.set(if self.options.jit_stress { 1 } else { CALLS_TO_WARM });
+            func.heat.set(if self.options.jit_stress { 1 } else { Func::CALLS_TO_WARM });
         }
         self.linked.borrow_mut().push(func);
         Ok(())
@@ -169,6 +169,3 @@ impl Vm {
             .ok_or_else(|| self.error(RUNTIME_ERROR, "too many symbols"))
     }
 }
-
-/// How many calls of a function are made before it is recorded for the compiler.
-const CALLS_TO_WARM: i32 = 170;

@@ -73,7 +73,7 @@ impl<'s> Cx<'s> {
     /// Like [`call`](Self::call), with the calling script's refinements.
     #[inline]
     pub fn call_as_caller(&mut self, receiver: Value<'_>, name: Sym, arguments: &[Value<'_>]) -> Result<Value<'s>> {
-        if self.vm().has_refinements()
+        if self.vm().may_be_refined(name)
             && let Some(method) = self.find_refined_method(self.method_class(receiver), name)
         {
             return self.call_method(method, receiver, Call::new(arguments));

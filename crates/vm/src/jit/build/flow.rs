@@ -13,8 +13,8 @@ use crate::jit::unit::Reason;
 use crate::object::Hash;
 use crate::value::Raw;
 
-/// From this many setbacks on, code that has never run is compiled too.
-const SETBACKS_FOR_ALL: u8 = 5;
+/// Once so many units have gone for their exits, code that has never run is compiled too.
+const MISJUDGEMENTS_FOR_ALL: u8 = 5;
 /// An arm is cold if the other has run so many times as often.
 const COLD_RATIO: u32 = 12;
 /// A `case` whose integers span no more than this gets a table.
@@ -87,7 +87,7 @@ impl Builder<'_> {
     }
 
     fn is_unreached(&self, position: usize) -> bool {
-        self.runs(position) == 0 && self.request.setbacks < SETBACKS_FOR_ALL
+        self.runs(position) == 0 && self.request.misjudgements < MISJUDGEMENTS_FOR_ALL
     }
 
     /// Sets the current path aside until the instruction at `target` is built.

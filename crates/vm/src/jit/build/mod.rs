@@ -56,7 +56,7 @@ pub(super) struct Request {
     pub id: UnitId,
     pub func: Gc<Func>,
     pub start: Start,
-    pub setbacks: u8,
+    pub misjudgements: u8,
     /// Whether it or a scope around it has `$~`.
     pub has_specials: bool,
     pub budget: &'static Budget,

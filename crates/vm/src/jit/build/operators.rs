@@ -273,7 +273,7 @@ impl<'a> Builder<'a> {
 
     /// Whether the kinds of the operands can be guarded, though the instruction may have exited for another reason.
     fn trusts(&self, operation: &Operation<'_>) -> bool {
-        !self.seen().sights.is_empty() && self.request.setbacks < 12 || self.known_class(operation.left).is_some()
+        !self.seen().sights.is_empty() && self.request.misjudgements < 12 || self.known_class(operation.left).is_some()
     }
 
     pub(super) fn set_index(&mut self, operation: &Operation<'_>, value: Held) -> Option<()> {

@@ -7,7 +7,7 @@ use super::emit::{Seldom, at, helper, holds, negated};
 use super::facts::Type;
 use super::sends::Call;
 use super::state::Held;
-use crate::class::{Builtin, Class, Method, Primitive, Visibility};
+use crate::class::{Class, Method, Primitive, Visibility};
 use crate::code::Kinds;
 use crate::interp::Arithmetic;
 use crate::jit::assumption::Assumption;
@@ -145,7 +145,7 @@ impl Builder<'_> {
     }
 
     fn responds(&mut self, class: ClassId, name: Held) -> Option<Held> {
-        let name = self.constant_of(name)?.as_sym().filter(|_| self.relies_on(Builtin::NoRefinements))?;
+        let name = self.constant_of(name)?.as_sym().filter(|_| self.sees_no_refinements())?;
         let is_public = self.method_of(class, name).is_some_and(|method| method.visibility == Visibility::Public);
         if !is_public && self.method_of(class, known!("respond_to_missing?")).is_some_and(|method| !method.is_builtin) {
             return None;

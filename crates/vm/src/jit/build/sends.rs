@@ -19,8 +19,8 @@ use crate::known;
 use crate::object::{Func, Gc, KeywordList};
 use crate::value::{ARRAY, ClassId, HASH, Raw, STRING};
 
-/// From this many setbacks on, no instruction counts on its profile being complete.
-const SETBACKS_FOR_WARINESS: u8 = 8;
+/// Once so many units have gone for their exits, no instruction counts on its profile being complete.
+const MISJUDGEMENTS_FOR_WARINESS: u8 = 8;
 /// So many exits that its profile does not explain make the compiler wary of one instruction.
 const EXITS_FOR_WARINESS: u8 = 3;
 
@@ -72,7 +72,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn is_wary_of_all(&self) -> bool {
-        self.request.setbacks >= SETBACKS_FOR_WARINESS
+        self.request.misjudgements >= MISJUDGEMENTS_FOR_WARINESS
     }
 
     /// What the current instruction's first or second operand is expected to be.
@@ -296,10 +296,16 @@ impl<'a> Builder<'a> {
         self.enter(entering, call, &registers)
     }
 
+    /// Whether a name that is looked up for the nearest script meets no refinement. The core library cannot tell which
+    /// script that is.
+    pub(super) fn sees_no_refinements(&mut self) -> bool {
+        let func = self.top().plan.func;
+        if func.is_builtin { self.relies_on(Builtin::NoRefinements) } else { !func.is_refined }
+    }
+
     /// `send` or `public_send`.
     fn send_by_name(&mut self, call: &Call<'_>, class: ClassId, send: Gc<Method>, is_public: bool) -> Option<Held> {
-        let has_name =
-            call.count() > self.vm.keyword_lists.names(call.keywords).len() && self.relies_on(Builtin::NoRefinements);
+        let has_name = call.count() > self.vm.keyword_lists.names(call.keywords).len() && self.sees_no_refinements();
         let name = has_name.then(|| self.constant_of(call.values[1])?.as_sym()).flatten();
         let is_reachable = |method: &Gc<Method>| method.is_reachable_by_send(is_public);
         if has_name && name.is_none() && call.keywords == KeywordList::NONE && call.flags == 0 {

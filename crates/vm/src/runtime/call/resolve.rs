@@ -107,7 +107,7 @@ impl Vm {
     /// The method that the nearest script would call, for `send`, `method` and their like.
     #[inline]
     pub(crate) fn find_method_from_script(&self, class: ClassId, name: Sym) -> Option<Gc<Method>> {
-        match self.has_refinements().then(|| self.stack.script_frame()).flatten() {
+        match self.may_be_refined(name).then(|| self.stack.script_frame()).flatten() {
             Some(frame) => self.find_method_from(frame.func(), class, name),
             None => self.find_method_by_id(class, name),
         }
