@@ -30,8 +30,9 @@ impl Problem {
 
 pub(crate) fn report(source: &Source<'_>, problems: &[Problem]) -> SyntaxError {
     let mut shown: Vec<_> = problems.iter().take(MAX_PROBLEMS).map(|problem| Excerpt::new(source, problem)).collect();
-    shown.sort_by_key(|excerpt| excerpt.line);
+    // The first that was found is the cause. Those on earlier lines follow from it.
     let line = shown.first().map_or(source.line, |first| first.line);
+    shown.sort_by_key(|excerpt| excerpt.line);
     let width = shown.iter().map(|excerpt| excerpt.line.to_string().len()).max().unwrap_or(1);
     let plural = if problems.len() > 1 { "s" } else { "" };
     let mut message = format!("{}:{line}: syntax error{plural} found\n", source.file);
