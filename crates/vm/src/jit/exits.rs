@@ -144,7 +144,8 @@ impl<'a> Departure<'a> {
         for &(entry, header) in &described {
             if let (Place::Object(number), Form::Slot(class)) = (entry.place, entry.form) {
                 objects.push((number, self.vm.allocate_slot(class, Header(header))));
-                self.vm.objects_left_out.update(|count| count.wrapping_sub(self.vm.options.jit_stress.into()));
+                let was_counted = self.vm.options.counts_objects_left_out();
+                self.vm.objects_left_out.update(|count| count.wrapping_sub(was_counted.into()));
             }
         }
         let (mut next_object, mut field) = (objects.iter(), std::ptr::null_mut::<Raw>());

@@ -126,8 +126,7 @@ impl Vm {
 }
 
 impl Cx<'_> {
-    /// How many objects have been allocated. Under `--jit-stress` that takes in those which compiled code has done
-    /// without, so that a run can be compared with the interpreter's in this too.
+    /// How many objects have been allocated. Under stress that takes in those which compiled code has done without.
     pub fn allocated_objects(&self) -> u64 {
         self.vm().heap.stats().allocated_objects.wrapping_add(self.vm().objects_left_out.get())
     }

@@ -51,6 +51,13 @@ pub struct Options {
     pub on_memory_freed: Option<fn()>,
 }
 
+impl Options {
+    /// Either stress has code compiled sooner, which must not show in the counts of a run that is being compared.
+    pub(crate) fn counts_objects_left_out(&self) -> bool {
+        self.jit_stress || self.gc_stress.is_some()
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Options {
@@ -119,7 +126,7 @@ pub struct Vm {
     pub(crate) barrier_mask: [Cell<u8>; 64],
     /// How many more instructions compiled code runs before `--jit-stress` has it exit.
     pub(crate) stress_countdown: Cell<u32>,
-    /// How many objects it has done without, under that switch.
+    /// How many objects it has done without, where those are counted.
     pub(crate) objects_left_out: Cell<u64>,
     pub(crate) options: Options,
 }

@@ -76,7 +76,7 @@ impl Builder<'_> {
     }
 
     fn count_left_out(&mut self, change: i64) {
-        if self.vm.options.jit_stress {
+        if self.vm.options.counts_objects_left_out() {
             let place = self.in_vm(&self.vm.objects_left_out);
             let count = self.load(Width::Full, place);
             let count = self.binary_with(Binary::Add, count, change);
