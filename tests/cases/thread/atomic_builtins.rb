@@ -14,9 +14,11 @@ writer = Thread.new do
   end
   :unharmed
 end
+# Each is a call of its own, so that a turn which is due is served between two of them.
+steps = [-> { JSON.generate(table) }, -> { Marshal.dump(table) }, -> { text.gsub(/a/, "b") }, -> { text.split(/b/) }]
 3.times do
-  p [JSON.parse(JSON.generate(list)).uniq.size, Marshal.load(Marshal.dump(list)).uniq.size]
-  p [JSON.generate(table), Marshal.dump(table), text.gsub(/a/, "b"), text.split(/b/)].size
+  p [-> { JSON.parse(JSON.generate(list)) }, -> { Marshal.load(Marshal.dump(list)) }].map { it.call.uniq.size }
+  p steps.map(&:call).size
 end
 is_done = true
 p writer.value
