@@ -141,6 +141,10 @@ fn check_size(text: &[u8]) -> Result<(), Problem> {
     if u32::try_from(text.len()).is_err() {
         return Err(Problem::new(0..0, "source is too large"));
     }
+    // Only these bytes count toward either limit, and nearly every source has too few of them.
+    if text.iter().filter(|byte| matches!(byte, b'&' | b'|' | b'd' | b'r' | b'(')).count() <= MAX_CONDITION_TERMS {
+        return Ok(());
+    }
     let (mut terms, mut parentheses, mut continued) = (0, 0usize, false);
     for (at, &byte) in text.iter().enumerate() {
         let before = &text[..=at];

@@ -25,7 +25,7 @@ impl HeapString<'_> {
     #[inline(always)]
     fn try_append_ascii(&mut self, bytes: &[u8]) -> bool {
         let (start, len) = (self.start(), self.len());
-        let fits = len + bytes.len() <= self.capacity();
+        let fits = len + bytes.len() <= self.room_to_append();
         if fits {
             // SAFETY: there is room, and `&mut self` rules out that `bytes` are this string's own.
             unsafe {
@@ -39,7 +39,9 @@ impl HeapString<'_> {
     #[inline(never)]
     fn append_any(&mut self, bytes: &[u8], validity: Option<Validity>) {
         let len = self.len();
-        self.make_room(len + bytes.len());
+        if len + bytes.len() > self.room_to_append() {
+            self.make_room(len + bytes.len());
+        }
         // SAFETY: there is now room, and `&mut self` rules out that `bytes` are this string's own.
         unsafe {
             copy_bytes(bytes, self.start().add(len));
@@ -128,6 +130,11 @@ impl HeapString<'_> {
         self.spill().map_or_else(|| self.slot_size() - 8, |spill| spill.writable_capacity().unwrap_or(0))
     }
 
+    #[inline]
+    fn room_to_append(&self) -> usize {
+        self.spill().map_or_else(|| self.slot_size() - 8, Spill::room)
+    }
+
     /// Makes `needed` bytes writable, at least as many as the string has.
     #[inline]
     fn make_room(&mut self, needed: usize) {
@@ -146,6 +153,27 @@ impl HeapString<'_> {
     pub fn cost_of_change(&self, extra: usize) -> usize {
         let (needed, capacity) = (self.len().saturating_add(extra), self.capacity());
         if needed > capacity { self.capacity_for(needed) - capacity } else { 0 }
+    }
+
+    /// The same for adding `extra` bytes at the end.
+    #[inline]
+    pub fn cost_of_appending(&self, extra: usize) -> usize {
+        if self.len().saturating_add(extra) > self.room_to_append() { self.cost_of_change(extra) } else { 0 }
+    }
+
+    /// Takes the bytes and the encoding of `source`, which is another string. It shares them if they are many.
+    pub fn replace(&mut self, source: &HeapString<'_>) {
+        self.set_encoding(source.encoding());
+        let Some(shared) = source.spill().filter(|_| source.would_share(source.len())) else {
+            self.splice(0..self.len(), source.bytes(), None);
+            return self.forget_content(source.known_validity());
+        };
+        let old = self.spill_pointer();
+        self.attach(shared.view(0, source.len()));
+        // SAFETY: the string has just stopped using it.
+        self.heap.subtract_outside(old.map_or(0, |old| unsafe { Spill::release(old) }));
+        self.set_validity(source.known_validity());
+        self.learn_from(source, 0..source.len());
     }
 
     fn give_back_slack(&mut self) {

@@ -1,7 +1,8 @@
 //! The memory of a string that is too long for its slot.
 //!
 //! A [`Spill`] either *owns* bytes, which follow it in the same allocation, or is a view into an owner's bytes.
-//! Invariant: bytes are written only through an owner that is their one user.
+//! Invariant: bytes are written only through their owner, and while it has views, only past its end. No view reaches
+//! there, since an owner that has views never gives up bytes at its end.
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -94,6 +95,12 @@ impl Spill {
     #[inline]
     pub fn writable_capacity(&self) -> Option<usize> {
         (self.room != 0 && self.users.get() == 1).then_some(self.room)
+    }
+
+    /// How long its string can become by appending, which leaves shared bytes as they are.
+    #[inline]
+    pub fn room(&self) -> usize {
+        self.room
     }
 
     /// The size of this record and the bytes that it owns.

@@ -70,7 +70,7 @@ fn slice<'s>(cx: &mut Cx<'s>, this: Array<'s>, start: Value<'s>, count: Option<V
             return at(cx, this, index);
         }
     };
-    span.map_or(Ok(Value::NIL), |(start, count)| this.subarray(cx, start..start + count).map(Array::value))
+    span.map_or(Ok(Value::NIL), |(start, count)| this.slice(cx, start..start + count).map(Array::value))
 }
 
 /// How many elements `first(count)` and its like take.
@@ -93,13 +93,15 @@ fn last<'s>(cx: &Cx<'s>, this: Array<'s>, count: Option<i64>) -> Result<Value<'s
 
 /// `take(count) -> Array`
 fn take<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: i64) -> Result<Array<'s>> {
-    this.subarray(cx, 0..index::count(cx, count, "attempt to take negative size")?.min(this.len(cx)))
+    let end = index::count(cx, count, "attempt to take negative size")?.min(this.len(cx));
+    this.slice(cx, 0..end)
 }
 
 /// `drop(count) -> Array`
 fn drop<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: i64) -> Result<Array<'s>> {
     let len = this.len(cx);
-    this.subarray(cx, index::count(cx, count, "attempt to drop negative size")?.min(len)..len)
+    let start = index::count(cx, count, "attempt to drop negative size")?.min(len);
+    this.slice(cx, start..len)
 }
 
 /// `values_at(*indices_and_ranges) -> Array`

@@ -73,7 +73,7 @@ fn room_for_some<'s>(cx: &Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
 
 /// `to_a -> Array`
 fn to_a<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
-    if cx.class_of(this).id() == class::ARRAY { Ok(this) } else { copy(cx, this) }
+    if cx.class_of(this).id() == class::ARRAY { Ok(this) } else { this.copy(cx) }
 }
 
 /// `+(other) -> Array`

@@ -81,7 +81,7 @@ fn append(cx: &mut Cx<'_>, array: Array<'_>, other: Array<'_>) -> Result<()> {
     array.splice_array(cx, end..end, other)
 }
 
-/// A plain Array with the same elements.
+/// A plain Array with the same elements, which is about to change and so does not share them.
 fn copy<'s>(cx: &Cx<'s>, array: Array<'_>) -> Result<Array<'s>> {
     cx.array(array.items(cx))
 }
@@ -90,6 +90,5 @@ fn copy<'s>(cx: &Cx<'s>, array: Array<'_>) -> Result<Array<'s>> {
 fn replace<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Value<'s>) -> Result<Array<'s>> {
     cx.check_frozen(this)?;
     let other = cx.to_ary(other)?;
-    let len = this.len(cx);
-    this.splice_array(cx, 0..len, other).map(|()| this)
+    this.replace(cx, other).map(|()| this)
 }

@@ -44,7 +44,7 @@ fn slice<'s>(cx: &mut Cx<'s>, _: Value<'s>, array: Array<'s>, from: i64, to: i64
         return cx.call_as_caller(array.value(), sym!("[]"), &bounds);
     }
     let end = usize::try_from(to).unwrap_or(0).min(array.len(cx));
-    array.subarray(cx, usize::try_from(from).unwrap_or(0).min(end)..end).map(Array::value)
+    array.slice(cx, usize::try_from(from).unwrap_or(0).min(end)..end).map(Array::value)
 }
 
 /// `__inspect(object) -> String`, for a message.

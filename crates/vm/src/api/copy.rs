@@ -72,13 +72,13 @@ impl<'s> Cx<'s> {
                 .transpose()
                 .map(|_| self.keep(copy.value()));
         }
-        if value.as_str().is_none() {
+        if value.as_str().is_none() && value.as_array().is_none() {
             self.make_room(outside_bytes(vm, object))?;
         }
         let copy = match value.unpack() {
             Unpacked::Big(_) | Unpacked::Float(_) => return Ok(value),
             Unpacked::Str(text) => text.duplicate(vm).0,
-            Unpacked::Array(array) => vm.array(array.as_slice()).0,
+            Unpacked::Array(array) => array.copy(self)?.0,
             Unpacked::Hash(hash) => {
                 let copy = hash.copy(self)?;
                 copy.set_default(self, hash.default(self))?;

@@ -47,7 +47,7 @@ impl Classes {
         match (object.kind(), object.shape()) {
             (_, Some(shape)) => return visitor.values(self.fields_of(object, shape)),
             (Kind::String | Kind::Float | Kind::Big | Kind::Object | Kind::Frame, _) => {}
-            (Kind::Array, _) => visitor.values(Array::wrap(object).elements()),
+            (Kind::Array, _) => visitor.values(Array::wrap(object).references()),
             (Kind::Hash, _) => {
                 visitor.values(Hash::wrap(object).pairs().as_flattened_mut());
                 if let Some(table) = Hash::wrap(object).table() {

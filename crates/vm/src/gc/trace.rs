@@ -91,7 +91,7 @@ impl Marking<'_, '_> {
     fn piece(&mut self, object: Obj) -> bool {
         let (array, hash) = (object.value().as_array(), object.value().as_hash());
         let (len, unscanned) = match (array.and_then(Array::buffer), hash.and_then(Hash::table)) {
-            (Some(buffer), _) => (array.map_or(0, Array::count), &mut buffer.unscanned),
+            (Some(buffer), _) => (array.map_or(0, |array| array.references().len()), &mut buffer.unscanned),
             (_, Some(table)) => (table.entries.len(), &mut table.unscanned),
             _ => return false,
         };
@@ -104,7 +104,7 @@ impl Marking<'_, '_> {
             // SAFETY: the object is being scanned, so it is live.
             unsafe { self.marker.scan_again(object.0) };
         }
-        array.inspect(|array| self.values(&mut array.elements()[start..end]));
+        array.inspect(|array| self.values(&mut array.references()[start..end]));
         if let Some(table) = hash.and_then(Hash::table) {
             table.entries[start..end].iter_mut().for_each(|entry| self.values(&mut entry.pair));
             self.fixed(table.default);

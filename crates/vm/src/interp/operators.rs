@@ -12,7 +12,7 @@ use inlay_strings::Validity;
 use crate::class::{Builtin, Class, Method, Visibility};
 use crate::code::Site;
 use crate::known;
-use crate::object::{Array, Gc, Hash, Kind, Str, UNCHECKED_BYTES};
+use crate::object::{Array, Gc, Hash, Header, Kind, Str, UNCHECKED_BYTES};
 use crate::runtime::Vm;
 use crate::value::{BASIC_OBJECT, ClassId, Raw, Sym};
 
@@ -197,7 +197,7 @@ pub(crate) fn shift_left<'a>(vm: &Vm, left: Raw, right: Raw, site: impl Fn() -> 
 fn append_string(vm: &Vm, left: Raw, right: Raw) -> bool {
     let text = vm.intact.for_object(Builtin::StringAppend, left).map(Str::wrap);
     let (Some(text), Some(other)) = (text, right.as_str()) else { return false };
-    let cost = text.storage(vm).cost_of_change(other.storage(vm).len());
+    let cost = text.storage(vm).cost_of_appending(other.storage(vm).len());
     let is_simple = cost <= UNCHECKED_BYTES && vm.opens_quietly(text);
     is_simple && text.common_encoding(vm, other).is_some() && text.push_str(vm, other).is_ok()
 }
@@ -384,8 +384,8 @@ fn index_hash_or_string(vm: &Vm, target: Raw, key: Raw) -> Option<Raw> {
 #[inline(always)]
 pub(crate) fn set_index(vm: &Vm, target: Raw, key: Raw, value: Raw) -> bool {
     if let (Some(array), Some(index)) = (vm.intact.for_object(Builtin::ArraySetIndex, target), key.as_int())
+        && !array.header().has(Header::FROZEN | Header::SHARES)
         && let Some(place) = Array::wrap(array).elements().get_mut(index as usize)
-        && !array.header().is_frozen()
     {
         *place = value;
         vm.barrier(array, value);

@@ -54,7 +54,7 @@ impl Vm {
                 frame.put(dst, self.is_a(frame.get(exception), self.class(STANDARD_ERROR)).into())
             }
             Insn::Destructure { dst, src, before, after, rest } if let Some(array) = frame.get(src).as_array() => {
-                destructure(self, frame, dst, array.as_slice(), [before, after].map(usize::from), rest);
+                destructure(self, frame, dst, array, [before, after].map(usize::from), rest);
             }
             Insn::GetClassVar { dst, site } if let Some(value) = self.known_class_var(frame.site(site)) => {
                 frame.put(dst, value)
@@ -154,7 +154,7 @@ impl<'s> Cx<'s> {
             Insn::Destructure { dst, src, before, after, rest } => {
                 let source = self.keep(get(src));
                 let array = self.try_to_ary(source)?.unwrap_or_else(|| vm.array(&[source]));
-                destructure(vm, frame, dst, array.as_slice(), [before, after].map(usize::from), rest);
+                destructure(vm, frame, dst, array, [before, after].map(usize::from), rest);
                 Ok(())
             }
             Insn::HashInsert { hash, first, pairs } => {
@@ -234,10 +234,12 @@ impl<'s> Cx<'s> {
 
 /// Spreads `items` over the registers from `dst`.
 #[inline]
-fn destructure(vm: &Vm, frame: &Frame, dst: Reg, items: &[Raw], [before, after]: [usize; 2], rest: bool) {
+fn destructure(vm: &Vm, frame: &Frame, dst: Reg, array: Array<'_>, [before, after]: [usize; 2], rest: bool) {
+    let items = array.as_slice();
     let item = |index: usize| items.get(index).copied().unwrap_or(Raw::NIL);
     let tail = if rest { items.len().saturating_sub(after).max(before) } else { before };
-    let middle = rest.then(|| vm.array(items.get(before..tail).unwrap_or(&[])).value());
+    array.prepare_to_share(vm, tail - before);
+    let middle = rest.then(|| array.part(vm, before.min(items.len())..tail.min(items.len())).value());
     let values = (0..before).map(item).chain(middle).chain((tail..tail + after).map(item));
     values.zip(dst.0..).for_each(|(value, register)| frame.put(Reg(register), value));
 }

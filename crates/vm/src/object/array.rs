@@ -20,12 +20,13 @@ const LARGE: usize = 256;
 /// No array may be longer.
 pub(crate) const MAX_LEN: usize = isize::MAX as usize / 32;
 
-/// A spilled array's memory. Its `capacity` elements follow.
+/// A spilled array's memory. Its elements follow, or else the store that has them: see `shared_arrays`.
 #[repr(C)]
 pub(crate) struct Spill {
-    start: *mut Raw,
-    len: usize,
-    capacity: usize,
+    pub(super) start: *mut Raw,
+    pub(super) len: usize,
+    /// The end of the room for elements. It is null while they are shared, so that no push finds room.
+    pub(super) end: *mut Raw,
     /// How many elements, from the first, a collection that is scanning this array in pieces has yet to reach.
     pub unscanned: usize,
 }
@@ -33,7 +34,7 @@ pub(crate) struct Spill {
 impl Spill {
     pub const START: usize = offset_of!(Spill, start);
     pub const LEN: usize = offset_of!(Spill, len);
-    pub const CAPACITY: usize = offset_of!(Spill, capacity);
+    pub const END: usize = offset_of!(Spill, end);
 }
 
 /// The header of an array of `len` elements in a slot of `slot_size` bytes.
@@ -42,7 +43,7 @@ pub(crate) fn embedded_array_header(len: usize, slot_size: usize) -> Header {
     Header::new(Kind::Array, ARRAY).with_detail(detail(len, slot_size / 8 - 1))
 }
 
-fn buffer_layout(capacity: usize) -> alloc::Layout {
+pub(super) fn buffer_layout(capacity: usize) -> alloc::Layout {
     let size = capacity.saturating_mul(8).saturating_add(size_of::<Spill>());
     alloc::Layout::from_size_align(size, 8).expect("lengths are checked against `MAX_LEN`")
 }
@@ -123,17 +124,23 @@ impl<'a> Array<'a> {
         self.buffer().map_or(self.0.header().detail() as u8 as usize, |buffer| buffer.len)
     }
 
+    /// Its buffer, unless it has none or shares another's.
+    #[inline(always)]
+    fn own_buffer<'b>(self) -> Option<&'b mut Spill> {
+        self.buffer().filter(|_| !self.shares())
+    }
+
     /// Free elements before the first.
     #[inline]
     pub(crate) fn headroom(self) -> usize {
         // SAFETY: a spilled array's `start` lies among the elements that follow its buffer.
-        self.buffer().map_or(0, |buffer| unsafe { buffer.start.offset_from_unsigned(self.first_place()) })
+        self.own_buffer().map_or(0, |buffer| unsafe { buffer.start.offset_from_unsigned(self.first_place()) })
     }
 
     /// # Safety
     /// The array must have spilled.
     #[inline]
-    unsafe fn first_place(self) -> *mut Raw {
+    pub(super) unsafe fn first_place(self) -> *mut Raw {
         // SAFETY: the elements follow the buffer in one allocation.
         unsafe { self.0.body::<*mut Spill>().read().add(1).cast() }
     }
@@ -141,8 +148,16 @@ impl<'a> Array<'a> {
     /// How long the array can become at its end without moving.
     #[inline(always)]
     pub(crate) fn room(self) -> usize {
-        let capacity = self.buffer().map(|buffer| buffer.capacity);
-        capacity.map_or(self.0.header().detail() as usize >> 8, |capacity| capacity - self.headroom())
+        match self.buffer() {
+            Some(buffer) if self.shares() => buffer.len,
+            Some(buffer) => (buffer.end.addr() - buffer.start.addr()) / 8,
+            None => self.0.header().detail() as usize >> 8,
+        }
+    }
+
+    /// How many values its allocation has room for, if it has spilled.
+    fn capacity_of_buffer(self) -> Option<usize> {
+        self.buffer().map(|_| if self.shares() { 1 } else { self.headroom() + self.room() })
     }
 
     /// # Safety
@@ -155,9 +170,11 @@ impl<'a> Array<'a> {
         }
     }
 
-    /// The elements, until the array changes size or a safepoint is passed. A store needs the barrier.
+    /// The elements of an array that shares none, until it changes size or a safepoint is passed. A store needs the
+    /// barrier.
     #[inline(always)]
     pub(crate) fn elements<'b>(self) -> &'b mut [Raw] {
+        debug_assert!(!self.shares());
         // SAFETY: `count` elements from `start` are initialised, and callers hold the result only briefly.
         unsafe { std::slice::from_raw_parts_mut(self.start(), self.count()) }
     }
@@ -206,6 +223,9 @@ impl<'a> Array<'a> {
         let len = self.count();
         assert!(range.start <= range.end && range.end <= len, "the range is outside the array");
         let new_len = len - range.len() + values.len();
+        if self.shares() {
+            return self.replace_shared_range(objects, range, values);
+        }
         let at_front = range.start == 0 && range.end < len && (len >= 16 || new_len < len);
         if at_front && new_len > len + self.headroom() {
             self.move_to_buffer(objects, new_len - len + len / 2, new_len + len / 2 + (self.room() - len).min(len));
@@ -230,7 +250,7 @@ impl<'a> Array<'a> {
         if self.0.is_watched() {
             values.iter().for_each(|&value| objects.barrier(self.0, value));
         }
-        if self.buffer().is_some_and(|buffer| buffer.capacity > 8 * new_len.max(64)) && new_len < len {
+        if new_len < len && self.capacity_of_buffer().is_some_and(|capacity| capacity > 8 * new_len.max(64)) {
             self.move_to_buffer(objects, 0, (2 * new_len).max(8));
         }
     }
@@ -263,13 +283,14 @@ impl<'a> Array<'a> {
         let (len, layout) = (self.count(), buffer_layout(capacity));
         assert!(headroom + len <= capacity);
         let (old_bytes, unscanned) = (self.outside_bytes(), self.buffer().map_or(0, |buffer| buffer.unscanned));
-        let in_place = old_bytes > 0 && headroom == 0 && self.headroom() == 0;
+        let was_sharing = self.shares();
+        let in_place = self.own_buffer().is_some() && headroom == 0 && self.headroom() == 0;
         // SAFETY: the new allocation holds the buffer and `capacity` elements. The old one is freed with the layout
         // that it was made with, once the elements have left it.
         unsafe {
             let buffer: *mut Spill = if in_place {
                 let old = self.0.body::<*mut Spill>().read();
-                alloc::realloc(old.cast(), buffer_layout((*old).capacity), layout.size()).cast()
+                alloc::realloc(old.cast(), buffer_layout(self.room()), layout.size()).cast()
             } else {
                 alloc::alloc(layout).cast()
             };
@@ -281,23 +302,26 @@ impl<'a> Array<'a> {
                 copy_values(self.start(), start, len);
                 self.release();
             }
-            buffer.write(Spill { start, len, capacity, unscanned });
+            buffer.write(Spill { start, len, end: start.add(capacity - headroom), unscanned });
             self.0.body::<*mut Spill>().write(buffer);
         }
-        self.0.update_header(|header| header.with(Header::SPILLED, true));
+        self.0.update_header(|header| header.with(Header::SPILLED, true).with(Header::SHARES, false));
         objects.heap.subtract_outside(old_bytes);
         objects.add_outside(self.0, layout.size());
+        if was_sharing {
+            objects.touch(self.0);
+        }
     }
 
     pub(crate) fn outside_bytes(self) -> usize {
-        self.buffer().map_or(0, |buffer| buffer_layout(buffer.capacity).size())
+        self.capacity_of_buffer().map_or(0, |capacity| buffer_layout(capacity).size())
     }
 
     /// # Safety
     /// The array's body must be overwritten or never used again.
     pub(crate) unsafe fn release(self) -> usize {
         let bytes = self.outside_bytes();
-        if let Some(capacity) = self.buffer().map(|buffer| buffer.capacity) {
+        if let Some(capacity) = self.capacity_of_buffer() {
             // SAFETY: the buffer was allocated with this layout.
             unsafe { alloc::dealloc(self.0.body::<*mut u8>().read(), buffer_layout(capacity)) };
         }
@@ -308,6 +332,7 @@ impl<'a> Array<'a> {
     pub(crate) fn fit(self, objects: &Objects) -> Fit {
         let classes = objects.heap.size_classes();
         match classes.fitting(8 + 8 * self.count()) {
+            _ if self.0.header().has(Header::SHARES | Header::IS_STORE) => Fit::Same,
             Some(best) if self.buffer().is_some() || classes.size_of(best) != self.0.slot_size() => Fit::Refit(best),
             _ => Fit::Same,
         }

@@ -52,6 +52,10 @@ impl Header {
     pub const VARIANT: u64 = 1 << 30;
     /// The chilled string is a symbol's name, and not a literal. Strings leave this bit of `detail` free.
     pub const FROM_SYMBOL: u64 = 1 << 29;
+    /// The array's elements lie in the buffer of a store. Arrays leave this bit of `detail` free, and the next.
+    pub const SHARES: u64 = 1 << 28;
+    /// The array is a store, whose buffer stays as and where it is.
+    pub const IS_STORE: u64 = 1 << 29;
     /// The object is in the table of object ids.
     pub const HAS_ID: u64 = 1 << 34;
     /// The object is in the table of variables that are kept aside.

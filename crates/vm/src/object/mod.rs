@@ -15,6 +15,7 @@ mod ordered;
 mod record;
 mod reference;
 mod shape;
+mod shared_arrays;
 mod shared_strings;
 mod side_table;
 mod string;

@@ -128,7 +128,7 @@ impl Builder<'_> {
     /// Stores in an element that the array has.
     pub(super) fn array_store(&mut self, array: Held, index: Held, value: Held, is_exact: bool) -> Option<()> {
         let (array, index) = (self.expect_array(array, is_exact)?, self.expect_type(index, Type::INTEGER)?);
-        self.expect_unfrozen(array)?;
+        self.expect_no_flags(array, Header::FROZEN | Header::SHARES)?;
         let (place, is_in_range) = self.element_place(array, index);
         self.guard(is_in_range)?;
         let value = self.tagged(value);
@@ -145,11 +145,10 @@ impl Builder<'_> {
         // Each gives the next place, the end of the room, the word that has the length, and what adds one to that.
         let spilled = |this: &mut Self| {
             let buffer = this.load(Width::Full, at(array, 8));
-            let [start, len, room] =
-                [Spill::START, Spill::LEN, Spill::CAPACITY].map(|field| this.load(Width::Full, at(buffer, field)));
-            let end = Address { base: buffer, index: Some((room, 8)), offset: size_of::<Spill>() as i32 };
+            let [start, len, end] =
+                [Spill::START, Spill::LEN, Spill::END].map(|field| this.load(Width::Full, at(buffer, field)));
             let next = Address { base: start, index: Some((len, 8)), offset: 0 };
-            Some([this.offset(next), this.offset(end), this.offset(at(buffer, Spill::LEN)), this.word(1)])
+            Some([this.offset(next), end, this.offset(at(buffer, Spill::LEN)), this.word(1)])
         };
         let embedded = |this: &mut Self| {
             let [next, end] = [1, 2].map(|byte| {

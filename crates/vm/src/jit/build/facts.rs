@@ -100,7 +100,8 @@ pub(super) enum Topic {
     /// Where an array's elements or a string's bytes are, and how many.
     Items,
     Count,
-    Unfrozen,
+    /// The header has none of the flags in the detail.
+    Unflagged,
     /// The object has been allocated since the last collection could run, and so needs no barrier.
     Young,
     /// A variable of a scope that is not inlined, by register.

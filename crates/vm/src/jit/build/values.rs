@@ -230,10 +230,16 @@ impl Builder<'_> {
 
     #[must_use]
     pub(super) fn expect_unfrozen(&mut self, object: Node) -> Option<()> {
-        let key = Key::new(Topic::Unfrozen, object);
+        self.expect_no_flags(object, Header::FROZEN)
+    }
+
+    /// Guards that an object has none of some flags in the low half of its header, which only a call can set.
+    pub(super) fn expect_no_flags(&mut self, object: Node, flags: u64) -> Option<()> {
+        let key = Key::with(Topic::Unflagged, object, flags as u32);
         if self.now.facts.get(key).is_none() {
-            let is_frozen = self.has_flag(object, Header::FROZEN);
-            self.guard(negated(is_frozen))?;
+            let bits = self.load(Width::Half, at(object, 0));
+            let has_none = self.test_with(Test::NoBits, bits, flags as i64);
+            self.guard(has_none)?;
             self.now.facts.add(key, Fact::Number(1));
         }
         Some(())

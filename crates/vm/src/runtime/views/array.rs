@@ -60,17 +60,55 @@ impl<'a> Array<'a> {
         Buffer::collect(cx, self.as_slice().iter().map(|&item| cx.keep(item)))
     }
 
-    /// A plain Array of the elements in `range`.
+    /// A plain Array of the elements in `range`. It shares them only if this one does already.
     #[inline]
     pub fn subarray<'s>(self, cx: &Cx<'s>, range: ops::Range<usize>) -> Result<Array<'s>> {
-        cx.array(&self.as_slice()[range])
+        if self.store_for(range.len()).is_none() {
+            cx.make_room(range.len() * 8)?;
+        }
+        Ok(cx.pinned(self.part(cx.vm(), range)))
+    }
+
+    /// The same where neither is about to change, so that many elements are better shared than copied.
+    #[inline]
+    pub fn slice<'s>(self, cx: &mut Cx<'s>, range: ops::Range<usize>) -> Result<Array<'s>> {
+        self.prepare_to_share(cx.vm(), range.len());
+        self.subarray(cx, range)
+    }
+
+    /// A plain Array of the same elements, which it shares if they are many.
+    #[inline]
+    pub fn copy<'s>(self, cx: &mut Cx<'s>) -> Result<Array<'s>> {
+        self.slice(cx, 0..self.count())
+    }
+
+    /// Takes the elements of `other`, which may be this array.
+    pub fn replace(self, cx: &mut Cx<'_>, other: Array<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        if self.0 == other.0 {
+            return Ok(());
+        }
+        other.prepare_to_share(cx.vm(), other.count());
+        if self.try_share(cx.vm(), other) { Ok(()) } else { self.splice_array(cx, 0..self.count(), other) }
+    }
+
+    /// Checks that the array may change, and gives it elements of its own.
+    #[inline]
+    fn prepare_change(self, cx: &mut Cx<'_>) -> Result<()> {
+        cx.check_frozen(self)?;
+        if self.shares() {
+            cx.make_room(self.count() * 8)?;
+            cx.vm().lend(self.count() * 8);
+            self.move_to_buffer(cx.vm(), 0, self.count());
+        }
+        Ok(())
     }
 
     /// Stores at `index`, padding with `nil` up to it.
     #[inline]
     pub fn set<'v>(self, cx: &mut Cx<'_>, index: usize, value: impl Into<Value<'v>>) -> Result<()> {
         let value = value.into();
-        cx.check_frozen(self)?;
+        self.prepare_change(cx)?;
         if index > self.count() {
             self.pad(cx, index)?;
         }
@@ -84,7 +122,7 @@ impl<'a> Array<'a> {
 
     /// Stores `value` throughout `range`. The array grows to its end, with `nil` in any gap.
     pub fn fill(self, cx: &mut Cx<'_>, range: ops::Range<usize>, value: Value<'_>) -> Result<()> {
-        cx.check_frozen(self)?;
+        self.prepare_change(cx)?;
         if range.end > self.count() {
             self.set(cx, range.end - 1, Value::NIL)?;
         }
@@ -134,7 +172,11 @@ impl<'a> Array<'a> {
     pub fn splice(self, cx: &mut Cx<'_>, range: ops::Range<usize>, values: &[Value<'_>]) -> Result<()> {
         cx.check_frozen(self)?;
         let new_len = self.count() - range.len() + values.len();
-        if new_len > self.room() || (range.start == 0 && values.len() > range.end + self.headroom()) {
+        let only_loses_an_end = values.is_empty() && (range.start == 0 || range.end == self.count());
+        if self.shares() && !only_loses_an_end {
+            cx.make_room(new_len * 8)?;
+            cx.vm().lend(new_len * 8);
+        } else if new_len > self.room() || (range.start == 0 && values.len() > range.end + self.headroom()) {
             let capacity = if range.start == 0 && range.end < self.count() {
                 new_len + self.count() / 2 + (self.room() - self.count()).min(self.count())
             } else {
@@ -156,7 +198,7 @@ impl<'a> Array<'a> {
 
     /// Lets `permute` move the elements about.
     pub fn reorder(self, cx: &mut Cx<'_>, permute: impl for<'v> FnOnce(&mut [Value<'v>])) -> Result<()> {
-        cx.check_frozen(self)?;
+        self.prepare_change(cx)?;
         cx.vm().lend(size_of_val(self.as_slice()));
         permute(self.elements());
         // An element may have moved to the part that a collection has already scanned.

@@ -155,22 +155,29 @@ impl<'a> Str<'a> {
         cx.check_frozen(self)?;
         let storage = self.storage(cx.vm());
         cx.vm().lend(storage.len());
-        match storage.cost_of_change(extra) {
-            0 => Ok(()),
-            cost => cx.vm().make_room_to_grow(storage.capacity(), storage.capacity().saturating_add(cost)),
-        }
+        afford(cx.vm(), &storage, storage.cost_of_change(extra))
+    }
+
+    /// The same for adding `extra` bytes at the end.
+    #[inline]
+    fn prepare_append(self, cx: &mut Cx<'_>, extra: usize) -> Result<()> {
+        cx.check_frozen(self)?;
+        let storage = self.storage(cx.vm());
+        let cost = storage.cost_of_appending(extra);
+        cx.vm().lend(extra.max(cost));
+        afford(cx.vm(), &storage, cost)
     }
 
     #[inline]
     pub fn append(self, cx: &mut Cx<'_>, bytes: &[u8]) -> Result<()> {
-        self.prepare_change(cx, bytes.len())?;
+        self.prepare_append(cx, bytes.len())?;
         self.storage(cx.vm()).append(bytes, bytes.is_ascii().then_some(Validity::Ascii));
         Ok(())
     }
 
     #[inline]
     pub fn append_str(self, cx: &mut Cx<'_>, other: Str<'_>) -> Result<()> {
-        self.prepare_change(cx, other.len(cx))?;
+        self.prepare_append(cx, other.len(cx))?;
         self.push_str(cx.vm(), other)
     }
 
@@ -191,11 +198,13 @@ impl<'a> Str<'a> {
 
     /// Takes the bytes and the encoding of `other`.
     pub fn replace(self, cx: &mut Cx<'_>, other: Str<'_>) -> Result<()> {
-        self.prepare_change(cx, other.len(cx).saturating_sub(self.len(cx)))?;
+        if other.storage(cx.vm()).would_share(other.len(cx)) {
+            cx.check_frozen(self)?;
+        } else {
+            self.prepare_change(cx, other.len(cx).saturating_sub(self.len(cx)))?;
+        }
         if self.0 != other.0 {
-            let (mut target, source) = (self.storage(cx.vm()), other.storage(cx.vm()));
-            target.set_encoding(source.encoding());
-            target.splice(0..target.len(), source.bytes(), None);
+            self.storage(cx.vm()).replace(&other.storage(cx.vm()));
         }
         Ok(())
     }
@@ -214,6 +223,12 @@ impl<'a> Str<'a> {
         }
         Ok(())
     }
+}
+
+/// Makes sure that there is memory for a string to own `cost` more bytes.
+#[inline]
+fn afford(vm: &Vm, storage: &HeapString<'_>, cost: usize) -> Result<()> {
+    if cost == 0 { Ok(()) } else { vm.make_room_to_grow(storage.capacity(), storage.capacity().saturating_add(cost)) }
 }
 
 /// What a string brings to the one that it is put in. An empty one brings nothing, whatever its encoding.
