@@ -15,17 +15,24 @@ impl HeapString<'_> {
     /// Adds `bytes` at the end. `validity` is what the caller knows of them, in this string's encoding.
     #[inline]
     pub fn append(&mut self, bytes: &[u8], validity: Option<Validity>) {
-        if validity != Some(Validity::Ascii) || !self.encoding().is_common() || !self.try_append_ascii(bytes) {
+        if validity != Some(Validity::Ascii) || !self.try_append_ascii(bytes) {
             self.append_any(bytes, validity);
         }
     }
 
-    /// Adds ASCII `bytes` if there is room, and returns whether there was. That changes nothing which is cached:
+    /// Adds the bytes of `other`, which is another string, if they are known to be ASCII and that takes no memory.
+    /// Returns whether it did.
+    #[inline(always)]
+    pub fn try_append(&mut self, other: &HeapString<'_>) -> bool {
+        other.known_validity() == Some(Validity::Ascii) && self.try_append_ascii(other.bytes())
+    }
+
+    /// Adds ASCII `bytes` if there is room, and returns whether it did. That changes nothing which is cached:
     /// the string stays as valid or as broken as it was, and its characters stay where they are.
     #[inline(always)]
     fn try_append_ascii(&mut self, bytes: &[u8]) -> bool {
         let (start, len) = (self.start(), self.len());
-        let fits = len + bytes.len() <= self.room_to_append();
+        let fits = self.encoding().is_common() && len + bytes.len() <= self.room_to_append();
         if fits {
             // SAFETY: there is room, and `&mut self` rules out that `bytes` are this string's own.
             unsafe {
@@ -97,6 +104,20 @@ impl HeapString<'_> {
             }
             copy_bytes(bytes, start.add(range.start));
         }
+    }
+
+    /// Changes one byte, and returns whether there is one at `offset` that no other string shares.
+    #[inline]
+    pub fn try_set_byte(&mut self, offset: usize, byte: u8) -> bool {
+        if offset >= self.len().min(self.capacity()) {
+            return false;
+        }
+        // SAFETY: the byte is within the string, and is its own to write.
+        unsafe { self.start().add(offset).write(byte) };
+        if !byte.is_ascii() || self.known_validity() != Some(Validity::Ascii) {
+            self.forget_content(None);
+        }
+        true
     }
 
     /// Makes the string `len` bytes long, cutting it or adding zero bytes.

@@ -103,18 +103,32 @@ impl<'h> HeapString<'h> {
         let parts = parts.as_ref();
         debug_assert!(tag & NOT_FOR_TAGS == 0);
         let len = parts.iter().fold(0, |len: usize, part| len.saturating_add(part.len()));
-        // SAFETY: the caller makes the constructor's promises, and the parts fill the new string exactly.
-        unsafe {
-            let mut string = HeapString::allocate(heap, tag, encoding, len);
-            let mut end = string.start();
-            for part in parts {
+        let validity = validity.map_or(0, |validity| validity as u64);
+        let header = tag | validity << VALIDITY_SHIFT | u64::from(encoding.0) << ENCODING_SHIFT;
+        // The slot is seldom in the cache, so it is only written, and never read back.
+        let (string, mut end) = match heap.size_classes().fitting(len.saturating_add(8)) {
+            Some(class) => {
+                let slot = heap.allocate(class, header | (len as u64) << LEN_SHIFT);
+                (HeapString { heap, slot }, slot.word(1).cast())
+            }
+            None => {
+                let mut spill = Spill::with_capacity(len);
+                // SAFETY: the spill is new, and its bytes are filled below.
+                let start = unsafe {
+                    spill.as_mut().len = len;
+                    spill.as_ref().start.as_ptr()
+                };
+                (HeapString::spilled(heap, header, spill), start)
+            }
+        };
+        for part in parts {
+            // SAFETY: the parts fill the new string exactly.
+            unsafe {
                 copy_bytes(part, end);
                 end = end.add(part.len());
             }
-            string.set_len(len);
-            string.set_validity(validity);
-            string
         }
+        string
     }
 
     /// A new string of the bytes in `range`, which shares them if they are many.

@@ -80,9 +80,11 @@ impl<'s> Scanner<'s> {
         self.record.payload(cx).ok_or_else(|| uninitialized(cx))
     }
 
-    #[inline]
+    #[inline(always)]
     fn update(self, cx: &mut Cx<'_>, change: impl FnOnce(&mut State)) -> Result<()> {
-        self.record.payload_mut(cx).map(change).ok_or_else(|| uninitialized(cx))
+        let Some(state) = self.record.payload_mut(cx) else { return Err(uninitialized(cx)) };
+        change(state);
+        Ok(())
     }
 
     /// The bytes from the position on.
@@ -91,7 +93,7 @@ impl<'s> Scanner<'s> {
     where
         's: 'c,
     {
-        Ok(self.string.bytes(cx).get(self.state(cx)?.position..).unwrap_or_default())
+        Ok(self.string.peek(cx).get(self.state(cx)?.position..).unwrap_or_default())
     }
 
     /// As much of `span` as the string still has.

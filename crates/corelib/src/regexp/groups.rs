@@ -19,7 +19,7 @@ impl Groups {
     }
 
     /// The engine's groups, in a text that starts at `origin`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn from_offsets(origin: usize, groups: &[[usize; 2]]) -> Self {
         let place = |&[start, end]: &[usize; 2]| match end {
             inlay_regexp::UNSET => (-1, -1),

@@ -148,7 +148,7 @@ impl<'s> Regexp<'s> {
 
 #[inline(always)]
 fn begin(cx: &Cx<'_>, code: &Arc<Code>, subject: Str<'_>, origin: usize, search: Search) -> Result<Begun> {
-    let (program, text) = (&code.program, subject.bytes(cx).get(origin..).unwrap_or_default());
+    let (program, text) = (&code.program, subject.peek(cx).get(origin..).unwrap_or_default());
     // Most of a lexer's attempts fail at the first byte.
     if let Search::At(at) = search
         && !program.may_start_at(text, at)

@@ -14,7 +14,7 @@ pub static METHODS: Topic = Topic::new(
         leaf!("__bytesize", bytesize).primitive(Primitive::StringByteSize),
         leaf!("getbyte", getbyte).primitive(Primitive::StringByte),
         leaf!("__getbyte", getbyte).primitive(Primitive::StringByte),
-        method!("setbyte", setbyte),
+        method!("setbyte", setbyte).primitive(Primitive::StringSetByte),
         method!("__bytes", bytes),
         method!("byteslice", byteslice),
         method!("bytesplice", bytesplice),
@@ -31,7 +31,7 @@ fn bytesize<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<usize> {
 
 /// `getbyte(index) -> Integer or nil`
 fn getbyte<'s>(cx: &Cx<'s>, this: Str<'s>, index: i64) -> Result<Option<u8>> {
-    let bytes = this.bytes(cx);
+    let bytes = this.peek(cx);
     Ok(index::element(index, bytes.len()).map(|offset| bytes[offset]))
 }
 
@@ -40,7 +40,7 @@ fn setbyte<'s>(cx: &mut Cx<'s>, this: Str<'s>, index: i64, value: Value<'s>) -> 
     let byte = low_byte(cx, value)?;
     let len = this.len(cx);
     let offset = index::element(index, len).ok_or_else(|| outside(cx, index))?;
-    this.splice(cx, offset..offset + 1, &[byte])?;
+    this.set_byte(cx, offset, byte)?;
     Ok(value)
 }
 

@@ -104,7 +104,7 @@ impl Encoding {
     /// Whether ASCII text is the same text in this encoding.
     #[inline]
     pub fn is_ascii_compatible(self) -> bool {
-        TRAITS[usize::from(self.0)] & ASCII_COMPATIBLE != 0
+        self.is_common() || TRAITS[usize::from(self.0)] & ASCII_COMPATIBLE != 0
     }
 
     /// Whether it only labels bytes, which are not read as characters.

@@ -134,6 +134,7 @@ pub enum Primitive {
     /// The value for a key or `nil`, whatever the default is.
     HashGet,
     StringByte,
+    StringSetByte,
     StringByteSize,
     StringIsEmpty,
     IntegerBit,

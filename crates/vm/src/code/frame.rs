@@ -272,9 +272,11 @@ impl Frame {
     pub const LITERAL: usize = offset_of!(Frame, literal);
     pub const ACTIVATION: usize = offset_of!(Frame, activation);
 
-    /// The low bits of the `pc` of a frame that is yet to be filled in, and another if its script cannot read `$~`.
+    /// The low bit of the `pc` of a frame that is yet to be filled in. Beside it is one if its script cannot read `$~`,
+    /// and one if its scope and those around it can be read as they are, but for their variables.
     pub const UNFILLED: usize = 1;
     pub const BLIND: usize = 2;
+    pub const SCOPED: usize = 4;
 
     /// Has the recording copy of the loop run it from here on.
     pub fn start_recording(&self) {

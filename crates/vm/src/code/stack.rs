@@ -203,6 +203,17 @@ impl Stack {
         frame.has(Flags::NATIVE) && is_above_base && frame.caller().pc.get().addr() & Frame::BLIND != 0
     }
 
+    /// The compiled code that has called the running native method, if its scope can be read with no filling in.
+    #[inline]
+    pub fn scoped_caller<'a>(&self) -> Option<&'a Frame> {
+        const MARK: usize = Frame::UNFILLED | Frame::SCOPED;
+        let frame = self.running();
+        let is_native = frame.pc.get().is_null() && frame.has(Flags::NATIVE);
+        let caller =
+            if is_native && self.frame.get().addr() > self.frames.get().addr() { frame.caller() } else { frame };
+        (caller.pc.get().addr() & MARK == MARK).then_some(caller)
+    }
+
     /// Starts the frame above `caller` for linked code whose registers are at `base`, if there is room as things are.
     /// Every frame of Ruby code begins here. The running frame and the new one's `pc` are left for the caller to set.
     #[inline(always)]

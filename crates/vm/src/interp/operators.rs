@@ -196,7 +196,19 @@ pub(crate) fn shift_left<'a>(vm: &Vm, left: Raw, right: Raw, site: impl Fn() -> 
 #[inline(never)]
 fn append_string(vm: &Vm, left: Raw, right: Raw) -> bool {
     let text = vm.intact.for_object(Builtin::StringAppend, left).map(Str::wrap);
-    let (Some(text), Some(other)) = (text, right.as_str()) else { return false };
+    text.zip(right.as_str()).is_some_and(|(text, other)| append_text(vm, text, other))
+}
+
+/// The built-in `text << other`, unless that would raise, warn or take much memory.
+#[inline(always)]
+pub(crate) fn append_text(vm: &Vm, text: Str<'_>, other: Str<'_>) -> bool {
+    let is_open = !text.0.header().has(Header::FROZEN | Header::VARIANT);
+    (is_open && text.0 != other.0 && text.storage(vm).try_append(&other.storage(vm)))
+        || append_any_text(vm, text, other)
+}
+
+#[inline(never)]
+fn append_any_text(vm: &Vm, text: Str<'_>, other: Str<'_>) -> bool {
     let cost = text.storage(vm).cost_of_appending(other.storage(vm).len());
     let is_simple = cost <= UNCHECKED_BYTES && vm.opens_quietly(text);
     is_simple && text.common_encoding(vm, other).is_some() && text.push_str(vm, other).is_ok()

@@ -12,10 +12,10 @@ use inlay_jit::Activation;
 use super::compiler::Compiler;
 use super::tiers;
 use super::unit::CallId;
-use crate::class::{Body, Error, Leaf, Method, Result};
+use crate::class::{Body, Builtin, Error, Leaf, Method, Result};
 use crate::code::{Flags, Frame, Scope, Site};
 use crate::interp::{Arithmetic, Order, interpret, operators, ops};
-use crate::object::{Func, Gc, Hash, Header, KeywordList};
+use crate::object::{Func, Gc, Hash, Header, KeywordList, KnownKey, Str};
 use crate::runtime::{ENTERED, Vm, Window};
 use crate::value::{Raw, Sym};
 
@@ -325,6 +325,22 @@ pub(super) extern "C" fn find_in_hash(vm: &Vm, hash: Raw, key: Raw) -> u64 {
         Some(pair.map_or(Raw::ABSENT, |pair| pair[1]))
     };
     answer(hash.as_hash().and_then(find))
+}
+
+/// `hash[key]`, where the code knows the key.
+pub(super) extern "C" fn index_by_known_key(vm: &Vm, hash: Raw, key: Raw, known: &KnownKey) -> u64 {
+    let find = |hash: Hash<'_>| hash.value_of_known(vm, key, known).or_else(|| hash.plain_default());
+    answer(vm.intact.for_object(Builtin::HashIndex, hash).map(Hash::wrap).and_then(find))
+}
+
+pub(super) extern "C" fn append_text(vm: &Vm, left: Raw, right: Raw, _: &Site) -> u64 {
+    let text = vm.intact.for_object(Builtin::StringAppend, left).map(Str::wrap);
+    answer(text.zip(right.as_str()).filter(|&(text, other)| operators::append_text(vm, text, other)).map(|_| left))
+}
+
+pub(super) extern "C" fn set_byte(vm: &Vm, text: Raw, index: Raw, byte: Raw) -> u64 {
+    let (Some(text), Some(index), Some(byte)) = (text.as_str(), index.as_int(), byte.as_int()) else { return 0 };
+    (vm.opens_quietly(text) && text.storage(vm).try_set_byte(index as usize, byte as u8)).into()
 }
 
 pub(super) extern "C" fn same_text(vm: &Vm, left: Raw, right: Raw) -> Raw {

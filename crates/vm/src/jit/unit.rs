@@ -1,6 +1,7 @@
 //! A unit: the machine code for one function and all that it inlines, with what is needed to read and to leave it.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use inlay_compiler::Reg;
 use inlay_heap::SizeClass;
@@ -9,7 +10,7 @@ use inlay_jit::Function;
 use super::assumption::Assumption;
 use crate::class::Method;
 use crate::code::Frame;
-use crate::object::{Func, Gc, Obj};
+use crate::object::{Func, Gc, KnownKey, Obj};
 
 /// How many frames one unit can stand for, its own among them.
 pub(super) const MOST_FRAMES: usize = 12;
@@ -26,7 +27,7 @@ pub(super) struct CallId(pub u32);
 
 impl CallId {
     pub const MOST_CALLS: usize = 1 << 10;
-    pub const MOST_UNITS: usize = 1 << 20;
+    pub const MOST_UNITS: usize = 1 << 19;
 
     pub fn new(unit: UnitId, call: usize) -> CallId {
         CallId(unit.0 << 10 | call as u32)
@@ -40,13 +41,13 @@ impl CallId {
         self.0 as usize % CallId::MOST_CALLS
     }
 
-    /// What stands in the `pc` of the innermost frame. The address of an instruction has no such low bits.
+    /// What stands in the `pc` of the innermost frame. The address of an instruction is never odd.
     pub fn as_pc(self) -> u64 {
-        u64::from(self.0) << 2 | Frame::UNFILLED as u64
+        u64::from(self.0) << 3 | Frame::UNFILLED as u64
     }
 
     pub fn of_unfilled(frame: &Frame) -> CallId {
-        CallId((frame.pc.get().addr() >> 2) as u32)
+        CallId((frame.pc.get().addr() >> 3) as u32)
     }
 }
 
@@ -193,6 +194,8 @@ pub(super) struct Tables {
     pub shapes: Vec<u32>,
     /// What the code reads beside the heap: for each `case` over integers, the branch for each.
     pub jumps: Vec<Box<[u8]>>,
+    /// And for each lookup of a constant key, what is known of that.
+    pub keys: Vec<Rc<KnownKey>>,
     /// A larger budget would have given other code.
     pub has_held_back: bool,
 }
@@ -236,6 +239,7 @@ impl Tables {
             + 2 * shrink(&mut self.assumptions)
             + shrink(&mut self.objects)
             + shrink(&mut self.shapes)
+            + 5 * shrink(&mut self.keys)
             + self.jumps.iter().map(|table| table.len()).sum::<usize>()
     }
 }

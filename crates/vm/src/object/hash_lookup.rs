@@ -1,5 +1,7 @@
 //! Finding a *simple* key in a hash: an immediate or a plain string, which is hashed and compared without running Ruby.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::hash::{Entry, Hash, Table};
@@ -10,6 +12,13 @@ use crate::value::{Raw, STRING, Value};
 pub(crate) enum Probe {
     Found(usize),
     Missing(u64),
+}
+
+/// What one place in compiled code knows of the simple key that it always looks up.
+pub(crate) struct KnownKey {
+    code: u64,
+    /// Where it was last found. Hashes that are made alike have it in the same place.
+    position: Cell<usize>,
 }
 
 /// Turns a `hash` method's integer into a code whose high and low bits are both well mixed.
@@ -64,6 +73,11 @@ fn position_of_text(objects: &Objects, pairs: &[[Raw; 2]], key: Raw) -> Option<u
 }
 
 impl Objects {
+    /// `key` must be simple, and never change.
+    pub(crate) fn known_key(&self, key: Raw) -> KnownKey {
+        KnownKey { code: self.simple_code(key), position: Cell::new(0) }
+    }
+
     #[inline]
     pub(super) fn simple_code(&self, key: Raw) -> u64 {
         spread(self.builtin_hash(key))
@@ -101,6 +115,20 @@ impl<'a> Hash<'a> {
             Probe::Found(position) => Some(position),
             Probe::Missing(_) => None,
         })
+    }
+
+    /// The value for the simple `key`, if there is one.
+    #[inline(always)]
+    pub(crate) fn value_of_known(self, objects: &Objects, key: Raw, known: &KnownKey) -> Option<Raw> {
+        let Some(table) = self.table().filter(|table| !table.by_identity) else {
+            return self.pair_at(self.position_quickly(objects, key)??).map(|pair| pair[1]);
+        };
+        let is_match = |other: Raw| is_same_key(objects, key, other);
+        let is_there = |entry: &Entry| entry.code == known.code && is_match(entry.pair[0]);
+        if !table.entries.get(known.position.get()).is_some_and(is_there) {
+            known.position.set(table.find(known.code, is_match)?);
+        }
+        Some(table.entries[known.position.get()].pair[1])
     }
 
     /// Stores a pair if that runs no Ruby and breaks no iteration, whether or not the hash is frozen.

@@ -153,6 +153,8 @@ impl<'s> Cx<'s> {
     ///
     /// # Panics
     /// If the `T` is already borrowed.
+    #[inline]
+    #[allow(unsafe_code)]
     pub fn state<T: Any + Default + Send>(&self) -> RefMut<'_, T> {
         let (mut states, mut path) = (&self.vm().states, FixedState::default().hash_one(TypeId::of::<T>()) as usize);
         loop {
@@ -165,8 +167,9 @@ impl<'s> Cx<'s> {
             };
             let State { id, state, rest } = &**states.0[path % BRANCHES].get_or_init(make);
             if *id == TypeId::of::<T>() {
-                return RefMut::map(state.borrow_mut(), |state| {
-                    state.downcast_mut().expect("the type was just compared")
+                // SAFETY: the state is a `T`. To downcast would ask again, by a call.
+                return RefMut::map(state.borrow_mut(), |state| unsafe {
+                    &mut *std::ptr::from_mut(&mut **state).cast()
                 });
             }
             (states, path) = (rest, path / BRANCHES);

@@ -136,7 +136,9 @@ impl Vm {
         if self.stack.is_caller_blind() {
             return None;
         }
-        let (scope, first) = self.stack.script_frame()?.holder_of_specials()?;
+        let frame =
+            self.stack.scoped_caller().filter(|frame| frame.is_script()).or_else(|| self.stack.script_frame())?;
+        let (scope, first) = frame.holder_of_specials()?;
         if let Some(fiber) = self.fibers.running().filter(|_| self.is_shared_with_creator(scope)) {
             return Some(Home::Fiber(fiber.object(), [known!("$~"), known!("$_")][which as usize]));
         }

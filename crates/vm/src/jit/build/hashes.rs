@@ -1,7 +1,9 @@
 //! Small hash literals, which need not be allocated, and lookups that run no Ruby.
 
+use std::rc::Rc;
+
 use inlay_compiler::Reg;
-use inlay_jit::{Op, Rep, Test};
+use inlay_jit::{Op, Rep, Test, Value as Node};
 
 use super::Builder;
 use super::emit::{helper, negated};
@@ -12,7 +14,7 @@ use super::state::Held;
 use crate::class::{Method, Primitive};
 use crate::code::Kinds;
 use crate::object::{Gc, Kind};
-use crate::value::{Raw, Sym};
+use crate::value::{Raw, STRING, Sym};
 
 impl Builder<'_> {
     fn symbol_of(&self, held: Held) -> Option<Sym> {
@@ -36,6 +38,15 @@ impl Builder<'_> {
         let value =
             fields.chunks(2).find(|pair| self.symbol_of(pair[0]) == Some(name)).map(|pair| self.now.resolve(pair[1]));
         Some(value.unwrap_or_else(|| self.held_constant(Raw::NIL)))
+    }
+
+    /// The address of what is known of a key, if that is a constant symbol or frozen string.
+    pub(super) fn known_key(&mut self, key: Held) -> Option<Node> {
+        let is_fixed = |key: &Raw| key.as_sym().is_some() || (key.class_id() == STRING && key.is_frozen());
+        let known = Rc::new(self.vm.known_key(self.constant_of(key).filter(is_fixed)?));
+        let address = self.address_of(Rc::as_ptr(&known));
+        self.tables.keys.push(known);
+        Some(address)
     }
 
     /// `key?` or `__get`. A key that has a `hash` method of its own needs the call.

@@ -1,7 +1,7 @@
 //! Operators: in line for the core types that they have met, by the interpreter's fast step for a mix, and as calls.
 
 use inlay_compiler::{CallStyle, Reg, SiteId};
-use inlay_jit::{Condition, Rep, Test};
+use inlay_jit::{Condition, Rep, Test, Value as Node};
 
 use super::Builder;
 use super::emit::{Seldom, helper, holds, negated};
@@ -92,9 +92,20 @@ impl<'a> Builder<'a> {
         if operation.kinds[0] == Kinds::OTHER {
             return self.call_operator(operation);
         }
-        let arguments =
-            [self.tagged(operation.left), self.tagged(operation.right), self.address_of(operation.call.site)];
-        let answer = self.call_helper(step as usize, &arguments);
+        let site = self.address_of(operation.call.site);
+        self.by_helper(operation, (step as usize, site), result, changes)
+    }
+
+    /// The same with any helper that takes both operands and one more word.
+    fn by_helper(
+        &mut self,
+        operation: &Operation<'_>,
+        (function, detail): (usize, Node),
+        result: Type,
+        changes: Changes,
+    ) -> Option<Held> {
+        let arguments = [self.tagged(operation.left), self.tagged(operation.right), detail];
+        let answer = self.call_helper(function, &arguments);
         self.typed(answer, result);
         self.change(changes);
         let is_done = |this: &mut Self, ()| negated(this.test_with(Test::Equal, answer, 0));
@@ -144,6 +155,9 @@ impl<'a> Builder<'a> {
             Arithmetic::Or => helpers::or,
             Arithmetic::Xor => helpers::xor,
             Arithmetic::ShiftRight => helpers::shift_right,
+            Arithmetic::ShiftLeft if operation.kinds[0] == Kinds::STRING => {
+                return self.by_step(operation, helpers::append_text, Type::VALUE, Changes::ITEMS);
+            }
             Arithmetic::ShiftLeft => return self.by_step(operation, helpers::shift_left, Type::VALUE, Changes::ITEMS),
         };
         let has_step = operation.kinds[0].meets(NUMBERS)
@@ -261,6 +275,9 @@ impl<'a> Builder<'a> {
                 .character_at(operation.left, operation.right, &|this| {
                     this.by_step(operation, helpers::index, Type::VALUE, Changes::NONE)
                 }),
+            [Kinds::HASH, _] if let Some(known) = self.known_key(operation.right) => {
+                self.by_helper(operation, (helper!(index_by_known_key), known), Type::VALUE, Changes::NONE)
+            }
             [left, _] if left.meets(Kinds::HASH) => self.by_step(operation, helpers::index, Type::VALUE, Changes::NONE),
             [left, Kinds::INTEGER]
                 if left.meets(Kinds::ARRAY.or(Kinds::STRING)) && !left.meets(Kinds::OTHER.or(Kinds::INTEGER)) =>

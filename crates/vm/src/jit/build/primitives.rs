@@ -44,6 +44,7 @@ impl Builder<'_> {
             }
             (Primitive::ArrayPush, &[array, value], _) => self.push_unless_frozen(array, value, call),
             (Primitive::StringByte, &[text, index], Some(Kinds::INTEGER)) => self.byte_of(text, index),
+            (Primitive::StringSetByte, &[text, index, byte], Some(Kinds::INTEGER)) => self.set_byte(text, index, byte),
             (Primitive::IntegerBit, &[number, position], Some(Kinds::INTEGER)) if is_integer(self) => {
                 self.bit_of(number, position)
             }

@@ -85,7 +85,9 @@ impl Builder<'_> {
     pub(super) fn site(&mut self, moment: &Moment, reason: Reason) -> Exit {
         let (exit, call) = self.call_exit(moment, reason);
         let place = self.frame_field(self.depth(), Frame::PC);
-        self.store_bits(place, call.as_pc() | if self.is_blind() { Frame::BLIND as u64 } else { 0 });
+        let blind = if self.is_blind() { Frame::BLIND } else { 0 };
+        let scoped = if self.depth() == 0 || self.top().plan.is_written { Frame::SCOPED } else { 0 };
+        self.store_bits(place, call.as_pc() | (blind | scoped) as u64);
         exit
     }
 

@@ -4,7 +4,7 @@ use inlay_jit::{Address, Binary, Condition, Op, Rep, Test, Value as Node, Width}
 use inlay_strings::layout;
 
 use super::Builder;
-use super::emit::{Seldom, at, helper, holds};
+use super::emit::{Seldom, at, helper, holds, negated};
 use super::facts::Type;
 use super::sends::Fallback;
 use super::state::Held;
@@ -36,6 +36,14 @@ impl<'a> Builder<'a> {
         self.guard(holds(Test::Below, position, count))?;
         let byte = self.load_byte(text, start, position);
         Some(self.tag(byte))
+    }
+
+    /// `setbyte`, which moves no byte.
+    pub(super) fn set_byte(&mut self, text: Held, index: Held, byte: Held) -> Option<Held> {
+        let arguments = [self.tagged(text), self.tagged(index), self.tagged(byte)];
+        let is_set = self.call_helper(helper!(set_byte), &arguments);
+        let has_declined = self.test_with(Test::Equal, is_set, 0);
+        self.guard(negated(has_declined)).map(|()| byte)
     }
 
     /// `text[index]`, in line where the text is known to be ASCII and the index is within it.

@@ -142,7 +142,8 @@ impl<'s> Cx<'s> {
 
     /// The block of the Ruby method that called the running native method.
     pub fn caller_block(&self) -> Option<Block<'s>> {
-        let caller = self.vm().stack.frames().find(|frame| !frame.has(Flags::NATIVE))?;
+        let stack = &self.vm().stack;
+        let caller = stack.scoped_caller().or_else(|| stack.frames().find(|frame| !frame.has(Flags::NATIVE)))?;
         Block::new(self.keep(caller.home().block.get()).raw())
     }
 }

@@ -49,6 +49,15 @@ impl<'a> Str<'a> {
         bytes
     }
 
+    /// The bytes, for a caller that reads only a few or charges for those that it reads.
+    #[inline]
+    pub fn peek<'c>(self, cx: &'c Cx<'_>) -> &'c [u8]
+    where
+        'a: 'c,
+    {
+        self.raw_bytes(cx.vm())
+    }
+
     /// The bytes as they are now, which stay so whatever runs meanwhile. A long string's are shared, not copied.
     pub fn stable_bytes<'s>(self, cx: &Cx<'s>) -> &'s [u8] {
         // Nothing can change a frozen string's bytes, and a pin keeps them in place.
@@ -194,6 +203,17 @@ impl<'a> Str<'a> {
         let source = self.receive(cx.vm(), other)?.storage(cx.vm());
         self.storage(cx.vm()).splice(range, source.bytes(), Some(valid_part(&source)));
         Ok(())
+    }
+
+    /// Changes the byte at `offset`, which is within the string.
+    #[inline]
+    pub fn set_byte(self, cx: &mut Cx<'_>, offset: usize, byte: u8) -> Result<()> {
+        cx.check_frozen(self)?;
+        if self.storage(cx.vm()).try_set_byte(offset, byte) {
+            Ok(())
+        } else {
+            self.splice(cx, offset..offset + 1, &[byte])
+        }
     }
 
     /// Takes the bytes and the encoding of `other`.
