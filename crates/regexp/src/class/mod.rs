@@ -6,7 +6,7 @@
 mod named;
 mod set;
 
-pub use named::{Reach, bare_unicode_word, posix, property, shorthand};
+pub use named::{Reach, bare_unicode_word, posix, property, shared_shorthand, shorthand};
 pub use set::Set;
 
 use crate::charset::Charset;
@@ -32,7 +32,7 @@ impl Wide {
 pub struct Class {
     /// The bytes that are members, or of which only members are made.
     bytes: [bool; 256],
-    wide: Option<Wide>,
+    wide: Option<Box<Wide>>,
     charset: Charset,
     /// The bytes that a member may start with.
     pub first: Lookahead,
@@ -65,13 +65,13 @@ impl Class {
             bytes: sure.to_table(),
             first: if wide.is_some() { sure.union(Lookahead::BEYOND_ASCII) } else { sure },
             only_outsider: (sure.len() == 255 && ascii != u128::MAX).then_some(ascii.trailing_ones() as u8),
-            wide,
+            wide: wide.map(Box::new),
             charset,
         }
     }
 
     pub fn memory(&self) -> usize {
-        size_of::<Self>() + self.wide.as_ref().map_or(0, |wide| wide.set.memory())
+        size_of::<Self>() + self.wide.as_ref().map_or(0, |wide| size_of::<Wide>() + wide.set.memory())
     }
 
     pub fn is_ascii(&self) -> bool {

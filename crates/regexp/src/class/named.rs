@@ -1,5 +1,8 @@
 //! The classes that have names: `\w`, `[[:alpha:]]` and `\p{Greek}`.
 
+use std::sync::{Arc, OnceLock};
+
+use super::Class;
 use super::Set;
 use crate::budget::Budget;
 use crate::charset::Charset;
@@ -45,6 +48,19 @@ pub fn shorthand(letter: u8, reach: Reach, charset: Charset, budget: &mut Budget
     let wide = if reach == Reach::Unicode { members(name, charset, budget)? } else { None };
     let set = negate_if(letter.is_ascii_uppercase(), wide.unwrap_or_else(|| ascii_set(ascii)));
     Ok(if name == "word" { set.without_crossers() } else { set })
+}
+
+/// The place for the one class that all patterns share for a shorthand, where its members are the usual ones.
+pub fn shared_shorthand(letter: u8, reach: Reach, charset: Charset) -> Option<&'static OnceLock<Arc<Class>>> {
+    const LETTERS: &[u8; 8] = b"dDhHsSwW";
+    static SHARED: [[OnceLock<Arc<Class>>; LETTERS.len()]; 2] = [const { [const { OnceLock::new() }; _] }; 2];
+    let for_charset = match charset {
+        _ if reach == Reach::Unicode => return None,
+        Charset::Bytes => &SHARED[0],
+        Charset::Utf8 => &SHARED[1],
+        Charset::Other(_) => return None,
+    };
+    for_charset.get(LETTERS.iter().position(|&known| known == letter)?)
 }
 
 /// `\w` or `\W` outside brackets under `(?u)`, which as in Ruby takes `²` and `½` for parts of words.

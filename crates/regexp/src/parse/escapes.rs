@@ -1,7 +1,9 @@
 //! What follows a backslash.
 
+use std::sync::Arc;
+
 use super::{Atom, Parser};
-use crate::class::{self, Reach, Set};
+use crate::class::{self, Class, Reach, Set};
 use crate::tree::{Assertion, Node, NodeId};
 use crate::{Error, Result};
 
@@ -24,9 +26,14 @@ impl<'a> Parser<'a, '_> {
                 let class = self.new_class(class::bare_unicode_word(letter == b'W'), false, false)?;
                 self.add(Node::Class(class))?
             }
-            [b'd' | b'D' | b'h' | b'H' | b's' | b'S' | b'w' | b'W', ..] => {
+            [letter @ (b'd' | b'D' | b'h' | b'H' | b's' | b'S' | b'w' | b'W'), ..] => {
                 let set = self.shorthand()?;
-                let class = self.class(start, set, false, false)?;
+                let class = match class::shared_shorthand(letter, self.scope.reach, self.charset) {
+                    Some(shared) => {
+                        shared.get_or_init(|| Arc::new(Class::new(set, false, false, self.charset))).clone()
+                    }
+                    None => self.class(start, set, false, false)?,
+                };
                 self.add(Node::Class(class))?
             }
             [b'p' | b'P', b'{', ..] => {
