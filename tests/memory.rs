@@ -100,6 +100,62 @@ fn compaction_starts_by_itself_unless_told_not_to() {
 }
 
 #[test]
+fn a_large_heap_is_compacted_in_steps_while_it_changes() {
+    assert_prints(
+        r#"
+        Row = Struct.new(:id, :name)
+        def row(id) = Row.new(id, "the name of row number #{id}" * 3)
+        rows = Array.new(250_000) { row(it) }.select { it.id % 5 < 2 }
+        index = rows.each_slice(10).to_h { |first,| [first.id, first] }
+        recent, turn, pauses_that_moved = Array.new(20_000), 0, []
+        until GC.stat(:compact_count) > 0
+          recent[(turn += 1) % recent.size] = "x" * 600
+          next unless turn % 64 == 0
+
+          rows.push(rows.shift)
+          index[rows[0].id] = index.delete(rows[0].id) || rows[0]
+          pauses_that_moved |= [GC.stat(:total_moved_objects)]
+        end
+        p pauses_that_moved.size > 3, rows.size, (rows + index.values).all? { it == row(it.id) }
+        "#,
+        "true\n100000\ntrue\n",
+    );
+}
+
+#[test]
+fn compaction_takes_back_spare_capacity() {
+    assert_prints(
+        r#"
+        require "objspace"
+        def grown = [[], +"", {}].tap { |list, text, table| 130.times { list << it; text << "12345678"; table[it] = it } }
+        kept = grown
+        sizes = -> { kept.map { ObjectSpace.memsize_of(it) } }
+        before = sizes.()
+        GC.compact
+        p before.zip(sizes.()).map { |old, new| new < old * 0.9 }, kept == grown
+        "#,
+        "[true, true, true]\ntrue\n",
+    );
+}
+
+#[test]
+fn an_empty_literal_learns_its_size_in_both_tiers() {
+    let program = r#"
+        def one = [] << 1
+        def nine = [].push(*1..9)
+        def pair = {}.tap { it[:key] = 1 }
+        def line = +"" << "a line of" << " some thirty characters"
+        def passing = [].push(*1..7)
+        GC.auto_compact = false
+        kept = Array.new(30_000) { passing; [one, nine, pair, line] }
+        p [*kept.last, passing].map { Inlay.layout(it).values_at(:storage, :slot_size) }
+    "#;
+    let expected = "[[:embedded, 16], [:embedded, 80], [:embedded, 24], [:embedded, 40], [:embedded, 64]]\n";
+    assert_prints(program, expected);
+    cargo_bin_cmd!("inlay").args(["--no-jit", "-e", program]).assert().success().stdout(expected);
+}
+
+#[test]
 fn eval_runs_in_the_scopes_that_it_was_compiled_for() {
     assert_prints(
         r#"

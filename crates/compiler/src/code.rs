@@ -1,49 +1,48 @@
 //! A compiled body of Ruby, and the tables that its instructions index.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Insn, Reg};
+use crate::packed::Packed;
+use crate::{Insn, Reg, Text};
 
-/// An immutable slice that can be shared.
-pub type List<T> = Arc<[T]>;
-
-/// A name or a piece of text, as bytes.
-pub type Text = List<u8>;
-
-/// Unpacks a text in one copy, where serde would go byte by byte. Both ways it is packed alike.
-fn whole_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
-    <&[u8]>::deserialize(deserializer).map(Text::from)
-}
+/// An immutable slice.
+pub type List<T> = Box<[T]>;
 
 /// The name of the local for a block's `it`, which no script can write.
 pub const IT: &[u8] = b"<it>";
 
-/// One method, block, class body, file or `eval`.
+/// One method, block, class body, file or `eval`. It has the fields of its [`Contents`] too.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Code {
     pub kind: CodeKind,
     /// A method's name, or the label of another body: `<main>`, `<class:Foo>`, `singleton class`. Empty for a block
     /// and for `eval`, which take their label from what encloses them.
-    #[serde(deserialize_with = "whole_text")]
     pub name: Text,
-    #[serde(deserialize_with = "whole_text")]
-    pub file: Text,
+    #[serde(skip)]
+    pub file: Arc<[u8]>,
     pub line: i32,
     /// That of its source, and so of its names.
     pub encoding: SourceEncoding,
     /// Whether this is the core library's own Ruby.
     pub builtin: bool,
     pub params: Params,
-    /// The names of registers 1 and up, parameters first. A hidden local's name is empty, and anonymous parameters
-    /// are `*`, `**`, `&` and `...`.
-    pub locals: List<Text>,
     /// The size of the frame: `self`, locals and temporaries.
     pub registers: u16,
     /// The hidden local for `$~`, with `$_` in the next. Blocks use their method's. It is absent where neither the
     /// body nor its blocks can read them, and then a match need not be recorded.
     pub last_match: Option<Reg>,
+    pub(crate) contents: Packed,
+}
+
+/// What only running code needs. Most methods never run, so a method's stay packed until they are first read.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Contents {
+    /// The names of registers 1 and up, parameters first. A hidden local's name is empty, and anonymous parameters
+    /// are `*`, `**`, `&` and `...`.
+    pub locals: List<Text>,
     pub insns: List<Insn>,
     /// The source line of each instruction.
     pub lines: List<i32>,
@@ -53,7 +52,17 @@ pub struct Code {
     pub literals: List<Literal>,
     /// Innermost first.
     pub handlers: List<Handler>,
-    pub children: List<Code>,
+    /// Each is shared on its own, so that a method does not keep its file's code.
+    pub children: List<Arc<Code>>,
+}
+
+impl Deref for Code {
+    type Target = Contents;
+
+    #[inline]
+    fn deref(&self) -> &Contents {
+        self.contents.get(&self.file)
+    }
 }
 
 /// A digest of where a node starts and ends. With a line, it nearly always finds the node again in a new parse.
@@ -67,16 +76,6 @@ pub(crate) const SINGLETON_BODY: &[u8] = b"singleton class";
 impl Code {
     pub fn is_singleton_body(&self) -> bool {
         self.kind == CodeKind::Module && *self.name == *SINGLETON_BODY
-    }
-
-    /// The code as bytes with no pointer in them, for this very build to [`unpack`](Self::unpack). It is no format.
-    pub fn pack(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).expect("every list has a length")
-    }
-
-    /// Reads what [`pack`](Self::pack) wrote, from the start of `bytes`.
-    pub fn unpack(bytes: &[u8]) -> Code {
-        postcard::from_bytes(bytes).expect("this build packed it")
     }
 }
 
@@ -168,7 +167,6 @@ pub enum BlockParam {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Site {
     /// Empty for `super` and `yield`.
-    #[serde(deserialize_with = "whole_text")]
     pub name: Text,
     pub style: CallStyle,
     /// The registers after the receiver hold these, in the order of the fields.
@@ -244,13 +242,22 @@ pub enum Literal {
     },
     /// The bits of an `f64`.
     Float(u64),
-    Symbol(#[serde(deserialize_with = "whole_text")] Text),
+    Symbol(Text),
     /// Text that the code only reads or copies.
-    String(#[serde(deserialize_with = "whole_text")] Text, SourceEncoding),
+    String(Text, SourceEncoding),
     /// A frozen string that scripts can hold, and so one object with every literal that equals it.
-    SharedString(#[serde(deserialize_with = "whole_text")] Text, SourceEncoding),
+    SharedString(Text, SourceEncoding),
     /// A place for `StoreOnce`.
     Once,
+    /// What a `NewEmpty` makes. Each has its own, since the VM keeps there what it learns of their sizes.
+    Empty(Growable),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Growable {
+    Array,
+    Hash,
+    String { encoding: SourceEncoding, is_chilled: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

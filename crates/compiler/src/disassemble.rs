@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::{CallStyle, Code, Keywords, Literal, Operand, Reg, Site, Spread};
+use crate::{CallStyle, Code, Growable, Keywords, Literal, Operand, Reg, Site, Spread};
 
 /// A listing of `code`, then of each body inside it.
 pub fn disassemble(code: &Code) -> String {
@@ -11,7 +11,7 @@ pub fn disassemble(code: &Code) -> String {
     let mut pending = vec![code];
     while let Some(code) = pending.pop() {
         list(code, &mut out);
-        pending.extend(code.children.iter().rev());
+        pending.extend(code.children.iter().rev().map(|child| &**child));
     }
     out
 }
@@ -90,6 +90,9 @@ fn literal(literal: &Literal) -> String {
         Literal::Symbol(name) => format!(":{}", text(name)),
         Literal::String(bytes, _) | Literal::SharedString(bytes, _) => format!("{:?}", text(bytes)),
         Literal::Once => "once".into(),
+        Literal::Empty(Growable::Array) => "[]".into(),
+        Literal::Empty(Growable::Hash) => "{}".into(),
+        Literal::Empty(Growable::String { .. }) => "\"\"".into(),
     }
 }
 

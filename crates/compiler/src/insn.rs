@@ -275,6 +275,8 @@ opcodes! {
     /// `dst = StandardError === exception`
     RescuesStandard { dst: Out, exception: In } => CALLS;
 
+    /// `dst = []`, `{}` or `""`, as its `Literal::Empty` says, with the room that this site's objects come to need.
+    NewEmpty { dst: Out, literal: Literal };
     /// `dst = [first, ...]`
     NewArray { dst: Out, first: In[count], count: Count };
     /// Pushes `count` registers from `first` onto `array`, which must be an Array.

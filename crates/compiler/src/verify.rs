@@ -30,6 +30,9 @@ fn is_sound(code: &Code, at: usize, insn: &Insn, outer: OuterLocals<'_>) -> bool
     let next = code.insns.get(at + 1);
     let mut is_sound = (!insn.has(Effects::THEN_BRANCH) || matches!(next, Some(Insn::Branch { .. })))
         && (!insn.has(Effects::THEN_STRING) || matches!(next, Some(Insn::RequireString { .. })));
+    if let Insn::NewEmpty { literal, .. } = insn {
+        is_sound &= matches!(code.literals.get(literal.0 as usize), Some(Literal::Empty(_)));
+    }
     insn.for_each_operand(|_, operand| is_sound &= fits(code, operand, outer));
     insn.for_each_successor(at, |successor| is_sound &= successor < code.insns.len());
     is_sound

@@ -55,7 +55,7 @@ impl Run {
 pub(crate) struct Supply {
     /// The page of the current run, and the index at which that run ends.
     current: Option<(Page, usize)>,
-    /// Swept pages with room.
+    /// Swept pages with room. One that has since been given a turn to be evacuated is passed over.
     pub partial: Vec<Page>,
 }
 
@@ -85,11 +85,26 @@ impl Heap {
         }
     }
 
+    /// How many bytes apart the [addresses](Self::run_addresses) of one class are from those of the next.
+    pub const RUN_STRIDE: usize = size_of::<Run>();
+
     /// The addresses of a class's next slot and of the end of its run, for generated code. While they differ, that may
     /// take the slot, write its header and move the first on by the slot's size.
     pub fn run_addresses(&self, class: SizeClass) -> (*const usize, *const usize) {
         let run = &self.runs[class.index()];
         (run.next.as_ptr(), run.end.as_ptr())
+    }
+
+    /// The address of a class's slot size, which lies with its [run](Self::run_addresses).
+    pub fn slot_size_address(&self, class: SizeClass) -> *const usize {
+        &self.runs[class.index()].slot_size
+    }
+
+    /// Whether the next slot of `class` starts a run. That is so for one object in many, which makes a cheap sample.
+    #[inline]
+    pub fn is_run_spent(&self, class: SizeClass) -> bool {
+        let run = &self.runs[class.index()];
+        run.next.get() == run.end.get()
     }
 
     #[cold]
@@ -121,7 +136,8 @@ impl Heap {
     fn next_page(&self, pages: &mut Pages, class: SizeClass) -> Page {
         // Sweeping stays well ahead of allocation, so that it is over long before the next major collection.
         self.sweep_some(pages, 8);
-        pages.supplies[class.index()].partial.pop().unwrap_or_else(|| {
+        let partial = &mut pages.supplies[class.index()].partial;
+        std::iter::from_fn(|| partial.pop()).find(|page| page.turn.get() == 0).unwrap_or_else(|| {
             // SAFETY: the pool gives aligned pages that nothing else uses.
             let page = unsafe { Page::format(pages.pool.take(), class, self.classes.size_of(class)) };
             page.position.set(pages.all.len() as u32);

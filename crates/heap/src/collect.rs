@@ -1,28 +1,14 @@
-//! Collections: when each kind is due, and the order of its phases.
+//! Collections: the order of their phases.
 //!
 //! Invariant: no minor collection runs during a major one, and a major one ends with one uninterrupted rescan of the
-//! roots. Everything is paced by bytes allocated, inside the heap and outside.
+//! roots.
 
-use std::cell::Cell;
-
-use crate::heap::{Heap, Pages};
+use crate::heap::Heap;
 use crate::mark::Marker;
-use crate::poison::IS_SANITIZED;
 use crate::slot::Slot;
 
-/// Bytes allocated between minor collections. Half of a common second-level cache.
-const NURSERY: usize = 512 << 10;
-/// The nursery doubles up to this while much of it survives, which gives those objects time to die.
-const LARGEST_NURSERY: usize = 4 << 20;
-/// How many minor collections in a row must see much survive first. Loading a library takes fewer.
-const CROWDED_RUN: u32 = 6;
-/// Bytes allocated between two steps of a major collection.
-const STEP: usize = 256 << 10;
-/// Bytes scanned for each byte allocated, so the heap grows by a sixteenth while it is marked.
-const MARKING_RATE: usize = 16;
-/// Under the sanitizer, work is due this many times sooner and steps are as much shorter. Stress makes only full
-/// collections, which need no barrier, so this is what finds one that is missing.
-const HASTE: usize = if IS_SANITIZED { 512 } else { 1 };
+/// How many pages with something to release a minor collection sweeps, for a program that takes few new pages.
+const SWEPT_PAGES: usize = 16;
 
 /// How the heap finds references.
 ///
@@ -39,6 +25,14 @@ pub unsafe trait Model {
     /// # Safety
     /// `object` must be a live slot of the heap that this model describes.
     unsafe fn scan(&self, object: Slot, marker: &mut Marker<'_>);
+
+    /// About how many bytes `object` would give up if compaction moved it. It is asked of a sample.
+    ///
+    /// # Safety
+    /// As for [`scan`](Self::scan).
+    unsafe fn waste(&self, _object: Slot) -> usize {
+        0
+    }
 
     /// Called when nothing more is reachable. It may mark more, and is then called again if it returns `true`.
     fn revive(&self, _marker: &mut Marker<'_>) -> bool {
@@ -61,52 +55,7 @@ pub enum Collection {
     Full,
 }
 
-pub(crate) struct Pacing {
-    allocated: Cell<usize>,
-    /// The value of `allocated` at which the next piece of work is due.
-    limit: Cell<usize>,
-    nursery: Cell<usize>,
-    /// How many minor collections in a row have seen much survive.
-    crowded: Cell<u32>,
-    /// The number of old bytes at which a major collection starts.
-    major_limit: Cell<usize>,
-}
-
-impl Default for Pacing {
-    fn default() -> Self {
-        Pacing {
-            allocated: Cell::new(0),
-            limit: Cell::new(NURSERY / HASTE),
-            nursery: Cell::new(NURSERY),
-            crowded: Cell::new(0),
-            major_limit: Cell::new(2 * NURSERY / HASTE),
-        }
-    }
-}
-
 impl Heap {
-    #[inline]
-    pub(crate) fn charge(&self, bytes: usize) {
-        self.pacing.allocated.update(|allocated| allocated.saturating_add(bytes));
-        if self.pacing.allocated.get() >= self.pacing.limit.get() || self.stress.get() {
-            self.countdown.arm();
-        }
-    }
-
-    /// The work that allocation has asked for, if any.
-    pub fn due(&self) -> Option<Collection> {
-        let allocated = self.pacing.allocated.get();
-        if self.stress.get() {
-            (allocated > 0).then_some(Collection::Full)
-        } else if allocated < self.pacing.limit.get() {
-            None
-        } else if self.marking.get() || self.old_bytes() > self.pacing.major_limit.get() {
-            Some(Collection::MajorStep)
-        } else {
-            Some(Collection::Minor)
-        }
-    }
-
     /// Does one piece of work, and returns whether a major collection ended with it.
     ///
     /// # Safety
@@ -120,12 +69,17 @@ impl Heap {
                 false
             }
             Collection::Minor => self.advance_major(model, usize::MAX),
-            Collection::MajorStep => {
-                // One large allocation buys a longer step, but not a much longer pause.
-                let owed = if self.marking.get() { self.pacing.allocated.get() } else { 0 };
-                self.advance_major(model, owed.clamp(STEP, 2 * STEP) * MARKING_RATE / HASTE)
+            Collection::MajorStep if !self.marking.get() && self.wants_evacuation() => {
+                // Only a page with no young objects can be kept from allocation.
+                self.collect_young(model);
+                self.finish_sweeping();
+                self.choose_evacuation();
+                self.start_major(model, 0);
+                false
             }
+            Collection::MajorStep => self.advance_major(model, self.marking_budget()),
             Collection::Full => {
+                self.cancel_evacuation();
                 if self.marking.get() {
                     self.advance_major(model, usize::MAX);
                 }
@@ -134,49 +88,37 @@ impl Heap {
                 true
             }
         };
-        self.reset_pacing();
+        self.end_pause();
         ended_major
-    }
-
-    /// Returns every empty page but a nursery's worth to the OS.
-    pub fn trim(&self) {
-        self.pages.borrow_mut().pool.trim(NURSERY);
-    }
-
-    pub(crate) fn reset_pacing(&self) {
-        self.pacing.allocated.set(0);
-        self.pacing.limit.set(if self.marking.get() { STEP } else { self.pacing.nursery.get() } / HASTE);
-    }
-
-    fn old_bytes(&self) -> usize {
-        self.counters.old.get().bytes + self.counters.outside_bytes.get()
     }
 
     fn collect_young(&self, model: &impl Model) {
         let before = self.counters.old.get().bytes;
         self.finish_marking(model, Marker::new(self, isize::MAX));
         self.sweep_young();
+        self.sweep_some(&mut self.pages.borrow_mut(), SWEPT_PAGES);
         self.counters.minor_collections.update(|count| count + 1);
-        let (survived, nursery) = (self.counters.old.get().bytes - before, self.pacing.nursery.get());
-        self.pacing.crowded.update(|run| if survived > nursery / 8 { run.saturating_add(1) } else { 0 });
-        if self.pacing.crowded.get() >= CROWDED_RUN {
-            self.pacing.nursery.set((nursery * 2).min(LARGEST_NURSERY));
-        } else if survived < nursery / 64 {
-            self.pacing.nursery.set((nursery / 2).max(NURSERY));
-        }
+        self.size_nursery(self.counters.old.get().bytes - before);
+    }
+
+    fn start_major(&self, model: &impl Model, budget: isize) -> Marker<'_> {
+        self.marking.set(true);
+        self.gray.borrow_mut().clear();
+        self.remembered.borrow_mut().clear();
+        let mut marker = Marker::new(self, budget);
+        model.mark_roots(&mut marker);
+        marker
     }
 
     fn advance_major(&self, model: &impl Model, budget: usize) -> bool {
-        let starting = !self.marking.replace(true);
-        if starting {
+        let budget = budget.try_into().unwrap_or(isize::MAX);
+        let mut marker = if self.marking.get() {
+            Marker::new(self, budget)
+        } else {
             self.finish_sweeping();
-            self.gray.borrow_mut().clear();
-            self.remembered.borrow_mut().clear();
-        }
-        let mut marker = Marker::new(self, budget.try_into().unwrap_or(isize::MAX));
-        if starting {
-            model.mark_roots(&mut marker);
-        }
+            self.cancel_evacuation();
+            self.start_major(model, budget)
+        };
         marker.queue_remembered();
         if !marker.drain(model) {
             return false;
@@ -185,8 +127,8 @@ impl Heap {
         self.marking.set(false);
         self.counters.old.set(self.counters.marked.take());
         self.counters.major_collections.update(|count| count + 1);
-        self.adopt_marks();
-        self.plan_next_major(&mut self.pages.borrow_mut());
+        self.restart_major_pacing();
+        self.start_sweeping();
         true
     }
 
@@ -199,12 +141,5 @@ impl Heap {
             marker.drain(model);
         }
         model.purge(&marker);
-    }
-
-    /// Allows a quarter's growth or a nursery's, and keeps only as many empty pages as that will use.
-    pub(crate) fn plan_next_major(&self, pages: &mut Pages) {
-        let growth = (self.old_bytes() / 4).max(self.pacing.nursery.get() / HASTE);
-        self.pacing.major_limit.set(self.old_bytes() + growth);
-        pages.pool.trim(growth.max(LARGEST_NURSERY) + self.pacing.nursery.get());
     }
 }

@@ -4,8 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use crate::allocate::{Run, Supply};
-use crate::collect::Pacing;
 use crate::countdown::Countdown;
+use crate::evacuate::Evacuation;
+use crate::pacing::Pacing;
 use crate::page::Page;
 use crate::pool::Pool;
 use crate::size_class::{MAX_CLASSES, SizeClasses};
@@ -30,6 +31,7 @@ pub struct Heap {
     /// Whether a major collection has started and not finished.
     pub(crate) marking: Cell<bool>,
     pub(crate) stress: Cell<bool>,
+    pub(crate) evacuation: RefCell<Evacuation>,
     pub(crate) pacing: Pacing,
     pub(crate) counters: Counters,
     pub(crate) release: Release,
@@ -43,6 +45,8 @@ pub(crate) struct Pages {
     pub supplies: Vec<Supply>,
     /// Allocated from since the last collection.
     pub young: Vec<Page>,
+    /// Yet to adopt the marks of the last major collection.
+    pub behind: Vec<Page>,
     /// Holding dead objects that still own outside memory.
     pub unswept: Vec<Page>,
     pub pool: Pool,
@@ -64,7 +68,8 @@ impl Heap {
             remembered: RefCell::default(),
             marking: Cell::new(false),
             stress: Cell::new(false),
-            pacing: Pacing::default(),
+            evacuation: RefCell::default(),
+            pacing: Pacing::new(),
             counters: Counters::default(),
             release,
         }
@@ -122,13 +127,17 @@ impl Heap {
     }
 
     /// The write barrier for a watched object that is too large to scan again: keeps `stored`, the reference that
-    /// was put in it, through the next collection.
+    /// was put in it, through the next collection. A compaction in steps that is under way leaves it where it is.
     ///
     /// # Safety
     /// `stored` must be a live slot of this heap.
     pub unsafe fn shade(&self, stored: Slot) {
         // SAFETY: the caller promises a live slot.
-        if unsafe { self.set_mark(stored, self.marking.get()) } {
+        let page = unsafe { Page::of(stored) };
+        if page.turn.get() != 0 {
+            self.evacuation.borrow_mut().spare(page);
+        }
+        if self.set_mark(page, stored, self.marking.get()) {
             self.gray.borrow_mut().push(stored);
         }
     }

@@ -11,7 +11,7 @@
 //!   [`Heap::shade`]. The same bit finds old objects that point at young ones, and objects that change behind an
 //!   incremental collection.
 //! - **Marks are sticky.** What survives one collection is old, and only a major collection frees it.
-//! - **Only [`Heap::compact`] moves objects**, and never one that the model pins.
+//! - **Only [`Heap::compact`] and [`Heap::compact_step`] move objects**, and never one that the model pins.
 //!
 //! `examples/pairs.rs` is a whole client in one page.
 
@@ -21,8 +21,10 @@ mod allocate;
 mod collect;
 mod compact;
 mod countdown;
+mod evacuate;
 mod heap;
 mod mark;
+mod pacing;
 mod page;
 mod poison;
 mod pool;

@@ -4,12 +4,16 @@
 //! `marked`, so that allocation can go on reading `live` between its steps.
 
 use crate::collect::Model;
+use crate::evacuate::Referrer;
 use crate::heap::Heap;
 use crate::page::Page;
+use crate::size_class::MAX_SLOT_SIZE;
 use crate::slot::{Slot, WATCHED};
 
 /// How many objects are being fetched from memory while one is scanned.
 const LOOKAHEAD: usize = 8;
+/// A major collection asks one object in this many what it wastes. A prime, so as not to fall in step with a program.
+const WASTE_SAMPLE: usize = 17;
 
 #[inline(always)]
 fn prefetch(_object: Slot) {
@@ -28,17 +32,15 @@ pub struct Marker<'h> {
     major: bool,
     /// Bytes left to scan in this step.
     budget: isize,
+    /// What holds the references that are being marked, unless they are roots.
+    scanning: Option<Slot>,
+    part: u32,
 }
 
 impl Heap {
-    /// Sets the mark of `object`, and returns whether it had none.
-    ///
-    /// # Safety
-    /// `object` must be a live slot of this heap.
+    /// Sets the mark of `object`, which lies in `page`, and returns whether it had none.
     #[inline]
-    pub(crate) unsafe fn set_mark(&self, object: Slot, major: bool) -> bool {
-        // SAFETY: the caller promises a live slot.
-        let page = unsafe { Page::of(object) };
+    pub(crate) fn set_mark(&self, page: Page, object: Slot, major: bool) -> bool {
         let (marks, index) = (if major { &page.marked } else { &page.live }, page.index_of(object));
         if marks.get(index) {
             return false;
@@ -51,7 +53,7 @@ impl Heap {
 
 impl<'h> Marker<'h> {
     pub(crate) fn new(heap: &'h Heap, budget: isize) -> Self {
-        Marker { heap, gray: heap.gray.take(), major: heap.marking.get(), budget }
+        Marker { heap, gray: heap.gray.take(), major: heap.marking.get(), budget, scanning: None, part: 0 }
     }
 
     /// Whether this collection frees old objects too.
@@ -66,10 +68,40 @@ impl<'h> Marker<'h> {
     /// `object` must be a live slot of this heap.
     #[inline]
     pub unsafe fn mark(&mut self, object: Slot) {
-        // SAFETY: the caller's promise is the one that `set_mark` needs.
-        if unsafe { self.heap.set_mark(object, self.major) } {
+        // SAFETY: the caller promises a live slot.
+        let page = unsafe { Page::of(object) };
+        if page.turn.get() != 0 {
+            self.note_reference_into(page);
+        }
+        if self.heap.set_mark(page, object, self.major) {
             self.gray.push(object);
         }
+    }
+
+    #[inline(never)]
+    fn note_reference_into(&self, page: Page) {
+        if let Some(object) = self.scanning {
+            // SAFETY: it is being scanned, so it is live.
+            let home = unsafe { Page::of(object) }.turn.get();
+            self.heap.evacuation.borrow_mut().note(page, Referrer { object, part: self.part, home });
+        }
+    }
+
+    /// Says in which part of the scanned object the next references lie, so that a [step](Heap::compact_step) need
+    /// [update](crate::Movable::update_parts) only that. The model numbers the parts. A scan starts in part zero,
+    /// which stands for the whole.
+    #[inline]
+    pub fn enter_part(&mut self, part: u32) {
+        self.part = part;
+    }
+
+    /// Keeps the running compaction in steps from moving `object`, as suits one that is too large to update in a step.
+    ///
+    /// # Safety
+    /// `object` must be a live slot of this heap.
+    pub unsafe fn keep_in_place(&self, object: Slot) {
+        // SAFETY: the caller promises a live slot.
+        self.heap.evacuation.borrow_mut().spare(unsafe { Page::of(object) });
     }
 
     /// Whether `object` survives, as far as marking has come.
@@ -115,6 +147,7 @@ impl<'h> Marker<'h> {
     pub(crate) fn drain(&mut self, model: &impl Model) -> bool {
         // Objects wait their turn in a ring, which gives their memory time to arrive.
         let (mut ring, mut waiting, mut turn) = ([None; LOOKAHEAD], 0, 0);
+        let mut until_sample = WASTE_SAMPLE;
         while self.budget > 0 && (waiting > 0 || !self.gray.is_empty()) {
             let incoming = self.gray.pop().inspect(|&object| prefetch(object));
             let due = std::mem::replace(&mut ring[turn % LOOKAHEAD], incoming);
@@ -126,12 +159,27 @@ impl<'h> Marker<'h> {
                     object.set_header(object.header() | WATCHED);
                 }
                 self.budget -= object.size() as isize;
+                if self.major {
+                    until_sample -= 1;
+                    if until_sample == 0 {
+                        until_sample = WASTE_SAMPLE;
+                        add_waste(Page::of(object), model.waste(object));
+                    }
+                }
+                (self.scanning, self.part) = (Some(object), 0);
                 model.scan(object, self);
             }
         }
+        self.scanning = None;
         self.gray.extend(ring.into_iter().flatten());
         self.gray.is_empty()
     }
+}
+
+/// Counts a sample for the objects that it stands for. One with much to give up is taken to be an exception.
+fn add_waste(page: Page, bytes: usize) {
+    let estimate = bytes.min(MAX_SLOT_SIZE) * WASTE_SAMPLE;
+    page.waste.update(|waste| waste.saturating_add(estimate as u32));
 }
 
 impl Drop for Marker<'_> {

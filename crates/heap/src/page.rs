@@ -98,6 +98,10 @@ pub(crate) struct PageHeader {
     pub class: SizeClass,
     /// Whether the running compaction has moved an object out of this page.
     pub has_forwards: Cell<bool>,
+    /// Its turn to be evacuated, counted from one, or zero.
+    pub turn: Cell<u16>,
+    /// About how many bytes its objects would give up in slots that fit them, as the running major collection finds.
+    pub waste: Cell<u32>,
     /// What survived the last finished collection. Allocation uses the other slots.
     pub live: Bitmap,
     /// What the running major collection has reached, or what the running compaction must not move.
@@ -123,6 +127,8 @@ impl Page {
             position: Cell::new(0),
             class,
             has_forwards: Cell::new(false),
+            turn: Cell::new(0),
+            waste: Cell::new(0),
             live: Bitmap::default(),
             marked: Bitmap::default(),
             outside: Bitmap::default(),

@@ -42,9 +42,9 @@ impl Pool {
         self.warm.len()
     }
 
-    /// Returns all but `keep` bytes of resident pages to the OS.
-    pub fn trim(&mut self, keep: usize) {
-        let excess = self.warm.len().saturating_sub(keep / PAGE_SIZE);
+    /// Returns all but `keep` bytes of resident pages to the OS, or `most` bytes if that is less.
+    pub fn trim(&mut self, keep: usize, most: usize) {
+        let excess = self.warm.len().saturating_sub(keep / PAGE_SIZE).min(most / PAGE_SIZE);
         let mut pages: Vec<_> = self.warm.drain(..excess).collect();
         pages.sort_unstable();
         for run in pages.chunk_by(|low, high| low.addr().get() + PAGE_SIZE == high.addr().get()) {

@@ -21,6 +21,12 @@ const DEFAULT_SIZES: [usize; 22] =
 pub struct SizeClass(pub(crate) u8);
 
 impl SizeClass {
+    /// The class at a position that [`index`](Self::index) gave.
+    #[inline]
+    pub fn at(index: u8) -> SizeClass {
+        SizeClass(index)
+    }
+
     /// The class's position in its list.
     #[inline]
     pub fn index(self) -> usize {

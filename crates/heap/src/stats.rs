@@ -102,6 +102,7 @@ impl Heap {
 
     /// Every page that is in use.
     pub fn page_uses(&self) -> Vec<PageUse> {
+        self.finish_adopting();
         let pages = self.pages.borrow();
         let describe =
             |page: &Page| PageUse { class: page.class, slots: page.slot_count(), objects: page.live.count() };
@@ -117,6 +118,7 @@ impl Heap {
     /// # Panics
     /// If `visit` makes the heap start a new run of slots, as allocating may.
     pub fn for_each_object(&self, mut visit: impl FnMut(Slot)) {
+        self.finish_adopting();
         self.for_each_old(&mut visit);
         let pages = self.pages.borrow();
         pages.young.iter().flat_map(|&page| self.young_slots(&pages, page)).for_each(visit);

@@ -4,11 +4,16 @@
 //! reads the bitmaps alone, and touches no other dead object.
 
 use crate::heap::{Heap, Pages};
+use crate::pacing::HASTE;
 use crate::page::Page;
 use crate::poison::{self, IS_SANITIZED};
 
 /// What fills free slots under stress. As a pointer it is aligned and unmapped.
 const POISON: u8 = 0xD8;
+/// How many pages adopt a major collection's marks as it ends, besides the young ones. The rest follow lazily.
+const ADOPTED_AT_ONCE: usize = 4096 / HASTE;
+/// How many adopt them for each one that is swept, which costs far more.
+const ADOPTED_PER_SWEEP: usize = 32;
 
 impl Heap {
     /// Sweeps the pages that held young objects, after a minor collection.
@@ -20,16 +25,36 @@ impl Heap {
         }
     }
 
-    /// Makes the marks of a major collection the new `live` bits. Pages with something to release wait their turn.
-    pub(crate) fn adopt_marks(&self) {
+    /// Starts to sweep after a major collection.
+    pub(crate) fn start_sweeping(&self) {
         let pages = &mut *self.pages.borrow_mut();
-        for page in self.withdraw_all(pages) {
-            page.live.replace(&page.marked.take());
-            if page.outside.without(&page.live).is_empty() {
-                self.file(pages, page);
-            } else {
-                pages.unswept.push(page);
-            }
+        self.evacuation.borrow_mut().forget_survey();
+        let mut young = pages.young.clone();
+        young.sort_unstable_by_key(|page| page.position.get());
+        pages.behind = self.withdraw_all(pages);
+        // On a young page `live` lacks some survivors, so the next minor collection must not find it as it is.
+        for &page in young.iter().rev() {
+            pages.behind.swap_remove(page.position.get() as usize);
+        }
+        young.into_iter().for_each(|page| self.adopt_marks(pages, page));
+        self.adopt_some(pages, ADOPTED_AT_ONCE);
+    }
+
+    fn adopt_some(&self, pages: &mut Pages, limit: usize) {
+        for _ in 0..limit {
+            let Some(page) = pages.behind.pop() else { break };
+            self.adopt_marks(pages, page);
+        }
+    }
+
+    /// Makes the marks of a major collection the new `live` bits. A page with something to release waits its turn.
+    fn adopt_marks(&self, pages: &mut Pages, page: Page) {
+        page.live.replace(&page.marked.take());
+        self.evacuation.borrow_mut().survey(page);
+        if page.outside.without(&page.live).is_empty() {
+            self.file(pages, page);
+        } else {
+            pages.unswept.push(page);
         }
     }
 
@@ -43,13 +68,25 @@ impl Heap {
 
     /// Sweeps up to `limit` of the pages that wait.
     pub(crate) fn sweep_some(&self, pages: &mut Pages, limit: usize) {
+        self.adopt_some(pages, limit.saturating_mul(ADOPTED_PER_SWEEP));
+        let before = self.counters.outside_bytes.get();
         for _ in 0..limit {
             let Some(page) = pages.unswept.pop() else { break };
             self.sweep(pages, page);
-            if pages.unswept.is_empty() {
-                self.plan_next_major(pages);
-            }
         }
+        self.settle_lower(before - self.counters.outside_bytes.get());
+    }
+
+    /// Has every page's `live` bits leave out what has been found dead.
+    pub(crate) fn finish_adopting(&self) {
+        if !self.pages.borrow().behind.is_empty() {
+            self.adopt_some(&mut self.pages.borrow_mut(), usize::MAX);
+        }
+    }
+
+    pub(crate) fn has_unswept_pages(&self) -> bool {
+        let pages = self.pages.borrow();
+        !pages.behind.is_empty() || !pages.unswept.is_empty()
     }
 
     pub(crate) fn finish_sweeping(&self) {
@@ -71,13 +108,16 @@ impl Heap {
             poison_free_slots(page);
         }
         if page.live.is_empty() {
+            if page.turn.get() != 0 {
+                self.evacuation.borrow_mut().spare(page);
+            }
             let position = page.position.get();
             pages.all.swap_remove(position as usize);
             if let Some(moved) = pages.all.get(position as usize) {
                 moved.position.set(position);
             }
             pages.pool.give(page.memory());
-        } else if (page.slot_count() - page.live.count()) * 16 >= page.slot_count() {
+        } else if page.turn.get() == 0 && (page.slot_count() - page.live.count()) * 16 >= page.slot_count() {
             // A fuller page would cost a slow path for nearly every object.
             pages.supplies[page.class.index()].partial.push(page);
         }

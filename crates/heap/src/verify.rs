@@ -54,6 +54,9 @@ impl Heap {
             for target in references(object) {
                 let is_kept = !is_settled || census.is_marked(target)?;
                 require(is_kept, "a scanned object refers to an unmarked one, past the barrier", object.address())?;
+                // SAFETY: `is_marked` has found that both slots hold objects.
+                let is_noted = !is_settled || unsafe { self.evacuation.borrow().knows_of(object, target) };
+                require(is_noted, "a reference to an object that is to move has not been noted", object.address())?;
                 pending.push(target);
             }
         }
@@ -61,16 +64,21 @@ impl Heap {
     }
 
     fn verify_bitmaps(&self, pages: &Pages) -> Result<(), Corruption> {
+        let behind: HashSet<_> = pages.behind.iter().copied().map(start_of).collect();
+        let mut old_bytes = 0;
         for (position, &page) in pages.all.iter().enumerate() {
             let address = start_of(page);
+            let is_behind = behind.contains(&address);
+            old_bytes += if is_behind { &page.marked } else { &page.live }.count() * page.slot_size();
             let mut bits = [&page.live, &page.marked, &page.outside].into_iter().flat_map(|bitmap| bitmap.ones());
             require(bits.all(|index| index < page.slot_count()), "a bit is set past the last slot", address)?;
             require(page.position.get() as usize == position, "a page is not where it says it is listed", address)?;
             require(page.slot_size() == self.classes.size_of(page.class), "a page has the wrong slot size", address)?;
             require(!page.has_forwards.get(), "a page still forwards after compaction", address)?;
-            require(self.is_marking() || page.marked.is_empty(), "marks outlived their collection", address)?;
+            let may_have_marks = self.is_marking() || is_behind;
+            require(may_have_marks || page.marked.is_empty(), "marks outlived their collection", address)?;
+            require(self.evacuation.borrow().agrees_with(page), "a page has another's turn to move", address)?;
         }
-        let old_bytes: usize = pages.all.iter().map(|page| page.live.count() * page.slot_size()).sum();
         require(old_bytes == self.counters.old.get().bytes, "the count of old bytes disagrees with the bitmaps", 0)
     }
 }
@@ -79,7 +87,7 @@ fn verify_lists(pages: &Pages) -> Result<(), Corruption> {
     let in_use: HashSet<_> = pages.all.iter().copied().map(start_of).collect();
     let partial = pages.supplies.iter().flat_map(|supply| &supply.partial);
     let mut listed = HashSet::new();
-    for address in partial.chain(&pages.young).chain(&pages.unswept).copied().map(start_of) {
+    for address in partial.chain(&pages.young).chain(&pages.behind).chain(&pages.unswept).copied().map(start_of) {
         require(in_use.contains(&address), "a freed page is still listed", address)?;
         require(listed.insert(address), "a page is listed twice", address)?;
     }

@@ -5,7 +5,7 @@
 // Every block here handles slots that the model says are reachable, which is the very thing under test.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use inlay_heap::{
@@ -63,6 +63,9 @@ struct Graph {
     roots: RefCell<[Option<Slot>; ROOTS]>,
     root_ids: [Option<u32>; ROOTS],
     links: Vec<[Option<u32>; 2]>,
+    /// A high one makes each step of marking short, so that stores land between them.
+    scan_cost: usize,
+    updates: Cell<usize>,
 }
 
 unsafe impl Model for Graph {
@@ -71,9 +74,23 @@ unsafe impl Model for Graph {
     }
 
     unsafe fn scan(&self, object: Slot, marker: &mut Marker<'_>) {
-        // Makes each step short, so that stores land between them.
-        marker.spend(400 << 10);
-        node(object).links.iter().flatten().for_each(|&link| unsafe { marker.mark(link) });
+        marker.spend(self.scan_cost);
+        if id(object) % 4999 == 7 {
+            unsafe { marker.keep_in_place(object) };
+        }
+        for (part, link) in (1..).zip(node(object).links) {
+            if id(object).is_multiple_of(2) {
+                marker.enter_part(part);
+            }
+            link.into_iter().for_each(|link| unsafe { marker.mark(link) });
+        }
+    }
+
+    unsafe fn waste(&self, object: Slot) -> usize {
+        match unsafe { self.fit(object) } {
+            Fit::Refit(class) => unsafe { object.size() - self.heap.size_classes().size_of(class) },
+            _ => 0,
+        }
     }
 }
 
@@ -95,7 +112,15 @@ unsafe impl Movable for Graph {
     }
 
     unsafe fn update(&self, object: Slot, forwarding: &Forwarding<'_>) {
-        node(object).links.iter_mut().flatten().for_each(|link| *link = unsafe { forwarding.follow(*link) });
+        unsafe { self.update_parts(object, 1..=2, forwarding) }
+    }
+
+    unsafe fn update_parts(&self, object: Slot, parts: impl Iterator<Item = u32>, forwarding: &Forwarding<'_>) {
+        self.updates.update(|updates| updates + 1);
+        for part in parts {
+            let link = &mut node(object).links[part as usize - 1];
+            *link = link.map(|link| unsafe { forwarding.follow(link) });
+        }
     }
 
     fn update_roots(&self, forwarding: &Forwarding<'_>) {
@@ -105,18 +130,37 @@ unsafe impl Movable for Graph {
 
 #[derive(Clone, Debug)]
 enum Step {
-    Allocate { root: usize, size: usize },
-    Link { from: usize, side: usize, to: usize, shade: bool },
-    Follow { from: usize, side: usize, to: usize },
+    Allocate {
+        root: usize,
+        size: usize,
+    },
+    Link {
+        from: usize,
+        side: usize,
+        to: usize,
+        shade: bool,
+    },
+    Follow {
+        from: usize,
+        side: usize,
+        to: usize,
+    },
     Collect(Collection),
     Compact,
+    /// Has the next major collection prepare a compaction in steps.
+    Force,
+    CompactStep,
 }
 
 impl Graph {
     fn new(classes: SizeClasses) -> Graph {
         RELEASED.take();
+        let heap = Heap::new(classes, release);
+        heap.set_compacts_in_steps(true);
         Graph {
-            heap: Heap::new(classes, release),
+            heap,
+            scan_cost: 400 << 10,
+            updates: Cell::new(0),
             roots: RefCell::default(),
             root_ids: [None; ROOTS],
             links: Vec::new(),
@@ -158,11 +202,34 @@ impl Graph {
                 self.heap.collect(self, Collection::Full);
                 self.heap.compact(self);
             },
+            Step::Force => self.heap.force_compaction_in_steps(),
+            Step::CompactStep => unsafe {
+                if !self.heap.collect(self, Collection::Minor) {
+                    self.heap.compact_step(self);
+                }
+            },
         }
     }
 
     fn verify(&self) -> Result<(), Corruption> {
         self.heap.verify(self.roots.borrow().iter().flatten().copied(), |slot| node(slot).links.into_iter().flatten())
+    }
+
+    /// Makes garbage and does the work that falls due, until `is_done`. Returns the most updates that one pause made.
+    fn run_until(&mut self, is_done: impl Fn(&Heap) -> bool) -> usize {
+        let mut most = 0;
+        for _ in 0..100_000 {
+            self.heap.add_unowned(64 << 10);
+            self.heap.subtract_outside(64 << 10);
+            match self.heap.due() {
+                Some(Collection::Minor) => self.apply(Step::CompactStep),
+                Some(collection) => self.apply(Step::Collect(collection)),
+                None if is_done(&self.heap) => return most,
+                None => {}
+            }
+            most = most.max(self.updates.take());
+        }
+        panic!("never done: {:?}", self.heap.stats())
     }
 
     /// Walks the heap beside the model, and returns where each reachable node is.
@@ -194,24 +261,51 @@ fn size_classes() -> impl Strategy<Value = SizeClasses> {
     prop_oneof![1 => Just(SizeClasses::default()), 3 => lists]
 }
 
-fn step() -> impl Strategy<Value = Step> {
+fn config() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+/// A list of old nodes in the last root, each also linked to a random one before it. The other roots have random ones.
+fn tangle(mut seed: u64) -> Graph {
+    let mut graph = Graph { scan_cost: 0, ..Graph::new(SizeClasses::default()) };
+    let mut below = |limit: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) as usize % limit
+    };
+    let mut slots = Vec::new();
+    for count in 0..30_000 {
+        graph.allocate(ROOTS - 1, NODE_SIZE + 8 * below(3));
+        slots.extend(graph.roots.get_mut()[ROOTS - 1]);
+        let (root, other) = (count % (ROOTS - 1), slots[below(slots.len())]);
+        (graph.roots.get_mut()[root], graph.root_ids[root]) = (Some(other), Some(id(other)));
+        graph.apply(Step::Link { from: ROOTS - 1, side: 1, to: root, shade: false });
+    }
+    graph
+}
+
+/// What the client does between collections.
+fn change() -> impl Strategy<Value = Step> {
     let edge = || (0..ROOTS, 0..2usize, 0..ROOTS);
     prop_oneof![
         12 => (0..ROOTS, prop_oneof![Just(NODE_SIZE), NODE_SIZE..=MAX_SLOT_SIZE]).prop_map(|(root, size)| Step::Allocate { root, size }),
         8 => (edge(), any::<bool>()).prop_map(|((from, side, to), shade)| Step::Link { from, side, to, shade }),
         4 => edge().prop_map(|(from, side, to)| Step::Follow { from, side, to }),
+    ]
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        24 => change(),
         4 => Just(Step::Collect(Collection::MajorStep)),
-        2 => Just(Step::Collect(Collection::Minor)),
+        1 => Just(Step::Collect(Collection::Minor)),
+        2 => Just(Step::Force),
+        4 => Just(Step::CompactStep),
         1 => prop_oneof![Just(Step::Collect(Collection::Full)), Just(Step::Compact)],
     ]
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(config())]
 
     #[test]
     fn exactly_the_reachable_objects_survive(classes in size_classes(), steps in vec(step(), 0..400), stress: bool) {
@@ -230,6 +324,24 @@ proptest! {
         prop_assert_eq!((stats.outside_bytes, released()), (live_owners * OUTSIDE_BYTES, owners - live_owners));
         drop(graph);
         prop_assert_eq!(released(), owners);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: config().cases / 16, ..config() })]
+
+    /// The graph is large enough for its compaction to take several steps, between which it changes.
+    #[test]
+    fn stores_between_steps_of_compaction_are_followed(seed: u64, rounds in vec(vec(change(), 0..20), 4..8)) {
+        let mut graph = tangle(seed);
+        graph.apply(Step::Force);
+        graph.apply(Step::Collect(Collection::MajorStep));
+        for changes in rounds {
+            changes.into_iter().for_each(|change| graph.apply(change));
+            graph.apply(Step::CompactStep);
+        }
+        graph.check();
+        prop_assert!(graph.heap.stats().moved_objects > 0);
     }
 }
 
@@ -275,6 +387,43 @@ fn compaction_packs_scattered_survivors_and_leaves_pins() {
     assert!(graph.heap.stats().pages * PAGE_SIZE < 20_000 * 32 * 5 / 4);
     graph.heap.trim();
     assert!(graph.heap.stats().pooled_pages <= 32);
+}
+
+#[test]
+fn scattered_survivors_are_packed_in_bounded_steps() {
+    let mut graph = Graph { scan_cost: 0, ..Graph::new(SizeClasses::default()) };
+    for count in 0..600_000 {
+        graph.allocate(if count % 6 == 0 { 1 } else { 2 }, 32);
+    }
+    graph.apply(Step::Follow { from: 3, side: 0, to: 2 });
+    graph.apply(Step::Collect(Collection::Full));
+    let before = graph.heap.stats().pages;
+    let most_updates = graph.run_until(|heap| heap.stats().pages < before / 3);
+    assert!(most_updates < 20_000 && graph.heap.stats().moved_objects > 70_000, "{most_updates}");
+    assert_eq!(graph.check().len(), 100_000);
+}
+
+#[test]
+fn waste_inside_slots_starts_a_compaction() {
+    let mut graph = Graph { scan_cost: 0, ..Graph::new(SizeClasses::default()) };
+    for count in 0..50_000 {
+        graph.allocate(1, if count % 5 == 0 { 640 } else { NODE_SIZE });
+    }
+    graph.apply(Step::Collect(Collection::Full));
+    assert!(graph.heap.is_fragmented());
+    graph.run_until(|heap| heap.stats().old_bytes < 3 << 20);
+    assert_eq!(graph.check().len(), 50_000);
+}
+
+#[test]
+fn the_outside_memory_of_young_objects_starts_no_major_collection() {
+    let mut graph = Graph::new(SizeClasses::default());
+    for _ in 0..100 {
+        graph.heap.add_unowned(4 << 20);
+        assert_eq!(graph.heap.due(), Some(Collection::Minor));
+        graph.heap.subtract_outside(4 << 20);
+        graph.apply(Step::Collect(Collection::Minor));
+    }
 }
 
 #[test]

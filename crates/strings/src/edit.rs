@@ -197,6 +197,18 @@ impl HeapString<'_> {
         self.learn_from(source, 0..source.len());
     }
 
+    /// How much longer the string can become without allocating.
+    pub fn spare_bytes(&self) -> usize {
+        self.capacity().saturating_sub(self.len())
+    }
+
+    /// Gives up the spare room of a buffer that is this string's alone.
+    pub fn shrink(&mut self) {
+        if !self.is_embedded() && self.spare_bytes() > 0 {
+            self.move_to_buffer(self.len());
+        }
+    }
+
     fn give_back_slack(&mut self) {
         if self.spill().is_some_and(|spill| spill.owner_capacity() > 4 * spill.len.max(1024)) {
             self.move_to_buffer(self.len().max(FIRST_CAPACITY));

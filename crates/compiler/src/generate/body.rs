@@ -1,6 +1,7 @@
 //! A body under construction, and how it is opened and turned into a [`Code`].
 
 use std::mem;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -8,12 +9,15 @@ use super::Generator;
 use super::control::Context;
 use super::emit::{Label, LiteralKey};
 use super::scan::Facts;
+use crate::packed::Packed;
 use crate::verify::verify;
-use crate::{ChildId, Code, CodeKind, Handler, Insn, Literal, LiteralId, Offset, Params, Reg, Site, Text};
+use crate::{ChildId, Code, CodeKind, Contents, Handler, Insn, Literal, LiteralId, Offset, Params, Reg, Site, Text};
 
 const MAX_LOCALS: usize = 60_000;
 /// Nested bodies are dropped and linked recursively, on an ordinary stack.
 const MAX_NESTED_BODIES: usize = 1_000;
+/// Unpacking is recursive too, and may happen when little of the stack is left.
+const MAX_PACKED_DEPTH: usize = 8;
 
 pub(super) struct Body<'a> {
     pub kind: CodeKind,
@@ -44,7 +48,7 @@ pub(super) struct Body<'a> {
     pub literal_ids: HashMap<LiteralKey, LiteralId>,
     pub once_slots: u16,
     pub handlers: Vec<Handler>,
-    pub children: Vec<Code>,
+    pub children: Vec<Arc<Code>>,
     /// The position of each label.
     pub labels: Vec<u32>,
     /// The instructions whose offset is yet to be set.
@@ -141,6 +145,7 @@ impl<'a> Body<'a> {
         for insn in &mut self.insns {
             if let Insn::LoadLiteral { literal, .. }
             | Insn::LoadString { literal, .. }
+            | Insn::NewEmpty { literal, .. }
             | Insn::LoadFrozen { literal, .. } = insn
             {
                 literal.0 += u32::from(self.once_slots);
@@ -219,6 +224,16 @@ impl<'a> Generator<'a> {
         let mut body = mem::replace(&mut self.body, around);
         body.resolve_jumps();
         body.place_once_slots();
+        let contents = Contents {
+            locals: body.locals.iter().map(|&name| name.into()).collect(),
+            insns: body.insns.into(),
+            lines: body.lines.into(),
+            marks: body.marks.into(),
+            sites: body.sites.into(),
+            literals: body.literals.into(),
+            handlers: body.handlers.into(),
+            children: body.children.into(),
+        };
         let code = Code {
             kind: body.kind,
             name: body.name,
@@ -227,16 +242,9 @@ impl<'a> Generator<'a> {
             encoding: self.encoding,
             builtin: self.builtin,
             params: body.params,
-            locals: body.locals.iter().map(|name| self.text(name)).collect::<Vec<_>>().into(),
             registers: body.registers,
             last_match: body.last_match,
-            insns: body.insns.into(),
-            lines: body.lines.into(),
-            marks: body.marks.into(),
-            sites: body.sites.into(),
-            literals: body.literals.into(),
-            handlers: body.handlers.into(),
-            children: body.children.into(),
+            contents: Packed::ready(contents),
         };
         let locals_at = |depth: u16| self.scopes().nth(usize::from(depth) - 1).map(|(_, body)| body.locals.len());
         if let Err(fault) = verify(&code, locals_at) {
@@ -247,8 +255,11 @@ impl<'a> Generator<'a> {
 
     /// Ends the current body, as a child of the one around it.
     pub(super) fn close_child(&mut self) -> ChildId {
-        let code = self.close();
-        self.body.children.push(code);
+        let mut code = self.close();
+        if code.kind == CodeKind::Method && code.is_shallower_than(MAX_PACKED_DEPTH) {
+            code.pack_contents(&mut self.packing);
+        }
+        self.body.children.push(code.into());
         ChildId(self.body.children.len() as u32 - 1)
     }
 }

@@ -4,7 +4,7 @@ use ruby_prism::{AssocSplatNode, Node, NodeList, RangeNode, SplatNode};
 
 use super::Generator;
 use super::operator::{Comparison, Right};
-use crate::{CallStyle, Insn, Reg};
+use crate::{CallStyle, Growable, Insn, Reg};
 
 /// The most registers that one step of building a literal takes.
 pub(super) const CHUNK: usize = 256;
@@ -17,6 +17,10 @@ fn is_single(node: &Node<'_>) -> bool {
 
 impl<'a> Generator<'a> {
     pub(super) fn array(&mut self, elements: &[Node<'a>], dst: Reg) {
+        // A site in the core library serves every caller, so it has no size of its own to learn.
+        if elements.is_empty() && !self.builtin {
+            return self.new_empty(dst, Growable::Array);
+        }
         let top = self.body.top;
         let run = |elements: &[Node<'a>]| elements.iter().take(CHUNK).take_while(|node| is_single(node)).count();
         let (head, mut rest) = elements.split_at(run(elements));
@@ -80,6 +84,9 @@ impl<'a> Generator<'a> {
     pub(super) fn hash(&mut self, elements: &NodeList<'a>, dst: Reg) {
         let top = self.body.top;
         let elements: Vec<_> = elements.iter().collect();
+        if elements.is_empty() && !self.builtin {
+            return self.new_empty(dst, Growable::Hash);
+        }
         let hash = self.window(dst);
         // The first pairs start in the register that will hold the hash.
         self.body.top = hash.0;

@@ -1,7 +1,9 @@
 //! Appends to the current body: instructions, labels, temporaries, sites and literals.
 
 use super::{Dest, Generator};
-use crate::{CallStyle, Insn, Keywords, Literal, LiteralId, Offset, Reg, Site, SiteId, SourceEncoding, Spread};
+use crate::{
+    CallStyle, Growable, Insn, Keywords, Literal, LiteralId, Offset, Reg, Site, SiteId, SourceEncoding, Spread,
+};
 
 /// A position in the current body, which may be used before it is bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,7 +214,7 @@ impl Generator<'_> {
             Literal::Symbol(name) => Some(LiteralKey::Symbol(name.to_vec())),
             Literal::String(bytes, encoding) => Some(LiteralKey::String(bytes.to_vec(), encoding.number())),
             Literal::SharedString(bytes, encoding) => Some(LiteralKey::SharedString(bytes.to_vec(), encoding.number())),
-            Literal::BigInteger { .. } | Literal::Once => None,
+            Literal::BigInteger { .. } | Literal::Once | Literal::Empty(_) => None,
         };
         let next = LiteralId(self.body.literals.len() as u32);
         let id = key.map_or(next, |key| *self.body.literal_ids.entry(key).or_insert(next));
@@ -220,6 +222,11 @@ impl Generator<'_> {
             self.body.literals.push(literal);
         }
         id
+    }
+
+    pub(super) fn new_empty(&mut self, dst: Reg, growable: Growable) {
+        let literal = self.add_literal(Literal::Empty(growable));
+        self.emit(Insn::NewEmpty { dst, literal });
     }
 
     pub(super) fn load_literal(&mut self, dst: Reg, literal: Literal) {

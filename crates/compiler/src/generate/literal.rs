@@ -4,7 +4,7 @@ use ruby_prism::{Integer, Node, NodeList, StringNode, SymbolNode};
 
 use super::collection::CHUNK;
 use super::{Generator, SELF};
-use crate::{CallStyle, Insn, Literal, Reg, SourceEncoding, Text};
+use crate::{CallStyle, Growable, Insn, Literal, Reg, SourceEncoding, Text};
 
 /// A piece of an interpolated string.
 enum Part<'a> {
@@ -83,7 +83,7 @@ impl<'a> Generator<'a> {
             as_source_line_node(_) => self.emit(Insn::LoadInt { dst, value: self.line }),
             as_source_file_node(file) => {
                 let mutability = Mutability::of(file.is_frozen(), file.is_mutable());
-                self.load_string(self.file.clone(), SourceEncoding::Utf8, mutability, dst)
+                self.load_string(Text::from(&*self.file), SourceEncoding::Utf8, mutability, dst)
             },
             as_source_encoding_node(_) => {
                 let name = (self.encodings.name)(self.encoding);
@@ -146,6 +146,9 @@ impl<'a> Generator<'a> {
         }
         // What built-in code returns is no literal of the script's.
         let is_chilled = mutability == Mutability::Chilled && !self.file.starts_with(b"<internal:");
+        if text.is_empty() && !self.builtin {
+            return self.new_empty(dst, Growable::String { encoding, is_chilled });
+        }
         let literal = self.add_literal(Literal::String(text, encoding));
         self.emit(Insn::LoadString { dst, is_chilled, literal });
     }

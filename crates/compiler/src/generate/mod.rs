@@ -34,8 +34,6 @@ mod regexp;
 mod scan;
 mod variable;
 
-use foldhash::HashMap;
-
 use ruby_prism::{Location, Node};
 
 use self::body::Body;
@@ -56,7 +54,7 @@ enum Dest {
 /// The state of one compilation.
 pub(crate) struct Generator<'a> {
     role: Role<'a>,
-    file: Text,
+    file: std::sync::Arc<[u8]>,
     builtin: bool,
     /// Whether `@name` is a hidden variable, and `__name` an internal method.
     has_secrets: bool,
@@ -76,7 +74,7 @@ pub(crate) struct Generator<'a> {
     /// Where the node being compiled starts, for errors.
     offset: usize,
     /// Each distinct name, so that sites share their text.
-    texts: HashMap<Vec<u8>, Text>,
+    packing: Vec<u8>,
     /// The first error. Generation goes on after it, and its output is dropped.
     problem: Option<Problem>,
 }
@@ -100,7 +98,7 @@ impl<'a> Generator<'a> {
             line: source.line,
             mark: 0,
             offset: 0,
-            texts: HashMap::default(),
+            packing: Vec::new(),
             problem: None,
         }
     }
@@ -110,12 +108,7 @@ impl<'a> Generator<'a> {
     }
 
     fn text(&mut self, bytes: &[u8]) -> Text {
-        if let Some(text) = self.texts.get(bytes) {
-            return text.clone();
-        }
-        let text = Text::from(bytes.to_vec());
-        self.texts.insert(bytes.to_vec(), text.clone());
-        text
+        bytes.into()
     }
 
     /// Runs `generate` at the line of `node`, and frees the temporaries that it took.

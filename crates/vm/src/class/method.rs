@@ -296,7 +296,7 @@ impl Classes {
             && params.block != BlockParam::Eager;
         self.allocate_lasting(Func {
             header: Cell::new(Header::internal(Kind::Func)),
-            entry: code.insns.as_ptr(),
+            entry: Cell::new(std::ptr::null()),
             sites: Cell::new(std::ptr::null()),
             slots: Cell::new(std::ptr::null()),
             code: code.into(),

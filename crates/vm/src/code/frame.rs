@@ -317,7 +317,7 @@ impl Frame {
 
     /// The index of the instruction that its `pc` is at.
     pub fn next_position(&self) -> usize {
-        (self.pc.get().addr() - self.func().entry.addr()) / size_of::<Insn>()
+        (self.pc.get().addr() - self.func().entry.get().addr()) / size_of::<Insn>()
     }
 
     /// The index of the instruction that is running.
@@ -329,7 +329,7 @@ impl Frame {
     /// parameters if the arguments were wrong. Ruby can run meanwhile: at its first safepoint, or to word that error.
     #[inline]
     pub fn has_begun(&self) -> bool {
-        self.pc.get() != self.func().entry
+        self.pc.get() != self.func().entry.get()
     }
 
     /// Whether the code is a script's: not Rust, and not the core library's Ruby.

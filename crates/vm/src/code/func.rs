@@ -50,9 +50,12 @@ impl Func {
     }
 
     pub fn slots<'a>(&self) -> &'a [Cell<Raw>] {
+        if !self.is_linked() {
+            return &[];
+        }
         let count = self.code().literals.len() + self.code().children.len();
         // SAFETY: linking made that many, and they last as long as this object.
-        if self.is_linked() { unsafe { std::slice::from_raw_parts(self.slots.get(), count) } } else { &[] }
+        unsafe { std::slice::from_raw_parts(self.slots.get(), count) }
     }
 
     /// The slot of a literal of code that is running.
@@ -97,8 +100,8 @@ impl Func {
     }
 }
 
-/// A unit's first func counts the whole of its bytecode in its header, in units of this many bytes.
-pub(crate) const CODE_UNIT: usize = 256;
+/// The func of a file, an `eval` or a method counts its bytecode in its header, in units of this many bytes.
+pub(crate) const CODE_UNIT: usize = 128;
 
 impl Drop for Func {
     fn drop(&mut self) {

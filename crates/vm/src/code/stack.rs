@@ -244,7 +244,7 @@ impl Stack {
     pub fn push<'a>(&self, callee: Callee<'_>, flags: u64, base: *mut Raw, func: Gc<Func>) -> Option<&'a Frame> {
         self.reserve(base.wrapping_add(func.registers.into()));
         let frame = self.frame_above(self.running(), callee, flags, base, func)?;
-        frame.pc.set(func.entry);
+        frame.pc.set(func.entry.get());
         self.set_frame(frame);
         Some(frame)
     }

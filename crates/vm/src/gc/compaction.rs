@@ -2,10 +2,13 @@
 
 use inlay_heap::{Fit, Forwarding, Slot};
 
-use super::references::Visitor;
+use super::references::{Visitor, outside_bytes};
 use crate::class::Classes;
-use crate::object::{Array, Hash, Kind, Obj, Str};
+use crate::object::{Array, Hash, Header, Kind, Obj, Str};
 use crate::value::Raw;
+
+/// A larger buffer is left its spare room, since copying it would make a step too long.
+const MOST_SHRUNK: usize = 64 << 10;
 
 pub(crate) struct Updating<'f, 'h>(pub &'f Forwarding<'h>);
 
@@ -37,6 +40,47 @@ impl Classes {
             Kind::Array => Array::wrap(object).fit(self),
             Kind::Hash => Hash::wrap(object).fit(self),
             _ => Fit::Same,
+        }
+    }
+
+    /// About how many bytes moving `object` would take back. While the heap `is_growing`, room in a slot is no waste:
+    /// it may yet be filled.
+    pub(crate) fn waste_of(&self, object: Obj, is_growing: bool) -> usize {
+        let needed = match (object.kind(), object.shape()) {
+            _ if is_growing && !object.header().is_spilled() => return 0,
+            // Asking for its fit would make shapes.
+            (_, Some(shape)) if object.header().is_spilled() => 8 + size_of_val(self.fields_of(object, shape)),
+            (Kind::String | Kind::Array | Kind::Hash, _) => match self.fit_of(object.0) {
+                Fit::Refit(class) => self.heap.size_classes().size_of(class),
+                _ => return self.spare_bytes(object),
+            },
+            _ => return 0,
+        };
+        let fits = needed <= self.heap.size_classes().largest_size();
+        if fits { (object.slot_size() + outside_bytes(self, object)).saturating_sub(needed) } else { 0 }
+    }
+
+    /// The room in the buffer of `object` that it does not use, if that is worth taking back.
+    fn spare_bytes(&self, object: Obj) -> usize {
+        let spare = match object.kind() {
+            _ if !object.header().is_spilled() => return 0,
+            Kind::String => Str::wrap(object).storage(self).spare_bytes(),
+            Kind::Array if object.header().has(Header::IS_STORE) => return 0,
+            Kind::Array => 8 * (Array::wrap(object).room() - Array::wrap(object).count()),
+            Kind::Hash => Hash::wrap(object).spare_bytes(),
+            _ => return 0,
+        };
+        let whole = outside_bytes(self, object);
+        if whole <= MOST_SHRUNK && spare > whole / 8 { spare } else { 0 }
+    }
+
+    /// Takes back the spare room in the buffer of `object`.
+    pub(crate) fn shrink(&self, object: Obj) {
+        match object.kind() {
+            _ if self.spare_bytes(object) == 0 => {}
+            Kind::String => Str::wrap(object).storage(self).shrink(),
+            Kind::Array => Array::wrap(object).move_to_buffer(self, 0, Array::wrap(object).count()),
+            _ => Hash::wrap(object).shrink(self),
         }
     }
 

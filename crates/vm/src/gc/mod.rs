@@ -1,6 +1,7 @@
 //! What the collector needs to know of each kind of object.
 
 mod compaction;
+mod long;
 mod references;
 mod trace;
 mod weak;

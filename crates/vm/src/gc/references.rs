@@ -52,8 +52,8 @@ impl Classes {
                 visitor.values(Hash::wrap(object).pairs().as_flattened_mut());
                 if let Some(table) = Hash::wrap(object).table() {
                     table.entries.iter_mut().for_each(|entry| visitor.values(&mut entry.pair));
-                    visitor.value(&mut table.default);
                 }
+                Hash::wrap(object).default_place().into_iter().for_each(|default| visitor.value(default));
             }
             _ => self.visit_rare_kind(object, visitor),
         }

@@ -7,11 +7,8 @@ use inlay_heap::Marker;
 use super::references::Visitor;
 use crate::class::Classes;
 use crate::code::{FiberBody, Flags, Scope, Stack};
-use crate::object::{Array, Gc, Hash, Header, Obj, ShapeId};
+use crate::object::{Gc, Header, Kind, Obj, ShapeId};
 use crate::value::Raw;
-
-/// A major collection scans a huge array or hash this many elements at a time.
-const PIECE: usize = 4096;
 
 pub(crate) struct Marking<'m, 'h> {
     pub(crate) classes: &'m Classes,
@@ -84,34 +81,6 @@ impl Marking<'_, '_> {
             shape.inspect(|&shape| self.classes.shapes.borrow().mark(shape, |name| self.classes.symbols.mark(name)));
         }
     }
-
-    /// Scans the next piece of a huge array or hash, from the end, so that removals cannot hide an element from it.
-    /// Returns whether the object is one.
-    #[inline(never)]
-    fn piece(&mut self, object: Obj) -> bool {
-        let (array, hash) = (object.value().as_array(), object.value().as_hash());
-        let (len, unscanned) = match (array.and_then(Array::buffer), hash.and_then(Hash::table)) {
-            (Some(buffer), _) => (array.map_or(0, |array| array.references().len()), &mut buffer.unscanned),
-            (_, Some(table)) => (table.entries.len(), &mut table.unscanned),
-            _ => return false,
-        };
-        let end = if *unscanned == 0 { len } else { len.min(*unscanned) };
-        let start = end.saturating_sub(PIECE);
-        if std::mem::replace(unscanned, start) == 0 && start == 0 {
-            return false;
-        }
-        if start > 0 {
-            // SAFETY: the object is being scanned, so it is live.
-            unsafe { self.marker.scan_again(object.0) };
-        }
-        array.inspect(|array| self.values(&mut array.references()[start..end]));
-        if let Some(table) = hash.and_then(Hash::table) {
-            table.entries[start..end].iter_mut().for_each(|entry| self.values(&mut entry.pair));
-            self.fixed(table.default);
-        }
-        self.classes.with_ivar_table(object, |table| self.table(table));
-        true
-    }
 }
 
 impl Classes {
@@ -131,9 +100,9 @@ impl Marking<'_, '_> {
     pub fn scan(&mut self, object: Obj) {
         if self.marker.is_major() {
             self.class_and_shape(object);
-            if object.header().is_spilled() && self.piece(object) {
-                return;
-            }
+        }
+        if object.header().is_spilled() && object.kind() != Kind::String && self.scan_long(object) {
+            return;
         }
         self.classes.visit_references(object, self);
         if let Some(fiber) = object.value().cast::<FiberBody>() {

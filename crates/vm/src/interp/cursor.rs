@@ -40,7 +40,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn position(self) -> usize {
-        (self.pc.addr() - self.frame.func().entry.addr()) / size_of::<Insn>()
+        (self.pc.addr() - self.frame.func().entry.get().addr()) / size_of::<Insn>()
     }
 
     #[inline(always)]
@@ -166,7 +166,7 @@ impl<'a> Cursor<'a> {
             return false;
         };
         self.save_position();
-        *self = Cursor { frame, pc: func.entry, registers: base };
+        *self = Cursor { frame, pc: func.entry.get(), registers: base };
         true
     }
 

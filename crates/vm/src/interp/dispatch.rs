@@ -233,6 +233,10 @@ pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Re
                     at.jump::<RECORDING>(vm, offset)?;
                 }
 
+                NewEmpty { dst, literal } => {
+                    let func = at.frame.func();
+                    give_or_rare!(dst, func.known_literal(literal.0).map(|_| vm.new_empty(func, *literal)))
+                }
                 NewArray { dst, first, count } => at.give(dst, ops::new_array(vm, at.frame.registers(*first, *count))),
                 ArrayPush { array, first, count } => match *count == 1 && ops::push(vm, at.get(array), at.get(first)) {
                     true => at.next(),

@@ -16,6 +16,10 @@ impl Vm {
         let func = frame.func();
         match *insn {
             Insn::LoadLiteral { dst, literal } => frame.put(dst, self.literal(func, literal)?),
+            Insn::NewEmpty { dst, literal } => {
+                self.literal(func, literal)?;
+                frame.put(dst, self.new_empty(func, literal))
+            }
             Insn::LoadString { dst, is_chilled, literal } => {
                 frame.put(dst, self.new_string(func, literal, is_chilled)?)
             }

@@ -120,7 +120,7 @@ impl<'a> Departure<'a> {
         // A frame that is written has kept its func, which `using` may have changed.
         frame.replace_func(if plan.is_written { frame.func() } else { func });
         frame.set(Flags::UNWRITTEN, detail == Detail::Outline && !plan.is_written);
-        frame.pc.set(func.entry.wrapping_add(position + 1));
+        frame.pc.set(func.entry.get().wrapping_add(position + 1));
         if let Some(&Insn::MakeBlock { child, .. }) = position.checked_sub(1).map(|before| &insns[before]) {
             frame.literal.set(func.known_block(child));
         }
@@ -288,7 +288,7 @@ impl Departure<'_> {
             compiler.record.borrow_mut().add_exit(plan.func, position, name);
         }
         // A collection at the safepoint may drop the tables, and `plan` with them.
-        let entry = plan.func.entry;
+        let entry = plan.func.entry.get();
         let go_to = |position: usize| frame.pc.set(entry.wrapping_add(position));
         match *reason {
             _ if is_unwinding => return Resume::Unwind,

@@ -55,7 +55,7 @@ pub(super) extern "C" fn interpret_callee(vm: &Vm, frame: &Frame) -> u64 {
         }
         frame.replace_func(func);
         frame.set(Flags::IS_AWAITED, false);
-        frame.pc.set(func.entry);
+        frame.pc.set(func.entry.get());
         if !vm.stack.reserve(frame.register(func.registers)) || !vm.stack.has_native_room() {
             vm.stack.set_frame(frame.caller());
             return Err(vm.stack_overflow());
@@ -222,6 +222,10 @@ pub(super) extern "C" fn grow_and_push(vm: &Vm, frame: &Frame, array: Raw, value
 
 pub(super) extern "C" fn allocate(vm: &Vm, class: SizeClass) -> Raw {
     vm.allocate_slot(class, Header(0)).value()
+}
+
+pub(super) extern "C" fn new_empty(vm: &Vm, func: Gc<Func>, literal: u32) -> Raw {
+    vm.new_empty(func, inlay_compiler::LiteralId(literal))
 }
 
 pub(super) extern "C" fn box_float(vm: &Vm, bits: u64) -> Raw {

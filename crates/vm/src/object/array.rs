@@ -244,6 +244,9 @@ impl<'a> Array<'a> {
             copy_values(values.as_ptr().cast(), self.start().add(range.start), values.len());
             self.set_len(new_len);
         }
+        if range.end < len && new_len != len {
+            self.0.note_rearranged();
+        }
         if let Some(buffer) = self.buffer().filter(|buffer| buffer.unscanned > range.start) {
             buffer.unscanned += new_len.saturating_sub(len);
         }

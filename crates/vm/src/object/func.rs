@@ -14,7 +14,8 @@ use crate::value::Raw;
 #[repr(C)]
 pub(crate) struct Func {
     pub(crate) header: Cell<Header>,
-    pub entry: *const Insn,
+    /// Its first instruction. Null until the code is linked.
+    pub entry: Cell<*const Insn>,
     /// One for each site. Null until the code is linked, when it first runs.
     pub sites: Cell<*const ()>,
     /// The literals and then the children, each absent until it is first needed.
@@ -63,7 +64,7 @@ impl Func {
     /// The bytecode, for as long as this object lives.
     #[inline(always)]
     pub fn code<'a>(&self) -> &'a Code {
-        // SAFETY: the code is static, or part of `unit`.
+        // SAFETY: the code is static, or is `unit`.
         unsafe { self.code.as_ref() }
     }
 
@@ -89,7 +90,8 @@ impl Func {
     /// Whether it may make a Proc of its block.
     pub fn converts_its_block(&self) -> bool {
         fn converts(code: &Code) -> bool {
-            code.insns.iter().any(|insn| matches!(insn, Insn::BlockToProc { .. })) || code.children.iter().any(converts)
+            code.insns.iter().any(|insn| matches!(insn, Insn::BlockToProc { .. }))
+                || code.children.iter().any(|child| converts(child))
         }
         converts(self.code())
     }

@@ -1,7 +1,7 @@
 //! The storage of hashes, which keep the order of insertion.
 //!
-//! A small hash with simple keys (immediates and plain strings) and no default is a run of pairs in its slot. Any
-//! other has a [`Table`]: a list of entries with their hash codes, and past eight entries an index.
+//! A small hash with simple keys (immediates and plain strings) is a run of pairs in its slot, and then its default
+//! if it has one. Any other has a [`Table`]: a list of entries with their hash codes, and past eight entries an index.
 //!
 //! Invariant: an entry keeps its position while the hash is being iterated. Removal leaves a gap, which is closed when
 //! room is needed or little but gaps is left.
@@ -20,7 +20,7 @@ view!(
 );
 
 /// Up to this many entries are searched one by one.
-pub(super) const SMALL: usize = 8;
+pub(crate) const SMALL: usize = 8;
 /// From this many entries on, the barrier keeps the stored value instead of having the whole hash scanned again.
 const LARGE: usize = 128;
 /// An entry, with its share of the index.
@@ -44,7 +44,6 @@ pub(crate) struct Table {
     /// No entry lies before this position, so a hash used as a queue finds its first at once.
     pub(crate) first: usize,
     pub default: Raw,
-    pub(crate) default_is_proc: bool,
     pub(crate) by_identity: bool,
     /// How many entries, from the first, a collection that is scanning this hash in pieces has yet to reach.
     pub unscanned: usize,
@@ -59,7 +58,6 @@ impl Table {
             index: HashTable::new(),
             first: 0,
             default: Raw::NIL,
-            default_is_proc: false,
             by_identity: false,
             unscanned: 0,
             counted_bytes: 0,
@@ -104,12 +102,22 @@ impl Objects {
     pub(crate) fn embedded_hash_layout(&self, len: usize, capacity: usize) -> Option<(Header, SizeClass)> {
         let classes = self.heap.size_classes();
         let class = classes.fitting(8 + 16 * capacity.min(SMALL)).filter(|_| capacity <= SMALL)?;
-        let room = SMALL.min(classes.size_of(class).saturating_sub(8) / 16);
-        Some((Header::new(Kind::Hash, HASH).with_detail((room << 4 | len) as u32), class))
+        Some((Header::new(Kind::Hash, HASH).with_detail(Hash::embedded_detail(len, classes.size_of(class))), class))
     }
 }
 
 impl<'a> Hash<'a> {
+    /// The `detail` for `len` pairs, where the header and the room for pairs may take `bytes`.
+    #[inline]
+    pub(crate) fn embedded_detail(len: usize, bytes: usize) -> u32 {
+        (SMALL.min(bytes.saturating_sub(8) / 16) << 4 | len) as u32
+    }
+
+    #[inline]
+    fn embedded_room(self) -> usize {
+        self.0.header().detail() as usize >> 4 & 0xF
+    }
+
     /// The table of a hash that has spilled. Callers hold it only briefly, and never across a safepoint.
     #[inline(always)]
     pub(crate) fn table<'b>(self) -> Option<&'b mut Table> {
@@ -145,7 +153,41 @@ impl<'a> Hash<'a> {
     /// Whether a missing key simply gives `nil`, or which other value; `None` where a block decides.
     #[inline]
     pub(crate) fn plain_default(self) -> Option<Raw> {
-        self.table().map_or(Some(Raw::NIL), |table| (!table.default_is_proc).then_some(table.default))
+        (!self.0.header().has(Header::DEFAULT_IS_PROC)).then(|| self.default_place().map_or(Raw::NIL, |place| *place))
+    }
+
+    /// Where the default is, unless the hash has no place for one. Callers hold it only briefly.
+    #[inline]
+    pub(crate) fn default_place<'b>(self) -> Option<&'b mut Raw> {
+        match self.table() {
+            Some(table) => Some(&mut table.default),
+            // SAFETY: with that flag, the word after the room for pairs is in the slot and initialised.
+            None if self.0.header().has(Header::HAS_DEFAULT) => unsafe {
+                Some(&mut *self.0.body::<Raw>().add(2 * self.embedded_room()))
+            },
+            None => None,
+        }
+    }
+
+    pub(crate) fn store_default(self, objects: &Objects, value: Raw, is_proc: bool) {
+        match self.default_place() {
+            Some(place) => *place = value,
+            None if value.is_nil() => {}
+            None if 16 + 16 * self.pairs().len() <= self.0.slot_size() => self.embed_default(value),
+            None => self.spill(objects).default = value,
+        }
+        self.0.update_header(|header| header.with(Header::DEFAULT_IS_PROC, is_proc));
+        objects.barrier(self.0, value);
+    }
+
+    /// Takes the word for a default from the room of an embedded hash, which must have it to spare.
+    fn embed_default(self, value: Raw) {
+        let sizes = Hash::embedded_detail(self.pairs().len(), self.0.slot_size() - 8);
+        self.0.update_header(|header| {
+            header.with_detail(header.detail() & !0xFF | sizes).with(Header::HAS_DEFAULT, true)
+        });
+        // SAFETY: the room has just been made to end at least a word before the slot does.
+        unsafe { self.0.body::<Raw>().add(2 * self.embedded_room()).write(value) };
     }
 
     #[inline(always)]
@@ -166,12 +208,13 @@ impl<'a> Hash<'a> {
     }
 
     fn attach(self, objects: &Objects, table: Table) {
+        let default = self.default_place().map_or(Raw::NIL, |place| *place);
         // SAFETY: the old body is overwritten straight after it is freed, and the header then describes the new one.
         unsafe {
             objects.heap.subtract_outside(self.release());
-            self.0.body::<*mut Table>().write(Box::into_raw(Box::new(Table { counted_bytes: 0, ..table })));
+            self.0.body::<*mut Table>().write(Box::into_raw(Box::new(Table { counted_bytes: 0, default, ..table })));
         }
-        self.0.update_header(|header| header.with(Header::SPILLED, true));
+        self.0.update_header(|header| header.with(Header::SPILLED, true).with(Header::HAS_DEFAULT, false));
         self.set_pair_count(0);
         self.count_growth(objects);
     }
@@ -205,7 +248,7 @@ impl<'a> Hash<'a> {
     /// Adds a pair in the slot if there is room. The key must be simple, new and safe from change.
     #[inline]
     pub(super) fn try_embed(self, objects: &Objects, key: Raw, value: Raw) -> bool {
-        let (len, room) = (self.pairs().len(), self.0.header().detail() as usize >> 4 & 0xF);
+        let (len, room) = (self.pairs().len(), self.embedded_room());
         let fits = len < room && self.table().is_none();
         if fits {
             // SAFETY: the header says that the slot has room for another pair.
@@ -232,6 +275,7 @@ impl<'a> Hash<'a> {
         let used = table.entries.len();
         if used == SMALL || (used == table.entries.capacity() && table.len <= used / 2) {
             table.rebuild(1);
+            self.0.note_rearranged();
         }
         table.entries.push(entry);
         table.len += 1;
@@ -270,14 +314,14 @@ impl<'a> Hash<'a> {
             && !self.is_iterated()
         {
             table.rebuild(0);
+            self.0.note_rearranged();
             self.count_growth(objects);
         }
     }
 
     /// Replaces the entries, keeping the default.
     pub(crate) fn set_entries(self, objects: &Objects, entries: Vec<Entry>, by_identity: bool) {
-        let Table { default, default_is_proc, .. } = *self.spill(objects);
-        let mut table = Table { default, default_is_proc, by_identity, ..Table::new(entries) };
+        let mut table = Table { by_identity, ..Table::new(entries) };
         table.rebuild(0);
         self.attach(objects, table);
         objects.touch(self.0);
@@ -322,20 +366,35 @@ impl<'a> Hash<'a> {
     pub(crate) fn fit(self, objects: &Objects) -> Fit {
         let classes = objects.heap.size_classes();
         let embeds = self.table().is_none_or(|table| {
-            let plain = table.default.is_nil() && !table.by_identity && !self.is_iterated();
+            let plain = !table.by_identity && !self.is_iterated();
             plain && table.len <= SMALL && self.raw_entries().all(|(key, _)| key.is_immediate())
         });
-        match classes.fitting(8 + 16 * self.count()).filter(|_| embeds) {
+        let has_default = self.default_place().is_some_and(|default| !default.is_nil());
+        match classes.fitting(8 + 16 * self.count() + 8 * usize::from(has_default)).filter(|_| embeds) {
             Some(best) if self.table().is_some() || classes.size_of(best) != self.0.slot_size() => Fit::Refit(best),
             _ => Fit::Same,
         }
     }
 
+    /// The room for entries that the table has not used.
+    pub(crate) fn spare_bytes(self) -> usize {
+        self.table().map_or(0, |table| (table.entries.capacity() - table.entries.len()) * size_of::<Entry>())
+    }
+
+    pub(crate) fn shrink(self, objects: &Objects) {
+        self.table().into_iter().for_each(|table| table.entries.shrink_to_fit());
+        self.count_growth(objects);
+    }
+
     /// # Safety
     /// `to` must be a new slot of the class that `fit` asked for, with this hash's header.
     pub(crate) unsafe fn refit(self, objects: &Objects, to: Obj) {
-        let sizes = (self.count() | SMALL.min((to.slot_size() - 8) / 16) << 4) as u32;
-        to.update_header(|header| header.with(Header::SPILLED, false).with_detail(header.detail() & !0xFF | sizes));
+        let (sizes, default) = (Hash::embedded_detail(self.count(), to.slot_size()), self.default_place().copied());
+        let embedded = to.header().with(Header::SPILLED | Header::HAS_DEFAULT, false);
+        to.update_header(|header| embedded.with_detail(header.detail() & !0xFF | sizes));
+        if let Some(default) = default.filter(|default| !default.is_nil()) {
+            Hash::wrap(to).embed_default(default);
+        }
         // SAFETY: the new slot holds the pairs, and the old body is not used again.
         unsafe {
             for (index, (key, value)) in self.raw_entries().enumerate() {

@@ -62,6 +62,14 @@ impl Header {
     pub const HAS_SIDE_IVARS: u64 = 1 << 35;
     /// The exception has been made the cause of another.
     pub const IS_CAUSE: u64 = 1 << 36;
+    /// Elements of the array or hash have changed places since the collector last started to scan it.
+    pub const IS_REARRANGED: u64 = 1 << 37;
+    /// The string has been put in the table of shared strings.
+    pub const IS_SHARED: u64 = 1 << 38;
+    /// The embedded hash has a default, in the word after its room for pairs.
+    pub const HAS_DEFAULT: u64 = 1 << 38;
+    /// A hash's default is a block to call.
+    pub const DEFAULT_IS_PROC: u64 = 1 << 39;
 
     #[inline(always)]
     pub const fn new(kind: Kind, class: ClassId) -> Header {

@@ -27,7 +27,7 @@ pub(crate) use self::array::{MAX_LEN, Spill, copy_values, embedded_array_header}
 pub(crate) use self::fields::{IvarTable, release_fields, spill_capacity, spilled_bytes};
 pub(crate) use self::func::Func;
 pub use self::hash::Hash;
-pub(crate) use self::hash::{ENTRY_BYTES, ITERATION};
+pub(crate) use self::hash::{ENTRY_BYTES, ITERATION, SMALL};
 pub(crate) use self::hash_lookup::{KnownKey, Probe, is_simple, spread};
 pub(crate) use self::header::{Header, Kind};
 pub(crate) use self::keywords::{KeywordList, KeywordLists};

@@ -14,6 +14,13 @@ use crate::value::{ClassId, Raw, Value};
 pub(crate) struct Obj(pub Slot);
 
 impl Obj {
+    /// Call it when elements of a spilled array or hash change places with no `touch`. A compaction in steps then no
+    /// longer trusts what it noted of their places.
+    #[inline(always)]
+    pub(crate) fn note_rearranged(self) {
+        self.update_header(|header| header.with(Header::IS_REARRANGED, true));
+    }
+
     #[inline(always)]
     pub fn value(self) -> Raw {
         Raw::from_bits(self.0.address() as u64)

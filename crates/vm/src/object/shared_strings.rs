@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use inlay_strings::Encoding;
 
+use super::header::Header;
 use super::objects::Objects;
 use super::reference::Obj;
 use super::side_table::{FastMap, map_bytes};
@@ -34,14 +35,17 @@ impl SharedStrings {
             }
         }
     }
-
-    /// Follows the strings that compaction moved.
-    pub fn update(&mut self, follow: impl Fn(Obj) -> Obj) {
-        self.strings.values_mut().for_each(|string| *string = follow(*string));
-    }
 }
 
 impl Objects {
+    /// Follows a string that compaction has moved, if it is a shared one.
+    pub(crate) fn follow_shared_string(&self, from: Obj, to: Str<'_>) {
+        let key = self.hasher.hash_one((to.storage(self).bytes(), to.storage(self).encoding()));
+        if let Some(string) = self.shared_strings.borrow_mut().strings.get_mut(&key).filter(|string| **string == from) {
+            *string = to.0;
+        }
+    }
+
     /// The shared string with this text. If there is none yet, it is the frozen one that `make` gives.
     pub(crate) fn shared_string(&self, encoding: Encoding, bytes: &[u8], make: impl FnOnce() -> Obj) -> Str<'static> {
         let key = self.hasher.hash_one((bytes, encoding));
@@ -49,6 +53,7 @@ impl Objects {
         let is_equal = |known: &Str<'_>| known.storage(self).encoding() == encoding && known.raw_bytes(self) == bytes;
         known.filter(is_equal).unwrap_or_else(|| {
             let (string, table) = (make(), &mut *self.shared_strings.borrow_mut());
+            string.update_header(|header| header.with(Header::IS_SHARED, true));
             table.strings.insert(key, string);
             table.recent.push(key);
             Str::wrap(string)

@@ -29,9 +29,8 @@ impl<T> Default for SideTable<T> {
 }
 
 impl<T> SideTable<T> {
-    /// What it takes, with the copy that [`rekey`](Self::rekey) makes.
     pub fn allocated_bytes(&self) -> usize {
-        map_bytes(&self.entries) + self.entries.len() * size_of::<(Obj, T)>() + size_of_val(&self.recent[..])
+        map_bytes(&self.entries) + size_of_val(&self.recent[..])
     }
 
     pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {
@@ -60,14 +59,10 @@ impl<T> SideTable<T> {
         dead.filter_map(|object| self.entries.remove(&object.0)).for_each(dropped);
     }
 
-    /// Follows the objects that compaction moved.
-    pub fn rekey(&mut self, follow: impl Fn(Obj) -> Obj) {
-        if self.entries.keys().all(|&slot| follow(Obj(slot)).0 == slot) {
-            return;
-        }
-        // Taking out only those that moved would leave marks in their places, and the map would double to take them back.
-        let all: Vec<_> = self.entries.drain().collect();
-        self.entries.extend(all.into_iter().map(|(slot, value)| (follow(Obj(slot)).0, value)));
+    /// Follows an object that compaction has moved, and gives its entry.
+    pub fn rekey(&mut self, from: Obj, to: Obj) -> Option<&T> {
+        let value = self.entries.remove(&from.0)?;
+        Some(self.entries.entry(to.0).or_insert(value))
     }
 }
 

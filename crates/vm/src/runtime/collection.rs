@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use inlay_heap::Collection;
 
 use super::record::PauseKind;
+use super::site_sizes::SiteSizes;
 use super::vm::Vm;
 use crate::value::{Raw, Sym};
 
@@ -14,7 +15,10 @@ const LARGE_RELEASE: usize = 4 << 20;
 /// The same after a major collection, which is rarer and takes longer than that anyway.
 const MAJOR_RELEASE: usize = 128 << 10;
 
-/// Whether a major collection ends by moving objects.
+/// Under stress, one collection in this many is followed by a compaction in steps.
+const STEPPED_ROUND: u32 = 32;
+
+/// Whether a collection ends by moving objects.
 #[derive(Clone, Copy)]
 enum Compaction {
     Always,
@@ -25,8 +29,14 @@ enum Compaction {
 #[derive(Default)]
 pub(crate) struct Collector {
     pub last_scanned: Cell<u64>,
+    pub site_sizes: SiteSizes,
     /// How many chances to collect under stress have passed since the last was taken.
     stress_count: Cell<u32>,
+    /// How many have been taken since one last prepared a compaction in steps.
+    stress_rounds: Cell<u32>,
+    /// The bytes in slots that the last major collection left, and whether those were an eighth more than before.
+    surviving_bytes: Cell<usize>,
+    pub is_growing: Cell<bool>,
     pub is_disabled: Cell<bool>,
     pub never_compacts: Cell<bool>,
     pub time: Cell<Duration>,
@@ -44,10 +54,26 @@ impl Vm {
                 return false;
             }
         }
-        self.advance_collection(
-            work,
-            if self.heap.is_stressed() { Compaction::Always } else { Compaction::IfFragmented },
-        )
+        if self.heap.is_stressed() {
+            self.collect_under_stress();
+            return true;
+        }
+        self.advance_collection(work, Compaction::IfFragmented)
+    }
+
+    /// Moves all that can move. Now and then it also prepares a compaction in steps, which the next one carries out,
+    /// so that the stores in between put its notes to the test.
+    fn collect_under_stress(&self) {
+        while self.heap.is_compacting() {
+            self.advance_collection(Collection::Minor, Compaction::IfFragmented);
+        }
+        self.advance_collection(Collection::Full, Compaction::Always);
+        self.collector.stress_rounds.update(|rounds| (rounds + 1) % STEPPED_ROUND);
+        if self.collector.stress_rounds.get() == 0 {
+            self.heap.force_compaction_in_steps();
+            self.advance_collection(Collection::MajorStep, Compaction::Never);
+            self.advance_collection(Collection::Minor, Compaction::Never);
+        }
     }
 
     pub(crate) fn collect_fully(&self, compact: bool) {
@@ -75,23 +101,32 @@ impl Vm {
         let started = Instant::now();
         let is_major = work != Collection::Minor || self.heap.is_marking();
         let was_marking = self.heap.is_marking();
+        self.heap.set_compacts_in_steps(!self.collector.never_compacts.get());
         // SAFETY: the VM is its heap's model, and every object is whole at a safepoint.
         let ended_major = unsafe { self.heap.collect(self, work) };
         if self.heap.is_marking() && !was_marking {
             self.keep_known_shapes();
         }
+        if ended_major {
+            let surviving = self.heap.stats().old_bytes;
+            let before = self.collector.surviving_bytes.replace(surviving);
+            self.collector.is_growing.set(surviving > before + before / 8);
+        }
         let compacts = match compaction {
-            Compaction::Always => ended_major,
-            Compaction::IfFragmented => {
-                ended_major && !self.collector.never_compacts.get() && self.heap.is_fragmented()
-            }
             Compaction::Never => false,
+            _ if work == Collection::Minor && !was_marking => {
+                // SAFETY: a minor collection has just ended.
+                unsafe { self.heap.compact_step(self) }
+            }
+            Compaction::Always => ended_major,
+            Compaction::IfFragmented => ended_major && self.is_worth_compacting_whole(work),
         };
-        if compacts {
+        if compacts && ended_major {
             // SAFETY: a major collection has just ended.
             unsafe { self.heap.compact(self) };
         }
-        self.announce_freed_memory(if ended_major { MAJOR_RELEASE } else { LARGE_RELEASE }, compacts);
+        let has_compacted = compacts && !self.heap.is_compacting();
+        self.announce_freed_memory(if ended_major { MAJOR_RELEASE } else { LARGE_RELEASE }, has_compacted);
         let length = started.elapsed();
         self.collector.time.update(|time| time + length);
         if let Some(recorder) = &self.recorder {
@@ -107,6 +142,12 @@ impl Vm {
         self.stack.trim_pins();
         self.barrier_mask[Raw::from(Sym(0)).bits() as usize].set(self.heap.is_marking().into());
         compacts
+    }
+
+    /// A large heap is compacted in steps, unless a full collection has been asked for, which is a long pause anyway.
+    fn is_worth_compacting_whole(&self, work: Collection) -> bool {
+        let may_pause = work == Collection::Full || self.heap.is_small();
+        may_pause && !self.collector.never_compacts.get() && self.heap.is_fragmented()
     }
 
     /// Calls the host's hook if memory outside the heap has fallen by a quarter and by `least`, or after a compaction.

@@ -123,12 +123,7 @@ impl<'a> Binding<'a> {
                 EvalSource { text: b"local = nil", file: "(eval)", line: 1, encoding: Encoding::UTF_8 },
                 Role::Eval(&[]),
             )?;
-            code.locals = code
-                .locals
-                .iter()
-                .map(|local| if **local == *b"local" { cx.sym_name(name).to_vec().into() } else { local.clone() })
-                .collect::<Vec<_>>()
-                .into();
+            code.rename_local(b"local", cx.sym_name(name));
             code.last_match = None;
             self.run(cx, self.env(), code, None)?;
         }

@@ -17,7 +17,7 @@ impl Vm {
             Allocator::Object => return Ok(self.new_object(class).value()),
             Allocator::String => self.string_with_capacity(Encoding::BINARY, 24).0,
             Allocator::Array => self.array_with_capacity(4).0,
-            Allocator::Hash => self.hash_with_capacity(2).0,
+            Allocator::Hash => self.hash_with_capacity(4).0,
             Allocator::Range => self.range(class.id, [Raw::ABSENT; 2], false).0,
             Allocator::Record => self.record(class.id, &[]).0,
             Allocator::Fiber => self.new_fiber().object(),

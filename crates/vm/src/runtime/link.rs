@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use inlay_compiler::{ChildId, Code, Keywords, Literal, LiteralId, SourceEncoding, Text};
+use inlay_compiler::{ChildId, Code, CodeKind, Keywords, Literal, LiteralId, SourceEncoding, Text};
 use inlay_strings::Encoding;
 use num_bigint::{BigInt, Sign};
 
@@ -21,32 +21,31 @@ impl Vm {
     }
 }
 
-fn code_bytes(code: &Code) -> usize {
-    let text = |literal: &Literal| match literal {
-        Literal::String(text, _) | Literal::SharedString(text, _) => text.len(),
-        _ => 0,
-    };
-    // Each of its lists has a count of owners, and the allocator's overhead.
-    let own = 2 * size_of::<Code>()
-        + 16 * code.insns.len()
-        + 96 * code.sites.len()
-        + 48 * (code.literals.len() + code.locals.len());
-    own + code.literals.iter().map(text).sum::<usize>() + code.children.iter().map(code_bytes).sum::<usize>()
-}
-
 impl Vm {
     /// The func for a whole file or `eval`.
     pub(crate) fn unit_func(&self, unit: Arc<Code>, nesting: Raw) -> Gc<Func> {
-        let units = code_bytes(&unit).div_ceil(CODE_UNIT).min(Header::DETAIL_LIMIT as usize - 1);
         let func = self.new_func(&unit, Some(unit.clone()), nesting);
-        func.header.update(|header| header.with_detail(units as u32));
-        self.add_outside(func.object(), func.outside_bytes());
+        self.count_code(func);
         func
     }
 
     /// A func for a class body, which is new each time since its nesting is.
     pub(crate) fn body_func(&self, parent: Gc<Func>, child: ChildId, nesting: Raw) -> Gc<Func> {
-        self.new_func(&parent.code().children[child.0 as usize], parent.unit.clone(), nesting)
+        let code = &parent.code().children[child.0 as usize];
+        let func = self.new_func(code, parent.unit.as_ref().map(|_| code.clone()), nesting);
+        if code.kind == CodeKind::Method {
+            self.count_code(func);
+        }
+        func
+    }
+
+    /// Counts the bytecode that `func` keeps alive, as large as that is now.
+    fn count_code(&self, func: Gc<Func>) {
+        let Some(code) = &func.unit else { return };
+        let counted = func.header.get().detail() as usize;
+        let units = code.size().div_ceil(CODE_UNIT).clamp(counted, Header::DETAIL_LIMIT as usize - 1);
+        func.header.update(|header| header.with_detail(units as u32));
+        self.add_outside(func.object(), (units - counted) * CODE_UNIT);
     }
 
     /// The same code in another nesting, with caches of its own. It keeps `func` alive, since a frame that changes
@@ -100,6 +99,10 @@ impl Vm {
         func.keywords.set(self.keyword_list_of(code, &code.locals[first_keyword..][..code.params.keywords.len()])?);
         let slots: Box<[Cell<Raw>]> = vec![Cell::new(Raw::ABSENT); code.literals.len() + code.children.len()].into();
         self.add_outside(func.object(), size_of_val(&*sites) + size_of_val(&*slots));
+        if code.kind == CodeKind::Method {
+            self.count_code(func);
+        }
+        func.entry.set(code.insns.as_ptr());
         func.slots.set(Box::into_raw(slots).cast());
         func.sites.set(Box::into_raw(sites).cast());
         func.machine_entry.set(self.uncompiled_entry.get());
@@ -149,6 +152,7 @@ impl Vm {
                 self.shared_string(encoding, bytes, || self.frozen_string(encoding, bytes)).value()
             }
             Literal::Once => Raw::NIL,
+            Literal::Empty(growable) => self.first_mould(*growable).into(),
         })
     }
 

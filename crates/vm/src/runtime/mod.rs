@@ -29,6 +29,7 @@ pub mod record;
 mod refinements;
 #[allow(unsafe_code)]
 mod roots;
+mod site_sizes;
 mod source;
 #[allow(unsafe_code)]
 pub mod syntax;
@@ -54,6 +55,7 @@ pub use self::limits::meter::PeriodicTask;
 pub use self::limits::meter::{Limits, Moment};
 pub use self::record::SiteKind;
 pub use self::refinements::Caller;
+pub(crate) use self::site_sizes::Mould;
 pub use self::source::compile;
 pub use self::tier::{CompiledCode, CompilerRecord};
 pub(crate) use self::tier::{Handled, MakeTier, Tier, describe_func};

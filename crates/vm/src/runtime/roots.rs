@@ -42,12 +42,12 @@ impl Vm {
         for dead in linked.extract_if(.., |func| !survives(func.object())) {
             self.recorder.as_ref().inspect(|recorder| recorder.bury(dead));
         }
-        // A shape that only passing objects have is often without any at a collection, and its sites must stay warm.
-        linked.iter().flat_map(|func| func.sites()).filter_map(Site::layout).for_each(|key| self.mark_shape(key));
-        for func in linked.iter() {
-            func.sites().iter().for_each(|site| site.purge(is_alive, &survives));
-            func.profile().inspect(|profile| profile.purge(is_still_seen));
+        for site in linked.iter().flat_map(|func| func.sites()) {
+            // A shape that only passing objects have is often without any now, and its sites must stay warm.
+            site.layout().inspect(|&key| self.mark_shape(key));
+            site.purge(is_alive, &survives);
         }
+        linked.iter().filter_map(|func| func.profile()).for_each(|profile| profile.purge(is_still_seen));
     }
 }
 
@@ -74,6 +74,10 @@ unsafe impl Model for Vm {
         self.marking(marker).scan(Obj(object));
     }
 
+    unsafe fn waste(&self, object: Slot) -> usize {
+        self.waste_of(Obj(object), self.collector.is_growing.get())
+    }
+
     /// A fiber that nothing can resume still has Rust frames to unwind, so it is kept until they have been.
     fn revive(&self, marker: &mut Marker<'_>) -> bool {
         // SAFETY: a started fiber is listed until it ends, and is marked here if nothing else marks it.
@@ -86,6 +90,7 @@ unsafe impl Model for Vm {
         // SAFETY: every table holds only objects that have survived until this collection.
         let survives = |object: Obj| unsafe { marker.is_marked(object.0) };
         self.lasting.borrow_mut().clear();
+        self.size_sites(marker.is_major(), survives);
         self.object_ids.borrow_mut().purge(marker.is_major(), survives, |id| self.weak.borrow_mut().forget(id));
         self.side_ivars.borrow_mut().purge(marker.is_major(), survives, |table| {
             self.side_ivar_bytes.update(|bytes| bytes.saturating_sub(table.allocated_bytes()));
@@ -129,9 +134,32 @@ unsafe impl Movable for Vm {
         unsafe { self.move_to_fit(from, to) }
     }
 
+    unsafe fn shrink(&self, object: Slot) {
+        self.classes.shrink(Obj(object));
+    }
+
+    unsafe fn moved(&self, from: Slot, to: Slot) {
+        let (from, to) = (Obj(from), Obj(to));
+        if to.header().has(Header::HAS_ID)
+            && let Some(id) = self.object_ids.borrow_mut().rekey(from, to)
+            && let Some(object) = self.weak.borrow_mut().objects.get_mut(id)
+        {
+            *object = to;
+        }
+        if to.header().has(Header::HAS_SIDE_IVARS) {
+            self.side_ivars.borrow_mut().rekey(from, to);
+        }
+        if let Some(string) = to.value().as_str().filter(|_| to.header().has(Header::IS_SHARED)) {
+            self.follow_shared_string(from, string);
+        }
+    }
+
     unsafe fn update(&self, object: Slot, forwarding: &Forwarding<'_>) {
-        // A side table still has a moved object under its old address, and is rewritten whole with the roots.
         self.visit_references(Obj(object), &mut Updating(forwarding));
+    }
+
+    unsafe fn update_parts(&self, object: Slot, parts: impl Iterator<Item = u32>, forwarding: &Forwarding<'_>) {
+        Updating(forwarding).parts(self, Obj(object), parts);
     }
 
     fn update_roots(&self, forwarding: &Forwarding<'_>) {
@@ -143,11 +171,6 @@ unsafe impl Movable for Vm {
                 site.cached.set(Cached::Constant { value, scope });
             }
         }
-        self.object_ids.borrow_mut().rekey(|object| updating.follow(object));
-        self.weak.borrow_mut().objects.values_mut().for_each(|object| *object = updating.follow(*object));
-        self.shared_strings.borrow_mut().update(|object| updating.follow(object));
-        let mut side_ivars = self.side_ivars.borrow_mut();
-        side_ivars.rekey(|object| updating.follow(object));
-        side_ivars.values_mut().for_each(|table| updating.table(table));
+        self.collector.site_sizes.update(|object| updating.follow(object));
     }
 }

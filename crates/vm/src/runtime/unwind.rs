@@ -56,7 +56,7 @@ impl Vm {
                 handlers.iter().filter(covers).find(|handler| has_begun && unwinding.is_stopped_by(handler, frame))
             {
                 frame.put(handler.link, self.stack.take_unwinding().pack(self));
-                frame.pc.set(frame.func().entry.wrapping_add(handler.target as usize));
+                frame.pc.set(frame.func().entry.get().wrapping_add(handler.target as usize));
                 return Ok(None);
             }
             if let Unwinding::Return { frame: target, value } = unwinding
@@ -75,7 +75,7 @@ impl Vm {
     /// Ends an `ensure` clause, or a `rescue` that matched nothing.
     pub(crate) fn resume(&self, frame: &Frame, link: Reg) -> Result<()> {
         let position = frame.get(link).as_int().ok_or_else(|| self.stack.unwind(Unwinding::unpack(frame.get(link))))?;
-        frame.pc.set(frame.func().entry.wrapping_add(position as usize));
+        frame.pc.set(frame.func().entry.get().wrapping_add(position as usize));
         Ok(())
     }
 

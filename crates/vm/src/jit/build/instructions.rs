@@ -19,6 +19,7 @@ use crate::interp::{Arithmetic, Order};
 use crate::jit::assumption::Assumption;
 use crate::jit::unit::Reason;
 use crate::object::{KeywordList, Kind};
+use crate::runtime::Mould;
 use crate::value::{ARRAY, OBJECT, Raw, STRING};
 
 impl<'a> Builder<'a> {
@@ -43,6 +44,10 @@ impl<'a> Builder<'a> {
                 (Reg(dst.0 + 1), self.held_constant(Raw::int(second.into())))
             }
             LoadLiteral { dst, literal } => (dst, self.literal(literal)?),
+            NewEmpty { dst, literal } => {
+                let Some(mould) = func.known_literal(literal.0) else { return self.leave(Reason::Unreached) };
+                (dst, self.new_empty((func, literal), Mould::of(mould)))
+            }
             LoadString { dst, is_chilled, literal } => {
                 let text = self.literal(literal)?;
                 (dst, self.copy_string(text, is_chilled))

@@ -1,14 +1,16 @@
 //! Objects that are not allocated until something other than this code could see them, and the barrier for the rest.
 
-use inlay_heap::SizeClass;
+use inlay_compiler::LiteralId;
+use inlay_heap::{Heap, SizeClass};
 use inlay_jit::{Address, Binary, Test, Value as Node, Width};
 
 use super::Builder;
 use super::emit::{at, fails, helper, holds};
 use super::facts::{Fact, Key, Topic, Type};
 use super::state::{Held, Object};
-use crate::object::{Header, Kind, RangeBody, ShapeId, embedded_array_header};
-use crate::value::{ClassId, RANGE};
+use crate::object::{Func, Gc, Header, Kind, RangeBody, ShapeId, embedded_array_header};
+use crate::runtime::Mould;
+use crate::value::{ClassId, RANGE, STRING};
 
 /// A longer array is made by a call.
 pub(super) const MOST_ITEMS: usize = 8;
@@ -21,8 +23,45 @@ impl Builder<'_> {
         }
         self.object_count += 1;
         self.count_left_out(1);
-        self.now.objects.push((self.object_count, Object::Virtual { header, size_class, fields: fields.into() }));
+        let object = Object::Virtual { header, size_class, fields: fields.into(), site: None };
+        self.now.objects.push((self.object_count, object));
         Held::Object(self.object_count)
+    }
+
+    /// The object of a `NewEmpty`, whose literal holds `mould` for now.
+    pub(super) fn new_empty(&mut self, origin: (Gc<Func>, LiteralId), mould: Mould) -> Held {
+        if mould.header().kind() == Kind::String {
+            let text = self.allocate_at_site(origin);
+            return self.note_new(text, STRING);
+        }
+        let held = self.new_object(mould.header(), mould.size_class(), &[]);
+        if let Object::Virtual { site, .. } = self.now.object_mut(self.object_count) {
+            *site = Some(origin);
+        }
+        held
+    }
+
+    /// Allocates from the mould that a site has when the code runs.
+    fn allocate_at_site(&mut self, (func, literal): (Gc<Func>, LiteralId)) -> Node {
+        let classes = self.vm.heap.size_classes();
+        let place = self.address_of(func.literal(literal.0 as usize).as_ptr());
+        let tagged = self.load(Width::Full, at(place, 0));
+        let mould = self.binary_with(Binary::ShiftRight, tagged, 1);
+        let shifted = self.binary_with(Binary::ShiftRight, mould, Mould::CLASS_SHIFT.into());
+        let class = self.binary_with(Binary::And, shifted, 0xFF);
+        let run = self.binary_with(Binary::ShiftLeft, class, Heap::RUN_STRIDE.ilog2().into());
+        let (next, end) = self.vm.heap.run_addresses(classes.smallest());
+        let [next, end, size] = [next, end, self.vm.heap.slot_size_address(classes.smallest())]
+            .map(|first| Address { index: Some((run, 1)), ..self.in_vm(first) });
+        let (slot, limit) = (self.load(Width::Full, next), self.load(Width::Full, end));
+        let site = [self.constant(func.value()), self.word(literal.0.into())];
+        let slot = self.rarely(holds(Test::Equal, slot, limit), helper!(new_empty), &site, Some(slot));
+        let size = self.load(Width::Full, size);
+        let after = self.offset(Address { base: slot, index: Some((size, 1)), offset: 0 });
+        self.store(Width::Full, next, after);
+        let header = self.binary_with(Binary::And, mould, Mould::HEADER as i64);
+        self.store(Width::Full, at(slot, 0), header);
+        slot
     }
 
     /// An array of up to [`MOST_ITEMS`] items. Every heap has a slot for that.
@@ -44,13 +83,19 @@ impl Builder<'_> {
 
     /// Allocates an object, and those in its fields, unless that has been done.
     pub(super) fn allocate(&mut self, number: u16) -> Node {
-        let (header, size_class, fields) = match self.now.object_mut(number).clone() {
+        let (header, size_class, fields, site) = match self.now.object_mut(number).clone() {
             Object::Allocated(node) => return node,
-            Object::Virtual { header, size_class, fields } => (header, size_class, fields),
+            Object::Virtual { header, size_class, fields, site } => (header, size_class, fields, site),
         };
         self.count_left_out(-1);
-        let object = self.take_slot(size_class);
-        self.store_bits(at(object, 0), header.0);
+        let object = match site.filter(|_| fields.is_empty()) {
+            Some(site) => self.allocate_at_site(site),
+            None => {
+                let object = self.take_slot(size_class);
+                self.store_bits(at(object, 0), header.0);
+                object
+            }
+        };
         *self.now.object_mut(number) = Object::Allocated(object);
         let names = (header.kind() == Kind::Object).then(|| self.vm.shapes.borrow().names(ShapeId(header.detail())));
         for (index, &field) in fields.iter().enumerate() {

@@ -148,7 +148,7 @@ impl Builder<'_> {
     fn describe_objects(&mut self, parent: Option<(u32, GraphState)>, roots: &[Held]) -> (u32, GraphState) {
         let mut described = Vec::new();
         for number in self.now.reachable(roots.iter().copied()) {
-            let Some(Object::Virtual { header, size_class, fields }) = self.now.object(number).cloned() else {
+            let Some(Object::Virtual { header, size_class, fields, .. }) = self.now.object(number).cloned() else {
                 continue;
             };
             let entry = Entry { place: Place::Object(number), form: Form::Slot(size_class) };

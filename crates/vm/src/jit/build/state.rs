@@ -12,7 +12,7 @@ use super::facts::Facts;
 use super::lessons::PathId;
 use super::loops::OpenLoop;
 use crate::jit::unit::{FramePlan, Place};
-use crate::object::Header;
+use crate::object::{Func, Gc, Header};
 
 /// What a register holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub(super) enum Object {
         header: Header,
         size_class: SizeClass,
         fields: SmallVec<[Held; 4]>,
+        /// The `NewEmpty` that made it, which has the last word on its size.
+        site: Option<(Gc<Func>, inlay_compiler::LiteralId)>,
     },
     Allocated(Node),
 }

@@ -44,7 +44,7 @@ impl<'a> Hash<'a> {
     }
 
     pub fn default<'s>(self, cx: &Cx<'s>) -> HashDefault<'s> {
-        let default = cx.keep(self.table().map_or(Raw::NIL, |table| table.default));
+        let default = cx.keep(self.default_place().map_or(Raw::NIL, |place| *place));
         default
             .as_proc()
             .filter(|_| self.plain_default().is_none())
@@ -57,11 +57,7 @@ impl<'a> Hash<'a> {
             HashDefault::Value(value) => (value, false),
             HashDefault::Proc(block) => (block.value(), true),
         };
-        if !value.is_nil() || self.table().is_some() {
-            let table = self.spill(cx.vm());
-            (table.default, table.default_is_proc) = (value.raw(), is_proc);
-            cx.vm().barrier(self.0, value);
-        }
+        self.store_default(cx.vm(), value.raw(), is_proc);
         Ok(())
     }
 
