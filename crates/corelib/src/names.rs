@@ -4,7 +4,7 @@
 pub const NAMES: &[&str] = &[
     // Hidden variables, and the keys of `Cx::register`
     "%advice", "%argf", "%argv0", "%completion", "%dst", "%encodings", "%false", "%finalizers", "%keyword_init",
-    "%last_status", "%linked", "%locations", "%maker", "%mark", "%missing", "%nanoseconds", "%nil", "%offset",
+    "%last_status", "%line", "%linked", "%locations", "%maker", "%missing", "%nanoseconds", "%nil", "%offset",
     "%refinements", "%stderr", "%stdin", "%stdout", "%thread", "%true", "%zone",
     // Variables
     "@hash",

@@ -193,7 +193,7 @@ impl HeapString<'_> {
         self.attach(shared.view(0, source.len()));
         // SAFETY: the string has just stopped using it.
         self.heap.subtract_outside(old.map_or(0, |old| unsafe { Spill::release(old) }));
-        self.set_validity(source.known_validity());
+        self.set_validity(Some(source.validity()));
         self.learn_from(source, 0..source.len());
     }
 

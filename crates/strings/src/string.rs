@@ -143,7 +143,9 @@ impl<'h> HeapString<'h> {
         debug_assert!(tag & NOT_FOR_TAGS == 0);
         let bytes = &self.bytes()[range.clone()];
         let whole = bytes.len() == self.len();
-        let validity = self.known_validity().filter(|&validity| whole || validity == Validity::Ascii);
+        // Once here is better than once for each copy, which takes no time otherwise.
+        let known = if whole && self.would_share(bytes.len()) { Some(self.validity()) } else { self.known_validity() };
+        let validity = known.filter(|&validity| whole || validity == Validity::Ascii);
         match self.spill() {
             Some(spill) if self.would_share(bytes.len()) => {
                 let header = tag | self.header() & ENCODING;

@@ -1,5 +1,6 @@
 //! An exception's backtrace as strings and as locations. Both are made when they are first read.
 
+use super::location::location_object;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -12,38 +13,25 @@ pub static METHODS: Topic = Topic::new(
 )
 .globals(&[GlobalRow::new("$@").computed(current_backtrace).on_assignment(set_current_backtrace)]);
 
-/// A `Thread::Backtrace::Location`.
-pub fn location_object<'s>(cx: &mut Cx<'s>, place: &Location) -> Result<Value<'s>> {
-    let object = cx.plain_object(class::LOCATION);
-    cx.set_ivar(object, sym!("%lineno"), Value::from(place.line))?;
-    cx.set_ivar(object, sym!("%mark"), place.mark.map_or(Value::NIL, |mark| Value::from(i32::from(mark))))?;
-    for (name, text) in
-        [(sym!("%path"), &place.path), (sym!("%label"), &place.label), (sym!("%base_label"), &place.base_label)]
-    {
-        cx.set_ivar(object, name, cx.string(text)?)?;
-    }
-    Ok(object)
-}
-
 /// The list that is kept under `name`, made from the recorded trace if need be.
 fn remembered<'s>(
     cx: &mut Cx<'s>,
     exception: Value<'s>,
     name: Sym,
-    convert: fn(&mut Cx<'s>, &Location) -> Result<Value<'s>>,
+    convert: fn(&mut Cx<'s>, TraceLine<'_>) -> Result<Value<'s>>,
 ) -> Result<Value<'s>> {
     if let Some(list) = cx.try_ivar(exception, name) {
         return Ok(list);
     }
-    let Some(places) = cx.exception_backtrace(exception) else { return Ok(Value::NIL) };
-    let items = places.iter().map(|place| convert(cx, place)).collect::<Result<Vec<_>>>()?;
+    let Some(places) = cx.exception_trace(exception) else { return Ok(Value::NIL) };
+    let items = places.iter().map(|&place| convert(cx, place)).collect::<Result<Vec<_>>>()?;
     let list = cx.array(&items)?.value();
     if exception.is_frozen() { Ok(list) } else { cx.set_ivar(exception, name, list).map(|()| list) }
 }
 
 /// `backtrace -> Array or nil`
 fn backtrace<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
-    remembered(cx, this, sym!("%backtrace"), |cx, place| cx.value(place.to_string()))
+    remembered(cx, this, sym!("%backtrace"), |cx, line| cx.string(line.text(cx)).map(Str::value))
 }
 
 /// `backtrace_locations -> Array or nil`

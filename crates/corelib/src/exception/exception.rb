@@ -179,12 +179,7 @@ end
 class Thread
   class Backtrace
     class Location
-      def path = @path
-      def lineno = @lineno
-      def label = @label
-      def base_label = @base_label
-      def absolute_path = __real_path_of(@path)
-      def to_s = "#{@path}:#{@lineno}:in '#{@label}'"
+      def absolute_path = __real_path_of(path)
       def inspect = to_s.inspect
     end
   end

@@ -2,6 +2,7 @@
 
 pub mod backtrace;
 pub mod errno;
+pub mod location;
 pub mod report;
 mod spelling;
 
@@ -9,6 +10,7 @@ use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[
     &backtrace::METHODS,
+    &location::METHODS,
     &errno::METHODS,
     &errno::NUMBERS,
     &report::METHODS,

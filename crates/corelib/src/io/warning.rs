@@ -103,7 +103,8 @@ fn warning_prefix<'s>(cx: &mut Cx<'s>, _: Value<'s>, level: i64) -> Result<Strin
     let Ok(level) = usize::try_from(level) else { return Err(cx.argument_error("negative level for uplevel option")) };
     // The first is `warn` itself.
     let place = cx.backtrace(level + 2).into_iter().nth(level + 1);
-    Ok(place.map_or_else(String::new, |place| format!("{}:{}: ", place.path, place.line)) + "warning: ")
+    Ok(place.map_or_else(String::new, |place| format!("{}:{}: ", String::from_utf8_lossy(place.path()), place.line()))
+        + "warning: ")
 }
 
 /// `__warn_deprecated(message) -> nil`

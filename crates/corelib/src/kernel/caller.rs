@@ -1,6 +1,6 @@
 //! What a method can ask about its own call, and about the calls that led to it.
 
-use crate::exception::backtrace::location_object;
+use crate::exception::location::location_object;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -17,15 +17,15 @@ pub static METHODS: Topic = Topic::new(
 /// The part of a backtrace that the arguments of `caller` select.
 pub fn select_frames<'s>(
     cx: &mut Cx<'s>,
-    all: Vec<Location>,
+    mut all: Vec<TraceLine<'s>>,
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
-) -> Result<Option<Vec<Location>>> {
+) -> Result<Option<Vec<TraceLine<'s>>>> {
     let length = length.filter(|length| !length.is_nil());
     if let Some(range) = start.filter(|start| start.as_range().is_some() && length.is_none()) {
         let positions = cx.value((0..all.len()).collect::<Vec<_>>())?;
         let chosen = cx.call(positions, sym!("[]"), &[range])?.as_array();
-        let place = |position: &Value<'_>| all.get(usize::try_from(position.as_int()?).ok()?).cloned();
+        let place = |position: &Value<'_>| all.get(usize::try_from(position.as_int()?).ok()?).copied();
         return Ok(chosen.map(|chosen| chosen.items(cx).iter().filter_map(place).collect()));
     }
     let mut count = |value: Option<Value<'s>>, default, what: &str| {
@@ -33,7 +33,12 @@ pub fn select_frames<'s>(
         usize::try_from(number).map_err(|_| cx.argument_error(format!("negative {what} ({number})")))
     };
     let (start, length) = (count(start, 1, "level")?, count(length, i64::MAX, "size")?);
-    Ok(all.get(start..).map(|rest| rest.iter().take(length).cloned().collect()))
+    if start > all.len() {
+        return Ok(None);
+    }
+    all.drain(..start);
+    all.truncate(length);
+    Ok(Some(all))
 }
 
 /// Where the arguments plainly ask for a few frames, the rest of a deep stack is not read.
@@ -41,7 +46,7 @@ fn own_frames<'s>(
     cx: &mut Cx<'s>,
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
-) -> Result<Option<Vec<Location>>> {
+) -> Result<Option<Vec<TraceLine<'s>>>> {
     let count = |value: Value<'_>| usize::try_from(value.as_int()?).ok();
     let needed = start.and_then(|start| match start.as_range() {
         Some(range) => Some(count(range.start(cx))?.max(count(range.end(cx))? + 1)),
@@ -56,8 +61,8 @@ fn caller<'s>(
     _: Value<'s>,
     start: Option<Value<'s>>,
     length: Option<Value<'s>>,
-) -> Result<Option<Vec<String>>> {
-    Ok(own_frames(cx, start, length)?.map(|places| places.iter().map(Location::to_string).collect()))
+) -> Result<Option<Vec<Str<'s>>>> {
+    own_frames(cx, start, length)?.map(|lines| lines.iter().map(|line| cx.string(line.text(cx))).collect()).transpose()
 }
 
 /// `caller_locations(start = 1, length = nil) or caller_locations(range) -> Array or nil`
@@ -68,7 +73,7 @@ fn caller_locations<'s>(
     length: Option<Value<'s>>,
 ) -> Result<Option<Vec<Value<'s>>>> {
     own_frames(cx, start, length)?
-        .map(|places| places.iter().map(|place| location_object(cx, place)).collect())
+        .map(|places| places.iter().map(|&place| location_object(cx, place)).collect())
         .transpose()
 }
 

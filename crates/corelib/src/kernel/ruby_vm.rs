@@ -2,6 +2,7 @@
 
 use inlay_vm::bytecode::{Role, node_mark};
 
+use crate::exception::location::line_of;
 use crate::numeric::CInt;
 use crate::prelude::*;
 
@@ -22,6 +23,5 @@ fn check_syntax<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, file: Str<'s
 /// `stands_at?(location, start, end) -> bool or nil`: whether it may be at the node between those offsets. It is
 /// `nil` for a method or block that has not begun, as when its arguments are wrong.
 fn stands_at<'s>(cx: &mut Cx<'s>, _: Value<'s>, location: Value<'s>, start: i64, end: i64) -> Result<Option<bool>> {
-    let mark = cx.ivar(location, sym!("%mark"));
-    Ok((!mark.is_nil()).then(|| mark == Value::from(i32::from(node_mark(start as u32, end as u32)))))
+    Ok(line_of(cx, location)?.mark().map(|mark| mark == node_mark(start as u32, end as u32)))
 }

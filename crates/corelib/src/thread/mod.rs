@@ -8,7 +8,7 @@ mod turns;
 
 pub use self::sleep::{can_park, idle, park, park_for};
 pub use self::turns::{TASK, is_atomic, is_scheduling};
-use crate::exception::backtrace::location_object;
+use crate::exception::location::location_object;
 use crate::kernel::caller::select_frames;
 use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
@@ -143,5 +143,5 @@ fn frames<'s>(
 ) -> Result<Option<Vec<Value<'s>>>> {
     let Some(all) = fiber.backtrace(cx) else { return Ok(None) };
     let chosen = select_frames(cx, all, Some(start), Some(length))?;
-    chosen.map(|places| places.iter().map(|place| location_object(cx, place)).collect()).transpose()
+    chosen.map(|places| places.iter().map(|&place| location_object(cx, place)).collect()).transpose()
 }

@@ -25,7 +25,7 @@ pub mod prelude {
     pub use crate::runtime::{
         Binding, Block, Buffer, BuiltinCall, ByteBuffer, Call, Caller, Claim, DefaultVisibility, EvalSource,
         HashDefault, HostFn, Limits, Location, LongByteBuffer, Moment, ObjectLayout, Parameter, PeriodicTask, Slot,
-        SmallBuffer, Storage, Under, Unwound,
+        SmallBuffer, Storage, TraceLine, Under, Unwound,
     };
     pub use crate::value::{ClassId, Sym, Value};
 }

@@ -5,7 +5,7 @@
 use crate::class::{Cx, Error, Result};
 use crate::code::{FiberBody, FiberState, Message, Unwinding};
 use crate::object::{Fiber, Gc, Proc};
-use crate::runtime::{Call, Location};
+use crate::runtime::{Call, TraceLine};
 use crate::value::{FIBER_ERROR, RUNTIME_ERROR, Raw, THREAD_ERROR, Value};
 
 impl Fiber<'_> {
@@ -48,9 +48,9 @@ impl Fiber<'_> {
     }
 
     /// Where it is, unless it has ended.
-    pub fn backtrace(self, cx: &Cx<'_>) -> Option<Vec<Location>> {
+    pub fn backtrace<'s>(self, cx: &Cx<'s>) -> Option<Vec<TraceLine<'s>>> {
         let trace = cx.vm().with_stack_of(self.body(), |stack| cx.vm().trace_of(stack, 0));
-        self.is_alive(cx).then(|| trace.map_or_else(Vec::new, |trace| cx.vm().locations(trace.as_slice())))
+        self.is_alive(cx).then(|| trace.map_or_else(Vec::new, |trace| cx.trace_lines(trace.as_slice())))
     }
 
     fn check_thread(self, cx: &Cx<'_>) -> Result<()> {

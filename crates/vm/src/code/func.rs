@@ -11,7 +11,7 @@ use crate::value::{Raw, Sym};
 
 impl Func {
     /// How many calls of a function are made before it is recorded for the compiler.
-    pub const CALLS_TO_WARM: i32 = 170;
+    pub const CALLS_TO_WARM: i32 = 500;
 
     /// Whether the compiler has put it off, so that not even its loops are recorded.
     pub fn is_resting(&self) -> bool {

@@ -2,31 +2,13 @@
 
 use inlay_compiler::CodeKind;
 
+use super::trace_line::{Location, TraceLine};
 use super::vm::Vm;
 use crate::class::{Cx, Method, Place, Visibility};
 use crate::code::{Flags, Frame, Stack};
 use crate::known;
 use crate::object::{Array, Func, Gc};
 use crate::value::{Raw, Value};
-
-/// One line of a backtrace.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
-    pub path: String,
-    pub line: i32,
-    /// Tells the node from the others on its line: see [`inlay_compiler::node_mark`].
-    pub mark: Option<u8>,
-    /// Such as `block in Foo#bar`.
-    pub label: String,
-    /// Such as `bar`.
-    pub base_label: String,
-}
-
-impl std::fmt::Display for Location {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}:in '{}'", self.path, self.line, self.label)
-    }
-}
 
 /// A trace has three values for each frame: its func if it is a script's, the method or func that it is in, and its
 /// position with the number of blocks around it.
@@ -56,15 +38,22 @@ impl Frame {
     }
 }
 
-/// The most bytes of a file's or a method's name. Each line of a backtrace has a copy, outside the heap.
-pub(super) const LONGEST_NAME: usize = 4096;
-
 fn is_built_in(file: &[u8]) -> bool {
     file.starts_with(b"<internal:")
 }
 
-fn clipped(name: String) -> String {
-    if name.len() <= LONGEST_NAME { name } else { name[..name.floor_char_boundary(LONGEST_NAME)].to_owned() }
+/// The lines of a trace, innermost first.
+fn lines_of(trace: &[Raw]) -> Vec<TraceLine<'static>> {
+    let (mut lines, mut place) = (Vec::with_capacity(trace.len() / STRIDE), None);
+    // From the outermost, since a built-in method or library is shown at the line that called it.
+    for entry in trace.chunks_exact(STRIDE).rev() {
+        let numbers = entry[2].as_int().unwrap_or(0);
+        let func = entry[0].cast::<Func>().filter(|func| place.is_none() || !is_built_in(&func.code().file));
+        place = func.map(|func| (func, numbers as u32)).or(place);
+        lines.extend(place.map(|(func, position)| TraceLine::new(func, position, entry[1], (numbers >> 32) as u32)));
+    }
+    lines.reverse();
+    lines
 }
 
 impl Vm {
@@ -81,35 +70,7 @@ impl Vm {
     }
 
     pub(crate) fn locations(&self, trace: &[Raw]) -> Vec<Location> {
-        let mut locations = Vec::new();
-        let mut place = None;
-        // From the outermost, since a built-in method or library is shown at the line that called it.
-        for entry in trace.chunks_exact(STRIDE).rev() {
-            let numbers = entry[2].as_int().unwrap_or(0);
-            let code = entry[0].cast::<Func>().map(|func| func.code());
-            if let Some(code) = code.filter(|code| place.is_none() || !is_built_in(&code.file)) {
-                let position = numbers as u32 as usize;
-                let line = code.lines.get(position).copied().unwrap_or(code.line);
-                place = Some((&code.file, line, code.marks.get(position).copied()));
-            }
-            let Some((path, line, mark)) = place else { continue };
-            let (qualified, base_label) = self.labels(entry[1]);
-            let [qualified, base_label] = [qualified, base_label].map(clipped);
-            let label = match numbers >> 32 {
-                0 => qualified,
-                1 => format!("block in {qualified}"),
-                levels => format!("block ({levels} levels) in {qualified}"),
-            };
-            locations.push(Location {
-                path: String::from_utf8_lossy(path).into_owned(),
-                line,
-                mark,
-                label,
-                base_label,
-            });
-        }
-        locations.reverse();
-        locations
+        lines_of(trace).iter().map(|line| line.location_in(self)).collect()
     }
 
     /// Where the nearest script is.
@@ -117,29 +78,18 @@ impl Vm {
         let frame = self.stack.script_frame()?;
         Some(Place { file: self.intern(&frame.func().code().file).ok()?, line: frame.line() })
     }
-
-    /// The name of a method or body, with its class and without.
-    fn labels(&self, context: Raw) -> (String, String) {
-        let Some(method) = context.cast::<Method>() else {
-            let name = context
-                .cast::<Func>()
-                .map(|func| String::from_utf8_lossy(&func.code().name).into_owned())
-                .unwrap_or_default();
-            return (name.clone(), name);
-        };
-        let (name, owner) = (self.sym_text(method.original_name), self.class(method.home));
-        let (class, separator) = owner.attached().map_or((Some(owner), '#'), |instance| (instance.cast(), '.'));
-        match class.filter(|class| class.has_permanent_name.get()) {
-            Some(class) => (format!("{}{separator}{name}", self.class_text(class)), name),
-            None => (name.clone(), name),
-        }
-    }
 }
 
-impl Cx<'_> {
+impl<'s> Cx<'s> {
+    /// The lines of a trace, pinned.
+    pub(crate) fn trace_lines(&self, trace: &[Raw]) -> Vec<TraceLine<'s>> {
+        trace.iter().for_each(|&part| _ = self.keep(part));
+        lines_of(trace)
+    }
+
     /// The start of the backtrace, from the caller of the running native method.
-    pub fn backtrace(&self, most_lines: usize) -> Vec<Location> {
-        let mut entries = Vec::new();
+    pub fn backtrace(&self, most_lines: usize) -> Vec<TraceLine<'s>> {
+        let mut entries: smallvec::SmallVec<[[Raw; STRIDE]; 16]> = smallvec::SmallVec::new();
         for frame in self.vm().stack.frames().skip(1).filter(|frame| !frame.is_hidden()) {
             entries.push(frame.trace_entry());
             // Lines of built-in code take their place from a script's frame further out.
@@ -147,12 +97,18 @@ impl Cx<'_> {
                 break;
             }
         }
-        let mut locations = self.vm().locations(entries.as_flattened());
-        locations.truncate(most_lines);
-        locations
+        let mut lines = self.trace_lines(entries.as_flattened());
+        lines.truncate(most_lines);
+        lines
     }
 
     /// Where an exception was raised, if it has been.
+    pub fn exception_trace(&self, exception: Value<'_>) -> Option<Vec<TraceLine<'s>>> {
+        let trace = self.vm().ivar(exception.raw(), known!("%trace"))?.as_array()?;
+        Some(self.trace_lines(trace.as_slice()))
+    }
+
+    /// The same as text, for the host.
     pub fn exception_backtrace(&self, exception: Value<'_>) -> Option<Vec<Location>> {
         let trace = self.vm().ivar(exception.raw(), known!("%trace"))?.as_array()?;
         Some(self.vm().locations(trace.as_slice()))

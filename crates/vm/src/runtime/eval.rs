@@ -5,11 +5,11 @@ use std::sync::Arc;
 use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, Switches, Warning};
 use inlay_strings::Encoding;
 
-use super::backtrace::LONGEST_NAME;
 use super::call::from_rust::Call;
 use super::call::invoke::ENTERED;
 use super::namespaces::WITH_REAL_CLASS;
 use super::source::{compile, source_encoding};
+use super::trace_line::LONGEST_NAME;
 use crate::class::{Cx, Result};
 use crate::code::{BlockTarget, Callee, Env, Flags, Frame, Scope};
 use crate::known;

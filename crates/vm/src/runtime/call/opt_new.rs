@@ -137,7 +137,8 @@ impl Vm {
             Some(size) => self.array_with_capacity(size).value(),
             None => self.allocate_instance(class)?,
         };
-        self.initialize(object, self.find_method(self.class_of(object), known!("initialize")), window)
+        // A new class is not asked through its singleton, which would have to forget that once it has its superclass.
+        self.initialize(object, self.find_method(class, known!("initialize")), window)
     }
 
     fn initialize(&self, object: Raw, method: Option<Gc<Method>>, window: &mut Window) -> Result<Raw> {

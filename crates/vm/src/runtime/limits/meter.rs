@@ -14,7 +14,7 @@ use super::memory::Account;
 use super::shelter::Shelter;
 use crate::class::{Cx, Error, Result};
 use crate::code::{Halt, Unwinding};
-use crate::runtime::backtrace::Location;
+use crate::runtime::trace_line::Location;
 use crate::runtime::vm::Vm;
 
 /// Safepoints between two looks. With the look that makes a prime, so looks fall on every part of a loop.
