@@ -16,7 +16,7 @@ pub const NAMES: &[&str] = &[
     "crlf_newline", "did_you_mean", "dst", "embedded", "excl", "experimental", "fallback", "fatal", "filename",
     "find_timezone", "full_mark", "heap_allocated_pages", "heap_eden_pages", "heap_eden_slots", "heap_empty_pages",
     "heap_free_slots", "heap_live_slots", "hertz", "immediate_mark", "immediate_sweep", "it", "keyword_init", "lf",
-    "lf_newline", "local_to_utc", "mesg", "minor_gc_count", "nano_den", "nano_num", "next_line", "nfc", "old_objects",
+    "lf_newline", "local_to_utc", "major_gc_count", "mesg", "minor_gc_count", "nano_den", "nano_num", "next_line", "nfc", "old_objects",
     "open_args", "order", "outside", "performance", "perm", "precision", "rb", "shape", "slot_size", "spell_checker", "spilled",
     "std",
     "strict_unused_block", "submicro", "symbolize_names", "table", "text", "time", "to_regexp", "top",

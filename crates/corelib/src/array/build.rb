@@ -61,6 +61,8 @@ class Array
     columns = others.map { |other| __try_array(other) || __first_of(other, __len(self)) }
     rows = __array_for(__len(self)) unless block_given?
     spread = block_given? && __yielded_arity > 1
+    return __each_beside(__at(columns, 0)) { |item, other| yield item, other } if spread && __len(columns) == 1
+
     index = 0
     while index < __len(self)
       row = __array_for(__len(columns) + 1)
@@ -75,6 +77,11 @@ class Array
     rows
   end
 
+  def __each_beside(others)
+    index = -1
+    yield __at(self, index), others.at(index) while (index += 1) < __len(self)
+  end
+
   def __first_of(source, count)
     items = []
     __require_each(source).__send__(:each) { |*values| break if (items << __pack(values)).size == count } if count > 0
@@ -85,11 +92,12 @@ class Array
 
   def shuffle!(random: Random)
     __require_unfrozen
-    size = index = __len(self)
     random = Random.__default if __identical?(random, Random)
-    is_ours = Random === random
+    return random.__shuffle(self) if Random === random
+
+    size = index = __len(self)
     while index > 1
-      other = is_ours ? random.__up_to(index - 1) : Random.__below(index, random)
+      other = Random.__below(index, random)
       raise "modified during shuffle" unless __len(self) == size
 
       item = __at(self, index -= 1)
@@ -106,27 +114,6 @@ class Array
     count = __as_index(count)
     raise ArgumentError, "negative sample number" if count < 0
 
-    draws = Array.new(count < size ? count : size) { |drawn| Random.__below(size - drawn, random) }
-    __len(draws) <= 10 ? __sample_by_rank(draws) : __sample_by_swaps(draws)
-  end
-
-  # Each draw counts among the elements not yet taken. Ruby reads short samples so, and seeded programs depend on it.
-  def __sample_by_rank(draws)
-    taken = []
-    draws.map do |index|
-      taken.each { |earlier| index += 1 if index >= earlier }
-      (taken << index).sort!
-      at(index)
-    end
-  end
-
-  def __sample_by_swaps(draws)
-    moved = {}
-    Array.new(__len(draws)) do |place|
-      index = place + draws[place]
-      source = moved.fetch(index, index)
-      moved[index] = moved.fetch(place, place)
-      at(source)
-    end
+    __sample_by(Array.new(count < size ? count : size) { |drawn| Random.__below(size - drawn, random) })
   end
 end

@@ -180,14 +180,7 @@ fn cut<'s>(cx: &mut Cx<'s>, this: Array<'s>, start: Value<'s>, count: Option<Val
 
 /// `compact! -> self or nil`
 fn compact<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Option<Array<'s>>> {
-    let (len, mut kept) = (this.len(cx), 0);
-    this.reorder(cx, |items| {
-        for index in 0..items.len() {
-            if !items[index].is_nil() {
-                items.swap(kept, index);
-                kept += 1;
-            }
-        }
-    })?;
-    this.truncate(cx, kept).map(|()| (kept < len).then_some(this))
+    let len = this.len(cx);
+    super::remove_identical(cx, this, Value::NIL)?;
+    Ok((this.len(cx) < len).then_some(this))
 }

@@ -10,7 +10,7 @@ class Array
 
     indices = Array.new(size) { |place| place }
     while true
-      yield items.__pick(indices)
+      yield items.__pick(indices, size)
       place = size - 1
       place -= 1 while place >= 0 && indices[place] == place + slack
       return self if place < 0
@@ -31,7 +31,7 @@ class Array
 
     indices = Array.new(size, 0)
     while true
-      yield items.__pick(indices)
+      yield items.__pick(indices, size)
       place = indices.rindex { |index| index < __len(items) - 1 }
       return self unless place
 
@@ -39,13 +39,18 @@ class Array
     end
   end
 
-  def permutation(size = nil, &block)
+  def permutation(size = nil)
     length = size.nil? ? __len(self) : __as_index(size)
     unless block_given?
       return __enum(:permutation, *[size].compact) { __arrangements(__len(self), size ? length : __len(self)) }
     end
 
-    __copy.__permute([], [], length, &block) if length >= 0 && length <= __len(self)
+    return self if length < 0 || length > __len(self)
+
+    items = __copy
+    indices = Array.new(__len(items)) { |place| place }
+    yield items.__pick(indices, length)
+    yield items.__pick(indices, length) while indices.__next_arrangement(length)
     self
   end
 
@@ -84,20 +89,6 @@ class Array
     end
   end
 
-  def __permute(chosen, taken, size, &block)
-    return yield __pick(chosen) if __len(chosen) == size
-
-    index = -1
-    while (index += 1) < __len(self)
-      next if taken[index]
-
-      taken[index] = true
-      __permute(chosen << index, taken, size, &block)
-      taken[chosen.pop] = false
-    end
-  end
-
-  def __pick(indices) = indices.map { |index| __at(self, index) }
   def __arrangements(total, size) = size < 0 || size > total ? 0 : __product(total - size + 1, total)
 
   def __product(first, last)

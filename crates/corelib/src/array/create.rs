@@ -103,5 +103,6 @@ fn times<'s>(cx: &mut Cx<'s>, this: Array<'s>, count: Value<'s>) -> Result<Value
 
 /// `compact -> Array`
 fn compact<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Array<'s>> {
-    cx.array(&Buffer::collect(cx, this.items(cx).iter().copied().filter(|item| !item.is_nil()))?)
+    let compacted = copy(cx, this)?;
+    super::remove_identical(cx, compacted, Value::NIL).map(|()| compacted)
 }

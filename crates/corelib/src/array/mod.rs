@@ -4,6 +4,7 @@
 
 mod access;
 mod change;
+mod choices;
 mod create;
 mod nested;
 mod order;
@@ -19,6 +20,7 @@ use crate::prelude::*;
 pub static TOPICS: &[&Topic] = &[
     &access::METHODS,
     &change::METHODS,
+    &choices::METHODS,
     &create::METHODS,
     &nested::METHODS,
     &order::METHODS,
@@ -79,6 +81,21 @@ fn position(
 fn append(cx: &mut Cx<'_>, array: Array<'_>, other: Array<'_>) -> Result<()> {
     let end = array.len(cx);
     array.splice_array(cx, end..end, other)
+}
+
+/// Takes out every element that is `unwanted` itself.
+fn remove_identical(cx: &mut Cx<'_>, array: Array<'_>, unwanted: Value<'_>) -> Result<()> {
+    let mut kept = 0;
+    array.reorder(cx, |items| {
+        kept = items.iter().position(|&item| item == unwanted).unwrap_or(items.len());
+        for index in kept..items.len() {
+            if items[index] != unwanted {
+                items.swap(kept, index);
+                kept += 1;
+            }
+        }
+    })?;
+    array.truncate(cx, kept)
 }
 
 /// A plain Array with the same elements, which is about to change and so does not share them.

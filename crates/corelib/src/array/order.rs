@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{append, copy, for_each, replace};
+use super::{copy, for_each, replace};
 use crate::prelude::*;
 use crate::support::compare::{PLAIN_NANOSECONDS, compare, order_of, plain_order};
 use crate::support::sort::{merge_sort, sort_by_plain_keys};
@@ -22,8 +22,10 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-/// `min(count)` and `max(count)` sort at least this many elements at a time.
-const LEAST_BATCH: usize = 1024;
+/// `min(count)` and `max(count)` sort at least this many candidates at a time.
+const LEAST_BATCH: usize = 32;
+/// They pass over at most this many others between two polls.
+const LONGEST_SKIP: usize = 1 << 14;
 
 /// Orders two elements by the block, or else by `<=>`.
 #[inline]
@@ -110,6 +112,8 @@ fn extreme<'s>(
     }
     let Some((&first, rest)) = this.items(cx).split_first() else { return Ok(Value::NIL) };
     cx.work(rest.len() * 2)?;
+    let (first, rest) =
+        if block.is_none() && cx.numbers_order_plainly() { fold_integers(first, rest, wanted) } else { (first, rest) };
     let plainly = |best, &item| plain_order(cx, item, best).map(|order| if order == wanted { item } else { best });
     if block.is_none()
         && let Some(best) = rest.iter().try_fold(first, plainly)
@@ -127,6 +131,17 @@ fn extreme<'s>(
     Ok(cx.keep(best.get(cx)))
 }
 
+/// The extreme of `first` and the small integers that `items` start with, and the items after those.
+fn fold_integers<'v>(first: Value<'v>, items: &'v [Value<'v>], wanted: Ordering) -> (Value<'v>, &'v [Value<'v>]) {
+    let Some(start) = first.as_int() else { return (first, items) };
+    let numbers = items.iter().map_while(|item| item.as_int());
+    let (best, count) = match wanted {
+        Ordering::Less => numbers.fold((start, 0), |(best, count), number| (best.min(number), count + 1)),
+        _ => numbers.fold((start, 0), |(best, count), number| (best.max(number), count + 1)),
+    };
+    (Value::small_int(best).unwrap_or(first), &items[count..])
+}
+
 fn extremes<'s>(
     cx: &mut Cx<'s>,
     this: Array<'s>,
@@ -136,20 +151,44 @@ fn extremes<'s>(
 ) -> Result<Array<'s>> {
     let count = cx.to_i64(count)?;
     let count = usize::try_from(count).map_err(|_| cx.argument_error(format!("negative size ({count})")))?;
-    // The candidates are sorted a batch at a time, so a few of a long array take little memory.
-    let (best, batch, mut start) = (cx.array(&[])?, count.saturating_mul(4).max(LEAST_BATCH), 0);
-    while count > 0 && start < this.len(cx) {
-        let end = start.saturating_add(batch).min(this.len(cx));
+    let (best, batch, mut index) = (cx.array(&[])?, count.saturating_mul(4).max(LEAST_BATCH), 0);
+    // Once some have been sorted, only what beats the last of those is a candidate.
+    let mut bar = None;
+    while count > 0 && index < this.len(cx) {
         cx.scope(|cx| {
-            let more = this.subarray(cx, start..end)?;
-            append(cx, best, more)?;
-            let sorted = sort(cx, best, block)?;
-            let (len, kept) = (sorted.len(cx), count.min(sorted.len(cx)));
-            let chosen = sorted.subarray(cx, if wanted.is_gt() { len - kept..len } else { 0..kept })?;
-            best.splice_array(cx, 0..len, chosen)?;
+            let to_beat = bar.and_then(|place| best.get(cx, place));
+            if let (Some(to_beat), None) = (to_beat, block) {
+                let loses = |item: &&Value<'_>| plain_order(cx, **item, to_beat).is_some_and(|order| order != wanted);
+                let skipped = this.items(cx)[index..].iter().take(LONGEST_SKIP).take_while(loses).count();
+                cx.work(2 * skipped)?;
+                index += skipped;
+            }
+            let Some(item) = this.get(cx, index) else { return Ok(()) };
+            index += 1;
+            if to_beat.map_or(Ok(wanted), |to_beat| order(cx, block, item, to_beat))? == wanted {
+                best.push(cx, item)?;
+            }
+            if best.len(cx) >= batch {
+                keep_extremes(cx, best, count, block, wanted)?;
+                bar = Some(if wanted.is_gt() { 0 } else { count - 1 });
+            }
             cx.poll()
         })?;
-        start = end;
     }
+    keep_extremes(cx, best, count, block, wanted)?;
     if wanted.is_gt() { reverse_in_place(cx, best) } else { Ok(best) }
+}
+
+/// Sorts `best`, and leaves `count` at the end that is `wanted`.
+fn keep_extremes<'s>(
+    cx: &mut Cx<'s>,
+    best: Array<'s>,
+    count: usize,
+    block: Option<Block<'s>>,
+    wanted: Ordering,
+) -> Result<()> {
+    let sorted = sort(cx, best, block)?;
+    let (len, kept) = (sorted.len(cx), count.min(sorted.len(cx)));
+    let chosen = sorted.subarray(cx, if wanted.is_gt() { len - kept..len } else { 0..kept })?;
+    best.splice_array(cx, 0..len, chosen)
 }

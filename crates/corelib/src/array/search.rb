@@ -14,13 +14,13 @@ class Array
   alias find_index index
 
   def rindex(wanted = (by_block = true))
-    return __enum(:rindex) if by_block && !block_given?
+    return __last_index_of(__unused_block(wanted, block_given?)) unless by_block
+    return __enum(:rindex) unless block_given?
 
-    __unused_block(wanted, block_given?) unless by_block
     index = __len(self)
     while index > 0
       index -= 1
-      return index if by_block ? yield(__at(self, index)) : __equal?(__at(self, index), wanted)
+      return index if yield __at(self, index)
 
       index = __len(self) if index > __len(self)
     end

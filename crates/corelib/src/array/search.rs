@@ -11,6 +11,7 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("include?", includes),
         method!("__index_of", index_of),
+        method!("__last_index_of", last_index_of),
         method!("__count_of", count_of),
         method!("delete", delete),
         method!("assoc", assoc),
@@ -44,6 +45,29 @@ fn index_of<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<O
     position(cx, this, |cx, _, item| cx.equal(item, wanted))
 }
 
+/// `__last_index_of(value) -> Integer or nil`
+fn last_index_of<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<Option<usize>> {
+    let mut end = this.len(cx);
+    if cx.immediates_compare_plainly() {
+        let last = this.items(cx).iter().rposition(|&item| plainly_equal(item, wanted) != Some(false));
+        end = last.map_or(0, |last| last + 1);
+    }
+    while let Some(index) = end.min(this.len(cx)).checked_sub(1) {
+        if cx.scope(|cx| cx.equal(this.get(cx, index).unwrap_or(Value::NIL), wanted))? {
+            return Ok(Some(index));
+        }
+        cx.poll()?;
+        end = index;
+    }
+    Ok(None)
+}
+
+/// How many elements equal `wanted`, if that can be told without a call.
+fn plain_count(cx: &Cx<'_>, array: Array<'_>, wanted: Value<'_>) -> Option<usize> {
+    let mut items = cx.immediates_compare_plainly().then(|| array.items(cx))?.iter();
+    items.try_fold(0, |count, &item| Some(count + usize::from(plainly_equal(item, wanted)?)))
+}
+
 /// `include?(value) -> bool`
 fn includes<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<bool> {
     Ok(index_of(cx, this, wanted)?.is_some())
@@ -51,6 +75,9 @@ fn includes<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<b
 
 /// `__count_of(value) -> Integer`
 fn count_of<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<usize> {
+    if let Some(count) = plain_count(cx, this, wanted) {
+        return Ok(count);
+    }
     let mut count = 0;
     for_each(cx, this, |cx, _, item| cx.equal(item, wanted).map(|equal| count += usize::from(equal)))?;
     Ok(count)
@@ -58,6 +85,11 @@ fn count_of<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>) -> Result<u
 
 /// `delete(value) { |value| ... } -> the last element removed, the block's value or nil`
 fn delete<'s>(cx: &mut Cx<'s>, this: Array<'s>, wanted: Value<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
+    match plain_count(cx, this, wanted) {
+        Some(0) => return block.map_or(Ok(Value::NIL), |block| block.call(cx, &[wanted])),
+        Some(_) => return super::remove_identical(cx, this, wanted).map(|()| wanted),
+        None => {}
+    }
     let (removed, mut kept) = (cx.slot(Value::NIL), 0);
     for_each(cx, this, |cx, index, item| {
         if cx.equal(item, wanted)? {
@@ -107,6 +139,9 @@ pub fn is_flat(cx: &Cx<'_>, array: Array<'_>) -> bool {
 fn same_elements<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Array<'s>, sameness: Sameness) -> Result<bool> {
     if this.value() == other.value() || this.len(cx) != other.len(cx) {
         return Ok(this.value() == other.value());
+    }
+    if this.items(cx).iter().zip(other.items(cx)).all(|(&left, &right)| left == right) {
+        return Ok(true);
     }
     let compare = |cx: &mut Cx<'s>| {
         let differs = position(cx, this, |cx, index, item| match other.get(cx, index) {

@@ -20,6 +20,8 @@ pub static METHODS: Topic = Topic::new(
 
 /// Up to this many elements, searching costs less than hashing.
 const SMALL: usize = 16;
+/// A set starts with room for no more than this, since most of a long array may be repeats.
+const MOST_EXPECTED: usize = 1 << 15;
 
 /// A set of values.
 #[derive(Clone, Copy)]
@@ -31,7 +33,11 @@ enum Members<'a> {
 impl<'s> Members<'s> {
     /// An empty set that will hold at most `count` values.
     fn with_room(cx: &Cx<'s>, count: usize) -> Result<Self> {
-        if count <= SMALL { cx.array_with_capacity(count).map(Self::Listed) } else { cx.hash().map(Self::Hashed) }
+        if count <= SMALL { cx.array_with_capacity(count).map(Self::Listed) } else { Self::hashed(cx, count) }
+    }
+
+    fn hashed(cx: &Cx<'s>, count: usize) -> Result<Self> {
+        cx.hash_with_capacity(count.min(MOST_EXPECTED)).map(Self::Hashed)
     }
 
     fn of(cx: &mut Cx<'s>, array: Array<'s>) -> Result<Self> {
@@ -135,7 +141,7 @@ fn uniq<'s>(cx: &mut Cx<'s>, this: Array<'s>, block: Option<Block<'s>>) -> Resul
     if this.len(cx) <= 1 {
         return super::copy(cx, this);
     }
-    let seen = Members::Hashed(cx.hash()?);
+    let seen = Members::hashed(cx, this.len(cx))?;
     filter(cx, this, |cx, item| {
         let key = block.map_or(Ok(item), |block| block.call(cx, &[item]))?;
         seen.add(cx, key)

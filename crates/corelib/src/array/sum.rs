@@ -3,7 +3,7 @@
 use crate::numeric::number::Number;
 use crate::prelude::*;
 
-pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("__sum", sum)]);
+pub static METHODS: Topic = Topic::new(class::ARRAY, &[method!("__sum", sum), method!("__integer_sum", integer_sum)]);
 
 /// The most integers that are added between two polls.
 const LONGEST_RUN: usize = 1 << 20;
@@ -40,15 +40,44 @@ fn sum<'s>(cx: &mut Cx<'s>, this: Array<'s>, initial: Value<'s>) -> Result<Value
     Ok(cx.keep(total.get(cx)))
 }
 
+/// `__integer_sum -> Integer or nil`: the sum, if there are terms and all are small integers.
+fn integer_sum<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Option<i128>> {
+    let mut total = 0;
+    for terms in this.items(cx).chunks(LONGEST_RUN) {
+        let (sum, count) = leading_integers(terms);
+        cx.work(count)?;
+        if count < terms.len() {
+            return Ok(None);
+        }
+        total += sum;
+    }
+    Ok((!this.is_empty(cx)).then_some(total))
+}
+
+/// The sum of the small integers that `terms` start with, and how many they are.
+fn leading_integers(terms: &[Value<'_>]) -> (i128, usize) {
+    let (mut sum, mut count) = (0, 0);
+    // Two small integers cannot overflow, so only every other addition need be wide.
+    for &[first, second, third, fourth] in terms.as_chunks().0 {
+        let [Some(first), Some(second), Some(third), Some(fourth)] = [first, second, third, fourth].map(Value::as_int)
+        else {
+            break;
+        };
+        sum += i128::from(first + second) + i128::from(third + fourth);
+        count += 4;
+    }
+    let rest = terms[count..].iter().map_while(|term| term.as_int());
+    rest.fold((sum, count), |(sum, count), term| (sum + i128::from(term), count + 1))
+}
+
 /// Adds to `total` as many terms from `start` on as one method suits, and tells how many they were.
 fn add_run<'s>(cx: &mut Cx<'s>, total: Value<'s>, array: Array<'_>, start: usize) -> Result<(Value<'s>, usize)> {
     let terms = &array.items(cx)[start..];
     let terms = &terms[..terms.len().min(LONGEST_RUN)];
     if let (Some(small), Some(_)) = (total.as_int(), terms[0].as_int()) {
-        let run = terms.iter().map_while(|term| term.as_int());
-        let (sum, count) = run.fold((i128::from(small), 0), |(sum, count), term| (sum + i128::from(term), count + 1));
+        let (sum, count) = leading_integers(terms);
         cx.work(count)?;
-        return Ok((i64::try_from(sum).map_or_else(|_| cx.big_integer(sum.into()), |sum| cx.integer(sum))?, count));
+        return Ok((cx.value(sum + i128::from(small))?, count));
     }
     let term = cx.keep(terms[0]);
     if total.as_float().or(term.as_float()).is_some() && is_real(cx, total) && is_real(cx, term) {

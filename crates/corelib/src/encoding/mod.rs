@@ -5,6 +5,7 @@ mod constants;
 mod converter;
 mod encode;
 mod errors;
+mod forms;
 #[cfg_attr(not(feature = "encodings"), path = "no_legacy.rs")]
 mod legacy;
 mod options;

@@ -11,8 +11,8 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("encoding", encoding),
         method!("force_encoding", force_encoding),
-        method!("valid_encoding?", is_valid),
-        method!("ascii_only?", is_ascii),
+        leaf!("valid_encoding?", is_valid),
+        leaf!("ascii_only?", is_ascii),
         method!("scrub", scrub),
         method!("scrub!", scrub_in_place),
     ],
@@ -34,12 +34,12 @@ fn force_encoding<'s>(cx: &mut Cx<'s>, this: Str<'s>, encoding: Value<'s>) -> Re
 }
 
 /// `valid_encoding? -> true or false`
-fn is_valid<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<bool> {
+fn is_valid<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<bool> {
     Ok(this.is_valid(cx))
 }
 
 /// `ascii_only? -> true or false`
-fn is_ascii<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<bool> {
+fn is_ascii<'s>(cx: &Cx<'s>, this: Str<'s>) -> Result<bool> {
     Ok(this.is_ascii(cx))
 }
 
@@ -55,6 +55,16 @@ fn push_replacement(cx: &mut Cx<'_>, out: &mut Builder, replacement: Value<'_>) 
     cx.poll()
 }
 
+/// The first character or broken piece of `bytes`. In UTF-8, a run of valid characters counts as one.
+fn first_piece(encoding: Encoding, bytes: &[u8]) -> Sequence {
+    const LONGEST_RUN: usize = 1 << 16;
+    let ahead = if encoding == Encoding::UTF_8 { &bytes[..bytes.len().min(LONGEST_RUN)] } else { &[] };
+    match str::from_utf8(ahead).map_or_else(|error| error.valid_up_to(), str::len) {
+        0 => Sequence::first(encoding, bytes),
+        valid => Sequence::Character(valid),
+    }
+}
+
 /// `scrub(replacement = nil)` or `scrub { |bytes| ... } -> String`
 pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block: Option<Block<'s>>) -> Result<Str<'s>> {
     if given(with).is_some() && block.is_some() {
@@ -67,8 +77,8 @@ pub fn scrub<'s>(cx: &mut Cx<'s>, this: Str<'s>, with: Option<Value<'s>>, block:
     let (mut out, mut rest) = (Builder::new(encoding), bytes);
     let mark = if encoding.is_unicode() { 0xFFFD } else { b'?'.into() };
     while !rest.is_empty() {
-        cx.work(CHARACTER_NANOSECONDS)?;
-        let piece = Sequence::first(encoding, rest);
+        let piece = first_piece(encoding, rest);
+        cx.work(CHARACTER_NANOSECONDS + piece.len_in(rest))?;
         let bytes = rest.split_off(..piece.len_in(rest)).unwrap_or_default();
         match (piece, given(with), block) {
             (Sequence::Character(_), ..) => out.bytes.extend_from_slice(cx, bytes)?,

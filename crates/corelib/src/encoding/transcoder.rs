@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::forms::Form;
 use super::options::flag;
 use super::stream::{Meaning, Sequence, Stream};
 use crate::prelude::*;
@@ -107,7 +108,11 @@ impl Transcoder {
         let copies_ascii =
             self.flags & flag::DECORATORS == 0 && self.from.is_ascii_compatible() && self.to.is_ascii_compatible();
         let (least_left, most_written) = (rest.len().saturating_sub(QUOTA), out.len() + QUOTA);
+        let forms = Form::of(self.from).zip(Form::of(self.to)).filter(|_| self.flags & flag::DECORATORS == 0);
         while rest.len() > least_left && out.len() < most_written {
+            if forms.is_some_and(|(from, to)| from.convert_run(to, rest, out)) {
+                continue;
+            }
             if copies_ascii && rest[0].is_ascii() {
                 let len = rest.iter().take(QUOTA).take_while(|byte| byte.is_ascii()).count();
                 out.extend_from_slice(rest.split_off(..len).unwrap_or_default());

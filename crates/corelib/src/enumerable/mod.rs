@@ -7,11 +7,11 @@ pub static TOPICS: &[&Topic] = &[&METHODS];
 static METHODS: Topic = Topic::new(
     class::BASIC_OBJECT,
     &[
-        method!("__plain_each?", has_plain_each),
-        method!("__yields_singly?", yields_singly),
-        method!("__builtin?", is_builtin),
-        method!("__plain_array?", is_plain_array),
-        method!("__enumerable_intact?", is_enumerable_intact),
+        leaf!("__plain_each?", has_plain_each),
+        leaf!("__yields_singly?", yields_singly),
+        leaf!("__builtin?", is_builtin),
+        leaf!("__plain_array?", is_plain_array),
+        leaf!("__enumerable_intact?", is_enumerable_intact),
         method!("__block_spreads?", block_spreads).primitive(Primitive::BlockSpreads),
         method!("__block_counts?", block_counts).primitive(Primitive::BlockCounts),
         method!("__called_as", called_as),
@@ -19,18 +19,18 @@ static METHODS: Topic = Topic::new(
 );
 
 /// `__plain_each? -> bool`: whether `each` is still the built-in one.
-fn has_plain_each<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+fn has_plain_each<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<bool> {
     Ok(cx.is_builtin(this, sym!("each")))
 }
 
 /// `__yields_singly? -> bool`: whether `each` is known to yield exactly one value at a time.
-fn yields_singly<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+fn yields_singly<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<bool> {
     let known = matches!(this.unpack(), Unpacked::Array(_) | Unpacked::Hash(_) | Unpacked::Range(_));
     Ok(known && cx.is_builtin(this, sym!("each")))
 }
 
 /// `__builtin?(receiver, name) -> bool`
-fn is_builtin<'s>(cx: &mut Cx<'s>, _: Value<'s>, receiver: Value<'s>, name: Sym) -> Result<bool> {
+fn is_builtin<'s>(cx: &Cx<'s>, _: Value<'s>, receiver: Value<'s>, name: Sym) -> Result<bool> {
     Ok(cx.is_builtin(receiver, name))
 }
 
@@ -40,12 +40,12 @@ fn block_spreads<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<bool> {
 }
 
 /// `__plain_array? -> bool`: whether this is an array whose `each` is still the built-in one.
-fn is_plain_array<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
+fn is_plain_array<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<bool> {
     Ok(this.as_array().is_some() && cx.is_builtin(this, sym!("each")))
 }
 
 /// `__enumerable_intact?(name) -> bool`: whether Enumerable still has its built-in method.
-fn is_enumerable_intact<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Sym) -> Result<bool> {
+fn is_enumerable_intact<'s>(cx: &Cx<'s>, _: Value<'s>, name: Sym) -> Result<bool> {
     Ok(cx.module(class::ENUMERABLE).find_method(cx, name).is_some_and(MethodEntry::is_builtin))
 }
 

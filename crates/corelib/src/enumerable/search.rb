@@ -73,6 +73,9 @@ module Enumerable
     __warn_if_verbose("given block not used") if block_given?
     operator = __as_symbol(no_second ? first : second)
     if operator == :+
+      total = __integer_sum if __plain_array? && (no_second || Integer === first) && __builtin?(0, :+)
+      return no_second ? total : first + total if total
+
       __fold(first, !no_second) { |memo, item| memo.__send__(:+, item) }
     elsif operator == :*
       __fold(first, !no_second) { |memo, item| memo.__send__(:*, item) }

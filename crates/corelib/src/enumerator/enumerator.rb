@@ -75,7 +75,7 @@ class Enumerator
   def __yields_singly?
     case @name
     when :times, :upto, :downto then Integer === @receiver && __builtin?(@receiver, @name) && __plain_each?
-    when :each, :map, :collect, :select, :filter
+    when :each, :map, :collect, :select, :filter, :permutation, :combination, :cycle, :reverse_each, :each_slice, :each_cons
       Array === @receiver && __builtin?(@receiver, @name) && __plain_each?
     else false
     end

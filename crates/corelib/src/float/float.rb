@@ -20,7 +20,10 @@ class Float
 
   def to_r
     mantissa, exponent = __decompose
-    exponent >= 0 ? Rational.__make(mantissa << exponent, 1) : __rational(mantissa, 1 << -exponent)
+    return Rational.__make(mantissa << exponent, 1) if exponent >= 0 || mantissa == 0
+
+    twos = [(mantissa & -mantissa).bit_length - 1, -exponent].min
+    Rational.__make(mantissa >> twos, 1 << (-exponent - twos))
   end
 
   def rationalize(tolerance = (closest = true))

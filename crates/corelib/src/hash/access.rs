@@ -35,7 +35,7 @@ pub static METHODS: Topic = Topic::new(
         method!("default_proc=", set_default_proc),
         method!("rehash", rehash),
         method!("compare_by_identity", compare_by_identity),
-        method!("compare_by_identity?", is_by_identity),
+        leaf!("compare_by_identity?", is_by_identity),
     ],
 );
 
@@ -180,6 +180,6 @@ fn compare_by_identity<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Hash<'s>> 
 }
 
 /// `compare_by_identity? -> bool`
-fn is_by_identity<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<bool> {
+fn is_by_identity<'s>(cx: &Cx<'s>, this: Hash<'s>) -> Result<bool> {
     Ok(this.is_by_identity(cx))
 }

@@ -80,9 +80,6 @@ class Hash
   def fetch_values(*keys, &block) = keys.map { |key| __fetch(key, &block) }
   def values_at(*keys) = keys.map { |key| __lookup(key) }
 
-  def value?(wanted) = !__find_entry { |_, value| __equal?(value, wanted) }.nil?
-  alias has_value? value?
-  def key(wanted) = __find_entry { |_, value| __equal?(value, wanted) }&.first
   def rassoc(wanted) = __find_entry { |_, value| __equal?(wanted, value) }
   def assoc(wanted) = __find_entry { |key, _| __equal?(wanted, key) }
 

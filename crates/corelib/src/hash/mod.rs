@@ -3,14 +3,23 @@
 pub mod access;
 mod compare;
 mod create;
+mod sets;
+mod values;
 mod walk;
 
 use std::ops::ControlFlow;
 
 use crate::prelude::*;
 
-pub static TOPICS: &[&Topic] =
-    &[&access::METHODS, &compare::METHODS, &create::METHODS, &create::FUNCTIONS, &walk::METHODS];
+pub static TOPICS: &[&Topic] = &[
+    &access::METHODS,
+    &compare::METHODS,
+    &create::METHODS,
+    &create::FUNCTIONS,
+    &sets::METHODS,
+    &values::METHODS,
+    &walk::METHODS,
+];
 
 /// Whether every entry passes `test`; the first that fails ends the walk.
 fn all(

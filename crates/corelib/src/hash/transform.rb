@@ -32,8 +32,11 @@ class Hash
   def select!(&block) = block_given? ? __if_shrunk { __sift(true, &block) } : __enum(:select!) { size }
   alias filter! select!
   def reject!(&block) = block_given? ? __if_shrunk { __sift(false, &block) } : __enum(:reject!) { size }
-  def compact = {}.replace(self).__sift(false) { |_, value| __identical?(value, nil) }
-  def compact! = __if_shrunk { __sift(false) { |_, value| __identical?(value, nil) } }
+
+  def compact
+    copy = {}.replace(self)
+    copy.compact! || copy
+  end
 
   # Keeps the entries whose verdict is `wanted`.
   def __sift(wanted)
@@ -54,12 +57,6 @@ class Hash
   end
 
   def except(*keys) = keys.__each_for_with_object(__copy) { |key, rest| rest.__delete(key) }
-
-  def invert
-    inverse = {}
-    __each_entry { |key, value| inverse[value] = key }
-    inverse
-  end
 
   def flatten(depth = 1) = to_a.flatten(__as_index(depth))
 

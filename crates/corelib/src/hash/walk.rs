@@ -7,7 +7,7 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("__begin_walk", begin),
         method!("__end_walk", end),
-        method!("__position_after", position_after),
+        leaf!("__position_after", position_after),
         leaf!("__key_at", key_at),
         leaf!("__value_at", value_at),
         method!("__set_value_at", set_value_at),
@@ -28,7 +28,7 @@ fn end<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<()> {
 }
 
 /// `__position_after(position) -> Integer or nil`
-fn position_after<'s>(cx: &mut Cx<'s>, this: Hash<'s>, position: i64) -> Result<Option<usize>> {
+fn position_after<'s>(cx: &Cx<'s>, this: Hash<'s>, position: i64) -> Result<Option<usize>> {
     Ok(this.next_position(cx, position as usize + 1))
 }
 

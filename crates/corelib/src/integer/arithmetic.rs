@@ -27,7 +27,7 @@ pub static METHODS: Topic = Topic::new(
         method!("-@", negate).primitive(Primitive::Negate),
         method!("abs", abs).primitive(Primitive::Abs),
         method!("magnitude", abs),
-        method!("gcd", gcd),
+        leaf!("gcd", gcd),
         method!("lcm", lcm),
         method!("==", coerce::equal),
         method!("===", coerce::equal),
@@ -236,31 +236,49 @@ fn abs<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
 }
 
 /// `gcd(other) -> Integer`
-fn gcd<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
+fn gcd<'s>(cx: &Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match operands(this, other) {
-        Operands::Small(left, right) => cx.integer(left.gcd(&right)),
+        Operands::Small(left, right) => cx.integer(small_gcd(left, right)),
         Operands::Big(left, right) => cx.big_integer(big_gcd(cx, left, right)?),
         _ => Err(cx.type_error("not an integer")),
     }
 }
 
+/// The binary method, written so that it has one branch.
+fn small_gcd(left: i64, right: i64) -> i64 {
+    let (mut left, mut right) = (left.abs(), right.abs());
+    if left == 0 || right == 0 {
+        return left | right;
+    }
+    let shared_twos = (left | right).trailing_zeros();
+    left >>= left.trailing_zeros();
+    while right != 0 {
+        right >>= right.trailing_zeros();
+        (left, right) = (left.min(right), (left - right).abs());
+    }
+    left << shared_twos
+}
+
 fn big_gcd(cx: &Cx<'_>, left: Int<'_>, right: Int<'_>) -> Result<BigInt> {
     let (longer, shorter) = if left.bits() < right.bits() { (right, left) } else { (left, right) };
     cost::quotient(cx, longer.bits(), shorter.bits())?;
-    cost::quadratic(cx, shorter.bits(), 64)?;
+    cost::gcd(cx, shorter.bits())?;
     long::under(cx).gcd(&longer.big(), &shorter.big())
 }
 
 /// `lcm(other) -> Integer`
-fn lcm<'s>(cx: &mut Cx<'s>, this: Int<'s>, other: Value<'s>) -> Result<BigInt> {
-    match Int::of(other) {
-        Some(other) if this.bits() == 0 || other.bits() == 0 => Ok(BigInt::ZERO),
-        Some(other) => {
+fn lcm<'s>(cx: &mut Cx<'s>, this: Int<'s>, other: Value<'s>) -> Result<Value<'s>> {
+    match (this, Int::of(other)) {
+        (_, Some(other)) if this.bits() == 0 || other.bits() == 0 => Ok(0.into()),
+        (Int::Small(left), Some(Int::Small(right))) => {
+            cx.value((i128::from(left / small_gcd(left, right)) * i128::from(right)).abs())
+        }
+        (_, Some(other)) => {
             let factor = long::under(cx).truncated_division(&this.big(), &big_gcd(cx, this, other)?)?.0;
             cost::result(cx, factor.bits() + other.bits())?;
-            Ok(long::under(cx).product(&factor, &other.big())?.abs())
+            cx.big_integer(long::under(cx).product(&factor, &other.big())?.abs())
         }
-        None => Err(cx.type_error("not an integer")),
+        (_, None) => Err(cx.type_error("not an integer")),
     }
 }
 

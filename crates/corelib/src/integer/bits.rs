@@ -16,7 +16,7 @@ pub static METHODS: Topic = Topic::new(
         method!("<<", shift_left),
         method!(">>", shift_right),
         method!("__bit", bit).primitive(Primitive::IntegerBit),
-        method!("bit_length", bit_length),
+        leaf!("bit_length", bit_length),
         method!("size", size),
     ],
 );
@@ -112,7 +112,7 @@ fn bit<'s>(_: &mut Cx<'s>, this: Int<'s>, position: Int<'s>) -> Result<i64> {
 }
 
 /// `bit_length -> Integer`
-fn bit_length<'s>(_: &mut Cx<'s>, this: Int<'s>) -> Result<usize> {
+fn bit_length<'s>(_: &Cx<'s>, this: Int<'s>) -> Result<usize> {
     Ok(match this {
         Int::Small(small @ ..0) => Int::Small(!small).bits(),
         Int::Big(big) if this.sign().is_lt() => (!big).bits(),

@@ -71,6 +71,9 @@ pub fn round_to<'s>(cx: &mut Cx<'s>, this: Int<'_>, Places(places): Places, roun
     if places >= 0 {
         return this.value(cx);
     }
+    if let (Int::Small(small), Some(unit)) = (this, 10_i64.checked_pow(places.unsigned_abs())) {
+        return cx.integer(rounding.divide_small(small, unit) * unit);
+    }
     let zeros = u64::from(places.unsigned_abs());
     let goes_outward = match rounding {
         Rounding::Floor => this.sign().is_lt(),

@@ -4,6 +4,7 @@ pub mod arithmetic;
 mod bits;
 pub mod cost;
 pub mod digits;
+pub mod kernel;
 pub mod long;
 mod power;
 

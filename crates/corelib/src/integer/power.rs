@@ -97,8 +97,7 @@ fn sqrt<'s>(cx: &mut Cx<'s>, _: Value<'s>, number: Int<'s>) -> Result<Value<'s>>
         }
         Int::Small(small) => cx.integer(small.isqrt()),
         Int::Big(big) => {
-            cost::result(cx, big.bits())?;
-            cost::quadratic(cx, big.bits(), 1)?;
+            cost::root(cx, big.bits())?;
             cx.big_integer(long::under(cx).square_root(big.magnitude())?.into())
         }
     }

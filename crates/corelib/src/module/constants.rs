@@ -104,6 +104,9 @@ fn is_plainly_missing(cx: &Cx<'_>, scope: Module<'_>, name: Sym, inherit: bool) 
 
 /// Whether `scope::name` would find the constant. That does not take one of Object's own, unless `scope` is Object.
 fn is_nested_in(cx: &Cx<'_>, scope: Module<'_>, name: Sym) -> bool {
+    if scope.has_constant(cx, name, false) {
+        return true;
+    }
     let holder = scope.ancestors(cx).into_iter().find(|module| module.has_constant(cx, name, false));
     holder.is_some_and(|holder| holder.id() != class::OBJECT || scope.id() == class::OBJECT)
 }

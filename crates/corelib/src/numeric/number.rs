@@ -98,6 +98,11 @@ impl<'s> FromValue<'s> for Int<'s> {
         cost::reading(cx, converted)?;
         Self::of(converted).ok_or_else(|| cx.conversion_error(value, "Integer"))
     }
+
+    #[inline(always)]
+    fn as_it_is(_: &Cx<'s>, value: Value<'s>) -> Option<Self> {
+        value.as_int().map(Self::Small)
+    }
 }
 
 /// An Integer or a Float.

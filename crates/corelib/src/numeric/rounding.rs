@@ -35,6 +35,9 @@ impl Rounding {
     pub fn from_keywords<'s>(cx: &mut Cx<'s>, keywords: Keywords<'s>) -> Result<Self> {
         let [half] = keywords.take(cx, [sym!("half")])?;
         let Some(half) = half.filter(|half| !half.is_nil()) else { return Ok(Self::HalfUp) };
+        if half == sym!("up").into() {
+            return Ok(Self::HalfUp);
+        }
         let name = match half.as_sym() {
             Some(name) => cx.sym_text(name),
             None => match cx.try_to_str(half)? {
@@ -60,15 +63,27 @@ impl Rounding {
         if remainder.is_zero() {
             return lower;
         }
-        let goes_up = match (self, (remainder << 1u8).cmp(divisor)) {
+        let goes_up = self.goes_up((remainder << 1u8).cmp(divisor), dividend.is_negative(), lower.is_odd());
+        lower + u8::from(goes_up)
+    }
+
+    /// [`divide`](Self::divide) for small integers.
+    pub fn divide_small(self, dividend: i64, divisor: i64) -> i64 {
+        let (lower, remainder) = (dividend.div_euclid(divisor), dividend.rem_euclid(divisor));
+        let against_half = remainder.cmp(&(divisor - remainder));
+        lower + i64::from(remainder != 0 && self.goes_up(against_half, dividend < 0, lower.is_odd()))
+    }
+
+    /// Whether a number that is not whole goes to the neighbour above it.
+    fn goes_up(self, against_half: Ordering, is_negative: bool, is_lower_odd: bool) -> bool {
+        match (self, against_half) {
             (Self::Floor, _) => false,
             (Self::Ceil, _) => true,
-            (Self::Truncate, _) | (Self::HalfDown, Ordering::Equal) => dividend.is_negative(),
-            (Self::HalfUp, Ordering::Equal) => dividend.is_positive(),
-            (Self::HalfEven, Ordering::Equal) => lower.is_odd(),
-            (_, against_half) => against_half.is_gt(),
-        };
-        lower + u8::from(goes_up)
+            (Self::Truncate, _) | (Self::HalfDown, Ordering::Equal) => is_negative,
+            (Self::HalfUp, Ordering::Equal) => !is_negative,
+            (Self::HalfEven, Ordering::Equal) => is_lower_odd,
+            _ => against_half.is_gt(),
+        }
     }
 
     /// `float` rounded to a whole float.
@@ -97,6 +112,9 @@ impl<'s> FromValue<'s> for Places {
 
 /// `__round_quotient(positive_divisor, half: :up) -> Integer`
 fn round_quotient<'s>(cx: &mut Cx<'s>, this: Int<'s>, divisor: Int<'s>, keywords: Keywords<'s>) -> Result<BigInt> {
+    if let (Int::Small(dividend), Int::Small(divisor @ 1..)) = (this, divisor) {
+        return Ok(Rounding::from_keywords(cx, keywords)?.divide_small(dividend, divisor).into());
+    }
     let divisor = divisor.big();
     if divisor.is_zero() {
         return Err(cx.error(class::ZERO_DIVISION_ERROR, "divided by 0"));

@@ -13,8 +13,16 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
-pub static INTERNAL: Topic =
-    Topic::new(class::BASIC_OBJECT, &[method!("__weak", weak), method!("__strong", strong), method!("__id", id)]);
+pub static INTERNAL: Topic = Topic::new(
+    class::BASIC_OBJECT,
+    &[
+        leaf!("__weak", weak),
+        leaf!("__is_alive?", is_alive),
+        leaf!("__target", target),
+        leaf!("__major_collections", major_collections),
+        leaf!("__id", id),
+    ],
+);
 
 /// `ObjectSpace.count_objects(result = {}) -> result`
 fn count_objects<'s>(cx: &mut Cx<'s>, _: Value<'s>, result: Option<Value<'s>>) -> Result<Hash<'s>> {
@@ -73,17 +81,27 @@ fn finalizers<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
 }
 
 /// A reference that does not keep `value` alive: an object's id, or an immediate in a list of one.
-fn weak<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Value<'s>> {
+fn weak<'s>(cx: &Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Value<'s>> {
     cx.weak_reference(value).map_or_else(|| cx.value(vec![value]), |id| cx.value(id))
 }
 
-/// What a weak reference leads to, in a list of one, or `nil` if that has died.
-fn strong<'s>(cx: &mut Cx<'s>, _: Value<'s>, reference: Value<'s>) -> Result<Value<'s>> {
-    let Some(id) = reference.as_int() else { return Ok(reference) };
-    cx.value(cx.weak_target(id as u64).map(|object| vec![object]))
+/// What a weak reference leads to, unless that has died.
+fn target<'s>(cx: &Cx<'s>, _: Value<'s>, reference: Value<'s>) -> Result<Option<Value<'s>>> {
+    Ok(match reference.as_int() {
+        Some(id) => cx.weak_target(id as u64),
+        None => reference.as_array().and_then(|list| list.get(cx, 0)),
+    })
+}
+
+fn is_alive<'s>(cx: &Cx<'s>, this: Value<'s>, reference: Value<'s>) -> Result<bool> {
+    Ok(target(cx, this, reference)?.is_some())
+}
+
+fn major_collections<'s>(cx: &Cx<'s>, _: Value<'s>) -> Result<u64> {
+    Ok(cx.heap().stats().major_collections as u64)
 }
 
 /// `object_id`, whatever the object says.
-fn id<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Value<'s>> {
+fn id<'s>(cx: &Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Value<'s>> {
     cx.object_id(value)
 }

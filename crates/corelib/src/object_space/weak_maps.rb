@@ -1,13 +1,16 @@
 # Maps that keep nothing alive. They hold weak references, and drop dead entries when a collection has passed.
 class ObjectSpace::WeakMap
-  def [](key) = __pair(__entries[__id(key)])&.last
+  def [](key)
+    entry = __entries[__id(key)]
+    __target(__at(entry, 1)) if entry
+  end
 
   def []=(key, value)
     __entries[__id(key)] = [__weak(key), __weak(value)]
     value
   end
 
-  def key?(key) = !__pair(__entries[__id(key)]).nil?
+  def key?(key) = __live?(__entries[__id(key)])
   alias include? key?
   alias member? key?
 
@@ -47,11 +50,12 @@ class ObjectSpace::WeakMap
     shown.empty? ? to_s : "#{to_s.chop}: #{shown.join(', ')}>"
   end
 
+  def __live?(entry) = entry ? __is_alive?(__at(entry, 0)) && __is_alive?(__at(entry, 1)) : false
+
   # The key and value of an entry, unless either has died.
   def __pair(entry)
-    key = entry && __strong(entry[0])
-    value = key && __strong(entry[1])
-    key + value if value
+    pair = entry && [__target(entry[0]), __target(entry[1])]
+    pair if __live?(entry)
   end
 
   def __pairs = __entries.values.filter_map { |entry| __pair(entry) }
@@ -60,7 +64,7 @@ class ObjectSpace::WeakMap
   def __entries
     @entries ||= {}
     if @entries.size > 2 * (@size_when_swept || 16)
-      @entries.select! { |_, entry| __pair(entry) }
+      @entries.select! { |_, entry| __live?(entry) }
       @size_when_swept = @entries.size + 16
     end
     @entries
@@ -68,15 +72,18 @@ class ObjectSpace::WeakMap
 end
 
 # Its keys are weak and compared by `eql?`. Its values are strong, for as long as their keys live.
+#
+# For each hash code it has a chain of entries: a reference to the key, the value, and the next entry.
 class ObjectSpace::WeakKeyMap
-  def [](key) = __find(key)&.last
+  def [](key) = __find(key)&.at(1)
 
   def []=(key, value)
     reference = __weak(key)
     raise ArgumentError, "WeakKeyMap keys must be garbage collectable" unless Integer === reference || Symbol === key
 
-    entry = __find(key)
-    entry ? entry[1] = value : (__buckets[key.__send__(:hash)] ||= []) << [reference, value]
+    code = key.__send__(:hash)
+    entry = __find(key, code)
+    entry ? entry[1] = value : @chains[code] = [reference, value, @chains[code]]
     value
   end
 
@@ -84,37 +91,61 @@ class ObjectSpace::WeakKeyMap
 
   def getkey(key)
     entry = __find(key)
-    __strong(entry[0])&.first if entry
+    __target(entry[0]) if entry
   end
 
   def delete(key)
-    entry = __find(key)
+    code = key.__send__(:hash)
+    entry = __find(key, code)
     return (yield key if block_given?) unless entry
 
-    __buckets[key.__send__(:hash)].delete_if { |other| other.equal?(entry) }
+    rest = __sifted(@chains[code]) { |other| !__identical?(other, entry) }
+    rest ? @chains[code] = rest : @chains.delete(code)
     entry[1]
   end
 
   def clear
-    @buckets = {}
+    @chains = {}
     self
   end
 
-  def inspect = "#{to_s.chop} size=#{__buckets.sum { |_, entries| entries.size }}>"
+  def inspect
+    size = 0
+    __chains.each_value { |chain| __sifted(chain) { size += 1 } }
+    "#{to_s.chop} size=#{size}>"
+  end
 
-  def __find(key)
-    __buckets[key.__send__(:hash)]&.find do |reference, _|
-      found = __strong(reference)
-      found && (found[0].equal?(key) || key.__send__(:eql?, found[0]))
+  def __find(key, code = key.__send__(:hash))
+    entry = __chains[code]
+    while entry
+      found = __target(__at(entry, 0))
+      return entry if found && (__identical?(found, key) || key.__send__(:eql?, found))
+
+      entry = __at(entry, 2)
     end
   end
 
+  # The chain of the entries that the block accepts.
+  def __sifted(entry)
+    kept = nil
+    while entry
+      following = __at(entry, 2)
+      if yield entry
+        entry[2] = kept
+        kept = entry
+      end
+      entry = following
+    end
+    kept
+  end
+
   # Values must be let go of soon after their keys die, so each major collection is followed by a sweep.
-  def __buckets
-    @buckets ||= {}
-    collections = GC.stat(:major_gc_count)
-    @buckets.reject! { |_, entries| entries.keep_if { |reference, _| __strong(reference) }.empty? } if @swept_at != collections
-    @swept_at = collections
-    @buckets
+  def __chains
+    @chains ||= {}
+    return @chains if @swept_at == __major_collections
+
+    @swept_at = __major_collections
+    @chains.transform_values! { |chain| __sifted(chain) { |entry| __is_alive?(__at(entry, 0)) } }
+    @chains.compact! || @chains
   end
 end

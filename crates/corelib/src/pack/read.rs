@@ -191,14 +191,16 @@ fn string<'s>(cx: &Cx<'s>, kind: Kind, count: Count, rest: &[u8]) -> Result<(Str
         Kind::Digits { bits, is_high_first } => {
             let per_byte = 8 / bits;
             let len = count.or_all(usize::MAX).min(rest.len() * per_byte);
-            let mut digits = ByteBuffer::with_capacity(cx, len)?;
-            let digit = |index: usize| {
-                let place = if is_high_first { per_byte - 1 - index % per_byte } else { index % per_byte };
-                b"0123456789abcdef"[usize::from(rest[index / per_byte] >> (place * bits)) & ((1 << bits) - 1)]
+            cx.work(2 * len)?;
+            let fill = |digits: &mut [u8]| {
+                for (chunk, &byte) in digits.chunks_mut(per_byte).zip(rest) {
+                    for (index, digit) in chunk.iter_mut().enumerate() {
+                        let place = if is_high_first { per_byte - 1 - index } else { index };
+                        *digit = b"0123456789abcdef"[usize::from(byte >> (place * bits)) & ((1 << bits) - 1)];
+                    }
+                }
             };
-            cx.work(4 * len)?;
-            digits.extend(cx, (0..len).map(digit))?;
-            Ok((cx.string_in(Encoding::US_ASCII, digits)?, len.div_ceil(per_byte)))
+            Ok((cx.string_with(Encoding::US_ASCII, len, fill)?, len.div_ceil(per_byte)))
         }
         Kind::Base64 if count == Count::Exactly(0) => {
             let bytes = armor::decode_strict_base64(cx, rest)?;

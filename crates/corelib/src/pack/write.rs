@@ -97,7 +97,7 @@ impl<'s> Packer<'s> {
         let (bits, size, is_big_endian) = match kind {
             Kind::Integer { size, is_big_endian, .. } => (low_bits(cx.to_integer(item)?), size, is_big_endian),
             Kind::Float { size, is_big_endian } => {
-                if !cx.is_a(item, class::NUMERIC) {
+                if item.as_float().is_none() && !cx.is_a(item, class::NUMERIC) {
                     return Err(cx.type_error(format!("can't convert {} into Float", cx.type_name(item))));
                 }
                 let number = cx.to_f64(item)?;
@@ -106,8 +106,8 @@ impl<'s> Packer<'s> {
             Kind::Utf8 => return self.write_utf8(cx, item),
             _ => return self.write_ber(cx, item),
         };
-        let place = |index: usize| if is_big_endian { size - 1 - index } else { index };
-        self.out.bytes.extend(cx, (0..size).map(|index| (bits >> (8 * place(index))) as u8))
+        let bytes = if is_big_endian { (bits << (64 - 8 * size)).to_be_bytes() } else { bits.to_le_bytes() };
+        self.out.bytes.extend_from_slice(cx, &bytes[..size])
     }
 
     /// Writes UTF-8 in its original form, which goes up to 31 bits.

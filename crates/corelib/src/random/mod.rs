@@ -27,6 +27,7 @@ static METHODS: Topic = Topic::new(
         method!("__float", float),
         method!("__closed_float", closed_float),
         method!("__up_to", up_to),
+        method!("__shuffle", shuffle),
         method!("new_seed", new_seed).singleton(),
         method!("urandom", urandom).singleton(),
     ],
@@ -130,18 +131,49 @@ fn closed_float<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<f64> {
 
 /// `__up_to(limit) -> Integer` in `0..limit`.
 fn up_to<'s>(cx: &mut Cx<'s>, this: Record<'s>, limit: Int<'s>) -> Result<Value<'s>> {
-    if let Int::Small(small) = limit
-        && let Ok(word) = u32::try_from(small)
-    {
-        let mut drawn = [0];
-        draw_words(generator(cx, this)?, &[word], &mut drawn);
-        return cx.integer(drawn[0].into());
+    if let Int::Small(small) = limit {
+        let drawn = draw(generator(cx, this)?, small.unsigned_abs());
+        return cx.integer(drawn as i64);
     }
     let _scratch = charge_for_words(cx, limit)?;
     let limit = limit.big().magnitude().to_u32_digits();
     let mut drawn = vec![0; limit.len()];
     draw_words(generator(cx, this)?, &limit, &mut drawn);
     cx.big_integer(BigUint::new(drawn).into())
+}
+
+/// A number in `0..=limit`.
+#[inline]
+fn draw(generator: &mut Mt, limit: u64) -> u64 {
+    let Ok(word) = u32::try_from(limit) else {
+        let mut drawn = [0; 2];
+        draw_words(generator, &[limit as u32, (limit >> 32) as u32], &mut drawn);
+        return u64::from(drawn[1]) << 32 | u64::from(drawn[0]);
+    };
+    let Some(mask) = u32::MAX.checked_shr(word.leading_zeros()) else { return 0 };
+    loop {
+        let drawn = generator.next_u32() & mask;
+        if drawn <= word {
+            return drawn.into();
+        }
+    }
+}
+
+/// `__shuffle(array) -> array`
+fn shuffle<'s>(cx: &mut Cx<'s>, this: Record<'s>, array: Array<'s>) -> Result<Array<'s>> {
+    const BATCH: usize = 1 << 12;
+    let mut partners = Buffer::new();
+    partners.extend_with(cx, 0, array.len(cx))?;
+    for (number, batch) in partners.chunks_mut(BATCH).enumerate().rev() {
+        cx.work(batch.len() * 4 * BYTE_NANOSECONDS)?;
+        let generator = generator(cx, this)?;
+        for (offset, partner) in batch.iter_mut().enumerate().rev() {
+            *partner = draw(generator, (number * BATCH + offset) as u64) as usize;
+        }
+    }
+    array
+        .reorder(cx, |items| partners.iter().enumerate().rev().for_each(|(place, &other)| items.swap(place, other)))?;
+    Ok(array)
 }
 
 /// Charges for a pass over the words of `number`, and for two copies of them.

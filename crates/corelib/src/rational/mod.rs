@@ -12,8 +12,15 @@ fn read_decimal<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
     let Some(decimal) = exact_decimal(cx, this.bytes(cx))? else { return cx.array(&[Value::NIL, this.value()]) };
     let rest = this.substring(cx, decimal.len..this.len(cx))?;
     let (digits, exponent) = (cx.big_integer(decimal.digits)?, cx.integer(decimal.exponent)?);
-    let ten = cx.call(this, sym!("__rational"), &[10.into(), 1.into()])?;
-    let scale = cx.call(ten, sym!("**"), &[exponent])?;
-    let value = cx.call(scale, sym!("*"), &[digits])?;
+    let small_unit =
+        u32::try_from(decimal.exponent.saturating_neg()).ok().and_then(|places| 10_i64.checked_pow(places));
+    let value = match small_unit {
+        Some(unit) => cx.call(this, sym!("__rational"), &[digits, cx.integer(unit)?])?,
+        None => {
+            let ten = cx.call(this, sym!("__rational"), &[10.into(), 1.into()])?;
+            let scale = cx.call(ten, sym!("**"), &[exponent])?;
+            cx.call(scale, sym!("*"), &[digits])?
+        }
+    };
     cx.array(&[value, rest.value()])
 }

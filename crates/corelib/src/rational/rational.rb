@@ -122,17 +122,24 @@ class Rational
   def rationalize(tolerance = (exact = true))
     return self if exact || (margin = tolerance.abs.to_r) == 0
 
-    simplest = __simplest_between(abs - margin, abs + margin)
+    middle = @numerator.abs * margin.denominator
+    reach = margin.numerator * @denominator
+    unit = @denominator * margin.denominator
+    simplest = __simplest_between(middle - reach, unit, middle + reach, unit)
     negative? ? -simplest : simplest
   end
 
-  # The fraction with the smallest denominator in low...high, by continued fractions.
-  def __simplest_between(low, high)
-    whole = low.ceil
-    return whole.to_r if whole < high
-
-    whole -= 1
-    whole + 1 / __simplest_between(1 / (high - whole), 1 / (low - whole))
+  # The fraction with the smallest denominator in (low / low_unit)...(high / high_unit), by continued fractions.
+  def __simplest_between(low, low_unit, high, high_unit)
+    numerator = earlier_denominator = 1
+    denominator = earlier_numerator = 0
+    until (whole = -(-low / low_unit)) * high_unit < high
+      whole -= 1
+      numerator, earlier_numerator = whole * numerator + earlier_numerator, numerator
+      denominator, earlier_denominator = whole * denominator + earlier_denominator, denominator
+      low, low_unit, high, high_unit = high_unit, high - whole * high_unit, low_unit, low - whole * low_unit
+    end
+    Rational.__make(whole * numerator + earlier_numerator, whole * denominator + earlier_denominator)
   end
 
   private def marshal_dump = [@numerator, @denominator]

@@ -37,6 +37,8 @@ class Set
 
   def &(other)
     walked, asked = Set === other && other.size > size ? [self, other] : [other, self]
+    return Set.allocate.__adopt(walked.__table.__shared_keys(asked.__table)) if __both_plain?(other)
+
     items = []
     __each_of(walked) { |item| __push(items, item) if asked.include?(item) }
     self.class.allocate.merge(items)
@@ -45,9 +47,14 @@ class Set
 
   def ^(other)
     result = dup
+    return result.__change { |table| table.__toggle_keys(other.__table) } if __both_plain?(other)
+
     Set.new.merge(other).each { |item| result.add(item) unless result.delete?(item) }
     result
   end
+
+  # Whether the tables of the two can be combined directly.
+  def __both_plain?(other) = !__subclass? && Set === other && !other.__subclass? && !other.compare_by_identity?
 
   def flatten = __flatten_into(self.class.new)
   def flatten! = (replace(flatten) if to_a.any?(Set))

@@ -9,8 +9,10 @@ class Set
     block_given? ? __each_in(source) { |item| add(yield(item)) } : __add_all(source) unless source.nil?
   end
 
-  def initialize_copy(original)
-    @table = original.__table.__copy
+  def initialize_copy(original) = __adopt(original.__table.__copy)
+
+  def __adopt(table)
+    @table = table
     self
   end
 
@@ -74,6 +76,8 @@ class Set
   def compare_by_identity = __change { |table| table.compare_by_identity }
 
   def subtract(source)
+    return __change { |table| table.__remove_keys(source.__table) } if __both_plain?(source)
+
     __change { |table| __each_of(source) { |item| __subclass? ? delete(item) : table.delete(item) } }
   end
 
@@ -84,7 +88,6 @@ class Set
 
     table = __table
     return table.update(source.__table) if Set === source
-
 
     __each_in(source) { |item| table[item] = true }
   end

@@ -2,7 +2,7 @@
 
 use std::ops::Range as Span;
 
-use super::text::require_boundary;
+use super::text::{code_in, require_boundary, require_valid};
 use crate::numeric::number::low_byte;
 use crate::prelude::*;
 use crate::support::index::{self, range_span};
@@ -16,6 +16,7 @@ pub static METHODS: Topic = Topic::new(
         leaf!("__getbyte", getbyte).primitive(Primitive::StringByte),
         method!("setbyte", setbyte).primitive(Primitive::StringSetByte),
         method!("__bytes", bytes),
+        method!("__code_points", code_points),
         method!("byteslice", byteslice),
         method!("bytesplice", bytesplice),
         method!("append_as_bytes", append_as_bytes),
@@ -51,6 +52,17 @@ fn outside(cx: &Cx<'_>, index: i64) -> Error {
 /// `__bytes -> Array`
 fn bytes<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
     cx.array_of(this.bytes(cx).iter().map(|&byte| Value::from(byte)))
+}
+
+/// `__code_points -> Array`
+fn code_points<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
+    let encoding = this.encoding(cx);
+    if encoding.is_single_byte() || this.is_ascii(cx) {
+        return bytes(cx, this);
+    }
+    require_valid(cx, this)?;
+    let code = |character| Value::small_int(code_in(encoding, character).into()).unwrap_or(Value::NIL);
+    cx.array(&Buffer::collect(cx, encoding.chars(this.bytes(cx)).map(code))?)
 }
 
 fn counted_span(len: usize, start: i64, count: i64) -> Option<Span<usize>> {

@@ -58,6 +58,7 @@ fn rules(cx: &mut Cx<'_>, change: Change, options: &[Value<'_>]) -> Result<Rules
     Err(cx.argument_error(problem))
 }
 
+#[inline]
 fn change_ascii(bytes: &mut [u8], change: Change) {
     match change {
         Change::Up => bytes.make_ascii_uppercase(),
@@ -139,6 +140,12 @@ fn changed<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Resu
     let text = str::from_utf8(bytes).map_err(|_| cx.argument_error("input string invalid"))?;
     let mut out = ByteBuffer::with_capacity(cx, bytes.len())?;
     for (offset, letter) in text.char_indices() {
+        if letter.is_ascii() && rules != Rules::Turkic {
+            let mut byte = [letter as u8];
+            change_ascii(&mut byte, if change == Change::Capitalize && offset > 0 { Change::Down } else { change });
+            out.push(cx, byte[0])?;
+            continue;
+        }
         cx.work(2 * CHARACTER_NANOSECONDS)?;
         push_changed(out.room(cx, 1)?, letter, offset == 0, change, rules);
     }

@@ -11,6 +11,9 @@ pub static METHODS: Topic = Topic::new(class::STRING, &[method!("inspect", inspe
 pub const NAMED_ESCAPES: [(u8, u8); 8] =
     [(b'\n', b'n'), (b'\t', b't'), (b'\r', b'r'), (0x0C, b'f'), (0x0B, b'v'), (0x08, b'b'), (0x07, b'a'), (0x1B, b'e')];
 
+/// The most plain characters that are copied between two checks of the limits.
+const LONGEST_RUN: usize = 1 << 16;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     /// Leaves as they are the printable characters of this encoding.
@@ -40,10 +43,20 @@ fn is_printable(encoding: Encoding, character: &[u8]) -> bool {
     character.len() > 1 || letter().is_some_and(|letter| unicode::is_printable(letter.into()))
 }
 
+/// Whether `byte` is an ASCII character that is never escaped.
+fn is_plain(byte: u8) -> bool {
+    matches!(byte, b' ' | b'!' | b'$'..=b'[' | b']'..=b'~')
+}
+
 fn push_escaped(cx: &Cx<'_>, out: &mut ByteBuffer, encoding: Encoding, mut rest: &[u8], style: Style) -> Result<()> {
     while !rest.is_empty() {
-        cx.work(4 * CHARACTER_NANOSECONDS)?;
-        push_next(out.room(cx, 1)?, encoding, &mut rest, style);
+        let most = if encoding.is_ascii_compatible() { LONGEST_RUN } else { 0 };
+        let plain = rest.iter().take(most).take_while(|&&byte| is_plain(byte)).count();
+        cx.work(4 * CHARACTER_NANOSECONDS + plain)?;
+        out.extend_from_slice(cx, rest.split_off(..plain).unwrap_or_default())?;
+        if !rest.is_empty() {
+            push_next(out.room(cx, 1)?, encoding, &mut rest, style);
+        }
     }
     Ok(())
 }
@@ -78,10 +91,7 @@ fn push_next(out: &mut Piece, encoding: Encoding, rest: &mut &[u8], style: Style
 fn quote(cx: &Cx<'_>, encoding: Encoding, bytes: &[u8], style: Style) -> Result<ByteBuffer> {
     let mut out = ByteBuffer::with_capacity(cx, bytes.len() + 2)?;
     out.push(cx, b'"')?;
-    let is_plain = |byte: &u8| matches!(byte, b' ' | b'!' | b'$'..=b'[' | b']'..=b'~');
-    let plain = if encoding.is_ascii_compatible() { bytes.iter().take_while(|byte| is_plain(byte)).count() } else { 0 };
-    out.extend_from_slice(cx, &bytes[..plain])?;
-    push_escaped(cx, &mut out, encoding, &bytes[plain..], style)?;
+    push_escaped(cx, &mut out, encoding, bytes, style)?;
     out.push(cx, b'"')?;
     Ok(out)
 }

@@ -41,11 +41,7 @@ class String
   end
 
   def codepoints
-    return __each_char { |char| yield char.__code_point } if block_given?
-
-    codes = []
-    __each_char { |char| __push(codes, char.__code_point) }
-    codes
+    block_given? ? __each_char { |char| yield char.__code_point } : __code_points
   end
 
   def each_grapheme_cluster(&block)

@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
-use super::text::{CHARACTER_NANOSECONDS, code_in, require_valid};
+use super::text::{CHARACTER_NANOSECONDS, code_in, is_searchable_as_bytes, require_valid};
 use crate::prelude::*;
 
 /// A selector of more runs than this is searched through an index.
@@ -111,8 +111,13 @@ impl Selector {
         Some(first + (position - run.position).min((last - first) as usize) as u32)
     }
 
+    /// Whether it chooses nothing beyond ASCII.
+    pub fn is_within_ascii(&self) -> bool {
+        !self.is_negated && self.runs.iter().all(|run| *run.codes.end() < 0x80)
+    }
+
     /// The ASCII characters that the selector chooses, as bits.
-    fn ascii_bits(&self) -> u128 {
+    pub fn ascii_bits(&self) -> u128 {
         let below = |code: u32| 1_u128.checked_shl(code).map_or(u128::MAX, |bit| bit - 1);
         let bits_of = |run: &Run| below(run.codes.end() + 1) & !below(*run.codes.start());
         let bits = self.runs.iter().fold(0, |bits, run| bits | bits_of(run));
@@ -124,6 +129,23 @@ fn backward_range(cx: &Cx<'_>, first: u32, last: u32) -> Error {
     let ends =
         if first < 0x80 { format!(" \"{}-{}\"", first as u8 as char, last as u8 as char) } else { String::new() };
     cx.argument_error(format!("invalid range{ends} in string transliteration"))
+}
+
+/// Some of ASCII's characters, in a form that is quick to test a byte against.
+#[derive(Clone, Copy)]
+pub struct AsciiSet([u64; 4]);
+
+impl AsciiSet {
+    /// The set of `bits`, if the bytes of `subject` show which of its characters are chosen.
+    pub fn for_bytes_of(cx: &Cx<'_>, subject: Str<'_>, bits: u128, is_within_ascii: bool) -> Option<Self> {
+        let is_bytewise = subject.is_ascii(cx) || (is_within_ascii && is_searchable_as_bytes(subject.encoding(cx)));
+        is_bytewise.then_some(Self([bits as u64, (bits >> 64) as u64, 0, 0]))
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte >> 6)] >> (byte & 63) & 1 == 1
+    }
 }
 
 /// The characters that every one of some selectors chooses.
@@ -147,6 +169,11 @@ impl Selection {
             require_valid(cx, subject)?;
         }
         Ok(selection)
+    }
+
+    /// The selection as a test of the bytes of `subject`, if it can be one.
+    pub fn by_bytes(&self, cx: &Cx<'_>, subject: Str<'_>) -> Option<AsciiSet> {
+        AsciiSet::for_bytes_of(cx, subject, self.ascii, self.selectors.iter().any(Selector::is_within_ascii))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Counting, deleting, squeezing and translating the characters that selectors choose.
 
-use super::selector::{Selection, Selector};
+use super::selector::{AsciiSet, Selection, Selector};
 use super::text::{self, CHARACTER_NANOSECONDS, code_in, if_changed, in_place, or_copy};
 use crate::prelude::*;
 
@@ -18,6 +18,9 @@ pub static METHODS: Topic = Topic::new(
         method!("tr_s!", tr_s_in_place),
     ],
 );
+
+/// A loop over bytes is charged a nanosecond for each, so many at a time.
+const STRETCH: usize = 1 << 16;
 
 fn required_selection<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Selection> {
     if selectors.is_empty() {
@@ -39,6 +42,13 @@ fn count<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> Result<usiz
     let selection = required_selection(cx, this, &selectors)?;
     let encoding = this.encoding(cx);
     let mut count = 0;
+    if let Some(set) = selection.by_bytes(cx, this) {
+        for stretch in this.bytes(cx).chunks(STRETCH) {
+            cx.work(stretch.len())?;
+            count += stretch.iter().filter(|&&byte| set.contains(byte)).count();
+        }
+        return Ok(count);
+    }
     for character in encoding.chars(this.bytes(cx)) {
         count += usize::from(selection.contains(cx, code_in(encoding, character))?);
     }
@@ -67,8 +77,26 @@ fn filtered<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u32) -> Result<
     if_changed(cx, this, encoding, out)
 }
 
+/// The bytes that `keep` accepts, or `None` if that is all of them.
+fn filtered_bytes<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u8) -> bool) -> Result<Option<Str<'s>>> {
+    let (mut buffer, mut len) = (ByteBuffer::from_slice(cx, this.bytes(cx))?, 0);
+    let kept = &mut buffer[..];
+    for stretch in this.bytes(cx).chunks(STRETCH) {
+        cx.work(stretch.len())?;
+        for &byte in stretch {
+            // A byte that is not kept is written over, which saves a branch that cannot be predicted.
+            kept[len] = byte;
+            len += usize::from(keep(byte));
+        }
+    }
+    (len < kept.len()).then(|| cx.string_in(this.encoding(cx), &kept[..len])).transpose()
+}
+
 fn deleted<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
     let selection = required_selection(cx, this, selectors)?;
+    if let Some(set) = selection.by_bytes(cx, this) {
+        return filtered_bytes(cx, this, |byte| !set.contains(byte));
+    }
     filtered(cx, this, |code| Ok(!selection.contains(cx, code)?))
 }
 
@@ -85,6 +113,11 @@ fn delete_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> R
 fn squeezed<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
     let selection = Selection::new(cx, this, selectors)?;
     let mut previous = None;
+    if let Some(set) = selection.by_bytes(cx, this) {
+        return filtered_bytes(cx, this, |byte| {
+            (previous.replace(byte.into()) != Some(byte.into())) | !set.contains(byte)
+        });
+    }
     filtered(cx, this, |code| Ok(previous.replace(code) != Some(code) || !selection.contains(cx, code)?))
 }
 
@@ -122,11 +155,18 @@ fn translated<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, ru
     if !this.encoding(cx).is_single_byte() {
         text::require_valid(cx, this)?;
     }
+    let is_to_ascii = to.is_ascii(cx) && !to.is_empty(cx);
     let (from, to) = (Selector::new(cx, from)?, Selector::list(cx, to)?);
     let fate_of = |code: u32| {
         let position = if from.is_negated { from.contains(code).then_some(usize::MAX) } else { from.position(code) };
         position.map_or(Fate::Kept, |position| to.at_or_last(position).map_or(Fate::Dropped, Fate::Becomes))
     };
+    if runs == Runs::Keep
+        && is_to_ascii
+        && let Some(set) = AsciiSet::for_bytes_of(cx, this, from.ascii_bits(), from.is_within_ascii())
+    {
+        return translated_bytes(cx, this, encoding, set, fate_of);
+    }
     let mut ascii_fates = [None; 128];
     let mut out = ByteBuffer::with_capacity(cx, this.len(cx))?;
     let (mut previous, mut any_chosen) = (None, false);
@@ -150,6 +190,33 @@ fn translated<'s>(cx: &mut Cx<'s>, this: Str<'s>, from: Str<'s>, to: Str<'s>, ru
         any_chosen = true;
     }
     any_chosen.then(|| cx.string_in(encoding, &out)).transpose()
+}
+
+/// `tr`, where each byte in `chosen` becomes one other.
+fn translated_bytes<'s>(
+    cx: &Cx<'s>,
+    this: Str<'s>,
+    encoding: Encoding,
+    chosen: AsciiSet,
+    fate_of: impl Fn(u32) -> Fate,
+) -> Result<Option<Str<'s>>> {
+    let bytes = this.bytes(cx);
+    cx.work(bytes.len())?;
+    if !bytes.iter().any(|&byte| chosen.contains(byte)) {
+        return Ok(None);
+    }
+    let translate = |byte: u8| match chosen.contains(byte).then(|| fate_of(byte.into())) {
+        Some(Fate::Becomes(new)) => new as u8,
+        _ => byte,
+    };
+    let fill = |out: &mut [u8]| {
+        if out.len() < 64 {
+            return out.iter_mut().zip(bytes).for_each(|(new, &byte)| *new = translate(byte));
+        }
+        let table: [u8; 256] = std::array::from_fn(|byte| translate(byte as u8));
+        out.iter_mut().zip(bytes).for_each(|(new, &byte)| *new = table[usize::from(byte)]);
+    };
+    cx.string_with(encoding, bytes.len(), fill).map(Some)
 }
 
 /// `tr(from, to) -> String`

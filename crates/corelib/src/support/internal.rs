@@ -10,18 +10,18 @@ pub static METHODS: Topic = Topic::new(
         method!("__try_compare", try_compare),
         method!("__order_of", order_of),
         method!("__equal?", is_equal),
-        method!("__identical?", is_identical),
-        method!("__as_index", as_index),
+        leaf!("__identical?", is_identical),
+        leaf!("__as_index", as_index),
         method!("__as_integer", as_integer),
-        method!("__as_float", as_float),
-        method!("__as_symbol", as_symbol),
+        leaf!("__as_float", as_float),
+        leaf!("__as_symbol", as_symbol),
         method!("__try_array", try_array),
         method!("__try_integer", try_integer),
         method!("__class_name_of", class_name_of),
         method!("__responds?", responds),
         method!("__require_unfrozen", require_unfrozen),
         method!("__freeze_self", freeze_self),
-        method!("__blank", blank),
+        leaf!("__blank", blank),
         leaf!("__array_for", array_for),
         method!("__warn_always", warn_always),
         method!("__warn_if_verbose", warn_if_verbose),
@@ -51,12 +51,12 @@ fn is_equal<'s>(cx: &mut Cx<'s>, _: Value<'s>, left: Value<'s>, right: Value<'s>
 }
 
 /// `__identical?(left, right) -> bool`
-fn is_identical<'s>(_: &mut Cx<'s>, _: Value<'s>, left: Value<'s>, right: Value<'s>) -> Result<bool> {
+fn is_identical<'s>(_: &Cx<'s>, _: Value<'s>, left: Value<'s>, right: Value<'s>) -> Result<bool> {
     Ok(left == right)
 }
 
 /// `__as_index(value) -> Integer` that fits a machine word.
-fn as_index<'s>(_: &mut Cx<'s>, _: Value<'s>, index: i64) -> Result<i64> {
+fn as_index<'s>(_: &Cx<'s>, _: Value<'s>, index: i64) -> Result<i64> {
     Ok(index)
 }
 
@@ -66,12 +66,12 @@ fn as_integer<'s>(cx: &mut Cx<'s>, _: Value<'s>, value: Value<'s>) -> Result<Val
 }
 
 /// `__as_float(numeric) -> Float`
-fn as_float<'s>(_: &mut Cx<'s>, _: Value<'s>, float: f64) -> Result<f64> {
+fn as_float<'s>(_: &Cx<'s>, _: Value<'s>, float: f64) -> Result<f64> {
     Ok(float)
 }
 
 /// `__as_symbol(name) -> Symbol`
-fn as_symbol<'s>(_: &mut Cx<'s>, _: Value<'s>, name: Sym) -> Result<Sym> {
+fn as_symbol<'s>(_: &Cx<'s>, _: Value<'s>, name: Sym) -> Result<Sym> {
     Ok(name)
 }
 
@@ -107,7 +107,7 @@ fn freeze_self<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 }
 
 /// `Class#__blank -> instance`, for a class whose instances scripts cannot allocate.
-fn blank<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Value<'s>> {
+fn blank<'s>(cx: &Cx<'s>, this: Module<'s>) -> Result<Value<'s>> {
     Ok(cx.plain_object(this))
 }
 

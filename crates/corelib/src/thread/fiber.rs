@@ -9,11 +9,11 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("initialize", initialize),
         method!("yield", suspend).singleton(),
-        method!("current", current).singleton(),
+        leaf!("current", current).singleton(),
         method!("resume", resume),
         method!("transfer", transfer),
-        method!("__root", root),
-        method!("alive?", is_alive),
+        leaf!("__root", root),
+        leaf!("alive?", is_alive),
         method!("raise", raise),
         method!("kill", kill),
         method!("to_s", inspect),
@@ -56,12 +56,12 @@ fn suspend<'s>(cx: &mut Cx<'s>, _: Value<'s>, values: Rest<'s>) -> Result<Value<
 }
 
 /// `Fiber.current -> Fiber`
-fn current<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
+fn current<'s>(cx: &Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
     Ok(cx.current_fiber().value())
 }
 
 /// `__root -> Fiber`: the first of its thread.
-fn root<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<Fiber<'s>> {
+fn root<'s>(cx: &Cx<'s>, this: Fiber<'s>) -> Result<Fiber<'s>> {
     Ok(this.root(cx))
 }
 
@@ -76,7 +76,7 @@ fn resume<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>) -> Result<V
 }
 
 /// `alive? -> bool`
-fn is_alive<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<bool> {
+fn is_alive<'s>(cx: &Cx<'s>, this: Fiber<'s>) -> Result<bool> {
     Ok(this.is_alive(cx))
 }
 

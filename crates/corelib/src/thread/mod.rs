@@ -22,7 +22,8 @@ pub static CLASSES: &[ClassId] =
 static METHODS: Topic = Topic::new(
     class::THREAD,
     &[
-        method!("current", current).singleton(),
+        leaf!("__running", running).singleton(),
+        leaf!("__running_locals", running_locals),
         method!("main", main).singleton(),
         method!("__set_scheduling", set_scheduling).singleton(),
         method!("__deadlock", deadlock).singleton(),
@@ -70,9 +71,21 @@ fn call_current<'s>(cx: &mut Cx<'s>, name: Sym, arguments: &[Value<'_>]) -> Resu
     cx.call(thread, name, arguments)
 }
 
-/// `Thread.current -> Thread`
+/// The running Thread.
 pub fn current<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
-    cx.try_ivar(cx.current_fiber().root(cx), sym!("%thread")).map_or_else(|| main(cx, this), Ok)
+    running(cx, this)?.map_or_else(|| main(cx, this), Ok)
+}
+
+/// `Thread.__running -> Thread`, or `nil` for a main thread that nothing has asked for yet.
+fn running<'s>(cx: &Cx<'s>, _: Value<'s>) -> Result<Option<Value<'s>>> {
+    Ok(cx.try_ivar(cx.current_fiber().root(cx), sym!("%thread")))
+}
+
+/// `__running_locals -> Hash or nil`: those of the running fiber, if it has any and is this thread's.
+fn running_locals<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Option<Value<'s>>> {
+    Ok(running(cx, this)?
+        .filter(|&thread| thread == this)
+        .and_then(|_| cx.try_ivar(cx.current_fiber(), sym!("%locals"))))
 }
 
 /// `Thread.main -> Thread`, which is made when it is first asked for.

@@ -15,6 +15,7 @@ class Thread
   end
   alias fork start
 
+  def self.current = __running || Thread.main
   def self.list = Thread.__living
   def self.abort_on_exception = Thread.__aborts?
   def self.report_on_exception = !Thread.__quiet?
@@ -153,7 +154,7 @@ class Thread
     end
   end
 
-  def __locals = (__fiber || Fiber.current).__locals
+  def __locals = __running_locals || (__fiber || Fiber.current).__locals
   def __variables = @variables ||= {}
 
   def __store(table, key, value)

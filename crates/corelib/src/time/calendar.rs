@@ -33,8 +33,9 @@ pub struct Civil {
 impl Civil {
     /// What is shown `seconds` after the start of 1970.
     pub fn at(seconds: i128) -> Civil {
-        let (days, clock) = (seconds.div_euclid(DAY) + DAYS_BEFORE_1970, seconds.rem_euclid(DAY) as i32);
-        let (cycle, in_cycle) = (days.div_euclid(DAYS_PER_CYCLE), days.rem_euclid(DAYS_PER_CYCLE) as i32);
+        let (days, clock) = floored_division(seconds, DAY);
+        let (cycle, in_cycle) = floored_division(days + DAYS_BEFORE_1970, DAYS_PER_CYCLE);
+        let (clock, in_cycle) = (clock as i32, in_cycle as i32);
         let years = (in_cycle - in_cycle / 1460 + in_cycle / 36_524 - in_cycle / 146_096) / 365;
         let since_march = in_cycle - days_in_years(years);
         let months = (5 * since_march + 2) / 153;
@@ -52,6 +53,15 @@ impl Civil {
     }
 }
 
+/// The quotient by a positive number, rounded down, and what remains. It is several times quicker in 64 bits.
+#[inline(always)]
+pub fn floored_division(dividend: i128, divisor: i128) -> (i128, i128) {
+    match (i64::try_from(dividend), i64::try_from(divisor)) {
+        (Ok(dividend), Ok(divisor)) => (dividend.div_euclid(divisor).into(), dividend.rem_euclid(divisor).into()),
+        _ => (dividend.div_euclid(divisor), dividend.rem_euclid(divisor)),
+    }
+}
+
 /// The days in the first `years` of a cycle.
 fn days_in_years(years: i32) -> i32 {
     365 * years + years / 4 - years / 100
@@ -63,6 +73,7 @@ fn days_in_months(months: i32) -> i32 {
 }
 
 pub fn year_length(year: i128) -> i32 {
+    let year = floored_division(year, 400).1 as i32;
     365 + i32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0))
 }
 

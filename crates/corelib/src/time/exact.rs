@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use num_integer::Integer;
 use num_traits::{Float, One, ToPrimitive};
 
+use super::calendar::floored_division;
+use crate::integer::kernel;
 use crate::numeric::number::{Int, float_to_integer};
 use crate::prelude::*;
 
@@ -23,8 +25,11 @@ impl Exact {
 
     /// The quotient, whose `denominator` must be positive.
     pub fn ratio(numerator: BigInt, denominator: BigInt) -> Exact {
-        let shared = numerator.gcd(&denominator);
-        let (numerator, denominator) = (numerator / &shared, denominator / shared);
+        let shared = BigInt::from(kernel::gcd(numerator.magnitude(), denominator.magnitude()));
+        Exact::in_lowest_terms(numerator / &shared, denominator / shared)
+    }
+
+    fn in_lowest_terms(numerator: BigInt, denominator: BigInt) -> Exact {
         let whole = numerator.to_i128().filter(|_| denominator.is_one());
         whole.map_or_else(|| Exact::Ratio(Box::new((numerator, denominator))), Exact::Whole)
     }
@@ -59,7 +64,7 @@ impl Exact {
         if numerator.bits().max(denominator.bits()) > MOST_BITS {
             return Err(out_of_range(cx));
         }
-        Ok(Some(Exact::ratio(numerator.big().into_owned(), denominator.big().into_owned())))
+        Ok(Some(Exact::in_lowest_terms(numerator.big().into_owned(), denominator.big().into_owned())))
     }
 
     /// Any real number. Something that is not one may have `to_r` too, as a String has, but not `to_int`.
@@ -139,10 +144,13 @@ impl Exact {
     #[inline]
     pub fn divide(&self, divisor: i128) -> (Exact, Exact) {
         match self {
-            Exact::Whole(whole) => (Exact::Whole(whole.div_euclid(divisor)), Exact::Whole(whole.rem_euclid(divisor))),
+            Exact::Whole(whole) => {
+                let (quotient, rest) = floored_division(*whole, divisor);
+                (Exact::Whole(quotient), Exact::Whole(rest))
+            }
             Exact::Ratio(parts) => {
                 let (quotient, rest) = parts.0.div_mod_floor(&(&parts.1 * divisor));
-                (Exact::ratio(quotient, BigInt::one()), Exact::ratio(rest, parts.1.clone()))
+                (Exact::in_lowest_terms(quotient, BigInt::one()), Exact::in_lowest_terms(rest, parts.1.clone()))
             }
         }
     }
@@ -150,6 +158,9 @@ impl Exact {
     /// The number rounded down, which stops at the ends of the type.
     #[inline]
     pub fn floor(&self) -> i128 {
+        if let Exact::Whole(whole) = self {
+            return *whole;
+        }
         match self.divide(1).0 {
             Exact::Whole(whole) => whole,
             huge if huge < Exact::ZERO => i128::MIN,
@@ -161,8 +172,10 @@ impl Exact {
     #[inline]
     pub fn float_over(&self, divisor: i128) -> f64 {
         match *self {
-            Exact::Whole(whole) if whole % divisor == 0 => (whole / divisor) as f64,
-            Exact::Whole(whole) => whole as f64 / divisor as f64,
+            Exact::Whole(whole) => match floored_division(whole, divisor) {
+                (quotient, 0) => quotient as f64,
+                _ => whole as f64 / divisor as f64,
+            },
             Exact::Ratio(_) => self.nearest_float_over(divisor),
         }
     }

@@ -83,8 +83,8 @@ pub fn format_string<'s>(cx: &mut Cx<'s>, moment: &Moment, format: Str<'_>) -> R
 
 pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<ByteBuffer> {
     let (mut text, mut rest) = (ByteBuffer::new(), format);
-    while let Some(start) = memchr::memchr(b'%', rest) {
-        cx.work(NANOSECONDS_PER_DIRECTIVE)?;
+    while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
+        cx.work(NANOSECONDS_PER_DIRECTIVE + start)?;
         text.extend_from_slice(cx, &rest[..start])?;
         rest = &rest[start + 1..];
         let (flags, length) = read_flags(rest);
@@ -137,7 +137,7 @@ fn read_flags(text: &[u8]) -> (Flags, usize) {
 }
 
 fn pad(text: &mut Text, byte: u8, count: usize) {
-    text.resize(text.len() + count, byte);
+    (0..count).for_each(|_| text.push(byte));
 }
 
 /// Writes `digits` after `sign`, in at least `width` columns.
@@ -145,9 +145,9 @@ fn write_signed(text: &mut Text, sign: &str, digits: &str, width: usize, padding
     let missing = width.saturating_sub(sign.len() + digits.len());
     let zeros = if padding == b'0' { missing } else { 0 };
     pad(text, b' ', missing - zeros);
-    text.extend_from_slice(sign.as_bytes());
+    sign.bytes().for_each(|byte| text.push(byte));
     pad(text, b'0', zeros);
-    text.extend_from_slice(digits.as_bytes());
+    digits.bytes().for_each(|byte| text.push(byte));
 }
 
 impl Moment {
@@ -239,7 +239,12 @@ impl Moment {
             Piece::Number(number, usual_width, padding) => {
                 let width = if flags.is_unpadded { 0 } else { width.unwrap_or(usual_width) };
                 let (sign, padding) = (if number < 0 { "-" } else { "" }, flags.padding.unwrap_or(padding));
-                write_signed(text, sign, itoa::Buffer::new().format(number.unsigned_abs()), width, padding);
+                let mut buffer = itoa::Buffer::new();
+                let digits = match u32::try_from(number) {
+                    Ok(small) => buffer.format(small),
+                    Err(_) => buffer.format(number.unsigned_abs()),
+                };
+                write_signed(text, sign, digits, width, padding);
             }
             Piece::Fraction(usual_digits) => self.write_fraction(cx, text, flags.width.unwrap_or(usual_digits))?,
             Piece::Offset => self.write_offset(text, flags),

@@ -11,9 +11,9 @@ use foldhash::HashMap;
 use super::slots::Slots;
 use crate::program::{Context, Pc, Program, Shortcut};
 
-/// How many steps a search may take for each instruction and byte, before it starts to remember.
-const PATIENCE: usize = 2;
 const POSITIONS_PER_WORD: usize = u64::BITS as usize;
+/// States below this, which are all that a short pattern has, keep their first word of failures in a list.
+const LISTED_STATES: u64 = 256;
 
 /// An instruction and the values of its context, as one number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +34,8 @@ pub struct Memo {
     steps: usize,
     /// The farthest from its origin that the search has been seen.
     distance: usize,
-    /// A bit for each position.
+    /// A bit for each position. A short search needs only the list, which takes no hashing.
+    first_failures: Vec<u64>,
     failures: HashMap<(State, usize), u64>,
     /// Where the cut was reached.
     successes: HashMap<(State, usize), usize>,
@@ -45,6 +46,7 @@ impl Memo {
     pub fn reset(&mut self) {
         if self.steps > 0 {
             (self.is_on, self.steps, self.distance) = (false, 0, 0);
+            self.first_failures.clear();
             self.failures.clear();
             self.successes.clear();
         }
@@ -59,10 +61,11 @@ impl Memo {
         self.steps += steps;
     }
 
-    /// Decides whether to start, for a search that has been `distance` bytes from its origin.
+    /// Decides whether to start, for a search that has been `distance` bytes from its origin. It may first take a step
+    /// for each instruction and byte.
     pub fn consider(&mut self, program: &Program, distance: usize) {
         self.distance = self.distance.max(distance);
-        let allowed = (PATIENCE * program.code.len()).saturating_mul(self.distance + 1);
+        let allowed = program.code.len().saturating_mul(self.distance + 1);
         self.is_on |= self.steps > allowed && !program.context_ids.is_empty();
     }
 
@@ -82,7 +85,10 @@ impl Memo {
     }
 
     fn has_failed(&self, state: State, position: usize) -> bool {
-        let failures = self.failures.get(&(state, position / POSITIONS_PER_WORD));
+        let failures = match listed_place(state, position) {
+            Some(place) => self.first_failures.get(place),
+            None => self.failures.get(&(state, position / POSITIONS_PER_WORD)),
+        };
         failures.is_some_and(|bits| bits >> (position % POSITIONS_PER_WORD) & 1 == 1)
     }
 
@@ -105,13 +111,24 @@ impl Memo {
 
     #[inline(never)]
     pub fn add_failure(&mut self, state: State, position: usize) {
-        *self.failures.entry((state, position / POSITIONS_PER_WORD)).or_default() |=
-            1 << (position % POSITIONS_PER_WORD);
+        let failures = match listed_place(state, position) {
+            Some(place) => {
+                self.first_failures.resize(self.first_failures.len().max(place + 1), 0);
+                &mut self.first_failures[place]
+            }
+            None => self.failures.entry((state, position / POSITIONS_PER_WORD)).or_default(),
+        };
+        *failures |= 1 << (position % POSITIONS_PER_WORD);
     }
 
     pub fn add_success(&mut self, state: State, position: usize, reached: usize) {
         self.successes.insert((state, position), reached);
     }
+}
+
+#[inline]
+fn listed_place(state: State, position: usize) -> Option<usize> {
+    (state.0 < LISTED_STATES && position < POSITIONS_PER_WORD).then_some(state.0 as usize)
 }
 
 /// The state of the machine, and the context that says what success is.

@@ -16,7 +16,7 @@ pub const UNSET: usize = usize::MAX;
 /// How many steps a search takes before it pauses. A step is about an instruction, or a few bytes of a run.
 const SLICE: isize = 1 << 14;
 /// The first slice is taken in stretches that double from this, so that even a short search can start to remember.
-const FIRST_STRETCH: isize = 1 << 8;
+const FIRST_STRETCH: isize = 1 << 7;
 const NANOSECONDS_PER_STEP: usize = 4;
 
 /// Where a match may start, as a byte offset.

@@ -69,10 +69,15 @@ impl Table {
         self.entries.retain(|entry| !entry.pair[0].is_absent());
         self.entries.shrink_to(4 * (self.len + extra));
         self.first = 0;
+        self.make_index(self.len + extra);
+    }
+
+    /// Indexes the entries, which have no gaps, if a table of `capacity` needs that.
+    fn make_index(&mut self, capacity: usize) {
         self.index = HashTable::new();
-        if self.len + extra > SMALL {
+        if capacity > SMALL {
             let code_at = |&position: &u32| self.entries[position as usize].code;
-            self.index.reserve(self.len + extra, code_at);
+            self.index.reserve(capacity, code_at);
             for position in 0..self.len as u32 {
                 self.index.insert_unique(code_at(&position), position, code_at);
             }
@@ -273,7 +278,9 @@ impl<'a> Hash<'a> {
     pub(super) fn add_entry(self, objects: &Objects, entry: Entry) {
         let table = self.spill(objects);
         let used = table.entries.len();
-        if used == SMALL || (used == table.entries.capacity() && table.len <= used / 2) {
+        if used == SMALL && table.len == used {
+            table.make_index(table.entries.capacity().max(used + 1));
+        } else if used == SMALL || (used == table.entries.capacity() && table.len <= used / 2) {
             table.rebuild(1);
             self.0.note_rearranged();
         }
@@ -340,6 +347,11 @@ impl<'a> Hash<'a> {
             None if other.pairs().iter().all(|&[key, value]| self.try_embed(objects, key, value))
                 && self.table().is_none() => {}
             None => self.set_entries(objects, other.embedded_entries(objects), false),
+            Some(table) if table.is_indexed() && table.len == table.entries.len() => {
+                let Table { default, default_is_proc, .. } = *self.spill(objects);
+                self.attach(objects, Table { default, default_is_proc, unscanned: 0, ..table.clone() });
+                objects.touch(self.0);
+            }
             Some(table) => {
                 let entries = table.entries.iter().filter(|entry| !entry.pair[0].is_absent());
                 self.set_entries(objects, entries.copied().collect(), table.by_identity);

@@ -1,8 +1,13 @@
 //! A map by symbol that keeps the order of insertion: a sparse table of positions in a list.
+//!
+//! Removal leaves a gap in the list, and the gaps are closed once they are most of it.
 
 use inlay_sparse::Table;
 
 use crate::value::Sym;
+
+/// The name of a removed entry.
+const GAP: Sym = Sym(u32::MAX);
 
 #[derive(Clone)]
 pub(crate) struct Ordered<T> {
@@ -51,20 +56,28 @@ impl<T> Ordered<T> {
         }
     }
 
-    pub fn remove(&mut self, name: Sym) -> Option<T> {
-        let removed = self.positions.remove(name.0)?;
-        for (position, (later, _)) in (removed..).zip(&self.entries[removed as usize + 1..]) {
-            self.positions.insert(later.0, position);
+    pub fn remove(&mut self, name: Sym) -> Option<T>
+    where
+        T: Copy,
+    {
+        let entry = &mut self.entries[self.positions.remove(name.0)? as usize];
+        entry.0 = GAP;
+        let removed = entry.1;
+        if self.entries.len() > 2 * self.positions.len() {
+            self.entries.retain(|entry| entry.0 != GAP);
+            for (position, (name, _)) in (0..).zip(&self.entries) {
+                self.positions.insert(name.0, position);
+            }
         }
-        Some(self.entries.remove(removed as usize).1)
+        Some(removed)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Sym, &T)> {
-        self.entries.iter().map(|(name, value)| (*name, value))
+        self.entries.iter().filter(|entry| entry.0 != GAP).map(|(name, value)| (*name, value))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Sym, &mut T)> {
-        self.entries.iter_mut().map(|(name, value)| (*name, value))
+        self.entries.iter_mut().filter(|entry| entry.0 != GAP).map(|(name, value)| (*name, value))
     }
 
     pub fn allocated_bytes(&self) -> usize {

@@ -6,7 +6,7 @@ use super::vm::Vm;
 use crate::class::{Builtin, Class, Cx, Result};
 use crate::known;
 use crate::object::{Unpacked, is_simple};
-use crate::value::{Sym, Value};
+use crate::value::{KERNEL, Sym, Value};
 
 impl Vm {
     /// Whether `value` is an immediate or a plain String, which compare with their like without a call.
@@ -17,6 +17,14 @@ impl Vm {
             None if value.is_special() => self.intact.has(Builtin::SpecialEquality),
             None => self.intact.for_integers(Builtin::IntegerEquality, value.raw(), value.raw()),
         }
+    }
+
+    /// Whether `value` has the `hash` that every object starts with.
+    #[inline]
+    fn hashes_by_identity(&self, value: Value<'_>) -> bool {
+        let method = self.find_method(self.class_of(value), known!("hash"));
+        method
+            .is_some_and(|method| method.is_builtin && method.home == KERNEL && method.original_name == known!("hash"))
     }
 
     /// `left == right`, where both compare natively.
@@ -79,7 +87,7 @@ impl<'s> Cx<'s> {
     /// The code that `value` has as a hash key.
     pub fn hash_of<'v>(&mut self, value: impl Into<Value<'v>>) -> Result<u64> {
         let value = value.into();
-        let hash = if is_simple(value) {
+        let hash = if is_simple(value) || self.vm().hashes_by_identity(value) {
             Value::from_hash(self.vm().builtin_hash(value))
         } else {
             let hash = self.call(value, known!("hash"), &[])?;
