@@ -19,21 +19,41 @@ class BigDecimal < Numeric
   # The digits of a Float, and the digits that an inexact result has beyond those of its operands.
   SPARE_DIGITS = 16
   LARGEST_EXPONENT = (2**63) - 1
-  private_constant :SPARE_DIGITS, :LARGEST_EXPONENT
+  # It is far from that, and quicker to compare with.
+  LARGEST_PLAIN_POWER = 2**60
+  private_constant :SPARE_DIGITS, :LARGEST_EXPONENT, :LARGEST_PLAIN_POWER
 
   # Makes the numbers, as the class itself has no `new`.
   module Make
-    NEW = Class.instance_method(:new).bind(BigDecimal)
+    TENS = Array.new(64) { |exponent| 10**exponent }.freeze
+    # Just below the logarithm of two, so that an estimate is never too high.
+    DIGITS_PER_BIT = 0.30102999566
 
     module_function
+
+    def ten_to(exponent) = exponent < 64 ? TENS[exponent] : 10**exponent
+
+    # The digits of a positive number.
+    def digit_count(number)
+      least = ((number.bit_length - 1) * DIGITS_PER_BIT).floor + 1
+      number < ten_to(least) ? least : least + 1
+    end
+
+    # How many zeros a number ends in, if it is not zero.
+    def zero_count(number, step = 1)
+      quotient, rest = number.divmod(ten_to(step))
+      return step + zero_count(quotient, 2 * step) if rest == 0
+
+      step == 1 ? 0 : zero_count(rest)
+    end
 
     # A number that is not finite, or is zero, from its `sign`.
     def special(sign)
       Settings.check(sign)
-      NEW.call(sign, 0, 0, 0)
+      BigDecimal.__blank.__fill(sign, 0, 0, 0)
     end
 
-    def zero(is_negative) = NEW.call(is_negative ? SIGN_NEGATIVE_ZERO : SIGN_POSITIVE_ZERO, 0, 0, 0)
+    def zero(is_negative) = BigDecimal.__blank.__fill(is_negative ? SIGN_NEGATIVE_ZERO : SIGN_POSITIVE_ZERO, 0, 0, 0)
     def infinity(is_negative) = special(is_negative ? SIGN_NEGATIVE_INFINITE : SIGN_POSITIVE_INFINITE)
     def nan = special(SIGN_NaN)
 
@@ -41,13 +61,18 @@ class BigDecimal < Numeric
     def finite(digits, power, is_negative = false)
       return zero(is_negative) if digits == 0
 
-      text = digits.abs.to_s
-      zeros = digits % 10 == 0 ? text.size - 1 - text.rindex(/[^0]/) : 0
-      return infinity(digits < 0) if power + text.size > LARGEST_EXPONENT
-      return zero(digits < 0) if power + text.size < -LARGEST_EXPONENT
+      if digits.even? && digits % 10 == 0
+        zeros = zero_count(digits)
+        digits /= ten_to(zeros)
+        power += zeros
+      end
+      count = digit_count(digits.abs)
+      is_negative = digits < 0
+      if power.abs > LARGEST_PLAIN_POWER && (power + count).abs > LARGEST_EXPONENT
+        return power > 0 ? infinity(is_negative) : zero(is_negative)
+      end
 
-      digits /= 10**zeros if zeros > 0
-      NEW.call(digits < 0 ? SIGN_NEGATIVE_FINITE : SIGN_POSITIVE_FINITE, digits, power + zeros, text.size - zeros)
+      BigDecimal.__blank.__fill(is_negative ? SIGN_NEGATIVE_FINITE : SIGN_POSITIVE_FINITE, digits, power, count)
     end
   end
   private_constant :Make
@@ -57,12 +82,12 @@ class BigDecimal < Numeric
     def double_fig = SPARE_DIGITS
   end
 
-  def initialize(sign, digits, power, n_significant_digits)
+  def __fill(sign, digits, power, n_significant_digits)
     @sign = sign
     @digits = digits
     @power = power
     @n_significant_digits = n_significant_digits
-    freeze
+    __freeze_self
   end
 
   def sign = @sign
@@ -95,10 +120,10 @@ class BigDecimal < Numeric
   alias === ==
   alias eql? ==
 
-  def <(other) = __relation(:<, other)
-  def >(other) = __relation(:>, other)
-  def <=(other) = __relation(:<=, other)
-  def >=(other) = __relation(:>=, other)
+  def <(other) = (order = __plain_order(other)) ? order < 0 : __relation(:<, other)
+  def >(other) = (order = __plain_order(other)) ? order > 0 : __relation(:>, other)
+  def <=(other) = (order = __plain_order(other)) ? order <= 0 : __relation(:<=, other)
+  def >=(other) = (order = __plain_order(other)) ? order >= 0 : __relation(:>=, other)
 
   def coerce(other) = [__operand(other) || raise(TypeError, "#{other.class} can't be coerced into BigDecimal"), self]
 
@@ -109,6 +134,8 @@ class BigDecimal < Numeric
 
   # How many digits Ruby's own library would store, in words of nine.
   def __stored_digits = __ordinary? ? 9 * (((exponent + 8) / 9) - (@power / 9)) : 9
+
+  def __plain_order(other) = (__order(__operand(other)) if BigDecimal === other || Integer === other)
 
   def __order(other)
     return if nan? || other.nan?
@@ -123,9 +150,9 @@ class BigDecimal < Numeric
   def __aligned(other)
     digits, power = other.__parts
     return [@digits, digits, power] if power == @power || @digits == 0
-    return [@digits, digits * (10**(power - @power)), @power] if power > @power
+    return [@digits, digits * Make.ten_to(power - @power), @power] if power > @power
 
-    digits == 0 ? [@digits, 0, @power] : [@digits * (10**(@power - power)), digits, power]
+    digits == 0 ? [@digits, 0, @power] : [@digits * Make.ten_to(@power - power), digits, power]
   end
 
   def __order_with_fraction(other)

@@ -1,6 +1,8 @@
-//! The `bigdecimal` library, which is all in Ruby.
+//! The `bigdecimal` library, which is in Ruby but for reading numerals.
 
 #![forbid(unsafe_code)]
+
+mod numeral;
 
 use inlay_corelib::library::prelude::*;
 
@@ -11,7 +13,7 @@ pub static LIBRARY: Library = Library {
         feature!(opaque "bigdecimal/arithmetic"),
         feature!(opaque "bigdecimal/math"),
         feature!(opaque "bigdecimal/powers"),
-        feature!(opaque "bigdecimal/reading"),
+        feature!(opaque "bigdecimal/reading").defining(NUMERAL),
         feature!(opaque "bigdecimal/rounding"),
         feature!(opaque "bigdecimal/series"),
         feature!(opaque "bigdecimal/settings"),
@@ -19,3 +21,6 @@ pub static LIBRARY: Library = Library {
         feature!(opaque "bigdecimal/writing"),
     ],
 };
+
+static NUMERAL: &[Definition] =
+    &[Definition::module("BigDecimal::Numeral", &[&[leaf!("read", numeral::read).singleton()]])];

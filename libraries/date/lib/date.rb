@@ -46,8 +46,13 @@ class Date
   def wday = (@jd + 1) % 7
   def yday = @jd - DayCount.year_start(@year, @start) + 1
   def cwday = (@jd % 7) + 1
-  def cwyear = (@year + 1).downto(@year - 1).find { |year| DayCount.first_monday(year, @start) <= @jd }
   def cweek = ((@jd - DayCount.first_monday(__cwyear, @start)) / 7) + 1
+
+  def cwyear
+    return @year - 1 if @jd < DayCount.first_monday(@year, @start)
+
+    @jd < DayCount.first_monday(@year + 1, @start) ? @year : @year + 1
+  end
 
   DAYNAMES.each_with_index { |name, number| define_method(:"#{name.downcase}?") { __wday == number } }
 

@@ -12,11 +12,11 @@ class Time
     ZONE_NAMES = /\A(?:UTC?|GMT|[ECMP][SD]T|[A-IK-Z])\z/
     UTC = /\A(?:Z|-00:00|-0000|-00|UTC)\z/i
     FIELDS = %i[year mon mday hour min sec sec_fraction].freeze
-    FIRST = [1970, 1, 1, 0, 0, 0, 0].freeze
+    FIRST = [1970, 1, 1, 0, 0, 0].freeze
 
     month = /(?<mon>#{Date::ABBR_MONTHNAMES.compact.join("|")})/i
     weekday = /#{Date::ABBR_DAYNAMES.join("|")}/i
-    XMLSCHEMA = /\A\s*(-?\d+)-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d(?:\.\d+)?)(Z|[-+]\d\d(?::?\d\d)?)?\s*\z/i
+    XMLSCHEMA = /\A\s*(-?\d+)-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(Z|[-+]\d\d(?::?\d\d)?)?\s*\z/i
     RFC2822 = /
       \A\s*(?:#{weekday}\s*,\s*)?(?<mday>\d\d?)\s+#{month}\s+(?<year>\d{2,})\s+
       (?<hour>\d\d)\s*:\s*(?<min>\d\d)(?:\s*:\s*(?<sec>\d\d))?\s+(?<zone>[-+]\d{4}|UTC?|GMT|[ECMP][SD]T|[A-IK-Z])
@@ -25,24 +25,24 @@ class Time
     class << self
       # The Time that the fields of a text give. Leading fields that it lacks are those of `now`.
       def time(time_class, text, found, now)
-        values = with_month_and_day(found, found[:year] || now&.year || 1970).values_at(*FIELDS)
-        raise ArgumentError, "no time information in #{text.inspect}" if values.none?
-
+        found = with_month_and_day(found, found[:year] || now&.year || 1970) if found[:yday] && !dated?(found)
         zone = found[:zone]
-        offset = zone && time_class.zone_offset(zone, values[0] || now&.year || 1970)
-        *date, second, fraction = completed(values, offset ? now&.getlocal(offset) : now&.getlocal)
-        at_wall(time_class, [*date, second + fraction], zone, offset)
+        offset = zone && time_class.zone_offset(zone, found[:year] || now&.year || 1970)
+        found = with_leading_fields(text, found, offset ? now&.getlocal(offset) : now&.getlocal) unless found[:year]
+        fields = [found[:year], found[:mon] || 1, found[:mday] || 1, found[:hour] || 0, found[:min] || 0]
+        at_wall(time_class, fields << ((found[:sec] || 0) + (found[:sec_fraction] || 0)), zone, offset)
       end
 
       def at_wall(time_class, fields, zone, offset)
         return time_class.local(*fields) unless offset
 
-        in_zone(time_class.at(time_class.utc(*fields) - offset).utc, zone, offset)
+        time = time_class.utc(*fields)
+        in_zone(offset == 0 ? time : time_class.at(time - offset), zone, offset)
       end
 
       # The local zone is preferred to a bare offset, where they agree.
       def in_zone(time, zone, offset)
-        return time.utc if UTC.match?(zone)
+        return time.utc if offset == 0 && UTC.match?(zone)
 
         time.localtime.utc_offset == offset ? time : time.localtime(offset)
       end
@@ -63,17 +63,16 @@ class Time
       def dated?(found) = found[:mon] && found[:mday]
 
       def with_month_and_day(found, year)
-        return found unless found[:yday] && !dated?(found)
         raise ArgumentError, "yday #{found[:yday]} out of range" unless found[:yday].between?(1, 366)
 
         date = Date.new(year, 1, 1, Date::GREGORIAN) + (found[:yday] - 1)
         found.merge(year: date.year, mon: date.month, mday: date.day)
       end
 
-      def completed(values, now)
-        leading = values.index { |value| value }
-        defaults = now ? [now.year, now.month, now.day, now.hour, now.min, now.sec, now.subsec] : FIRST
-        values.each_with_index.map { |value, index| value || (index < leading ? defaults : FIRST)[index] }
+      def with_leading_fields(text, found, now)
+        count = FIELDS.index { |name| found[name] } or raise ArgumentError, "no time information in #{text.inspect}"
+        defaults = now ? [now.year, now.month, now.day, now.hour, now.min, now.sec] : FIRST
+        found.merge(FIELDS.first(count).zip(defaults).to_h)
       end
     end
   end
@@ -81,13 +80,15 @@ class Time
 
   class << self
     # The seconds by which `zone` is ahead of UTC, or nil.
-    def zone_offset(zone, year = now.year)
+    def zone_offset(zone, year = nil)
       zone = zone.upcase
+      return Date._strptime(zone, "%Z")[:offset] if Reading::ZONE_NAMES.match?(zone)
+
       if (match = /\A([-+])(\d\d)(?:(:?)(\d\d)(?:\3(\d\d))?)?\z/.match(zone))
         return ((match[2].to_i * 3600) + (match[4].to_i * 60) + match[5].to_i) * (match[1] == "-" ? -1 : 1)
       end
-      return Date._strptime(zone, "%Z")[:offset] if Reading::ZONE_NAMES.match?(zone)
 
+      year ||= now.year
       [local(year, 1, 1), local(year, 7, 1)].find { |time| time.zone.upcase == zone }&.utc_offset
     end
 
@@ -112,8 +113,10 @@ class Time
 
     def xmlschema(text)
       match = Reading::XMLSCHEMA.match(text) or raise ArgumentError, "invalid xmlschema format: #{text.inspect}"
-      *date, second, zone = match.captures
-      Reading.at_wall(self, [*date.map(&:to_i), second.to_r], zone, zone && zone_offset(zone))
+      *fields, fraction, zone = match.captures
+      fields.map!(&:to_i)
+      fields[-1] += Rational(fraction.to_i, 10**fraction.size) if fraction
+      Reading.at_wall(self, fields, zone, zone && zone_offset(zone))
     end
     alias iso8601 xmlschema
 

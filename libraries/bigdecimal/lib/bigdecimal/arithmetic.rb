@@ -89,11 +89,13 @@ class BigDecimal
 
     count = __usual_digits([precision, other.precision].max) if count == 0
     digits, power = other.__parts
-    shift = [count + 1 + other.n_significant_digits - @n_significant_digits, 0].max
-    whole, rest = (@digits.abs * (10**shift)).divmod(digits.abs)
-    # One more digit records whether anything was left over.
-    whole = (whole * 10) + (rest <=> 0)
-    Make.finite(@sign == other.sign ? whole : -whole, @power - power - shift - 1).__with_digits(count)
+    shift = other.n_significant_digits - @n_significant_digits
+    dividend = shift > 0 ? @digits.abs * Make.ten_to(shift) : @digits.abs
+    divisor = shift < 0 ? digits.abs * Make.ten_to(-shift) : digits.abs
+    # They are now of one length, so their order tells how many places give `count` digits.
+    places = dividend < divisor ? count : count - 1
+    power = @power - power - shift - places
+    __rounded_quotient(dividend * Make.ten_to(places), divisor, power, @sign != other.sign, Settings.current.rounding)
   end
 
   # The digits for an inexact result, when its operands have `count`.

@@ -3,7 +3,6 @@
 # Making a BigDecimal from text or from another number.
 class BigDecimal
   module Read
-    NUMERAL = /\A\s*([-+]?)(\d+(?:_\d+)*)?(?:\.(\d+(?:_\d+)*)?)?(?:[eEdD]([-+]?\d+(?:_\d+)*))?/
     NAMES = {
       "NaN" => SIGN_NaN, "Infinity" => SIGN_POSITIVE_INFINITE, "+Infinity" => SIGN_POSITIVE_INFINITE,
       "-Infinity" => SIGN_NEGATIVE_INFINITE
@@ -12,6 +11,7 @@ class BigDecimal
     module_function
 
     def integer(value)
+      return value if Integer === value
       raise TypeError, "no implicit conversion from nil to integer" if value.nil?
 
       Integer.try_convert(value) || raise(TypeError, "no implicit conversion of #{value.class} into Integer")
@@ -59,23 +59,16 @@ class BigDecimal
 
     # Unless it `is_strict`, it reads as much as is a number, which may be nothing.
     def text(string, is_strict = true)
-      raise ArgumentError, "string contains null byte" if string.include?("\0")
-
-      bytes = string.ascii_only? ? string : string.b
-      match = NUMERAL.match(bytes)
-      sign, whole, fraction, power = match.captures
-      return Make.special(NAMES[bytes.strip]) if !whole && NAMES.key?(bytes.strip)
-
-      ending = match[0].match?(/[.eEdD]/) ? /\A\s*\z/ : /\A_?\s*\z/
-      if is_strict && !((whole || fraction) && ending.match?(match.post_match))
-        raise ArgumentError, "invalid value for BigDecimal(): \"#{string}\""
+      digits, exponent, places, is_negative, is_all = Numeral.read(string)
+      unless is_all
+        sign = NAMES[string.b.strip]
+        return Make.special(sign) if sign
+        raise ArgumentError, "invalid value for BigDecimal(): \"#{string}\"" if is_strict
       end
-
-      fraction = fraction&.delete("_") || ""
-      Make.finite("#{sign}#{whole}#{fraction}".to_i, power.to_i - fraction.size, sign == "-")
+      Make.finite(digits, exponent - places, is_negative)
     end
   end
-  private_constant :Read
+  private_constant :Numeral, :Read
 
   def self.interpret_loosely(string)
     text = String.try_convert(string) or raise TypeError, "no implicit conversion of #{string.class} into String"

@@ -22,9 +22,10 @@ class BigDecimal
   end
 
   def to_i
-    Settings.check(@sign, EXCEPTION_ALL)
-    digits, power = fix.__parts
-    digits * (10**power)
+    Settings.check(@sign, EXCEPTION_ALL) unless __ordinary?
+    return @digits * Make.ten_to(@power) if @power >= 0
+
+    exponent > 0 ? (@digits.abs / Make.ten_to(-@power)) * (@sign <=> 0) : 0
   end
   alias to_int to_i
 
@@ -55,22 +56,27 @@ class BigDecimal
     Settings.check(@sign) unless __ordinary?
     return self if !__ordinary? || (dropped = -places - @power) <= 0
 
-    unit = 10**[dropped, @n_significant_digits + 1].min
-    kept, rest = @digits.abs.divmod(unit)
-    kept += 1 if __goes_outward?(mode, kept, (rest * 2) <=> unit)
-    Make.finite(@sign < 0 ? -kept : kept, -places, @sign < 0)
+    unit = Make.ten_to(dropped > @n_significant_digits ? @n_significant_digits + 1 : dropped)
+    __rounded_quotient(@digits.abs, unit, -places, @sign < 0, mode)
+  end
+
+  # `dividend / divisor`, both positive, rounded to a whole number of `10**power`.
+  def __rounded_quotient(dividend, divisor, power, is_negative, mode)
+    kept, rest = dividend.divmod(divisor)
+    kept += 1 if rest != 0 && __goes_outward?(mode, is_negative, kept, (rest * 2) <=> divisor)
+    Make.finite(is_negative ? -kept : kept, power, is_negative)
   end
 
   def __toward(mode, places, is_whole) = is_whole ? __at_place(0, mode).to_i : __at_place(Read.integer(places), mode)
 
   # `half` is how the dropped digits, which are not zero, compare with half a unit.
-  def __goes_outward?(mode, kept, half)
+  def __goes_outward?(mode, is_negative, kept, half)
     case mode
     when ROUND_HALF_UP then half >= 0
     when ROUND_HALF_DOWN then half > 0
     when ROUND_HALF_EVEN then half > 0 || (half == 0 && kept.odd?)
-    when ROUND_CEILING then @sign > 0
-    when ROUND_FLOOR then @sign < 0
+    when ROUND_CEILING then !is_negative
+    when ROUND_FLOOR then is_negative
     else mode == ROUND_UP
     end
   end

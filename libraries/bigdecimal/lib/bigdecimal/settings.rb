@@ -31,8 +31,12 @@ class BigDecimal
     HALVES = { "up" => ROUND_HALF_UP, "down" => ROUND_HALF_DOWN, "even" => ROUND_HALF_EVEN }.freeze
 
     class << self
-      def current = Thread.current[:"BigDecimal.settings"] || DEFAULT
-      def change(name, value) = (Thread.current[:"BigDecimal.settings"] ||= DEFAULT.dup)[name] = value
+      def current = (@has_changed && Thread.current[:"BigDecimal.settings"]) || DEFAULT
+
+      def change(name, value)
+        @has_changed = true
+        (Thread.current[:"BigDecimal.settings"] ||= DEFAULT.dup)[name] = value
+      end
 
       def keeping(name)
         before = current[name]

@@ -7,7 +7,7 @@ class BigDecimal
   def to_s(format = nil)
     plus, group, is_plain = __read_format(format)
     sign = @sign < 0 ? "-" : plus
-    String.new(nan? ? "NaN" : sign + __magnitude_text(group, is_plain), encoding: Encoding::US_ASCII)
+    (nan? ? +"NaN" : sign + __magnitude_text(group, is_plain)).force_encoding(Encoding::US_ASCII)
   end
 
   alias __to_s to_s
@@ -17,7 +17,7 @@ class BigDecimal
   def split = [@sign <=> 0, finite? ? @digits.abs.to_s : abs.__to_s, 10, exponent]
 
   def __read_format(format)
-    return ["", 0, false] if format.nil?
+    return ["", 0, !format.nil?] if format.nil? || "F".eql?(format)
     return [format[/\A[+ ]?/], format[/\d+/].to_i, format.match?(/f/i)] if format.is_a?(String)
     raise ArgumentError, "argument must be positive" if (group = Read.integer(format)) <= 0
 
@@ -38,6 +38,6 @@ class BigDecimal
     digits = @digits.abs.to_s
     whole = exponent > 0 ? digits[0, exponent].ljust(exponent, "0") : "0"
     fraction = @power < 0 ? digits[[exponent, 0].max..].rjust(-@power, "0") : "0"
-    "#{__grouped(whole.reverse, group).reverse}.#{__grouped(fraction, group)}"
+    "#{group == 0 ? whole : __grouped(whole.reverse, group).reverse}.#{__grouped(fraction, group)}"
   end
 end

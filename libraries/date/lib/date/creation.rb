@@ -17,6 +17,8 @@ class Date
 
     # A Float is taken to the nearest nanosecond, and any other `count` exactly.
     def nanoseconds(count, unit)
+      return count * unit if Integer === count
+
       exact = count.to_r * unit
       count.is_a?(Float) || exact.denominator == 1 ? exact.round : exact
     end
@@ -63,8 +65,13 @@ class Date
       __build(DayCount.day_number(now.year, now.month, now.day, GREGORIAN), 0, 0, DayCount.reform(start))
     end
 
-    def valid_civil?(year, month, day, start = ITALY) = __exists?(:from_civil, [year, month, day], start)
+    def valid_civil?(year, month, day, start = ITALY)
+      return false unless year.respond_to?(:to_int) && month.respond_to?(:to_int) && day.respond_to?(:to_int)
+
+      !DayCount.from_civil(year.to_int, month.to_int, day.to_int, DayCount.reform(start)).nil?
+    end
     alias valid_date? valid_civil?
+
     def valid_ordinal?(year, day, start = ITALY) = __exists?(:from_ordinal, [year, day], start)
     def valid_commercial?(year, week, day, start = ITALY) = __exists?(:from_commercial, [year, week, day], start)
     def valid_jd?(number, _start = ITALY) = number.respond_to?(:to_int)

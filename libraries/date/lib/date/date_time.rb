@@ -14,29 +14,33 @@ class Date
 
       start = DayCount.reform(rest.fetch(4, ITALY))
       number = yield start
-      carried, clock = nanoseconds(day, rest.first(3)).divmod(DAY)
+      carried, clock = nanoseconds(day, rest).divmod(DAY)
       [number + carried, clock, offset(rest.fetch(3, 0)), start]
     end
 
     # Only the last field may have a fraction. 24:00:00 is the end of the day.
-    def nanoseconds(day, fields)
-      fields.zip(FIELDS) { |value, (name, _, _)| Arguments.numeric(value, name) }
-      *leading, last = day, *fields
-      raise Error, "invalid fraction" unless leading.all? { |value| value == value.floor }
+    def nanoseconds(day, rest)
+      given = [rest.size, FIELDS.size].min
+      given.times { |index| Arguments.numeric(rest[index], FIELDS[index][0]) }
+      last = day
+      whole = 0
+      given.times do |index|
+        raise Error, "invalid fraction" unless last == last.floor
 
-      whole = fields.zip(FIELDS).sum do |value, (name, count, length)|
-        Arguments.valid(value >= -count && value.floor < (name == "hour" ? count + 1 : count))
-        (value < 0 ? value.floor + count : value.floor) * length
+        last = rest[index]
+        _, count, length = FIELDS[index]
+        Arguments.valid(last >= -count && last.floor < (index == 0 ? count + 1 : count))
+        whole += (last < 0 ? last.floor + count : last.floor) * length
       end
       Arguments.valid(whole <= DAY)
-      whole + Arguments.nanoseconds(last % 1, fields.empty? ? DAY : FIELDS[fields.size - 1].last)
+      whole + Arguments.nanoseconds(last % 1, given == 0 ? DAY : FIELDS[given - 1].last)
     end
 
     # The seconds in an offset that is a fraction of a day or the name of a zone.
     def offset(given)
       raise TypeError, "expected numeric" unless given.is_a?(String) || given.is_a?(Numeric)
 
-      seconds = given.is_a?(String) ? Zones.offset(given) : (given * 86_400).round
+      seconds = given.is_a?(String) ? Native.offset(given) : (given * 86_400).round
       return seconds.to_i if seconds && seconds.abs <= 86_400
 
       warn("invalid offset is ignored", uplevel: 3) if $VERBOSE

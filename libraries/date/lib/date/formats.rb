@@ -32,16 +32,7 @@ class Date
 
   alias __jisx0301 jisx0301
 
-  def __ascii(format) = __formatted(format).force_encoding(Encoding::US_ASCII)
-
-  def __formatted(format)
-    format = Text.checked(format, nil)
-    seconds, nanoseconds = @clock.divmod(SECOND)
-    fields = [@month, @day, __wday, seconds, @offset]
-    # These take longer to find than all the rest, and few formats show them.
-    if format.b.count("GgjUVW").positive?
-      fields.push(__yday, DayCount.year_length(@year - 1, @start), DayCount.year_length(@year, @start))
-    end
-    Native.format(format, @year, ((@jd - EPOCH) * 86_400) + seconds - @offset, nanoseconds, fields)
-  end
+  def __ascii(format) = Native.format(self, format).force_encoding(Encoding::US_ASCII)
+  def __formatted(format) = Native.format(self, Text.checked(format, nil))
+  def __year_fields = [__yday, DayCount.year_length(@year - 1, @start), DayCount.year_length(@year, @start)]
 end

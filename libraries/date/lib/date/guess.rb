@@ -71,7 +71,7 @@ class Date
       take(/\b(?:bc\b|bce\b|b\.c\.|b\.c\.e\.)/i) { @is_before_christ = true }
       take(/\A\s*(\d{1,2})\s*\z/) { |match| leftover(match[1].to_i) }
       %i[year cwyear].each { |name| settle_year(name, complete) if @found[name] }
-      @found[:offset] ||= Zones.offset(@found[:zone]) if @found[:zone]
+      @found[:offset] ||= Native.offset(@found[:zone]) if @found[:zone]
       @found
     end
 
@@ -171,7 +171,7 @@ class Date
       return @found[:zone] = zone unless zone.start_with?("[")
 
       offset, name = zone[1..-2].split(":", 2)
-      @found.update(zone: name || offset, offset: Zones.offset(offset.match?(/\A\d/) ? "+#{offset}" : offset))
+      @found.update(zone: name || offset, offset: Native.offset(offset.match?(/\A\d/) ? "+#{offset}" : offset))
     end
 
     # A lone number is the day of a time, or the hour of a day.

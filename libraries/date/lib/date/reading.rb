@@ -14,9 +14,10 @@ class Date
 
     # Long text is refused, since the patterns that read it may take more than linear time.
     def checked(text, limit)
-      string = String.try_convert(text) or
+      string = String === text ? text : String.try_convert(text) or
         raise TypeError, "no implicit conversion of #{text.nil? ? "nil" : text.class} into String"
       raise ArgumentError, "string length (#{string.bytesize}) exceeds the limit #{limit}" if limit&.<(string.bytesize)
+      return string if string.ascii_only?
       raise ArgumentError, "invalid string (not ASCII compatible)" unless string.encoding.ascii_compatible?
 
       string
@@ -33,23 +34,19 @@ class Date
   autoload :Fields, "date/fields"
   autoload :Guess, "date/guess"
   autoload :Standards, "date/standards"
-  autoload :Template, "date/template"
-  autoload :Zones, "date/zones"
-  private_constant :Text, :Fields, :Guess, :Standards, :Template, :Zones
+  private_constant :Text, :Fields, :Guess, :Standards
 
   class << self
     def _parse(text, complete = true, limit: 128)
       text = Text.checked(text, limit)
-      return Guess.new(text).fields(complete) unless text.match?(/\A\d{4}-\d\d-\d\d\z/)
-
-      { year: text.to_i, mon: text[5, 2].to_i, mday: text[8, 2].to_i }
+      Native.timestamp(text, false) || Guess.new(text).fields(complete)
     end
 
     def parse(text = "-4712-01-01", complete = true, start = ITALY, limit: 128)
       __from_fields(_parse(text, complete, limit: limit), start)
     end
 
-    def _strptime(text, format = "%F") = Template.new(Text.checked(text, nil)).fields(Text.checked(format, nil))
+    def _strptime(text, format = "%F") = Native.strptime(Text.checked(text, nil), Text.checked(format, nil))
     def strptime(text = "-4712-01-01", format = "%F", start = ITALY) = __from_fields(_strptime(text, format), start)
 
     %i[iso8601 rfc3339 xmlschema rfc2822 httpdate jisx0301].each do |standard|

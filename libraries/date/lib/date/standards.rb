@@ -45,13 +45,16 @@ class Date
 
     class << self
       def read(standard, text)
+        found = Native.timestamp(text, true) if standard == :iso8601
+        return found if found
+
         pattern = PATTERNS[standard].find { |candidate| candidate.match?(text) }
         return standard == :jisx0301 ? read(:iso8601, text) : {} unless pattern
 
         parts = pattern.match(text).named_captures.compact.transform_keys(&:to_sym)
         found = parts.except(:era, :era_year).to_h { |name, part| [name, field(standard, name, part)] }
         found[:year] = Text.era_year(parts[:era] || "H", parts[:era_year].to_i) if parts[:era_year]
-        found[:offset] = Zones.offset(found[:zone]) if found[:zone]
+        found[:offset] = Native.offset(found[:zone]) if found[:zone]
         found
       end
 
