@@ -155,6 +155,26 @@ on "Range", ->(size) { 1..size },
    "Enumerator.new" => ->(r) { Enumerator.new { |out| r.each { out << it } }.select(&:odd?) },
    "Enumerator.produce" => ->(r) { Enumerator.produce(1, &:succ).take(r.end) }
 
+# A collection that has only `each`.
+class Bag
+  include Enumerable
+
+  def initialize(items) = @items = items
+  def each(&) = @items.each(&)
+end
+
+on "Enumerable", ->(size) { Bag.new(numbers[size]) },
+   "map" => ->(bag) { bag.map { it + 1 } },
+   "select" => ->(bag) { bag.select(&:even?) },
+   "all?" => ->(bag) { bag.all? { it >= 0 } },
+   "sum" => ->(bag) { bag.sum },
+   "min" => ->(bag) { bag.min },
+   "sort_by" => ->(bag) { bag.sort_by { -it } },
+   "each_with_index" => ->(bag) { bag.each_with_index { |x, i| x + i }.class },
+   "include?" => ->(bag) { bag.include?(-1) },
+   "to_h" => ->(bag) { bag.to_h { [it, 1] } },
+   "zip" => ->(bag) { bag.zip([1, 2]) }
+
 point = Struct.new(:x, :y)
 value = Data.define(:x, :y)
 each_call "Struct",

@@ -95,6 +95,11 @@ impl Heap {
         }
     }
 
+    /// [`Stats::major_collections`], without the sums that the other figures take.
+    pub fn major_collections(&self) -> u64 {
+        self.counters.major_collections.get()
+    }
+
     /// The number of objects ever allocated in `class`.
     pub fn allocated_in(&self, class: SizeClass) -> u64 {
         self.runs[class.index()].allocated()

@@ -52,7 +52,13 @@ impl Lookahead {
     }
 
     pub fn bytes(&self) -> impl Iterator<Item = u8> {
-        (0..=u8::MAX).filter(|&byte| self.has(byte.into()))
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let index = left[..END_INDEX / 64].iter().position(|&word| word != 0)?;
+            let bit = left[index].trailing_zeros() as usize;
+            left[index] &= left[index] - 1;
+            Some((index * 64 + bit) as u8)
+        })
     }
 
     /// A flag for each byte, which is quicker to ask in a loop.

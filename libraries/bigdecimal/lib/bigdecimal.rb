@@ -41,8 +41,8 @@ class BigDecimal < Numeric
 
     # How many zeros a number ends in, if it is not zero.
     def zero_count(number, step = 1)
-      quotient, rest = number.divmod(ten_to(step))
-      return step + zero_count(quotient, 2 * step) if rest == 0
+      rest = number % ten_to(step)
+      return step + zero_count(number / ten_to(step), 2 * step) if rest == 0
 
       step == 1 ? 0 : zero_count(rest)
     end
@@ -61,7 +61,7 @@ class BigDecimal < Numeric
     def finite(digits, power, is_negative = false)
       return zero(is_negative) if digits == 0
 
-      if digits.even? && digits % 10 == 0
+      if digits % 10 == 0
         zeros = zero_count(digits)
         digits /= ten_to(zeros)
         power += zeros

@@ -11,22 +11,7 @@ mod zones;
 use inlay_corelib::library::prelude::*;
 
 pub static LIBRARY: Library = Library {
-    symbols: &[
-        "%clock",
-        "%day",
-        "%jd",
-        "%month",
-        "%year",
-        "__year_fields",
-        "cwday",
-        "cweek",
-        "cwyear",
-        "leftover",
-        "sec_fraction",
-        "seconds",
-        "wnum0",
-        "wnum1",
-    ],
+    symbols: &["__year_fields", "cwday", "cweek", "cwyear", "leftover", "sec_fraction", "seconds", "wnum0", "wnum1"],
     features: &[
         feature!(opaque "date").defining(CLASSES),
         feature!(opaque "date/creation"),

@@ -37,7 +37,7 @@ module Zlib
     # Has the block add `source`, which is a string or an IO, to the sum.
     def __checksum(source, start, default)
       sum = __integer(start, default)
-      raise RangeError, "bignum too big to convert into 'unsigned long'" unless sum.between?(-2**63, 2**64 - 1)
+      raise RangeError, "bignum too big to convert into 'unsigned long'" if sum.bit_length > (sum < 0 ? 63 : 64)
       return default if source.nil?
 
       sum &= 0xFFFF_FFFF

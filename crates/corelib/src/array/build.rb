@@ -114,6 +114,10 @@ class Array
     count = __as_index(count)
     raise ArgumentError, "negative sample number" if count < 0
 
-    __sample_by(Array.new(count < size ? count : size) { |drawn| Random.__below(size - drawn, random) })
+    count = size if count > size
+    random = Random.__default if __identical?(random, Random)
+    return __sample_by(random.__draws(size, count)) if Random === random
+
+    __sample_by(Array.new(count) { |drawn| Random.__below(size - drawn, random) })
   end
 end

@@ -56,6 +56,8 @@ fn sample_by<'s>(cx: &mut Cx<'s>, this: Array<'s>, draws: Array<'s>) -> Result<A
     let mut indices = Buffer::collect(cx, draws.items(cx).iter().map(as_index))?;
     if indices.len() <= MOST_RANKED {
         follow_ranks(&mut indices);
+    } else if indices.len() > this.len(cx) / 16 {
+        follow_many_swaps(cx, &mut indices, this.len(cx))?;
     } else {
         follow_swaps(cx, &mut indices)?;
     }
@@ -80,6 +82,18 @@ fn follow_swaps(cx: &Cx<'_>, draws: &mut [usize]) -> Result<()> {
         cx.work(DRAW_NANOSECONDS)?;
         let (index, displaced) = (place + *draw, moved.get(&place).copied().unwrap_or(place));
         *draw = moved.insert(index, displaced).unwrap_or(index);
+    }
+    Ok(())
+}
+
+/// The same, where a list of all the `len` indices is quicker than a table of those that have moved.
+fn follow_many_swaps(cx: &Cx<'_>, draws: &mut [usize], len: usize) -> Result<()> {
+    let mut order = Buffer::collect(cx, 0..len)?;
+    for (place, draw) in draws.iter_mut().enumerate() {
+        cx.work(DRAW_NANOSECONDS)?;
+        // The array may have shrunk while the numbers were drawn.
+        let displaced = order.get(place).copied().unwrap_or(place);
+        *draw = order.get_mut(place + *draw).map_or(len, |index| std::mem::replace(index, displaced));
     }
     Ok(())
 }

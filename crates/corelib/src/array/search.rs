@@ -140,7 +140,8 @@ fn same_elements<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Array<'s>, samenes
     if this.value() == other.value() || this.len(cx) != other.len(cx) {
         return Ok(this.value() == other.value());
     }
-    if this.items(cx).iter().zip(other.items(cx)).all(|(&left, &right)| left == right) {
+    let counterparts = other.items(cx);
+    if this.items(cx).iter().enumerate().all(|(index, &item)| item == counterparts[index]) {
         return Ok(true);
     }
     let compare = |cx: &mut Cx<'s>| {

@@ -58,8 +58,9 @@ fn integer_sum<'s>(cx: &mut Cx<'s>, this: Array<'s>) -> Result<Option<i128>> {
 fn leading_integers(terms: &[Value<'_>]) -> (i128, usize) {
     let (mut sum, mut count) = (0, 0);
     // Two small integers cannot overflow, so only every other addition need be wide.
-    for &[first, second, third, fourth] in terms.as_chunks().0 {
-        let [Some(first), Some(second), Some(third), Some(fourth)] = [first, second, third, fourth].map(Value::as_int)
+    for [first, second, third, fourth] in terms.as_chunks().0 {
+        let (Some(first), Some(second), Some(third), Some(fourth)) =
+            (first.as_int(), second.as_int(), third.as_int(), fourth.as_int())
         else {
             break;
         };

@@ -16,7 +16,7 @@ module Enumerable
     __unused_block(wanted, block_given?) unless by_block
     index = 0
     __send__(:each) do |*values|
-      return index if by_block ? yield(*values) : __equal?(__pack(values), wanted)
+      return index if by_block ? (__len(values) == 1 ? yield(__at(values, 0)) : yield(*values)) : __equal?(__pack(values), wanted)
 
       index += 1
     end
@@ -39,7 +39,7 @@ module Enumerable
     elsif __yields_singly?
       __send__(:each) { |item| count += 1 if yield item }
     else
-      __send__(:each) { |*values| count += 1 if yield(*values) }
+      __send__(:each) { |*values| count += 1 if __len(values) == 1 ? yield(__at(values, 0)) : yield(*values) }
     end
     count
   end
@@ -54,7 +54,10 @@ module Enumerable
     __unused_block(pattern, block_given?) unless plain
     count = 0
     if plain && block_given? && !__yields_singly?
-      __send__(:each) { |*values| return count if (yield(*values) ? wanted : !wanted) && (count += 1) == limit }
+      __send__(:each) do |*values|
+        verdict = __len(values) == 1 ? yield(__at(values, 0)) : yield(*values)
+        return count if (verdict ? wanted : !wanted) && (count += 1) == limit
+      end
     else
       __each_item do |item|
         verdict = plain ? (block_given? ? yield(item) : item) : pattern.__send__(:===, item)

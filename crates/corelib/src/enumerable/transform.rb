@@ -1,4 +1,6 @@
 # Enumerable's methods that make a new collection from the elements.
+#
+# They yield a lone value without a splat, since compiled code leaves a splat to the interpreter.
 module Enumerable
   def to_a(*arguments, **options)
     items = []
@@ -14,7 +16,9 @@ module Enumerable
 
   def to_h(*arguments)
     hash = {}
-    __send__(:each, *arguments) { |*values| hash.__store_pair(block_given? ? yield(*values) : __pack(values)) }
+    __send__(:each, *arguments) do |*values|
+      hash.__store_pair(block_given? ? (__len(values) == 1 ? yield(__at(values, 0)) : yield(*values)) : __pack(values))
+    end
     hash
   end
 
@@ -31,7 +35,7 @@ module Enumerable
     if __block_counts? && __yields_pairs? && block.arity > 1
       __send__(:each) { |key, value| __push(results, yield(key, value)); nil }
     else
-      __send__(:each) { |*values| __push(results, yield(*values)); nil }
+      __send__(:each) { |*values| __push(results, __len(values) == 1 ? yield(__at(values, 0)) : yield(*values)); nil }
     end
     results
   end
@@ -52,7 +56,7 @@ module Enumerable
 
     results = []
     __send__(:each) do |*values|
-      result = yield(*values)
+      result = __len(values) == 1 ? yield(__at(values, 0)) : yield(*values)
       inner = __try_array(result)
       inner ? results.concat(inner) : __push(results, result)
     end
@@ -66,7 +70,7 @@ module Enumerable
 
     results = []
     __send__(:each) do |*values|
-      result = yield(*values)
+      result = __len(values) == 1 ? yield(__at(values, 0)) : yield(*values)
       __push(results, result) if result
     end
     results
@@ -124,7 +128,7 @@ module Enumerable
   def uniq
     seen = {}
     __send__(:each) do |*values|
-      key = block_given? ? yield(*values) : __pack(values)
+      key = block_given? ? (__len(values) == 1 ? yield(__at(values, 0)) : yield(*values)) : __pack(values)
       seen[key] = __pack(values) unless seen.key?(key)
     end
     seen.values
@@ -224,7 +228,11 @@ module Enumerable
     return __enum(:take_while) unless block_given?
 
     items = []
-    __send__(:each) { |*values| yield(*values) ? __push(items, __pack(values)) : (return items) }
+    __send__(:each) do |*values|
+      return items unless __len(values) == 1 ? yield(__at(values, 0)) : yield(*values)
+
+      __push(items, __pack(values))
+    end
     items
   end
 

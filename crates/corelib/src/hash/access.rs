@@ -92,12 +92,12 @@ fn is_empty<'s>(cx: &Cx<'s>, this: Hash<'s>) -> Result<bool> {
 
 /// `keys -> Array`
 fn keys<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Array<'s>> {
-    cx.array(&Buffer::collect(cx, this.entries(cx).map(|(key, _)| key))?)
+    cx.array_of_count(this.len(cx), this.entries(cx).map(|(key, _)| key))
 }
 
 /// `values -> Array`
 fn values<'s>(cx: &mut Cx<'s>, this: Hash<'s>) -> Result<Array<'s>> {
-    cx.array(&Buffer::collect(cx, this.entries(cx).map(|(_, value)| value))?)
+    cx.array_of_count(this.len(cx), this.entries(cx).map(|(_, value)| value))
 }
 
 /// `to_a -> Array` of pairs.

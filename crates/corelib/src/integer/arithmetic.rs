@@ -73,6 +73,10 @@ fn division<'a>(cx: &Cx<'_>, this: Value<'a>, other: Value<'a>) -> Result<Operan
 }
 
 fn floored_division(cx: &Cx<'_>, dividend: Int<'_>, divisor: Int<'_>) -> Result<(BigInt, BigInt)> {
+    if let (Some(dividend @ 0..), Some(divisor @ 1..)) = (dividend.wide(), divisor.wide()) {
+        let quotient = dividend / divisor;
+        return Ok((quotient.into(), (dividend - quotient * divisor).into()));
+    }
     long::under(cx).floored_division(&dividend.big(), &divisor.big())
 }
 
@@ -113,6 +117,7 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
             Some(product) => cx.integer(product),
             None => cx.big_integer((i128::from(left) * i128::from(right)).into()),
         },
+        Operands::Big(left, right) if let Some(product) = wide_product(left, right) => cx.value(product),
         Operands::Big(left, right) => {
             cost::result(cx, left.bits() + right.bits())?;
             cost::product(cx, left.bits(), right.bits())?;
@@ -121,6 +126,10 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
         Operands::Float(left, right) => cx.float(left * right),
         Operands::Unknown => coerced(cx, this, sym!("*"), other),
     }
+}
+
+fn wide_product(left: Int<'_>, right: Int<'_>) -> Option<i128> {
+    left.wide()?.checked_mul(right.wide()?)
 }
 
 /// `/(other) -> Numeric`
@@ -158,8 +167,8 @@ fn modulo<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Valu
 fn divmod<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
     let pair = match division(cx, this, other)? {
         Operands::Small(left, right) => {
-            let (quotient, modulus) = left.div_mod_floor(&right);
-            [cx.integer(quotient)?, cx.integer(modulus)?]
+            let quotient = Integer::div_floor(&left, &right);
+            [cx.integer(quotient)?, cx.integer(left - quotient * right)?]
         }
         Operands::Big(left, right) => {
             let (quotient, modulus) = floored_division(cx, left, right)?;

@@ -90,7 +90,7 @@ pub fn digits(number: &BigUint, radix: u32) -> Vec<u8> {
 
 /// The number whose text is `text`, which has only digits of `radix`.
 pub fn parse(text: &[u8], radix: u32) -> BigUint {
-    if text.len() as u64 <= SHORT_BITS || radix.is_power_of_two() {
+    if text.len() as u64 <= SHORT_BITS / 8 {
         return BigUint::parse_bytes(text, radix).unwrap_or_default();
     }
     take(&UBig::from_str_radix(&String::from_utf8_lossy(text), radix).unwrap_or_default())

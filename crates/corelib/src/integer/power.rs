@@ -36,9 +36,9 @@ fn integer_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: Int<'_>) -> Resul
 
 fn positive_power<'s>(cx: &mut Cx<'s>, base: Int<'_>, exponent: u64) -> Result<Value<'s>> {
     if let (Int::Small(base), Ok(exponent)) = (base, u32::try_from(exponent))
-        && let Some(small) = base.checked_pow(exponent)
+        && let Some(wide) = i128::from(base).checked_pow(exponent)
     {
-        return cx.integer(small);
+        return cx.value(wide);
     }
     let bits = base.bits().saturating_mul(exponent);
     // A limit comes first, since a script could rescue the refusal.

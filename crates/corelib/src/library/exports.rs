@@ -44,7 +44,7 @@ pub mod thread {
 }
 
 pub mod time {
-    pub use crate::time::calendar::{Civil, MONTHS, WEEKDAYS};
+    pub use crate::time::calendar::{Civil, MONTHS, WEEKDAYS, floored_division};
     pub use crate::time::exact::{Exact, out_of_range};
     pub use crate::time::strftime::{Dialect, Moment, format_string};
 }

@@ -330,7 +330,7 @@ impl<'d> Dumper<'d> {
 
     fn members<'s>(&mut self, cx: &mut Cx<'s>, value: Value<'s>) -> Result<()> {
         let (class, variables) = (cx.class_of(value), cx.ivars(value));
-        let names = class.members(cx).map_or_else(Vec::new, |(names, _)| names);
+        let names = class.members(cx).map(|(names, _)| names).unwrap_or_default();
         let members = names.into_iter().enumerate().map(|(index, name)| (name, cx.ivar(value, Sym::member(index))));
         let members = members.collect();
         self.open(cx, &variables)?;

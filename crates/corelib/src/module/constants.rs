@@ -82,6 +82,9 @@ fn get<'s>(cx: &mut Cx<'s>, this: Module<'s>, path: Value<'s>, inherit: Option<b
     // As in Ruby, a missing name that was never a symbol stays a string in the error.
     let last_name = |text: Str<'s>| text.bytes(cx).rsplit(|&byte| byte == b':').next().unwrap_or_default();
     let is_unheard_of = path.as_str().is_some_and(|text| !cx.has_symbol(last_name(text)));
+    if let Some(name) = path.as_sym() {
+        return this.get_constant(cx, checked(cx, this, name)?, inherit.unwrap_or(true));
+    }
     let (start, names) = path_of(cx, this, path)?;
     let (mut value, inherit) = (start.value(), inherit.unwrap_or(true));
     for (index, name) in names.into_iter().enumerate() {

@@ -33,6 +33,15 @@ impl<'a> Int<'a> {
         }
     }
 
+    /// The number in two words, if it fits. Hashing and decimal arithmetic mostly stay within that.
+    #[inline]
+    pub fn wide(self) -> Option<i128> {
+        match self {
+            Self::Small(small) => Some(small.into()),
+            Self::Big(big) => big.to_i128(),
+        }
+    }
+
     /// The nearest float.
     #[inline]
     pub fn to_f64(self) -> f64 {

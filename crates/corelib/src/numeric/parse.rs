@@ -54,7 +54,8 @@ impl<'t> Reader<'t> {
 
     /// Copies digits, which single underscores may separate, to `out`, and counts them.
     fn digits(&mut self, base: u32, out: &mut Digits) -> usize {
-        let mut count = 0;
+        let mut count = self.0.iter().take_while(|&&byte| char::from(byte).is_digit(base)).count();
+        out.extend_from_slice(self.0.split_off(..count).unwrap_or_default());
         loop {
             let skip = usize::from(count > 0 && self.0.first() == Some(&b'_'));
             if !self.is_digit_at(skip, base) {

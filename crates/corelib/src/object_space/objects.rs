@@ -98,7 +98,7 @@ fn is_alive<'s>(cx: &Cx<'s>, this: Value<'s>, reference: Value<'s>) -> Result<bo
 }
 
 fn major_collections<'s>(cx: &Cx<'s>, _: Value<'s>) -> Result<u64> {
-    Ok(cx.heap().stats().major_collections as u64)
+    Ok(cx.heap().major_collections())
 }
 
 /// `object_id`, whatever the object says.

@@ -10,7 +10,9 @@ use crate::string::text::push_fmt;
 static LENIENT: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 /// Base64 is written and read in stretches of this length, which hold whole groups of bytes and of digits.
-const STRETCH: usize = 12 << 10;
+const STRETCH: usize = 3 << 10;
+/// Room for what one stretch becomes.
+static ZEROS: [u8; STRETCH / 3 * 4] = [0; _];
 /// Roughly what a byte takes to encode or decode.
 const BYTE_NANOSECONDS: usize = 3;
 
@@ -43,7 +45,7 @@ fn append_with(
 ) -> Result<bool> {
     let start = out.len();
     cx.work(most)?;
-    out.room(cx, most)?.resize(start + most, 0);
+    out.extend_from_slice(cx, &ZEROS[..most])?;
     let written = write(&mut out[start..]);
     out.truncate(start + written.unwrap_or(0));
     Ok(written.is_some())
@@ -65,7 +67,7 @@ fn is_base64_digit(byte: u8) -> bool {
 }
 
 fn decode_with(cx: &Cx<'_>, engine: &GeneralPurpose, text: &[u8]) -> Result<Option<ByteBuffer>> {
-    let mut out = ByteBuffer::new();
+    let mut out = ByteBuffer::with_capacity(cx, base64::decoded_len_estimate(text.len()))?;
     for (index, stretch) in text.chunks(STRETCH).enumerate() {
         let is_padded_early = stretch.ends_with(b"=") && (index + 1) * STRETCH < text.len();
         let most = base64::decoded_len_estimate(stretch.len());
@@ -78,7 +80,7 @@ fn decode_with(cx: &Cx<'_>, engine: &GeneralPurpose, text: &[u8]) -> Result<Opti
 
 /// Decodes up to the first padding, skipping what is not Base64.
 pub fn decode_base64(cx: &Cx<'_>, mut text: &[u8]) -> Result<ByteBuffer> {
-    let mut digits = ByteBuffer::new();
+    let mut digits = ByteBuffer::with_capacity(cx, text.len())?;
     while !text.is_empty() && (text[0] != b'=' || digits.len() % 4 < 2) {
         let ahead = &text[..text.len().min(STRETCH)];
         let line = &ahead[..memchr::memchr2(b'\n', b'=', ahead).unwrap_or(ahead.len()).max(1)];

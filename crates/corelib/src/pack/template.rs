@@ -144,13 +144,16 @@ fn count(cx: &Cx<'_>, rest: &mut &[u8]) -> Result<Count> {
     if digits.is_empty() {
         return Ok(Count::Default);
     }
-    let count = String::from_utf8_lossy(digits).parse::<isize>().map_err(|_| cx.range_error("pack length too big"))?;
+    let count =
+        digits.iter().try_fold(0_isize, |count, digit| count.checked_mul(10)?.checked_add((digit - b'0').into()));
+    let count = count.ok_or_else(|| cx.range_error("pack length too big"))?;
     Ok(Count::Exactly(count.cast_unsigned()))
 }
 
 /// The directives of `template`. Errors name the `operation`.
-pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<Buffer<Directive>> {
-    let (mut rest, mut directives) = (template.bytes(cx), Buffer::new());
+#[inline]
+pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<SmallBuffer<[Directive; 4]>> {
+    let (mut rest, mut directives) = (template.bytes(cx), SmallBuffer::<[Directive; 4]>::new());
     while let Some(&letter) = rest.split_off_first() {
         cx.work(4)?;
         match letter {

@@ -27,6 +27,7 @@ static METHODS: Topic = Topic::new(
         method!("__float", float),
         method!("__closed_float", closed_float),
         method!("__up_to", up_to),
+        method!("__draws", draws),
         method!("__shuffle", shuffle),
         method!("new_seed", new_seed).singleton(),
         method!("urandom", urandom).singleton(),
@@ -159,20 +160,35 @@ fn draw(generator: &mut Mt, limit: u64) -> u64 {
     }
 }
 
-/// `__shuffle(array) -> array`
-fn shuffle<'s>(cx: &mut Cx<'s>, this: Record<'s>, array: Array<'s>) -> Result<Array<'s>> {
+/// `count` numbers: the first below `size`, and each of the others below one less.
+fn falling_draws(cx: &mut Cx<'_>, random: Record<'_>, size: usize, count: usize) -> Result<Buffer<usize>> {
     const BATCH: usize = 1 << 12;
-    let mut partners = Buffer::new();
-    partners.extend_with(cx, 0, array.len(cx))?;
-    for (number, batch) in partners.chunks_mut(BATCH).enumerate().rev() {
+    let (mut numbers, mut limit) = (Buffer::new(), size);
+    numbers.extend_with(cx, 0, count.min(size))?;
+    for batch in numbers.chunks_mut(BATCH) {
         cx.work(batch.len() * 4 * BYTE_NANOSECONDS)?;
-        let generator = generator(cx, this)?;
-        for (offset, partner) in batch.iter_mut().enumerate().rev() {
-            *partner = draw(generator, (number * BATCH + offset) as u64) as usize;
+        let generator = generator(cx, random)?;
+        for number in batch {
+            limit -= 1;
+            *number = draw(generator, limit as u64) as usize;
         }
     }
-    array
-        .reorder(cx, |items| partners.iter().enumerate().rev().for_each(|(place, &other)| items.swap(place, other)))?;
+    Ok(numbers)
+}
+
+/// `__draws(size, count) -> Array`, for a sample.
+fn draws<'s>(cx: &mut Cx<'s>, this: Record<'s>, size: i64, count: i64) -> Result<Array<'s>> {
+    let numbers = falling_draws(cx, this, size as usize, count as usize)?;
+    cx.array_of(numbers.iter().map(|&number| Value::small_int(number as i64).unwrap_or(Value::NIL)))
+}
+
+/// `__shuffle(array) -> array`
+fn shuffle<'s>(cx: &mut Cx<'s>, this: Record<'s>, array: Array<'s>) -> Result<Array<'s>> {
+    let len = array.len(cx);
+    let partners = falling_draws(cx, this, len, len)?;
+    array.reorder(cx, |items| {
+        (0..len).rev().zip(partners.iter()).for_each(|(place, &other)| items.swap(place, other))
+    })?;
     Ok(array)
 }
 

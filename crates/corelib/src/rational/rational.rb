@@ -122,9 +122,10 @@ class Rational
   def rationalize(tolerance = (exact = true))
     return self if exact || (margin = tolerance.abs.to_r) == 0
 
-    middle = @numerator.abs * margin.denominator
-    reach = margin.numerator * @denominator
-    unit = @denominator * margin.denominator
+    shared = @denominator.gcd(margin.denominator)
+    middle = @numerator.abs * (margin.denominator / shared)
+    reach = margin.numerator * (@denominator / shared)
+    unit = @denominator / shared * margin.denominator
     simplest = __simplest_between(middle - reach, unit, middle + reach, unit)
     negative? ? -simplest : simplest
   end

@@ -62,7 +62,8 @@ fn code_points<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
     }
     require_valid(cx, this)?;
     let code = |character| Value::small_int(code_in(encoding, character).into()).unwrap_or(Value::NIL);
-    cx.array(&Buffer::collect(cx, encoding.chars(this.bytes(cx)).map(code))?)
+    cx.work(this.len(cx) * 2)?;
+    cx.array_of_count(this.char_len(cx), encoding.chars(this.bytes(cx)).map(code))
 }
 
 fn counted_span(len: usize, start: i64, count: i64) -> Option<Span<usize>> {

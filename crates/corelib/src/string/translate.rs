@@ -112,12 +112,14 @@ fn delete_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: Rest<'s>) -> R
 
 fn squeezed<'s>(cx: &mut Cx<'s>, this: Str<'s>, selectors: &[Value<'s>]) -> Result<Option<Str<'s>>> {
     let selection = Selection::new(cx, this, selectors)?;
-    let mut previous = None;
     if let Some(set) = selection.by_bytes(cx, this) {
-        return filtered_bytes(cx, this, |byte| {
-            (previous.replace(byte.into()) != Some(byte.into())) | !set.contains(byte)
+        // No set has this byte, so the first is kept whatever it is.
+        let mut previous = u8::MAX;
+        return filtered_bytes(cx, this, move |byte| {
+            (std::mem::replace(&mut previous, byte) != byte) | !set.contains(byte)
         });
     }
+    let mut previous = None;
     filtered(cx, this, |code| Ok(previous.replace(code) != Some(code) || !selection.contains(cx, code)?))
 }
 
@@ -210,10 +212,13 @@ fn translated_bytes<'s>(
         _ => byte,
     };
     let fill = |out: &mut [u8]| {
-        if out.len() < 64 {
+        if out.len() < 32 {
             return out.iter_mut().zip(bytes).for_each(|(new, &byte)| *new = translate(byte));
         }
-        let table: [u8; 256] = std::array::from_fn(|byte| translate(byte as u8));
+        let mut table = [0; 256];
+        for (byte, new) in table.iter_mut().enumerate() {
+            *new = translate(byte as u8);
+        }
         out.iter_mut().zip(bytes).for_each(|(new, &byte)| *new = table[usize::from(byte)]);
     };
     cx.string_with(encoding, bytes.len(), fill).map(Some)

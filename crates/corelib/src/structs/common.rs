@@ -7,8 +7,8 @@ use crate::string::Inspection;
 use crate::support::compare::{Sameness, hash_container, is_leaf};
 
 /// The names of the members of `instance`.
-pub fn names(cx: &Cx<'_>, instance: Value<'_>) -> Vec<Sym> {
-    cx.class_of(instance).members(cx).map_or_else(Vec::new, |(names, _)| names)
+pub fn names(cx: &Cx<'_>, instance: Value<'_>) -> SmallVec<[Sym; 8]> {
+    cx.class_of(instance).members(cx).map_or_else(SmallVec::new, |(names, _)| names)
 }
 
 /// The value of member `index`.
@@ -27,7 +27,7 @@ pub fn set_member(cx: &mut Cx<'_>, instance: Value<'_>, index: usize, value: Val
 
 /// An array of `names`.
 pub fn symbol_array<'s>(cx: &Cx<'s>, names: &[Sym]) -> Result<Array<'s>> {
-    cx.array(&names.iter().map(|&name| name.into()).collect::<Vec<Value<'_>>>())
+    cx.array_of(names.iter().map(|&name| name.into()))
 }
 
 /// The place of the member that a Symbol or String names.

@@ -118,7 +118,7 @@ fn open_class<'s>(
 
 /// `members -> Array`
 fn members<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Array<'s>> {
-    symbol_array(cx, &this.members(cx).map_or_else(Vec::new, |(names, _)| names))
+    symbol_array(cx, &this.members(cx).map(|(names, _)| names).unwrap_or_default())
 }
 
 fn takes_keywords_only(cx: &Cx<'_>, class: Module<'_>) -> bool {

@@ -22,8 +22,8 @@ pub static METHODS: Topic = Topic::new(
         method!("hash", common::hash),
         method!("inspect", common::inspect),
         method!("to_s", common::inspect),
-        method!("size", size),
-        method!("length", size),
+        leaf!("size", size),
+        leaf!("length", size),
         method!("[]", get),
         method!("__get", get),
         method!("[]=", set),
@@ -35,7 +35,7 @@ pub static METHODS: Topic = Topic::new(
 fn initialize<'s>(cx: &mut Cx<'s>, this: Value<'s>, values: Rest<'s>) -> Result<()> {
     let keywords_given = cx.keywords_given();
     let class = cx.class_of(this);
-    let (names, style) = class.members(cx).unwrap_or((Vec::new(), MemberStyle::Struct));
+    let (names, style) = class.members(cx).unwrap_or((Default::default(), MemberStyle::Struct));
     let keywords_only = matches!(style, MemberStyle::KeywordStruct);
     let by_name = keywords_only || (keywords_given && cx.ivar(class, sym!("%keyword_init")).is_nil());
     let keywords = if let ([only], true) = (&values[..], by_name) { only.as_hash() } else { None };
@@ -59,7 +59,7 @@ fn initialize<'s>(cx: &mut Cx<'s>, this: Value<'s>, values: Rest<'s>) -> Result<
 }
 
 /// `size -> Integer`
-fn size<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<usize> {
+fn size<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<usize> {
     Ok(names(cx, this).len())
 }
 

@@ -32,6 +32,7 @@ pub struct Civil {
 
 impl Civil {
     /// What is shown `seconds` after the start of 1970.
+    #[inline]
     pub fn at(seconds: i128) -> Civil {
         let (days, clock) = floored_division(seconds, DAY);
         let (cycle, in_cycle) = floored_division(days + DAYS_BEFORE_1970, DAYS_PER_CYCLE);

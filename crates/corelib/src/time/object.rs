@@ -119,7 +119,16 @@ impl<'s> Time<'s> {
         self.nanoseconds.divide(SECOND).1
     }
 
+    #[inline]
     pub fn civil(&self, cx: &mut Cx<'s>) -> Result<Civil> {
+        // Most Times know their offset, and have an instant that fits a word.
+        if let Exact::Whole(nanoseconds) = self.nanoseconds
+            && let Ok(nanoseconds) = i64::try_from(nanoseconds)
+            && cx.ivar(self.object, sym!("%zone")) != Value::FALSE
+            && let Some(offset) = cx.ivar(self.object, sym!("%offset")).as_int()
+        {
+            return Ok(Civil::at((nanoseconds.div_euclid(SECOND as i64) + offset).into()));
+        }
         let offset = self.view(cx)?.offset;
         whole_seconds(cx, &self.nanoseconds.plus(&offset.times(SECOND))).map(Civil::at)
     }

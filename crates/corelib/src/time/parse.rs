@@ -23,8 +23,7 @@ pub fn read<'s>(cx: &mut Cx<'s>, text: Str<'s>, precision: Option<Value<'s>>) ->
         Some(digits) if digits.is_nil() => MOST_DIGITS,
         Some(digits) => usize::try_from(cx.to_i64(digits)?).map_or(MOST_DIGITS, |digits| digits.min(MOST_DIGITS)),
     };
-    let encoding = crate::encoding::object(cx, text.encoding(cx))?;
-    if !cx.call(encoding, sym!("ascii_compatible?"), &[])?.is_truthy() {
+    if !text.encoding(cx).is_ascii_compatible() {
         return Err(cx.argument_error("time string should have ASCII compatible encoding"));
     }
     let message = match (Reader { text: text.bytes(cx), at: 0 }).time(precision) {
@@ -93,6 +92,11 @@ impl<'t> Reader<'t> {
         if self.skip(b'.') {
             let (first, digits) = (self.at, self.run(u8::is_ascii_digit));
             let digits = &digits[..digits.len().min(precision)];
+            if let Some(missing @ ..9) = 9_usize.checked_sub(digits.len()) {
+                let written = digits.iter().fold(0, |number, digit| number * 10 + i128::from(digit - b'0'));
+                wall.fraction = Exact::Whole(written * 10_i128.pow(missing as u32));
+                return Ok(());
+            }
             let numerator = BigInt::parse_bytes(digits, 10)
                 .ok_or_else(|| self.problem("subsecond expected after dot: ", start, first + 1))?;
             wall.fraction = Exact::ratio(numerator * SECOND, BigInt::from(10).pow(digits.len() as u32));

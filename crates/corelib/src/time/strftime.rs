@@ -70,23 +70,31 @@ enum Piece<'m> {
 
 /// The text for a script's `format`, in its encoding.
 pub fn format_string<'s>(cx: &mut Cx<'s>, moment: &Moment, format: Str<'_>) -> Result<Str<'s>> {
-    let (encoding, bytes) = (format.encoding(cx), ByteBuffer::from_slice(cx, format.bytes(cx))?);
-    if !format.is_ascii(cx) {
-        let encoding = crate::encoding::object(cx, encoding)?;
-        if !cx.call(encoding, sym!("ascii_compatible?"), &[])?.is_truthy() {
-            return Err(cx.argument_error("format should have ASCII compatible encoding"));
-        }
+    if !format.encoding(cx).is_ascii_compatible() {
+        return Err(cx.argument_error("format should have ASCII compatible encoding"));
     }
-    let text = self::format(cx, moment, &bytes)?;
-    cx.string_in(encoding, text)
+    let (encoding, bytes) = (format.encoding(cx), ByteBuffer::from_slice(cx, format.bytes(cx))?);
+    self::format(cx, moment, encoding, &bytes)
 }
 
-pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<ByteBuffer> {
-    let (mut text, mut rest) = (ByteBuffer::new(), format);
+pub fn format<'s>(cx: &mut Cx<'s>, moment: &Moment, encoding: Encoding, format: &[u8]) -> Result<Str<'s>> {
+    let mut text = ByteBuffer::new();
+    append(cx, moment, format, &mut text)?;
+    cx.string_in(encoding, &text)
+}
+
+fn append(cx: &mut Cx<'_>, moment: &Moment, format: &[u8], text: &mut ByteBuffer) -> Result<()> {
+    let mut rest = format;
     while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
         cx.work(NANOSECONDS_PER_DIRECTIVE + start)?;
-        text.extend_from_slice(cx, &rest[..start])?;
+        push_short(text.room(cx, start)?, &rest[..start]);
         rest = &rest[start + 1..];
+        if let Some((&letter, after)) = rest.split_first()
+            && moment.write_usual(cx, text, letter)?
+        {
+            rest = after;
+            continue;
+        }
         let (flags, length) = read_flags(rest);
         if length == rest.len() && moment.dialect != Dialect::Date {
             return Err(cx.argument_error(format!("invalid format: {}", String::from_utf8_lossy(format))));
@@ -106,8 +114,15 @@ pub fn format(cx: &mut Cx<'_>, moment: &Moment, format: &[u8]) -> Result<ByteBuf
         moment.write(cx, room, &piece, flags)?;
         rest = &rest[length + 1..];
     }
-    text.extend_from_slice(cx, rest)?;
-    Ok(text)
+    text.extend_from_slice(cx, rest)
+}
+
+/// For a few bytes, this is quicker than a copy.
+#[inline]
+fn push_short(text: &mut Text, bytes: &[u8]) {
+    for &byte in bytes {
+        text.push(byte);
+    }
 }
 
 /// The flags at the start of `text`, and their length.
@@ -145,12 +160,28 @@ fn write_signed(text: &mut Text, sign: &str, digits: &str, width: usize, padding
     let missing = width.saturating_sub(sign.len() + digits.len());
     let zeros = if padding == b'0' { missing } else { 0 };
     pad(text, b' ', missing - zeros);
-    sign.bytes().for_each(|byte| text.push(byte));
+    push_short(text, sign.as_bytes());
     pad(text, b'0', zeros);
-    digits.bytes().for_each(|byte| text.push(byte));
+    push_short(text, digits.as_bytes());
 }
 
 impl Moment {
+    /// Writes a directive that has no flags, if it is of one of the commonest kinds, and tells whether it was.
+    #[inline]
+    fn write_usual(&self, cx: &mut Cx<'_>, text: &mut ByteBuffer, letter: u8) -> Result<bool> {
+        let pair = |number: u16| [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8];
+        match self.piece(letter, Flags::default()) {
+            Some(Piece::Number(number @ 0..100, 2, b'0')) => push_short(text.room(cx, 2)?, &pair(number as u16)),
+            Some(Piece::Number(number @ 0..10_000, 4, b'0')) => {
+                push_short(text.room(cx, 4)?, [pair(number as u16 / 100), pair(number as u16 % 100)].as_flattened());
+            }
+            Some(Piece::Name(word)) => push_short(text.room(cx, word.len())?, word),
+            Some(Piece::Format(inner)) => append(cx, self, inner.as_bytes(), text)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
     fn piece(&self, letter: u8, flags: Flags) -> Option<Piece<'_>> {
         let civil = &self.civil;
         let zeroed = |number: i32, width| Piece::Number(number.into(), width, b'0');
@@ -234,7 +265,9 @@ impl Moment {
             Piece::Capitals(word) => write_text(word, width, flags.is_upper, flags.changes_case),
             Piece::Format(inner) => {
                 let width = if self.dialect == Dialect::Date { width } else { flags.width };
-                write_text(&format(cx, self, inner.as_bytes())?, width, flags.is_upper, false);
+                let mut whole = ByteBuffer::new();
+                append(cx, self, inner.as_bytes(), &mut whole)?;
+                write_text(&whole, width, flags.is_upper, false);
             }
             Piece::Number(number, usual_width, padding) => {
                 let width = if flags.is_unpadded { 0 } else { width.unwrap_or(usual_width) };
@@ -252,7 +285,7 @@ impl Moment {
         Ok(())
     }
 
-    fn write_fraction(&self, cx: &mut Cx<'_>, text: &mut Text, digits: usize) -> Result<()> {
+    fn write_fraction(&self, cx: &Cx<'_>, text: &mut Text, digits: usize) -> Result<()> {
         let end = text.len() + digits;
         let mut rest = self.fraction.clone();
         while text.len() < end && rest != Exact::ZERO {

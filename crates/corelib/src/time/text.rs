@@ -62,8 +62,7 @@ fn format<'s>(cx: &mut Cx<'s>, this: Time<'s>, format: Str<'s>) -> Result<Str<'s
 
 fn ascii<'s>(cx: &mut Cx<'s>, time: &Time<'s>, format: &str) -> Result<Str<'s>> {
     let moment = moment(cx, time)?;
-    let text = strftime::format(cx, &moment, format.as_bytes())?;
-    cx.string_in(Encoding::US_ASCII, text)
+    strftime::format(cx, &moment, Encoding::US_ASCII, format.as_bytes())
 }
 
 fn to_s<'s>(cx: &mut Cx<'s>, this: Time<'s>) -> Result<Str<'s>> {

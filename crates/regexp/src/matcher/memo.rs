@@ -61,11 +61,12 @@ impl Memo {
         self.steps += steps;
     }
 
-    /// Decides whether to start, for a search that has been `distance` bytes from its origin. It may first take a step
-    /// for each instruction and byte.
+    /// Decides whether to start, for a search that has been `distance` bytes from its origin.
     pub fn consider(&mut self, program: &Program, distance: usize) {
         self.distance = self.distance.max(distance);
-        let allowed = program.code.len().saturating_mul(self.distance + 1);
+        // The steps that it may take for each instruction and byte. Remembering costs less where the list serves.
+        let patience = if self.distance < POSITIONS_PER_WORD { 1 } else { 2 };
+        let allowed = (patience * program.code.len()).saturating_mul(self.distance + 1);
         self.is_on |= self.steps > allowed && !program.context_ids.is_empty();
     }
 
@@ -84,6 +85,7 @@ impl Memo {
         }
     }
 
+    #[inline]
     fn has_failed(&self, state: State, position: usize) -> bool {
         let failures = match listed_place(state, position) {
             Some(place) => self.first_failures.get(place),
@@ -113,7 +115,9 @@ impl Memo {
     pub fn add_failure(&mut self, state: State, position: usize) {
         let failures = match listed_place(state, position) {
             Some(place) => {
-                self.first_failures.resize(self.first_failures.len().max(place + 1), 0);
+                if place >= self.first_failures.len() {
+                    self.first_failures.resize(place + 1, 0);
+                }
                 &mut self.first_failures[place]
             }
             None => self.failures.entry((state, position / POSITIONS_PER_WORD)).or_default(),
@@ -132,6 +136,7 @@ fn listed_place(state: State, position: usize) -> Option<usize> {
 }
 
 /// The state of the machine, and the context that says what success is.
+#[inline(always)]
 fn state(program: &Program, slots: &Slots, pc: Pc, position: usize) -> Option<(State, Context)> {
     let (mut id, mut digits, mut empty_rounds, mut rounds) = (program.context_ids[pc as usize], 0_u64, 0, 1);
     let append = |digits: u64, digit: usize, radix: usize| digits.checked_mul(radix as u64)?.checked_add(digit as u64);

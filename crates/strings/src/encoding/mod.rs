@@ -183,9 +183,20 @@ impl Encoding {
         let is_valid = match self.scheme() {
             Scheme::Bytes | Scheme::Dummy => true,
             Scheme::Utf8 => str::from_utf8(bytes).is_ok(),
+            _ if self.is_utf16_without_surrogates(bytes) => true,
             _ => self.chars(bytes).all(|character| self.valid_width(character).is_some()),
         };
         if is_valid { Validity::Valid } else { Validity::Broken }
+    }
+
+    fn is_utf16_without_surrogates(self, bytes: &[u8]) -> bool {
+        let high = match self {
+            Self::UTF_16BE => 0,
+            Self::UTF_16LE => 1,
+            _ => return false,
+        };
+        let (units, rest) = bytes.as_chunks::<2>();
+        rest.is_empty() && units.iter().all(|unit| unit[high] & 0xF8 != 0xD8)
     }
 }
 

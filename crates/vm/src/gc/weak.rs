@@ -1,11 +1,11 @@
 //! Weak references and finalizers, both by object id: an id names its object for good, and keeps nothing alive.
 
-use crate::object::{FastMap, Obj, map_bytes};
+use crate::object::{NearMap, Obj, map_bytes};
 
 #[derive(Default)]
 pub(crate) struct WeakTable {
     /// The living objects that can be found by their id.
-    pub(crate) objects: FastMap<u64, Obj>,
+    pub(crate) objects: NearMap<u64, Obj>,
     /// The ids that have finalizers.
     pub(crate) finalized: std::collections::HashSet<u64, foldhash::fast::RandomState>,
     /// Those of them whose objects have died.

@@ -201,6 +201,22 @@ impl<'a> Array<'a> {
         self.count() >= LARGE
     }
 
+    /// Appends as many of `items` as there is room for, without the barrier. They must not change the array.
+    #[inline]
+    pub(crate) fn fill_room<'v>(self, items: impl Iterator<Item = Value<'v>>) {
+        let (start, room) = (self.start(), self.room());
+        let len = items.fold(self.count(), |len, item| {
+            if len == room {
+                return len;
+            }
+            // SAFETY: that place is inside the array's room.
+            unsafe { start.add(len).write(item.raw()) };
+            len + 1
+        });
+        // SAFETY: that many elements have been written.
+        unsafe { self.set_len(len) };
+    }
+
     /// Pushes, whether or not the array is frozen, unless that takes memory which must be asked for.
     #[inline(always)]
     #[must_use]

@@ -72,14 +72,16 @@ impl Table {
         self.make_index(self.len + extra);
     }
 
-    /// Indexes the entries, which have no gaps, if a table of `capacity` needs that.
+    /// Indexes the entries, if a table of `capacity` needs that.
     fn make_index(&mut self, capacity: usize) {
         self.index = HashTable::new();
         if capacity > SMALL {
             let code_at = |&position: &u32| self.entries[position as usize].code;
             self.index.reserve(capacity, code_at);
-            for position in 0..self.len as u32 {
-                self.index.insert_unique(code_at(&position), position, code_at);
+            for (position, entry) in (0..).zip(&self.entries) {
+                if !entry.pair[0].is_absent() {
+                    self.index.insert_unique(entry.code, position, code_at);
+                }
             }
         }
     }
@@ -283,6 +285,9 @@ impl<'a> Hash<'a> {
         } else if used == SMALL || (used == table.entries.capacity() && table.len <= used / 2) {
             table.rebuild(1);
             self.0.note_rearranged();
+        } else if used > SMALL && table.len == table.index.capacity() {
+            // If the index grew by itself, it would read the entries in no order.
+            table.make_index((2 * table.len).max(SMALL + 1));
         }
         table.entries.push(entry);
         table.len += 1;
@@ -348,8 +353,7 @@ impl<'a> Hash<'a> {
                 && self.table().is_none() => {}
             None => self.set_entries(objects, other.embedded_entries(objects), false),
             Some(table) if table.is_indexed() && table.len == table.entries.len() => {
-                let Table { default, default_is_proc, .. } = *self.spill(objects);
-                self.attach(objects, Table { default, default_is_proc, unscanned: 0, ..table.clone() });
+                self.attach(objects, Table { unscanned: 0, ..table.clone() });
                 objects.touch(self.0);
             }
             Some(table) => {

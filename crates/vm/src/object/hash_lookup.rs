@@ -46,6 +46,12 @@ impl Table {
         }
     }
 
+    /// Where `key` itself is. That settles most lookups by an object without comparing it to another.
+    #[inline]
+    pub(crate) fn position_of_identical(&self, code: u64, key: Raw) -> Option<usize> {
+        self.find(code, |other| other == key)
+    }
+
     pub(crate) fn candidates(&self, code: u64) -> SmallVec<[usize; 2]> {
         let has_code = |position: &usize| self.entries[*position].code == code;
         if self.is_indexed() {

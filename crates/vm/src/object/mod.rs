@@ -40,7 +40,7 @@ pub use self::record::{Range, Record};
 pub(crate) use self::record::{RangeBody, RecordBody};
 pub(crate) use self::reference::{Gc, Layout, Obj};
 pub(crate) use self::shape::{MAX_FIELDS, ShapeId};
-pub(crate) use self::side_table::{FastMap, SideTable, map_bytes};
+pub(crate) use self::side_table::{FastMap, NearMap, SideTable, map_bytes};
 pub use self::string::Str;
 pub(crate) use self::symbols::{Symbols, usual_encoding};
 pub(crate) use self::views::IMMEDIATE_CLASSES;

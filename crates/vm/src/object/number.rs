@@ -19,7 +19,7 @@ pub(crate) struct FloatBody {
 #[repr(C)]
 pub(crate) struct BigBody {
     header: Cell<Header>,
-    pub number: Box<BigInt>,
+    pub number: BigInt,
 }
 
 // SAFETY: both are `repr(C)`, start with the header, and are the only layout of their kind.
@@ -34,7 +34,7 @@ unsafe impl Layout for BigBody {
 
 impl BigBody {
     pub fn outside_bytes(&self) -> usize {
-        size_of::<BigInt>() + self.number.bits().div_ceil(64) as usize * 8
+        self.number.bits().div_ceil(64) as usize * 8
     }
 }
 
@@ -59,7 +59,7 @@ impl Objects {
     pub(crate) fn big_integer(&self, number: BigInt) -> Raw {
         number.to_i64().and_then(Raw::small_int).unwrap_or_else(|| {
             let header = Cell::new(Header::new(Kind::Big, INTEGER).frozen());
-            let body = self.allocate(BigBody { header, number: Box::new(number) });
+            let body = self.allocate(BigBody { header, number });
             self.add_outside(body.object(), body.outside_bytes());
             body.value()
         })

@@ -1,30 +1,64 @@
 //! Facts about objects that have no room for them, keyed by address and kept right through collections.
 
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use super::hash_lookup::spread;
 use super::header::Header;
 use super::objects::Objects;
 use super::reference::Obj;
 
-pub(crate) type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub(crate) type FastMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
+
+/// A map by addresses or object ids, which no script chooses.
+pub(crate) type NearMap<K, V> = HashMap<K, V, BuildHasherDefault<NearHasher>>;
+
+/// Keeps neighbouring keys near each other in a table, since objects are often visited in the order of their making.
+#[derive(Default)]
+pub(crate) struct NearHasher(u64);
+
+impl Hasher for NearHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |key, &byte| key.rotate_left(8) ^ u64::from(byte));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+
+    #[inline]
+    fn write_usize(&mut self, key: usize) {
+        self.0 = key as u64;
+    }
+
+    /// A table takes the place from the low bits, and a tag from the highest seven.
+    #[inline]
+    fn finish(&self) -> u64 {
+        let (stretch, step) = (self.0 >> 8, self.0 >> 3 & 31);
+        spread(stretch).wrapping_add(step | step << 57)
+    }
+}
 
 /// Object ids are the multiples of 8 from here on. `nil` has the one before, and no other immediate has any.
 pub(crate) const FIRST_OBJECT_ID: u64 = 16;
 
 /// What a map takes, with the copy that it makes as it doubles once it is nearly full.
-pub(crate) fn map_bytes<K, V>(map: &FastMap<K, V>) -> usize {
+pub(crate) fn map_bytes<K, V, S>(map: &HashMap<K, V, S>) -> usize {
     let places = if map.len() > map.capacity() / 8 * 7 { 3 * map.capacity() } else { map.capacity() };
     places * (size_of::<(K, V)>() + 1) / 7 * 8
 }
 
 /// A weak map from objects. A header flag tells whether an object is in it, so a miss costs no lookup.
 pub(crate) struct SideTable<T> {
-    entries: FastMap<inlay_heap::Slot, T>,
+    entries: NearMap<inlay_heap::Slot, T>,
     /// The keys added since the last collection, which are all that a minor one can free.
     recent: Vec<Obj>,
 }
 
 impl<T> Default for SideTable<T> {
     fn default() -> Self {
-        SideTable { entries: FastMap::default(), recent: Vec::new() }
+        SideTable { entries: NearMap::default(), recent: Vec::new() }
     }
 }
 
@@ -33,6 +67,7 @@ impl<T> SideTable<T> {
         map_bytes(&self.entries) + size_of_val(&self.recent[..])
     }
 
+    #[inline]
     pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {
         self.entries.get_mut(&object.0)
     }
@@ -69,6 +104,11 @@ impl<T> SideTable<T> {
 impl Objects {
     /// A number that is this object's alone, for good.
     pub(crate) fn object_id(&self, object: Obj) -> u64 {
+        if object.header().has(Header::HAS_ID)
+            && let Some(id) = self.object_ids.borrow_mut().get_mut(object)
+        {
+            return *id;
+        }
         object.update_header(|header| header.with(Header::HAS_ID, true));
         *self.object_ids.borrow_mut().get_or_insert(object, || {
             self.last_object_id.update(|id| id + 8);

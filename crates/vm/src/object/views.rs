@@ -47,7 +47,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn as_big(self) -> Option<&'a BigInt> {
         // SAFETY: the object is in place for `'a`, and a big integer never changes.
-        self.cast::<BigBody>().map(|body| unsafe { &*body.extend().number })
+        self.cast::<BigBody>().map(|body| unsafe { &body.extend().number })
     }
 
     #[inline]

@@ -69,11 +69,18 @@ impl<'s> Cx<'s> {
     }
 
     /// An Array of `items`, which must be as many as they say, and be pinned or borrowed.
+    #[inline]
     pub fn array_of<'v>(&self, items: impl ExactSizeIterator<Item = Value<'v>>) -> Result<Array<'s>> {
-        let array = self.array_with_capacity(items.len())?;
-        for item in items {
-            array.append(self.vm(), item)?;
-        }
+        self.array_of_count(items.len(), items)
+    }
+
+    /// The same, for `count` items that cannot say how many they are.
+    #[inline]
+    pub fn array_of_count<'v>(&self, count: usize, items: impl Iterator<Item = Value<'v>>) -> Result<Array<'s>> {
+        let array = self.array_with_capacity(count)?;
+        array.fill_room(items);
+        // Making the items may have made the array old.
+        self.vm().touch(array.0);
         Ok(array)
     }
 

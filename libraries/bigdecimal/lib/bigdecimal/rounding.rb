@@ -62,7 +62,8 @@ class BigDecimal
 
   # `dividend / divisor`, both positive, rounded to a whole number of `10**power`.
   def __rounded_quotient(dividend, divisor, power, is_negative, mode)
-    kept, rest = dividend.divmod(divisor)
+    kept = dividend / divisor
+    rest = dividend - (kept * divisor)
     kept += 1 if rest != 0 && __goes_outward?(mode, is_negative, kept, (rest * 2) <=> divisor)
     Make.finite(is_negative ? -kept : kept, power, is_negative)
   end

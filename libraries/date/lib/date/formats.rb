@@ -32,7 +32,8 @@ class Date
 
   alias __jisx0301 jisx0301
 
-  def __ascii(format) = Native.format(self, format).force_encoding(Encoding::US_ASCII)
-  def __formatted(format) = Native.format(self, Text.checked(format, nil))
+  def __ascii(format) = __format(format).force_encoding(Encoding::US_ASCII)
+  def __formatted(format) = __format(Text.checked(format, nil))
+  def __format(format) = Native.format(format, [@jd, @year, @month, @day, @clock, @offset], self)
   def __year_fields = [__yday, DayCount.year_length(@year - 1, @start), DayCount.year_length(@year, @start)]
 end

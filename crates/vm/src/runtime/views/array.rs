@@ -140,7 +140,8 @@ impl<'a> Array<'a> {
         if len >= self.room() {
             self.grow(cx.vm(), len + 1)?;
         }
-        (self.count()..len).try_for_each(|_| self.append(cx.vm(), Raw::NIL))
+        self.fill_room((self.count()..len).map(|_| Raw::NIL));
+        Ok(())
     }
 
     #[inline]

@@ -19,6 +19,9 @@ impl<'a> Hash<'a> {
         if self.table().is_none() && key.as_str().is_none() {
             return Ok(Probe::Missing(code));
         }
+        if let Some(position) = self.spill(cx.vm()).position_of_identical(code, key.raw()) {
+            return Ok(Probe::Found(position));
+        }
         for position in self.spill(cx.vm()).candidates(code) {
             let Some((other, _)) = self.entry_at(cx, position) else { continue };
             if cx.eql(key, other)? && self.pair_at(position).is_some_and(|pair| pair[0] == other) {

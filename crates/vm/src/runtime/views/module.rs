@@ -1,5 +1,7 @@
 //! Classes and modules, as core methods see them: their names, their place in the hierarchy, and their methods.
 
+use smallvec::SmallVec;
+
 use crate::class::{
     Body, Class, Cx, Definition, Error, MemberStyle, Method, MethodRow, Place, Result, Visibility, is_always_private,
 };
@@ -390,8 +392,8 @@ impl<'a> Module<'a> {
     }
 
     /// The members of a Struct or Data class, or of its superclass.
-    pub fn members(self, cx: &Cx<'_>) -> Option<(Vec<Sym>, MemberStyle)> {
-        cx.vm().members(self.class(), |names, style| (names.to_vec(), style))
+    pub fn members(self, cx: &Cx<'_>) -> Option<(SmallVec<[Sym; 8]>, MemberStyle)> {
+        cx.vm().members(self.class(), |names, style| (SmallVec::from_slice(names), style))
     }
 }
 
