@@ -192,6 +192,8 @@ module Enumerable
   end
 
   def __zip_row(item, partners, index)
+    return [item, __at(partners, 0).at(index)] if __len(partners) == 1 && Array === __at(partners, 0)
+
     row = [item]
     partners.each_index do |place|
       partner = partners[place]

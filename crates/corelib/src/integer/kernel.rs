@@ -90,6 +90,9 @@ pub fn digits(number: &BigUint, radix: u32) -> Vec<u8> {
 
 /// The number whose text is `text`, which has only digits of `radix`.
 pub fn parse(text: &[u8], radix: u32) -> BigUint {
+    if let Some(short) = str::from_utf8(text).ok().and_then(|text| u64::from_str_radix(text, radix).ok()) {
+        return short.into();
+    }
     if text.len() as u64 <= SHORT_BITS / 8 {
         return BigUint::parse_bytes(text, radix).unwrap_or_default();
     }

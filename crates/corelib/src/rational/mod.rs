@@ -15,6 +15,7 @@ fn read_decimal<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Array<'s>> {
     let small_unit =
         u32::try_from(decimal.exponent.saturating_neg()).ok().and_then(|places| 10_i64.checked_pow(places));
     let value = match small_unit {
+        Some(1) => cx.call(cx.module(class::RATIONAL), sym!("__make"), &[digits, 1.into()])?,
         Some(unit) => cx.call(this, sym!("__rational"), &[digits, cx.integer(unit)?])?,
         None => {
             let ten = cx.call(this, sym!("__rational"), &[10.into(), 1.into()])?;

@@ -19,6 +19,9 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
+/// The most ASCII characters that are changed between two checks of the limits.
+const LONGEST_RUN: usize = 1 << 16;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     Up,
@@ -139,15 +142,18 @@ fn changed<'s>(cx: &Cx<'s>, this: Str<'_>, change: Change, rules: Rules) -> Resu
     }
     let text = str::from_utf8(bytes).map_err(|_| cx.argument_error("input string invalid"))?;
     let mut out = ByteBuffer::with_capacity(cx, bytes.len())?;
-    for (offset, letter) in text.char_indices() {
-        if letter.is_ascii() && rules != Rules::Turkic {
-            let mut byte = [letter as u8];
-            change_ascii(&mut byte, if change == Change::Capitalize && offset > 0 { Change::Down } else { change });
-            out.push(cx, byte[0])?;
+    let (mut rest, most_plain) = (text, if rules == Rules::Turkic { 0 } else { LONGEST_RUN });
+    while let Some(letter) = rest.chars().next() {
+        let (start, plain) = (out.len(), rest.bytes().take(most_plain).take_while(u8::is_ascii).count());
+        cx.work(2 * CHARACTER_NANOSECONDS + plain)?;
+        if plain == 0 {
+            push_changed(out.room(cx, 1)?, letter, start == 0, change, rules);
+            rest = &rest[letter.len_utf8()..];
             continue;
         }
-        cx.work(2 * CHARACTER_NANOSECONDS)?;
-        push_changed(out.room(cx, 1)?, letter, offset == 0, change, rules);
+        out.extend_from_slice(cx, &rest.as_bytes()[..plain])?;
+        change_ascii(&mut out[start..], if change == Change::Capitalize && start > 0 { Change::Down } else { change });
+        rest = &rest[plain..];
     }
     cx.string_in(encoding, &out)
 }

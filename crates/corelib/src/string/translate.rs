@@ -67,12 +67,16 @@ fn filtered<'s>(cx: &Cx<'s>, this: Str<'s>, mut keep: impl FnMut(u32) -> Result<
             }
         }
     } else {
+        let (mut start, mut end) = (0, 0);
         for character in encoding.chars(bytes) {
             cx.work(CHARACTER_NANOSECONDS)?;
-            if keep(code_in(encoding, character))? {
-                out.extend(character.iter().copied());
+            if !keep(code_in(encoding, character))? {
+                out.extend_from_slice(&bytes[start..end]);
+                start = end + character.len();
             }
+            end += character.len();
         }
+        out.extend_from_slice(&bytes[start..]);
     }
     if_changed(cx, this, encoding, out)
 }

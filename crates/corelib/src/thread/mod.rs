@@ -23,7 +23,6 @@ static METHODS: Topic = Topic::new(
     class::THREAD,
     &[
         leaf!("__running", running).singleton(),
-        leaf!("__running_locals", running_locals),
         method!("main", main).singleton(),
         method!("__set_scheduling", set_scheduling).singleton(),
         method!("__deadlock", deadlock).singleton(),
@@ -79,13 +78,6 @@ pub fn current<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
 /// `Thread.__running -> Thread`, or `nil` for a main thread that nothing has asked for yet.
 fn running<'s>(cx: &Cx<'s>, _: Value<'s>) -> Result<Option<Value<'s>>> {
     Ok(cx.try_ivar(cx.current_fiber().root(cx), sym!("%thread")))
-}
-
-/// `__running_locals -> Hash or nil`: those of the running fiber, if it has any and is this thread's.
-fn running_locals<'s>(cx: &Cx<'s>, this: Value<'s>) -> Result<Option<Value<'s>>> {
-    Ok(running(cx, this)?
-        .filter(|&thread| thread == this)
-        .and_then(|_| cx.try_ivar(cx.current_fiber(), sym!("%locals"))))
 }
 
 /// `Thread.main -> Thread`, which is made when it is first asked for.

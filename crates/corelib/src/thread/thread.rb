@@ -154,8 +154,14 @@ class Thread
     end
   end
 
-  def __locals = __running_locals || (__fiber || Fiber.current).__locals
   def __variables = @variables ||= {}
+
+  # Those of its fiber. A fiber's variables are slow to find, so the last answer is kept.
+  def __locals
+    return @locals if __identical?(@fiber_of_locals, Fiber.current)
+
+    @locals = (@fiber_of_locals = __fiber || Fiber.current).__locals
+  end
 
   def __store(table, key, value)
     raise FrozenError.new("can't modify frozen thread locals", receiver: self) if frozen?

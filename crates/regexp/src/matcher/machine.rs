@@ -239,6 +239,7 @@ impl<'a> Machine<'a> {
         loop {
             let Choice { retry, pc, position, changes } = self.matcher.choices.pop()?;
             self.matcher.slots.undo_to(changes);
+            self.matcher.memo.retries += 1;
             (self.pc, self.position) = (pc, position);
             self.spend(1);
             // The instruction that left the choice.

@@ -11,6 +11,8 @@ use foldhash::HashMap;
 use super::slots::Slots;
 use crate::program::{Context, Pc, Program, Shortcut};
 
+/// How many steps a search may take for each instruction and byte, before it starts to remember.
+const PATIENCE: usize = 2;
 const POSITIONS_PER_WORD: usize = u64::BITS as usize;
 /// States below this, which are all that a short pattern has, keep their first word of failures in a list.
 const LISTED_STATES: u64 = 256;
@@ -32,6 +34,8 @@ pub enum Outcome {
 pub struct Memo {
     pub is_on: bool,
     steps: usize,
+    /// How often it has gone back to a choice.
+    pub retries: usize,
     /// The farthest from its origin that the search has been seen.
     distance: usize,
     /// A bit for each position. A short search needs only the list, which takes no hashing.
@@ -44,6 +48,7 @@ pub struct Memo {
 impl Memo {
     #[inline]
     pub fn reset(&mut self) {
+        self.retries = 0;
         if self.steps > 0 {
             (self.is_on, self.steps, self.distance) = (false, 0, 0);
             self.first_failures.clear();
@@ -64,14 +69,23 @@ impl Memo {
     /// Decides whether to start, for a search that has been `distance` bytes from its origin.
     pub fn consider(&mut self, program: &Program, distance: usize) {
         self.distance = self.distance.max(distance);
-        // The steps that it may take for each instruction and byte. Remembering costs less where the list serves.
-        let patience = if self.distance < POSITIONS_PER_WORD { 1 } else { 2 };
-        let allowed = (patience * program.code.len()).saturating_mul(self.distance + 1);
-        self.is_on |= self.steps > allowed && !program.context_ids.is_empty();
+        let allowed = (PATIENCE * program.code.len()).saturating_mul(self.distance + 1);
+        // Where the list serves, remembering costs little, so going back more than once for each byte is enough.
+        let repeats_itself = self.distance < POSITIONS_PER_WORD && self.retries > self.distance;
+        self.is_on |= (self.steps > allowed || repeats_itself) && !program.context_ids.is_empty();
     }
 
     #[inline(never)]
     pub fn look_up(&self, program: &Program, slots: &Slots, pc: Pc, position: usize) -> Outcome {
+        let Context::Whole = program.contexts[program.context_ids[pc as usize].0 as usize] else {
+            return self.look_up_in_context(program, slots, pc, position);
+        };
+        let state = State(pc.into());
+        if self.has_failed(state, position) { Outcome::Fails } else { Outcome::Unknown(state) }
+    }
+
+    #[inline(never)]
+    fn look_up_in_context(&self, program: &Program, slots: &Slots, pc: Pc, position: usize) -> Outcome {
         let Some((state, context)) = state(program, slots, pc, position) else { return Outcome::Untracked };
         if self.has_failed(state, position) {
             return Outcome::Fails;

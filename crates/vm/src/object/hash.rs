@@ -209,8 +209,8 @@ impl<'a> Hash<'a> {
 
     /// Every pair, while the hash does not change.
     pub(crate) fn raw_entries<'v>(self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> {
-        let spilled =
-            self.table().into_iter().flat_map(|table| table.entries[table.first..].iter().map(|entry| entry.pair));
+        let entries = self.table().map_or(&[][..], |table| &table.entries[table.first..]);
+        let spilled = entries.iter().map(|entry| entry.pair);
         self.pairs().iter().copied().chain(spilled).filter(|pair| !pair[0].is_absent()).map(|[key, value]| (key, value))
     }
 
