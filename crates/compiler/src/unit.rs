@@ -26,7 +26,7 @@ pub enum Role<'a> {
 }
 
 /// The command's options that change what source means.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Switches {
     /// Whether string literals are frozen where no magic comment says.
     pub frozen_literals: Option<bool>,

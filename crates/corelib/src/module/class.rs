@@ -108,9 +108,9 @@ fn superclass<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Option<Module<'s>
 
 /// `subclasses -> Array`, newest first.
 fn subclasses<'s>(cx: &mut Cx<'s>, this: Module<'s>) -> Result<Vec<Module<'s>>> {
-    let is_child =
-        |class: &Module<'s>| !class.is_singleton() && class.superclass(cx).is_some_and(|above| above.id() == this.id());
-    Ok(cx.all_modules().into_iter().rev().filter(is_child).collect())
+    let mut children = cx.subclasses(this);
+    children.reverse();
+    Ok(children)
 }
 
 /// `attached_object -> object`

@@ -1,6 +1,6 @@
 //! Defining, removing and listing a module's methods.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::callable::method::Handle;
 use crate::prelude::*;
@@ -49,7 +49,7 @@ impl Listing {
 
 /// The methods of `modules`, where the first to mention a name decides about it.
 pub fn method_names(cx: &Cx<'_>, modules: &[Module<'_>], listing: Listing) -> Vec<Sym> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(128);
     let entries = modules.iter().flat_map(|module| module.own_methods(cx)).filter(|&(name, _)| seen.insert(name));
     entries
         .filter(|(_, visibility)| visibility.is_some_and(|found| listing.includes(found)))

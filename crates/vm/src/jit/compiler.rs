@@ -36,6 +36,8 @@ struct Units {
     slots: Vec<Option<Box<Unit>>>,
     free: Vec<UnitId>,
     by_entry: BTreeMap<usize, UnitId>,
+    /// The units that have taken exits lately, by a hash of the address. An error may pass through many in a row.
+    leaving: [Cell<Option<UnitId>>; 32],
 }
 
 pub(super) struct Compiler {
@@ -84,8 +86,13 @@ impl Compiler {
     pub unsafe fn unit_at<'a>(&self, activation: Activation) -> &'a Unit {
         // SAFETY: the caller's promise.
         let address = unsafe { activation.exit_address() };
-        let id = self.units.borrow().by_entry.range(..address).next_back().map(|(_, &id)| id);
-        self.unit(id.expect("the address is in a unit"))
+        let units = self.units.borrow();
+        let recent = &units.leaving[(address >> 4 ^ address >> 9) % units.leaving.len()];
+        let holds_it =
+            |id: &UnitId| units.slots[id.0 as usize].as_ref().is_some_and(|unit| unit.code.contains(address));
+        let search = || units.by_entry.range(..address).next_back().map(|(_, &id)| id);
+        recent.set(recent.get().filter(holds_it).or_else(search));
+        self.unit(recent.get().expect("the address is in a unit"))
     }
 
     fn all_units<'a>(&self) -> Vec<&'a Unit> {

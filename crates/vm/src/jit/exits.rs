@@ -3,7 +3,7 @@
 //! A unit's own frame is pushed by its caller, and the frames that it inlines are reserved above that, where the
 //! interpreter would put them. During a call the innermost has the call's id for its `pc`, and nothing else is written.
 
-use inlay_compiler::{Insn, Reg};
+use inlay_compiler::{Handler, Insn, Reg};
 use inlay_jit::Activation;
 use smallvec::SmallVec;
 
@@ -232,6 +232,7 @@ pub(super) unsafe extern "C" fn on_exit(
     let departure = Departure { vm, unit: unsafe { compiler.unit_at(activation) }, exit, root, activation };
     shield(vm, || {
         if departure.only_unwinds(result) {
+            departure.close_frames();
             return Err(Error::pending());
         }
         let is_awaited = root.has(Flags::IS_AWAITED);
@@ -252,14 +253,29 @@ impl Departure<'_> {
     /// Whether an error is passing through frames that have nothing to do about it, to a compiled caller.
     fn only_unwinds(&self, result: u64) -> bool {
         let tables = &self.unit.tables;
+        // Only a written frame can be where a `break` or a `return` is going.
+        let is_jump = matches!(self.vm.stack.unwinding(), Unwinding::Break { .. } | Unwinding::Return { .. });
         let is_plain = |snapshot: &Snapshot| {
-            tables.plan_of(snapshot).is_none_or(|plan| !plan.is_written && plan.func.code().handlers.is_empty())
+            let covers = |handler: &Handler| (handler.start..handler.end).contains(&snapshot.position);
+            let is_concerned =
+                |plan: &FramePlan| is_jump && plan.is_written || plan.func.code().handlers.iter().any(covers);
+            !tables.plan_of(snapshot).is_some_and(is_concerned)
         };
         result == 0
             && matches!(tables.exits[self.exit as usize], ExitPlan { reason: Reason::Call(_), ticks: 0, .. })
             && self.root.has(Flags::IS_AWAITED)
             && !self.root.has(Flags::HANDED_OVER)
             && tables.chain(self.exit).all(is_plain)
+    }
+
+    /// Closes the environments of the frames, which are ending.
+    fn close_frames(&self) {
+        let tables = &self.unit.tables;
+        for plan in tables.chain(self.exit).filter_map(|snapshot| tables.plan_of(snapshot)) {
+            if let Some(env) = plan.is_written.then(|| self.frame_at(plan.depth).env()).flatten() {
+                self.vm.close(env);
+            }
+        }
     }
 
     /// Makes the frames the interpreter's, and says how it goes on.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, CodeKind, IT, Reg, Role, Source, Switches, Warning};
+use inlay_compiler::{BlockParam, Code, CodeKind, Compiled, IT, Reg, Role, Source, Switches, Warning};
 use inlay_strings::Encoding;
 
 use super::call::from_rust::Call;
 use super::call::invoke::ENTERED;
 use super::namespaces::WITH_REAL_CLASS;
+use super::recent_evals::{Evaluable, RecentEvals};
 use super::source::{compile, source_encoding};
 use super::trace_line::LONGEST_NAME;
 use crate::class::{Cx, Result};
@@ -23,6 +24,12 @@ pub struct EvalSource<'a> {
     pub file: &'a str,
     pub line: i32,
     pub encoding: Encoding,
+}
+
+impl<'a> EvalSource<'a> {
+    fn clipped_file(self) -> &'a str {
+        &self.file[..self.file.floor_char_boundary(LONGEST_NAME)]
+    }
 }
 
 /// Another `self` for a block or a string, and with it another place for `def`.
@@ -125,7 +132,7 @@ impl<'a> Binding<'a> {
             )?;
             code.rename_local(b"local", cx.sym_name(name));
             code.last_match = None;
-            self.run(cx, self.env(), code, None)?;
+            self.run(cx, self.env(), Arc::new(code), None)?;
         }
         self.with_local(cx.sym_name(name), |scope, register| cx.vm().store_variable(scope, register, value.raw()));
         Ok(())
@@ -136,12 +143,12 @@ impl<'a> Binding<'a> {
         // A warning can run Ruby that adds a scope to this binding, and the code must run in those it was made for.
         let env = self.env();
         cx.keep(env.value());
-        let scopes: Vec<&Code> = env.chain().map(|scope| scope.func().code()).collect();
-        let code = cx.compile(source, Role::Eval(&scopes))?;
+        let Evaluable { code, warnings } = cx.compile_in(&env, source)?;
+        cx.show_warnings(source.clipped_file(), &warnings)?;
         self.run(cx, env, code, under)
     }
 
-    fn run<'s>(self, cx: &mut Cx<'s>, env: Gc<Env>, code: Code, under: Option<Under<'_>>) -> Result<Value<'s>> {
+    fn run<'s>(self, cx: &mut Cx<'s>, env: Gc<Env>, code: Arc<Code>, under: Option<Under<'_>>) -> Result<Value<'s>> {
         let vm = cx.vm();
         let around = env.func().nesting.get();
         let nesting = match under {
@@ -155,7 +162,7 @@ impl<'a> Binding<'a> {
             Some(Under::Receiver(_)) | None => around,
         };
         let adds_locals = code.locals.iter().any(|name| is_named(name));
-        let func = vm.unit_func(Arc::new(code), nesting);
+        let func = vm.unit_func(code, nesting);
         let result = vm.complete(|| {
             let (this, definee) = under.map_or((env.this(), Raw::NIL), Under::parts);
             let callee = match under {
@@ -217,17 +224,33 @@ impl<'s> Cx<'s> {
 
     /// Compiles `source`, or raises `SyntaxError`. The VM's [`state`](Self::state) holds the `Switches`.
     pub fn compile(&mut self, source: EvalSource<'_>, role: Role<'_>) -> Result<Code> {
-        let EvalSource { text, file, line, encoding } = source;
-        let _tree = self.pay_to_compile(text)?;
-        let file = &file[..file.floor_char_boundary(LONGEST_NAME)];
+        let _tree = self.pay_to_compile(source.text)?;
+        let compiled = self.compile_quietly(source, role)?;
+        self.show_warnings(source.clipped_file(), &compiled.warnings).map(|()| compiled.code)
+    }
+
+    /// Compiles a string that is to run in `scope`. It costs the same fuel where that was done lately.
+    fn compile_in(&self, scope: &Scope, source: EvalSource<'_>) -> Result<Evaluable> {
+        let (_tree, switches) = (self.pay_to_compile(source.text)?, *self.state::<Switches>());
+        if let Some(known) = self.state::<RecentEvals>().find(source, switches, scope) {
+            return Ok(known);
+        }
+        let scopes: Vec<&Code> = scope.chain().map(|scope| scope.func().code()).collect();
+        let Compiled { code, warnings, .. } = self.compile_quietly(source, Role::Eval(&scopes))?;
+        let compiled = Evaluable { code: Arc::new(code), warnings: warnings.into() };
+        self.state::<RecentEvals>().add(source, switches, scope, &compiled);
+        Ok(compiled)
+    }
+
+    fn compile_quietly(&self, source: EvalSource<'_>, role: Role<'_>) -> Result<Compiled> {
+        let (EvalSource { text, line, encoding, .. }, file) = (source, source.clipped_file());
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));
         }
         let (encoding, switches) = (source_encoding(encoding), *self.state::<Switches>());
-        let compiled = compile(&Source { text, file, line, encoding, role }, switches).map_err(|error| {
+        compile(&Source { text, file, line, encoding, role }, switches).map_err(|error| {
             self.error_with(SYNTAX_ERROR, error.message, &[(known!("%path"), self.vm().string(file).value())])
-        })?;
-        self.show_warnings(file, &compiled.warnings).map(|()| compiled.code)
+        })
     }
 
     /// Prints those of the compiler's warnings that `$VERBOSE` asks for.

@@ -25,6 +25,7 @@ mod limits;
 mod link;
 mod make;
 mod namespaces;
+mod recent_evals;
 pub mod record;
 mod refinements;
 #[allow(unsafe_code)]

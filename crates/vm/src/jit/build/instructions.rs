@@ -18,7 +18,7 @@ use crate::code::{Kinds, Site};
 use crate::interp::{Arithmetic, Order};
 use crate::jit::assumption::Assumption;
 use crate::jit::unit::Reason;
-use crate::object::{KeywordList, Kind};
+use crate::object::{Gc, KeywordList, Kind};
 use crate::runtime::Mould;
 use crate::value::{ARRAY, OBJECT, Raw, STRING};
 
@@ -130,20 +130,30 @@ impl<'a> Builder<'a> {
                 let answer = self.typed(answer, Type::BOOLEAN);
                 self.set(dst, answer);
             }
+            Defined { dst, question: Question::Const, site, .. } if self.settled_constant(None, site).is_some() => {
+                let answer = self.held_constant(Raw::TRUE);
+                self.set(dst, answer);
+            }
             _ => return self.build_control(insn),
         }
         Some(())
     }
 
+    /// The value of the site's constant, if reading it runs no Ruby. The code then relies on that.
+    fn settled_constant(&mut self, scope: Option<Gc<Class>>, site: SiteId) -> Option<Raw> {
+        let (func, name) = (self.top().plan.func, self.site_of(site).name.get());
+        let value = self.vm.settled_constant(func, scope, name)?;
+        self.assume(Assumption::Constant { func, scope, name, value });
+        Some(value)
+    }
+
     fn get_constant(&mut self, dst: Reg, scope: Option<Held>, site: SiteId) -> Option<()> {
-        let (func, site) = (self.top().plan.func, self.site_of(site));
-        let (name, module) = (site.name.get(), scope.and_then(|scope| self.constant_of(scope)?.cast::<Class>()));
+        let module = scope.and_then(|scope| self.constant_of(scope)?.cast::<Class>());
         if let Some(scope) = scope.filter(|_| module.is_none()) {
-            let arguments = [self.address_of(site), self.tagged(scope)];
+            let arguments = [self.address_of(self.site_of(site)), self.tagged(scope)];
             return self.answer_or_step(dst, helper!(scoped_constant), &arguments);
         }
-        let Some(value) = self.vm.settled_constant(func, module, name) else { return self.step() };
-        self.assume(Assumption::Constant { func, scope: module, name, value });
+        let Some(value) = self.settled_constant(module, site) else { return self.step() };
         let value = self.receiver_constant(value);
         self.set(dst, value);
         Some(())

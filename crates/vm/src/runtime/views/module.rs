@@ -75,6 +75,14 @@ impl<'s> Cx<'s> {
         self.vm().all_classes().into_iter().map(|class| self.keep_class(class)).collect()
     }
 
+    /// The classes that inherit straight from `class`, but for singleton ones.
+    pub fn subclasses(&self, class: Module<'_>) -> Vec<Module<'s>> {
+        let (table, above) = (self.vm().class_table.borrow(), class.class());
+        let candidates = if above.has_subclasses.get() { &table.slots[..] } else { &[] };
+        let is_child = |class: &&Gc<Class>| class.superclass.get() == Some(above) && !class.is_singleton();
+        candidates.iter().flatten().filter(is_child).map(|&class| self.keep_class(class)).collect()
+    }
+
     /// `value` as something that can be inherited from.
     pub fn expect_superclass(&self, value: Value<'s>) -> Result<Module<'s>> {
         let Some(class) = value.as_module().filter(|module| module.is_class()) else {
