@@ -16,7 +16,7 @@ pub trait Engine {
     fn call_count(&mut self, rounds: i64) -> i64;
 }
 
-pub struct Inlay(inlay::Vm);
+pub struct Inlay(pub inlay::Vm);
 
 impl Engine for Inlay {
     fn new() -> Self {
@@ -40,7 +40,7 @@ impl Engine for Inlay {
 }
 
 /// It keeps a handle to each function, which is the quickest way to call one.
-pub struct Lua(mlua::Lua, Vec<mlua::Function>);
+pub struct Lua(pub mlua::Lua, Vec<mlua::Function>);
 
 impl Engine for Lua {
     fn new() -> Self {
@@ -50,7 +50,7 @@ impl Engine for Lua {
             true => Ok(mlua::VmState::Continue),
             false => Err(mlua::Error::runtime("timeout")),
         };
-        lua.set_hook(mlua::HookTriggers::new().every_nth_instruction(SLICE), check).unwrap();
+        lua.set_global_hook(mlua::HookTriggers::new().every_nth_instruction(SLICE), check).unwrap();
         Lua(lua, Vec::new())
     }
 

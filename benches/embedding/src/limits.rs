@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use inlay::{ErrorKind, Vm};
 
-use crate::measure::{resident_kib, run_self};
+use crate::measure::{process_status, run_self};
 
 const TIMEOUT: Duration = Duration::from_millis(200);
 const MEMORY_LIMIT_MIB: usize = 64;
@@ -39,5 +39,5 @@ pub fn peak_kib_of(source: &str) -> f64 {
     // The scripts are made for a smaller limit, and under this one a few reach their end or an error of their own.
     let outcome = vm.eval::<()>(source).map_err(|error| error.kind());
     assert!(matches!(outcome, Ok(()) | Err(ErrorKind::Memory | ErrorKind::Exception)), "{source}: {outcome:?}");
-    resident_kib("VmHWM")
+    process_status("VmHWM")
 }

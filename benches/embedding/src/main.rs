@@ -1,14 +1,28 @@
-//! Measures what embedding costs, beside mlua (Lua 5.4) and Rhai: `cargo run --release --example costs` in this folder.
+//! Measures what embedding costs, beside mlua (Lua 5.4) and Rhai. In this folder:
+//!
+//! ```sh
+//! cargo run --release --example costs -- LIQUID/lib RUBY/lib/ruby/4.0.0 BASE64/lib
+//! ```
+//!
+//! The folders are where Liquid and what it requires are found. Without them, the figures that need it are left out.
 
+#[path = "../../../crates/inlay/examples/webhooks/client.rs"]
+mod client;
 mod engines;
+mod images;
 mod limits;
 mod measure;
+mod scaling;
+#[path = "../../../crates/inlay/examples/webhooks/service.rs"]
+mod service;
+mod serving;
+mod suspending;
 
+use std::env;
 use std::hint::black_box;
-use std::{env, thread};
 
 use engines::{Engine, Inlay, Lua, Rhai};
-use measure::{best_of_rounds, nanoseconds_each, resident_kib, run_self, thread_seconds};
+use measure::{best_of_rounds, kib_each, nanoseconds_each, run_self};
 
 const CALLS: i64 = 1_000_000;
 const IDLE_VMS: usize = 1000;
@@ -25,23 +39,37 @@ fn main() {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["idle", engine] => println!("{}", each_engine!(idle_kib)[engine.parse::<usize>().expect("an index")]()),
         ["grow", source] => println!("{}", limits::peak_kib_of(source)),
-        _ => report(),
+        ["allocate"] => println!("{}", scaling::allocate()),
+        ["behaviours", engine] => println!("{}", suspending::resident_kib_each(engine)),
+        ["resident", kind, ref folders @ ..] => println!("{}", images::resident_kib_each(kind, folders)),
+        ref folders => report(folders),
     }
 }
 
-fn report() {
+fn report(folders: &[&str]) {
     println!("| | Inlay | mlua | Rhai | Inlay over mlua |\n|---|--:|--:|--:|--:|");
-    row("Host calls script, ns", best_of_rounds(each_engine!(host_calls_script)));
-    row("Script calls host, ns", best_of_rounds(each_engine!(script_calls_host)));
-    row("New VM, µs", best_of_rounds(each_engine!(new_vm)));
-    row("New VM and its first call, µs", best_of_rounds(each_engine!(first_call)));
-    row("Idle VM, KiB", ["0", "1", "2"].map(|engine| run_self(&["idle", engine])));
-    println!("\nCPU time of each of two VMs that allocate at once, over one alone: {:.2}x", cost_of_company());
+    row("Host calls script, ns", &best_of_rounds(each_engine!(host_calls_script)));
+    row("Script calls host, ns", &best_of_rounds(each_engine!(script_calls_host)));
+    row("New VM, µs", &best_of_rounds(each_engine!(new_vm)));
+    row("New VM and its first call, µs", &best_of_rounds(each_engine!(first_call)));
+    row("Idle VM, KiB", &["0", "1", "2"].map(|engine| run_self(&["idle", engine])));
+    suspending::report();
+    println!();
+    suspending::report_charge();
+    scaling::report();
+    if folders.is_empty() {
+        println!("No folders were given to find Liquid in, so images and the service are not measured.");
+    } else {
+        images::report(folders);
+        serving::report(folders);
+    }
     limits::report();
 }
 
-fn row(label: &str, [inlay, lua, rhai]: [f64; 3]) {
-    println!("| {label} | {inlay:.1} | {lua:.1} | {rhai:.1} | {:.2}x |", inlay / lua);
+/// The figures are Inlay's, mlua's and, where it has the feature, Rhai's.
+fn row(label: &str, figures: &[f64]) {
+    let rhai = figures.get(2).map(|figure| format!("{figure:.1}")).unwrap_or_default();
+    println!("| {label} | {:.1} | {:.1} | {rhai} | {:.2}x |", figures[0], figures[1], figures[0] / figures[1]);
 }
 
 fn host_calls_script<E: Engine>() -> f64 {
@@ -63,27 +91,5 @@ fn first_call<E: Engine>() -> f64 {
 }
 
 fn idle_kib<E: Engine>() -> f64 {
-    let _code_is_paged_in = E::new();
-    let before = resident_kib("VmRSS");
-    let engines: Vec<E> = (0..IDLE_VMS).map(|_| E::new()).collect();
-    (resident_kib("VmRSS") - before) / black_box(&engines).len() as f64
-}
-
-/// The median of many pairs of runs. A machine's speed drifts, so only runs that are next to each other compare.
-fn cost_of_company() -> f64 {
-    let mut ratios = [(); 15].map(|()| allocating_seconds(2) / allocating_seconds(1));
-    ratios.sort_by(f64::total_cmp);
-    ratios[ratios.len() / 2]
-}
-
-/// The CPU time of the slowest of `threads` VMs that all allocate.
-fn allocating_seconds(threads: usize) -> f64 {
-    let work = || {
-        let mut vm = inlay::Vm::builder().build().expect("the default settings are valid");
-        let start = thread_seconds();
-        vm.eval::<()>("3_000_000.times { |n| [n, \"item #{n}\", Object.new] }").expect("the script is valid");
-        thread_seconds() - start
-    };
-    let workers: Vec<_> = (0..threads).map(|_| thread::spawn(work)).collect();
-    workers.into_iter().map(|worker| worker.join().expect("no worker panics")).fold(0.0, f64::max)
+    kib_each(IDLE_VMS, E::new)
 }

@@ -1,5 +1,6 @@
 //! Clocks and memory figures.
 
+use std::hint::black_box;
 use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
@@ -17,16 +18,19 @@ pub fn nanoseconds_each(count: i64, work: impl FnOnce()) -> f64 {
     start.elapsed().as_nanos() as f64 / count as f64
 }
 
-pub fn thread_seconds() -> f64 {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
-}
-
-/// A figure of the kernel's for this process: `VmRSS` now, or the peak `VmHWM`.
-pub fn resident_kib(field: &str) -> f64 {
+/// A figure of the kernel's for this process: `Threads`, or in KiB `VmRSS` now or the peak `VmHWM`.
+pub fn process_status(field: &str) -> f64 {
     let status = fs::read_to_string("/proc/self/status").expect("this runs on Linux");
     let line = status.lines().find(|line| line.starts_with(field)).expect("the kernel reports it");
     line.split_whitespace().nth(1).and_then(|figure| figure.parse().ok()).expect("it is a number")
+}
+
+/// The resident KiB that each of `count` things takes, once one has been made.
+pub fn kib_each<T>(count: usize, mut make: impl FnMut() -> T) -> f64 {
+    let _code_is_paged_in = make();
+    let before = process_status("VmRSS");
+    let all: Vec<T> = (0..count).map(|_| make()).collect();
+    (process_status("VmRSS") - before) / black_box(&all).len() as f64
 }
 
 /// The figure that a fresh process of this program prints.

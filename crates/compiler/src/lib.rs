@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod code;
+mod diagnose;
 mod disassemble;
 mod generate;
 mod insn;
@@ -21,6 +22,7 @@ mod verify;
 mod warning;
 
 pub use code::*;
+pub use diagnose::{Diagnostic, diagnose, locate};
 pub use disassemble::disassemble;
 pub use insn::*;
 pub use library::{LibraryClass, LibraryMethod, Placement, compile_library};

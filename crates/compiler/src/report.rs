@@ -43,7 +43,8 @@ pub(crate) fn report(source: &Source<'_>, problems: &[Problem]) -> SyntaxError {
         }
         let _ = writeln!(message, "  {:width$} | {:column$}^{} {what}", "", "", "~".repeat(length.saturating_sub(1)));
     }
-    SyntaxError { line, message, is_unfinished: is_unfinished(problems) }
+    let spans = problems.iter().map(|problem| (problem.span.clone(), problem.message.clone())).collect();
+    SyntaxError { line, message, is_unfinished: is_unfinished(problems), problems: spans }
 }
 
 /// Whether the parser met the end too soon, and nothing else that it did not expect.

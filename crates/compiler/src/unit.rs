@@ -80,4 +80,6 @@ pub struct SyntaxError {
     pub message: String,
     /// Whether more lines could mend it, as they could an open `def` or string.
     pub is_unfinished: bool,
+    /// The bytes that each error is about, with its words, as they were found.
+    pub problems: Vec<(std::ops::Range<usize>, String)>,
 }

@@ -17,6 +17,7 @@ mod float;
 mod format;
 mod hash;
 pub mod host;
+mod image;
 mod integer;
 mod io;
 mod kernel;

@@ -41,7 +41,7 @@ fn step_name<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Sym> {
 /// What `inspect` says of the script's value, in a new VM.
 fn run(script: &str) -> String {
     let outcome = Vm::new(&inlay_corelib::LIBRARY, Options::default()).enter(|cx| {
-        host::prepare(cx, LIBRARIES, None)?;
+        host::prepare(cx, LIBRARIES)?;
         let source = EvalSource { text: script.as_bytes(), file: "test.rb", line: 1, encoding: Encoding::UTF_8 };
         let code = cx.compile(source, Role::Required)?;
         let value = cx.run_file(Arc::new(code))?;

@@ -3,6 +3,7 @@
 use std::alloc::{Layout, handle_alloc_error};
 use std::ops::Range;
 use std::ptr::{self, NonNull};
+use std::sync::{Mutex, PoisonError};
 
 use crate::page::PAGE_SIZE;
 use crate::poison::{self, IS_SANITIZED};
@@ -12,6 +13,14 @@ const FIRST_MAPPING: usize = 512 << 10;
 const LARGEST_MAPPING: usize = 8 << 20;
 /// Under the sanitizer, a freed page waits behind this many others, so that a stale pointer finds it still empty.
 const QUARANTINE: usize = 128;
+
+/// Mapping and first touching its pages is most of what a short-lived heap costs, so the process keeps the first two
+/// mappings of the last few that were dropped.
+const LARGEST_SPARE: usize = 2 * FIRST_MAPPING + PAGE_SIZE;
+const MOST_SPARES: usize = 6;
+
+/// The start and the length of each.
+static SPARES: Mutex<Vec<(usize, usize)>> = Mutex::new(Vec::new());
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -61,18 +70,39 @@ impl Pool {
     fn map_more(&mut self) {
         let usable = (FIRST_MAPPING << self.mappings.len().min(8)).min(LARGEST_MAPPING);
         let length = usable + PAGE_SIZE;
-        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
-        // SAFETY: an anonymous mapping at an address of the kernel's choice touches no existing memory.
-        let start = unsafe { libc::mmap(ptr::null_mut(), length, access, flags, -1, 0) };
-        let Some(start) = NonNull::new(start.cast::<u8>()).filter(|_| start != libc::MAP_FAILED) else {
-            handle_alloc_error(Layout::new::<[u8; PAGE_SIZE]>())
-        };
+        let start = take_spare(length).unwrap_or_else(|| map(length));
         self.mappings.push((start, length));
         poison::forbid(start.addr().get(), length);
         let first = start.addr().get().next_multiple_of(PAGE_SIZE) - start.addr().get();
         // SAFETY: `first` is under a page, and the mapping has one page to spare, so each page lies inside it.
         self.cold.extend((0..usable / PAGE_SIZE).rev().map(|index| unsafe { start.add(first + index * PAGE_SIZE) }));
     }
+}
+
+fn map(length: usize) -> NonNull<u8> {
+    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+    // SAFETY: an anonymous mapping at an address of the kernel's choice touches no existing memory.
+    let start = unsafe { libc::mmap(ptr::null_mut(), length, access, flags, -1, 0) };
+    let Some(start) = NonNull::new(start.cast::<u8>()).filter(|_| start != libc::MAP_FAILED) else {
+        handle_alloc_error(Layout::new::<[u8; PAGE_SIZE]>())
+    };
+    start
+}
+
+fn take_spare(length: usize) -> Option<NonNull<u8>> {
+    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
+    let place = spares.iter().rposition(|&(_, spare)| spare == length)?;
+    NonNull::new(ptr::with_exposed_provenance_mut(spares.remove(place).0))
+}
+
+/// Keeps a mapping for a later heap if there is room, and returns whether there was.
+fn keep_spare(start: NonNull<u8>, length: usize) -> bool {
+    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
+    let has_room = !IS_SANITIZED && length <= LARGEST_SPARE && spares.len() < MOST_SPARES;
+    if has_room {
+        spares.push((start.expose_provenance().get(), length));
+    }
+    has_room
 }
 
 fn system_page_size() -> usize {
@@ -89,6 +119,9 @@ fn whole_units(addresses: Range<usize>, unit: usize) -> Range<usize> {
 impl Drop for Pool {
     fn drop(&mut self) {
         for &(start, length) in &self.mappings {
+            if keep_spare(start, length) {
+                continue;
+            }
             poison::permit(start.addr().get(), length);
             // SAFETY: `map_more` made this mapping, and the heap that used it is being dropped.
             unsafe { libc::munmap(start.as_ptr().cast(), length) };

@@ -4,25 +4,28 @@ use std::fmt;
 use std::io::Write;
 use std::ops::{Bound, RangeBounds, RangeInclusive};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use inlay_corelib::LIBRARY;
-use inlay_corelib::host::{self, Endpoints, Folder, Grants, Right};
+use inlay_corelib::host::{self, Endpoints, Folder, Grants, HostClock, Right, Supplied};
 use inlay_vm::heap::SizeClasses;
-use inlay_vm::{Cx, Limits, Options};
+use inlay_vm::{Cx, Limits, Options, Root, UnfinishedCopy};
 
 use crate::error::{self, HostError};
 use crate::libraries::LIBRARIES;
 use crate::panics::{self, Panics};
-use crate::{Error, InterruptHandle, Vm};
+use crate::{Error, Image, InterruptHandle, Script, Vm};
 
 const DEPTHS: RangeInclusive<usize> = 16..=1_000_000;
+
+/// What a copy of an image may take beyond its limits, while the keys of its hashes run their `hash`.
+const REHASHING_FUEL: u64 = 10_000_000;
+const REHASHING_TIME: Duration = Duration::from_secs(1);
 
 /// A network as the host wrote it, and some of its ports.
 type NetworkGrant = (String, (Bound<u16>, Bound<u16>));
 
-type Loader = Box<dyn FnMut(&str) -> Result<Option<String>, HostError> + Send>;
+type Loader = Box<dyn FnMut(&str) -> Result<Option<Supplied>, HostError> + Send>;
 
 /// The settings for a new [`Vm`]. By default it has no limit but that on depth, and no grant.
 ///
@@ -40,9 +43,15 @@ pub struct Builder {
     listeners: Vec<NetworkGrant>,
     size_classes: Option<Vec<usize>>,
     options: Options,
+    clock: Option<HostClock>,
+    image: Option<Image>,
 }
 
 impl Builder {
+    pub(crate) fn from_image(image: Image, options: Options) -> Builder {
+        Builder { image: Some(image), options, ..Builder::default() }
+    }
+
     /// Limits each call from the host to `fuel`, which a given script spends alike on every run of a given release.
     ///
     /// A call of a Ruby method or block and a round of a loop cost one each. Long native work costs more.
@@ -138,11 +147,38 @@ impl Builder {
     ///
     /// The name comes from the script, without `.rb`. `Ok(None)` means that the loader has no such feature, and an
     /// error is raised as a `RuntimeError` that [`Error::downcast_ref`] recovers it from.
+    ///
+    /// The names are paths from a root of the loader's own, which `require_relative` and `File.expand_path` go by in
+    /// the code that it gives. It gives only code: a library's data files need [`allow_read`](Self::allow_read).
     pub fn loader(
         mut self,
-        loader: impl FnMut(&str) -> Result<Option<String>, Box<dyn std::error::Error + Send + Sync>> + Send + 'static,
+        mut loader: impl FnMut(&str) -> Result<Option<String>, Box<dyn std::error::Error + Send + Sync>> + Send + 'static,
     ) -> Self {
-        self.loader = Some(Box::new(loader));
+        self.loader = Some(Box::new(move |name| Ok(loader(name)?.map(Supplied::Source))));
+        self
+    }
+
+    /// As [`loader`](Self::loader), which it replaces, for one that gives compiled scripts. Many VMs can share those.
+    pub fn script_loader(
+        mut self,
+        mut loader: impl FnMut(&str) -> Result<Option<Script>, Box<dyn std::error::Error + Send + Sync>> + Send + 'static,
+    ) -> Self {
+        self.loader =
+            Some(Box::new(move |name| Ok(loader(name)?.map(|script| Supplied::Compiled(script.code, script.source)))));
+        self
+    }
+
+    /// Makes `rand`, `shuffle`, `Random.new` and hash codes the same on every run of a given release.
+    ///
+    /// `SecureRandom` and `Random.urandom` stay the system's.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.options.hash_seed = Some(seed);
+        self
+    }
+
+    /// Has `Time.now` and `Process.clock_gettime` ask `clock`. Sleeps and the limits keep to the real time.
+    pub fn clock(mut self, clock: impl FnMut() -> SystemTime + Send + 'static) -> Self {
+        self.clock = Some(Box::new(clock));
         self
     }
 
@@ -212,7 +248,8 @@ impl Builder {
     /// Starts the VM.
     ///
     /// # Errors
-    /// If a setting is out of range, a granted folder cannot be opened, or a granted network is not one.
+    /// If a setting is out of range, a granted folder cannot be opened, or a granted network is not one. A copy of
+    /// an image cannot change its size classes or shapes, and fails if the `hash` of one of its keys does.
     pub fn build(mut self) -> Result<Vm, Error> {
         if let Some(sizes) = &self.size_classes {
             self.options.size_classes = SizeClasses::new(sizes).map_err(Error::from_setting)?;
@@ -225,19 +262,45 @@ impl Builder {
             self.grants.folders.push(Folder::open(path, *right).map_err(unusable)?);
         }
         (self.grants.peers, self.grants.listeners) = (endpoints(&self.peers)?, endpoints(&self.listeners)?);
-        let (panics, interrupt) = (Panics::default(), InterruptHandle(Arc::clone(&self.limits.interrupt)));
-        let mut vm = Vm { inner: inlay_vm::Vm::new(&LIBRARY, self.options), panics: panics.clone(), interrupt };
-        vm.enter(|context| {
-            context.attempt(|cx| {
-                *cx.state() = panics.clone();
-                self.stderr.into_iter().for_each(|writer| cx.os().set_error_output(panics.guard(writer)));
-                self.loader.into_iter().for_each(|loader| set_loader(cx, loader));
-                host::prepare(cx, LIBRARIES, self.stdout.map(|writer| panics.guard(writer)))?;
-                host::grant(cx, self.grants)
-            })
-        })?;
-        *vm.inner.limits_mut() = self.limits;
+        let (inner, work) = self.start()?;
+        let (panics, interrupt) = (Panics::default(), InterruptHandle::new(&self.limits.interrupt));
+        let mut vm = Vm { inner, panics: panics.clone(), interrupt, kept_usage: None };
+        let limits = std::mem::take(&mut self.limits);
+        if work.is_some() {
+            vm.set_limits(crate::Limits {
+                fuel: limits.fuel.map(|fuel| fuel.saturating_add(REHASHING_FUEL)),
+                timeout: limits.timeout.map(|timeout| timeout.saturating_add(REHASHING_TIME)),
+            });
+            vm.set_memory_limit(limits.memory.map(|bytes| bytes.max(vm.usage().memory).saturating_mul(2)));
+        }
+        vm.enter(|context| context.attempt(|cx| self.equip(cx, panics, work)))?;
+        *vm.inner.limits_mut() = limits;
         Ok(vm)
+    }
+
+    /// A new VM, or a copy of the image with the work that is left to do on it.
+    fn start(&self) -> Result<(Box<inlay_vm::Vm>, Option<Root>), Error> {
+        let Some(image) = &self.image else { return Ok((inlay_vm::Vm::new(&LIBRARY, self.options.clone()), None)) };
+        if self.size_classes.is_some() || self.options.shapes != image.options().shapes {
+            return Err(Error::from_setting("a copy of an image has the image's size classes and shapes"));
+        }
+        let UnfinishedCopy { vm, work } = image.start(self.options.clone())?;
+        Ok((vm, Some(work)))
+    }
+
+    /// Gives a VM all that is its own, whether or not it is a copy.
+    fn equip(self, cx: &mut Cx<'_>, panics: Panics, work: Option<Root>) -> inlay_vm::Result<()> {
+        self.stdout.into_iter().for_each(|writer| cx.os().set_output(panics.guard(writer)));
+        self.stderr.into_iter().for_each(|writer| cx.os().set_error_output(panics.guard(writer)));
+        self.clock.into_iter().for_each(|clock| cx.os().set_clock(panics.guard_clock(clock)));
+        self.loader.into_iter().for_each(|loader| set_loader(cx, loader));
+        self.options.hash_seed.inspect(|&seed| host::set_seed(cx, seed));
+        *cx.state() = panics;
+        if work.is_none() {
+            host::prepare(cx, LIBRARIES)?;
+        }
+        host::grant(cx, self.grants)?;
+        work.map_or(Ok(()), |work| cx.finish_copy(&work))
     }
 }
 

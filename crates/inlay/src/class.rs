@@ -1,88 +1,25 @@
-//! Ruby classes whose instances hold a Rust value.
+//! Defining Ruby classes whose instances hold a Rust value.
 
-use std::any::{TypeId, type_name};
-use std::collections::HashMap;
+use std::any::{Any, TypeId, type_name};
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
-use std::sync::{Arc, RwLock, TryLockError, TryLockResult};
+use std::sync::Arc;
 
-use inlay_corelib::class::OBJECT;
-use inlay_vm::{Cx, HostFn, Module, Result, Value as Pinned, Visibility};
+use inlay_vm::{Cx, HostFn, Module, Result, Visibility};
 
-use crate::convert::{Budget, Make, Read};
-use crate::error::{self, HostError};
-use crate::{Error, HostFunction, IntoRuby, Value, Vm, function, panics};
+use crate::body::{self, Awaiting, Comparing, Filling, Returning, Yielding};
+use crate::error::HostError;
+use crate::instance::Data;
+use crate::names::{self, Known, KnownType};
+use crate::{Context, Error, HostFunction, IntoRuby, Shared, Value, Vm};
 
 /// Marks a type that Ruby objects can hold, once [`Vm::define_class`] has given it a class.
 ///
 /// The value is dropped once: some time after its object has become garbage, or with the VM. A panic in that drop is
-/// discarded. Only the value's own size counts toward the memory limit, and not what it points to.
+/// discarded. The value's own size counts toward the memory limit, and what it points to only if its class has a
+/// [`size`](ClassBuilder::size).
 pub trait HostType: Send + Sync + 'static {}
-
-/// The class of each host type.
-#[derive(Default)]
-struct Classes(HashMap<TypeId, Value>);
-
-/// An instance's payload. A running method shares it, so that initializing the object again cannot free it.
-struct Data<T>(Option<Arc<RwLock<T>>>);
-
-impl<T> Drop for Data<T> {
-    fn drop(&mut self) {
-        // This runs in the middle of a sweep, which must not be unwound.
-        let _ = panics::catch(|| drop(self.0.take()));
-    }
-}
-
-fn class_of<'s, T: HostType>(cx: &Cx<'s>) -> Result<Module<'s>> {
-    let class = cx.state::<Classes>().0.get(&TypeId::of::<T>()).and_then(|class| class.try_get(cx)?.as_module());
-    class.ok_or_else(|| cx.type_error(format!("no class is defined for {}", type_name::<T>())))
-}
-
-pub(crate) fn data_of<T: HostType>(cx: &Cx<'_>, object: Pinned<'_>) -> Result<Arc<RwLock<T>>> {
-    if let Some(data) = object.as_record().and_then(|record| record.payload::<Data<T>>(cx)?.0.clone()) {
-        return Ok(data);
-    }
-    let class = class_of::<T>(cx)?;
-    let name = class.name_text(cx);
-    Err(if cx.is_a(object, class) {
-        cx.type_error(format!("uninitialized {name}"))
-    } else {
-        cx.conversion_error(object, &name)
-    })
-}
-
-/// The guard of a borrow, or the exception for one that conflicts with another.
-pub(crate) fn borrowed<T: HostType, Guard>(cx: &Cx<'_>, attempt: TryLockResult<Guard>) -> Result<Guard> {
-    match attempt {
-        Ok(guard) => Ok(guard),
-        // The host has had the panic already.
-        Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
-        Err(TryLockError::WouldBlock) => {
-            Err(cx.runtime_error(format!("this {} is already in use", class_of::<T>(cx)?.name_text(cx))))
-        }
-    }
-}
-
-fn fill<'s, T: HostType>(cx: &mut Cx<'s>, object: Pinned<'s>, value: T) -> Result<Pinned<'s>> {
-    let record = object.as_record().ok_or_else(|| cx.type_error("the object cannot hold a host's value"))?;
-    record.set_payload(cx, Data(Some(Arc::new(RwLock::new(value)))))?;
-    record.count_payload_bytes(cx, size_of::<RwLock<T>>());
-    Ok(object)
-}
-
-impl<T: HostType> Make for T {
-    fn make<'s>(self, cx: &mut Cx<'s>) -> Result<Pinned<'s>> {
-        let object = cx.allocate(class_of::<T>(cx)?)?;
-        fill(cx, object, self)
-    }
-}
-
-impl<T: HostType + Clone> Read for T {
-    fn read<'s>(cx: &mut Cx<'s>, value: Pinned<'s>, _: &mut Budget) -> Result<Self> {
-        let data = data_of::<T>(cx, value)?;
-        borrowed::<T, _>(cx, data.try_read()).map(|guard| T::clone(&guard))
-    }
-}
 
 /// What a constructor returns: a `T`, or a `Result` of one. It cannot be named from outside.
 pub trait Constructed<T> {
@@ -103,88 +40,178 @@ impl<T: HostType, E: Into<HostError>> Constructed<T> for std::result::Result<T, 
 }
 
 enum Placement {
-    Constructor,
+    Private,
     Instance,
     Class,
 }
+
+/// All that a class has, but for its name.
+struct Parts<T> {
+    methods: Vec<(Placement, String, Box<dyn HostFn>)>,
+    modules: Vec<String>,
+    has_constructor: bool,
+    copy: Option<CopyData<T>>,
+    size: Option<fn(&T) -> usize>,
+}
+
+type CopyData<T> = fn(&Data<T>) -> Option<Data<T>>;
 
 /// A class that is being defined. See [`Vm::define_class`].
 #[must_use = "the class is defined only by `finish`"]
 pub struct ClassBuilder<'vm, T> {
     vm: &'vm mut Vm,
     name: String,
-    methods: Vec<(Placement, String, Box<HostFn>)>,
-    holds: PhantomData<fn() -> T>,
+    parts: Parts<T>,
 }
 
 impl<'vm, T: HostType> ClassBuilder<'vm, T> {
     pub(crate) fn new(vm: &'vm mut Vm, name: &str) -> Self {
-        ClassBuilder { vm, name: name.to_owned(), methods: Vec::new(), holds: PhantomData }
+        let parts = Parts { methods: Vec::new(), modules: Vec::new(), has_constructor: false, copy: None, size: None };
+        let refuse = |context: &mut Context<'_>, _: Value| {
+            let class = context.receiver().class_name(context)?;
+            Err::<(), _>(Error::new("TypeError", format!("can't copy {class}")))
+        };
+        let builder = ClassBuilder { vm, name: name.to_owned(), parts };
+        builder.with(Placement::Private, "initialize_copy", body::new(Shared(refuse), false, Returning))
     }
 
-    fn with(mut self, placement: Placement, name: &str, body: Box<HostFn>) -> Self {
-        self.methods.push((placement, name.to_owned(), body));
+    fn with(mut self, placement: Placement, name: &str, body: Box<dyn HostFn>) -> Self {
+        self.parts.methods.push((placement, name.to_owned(), body));
         self
     }
 
     /// Has `new` call `function`, which returns a `T` or a `Result` of one. Without this, the class has no `new`.
-    pub fn constructor<P, R: Constructed<T> + 'static>(self, function: impl HostFunction<P, R>) -> Self {
-        let body = function::body(function, false, |cx, object, output: R| {
-            let value = output.into_result().map_err(|error| error::raise(cx, error))?;
-            fill(cx, object, value)
-        });
-        self.with(Placement::Constructor, "initialize", body)
+    pub fn constructor<P, R: Constructed<T> + 'static>(mut self, function: impl HostFunction<P, R>) -> Self {
+        self.parts.has_constructor = true;
+        self.with(Placement::Private, "initialize", body::new(function, false, Filling::<T>(PhantomData)))
     }
 
     /// Adds an instance method, whose first argument is the receiver: usually `&T` or `&mut T`.
     ///
     /// A borrow that conflicts with a running one is a `RuntimeError`, and `&mut T` of a frozen object a `FrozenError`.
+    /// As in Ruby's own classes, an argument of another type makes `==` and `eql?` false, and `<=>` `nil`.
     pub fn method<P, R: IntoRuby + 'static>(self, name: &str, function: impl HostFunction<P, R>) -> Self {
-        self.with(Placement::Instance, name, function::body(function, true, |cx, _, output| output.make(cx)))
+        let body = match name {
+            "==" | "===" | "eql?" | "<=>" => body::new(function, true, Comparing { is_ordering: name == "<=>" }),
+            _ => body::new(function, true, Returning),
+        };
+        self.with(Placement::Instance, name, body)
+    }
+
+    /// Adds an instance method that returns a future, as [`Vm::define_async_function`] describes. The receiver is
+    /// borrowed only while the future is made.
+    pub fn async_method<P, R>(self, name: &str, function: impl HostFunction<P, R>) -> Self
+    where
+        R: Future<Output: IntoRuby> + Send + 'static,
+    {
+        self.with(Placement::Instance, name, body::new(function, true, Awaiting))
+    }
+
+    /// Adds an instance method that yields each item of the `Vec` that `function` returns, or with no block gives an
+    /// Enumerator. The receiver is no longer borrowed by then. One named `each` makes the class Enumerable.
+    pub fn iterator<P, R: IntoRuby + 'static>(self, name: &'static str, function: impl HostFunction<P, R>) -> Self {
+        let builder = if name == "each" { self.include("Enumerable") } else { self };
+        builder.with(Placement::Instance, name, body::new(function, true, Yielding(name)))
     }
 
     /// Adds a method of the class itself. It is not given the receiver.
     pub fn class_method<P, R: IntoRuby + 'static>(self, name: &str, function: impl HostFunction<P, R>) -> Self {
-        self.with(Placement::Class, name, function::body(function, false, |cx, _, output| output.make(cx)))
+        self.with(Placement::Class, name, body::new(function, false, Returning))
+    }
+
+    /// Includes the module of that name, such as `Comparable`.
+    pub fn include(mut self, module: &str) -> Self {
+        self.parts.modules.push(module.to_owned());
+        self
+    }
+
+    /// Has `dup`, `clone` and [images](Vm::snapshot) copy an instance by its `Clone`. Without this, they all refuse.
+    pub fn cloneable(mut self) -> Self
+    where
+        T: Clone,
+    {
+        self.parts.copy = Some(Data::copy);
+        let body = body::new(Shared(|original: &T| original.clone()), false, Filling::<T>(PhantomData));
+        self.with(Placement::Private, "initialize_copy", body)
+    }
+
+    /// Has `==` compare instances by their `PartialEq`. Any other object is unequal.
+    pub fn equality(self) -> Self
+    where
+        T: PartialEq,
+    {
+        self.method("==", Shared(|left: &T, right: &T| left == right))
+    }
+
+    /// Adds [`equality`](Self::equality), and makes equal instances one key in a Hash.
+    pub fn hashable(self) -> Self
+    where
+        T: Eq + Hash,
+    {
+        let hash = |context: &mut Context<'_>, this: &T| {
+            let mut hasher = DefaultHasher::new();
+            this.hash(&mut hasher);
+            context.cx.hash_combine(hasher.finish(), 0) >> 2
+        };
+        self.equality().method("eql?", Shared(|left: &T, right: &T| left == right)).method("hash", Shared(hash))
+    }
+
+    /// Counts the bytes that `size` says a value points to toward the memory limit. It is asked when an instance is
+    /// made, and after each function that has had it as `&mut T`.
+    pub fn size(mut self, size: fn(&T) -> usize) -> Self {
+        self.parts.size = Some(size);
+        self
     }
 
     /// Defines the class.
     ///
     /// # Errors
-    /// If the name is taken or is not that of a constant, or if `T` has a class already.
+    /// If the name is taken or is not that of a constant, if a module is not there, or if `T` has a class already.
     pub fn finish(self) -> std::result::Result<(), Error> {
-        self.vm.enter(|context| context.attempt(|cx| define::<T>(cx, &self.name, self.methods)))
+        self.vm.attend(|cx| define(cx, &self.name, self.parts))
     }
 }
 
-fn define<T: HostType>(cx: &mut Cx<'_>, name: &str, methods: Vec<(Placement, String, Box<HostFn>)>) -> Result<()> {
-    let (object, constant) = (cx.module(OBJECT), cx.intern(name.as_bytes())?);
-    if !name.starts_with(char::is_uppercase) || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
-        return Err(cx.name_error(format!("wrong constant name {name}"), object, constant));
-    }
-    if object.has_constant(cx, constant, false) {
-        return Err(cx.name_error(format!("{name} is already defined"), object, constant));
-    }
-    if cx.state::<Classes>().0.contains_key(&TypeId::of::<T>()) {
+fn define<T: HostType>(cx: &mut Cx<'_>, path: &str, parts: Parts<T>) -> Result<()> {
+    let (owner, name) = names::vacant(cx, path)?;
+    if cx.state::<Known>().types.iter().any(|known| known.id == TypeId::of::<T>()) {
         return Err(cx.argument_error(format!("{} already has a class", type_name::<T>())));
     }
     let class = cx.new_record_class()?;
-    let singleton = cx.singleton_class(class)?;
-    if !methods.iter().any(|(placement, ..)| matches!(placement, Placement::Constructor)) {
+    add_members(cx, class, parts.methods, &parts.modules)?;
+    if !parts.has_constructor {
         let new = cx.intern(b"new")?;
-        singleton.undef_method(cx, new)?;
+        cx.singleton_class(class)?.undef_method(cx, new)?;
+    }
+    names::keep(cx, class)?;
+    owner.set_constant(cx, name, class)?;
+    if let Some(copy) = parts.copy {
+        cx.allow_in_images(copy, None);
+    }
+    let size = parts.size.map(|size| Arc::new(size) as Arc<dyn Any + Send + Sync>);
+    cx.state::<Known>().types.push(KnownType { id: TypeId::of::<T>(), class: class.id(), size });
+    Ok(())
+}
+
+fn add_members(
+    cx: &mut Cx<'_>,
+    class: Module<'_>,
+    methods: Vec<(Placement, String, Box<dyn HostFn>)>,
+    modules: &[String],
+) -> Result<()> {
+    for path in modules {
+        let module = names::constant_at(cx, path)?.as_module().filter(|module| !module.is_class());
+        class.include(cx, module.ok_or_else(|| cx.type_error(format!("{path} is not a module")))?)?;
     }
     for (placement, name, body) in methods {
         let (owner, visibility) = match placement {
-            Placement::Constructor => (class, Visibility::Private),
+            Placement::Private => (class, Visibility::Private),
             Placement::Instance => (class, Visibility::Public),
-            Placement::Class => (singleton, Visibility::Public),
+            Placement::Class => (cx.singleton_class(class)?, Visibility::Public),
         };
         let name = cx.intern(name.as_bytes())?;
         owner.define_host_method(cx, name, visibility, body);
     }
-    object.set_constant(cx, constant, class)?;
-    cx.state::<Classes>().0.insert(TypeId::of::<T>(), Value::new(cx, class.value()));
     Ok(())
 }
 

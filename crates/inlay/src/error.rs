@@ -5,16 +5,26 @@ use std::fmt;
 use std::sync::Arc;
 
 use inlay_corelib::{class, host};
-use inlay_vm::bytecode::SyntaxError;
+use inlay_vm::bytecode::{self, SyntaxError};
 use inlay_vm::{Cx, Halt, Location, Value as Pinned};
 
-use crate::Value;
+use crate::names::{self, Known};
+use crate::{Frame, Value, diagnostic, script};
 
 pub(crate) type HostError = Box<dyn StdError + Send + Sync>;
-type SharedError = Arc<dyn StdError + Send + Sync>;
+pub(crate) type SharedError = Arc<dyn StdError + Send + Sync>;
 
 /// The hidden variable in which an exception carries the host's own error.
 const HOST_ERROR: &[u8] = b"%host_error";
+
+/// How many causes an error has at most.
+const MOST_CAUSES: usize = 16;
+/// What the search for a misspelt name may take. The script is not charged for it.
+const SUGGESTION_FUEL: u64 = 1_000_000;
+
+/// Why a host function last stopped the script.
+#[derive(Default)]
+struct StopReason(Option<SharedError>);
 
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +52,10 @@ pub enum ErrorKind {
     Unwinding,
     /// A [`Builder`](crate::Builder) was given a setting that cannot be used.
     Setting,
+    /// A host function called [`Context::stop`](crate::Context::stop).
+    Stopped,
+    /// The VM holds something that an [`Image`](crate::Image) cannot.
+    Image,
 }
 
 /// Why a call into Ruby failed. A host function that returns one raises it.
@@ -58,6 +72,18 @@ struct Details {
     exception: Option<Value>,
     host_error: Option<SharedError>,
     exit_status: Option<i32>,
+    frames: Vec<Frame>,
+    /// The text of the file, and how to find the column in it.
+    source: Option<(Arc<str>, Spot)>,
+    cause: Option<Error>,
+    suggestions: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Spot {
+    /// The node with this mark, if the instruction has one.
+    Node(Option<u8>),
+    FirstSyntaxError,
 }
 
 impl Error {
@@ -73,6 +99,10 @@ impl Error {
             exception: None,
             host_error: None,
             exit_status: None,
+            frames: Vec::new(),
+            source: None,
+            cause: None,
+            suggestions: Vec::new(),
         }))
     }
 
@@ -101,6 +131,42 @@ impl Error {
         self.0.place.as_ref().and_then(|&(_, line)| line.try_into().ok())
     }
 
+    /// The character of that line where it happened, from one: for a call, where its name starts.
+    ///
+    /// This parses the script again. There is none without a [`source_line`](Self::source_line), nor in the rare case
+    /// that several places could be meant.
+    pub fn column(&self) -> Option<u32> {
+        let (source, spot) = self.0.source.as_ref()?;
+        let line = diagnostic::line_span(source, self.line()?)?;
+        let offset = match *spot {
+            Spot::Node(mark) => bytecode::locate(source.as_bytes(), line.clone(), mark?)?,
+            Spot::FirstSyntaxError => script::compile("", source).err()?.problems.first()?.0.start,
+        };
+        let before = source.get(line.start..offset.clamp(line.start, line.end))?;
+        (before.chars().count() + 1).try_into().ok()
+    }
+
+    /// The text of that line, if the host gave the script: as a [`Script`](crate::Script), to `eval`, or by its loader.
+    pub fn source_line(&self) -> Option<&str> {
+        let (source, _) = self.0.source.as_ref()?;
+        Some(&source[diagnostic::line_span(source, self.line()?)?])
+    }
+
+    /// The calls that were under way, innermost first.
+    pub fn frames(&self) -> &[Frame] {
+        &self.0.frames
+    }
+
+    /// The exception that was being handled when this one was raised.
+    pub fn cause(&self) -> Option<&Error> {
+        self.0.cause.as_ref()
+    }
+
+    /// Ruby's "Did you mean?": the names or keys that are close to one that is missing. Only an outer call finds them.
+    pub fn suggestions(&self) -> &[String] {
+        &self.0.suggestions
+    }
+
     /// Where it happened, innermost first, with each line as Ruby words it.
     pub fn backtrace(&self) -> &[String] {
         &self.0.backtrace
@@ -121,7 +187,7 @@ impl Error {
         self.0.host_error.as_ref()?.downcast_ref()
     }
 
-    fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
+    pub(crate) fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
         let mut error = Error::new("", message);
         error.0.kind = kind;
         error
@@ -142,22 +208,43 @@ impl Error {
         error
     }
 
+    /// Notes that an error of compiling, if this is one, is about `source`.
+    pub(crate) fn in_source(mut self, source: &str) -> Error {
+        if self.kind() == ErrorKind::Syntax {
+            self.0.source = Some((source.into(), Spot::FirstSyntaxError));
+        }
+        self
+    }
+
     pub(crate) fn from_halt(cx: &Cx<'_>, reason: Halt) -> Error {
         let kind = match reason {
             Halt::Fuel => ErrorKind::Fuel,
             Halt::Timeout => ErrorKind::Timeout,
             Halt::Memory => ErrorKind::Memory,
             Halt::Interrupted => ErrorKind::Interrupted,
+            Halt::Stopped => ErrorKind::Stopped,
             Halt::Panicked | Halt::Abandoned => ErrorKind::Unwinding,
         };
         let (mut error, locations) = (Error::of_kind(kind, host::describe_halt(reason)), cx.halted_at());
         error.0.backtrace = locations.iter().map(Location::to_string).collect();
-        error.0.place = innermost(locations);
+        error.0.happened_at(cx, &locations);
+        if let Some(reason) = cx.state::<StopReason>().0.clone().filter(|_| kind == ErrorKind::Stopped) {
+            (error.0.message, error.0.host_error) = (reason.to_string(), Some(reason));
+        }
+        error
+    }
+
+    pub(crate) fn from_exception<'s>(cx: &mut Cx<'s>, exception: Pinned<'s>) -> Error {
+        let mut error = Error::with_causes(cx, exception, MOST_CAUSES);
+        if !cx.is_under_host() && (cx.is_a(exception, class::NAME_ERROR) || cx.is_a(exception, class::KEY_ERROR)) {
+            error.0.suggestions =
+                cx.unbilled(SUGGESTION_FUEL, |cx| or_default(cx, |cx| host::close_names(cx, exception)));
+        }
         error
     }
 
     /// What the exception's own methods fail to tell is left empty.
-    pub(crate) fn from_exception(cx: &mut Cx<'_>, exception: Pinned<'_>) -> Error {
+    fn with_causes(cx: &mut Cx<'_>, exception: Pinned<'_>, most_causes: usize) -> Error {
         let message = or_default(cx, |cx| {
             let message = cx.intern(b"message").and_then(|name| cx.call(exception, name, &[]))?;
             Ok(cx.to_s(message)?.text(cx).into_owned())
@@ -165,7 +252,10 @@ impl Error {
         let mut error = Error::new(cx.class_name(exception), message);
         let details = &mut *error.0;
         details.backtrace = or_default(cx, |cx| host::backtrace_lines(cx, exception));
-        details.place = cx.exception_backtrace(exception).and_then(innermost);
+        details.happened_at(cx, &cx.exception_backtrace(exception).unwrap_or_default());
+        if let Some(cause) = hidden(cx, exception, b"%cause").filter(|&cause| cx.is_a(cause, class::EXCEPTION)) {
+            details.cause = most_causes.checked_sub(1).map(|most| Error::with_causes(cx, cause, most));
+        }
         details.exception = Some(Value::new(cx, exception));
         details.host_error =
             hidden(cx, exception, HOST_ERROR).and_then(|carrier| carrier.as_record()?.payload(cx).cloned());
@@ -178,14 +268,22 @@ impl Error {
             details.exit_status = hidden(cx, exception, b"%status").and_then(|status| status.as_int()?.try_into().ok());
         } else if cx.is_a(exception, class::SYNTAX_ERROR) {
             details.kind = ErrorKind::Syntax;
-            details.place = syntax_place(cx, exception, &details.message).or(details.place.take());
+            if let Some(place) = syntax_place(cx, exception, &details.message) {
+                (details.place, details.source) = (Some(place), None);
+            }
         }
         error
     }
 }
 
-fn innermost(locations: Vec<Location>) -> Option<(String, i32)> {
-    locations.into_iter().next().map(|location| (location.path, location.line))
+impl Details {
+    fn happened_at(&mut self, cx: &Cx<'_>, locations: &[Location]) {
+        self.frames = locations.iter().map(Frame::at).collect();
+        if let Some(innermost) = locations.first() {
+            self.place = Some((innermost.path.clone(), innermost.line));
+            self.source = host::source_of(cx, innermost).map(|source| (source, Spot::Node(innermost.mark)));
+        }
+    }
 }
 
 fn or_default<'s, T: Default>(cx: &mut Cx<'s>, body: impl FnOnce(&mut Cx<'s>) -> inlay_vm::Result<T>) -> T {
@@ -207,7 +305,7 @@ fn syntax_place(cx: &Cx<'_>, exception: Pinned<'_>, message: &str) -> Option<(St
 pub(crate) fn raise(cx: &mut Cx<'_>, error: HostError) -> inlay_vm::Error {
     let ours = error.downcast_ref::<Error>().map(|error| &*error.0);
     let exception = match ours {
-        Some(Details { exception: Some(exception), .. }) => exception.try_get(cx).map(Ok),
+        Some(Details { exception: Some(exception), .. }) => exception.try_get_pinned(cx).map(Ok),
         Some(Details { class_name, message, .. }) if !class_name.is_empty() => Some(named(cx, class_name, message)),
         _ => None,
     };
@@ -218,17 +316,25 @@ pub(crate) fn raise(cx: &mut Cx<'_>, error: HostError) -> inlay_vm::Error {
 }
 
 fn named<'s>(cx: &mut Cx<'s>, class_name: &str, message: &str) -> inlay_vm::Result<Pinned<'s>> {
-    let (const_get, new) = (cx.intern(b"const_get")?, cx.intern(b"new")?);
-    let class = cx.call(cx.module(class::OBJECT), const_get, &[cx.string(class_name)?.value()])?;
+    let (class, new) = (names::constant_at(cx, class_name)?, cx.intern(b"new")?);
     let exception = cx.call(class, new, &[cx.string(message)?.value()])?;
     if cx.is_a(exception, class::EXCEPTION) { Ok(exception) } else { Err(cx.type_error("exception object expected")) }
 }
 
-/// Raises a RuntimeError that carries `error`.
+/// Stops the script for `reason`.
+pub(crate) fn stop(cx: &Cx<'_>, reason: HostError) -> inlay_vm::Error {
+    cx.state::<StopReason>().0 = Some(reason.into());
+    cx.halt(Halt::Stopped)
+}
+
+/// Raises an exception that carries `error`: of the class that the host has given its type, or else a RuntimeError.
 pub(crate) fn raise_foreign(cx: &Cx<'_>, error: HostError) -> inlay_vm::Error {
     let message = error.to_string();
+    let known = cx.state::<Known>().errors.iter().rfind(|known| (known.is_one)(&*error)).map(|known| known.class);
     match (cx.intern(HOST_ERROR), cx.record(class::BASIC_OBJECT, &[], SharedError::from(error))) {
-        (Ok(name), Ok(carrier)) => cx.error_with(class::RUNTIME_ERROR, message, &[(name, carrier.value())]),
+        (Ok(name), Ok(carrier)) => {
+            cx.error_with(known.unwrap_or(class::RUNTIME_ERROR), message, &[(name, carrier.value())])
+        }
         (Err(error), _) | (_, Err(error)) => error,
     }
 }
@@ -244,6 +350,9 @@ impl fmt::Display for Error {
 impl StdError for Error {
     fn source(&self) -> Option<&(dyn StdError + 'static)> {
         // The host error's own words are this error's message already.
-        self.0.host_error.as_ref()?.source()
+        match &self.0.host_error {
+            Some(error) => error.source(),
+            None => Some(self.cause()?),
+        }
     }
 }

@@ -1,19 +1,23 @@
-//! From a Rust closure to the body of a Ruby method.
+//! The closures that Ruby can call, and how each kind is kept.
 
-use inlay_vm::{Cx, HostFn, Result, Value as Pinned};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use inlay_vm::{Result, Value as Pinned};
+
+use crate::Context;
 use crate::parameter::{Given, Parameter};
-use crate::{Context, panics};
 
 /// A closure or function that Ruby can call. `Parameters` is inferred, and `Output` is what it returns.
 ///
-/// It may take `&mut` [`Context`] first, and then up to eight parameters, whose types must be written out:
+/// It may take `&mut` [`Context`] first, and must then be `Fn`, since Ruby may call it again meanwhile. Otherwise it
+/// can be `FnMut`. Up to eight parameters follow, whose types must be written out:
 ///
 /// | Type | Takes |
 /// |---|---|
-/// | A [`FromRuby`](crate::FromRuby) type, other than a host type | One argument |
+/// | A [`FromRuby`](crate::FromRuby) type | One argument |
+/// | `&str`, `&[u8]` | A String, borrowed for the call |
 /// | `&T` or `&mut T` of a [`HostType`](crate::HostType) | An instance of its class, borrowed for the call |
-/// | `Option<T>` | `nil` or a `T`, which may be left out if no required argument follows |
+/// | `Option` of any of those | `nil` or that, which may be left out if no required argument follows |
 /// | [`Rest<T>`](crate::Rest) | The remaining arguments, so it comes after those above |
 /// | [`Keywords<T>`](crate::Keywords) | The keywords |
 /// | [`Block`](crate::Block) or `Option<Block>` | The block |
@@ -24,80 +28,142 @@ pub trait HostFunction<Parameters, Output>: Invoke<Parameters, Output> {}
 
 impl<F: Invoke<Parameters, Output>, Parameters, Output> HostFunction<Parameters, Output> for F {}
 
+/// A [`HostFunction`] that is `Fn` and `Sync`, so that the copies of an [`Image`](crate::Image) can call it at once.
+///
+/// Copies share each function, with whatever it has captured. Without this they take turns at it, which is slow if it
+/// is. One that takes a [`Context`] could keep the others waiting on a script, so an image refuses it unless it is
+/// wrapped in this.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared<F>(pub F);
+
+type Window<'s> = &'s [Pinned<'s>];
+
 /// It cannot be named from outside, so the VM's types stay out of the public interface.
 pub trait Invoke<Parameters, Output>: Send + 'static {
     #[doc(hidden)]
-    fn invoke<'s>(&self, context: &mut Context<'s>, window: &'s [Pinned<'s>], is_method: bool) -> Result<Output>;
+    type Kept: Send + 'static;
+
+    #[doc(hidden)]
+    fn keep(self) -> Self::Kept;
+    #[doc(hidden)]
+    fn share(kept: &Self::Kept) -> Option<Self::Kept>;
+    #[doc(hidden)]
+    fn invoke<'s>(kept: &Self::Kept, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output>;
+}
+
+/// A function that can be called through a shared reference.
+pub trait Reentrant<Parameters, Output>: Send + 'static {
+    fn call_with<'s>(&self, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output>;
 }
 
 /// Marks the parameters of a function that takes a context.
-pub struct WithContext;
+pub struct WithContext<Parameters>(Parameters);
 
-/// The method body that calls `function`, and has `finish` make its value from the receiver and the output.
-pub(crate) fn body<P, R: 'static>(
-    function: impl HostFunction<P, R>,
-    is_method: bool,
-    finish: for<'s> fn(&mut Cx<'s>, Pinned<'s>, R) -> Result<Pinned<'s>>,
-) -> Box<HostFn> {
-    Box::new(move |cx, window| {
-        let outcome = panics::catch(|| {
-            let mut context = Context::new(cx.reborrow(), window[0]);
-            let output = function.invoke(&mut context, window, is_method)?;
-            context.resume()?;
-            finish(cx, window[0], output)
-        });
-        outcome.unwrap_or_else(|payload| Err(panics::halt(cx, payload)))
-    })
+impl<F: Reentrant<WithContext<P>, Output>, P, Output> Invoke<WithContext<P>, Output> for F {
+    type Kept = F;
+
+    fn keep(self) -> F {
+        self
+    }
+
+    fn share(_: &F) -> Option<F> {
+        None
+    }
+
+    fn invoke<'s>(kept: &F, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output> {
+        kept.call_with(context, window, is_method)
+    }
 }
 
-/// The first `Fn` bound lets the parameters be inferred, and the second lets them be borrowed for just the call.
+impl<F: Reentrant<P, Output> + Sync, P, Output> Invoke<Shared<P>, Output> for Shared<F> {
+    type Kept = Arc<F>;
+
+    fn keep(self) -> Arc<F> {
+        Arc::new(self.0)
+    }
+
+    fn share(kept: &Arc<F>) -> Option<Arc<F>> {
+        Some(Arc::clone(kept))
+    }
+
+    fn invoke<'s>(kept: &Arc<F>, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output> {
+        kept.call_with(context, window, is_method)
+    }
+}
+
+/// The first bound on a function lets its parameters be inferred, and the second lets them be borrowed for just the call.
 macro_rules! invoke {
-    ($(($($type:ident $name:ident)*))*) => {$(
-        impl<Function, Output, $($type: Parameter),*> Invoke<fn($($type),*), Output> for Function
+    ($(($($type:ident $how:ident $name:ident)*))*) => {$(
+        impl<Function, Output, $($type: Parameter<$how>, $how),*> Invoke<fn($($type, $how),*), Output> for Function
         where
-            Function: Fn($($type),*) -> Output + Fn($($type::Item<'_>),*) -> Output + Send + 'static,
+            Function: FnMut($($type),*) -> Output + FnMut($($type::Item<'_>),*) -> Output + Send + 'static,
         {
-            fn invoke<'s>(&self, context: &mut Context<'s>, window: &'s [Pinned<'s>], is_method: bool) -> Result<Output> {
-                fn call<Output, $($type),*>(function: impl Fn($($type),*) -> Output, ($($name,)*): ($($type,)*)) -> Output {
-                    function($($name),*)
-                }
-                invoke!(@lock context, window, is_method, $($type $name)*);
-                Ok(call(self, ($($type::lend(&mut $name),)*)))
+            type Kept = Arc<Mutex<Function>>;
+
+            fn keep(self) -> Self::Kept {
+                Arc::new(Mutex::new(self))
+            }
+
+            fn share(kept: &Self::Kept) -> Option<Self::Kept> {
+                Some(Arc::clone(kept))
+            }
+
+            fn invoke<'s>(kept: &Self::Kept, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output> {
+                // No Ruby runs under the lock. After a panic the host has heard of it already.
+                let function = || kept.lock().unwrap_or_else(PoisonError::into_inner);
+                invoke!(@call context, window, is_method, (&mut *function()), [], $($type $name)*)
             }
         }
 
-        impl<Function, Output, $($type: Parameter),*> Invoke<(WithContext, fn($($type),*)), Output> for Function
+        impl<Function, Output, $($type: Parameter<$how>, $how),*> Reentrant<fn($($type, $how),*), Output> for Function
+        where
+            Function: Fn($($type),*) -> Output + Fn($($type::Item<'_>),*) -> Output + Send + 'static,
+        {
+            fn call_with<'s>(&self, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output> {
+                invoke!(@call context, window, is_method, (self), [], $($type $name)*)
+            }
+        }
+
+        impl<Function, Output, $($type: Parameter<$how>, $how),*> Reentrant<WithContext<fn($($type, $how),*)>, Output>
+            for Function
         where
             Function: Fn(&mut Context<'_>, $($type),*) -> Output,
             Function: Fn(&mut Context<'_>, $($type::Item<'_>),*) -> Output + Send + 'static,
         {
-            fn invoke<'s>(&self, context: &mut Context<'s>, window: &'s [Pinned<'s>], is_method: bool) -> Result<Output> {
-                fn call<First, Output, $($type),*>(
-                    function: impl Fn(First, $($type),*) -> Output,
-                    (first, $($name,)*): (First, $($type,)*),
-                ) -> Output {
-                    function(first, $($name),*)
-                }
-                invoke!(@lock context, window, is_method, $($type $name)*);
-                Ok(call(self, (context, $($type::lend(&mut $name),)*)))
+            fn call_with<'s>(&self, context: &mut Context<'s>, window: Window<'s>, is_method: bool) -> Result<Output> {
+                invoke!(@call context, window, is_method, (self), [First first (&mut *context)], $($type $name)*)
             }
         }
     )*};
-    (@lock $context:ident, $window:ident, $is_method:ident, $($type:ident $name:ident)*) => {
+    (
+        @call $context:ident, $window:ident, $is_method:ident, ($function:expr),
+        [$($first_type:ident $first:ident ($first_value:expr))?], $($type:ident $name:ident)*
+    ) => {{
+        fn call<Output, $($first_type,)? $($type),*>(
+            mut function: impl FnMut($($first_type,)? $($type),*) -> Output,
+            ($($first,)? $($name,)*): ($($first_type,)? $($type,)*),
+        ) -> Output {
+            function($($first,)? $($name),*)
+        }
         let mut _given = Given::new(&$context.cx, $window, $is_method, &[$($type::KIND),*])?;
         $(let mut $name = $type::take(&mut $context.cx, &mut _given)?;)*
-        $(let mut $name = $type::lock(&$context.cx, &mut $name)?;)*
-    };
+        let output = {
+            $(let mut $name = $type::lock(&$context.cx, &mut $name)?;)*
+            call($function, ($($first_value,)? $($type::lend(&mut $name),)*))
+        };
+        $($type::settle(&mut $context.cx, $name);)*
+        Ok(output)
+    }};
 }
 
 invoke! {
     ()
-    (A a)
-    (A a B b)
-    (A a B b C c)
-    (A a B b C c D d)
-    (A a B b C c D d E e)
-    (A a B b C c D d E e F f)
-    (A a B b C c D d E e F f G g)
-    (A a B b C c D d E e F f G g H h)
+    (A HowA a)
+    (A HowA a B HowB b)
+    (A HowA a B HowB b C HowC c)
+    (A HowA a B HowB b C HowC c D HowD d)
+    (A HowA a B HowB b C HowC c D HowD d E HowE e)
+    (A HowA a B HowB b C HowC c D HowD d E HowE e F HowF f)
+    (A HowA a B HowB b C HowC c D HowD d E HowE e F HowF f G HowG g)
+    (A HowA a B HowB b C HowC c D HowD d E HowE e F HowF f G HowG g H HowH h)
 }

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
+use inlay_corelib::host::HostClock;
 use inlay_vm::{Cx, Error, Halt};
 
 type Payload = Box<dyn Any + Send>;
@@ -40,6 +42,23 @@ impl Panics {
                 panic::resume_unwind(payload);
             }
         }
+    }
+
+    pub fn discard(&self) {
+        if self.0.is_there.swap(false, Ordering::Relaxed) {
+            self.lock().take();
+        }
+    }
+
+    /// Keeps a panic in the host's clock for the end of the call, and gives the real time meanwhile.
+    pub fn guard_clock(&self, mut clock: HostClock) -> HostClock {
+        let panics = self.clone();
+        Box::new(move || {
+            catch(&mut clock).unwrap_or_else(|payload| {
+                panics.keep(payload);
+                SystemTime::now()
+            })
+        })
     }
 
     pub fn guard(&self, writer: Box<dyn Write + Send>) -> Box<dyn Write + Send> {

@@ -1,17 +1,12 @@
 //! A VM, and the host's outer calls into it.
 
 use std::fmt;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use inlay_corelib::{class, host};
-use inlay_vm::Visibility;
+use inlay_corelib::host;
+use inlay_vm::Cx;
 
 use crate::panics::Panics;
-use crate::{
-    Arguments, Block, Builder, ClassBuilder, Context, Error, FromRuby, HostFunction, HostType, IntoRuby, Script,
-    function,
-};
+use crate::{Arguments, Block, Builder, Context, Error, FromRuby, InterruptHandle, IntoRuby, Limits, Script, Usage};
 
 /// One Ruby world, with its own heap, classes and globals. It can move to another thread between calls.
 ///
@@ -21,16 +16,16 @@ pub struct Vm {
     pub(crate) inner: Box<inlay_vm::Vm>,
     pub(crate) panics: Panics,
     pub(crate) interrupt: InterruptHandle,
+    /// That of the last call, once something else has entered the VM.
+    pub(crate) kept_usage: Option<Usage>,
 }
 
-/// Stops a [`Vm`]'s script from another thread.
-#[derive(Clone, Debug)]
-pub struct InterruptHandle(pub(crate) Arc<AtomicBool>);
-
-impl InterruptHandle {
-    /// Stops the running call as a limit would, or the next one that runs Ruby if none is running.
-    pub fn interrupt(&self) {
-        self.0.store(true, Ordering::Relaxed);
+/// Writes what the call has printed. A failure to is the call's, unless it has failed already.
+#[inline]
+pub(crate) fn flushed<R>(cx: &Cx<'_>, result: Result<R, Error>) -> Result<R, Error> {
+    match host::flush(cx) {
+        Err(error) if result.is_ok() => Err(Error::new("IOError", error.to_string())),
+        _ => result,
     }
 }
 
@@ -40,12 +35,31 @@ impl Vm {
         Builder::default()
     }
 
+    /// Makes a call, which [`usage`](Self::usage) then tells of.
+    #[inline]
     pub(crate) fn enter<R>(&mut self, body: impl FnOnce(&mut Context<'_>) -> Result<R, Error>) -> Result<R, Error> {
+        self.kept_usage = None;
+        self.run_under_limits(body)
+    }
+
+    /// Enters for what the host would not think of as a call, such as a definition or a conversion.
+    pub(crate) fn enter_aside<R>(
+        &mut self,
+        body: impl FnOnce(&mut Context<'_>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        self.kept_usage = Some(self.usage());
+        self.run_under_limits(body)
+    }
+
+    pub(crate) fn attend<R>(&mut self, body: impl FnOnce(&mut Cx<'_>) -> inlay_vm::Result<R>) -> Result<R, Error> {
+        self.enter_aside(|context| context.attempt(body))
+    }
+
+    #[inline]
+    fn run_under_limits<R>(&mut self, body: impl FnOnce(&mut Context<'_>) -> Result<R, Error>) -> Result<R, Error> {
         let result = self.inner.enter(|cx| {
-            let main = cx.main();
-            let result = body(&mut Context::new(cx.reborrow(), main));
-            let flushed = host::flush(cx).map_err(|error| Error::new("IOError", error.to_string()));
-            result.and_then(|value| flushed.map(|()| value))
+            let result = body(&mut Context::outermost(cx));
+            flushed(cx, result)
         });
         self.panics.resume();
         result
@@ -53,7 +67,7 @@ impl Vm {
 
     /// Runs a compiled file. The methods, constants and globals that it defines stay, and its local variables do not.
     pub fn run(&mut self, script: &Script) -> Result<(), Error> {
-        self.enter(|context| context.attempt(|cx| cx.run_file(Arc::clone(&script.0)).map(drop)))
+        self.enter(|context| context.attempt(|cx| cx.run_file(script.code_for(cx)).map(drop)))
     }
 
     /// Compiles `source`, [runs](Self::run) it as a file of its own, and converts its last value to `T`.
@@ -83,55 +97,27 @@ impl Vm {
 
     /// Converts `value` to Ruby and then to `T`. This makes a [`Value`](crate::Value) from Rust data, and reads one.
     pub fn convert<T: FromRuby>(&mut self, value: impl IntoRuby) -> Result<T, Error> {
-        self.enter(|context| context.convert(value))
+        self.enter_aside(|context| context.convert(value))
     }
 
-    /// Defines a top-level method, as `def` would. The VM keeps `function` until it is dropped itself.
-    ///
-    /// ```
-    /// use inlay::{Block, Context, Error, Rest};
-    ///
-    /// let mut vm = inlay::Vm::builder().build()?;
-    /// vm.define_function("total", |Rest(prices): Rest<u32>| prices.into_iter().map(u64::from).sum::<u64>())?;
-    /// vm.define_function("twice", |context: &mut Context, start: i64, block: Block| -> Result<i64, Error> {
-    ///     let once: i64 = context.call_block(&block, (start,))?;
-    ///     context.call_block(&block, (once,))
-    /// })?;
-    /// assert_eq!(vm.eval::<i64>("twice(total(1, 2)) { it * 10 }")?, 300);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn define_function<P, R: IntoRuby + 'static>(
-        &mut self,
-        name: &str,
-        function: impl HostFunction<P, R>,
-    ) -> Result<(), Error> {
-        let body = function::body(function, false, |cx, _, output| output.make(cx));
-        self.enter(|context| {
-            context.attempt(|cx| {
-                let name = cx.intern(name.as_bytes())?;
-                cx.module(class::OBJECT).define_host_method(cx, name, Visibility::Private, body);
-                Ok(())
-            })
+    /// Replaces the limits on the fuel and the time of each later call. The memory limit stays.
+    pub fn set_limits(&mut self, limits: Limits) {
+        let own = self.inner.limits_mut();
+        (own.fuel, own.timeout) = (limits.fuel, limits.timeout);
+    }
+
+    /// Replaces the [memory limit](Builder::memory_limit), or with `None` removes it.
+    pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
+        self.inner.limits_mut().memory = bytes;
+    }
+
+    /// What the last call has used: the last `run`, `eval`, `call` or `resume` of any kind, even if it failed or its
+    /// future was dropped.
+    pub fn usage(&self) -> Usage {
+        self.kept_usage.unwrap_or_else(|| {
+            let inlay_vm::Usage { fuel, memory, peak_memory } = self.inner.usage();
+            Usage { fuel, memory, peak_memory }
         })
-    }
-
-    /// Starts to define a top-level class whose instances each hold a `T`.
-    ///
-    /// ```
-    /// struct Money(i64);
-    /// impl inlay::HostType for Money {}
-    ///
-    /// let mut vm = inlay::Vm::builder().build()?;
-    /// vm.define_class::<Money>("Money")
-    ///     .constructor(|cents: i64| Money(cents))
-    ///     .method("+", |a: &Money, b: &Money| Money(a.0.saturating_add(b.0)))
-    ///     .method("cents", |money: &Money| money.0)
-    ///     .finish()?;
-    /// assert_eq!(vm.eval::<i64>("(Money.new(5) + Money.new(7)).cents")?, 12);
-    /// # Ok::<(), inlay::Error>(())
-    /// ```
-    pub fn define_class<T: HostType>(&mut self, name: &str) -> ClassBuilder<'_, T> {
-        ClassBuilder::new(self, name)
     }
 
     /// A handle with which another thread can stop this VM's scripts.

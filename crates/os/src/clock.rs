@@ -1,9 +1,28 @@
 //! Clocks, which need no grant.
 
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rustix::time::ClockId;
+
+use crate::System;
+
+/// What a host has scripts see in place of the system's clocks.
+pub type HostClock = Box<dyn FnMut() -> SystemTime + Send>;
+
+impl System {
+    pub fn set_clock(&self, clock: HostClock) {
+        self.host_clock.replace(Some(clock));
+    }
+
+    /// The time that scripts see on the clock that POSIX numbers `id`. A host's clock stands for all of them.
+    pub fn time_on(&self, id: i64) -> io::Result<Duration> {
+        match &mut *self.host_clock.borrow_mut() {
+            Some(now) => clock_numbered(id).map(|_| now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()),
+            None => clock(id),
+        }
+    }
+}
 
 /// The clock that POSIX numbers `id`.
 fn clock_numbered(id: i64) -> io::Result<ClockId> {

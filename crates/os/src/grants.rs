@@ -1,16 +1,18 @@
 //! What the host has granted, and where a path leads under those grants.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
 
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, MetadataExt};
 use rustix::fs::{AtFlags, CWD};
 
-use crate::System;
 use crate::network::Endpoints;
+use crate::{System, lock};
 
 /// What a script may do with a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +24,7 @@ pub enum Right {
 
 /// A folder that is held open, so that no path or link within it can lead out.
 pub struct Folder {
-    pub(crate) handle: Dir,
+    pub(crate) handle: Arc<Dir>,
     /// Its absolute path as the host spelt it, and without links.
     given: PathBuf,
     pub(crate) real: PathBuf,
@@ -31,9 +33,25 @@ pub struct Folder {
 
 impl Folder {
     pub fn open(path: &Path, right: Right) -> io::Result<Folder> {
-        let handle = Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
-        Ok(Folder { handle, given: path::absolute(path)?, real: path.canonicalize()?, right })
+        let (opened, real) = (Dir::open_ambient_dir(path, cap_std::ambient_authority())?, path.canonicalize()?);
+        Ok(Folder { handle: shared(opened, &real)?, given: path::absolute(path)?, real, right })
     }
+}
+
+/// The one handle of the process to the folder that has just been `opened`, so that many VMs take one descriptor.
+fn shared(opened: Dir, real: &Path) -> io::Result<Arc<Dir>> {
+    /// A folder that is held open keeps its numbers, so one that has taken its path is told apart.
+    type Identity = (u64, u64, PathBuf);
+    static OPEN: Mutex<BTreeMap<Identity, Weak<Dir>>> = Mutex::new(BTreeMap::new());
+    let status = opened.dir_metadata()?;
+    let (identity, mut open) = ((status.dev(), status.ino(), real.to_owned()), lock(&OPEN));
+    if let Some(handle) = open.get(&identity).and_then(Weak::upgrade) {
+        return Ok(handle);
+    }
+    let handle = Arc::new(opened);
+    open.retain(|_, other| other.strong_count() > 0);
+    open.insert(identity, Arc::downgrade(&handle));
+    Ok(handle)
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@
 //! grants them. Clocks, the system's time zones and output are always there.
 
 mod accounts;
+mod alarms;
 pub mod children;
 mod clock;
 mod descriptor;
@@ -29,7 +30,8 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::accounts::{Account, Group, User};
-pub use self::clock::{clock, clock_resolution, sleep};
+pub use self::alarms::Alarm;
+pub use self::clock::{HostClock, clock, clock_resolution, sleep};
 pub use self::descriptor::{Descriptor, Events, poll};
 pub use self::files::{Access, FileType, Owner};
 pub use self::grants::{Folder, Grants, Links, Right};
@@ -55,6 +57,7 @@ pub struct System {
     reactor: RefCell<reactor::Reactor>,
     /// Each thread that is looking up a name for this VM holds a clone.
     lookups: Arc<()>,
+    host_clock: RefCell<Option<HostClock>>,
     last_zone: RefCell<zone::LastZone>,
     /// Whether the process's signals are for this VM.
     has_signals: Cell<bool>,

@@ -12,13 +12,15 @@
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
+use std::sync::{Arc, Mutex};
+use std::task::{Wake, Waker};
 use std::time::Duration;
 
 use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
 use rustix::io::Errno;
 
 use crate::outlet::is_ready;
-use crate::{Descriptor, Events, System};
+use crate::{Descriptor, Events, System, lock};
 
 /// How many events one system call gives. Any more are still there for the next.
 const BATCH: usize = 64;
@@ -35,6 +37,31 @@ pub(crate) struct Reactor {
     /// Tickets that have come up without a poll.
     due: Vec<Ticket>,
     last_ticket: Ticket,
+    /// Made when a thread first waits for a future.
+    bells: Option<Arc<Mutex<Bells>>>,
+}
+
+/// What the wakers of futures, on any thread, have to tell.
+#[derive(Default)]
+struct Bells {
+    rung: Vec<Ticket>,
+    /// The host's task, while its call is parked.
+    task: Option<Waker>,
+}
+
+/// The waker of one wait for a future.
+struct Bell(Ticket, Arc<Mutex<Bells>>);
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        let mut bells = lock(&self.1);
+        if bells.rung.last() != Some(&self.0) {
+            bells.rung.push(self.0);
+        }
+        let task = bells.task.take();
+        drop(bells);
+        task.into_iter().for_each(Waker::wake);
+    }
 }
 
 /// A wait that has begun. It must be given to [`System::end_watch`].
@@ -88,7 +115,10 @@ impl Reactor {
     }
 
     fn poll(&mut self, wait: Duration) -> io::Result<()> {
-        let Some(epoll) = &self.epoll else { return Ok(()) };
+        let Some(epoll) = &self.epoll else {
+            crate::sleep(wait);
+            return Ok(());
+        };
         let mut room = [MaybeUninit::uninit(); BATCH];
         let at_once = Some(&Default::default());
         let mut events = epoll::wait(epoll, &mut room, at_once)?.0;
@@ -122,6 +152,26 @@ impl System {
         Ok(watch)
     }
 
+    /// Begins a wait that ends when the waker is used.
+    pub fn begin_waking(&self) -> (Watch, Waker) {
+        let mut reactor = self.reactor.borrow_mut();
+        reactor.last_ticket = reactor.last_ticket.wrapping_add(1);
+        let bell = Bell(reactor.last_ticket, Arc::clone(reactor.bells.get_or_insert_default()));
+        (Watch { ticket: bell.0, numbers: Vec::new() }, Arc::new(bell).into())
+    }
+
+    /// Has the next waker of [`begin_waking`](Self::begin_waking) that is used wake `task` too.
+    pub fn pass_waking_to(&self, task: Option<Waker>) {
+        if let Some(bells) = &self.reactor.borrow().bells {
+            let _replaced = std::mem::replace(&mut lock(bells).task, task);
+        }
+    }
+
+    /// Whether some wait is for a descriptor, which wakes no task.
+    pub fn watches_descriptors(&self) -> bool {
+        self.reactor.borrow().waiters.iter().any(|waiters| !waiters.is_empty())
+    }
+
     pub fn end_watch(&self, watch: Watch) {
         let mut reactor = self.reactor.borrow_mut();
         for number in watch.numbers {
@@ -143,6 +193,8 @@ impl System {
     /// The tickets that have come up, once any has, a signal has arrived or `wait` is over.
     pub fn due_tickets(&self, wait: Duration) -> io::Result<Vec<Ticket>> {
         let mut reactor = self.reactor.borrow_mut();
+        let rung = reactor.bells.as_ref().map(|bells| std::mem::take(&mut lock(bells).rung));
+        reactor.due.extend(rung.unwrap_or_default());
         let wait = if reactor.due.is_empty() { wait } else { Duration::ZERO };
         reactor.poll(wait)?;
         Ok(std::mem::take(&mut reactor.due))

@@ -15,7 +15,7 @@ const NANOSECONDS_PER_BYTE: usize = 2;
 pub static LIBRARY: Library = Library {
     symbols: &["ALGORITHM"],
     features: &[
-        feature!("digest").defining(CLASSES),
+        feature!("digest").defining(CLASSES).with_setup(allow_in_images),
         feature!("digest/bubblebabble"),
         feature!("digest/md5"),
         feature!("digest/rmd160"),
@@ -85,6 +85,12 @@ impl State {
     fn copy(&self) -> Self {
         Self { function: self.function.copy(), block_len: self.block_len }
     }
+}
+
+fn allow_in_images(cx: &mut Cx<'_>) -> Result<()> {
+    let copy = |payload: &Lendable<State>| payload.copy_by(|state| State { function: state.function.copy(), ..*state });
+    cx.allow_in_images(copy, None);
+    Ok(())
 }
 
 /// Runs `body` with the state of `this`, which starts at its first use.

@@ -17,7 +17,7 @@ const ORIGINAL_FIELD: usize = 1;
 
 pub static LIBRARY: Library = Library {
     symbols: &["to_strio"],
-    features: &[feature!("stringio/console"), feature!("stringio").defining(STRING_IO).with_setup(take_printing)],
+    features: &[feature!("stringio/console"), feature!("stringio").defining(STRING_IO).with_setup(set_up)],
 };
 
 static STRING_IO: &[Definition] =
@@ -48,7 +48,8 @@ static METHODS: &[MethodRow] = &[
     method!("set_encoding_by_bom", set_encoding_by_mark),
 ];
 
-fn take_printing(cx: &mut Cx<'_>) -> Result<()> {
+fn set_up(cx: &mut Cx<'_>) -> Result<()> {
+    cx.allow_in_images(|state: &State| Some(*state), None);
     set_direct_writer(cx, write::write_directly);
     Ok(())
 }

@@ -23,8 +23,13 @@ const MANY_GROUPS: usize = 32;
 
 pub static LIBRARY: Library = Library {
     symbols: &["Error", "StringScanner", "fixed_anchor"],
-    features: &[feature!("strscan").defining(SCANNER)],
+    features: &[feature!("strscan").defining(SCANNER).with_setup(allow_in_images)],
 };
+
+fn allow_in_images(cx: &mut Cx<'_>) -> Result<()> {
+    cx.allow_in_images(|state: &State| Some(State { claim: None, ..state.clone() }), None);
+    Ok(())
+}
 
 static SCANNER: &[Definition] =
     &[Definition::records("StringScanner", &[METHODS, captures::METHODS, matching::METHODS, position::METHODS])];

@@ -16,6 +16,7 @@ mod transcoder;
 pub use codec::{Codec, unicode_bytes, unicode_text};
 pub use converter::METHODS as CONVERTER;
 pub use encode::convert;
+pub use transcoder::Transcoder;
 
 use crate::prelude::*;
 use crate::regexp::Regexp;

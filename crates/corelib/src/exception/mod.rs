@@ -4,7 +4,7 @@ pub mod backtrace;
 pub mod errno;
 pub mod location;
 pub mod report;
-mod spelling;
+pub mod spelling;
 
 use crate::prelude::*;
 

@@ -37,7 +37,8 @@ fn corrections<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
     Ok(list.value())
 }
 
-fn close_names<'s>(cx: &mut Cx<'s>, exception: Value<'s>) -> Result<Vec<String>> {
+/// The names that are close to the one that the exception misses.
+pub fn close_names<'s>(cx: &mut Cx<'s>, exception: Value<'s>) -> Result<Vec<String>> {
     let Some(receiver) = cx.try_ivar(exception, sym!("%receiver")) else { return Ok(Vec::new()) };
     let name = cx.ivar(exception, sym!("%name"));
     let name = if name.as_str().is_some() { Some(cx.to_sym(name)?) } else { name.as_sym() };

@@ -19,7 +19,7 @@ mod select;
 pub mod standard;
 pub mod stream;
 pub mod wait;
-mod warning;
+pub mod warning;
 mod whole;
 mod write;
 

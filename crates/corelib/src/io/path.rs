@@ -111,6 +111,7 @@ pub fn absolute(cx: &mut Cx<'_>, path: &[u8], base: Option<&[u8]>) -> Result<Byt
     let start = match base {
         _ if path.starts_with(b"/") => Vec::new(),
         Some(base) => absolute(cx, base, None)?,
+        None if !cx.os().is_unconfined() && crate::kernel::load::is_caller_supplied(cx) => b"/".to_vec(),
         None => cx.os().current_folder().or_raise(cx, "getcwd")?,
     };
     let (first, mut whole) =

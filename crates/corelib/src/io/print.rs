@@ -28,8 +28,8 @@ pub const WRITING: &[MethodRow] = &[
 /// Does what [`write_to`] does, with no call, if the port is of a kind that it knows. Returns whether it was.
 type DirectWriter = fn(&mut Cx<'_>, Value<'_>, Str<'_>, bool) -> Result<bool>;
 
-#[derive(Default)]
-struct Direct(Option<DirectWriter>);
+#[derive(Clone, Default)]
+pub struct Direct(Option<DirectWriter>);
 
 /// Has `writer` try each port that is not an IO and whose `write` is built in.
 pub fn set_direct_writer(cx: &Cx<'_>, writer: DirectWriter) {

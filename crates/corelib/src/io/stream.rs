@@ -67,6 +67,24 @@ impl State {
     }
 }
 
+/// Lets images hold the standard streams, which are each copy's own, and IOs that are closed.
+pub fn allow_in_images(cx: &Cx<'_>) {
+    fn copy(state: &State) -> Option<State> {
+        let is_file = matches!(state.descriptor, Some(Descriptor::File(_))) || state.writer.is_some();
+        let (descriptor, ahead) = (state.descriptor.clone(), ReadAhead::default());
+        (!is_file).then_some(State { descriptor, writer: None, ahead, child: None, ..*state })
+    }
+
+    fn renew<'s>(cx: &mut Cx<'s>, record: Record<'s>) -> Result<()> {
+        if let Some(Descriptor::Host(stream, _)) = Io(record).state(cx).descriptor {
+            Io(record).state_mut(cx).descriptor = Some(cx.os().standard(stream));
+        }
+        Ok(())
+    }
+
+    cx.allow_in_images(copy, Some(renew));
+}
+
 /// Bytes that have come from the system but not yet gone to the script. An interrupted read loses none.
 #[derive(Default)]
 pub struct ReadAhead {

@@ -1,6 +1,7 @@
 //! The one place where a script waits for a pipe, a terminal, a lock or a child.
 //!
-//! A thread that is alone blocks in its attempts, a slice at a time. Beside others it is parked between two attempts:
+//! A thread that is alone blocks in its attempts, a slice at a time, or parks an async call between them. Beside
+//! others it is parked between two attempts:
 //! until the reactor says that one may succeed, or for a while if there is no descriptor to watch.
 //!
 //! Invariant: no state of the VM is borrowed between two attempts, so other threads and traps run there.
@@ -53,7 +54,12 @@ fn pause<'s>(
     slice: Duration,
 ) -> Result<Duration> {
     if !thread::can_park(cx) {
-        return Ok(thread::idle(cx)?.min(slice));
+        let slice = thread::idle(cx)?.min(slice);
+        if !cx.can_park_call() {
+            return Ok(slice);
+        }
+        cx.park_call(Some(left.map_or(slice, |left| left.min(slice))))?;
+        return Ok(Duration::ZERO);
     }
     let watch = Some(wanted(cx)?).filter(|wanted| !wanted.is_empty()).and_then(|all| cx.os().begin_watch(&all).ok());
     match watch {

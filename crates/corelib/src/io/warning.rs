@@ -27,7 +27,8 @@ const CATEGORIES: [Sym; 4] =
     [sym!("deprecated"), sym!("experimental"), sym!("performance"), sym!("strict_unused_block")];
 
 /// Whether each of `CATEGORIES` is shown.
-struct Shown([bool; 4]);
+#[derive(Clone)]
+pub struct Shown([bool; 4]);
 
 impl Default for Shown {
     fn default() -> Self {

@@ -28,6 +28,11 @@ struct Features {
     names: HashMap<Bytes, Bytes>,
 }
 
+/// Tells the copy of an image what has been loaded.
+pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
+    to.state::<Features>().names = from.state::<Features>().names.clone();
+}
+
 /// The array of `$LOADED_FEATURES` or `$LOAD_PATH`, which no script can replace.
 pub fn list<'s>(cx: &mut Cx<'s>, global: Sym) -> Result<Array<'s>> {
     let list = cx.registered(global).as_array().map_or_else(|| cx.array(&[]), Ok)?;

@@ -23,8 +23,8 @@ pub struct Disabled {
     pub error_highlight: bool,
 }
 
-#[derive(Default)]
-struct RubyGems {
+#[derive(Clone, Default)]
+pub struct RubyGems {
     has_started: bool,
 }
 

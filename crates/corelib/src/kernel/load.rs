@@ -6,7 +6,7 @@ use std::sync::Arc;
 use inlay_vm::bytecode::{Code, Role};
 
 use super::features::{self, with_extension};
-use super::{gems, stdlib};
+use super::{gems, sources, stdlib};
 use crate::io::path::{self, PathName};
 use crate::io::wait;
 use crate::library;
@@ -44,15 +44,28 @@ struct Loader {
     supplied: HashSet<Bytes>,
 }
 
-/// The host's source for a feature, which is named without `.rb`.
-pub type Supplier = dyn FnMut(&Cx<'_>, &str) -> Result<Option<String>> + Send;
+/// What the host has for a feature.
+pub enum Supplied {
+    Source(String),
+    Compiled(Arc<Code>, Arc<str>),
+}
+
+/// The host's code for a feature, which is named without `.rb`.
+pub type Supplier = dyn FnMut(&Cx<'_>, &str) -> Result<Option<Supplied>> + Send;
+
+/// Tells the copy of an image where its code came from.
+pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
+    let original = from.state::<Loader>();
+    *to.state() =
+        Loader { real_paths: original.real_paths.clone(), supplier: None, supplied: original.supplied.clone() };
+}
 
 /// Has `require` ask `supplier` before it looks for a file.
 pub fn set_supplier(cx: &Cx<'_>, supplier: Box<Supplier>) {
     cx.state::<Loader>().supplier = Some(supplier);
 }
 
-fn supplied_source(cx: &Cx<'_>, name: &[u8]) -> Result<Option<String>> {
+fn supplied_source(cx: &Cx<'_>, name: &[u8]) -> Result<Option<Supplied>> {
     let feature = str::from_utf8(name).ok().and_then(|name| name.strip_suffix(".rb"));
     let source = match (&mut cx.state::<Loader>().supplier, feature) {
         (Some(supplier), Some(feature)) => supplier(cx, feature),
@@ -80,6 +93,11 @@ pub fn calling_file(cx: &Cx<'_>) -> Option<Bytes> {
     let (name, _) = cx.caller_position().filter(|(name, _)| !name.starts_with("(eval"))?;
     let real = cx.state::<Loader>().real_paths.get(&name).cloned();
     Some(real.unwrap_or_else(|| name.into_bytes()))
+}
+
+/// Whether the calling script came from the supplier, whose names are paths from a root of their own.
+pub fn is_caller_supplied(cx: &Cx<'_>) -> bool {
+    calling_file(cx).is_some_and(|file| cx.state::<Loader>().supplied.contains(&file))
 }
 
 fn cannot_load(cx: &Cx<'_>, name: &[u8], advice: &str) -> Error {
@@ -166,8 +184,17 @@ fn compile_file(cx: &mut Cx<'_>, path: &[u8]) -> Result<Arc<Code>> {
     compile(cx, path, &text)
 }
 
-fn run_text(cx: &mut Cx<'_>, path: &[u8], text: &[u8]) -> Result<()> {
-    compile(cx, path, text).and_then(|code| cx.run_file(code)).map(drop)
+fn run_supplied(cx: &mut Cx<'_>, name: &[u8], supplied: Supplied) -> Result<()> {
+    let (code, text) = match supplied {
+        Supplied::Source(text) => (compile(cx, name, text.as_bytes())?, text.into()),
+        Supplied::Compiled(code, text) => {
+            // Its `require_relative` goes by the feature's name, whatever the host has called the script.
+            cx.state::<Loader>().real_paths.insert(String::from_utf8_lossy(&code.file).into_owned(), name.to_vec());
+            (code, text)
+        }
+    };
+    sources::note_source(cx, &code, text);
+    cx.run_file(code).map(drop)
 }
 
 fn has_gem_for(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
@@ -193,14 +220,17 @@ fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Re
     {
         return cx.sheltered(|cx| features::provide(cx, &built_in, |cx| found.load(cx)));
     }
-    let name = with_extension(&feature);
+    let mut name = with_extension(&feature);
+    if name.starts_with(b"/") && is_caller_supplied(cx) && supplied_source(cx, &name[1..])?.is_some() {
+        name.remove(0);
+    }
     gems::prepare_for(cx, &name)?;
     if library::is_part_of_core(&built_in) || features::is_provided(cx, &name)? {
         return Ok(false);
     }
-    if let Some(text) = supplied_source(cx, &name)? {
+    if let Some(supplied) = supplied_source(cx, &name)? {
         cx.state::<Loader>().supplied.insert(name.clone());
-        return features::provide(cx, &name, |cx| run_text(cx, &name, text.as_bytes()));
+        return features::provide(cx, &name, |cx| run_supplied(cx, &name, supplied));
     }
     let mut found = locate(cx, &name)?;
     if found.is_none() {
@@ -238,9 +268,7 @@ fn resolve_feature_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): Pa
 fn require_relative<'s>(cx: &mut Cx<'s>, this: Value<'s>, feature: PathName) -> Result<bool> {
     let file = calling_file(cx).filter(|file| !matches!(&file[..], b"-e" | b"-"));
     let file = file.ok_or_else(|| cx.error(class::LOAD_ERROR, "cannot infer basepath"))?;
-    let is_supplied = cx.state::<Loader>().supplied.contains(&file);
-    let feature = if is_supplied {
-        // The supplier's names are paths from a root of their own.
+    let feature = if is_caller_supplied(cx) {
         path::absolute(cx, &feature.0, Some(path::parent(&[b"/", &file[..]].concat())))?.split_off(1)
     } else {
         path::absolute(cx, &feature.0, Some(path::parent(&file)))?

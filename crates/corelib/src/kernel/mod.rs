@@ -14,6 +14,7 @@ pub mod object;
 mod pattern;
 pub mod raise;
 pub mod ruby_vm;
+pub mod sources;
 pub mod stdlib;
 pub mod tools;
 mod variables;

@@ -26,6 +26,14 @@ impl<T: Any + Send> Lendable<T> {
         Self(Place::Home(Box::new(data)))
     }
 
+    /// A payload with what `copy` makes of the data, unless that is lent.
+    pub fn copy_by(&self, copy: impl FnOnce(&T) -> T) -> Option<Self> {
+        match &self.0 {
+            Place::Home(data) => Some(Self::new(copy(data))),
+            Place::Lent { .. } => None,
+        }
+    }
+
     /// Runs `body` with the data of `record`, which gets it back however `body` ends.
     ///
     /// Another thread waits for its turn. It is an error if the record has no such payload, or if this thread has the

@@ -35,8 +35,14 @@ pub struct Library {
 /// The libraries that a VM may require.
 pub type Libraries = &'static [&'static Library];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Offered(Libraries);
+
+/// Gives the copy of an image the libraries of its original.
+pub(crate) fn carry(from: &Cx<'_>, to: &Cx<'_>) {
+    crate::image::carry_state::<Offered>(from, to);
+    crate::image::carry_state::<symbols::Linked>(from, to);
+}
 
 pub(crate) fn offer(cx: &Cx<'_>, libraries: Libraries) {
     cx.state::<Offered>().0 = libraries;

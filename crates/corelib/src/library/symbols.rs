@@ -25,8 +25,8 @@ pub enum Name {
 }
 
 /// The symbols of each library that this VM has linked.
-#[derive(Default)]
-struct Linked(Vec<(&'static Library, Vec<Sym>)>);
+#[derive(Clone, Default)]
+pub(super) struct Linked(Vec<(&'static Library, Vec<Sym>)>);
 
 impl Linked {
     fn of(&self, library: &Library) -> Option<&[Sym]> {

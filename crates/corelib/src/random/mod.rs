@@ -11,6 +11,13 @@ use crate::prelude::*;
 /// Roughly what it takes to draw a byte.
 const BYTE_NANOSECONDS: usize = 3;
 
+/// The field that is true in a generator to which no script has given its seed.
+const IS_UNSEEDED: usize = 1;
+
+/// Where seeds come from, if the host wants every run to be alike.
+#[derive(Default)]
+struct Seeds(Option<Box<Mt>>);
+
 pub static TOPICS: &[&Topic] = &[&METHODS];
 
 static METHODS: Topic = Topic::new(
@@ -36,20 +43,45 @@ static METHODS: Topic = Topic::new(
 .constants(&[ConstantRow::autoload("Formatter", "random/formatter")]);
 
 /// `initialize(seed = Random.new_seed)`
-fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, seed: Option<Value<'s>>) -> Result<()> {
-    let seed = match seed {
+fn initialize<'s>(cx: &mut Cx<'s>, this: Record<'s>, given: Option<Value<'s>>) -> Result<()> {
+    let seed = match given {
         Some(seed) => cx.to_integer(seed)?,
         None => new_seed(cx, this.value())?,
     };
+    let generator = seeded_by(cx, seed)?;
+    this.set_field(cx, 0, seed)?;
+    this.set_field(cx, IS_UNSEEDED, given.is_none())?;
+    this.set_payload(cx, generator)
+}
+
+fn seeded_by<'s>(cx: &mut Cx<'s>, seed: Value<'s>) -> Result<Mt> {
     let number = Int::from_value(cx, seed)?;
     let _scratch = charge_for_words(cx, number)?;
-    let generator = match &number.big().magnitude().to_u32_digits()[..] {
+    Ok(match &number.big().magnitude().to_u32_digits()[..] {
         [] => Mt::new(0),
         [word] => Mt::new(*word),
         words => Mt::new_with_key(words.iter().copied()),
-    };
-    this.set_field(cx, 0, seed)?;
-    this.set_payload(cx, generator)
+    })
+}
+
+/// Has all the seeds that scripts do not choose follow from `seed`.
+pub fn set_seed(cx: &Cx<'_>, seed: u64) {
+    cx.state::<Seeds>().0 = Some(Box::new(Mt::new_with_key([seed as u32, (seed >> 32) as u32])));
+}
+
+/// Lets images hold generators. The default one and those that were given no seed get another in each copy.
+pub fn allow_in_images(cx: &Cx<'_>) {
+    fn renew<'s>(cx: &mut Cx<'s>, this: Record<'s>) -> Result<()> {
+        let is_default = cx.ivar(cx.module(class::RANDOM), sym!("%default")) == this.value();
+        if !is_default && !this.field(cx, IS_UNSEEDED).is_truthy() {
+            return Ok(());
+        }
+        let seed = new_seed(cx, this.value())?;
+        *generator(cx, this)? = seeded_by(cx, seed)?;
+        if this.value().is_frozen() { Ok(()) } else { this.set_field(cx, 0, seed) }
+    }
+
+    cx.allow_in_images(|generator: &Mt| Some(generator.clone()), Some(renew));
 }
 
 /// `initialize_copy(original) -> self`
@@ -220,6 +252,10 @@ fn draw_words(generator: &mut Mt, limit: &[u32], drawn: &mut [u32]) {
 
 /// `Random.new_seed -> Integer`
 fn new_seed<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    let drawn = cx.state::<Seeds>().0.as_mut().map(|seeds| BigUint::new((0..4).map(|_| seeds.next_u32()).collect()));
+    if let Some(seed) = drawn {
+        return cx.big_integer(seed.into());
+    }
     let bytes = urandom(cx, this, 16)?;
     cx.big_integer(BigInt::from_bytes_le(Sign::Plus, bytes.bytes(cx)))
 }

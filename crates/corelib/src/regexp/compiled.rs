@@ -77,6 +77,19 @@ impl Compiled {
         })
     }
 
+    /// The same for another VM. It shares the programs that there are, and compiles others at that VM's own cost.
+    pub fn copy(&self) -> Self {
+        Self {
+            source: self.source.clone(),
+            named_groups: self.named_groups.clone(),
+            code: self.code.clone(),
+            for_utf8: self.for_utf8.clone(),
+            for_others: Mutex::default(),
+            _claim: Claim::default(),
+            ..*self
+        }
+    }
+
     pub fn is_fixed(&self) -> bool {
         self.options & option::FIXEDENCODING != 0
     }

@@ -18,7 +18,7 @@ mod wide;
 
 pub use groups::Groups;
 pub use inlay_regexp::{NamedGroup, Search, unicode};
-pub use object::Regexp;
+pub use object::{Regexp, allow_in_images, carry};
 pub use pattern::{Pattern, name_of, named_group};
 
 use crate::prelude::*;

@@ -25,6 +25,18 @@ pub(super) struct Payload {
     pub timeout: Option<Duration>,
 }
 
+pub fn allow_in_images(cx: &Cx<'_>) {
+    cx.allow_in_images(
+        |payload: &Payload| Some(Payload { compiled: Arc::new(payload.compiled.copy()), ..*payload }),
+        None,
+    );
+}
+
+/// Gives the copy of an image the `Regexp.timeout` of its original.
+pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
+    to.state::<Shared>().timeout = from.state::<Shared>().timeout;
+}
+
 fn compile(cx: &Cx<'_>, source: Str<'_>, options: u8, refusal: ClassId) -> Result<Arc<Compiled>> {
     let (bytes, encoding) = (source.bytes(cx), source.encoding(cx));
     if let Some(compiled) = cx.state::<Shared>().cache.get(bytes, encoding, options) {

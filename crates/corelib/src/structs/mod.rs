@@ -2,7 +2,7 @@
 //!
 //! Member `i` is the hidden variable `Sym::member(i)`, so instances are plain objects and `opt_new` can fill them.
 
-mod common;
+pub mod common;
 mod data;
 mod define;
 mod mutable;

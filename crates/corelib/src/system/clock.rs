@@ -58,7 +58,7 @@ impl<'s> FromValue<'s> for Clock {
 
 /// `Process.clock_gettime(clock, unit = :float_second) -> Float or Integer`
 fn clock_gettime<'s>(cx: &mut Cx<'s>, _: Value<'s>, clock: Clock, unit: Option<Value<'s>>) -> Result<Value<'s>> {
-    let time = os::clock(clock.id).or_raise(cx, "clock_gettime")?;
+    let time = cx.os().time_on(clock.id).or_raise(cx, "clock_gettime")?;
     let past_tick = clock.tick.map_or(0, |tick| time.as_nanos() % tick.as_nanos());
     in_unit(cx, time - Duration::from_nanos(past_tick as u64), unit)
 }

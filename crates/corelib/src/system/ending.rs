@@ -152,6 +152,7 @@ pub fn describe_halt(reason: Halt) -> &'static str {
         Halt::Memory => "stopped by the memory limit",
         Halt::Interrupted => "stopped by an interrupt",
         Halt::Panicked => "stopped by a panic in the host",
+        Halt::Stopped => "stopped by the host",
         Halt::Abandoned => "stopped because its fiber can never be resumed",
     }
 }

@@ -3,6 +3,7 @@
 //! Invariant: the scheduler's methods are atomic between their yields and waits. `turns` says when all else is.
 
 mod fiber;
+pub mod futures;
 mod sleep;
 mod turns;
 

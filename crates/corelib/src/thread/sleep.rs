@@ -1,6 +1,7 @@
 //! Waiting: for a time, and for the operating system.
 
-use std::time::Duration;
+use std::task::Waker;
+use std::time::{Duration, Instant};
 
 use super::{call_current, is_scheduling};
 use crate::exception::errno::system_error;
@@ -10,6 +11,9 @@ use crate::system::signal;
 
 /// The longest that a wait goes without looking for a reason to stop.
 const SLICE: Duration = Duration::from_millis(10);
+
+/// A descriptor wakes no task, so a parked call looks again after a quarter of its wait so far, or this long.
+const FIRST_LOOK: Duration = Duration::from_micros(100);
 
 pub static KERNEL: Topic = Topic::new(class::KERNEL, &[method!("sleep", sleep).module_function()]);
 
@@ -78,9 +82,12 @@ fn clock<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<f64> {
     now.map(|time| time.as_secs_f64()).map_err(|error| system_error(cx, &error, "clock_gettime"))
 }
 
-/// `__pause(seconds)`: blocks the whole VM for that long or a slice, since no thread can run.
+/// `__pause(seconds)`: blocks the whole VM for that long or a slice, or parks its call, since no thread can run.
 fn pause<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<()> {
     cx.os().offer_output();
+    if cx.can_park_call() {
+        return cx.park_call(Duration::try_from_secs_f64(seconds.max(0.0)).ok());
+    }
     os::sleep(at_most_a_slice(seconds));
     signal::forward_to_main(cx)?;
     cx.check_clock()
@@ -90,6 +97,11 @@ fn pause<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<()> {
 fn due_tickets<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<Vec<i64>> {
     if seconds > 0.0 {
         cx.os().offer_output();
+        if cx.can_park_call() {
+            let tickets = park_for_tickets(cx, Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+            cx.os().pass_waking_to(None);
+            return Ok(tickets?.into_iter().map(i64::from).collect());
+        }
     }
     let tickets = cx.os().due_tickets(at_most_a_slice(seconds)).map_err(|error| system_error(cx, &error, "epoll"))?;
     if seconds > 0.0 && tickets.is_empty() {
@@ -97,6 +109,22 @@ fn due_tickets<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<Vec<i6
         cx.check_clock()?;
     }
     Ok(tickets.into_iter().map(i64::from).collect())
+}
+
+/// Parks the host's call until the reactor has tickets or `time` is over.
+fn park_for_tickets(cx: &mut Cx<'_>, time: Duration) -> Result<Vec<os::Ticket>> {
+    let began = Instant::now();
+    loop {
+        cx.os().pass_waking_to(cx.with_waker(Waker::clone));
+        let tickets = cx.os().due_tickets(Duration::ZERO).map_err(|error| system_error(cx, &error, "epoll"))?;
+        let waited = began.elapsed();
+        if !tickets.is_empty() || waited >= time {
+            return Ok(tickets);
+        }
+        let next_look =
+            if cx.os().watches_descriptors() { (waited / 4).clamp(FIRST_LOOK, SLICE) } else { Duration::MAX };
+        cx.park_call(Some(next_look.min(time - waited)))?;
+    }
 }
 
 /// `__interval(duration) -> Float`

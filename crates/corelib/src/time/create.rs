@@ -8,7 +8,6 @@ use super::parse;
 use super::zone::{Choice, Direction};
 use crate::exception::errno::system_error;
 use crate::numeric::conversion::to_integer;
-use crate::os;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -121,7 +120,8 @@ fn month<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<i64> {
 }
 
 fn clock(cx: &mut Cx<'_>) -> Result<Exact> {
-    let elapsed = os::clock(libc::CLOCK_REALTIME as i64).map_err(|error| system_error(cx, &error, "clock_gettime"))?;
+    let elapsed =
+        cx.os().time_on(libc::CLOCK_REALTIME as i64).map_err(|error| system_error(cx, &error, "clock_gettime"))?;
     Ok(Exact::Whole(elapsed.as_nanos() as i128))
 }
 

@@ -66,7 +66,7 @@ pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Re
 pub fn installed_programs(invocation: &Invocation) -> Option<Vec<u8>> {
     Vm::new(&inlay_corelib::LIBRARY, Options::default()).enter(|cx| {
         cx.os().grant_everything();
-        host::prepare(cx, LIBRARIES, None).ok()?;
+        host::prepare(cx, LIBRARIES).ok()?;
         host::installed_programs(cx, invocation.standard_library.clone()).ok()?
     })
 }

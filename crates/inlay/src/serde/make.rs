@@ -4,7 +4,7 @@ use inlay_vm::{Array, Cx, Encoding, Hash, Value as Pinned};
 use serde::ser::{self, Serialize};
 
 use super::Fault;
-use crate::convert::Make;
+use crate::IntoRuby;
 
 type Result<T> = std::result::Result<T, Fault>;
 type Name = &'static str;

@@ -9,23 +9,29 @@ use inlay_vm::{Cx, Result, Value as Pinned};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::convert::{Budget, Make, Read};
+use crate::convert::{Budget, by_making, by_reading};
+use crate::{FromRuby, IntoRuby};
 
 /// Converts a `T` to Ruby by its `Serialize`, and from Ruby by its `Deserialize`.
 ///
-/// A struct is a Hash with Symbol keys, and is read from String keys too. `None` and `()` are `nil`. A unit variant is
+/// A struct is a Hash with Symbol keys, and is read from String keys, a Struct or a Data too. A sequence is read
+/// from an Array or a Set. `None` and `()` are `nil`. A unit variant is
 /// a Symbol, and any other variant a Hash of one pair. A value that does not fit is a `TypeError` that names its place,
 /// such as `items[2].price: expected Integer, found String`. So is a cycle, or nesting more than 128 deep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Serde<T>(pub T);
 
-impl<T: Serialize> Make for Serde<T> {
+impl<T: Serialize> IntoRuby for Serde<T> {
+    by_making!();
+
     fn make<'s>(self, cx: &mut Cx<'s>) -> Result<Pinned<'s>> {
         self.0.serialize(make::Maker(cx)).map_err(|fault| fault.raise(cx))
     }
 }
 
-impl<T: DeserializeOwned> Read for Serde<T> {
+impl<T: DeserializeOwned> FromRuby for Serde<T> {
+    by_reading!();
+
     fn read<'s>(cx: &mut Cx<'s>, value: Pinned<'s>, budget: &mut Budget) -> Result<Self> {
         T::deserialize(read::Reader { cx, budget, value, depth: 0 }).map(Serde).map_err(|fault| fault.raise(cx))
     }

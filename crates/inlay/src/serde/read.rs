@@ -79,8 +79,14 @@ impl<'s> Reader<'_, 's> {
         visitor.visit_byte_buf(self.bytes()?)
     }
 
-    fn array<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let array = self.value.as_array().ok_or_else(|| self.expected("Array"))?;
+    /// The value, or what stands for it if it is a Struct, a Data or a Set.
+    fn plain(&mut self) -> Result<Pinned<'s>> {
+        let is_plain = self.value.as_array().is_some() || self.value.as_hash().is_some();
+        Ok(if is_plain { self.value } else { inlay_corelib::host::as_plain_data(self.cx, self.value)? })
+    }
+
+    fn array<'de, V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        let array = self.plain()?.as_array().ok_or_else(|| self.expected("Array"))?;
         let mut items = Items { reader: self, array, index: 0 };
         let value = visitor.visit_seq(&mut items)?;
         match array.len(items.reader.cx) {
@@ -89,8 +95,8 @@ impl<'s> Reader<'_, 's> {
         }
     }
 
-    fn hash<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let hash = self.value.as_hash().ok_or_else(|| self.expected("Hash"))?;
+    fn hash<'de, V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
+        let hash = self.plain()?.as_hash().ok_or_else(|| self.expected("Hash"))?;
         visitor.visit_map(Pairs::new(self, hash))
     }
 }
@@ -106,7 +112,7 @@ macro_rules! read_as {
 impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
     type Error = Fault;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+    fn deserialize_any<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value> {
         match self.value.unpack() {
             Unpacked::Nil => visitor.visit_unit(),
             Unpacked::Bool(flag) => visitor.visit_bool(flag),
@@ -115,7 +121,10 @@ impl<'de> de::Deserializer<'de> for Reader<'_, '_> {
             Unpacked::Str(_) | Unpacked::Sym(_) => self.string(visitor),
             Unpacked::Array(_) => self.array(visitor),
             Unpacked::Hash(_) => self.hash(visitor),
-            _ => Err(self.expected("plain data")),
+            _ => match self.plain()? {
+                plain if plain == self.value => Err(self.expected("plain data")),
+                value => Reader { value, ..self }.deserialize_any(visitor),
+            },
         }
     }
 

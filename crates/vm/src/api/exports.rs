@@ -4,8 +4,10 @@ pub use inlay_compiler as bytecode;
 pub use inlay_heap as heap;
 
 pub use self::prelude::*;
+pub use crate::api::image::{Image, Uncopyable, UnfinishedCopy};
+pub use crate::api::loan::{Lender, Place, PlaceMut, PlaceRef, Unavailable, lending};
 pub use crate::code::on_new_stack;
-pub use crate::runtime::{CompiledCode, Options, Vm, compile, record, syntax};
+pub use crate::runtime::{CompiledCode, Job, Options, Usage, Vm, compile, record, syntax};
 
 /// What a file of core methods needs.
 pub mod prelude {

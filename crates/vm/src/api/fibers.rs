@@ -33,7 +33,7 @@ impl Fiber<'_> {
         match self.state() {
             FiberState::Uninitialized | FiberState::Created => "created",
             FiberState::Running => "resumed",
-            FiberState::Yielded | FiberState::Resuming | FiberState::Transferred => "suspended",
+            FiberState::Yielded | FiberState::Resuming | FiberState::Transferred | FiberState::Paused => "suspended",
             FiberState::Ended => "terminated",
         }
     }
@@ -59,13 +59,18 @@ impl Fiber<'_> {
             _ if self.body().thread() != cx.vm().current_fiber().thread() => {
                 Err(cx.error(FIBER_ERROR, "fiber called across threads"))
             }
+            _ if self.body().innermost().state.get() == FiberState::Paused => {
+                Err(cx.error(FIBER_ERROR, "the host has paused this fiber"))
+            }
             _ => Ok(()),
         }
     }
 
     fn check_resumable(self, cx: &Cx<'_>) -> Result<()> {
         let refusal = match self.state() {
-            FiberState::Uninitialized | FiberState::Created | FiberState::Yielded => return self.check_thread(cx),
+            FiberState::Uninitialized | FiberState::Created | FiberState::Yielded | FiberState::Paused => {
+                return self.check_thread(cx);
+            }
             FiberState::Ended => "attempt to resume a terminated fiber",
             FiberState::Running => "attempt to resume the current fiber",
             _ if self.body().resumer.get().is_some() => "attempt to resume a resumed fiber (double resume)",
@@ -91,6 +96,19 @@ impl Fiber<'_> {
     pub fn resume<'s>(self, cx: &mut Cx<'s>, call: Call<'_>) -> Result<Value<'s>> {
         self.check_resumable(cx)?;
         cx.receive(cx.vm().resume_fiber(self.body(), Ok(self.message(cx, call)?)))
+    }
+
+    /// For the host's outer call: runs the fiber until it yields or ends, or gives `None` once it has spent `fuel`. One
+    /// that has been paused in that way goes on, and ignores `call`.
+    pub fn resume_on_budget<'s>(self, cx: &mut Cx<'s>, call: Call<'_>, fuel: u64) -> Result<Option<Value<'s>>> {
+        let is_paused = || self.body().innermost().state.get() == FiberState::Paused;
+        let mut message = Raw::NIL;
+        if !is_paused() {
+            self.check_resumable(cx)?;
+            message = self.message(cx, call)?;
+        }
+        let value = cx.receive(cx.vm().run_on_budget(self.body(), message, fuel))?;
+        Ok((!is_paused()).then_some(value))
     }
 
     /// Runs the fiber, until some fiber transfers back.
@@ -169,6 +187,15 @@ impl<'s> Cx<'s> {
             Err(Unwinding::Raise(exception)) => Err(vm.raise(exception, 0)),
             Err(unwinding) => Err(vm.stack.unwind(unwinding)),
         }
+    }
+
+    /// A fiber for the host to [run on a budget](Fiber::resume_on_budget).
+    pub fn new_coroutine(&mut self, block: Proc<'_>) -> Result<Fiber<'s>> {
+        let fiber = self.keep_fiber(self.vm().new_fiber());
+        fiber.body().is_hosts.set(true);
+        fiber.initialize(self, block)?;
+        fiber.body().root.set(Some(self.vm().main_fiber()));
+        Ok(fiber)
     }
 
     /// `Fiber.current`

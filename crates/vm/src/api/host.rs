@@ -1,13 +1,13 @@
 //! What an embedding host needs: roots that it holds, methods that are its closures, and jumps that wait for it.
 
-use std::rc::Rc;
+use std::ptr::fn_addr_eq;
 use std::sync::Arc;
 
 use corosensei::stack::{DefaultStack, Stack};
 
-use crate::class::{Body, Cx, Definition, Error, Result, Visibility};
+use crate::class::{Body, Cx, Definition, Error, Method, NativeFn, Result, Visibility};
 use crate::code::{Unwinding, native_room, on_stack};
-use crate::object::Module;
+use crate::object::{Gc, Module};
 use crate::runtime::{Block, Dropped, HostFn, Hosted, Slot};
 use crate::value::{Allocator, OBJECT, Raw, Sym, Value};
 
@@ -44,11 +44,20 @@ impl ParkedJump<'_> {
     }
 }
 
+/// Where the VM has the body of `method`, if that is the host's.
+pub(super) fn host_function_of(method: Gc<Method>) -> Option<usize> {
+    let is_hosts = matches!(method.body.get(), Body::Native(function) if fn_addr_eq(function, CALL_HOST));
+    is_hosts.then(|| method.identity as usize - 1)
+}
+
+/// A static, so that it has one address to be known by.
+static CALL_HOST: NativeFn = call_host;
+
 fn call_host<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
     let vm = cx.vm();
     let method = vm.stack.frame().method().expect("a native frame has its method");
-    let function = Rc::clone(&vm.hosted.functions.borrow()[method.identity as usize - 1]);
-    let outcome = vm.fibers.holding(|| function(cx, window));
+    let function = vm.hosted.functions.borrow()[method.identity as usize - 1].clone();
+    let outcome = function.expect("a copy has the functions of its methods").call(cx, window);
     // A limit that was passed meanwhile takes the place of the function's own result or error.
     vm.check_time()?;
     outcome
@@ -58,6 +67,13 @@ impl<'s> Cx<'s> {
     /// The same context, for a type that must own one.
     pub fn reborrow(&mut self) -> Cx<'_> {
         Cx::new(self.vm())
+    }
+
+    /// Runs the host's own code, which must not unwind. Its frames may not be `Send`, so meanwhile the running fiber
+    /// is not left suspended, and the call is not parked.
+    #[inline]
+    pub fn holding<R>(&mut self, body: impl FnOnce(&mut Cx<'s>) -> R) -> R {
+        self.vm().fibers.holding(|| body(self))
     }
 
     /// Runs `body`, whose C can neither check the native stack nor be suspended, where `bytes` of stack are left. It
@@ -114,11 +130,11 @@ impl<'s> Cx<'s> {
 
 impl Module<'_> {
     /// Defines a method whose body is `function`, which lasts as long as the VM. It calls no hook.
-    pub fn define_host_method(self, cx: &mut Cx<'_>, name: Sym, visibility: Visibility, function: Box<HostFn>) {
+    pub fn define_host_method(self, cx: &mut Cx<'_>, name: Sym, visibility: Visibility, function: Box<dyn HostFn>) {
         let functions = &cx.vm().hosted.functions;
-        functions.borrow_mut().push(function.into());
+        functions.borrow_mut().push(Some(function.into()));
         let identity = functions.borrow().len() as u32;
         let definition = Definition { identity, ..Definition::new(name, self.id(), visibility) };
-        cx.vm().add_method(cx.vm().new_method(definition, Body::Native(call_host)));
+        cx.vm().add_method(cx.vm().new_method(definition, Body::Native(CALL_HOST)));
     }
 }

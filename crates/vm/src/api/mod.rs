@@ -5,7 +5,11 @@ pub mod exports;
 mod fibers;
 mod gc;
 mod host;
+#[allow(unsafe_code)]
+mod image;
 mod leaf;
+#[allow(unsafe_code)]
+mod loan;
 mod signature;
 mod start;
 

@@ -1,9 +1,13 @@
 //! Starting a VM.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::marker::PhantomPinned;
 use std::ptr::NonNull;
 
-use crate::class::{Classes, CoreLibrary};
+use foldhash::SharedSeed;
+use foldhash::fast::SeedableRandomState;
+
+use crate::class::{Class, Classes, CoreLibrary};
 use crate::code::Stack;
 use crate::gc::release;
 use crate::interp::interpret;
@@ -14,8 +18,22 @@ use crate::value::{OBJECT, Raw};
 impl Vm {
     /// A VM with `library` for its core classes. It must stay in its box, because its fibers point back at it.
     pub fn new(library: &'static CoreLibrary, options: Options) -> Box<Vm> {
+        let vm = Vm::empty(library, options);
+        assert!(vm.create_builtin_classes().is_some(), "there are ids for the built-in classes");
+        // `main` has room for a script's variables, and so needs no page but that of the classes.
+        vm.class(OBJECT).fields.set((size_of::<Class>() / 8 - 1) as u8);
+        vm.main.set(vm.new_object(vm.class(OBJECT)).value());
+        vm.class(OBJECT).fields.set(0);
+        vm.lasting.take();
+        vm.collector.has_unlisted_classes.set(true);
+        vm.wake();
+        vm
+    }
+
+    /// A VM with no object, not even a class.
+    pub(super) fn empty(library: &'static CoreLibrary, options: Options) -> Box<Vm> {
         let objects = Objects::new(&options.size_classes, &library.index.symbols, release);
-        let vm = Box::new(Vm {
+        let mut vm = Box::new(Vm {
             stack: Stack::new(options.max_depth).expect("there is address space for a stack"),
             classes: Classes::new(objects, library, options.shapes),
             collector: Default::default(),
@@ -24,6 +42,7 @@ impl Vm {
             last_missing: Cell::default(),
             globals: RefCell::default(),
             fibers: Default::default(),
+            parking: Default::default(),
             autoloads: Default::default(),
             weak: RefCell::default(),
             recorder: options.records.then(Box::default),
@@ -42,13 +61,18 @@ impl Vm {
             stress_countdown: Cell::new(1),
             objects_left_out: Cell::new(0),
             options,
+            _is_pointed_at: PhantomPinned,
         });
-        vm.timekeeper.set(Some(NonNull::from(&*vm)));
-        assert!(vm.create_builtin_classes().is_some(), "there are ids for the built-in classes");
-        vm.class(OBJECT).fields.set(Some(0));
-        vm.main.set(vm.new_object(vm.class(OBJECT)).value());
-        vm.heap.set_stress(vm.options.gc_stress.is_some());
+        if let Some(seed) = vm.options.hash_seed {
+            vm.classes.set_hasher(SeedableRandomState::with_seed(seed, SharedSeed::global_fixed()));
+        }
         vm
+    }
+
+    /// The last step of making a VM, once its objects are there.
+    pub(super) fn wake(&self) {
+        self.timekeeper.set(Some(NonNull::from(self)));
+        self.heap.set_stress(self.options.gc_stress.is_some());
     }
 }
 

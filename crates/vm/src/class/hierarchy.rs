@@ -20,7 +20,7 @@ use crate::value::{Allocator, CLASS, ClassId, ClassRow, MODULE, ROWS, Raw, Sym, 
 
 /// The objects, with all that says which methods and variables they have.
 pub struct Classes {
-    objects: Objects,
+    pub(super) objects: Objects,
     pub(crate) intact: Intact,
     pub(crate) class_table: RefCell<ClassTable>,
     pub(crate) recent: Recent,
@@ -77,8 +77,8 @@ pub(crate) struct Class {
     pub id: ClassId,
     pub flavor: Flavor,
     pub allocator: Cell<Allocator>,
-    /// How many variables new instances get room for, once that has been worked out.
-    pub fields: Cell<Option<u8>>,
+    /// How many variables new instances get room for, or [`Class::UNKNOWN_FIELDS`].
+    pub fields: Cell<u8>,
     /// How often its instances have forked the tree of shapes.
     pub forks: Cell<u8>,
     /// Whether a cache may depend on this class's methods or ancestors.
@@ -149,7 +149,12 @@ impl Rare {
     }
 }
 
+const _: () = assert!(size_of::<Class>() <= 80);
+
 impl Class {
+    /// No instance has so many. It stands until the first one is made.
+    pub const UNKNOWN_FIELDS: u8 = u8::MAX;
+
     pub fn is_module(&self) -> bool {
         self.flavor == Flavor::Module
     }
@@ -266,7 +271,7 @@ impl Classes {
             id,
             flavor,
             allocator: Cell::new(superclass.map_or(Allocator::None, |class| class.allocator.get())),
-            fields: Cell::new(None),
+            fields: Cell::new(Class::UNKNOWN_FIELDS),
             forks: Cell::new(0),
             looked_into: Cell::new(false),
             mixed_in: Cell::new(false),

@@ -14,7 +14,10 @@ use crate::value::{EXCEPTION, KERNEL, OBJECT, Sym};
 impl Classes {
     #[inline]
     pub(crate) fn instance_size_class(&self, class: Gc<Class>) -> SizeClass {
-        let fields = class.fields.get().unwrap_or_else(|| self.prepare_first_instance(class));
+        let fields = match class.fields.get() {
+            Class::UNKNOWN_FIELDS => self.prepare_first_instance(class),
+            fields => fields,
+        };
         let classes = self.heap.size_classes();
         classes.fitting(8 + 8 * usize::from(fields)).unwrap_or(classes.smallest())
     }
@@ -29,7 +32,7 @@ impl Classes {
         let hidden = if class.descends_from(self.class(EXCEPTION)) { 3 } else { 0 };
         let members = self.members(class, |names, _| names.len()).unwrap_or(0);
         let fields = self.clamp_fields(hidden + members + self.count_initialized_variables(class));
-        class.fields.set(Some(fields));
+        class.fields.set(fields);
         fields
     }
 
@@ -58,9 +61,9 @@ impl Classes {
 
     /// Gives later instances room for `fields`, since one has outgrown its slot.
     pub(crate) fn learn_instance_size(&self, class: Gc<Class>, fields: usize) {
-        let fields = Some(self.clamp_fields(fields));
+        let (fields, known) = (self.clamp_fields(fields), class.fields.get());
         // Plain `Object`s are too many and too unlike to learn from one of them.
-        if fields > class.fields.get() && class.id != OBJECT {
+        if (fields > known || known == Class::UNKNOWN_FIELDS) && class.id != OBJECT {
             class.fields.set(fields);
             class.tables.borrow().constructors().for_each(Constructor::expire);
         }

@@ -89,6 +89,7 @@ builtins! {
 /// No row has a name with a higher id.
 const LAST_NAME: Sym = known!("to_proc");
 
+#[derive(Clone)]
 pub(crate) struct Intact {
     words: [Cell<u32>; ROWS.len()],
     /// The methods that some refinement of a core class or module has.

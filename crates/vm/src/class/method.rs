@@ -162,6 +162,12 @@ impl Entry {
     }
 }
 
+impl From<Gc<Method>> for Entry {
+    fn from(method: Gc<Method>) -> Entry {
+        Entry::pack(Unpacked::Method(method))
+    }
+}
+
 fn belongs(placement: Placement, on_singleton: bool) -> bool {
     placement == Placement::ModuleFunction
         || matches!(placement, Placement::Singleton | Placement::PrivateSingleton) == on_singleton
@@ -200,6 +206,18 @@ impl Classes {
         self.keep_original(class, method.name);
         self.store_method(class, method);
         self.method_changed(class, method.name);
+    }
+
+    /// As [`add_method`](Self::add_method), for a built-in one, which is made when it is first looked up.
+    pub(crate) fn add_row(&self, class: Gc<Class>, name: Sym, row: &'static MethodRow) {
+        if self.library.index.symbols.find(row.name.as_bytes()).is_none() {
+            // Only a method keeps a name alive that is not built in.
+            return self.add_method(self.method_from_row(class, name, row));
+        }
+        self.fill_methods(class);
+        self.keep_original(class, name);
+        class.tables.borrow_mut().methods.insert(name.0, Entry::pack(Unpacked::Row(row)));
+        self.method_changed(class, name);
     }
 
     pub(crate) fn remove_method(&self, class: Gc<Class>, name: Sym) {

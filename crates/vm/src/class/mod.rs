@@ -5,6 +5,7 @@ mod constants;
 mod constructor;
 mod core_index;
 mod hierarchy;
+mod image;
 mod instances;
 mod intact;
 mod library;

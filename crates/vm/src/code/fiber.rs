@@ -30,6 +30,8 @@ pub(crate) enum FiberState {
     Resuming,
     /// It has transferred to another fiber, or its thread is waiting for a turn.
     Transferred,
+    /// It has spent the budget that the host gave it.
+    Paused,
     Ended,
 }
 
@@ -59,6 +61,8 @@ pub(crate) struct FiberBody {
     pub state: Cell<FiberState>,
     /// It is to end as soon as it runs again.
     pub is_killed: Cell<bool>,
+    /// The host has made it, to run on a budget.
+    pub is_hosts: Cell<bool>,
 }
 
 // SAFETY: it is `repr(C)`, starts with the header, changes only through cells, and is its kind's only layout.

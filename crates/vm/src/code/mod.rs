@@ -5,6 +5,7 @@ mod env;
 mod fiber;
 mod frame;
 mod func;
+mod image;
 mod native_stack;
 mod plan;
 mod profile;

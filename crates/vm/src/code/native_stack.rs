@@ -21,6 +21,12 @@ thread_local! {
     static THREADS_OWN: Bounds = thread_bounds().unwrap_or_default();
 }
 
+/// A frame that is suspended may go on on another thread, so none may keep the address of the variable.
+#[inline(never)]
+fn note_switch(to: Bounds) -> Bounds {
+    SWITCHED_TO.replace(to)
+}
+
 impl Bounds {
     pub fn of(stack: &impl Stack) -> Bounds {
         Bounds { low: stack.limit().get() + rustix::param::page_size(), high: stack.base().get() }
@@ -37,10 +43,10 @@ impl Bounds {
         struct Restore(Bounds);
         impl Drop for Restore {
             fn drop(&mut self) {
-                SWITCHED_TO.set(self.0);
+                note_switch(self.0);
             }
         }
-        let _restore = Restore(SWITCHED_TO.replace(self));
+        let _restore = Restore(note_switch(self));
         switch()
     }
 }
@@ -72,7 +78,7 @@ pub(crate) fn stack_pointer() -> usize {
 }
 
 /// The bytes that are known to be left on the running stack.
-#[inline]
+#[inline(never)]
 pub(crate) fn native_room() -> usize {
     let here = stack_pointer();
     SWITCHED_TO.get().room_below(here).or_else(|| THREADS_OWN.with(|own| own.room_below(here))).unwrap_or(0)

@@ -283,6 +283,13 @@ impl Stack {
         if (self.native_limit.get()..start).contains(&pointer) { start - pointer } else { 0 }
     }
 
+    /// Counts what the running stack uses now toward its peak.
+    pub fn note_peak(&self) {
+        let registers = self.ready.get().addr() - self.registers.get().addr();
+        let frames = self.frame.get().addr() - self.frames.get().addr();
+        self.peak_bytes.update(|peak| peak.max(registers + frames + self.native_bytes_in_use()));
+    }
+
     pub fn peak_bytes(&self) -> usize {
         self.peak_bytes.get()
     }

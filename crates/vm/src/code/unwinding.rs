@@ -87,7 +87,7 @@ impl Unwinding {
 /// Why a script is being stopped, past its `rescue` and `ensure` clauses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
-    /// Its fiber can never be resumed again.
+    /// Its fiber or its parked call can never be resumed again.
     Abandoned,
     Fuel,
     Timeout,
@@ -95,9 +95,11 @@ pub enum Halt {
     Interrupted,
     /// The host's own code has panicked.
     Panicked,
+    /// A host function has stopped it.
+    Stopped,
 }
 
 impl Halt {
-    pub(crate) const ALL: [Halt; 6] =
-        [Halt::Abandoned, Halt::Fuel, Halt::Timeout, Halt::Memory, Halt::Interrupted, Halt::Panicked];
+    pub(crate) const ALL: [Halt; 7] =
+        [Halt::Abandoned, Halt::Fuel, Halt::Timeout, Halt::Memory, Halt::Interrupted, Halt::Panicked, Halt::Stopped];
 }

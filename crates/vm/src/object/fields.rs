@@ -127,6 +127,25 @@ impl Objects {
         }
     }
 
+    /// Gives a plain object, whose words are copied from another, a buffer or a table of its own.
+    pub(super) fn unshare_fields(&self, object: Obj) {
+        // SAFETY: the header says which of the two allocations the body points to, and the other object frees that.
+        unsafe {
+            if ShapeId::of(object) == ShapeId::TABLE {
+                let body = object.body::<Option<Box<IvarTable>>>();
+                body.write((*body).clone());
+            } else if object.header().is_spilled() {
+                let buffer = std::slice::from_raw_parts(object.fields().sub(CAPACITY_WORDS), spilled_bytes(object) / 8);
+                object
+                    .body::<*mut Raw>()
+                    .write(Box::<[Raw]>::into_raw(buffer.into()).cast::<Raw>().add(CAPACITY_WORDS));
+            } else {
+                return;
+            }
+        }
+        self.add_outside(object, spilled_bytes(object));
+    }
+
     /// The slot that would suit a plain object now. The shape that it would need there is made ready.
     pub(crate) fn fit_object(&self, object: Obj) -> Fit {
         let classes = self.heap.size_classes();

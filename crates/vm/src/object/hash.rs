@@ -363,6 +363,25 @@ impl<'a> Hash<'a> {
         }
     }
 
+    /// Gives a hash, whose words are copied from another, a table of its own.
+    pub(super) fn unshare_table(self, objects: &Objects) {
+        if let Some(table) = self.table().map(|shared| shared.clone()) {
+            // SAFETY: the other hash frees the table that the body has pointed to until now.
+            unsafe { self.0.body::<*mut Table>().write(Box::into_raw(Box::new(Table { counted_bytes: 0, ..table }))) };
+            self.count_growth(objects);
+        }
+    }
+
+    /// Replaces the hash code of each entry of a table, in order.
+    pub(crate) fn set_codes(self, objects: &Objects, codes: impl Iterator<Item = u64>) {
+        let Some(table) = self.table() else { return };
+        let entries = table.entries.iter_mut().filter(|entry| !entry.pair[0].is_absent());
+        entries.zip(codes).for_each(|(entry, code)| entry.code = code);
+        table.rebuild(0);
+        objects.touch(self.0);
+        self.count_growth(objects);
+    }
+
     pub(crate) fn outside_bytes(self) -> usize {
         self.table().map_or(0, |table| table.counted_bytes)
     }

@@ -16,7 +16,7 @@ impl KeywordList {
 }
 
 /// Every list of keywords that is in use. Whatever has a list keeps its names alive, so a list goes when a name does.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct KeywordLists {
     lists: RefCell<Vec<Box<[Sym]>>>,
     ids: RefCell<FastMap<Box<[Sym]>, KeywordList>>,

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 
+use foldhash::fast::SeedableRandomState;
 use inlay_heap::{Heap, Release, SizeClass, SizeClasses};
 
 use super::array::Array;
@@ -44,7 +45,7 @@ pub struct Objects {
     /// Classes, methods and funcs made since the last collection. A minor collection keeps them all, so that plain
     /// objects and sites need not.
     pub(crate) lasting: RefCell<Vec<Obj>>,
-    pub(crate) hasher: foldhash::fast::RandomState,
+    pub(crate) hasher: SeedableRandomState,
     /// `Warning[:deprecated]`
     pub(crate) warns_of_deprecation: Cell<bool>,
     /// Bytes of long strings and arrays that have been lent since the clock was last read for them.
@@ -66,7 +67,7 @@ impl Objects {
             object_ids: RefCell::default(),
             last_object_id: Cell::new(FIRST_OBJECT_ID - 8),
             lasting: RefCell::default(),
-            hasher: Default::default(),
+            hasher: SeedableRandomState::random(),
             warns_of_deprecation: Cell::new(false),
             lent: Cell::new(0),
             timekeeper: Cell::new(None),

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::{Cell, UnsafeCell};
 
 use super::header::{Header, Kind};
+use super::image::CopyPayload;
 use super::objects::Objects;
 use super::reference::{Gc, Layout, view};
 use crate::value::{ClassId, RANGE, Raw, Value};
@@ -29,11 +30,16 @@ pub(crate) struct RangeBody {
 pub(crate) struct Payload {
     data: Box<dyn Any + Send>,
     /// That of `data`, which saves every use a call to ask for it.
-    type_id: TypeId,
+    pub(super) type_id: TypeId,
     pub(crate) bytes: usize,
 }
 
 impl Payload {
+    pub(super) fn copy_by(&self, copy: &CopyPayload) -> Option<Payload> {
+        let data = copy(&*self.data).filter(|data| (**data).type_id() == self.type_id)?;
+        Some(Payload { data, ..*self })
+    }
+
     #[inline]
     pub(crate) fn get<T: Any>(&self) -> Option<&T> {
         // SAFETY: the data is a `T`.
@@ -65,6 +71,11 @@ unsafe impl Layout for RecordBody {
 }
 
 impl RecordBody {
+    pub fn payload_type(&self) -> Option<TypeId> {
+        // SAFETY: as in `outside_bytes`.
+        unsafe { &*self.payload.get() }.as_ref().map(|payload| payload.type_id)
+    }
+
     pub fn outside_bytes(&self) -> usize {
         // SAFETY: the payload is borrowed mutably only through `&mut Cx`, when nothing else runs.
         unsafe { &*self.payload.get() }.as_ref().map_or(0, |payload| payload.bytes)

@@ -43,6 +43,7 @@ impl ShapeId {
     }
 }
 
+#[derive(Clone)]
 struct Shape {
     parent: ShapeId,
     /// The variable that this shape adds to its parent.
@@ -54,6 +55,7 @@ struct Shape {
     transitions: Table<ShapeId>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Shapes {
     /// By id. Roots have a `len` of zero, and so do freed shapes.
     shapes: Vec<Shape>,

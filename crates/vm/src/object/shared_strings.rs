@@ -19,6 +19,18 @@ pub(crate) struct SharedStrings {
 }
 
 impl SharedStrings {
+    /// It goes by the table's own seed, which the copies of an image keep.
+    fn key(&self, bytes: &[u8], encoding: Encoding) -> u64 {
+        self.strings.hasher().hash_one((bytes, encoding))
+    }
+
+    /// The same table for the copies of its strings.
+    pub fn copy(&self, copy_of: impl Fn(Obj) -> Obj) -> SharedStrings {
+        let mut strings = self.strings.clone();
+        strings.values_mut().for_each(|string| *string = copy_of(*string));
+        SharedStrings { strings, recent: Vec::new() }
+    }
+
     pub fn allocated_bytes(&self) -> usize {
         map_bytes(&self.strings) + size_of_val(&self.recent[..])
     }
@@ -40,7 +52,7 @@ impl SharedStrings {
 impl Objects {
     /// Follows a string that compaction has moved, if it is a shared one.
     pub(crate) fn follow_shared_string(&self, from: Obj, to: Str<'_>) {
-        let key = self.hasher.hash_one((to.storage(self).bytes(), to.storage(self).encoding()));
+        let key = self.shared_strings.borrow().key(to.storage(self).bytes(), to.storage(self).encoding());
         if let Some(string) = self.shared_strings.borrow_mut().strings.get_mut(&key).filter(|string| **string == from) {
             *string = to.0;
         }
@@ -48,7 +60,7 @@ impl Objects {
 
     /// The shared string with this text. If there is none yet, it is the frozen one that `make` gives.
     pub(crate) fn shared_string(&self, encoding: Encoding, bytes: &[u8], make: impl FnOnce() -> Obj) -> Str<'static> {
-        let key = self.hasher.hash_one((bytes, encoding));
+        let key = self.shared_strings.borrow().key(bytes, encoding);
         let known = self.shared_strings.borrow().strings.get(&key).copied().map(Str::wrap);
         let is_equal = |known: &Str<'_>| known.storage(self).encoding() == encoding && known.raw_bytes(self) == bytes;
         known.filter(is_equal).unwrap_or_else(|| {

@@ -99,6 +99,15 @@ impl<T> SideTable<T> {
         let value = self.entries.remove(&from.0)?;
         Some(self.entries.entry(to.0).or_insert(value))
     }
+
+    /// The same entries for the copies of their objects, which must all be old.
+    pub fn copy(&self, copy_of: impl Fn(Obj) -> Obj) -> SideTable<T>
+    where
+        T: Clone,
+    {
+        let entries = self.entries.iter().map(|(&slot, value)| (copy_of(Obj(slot)).0, value.clone()));
+        SideTable { entries: entries.collect(), recent: Vec::new() }
+    }
 }
 
 impl Objects {

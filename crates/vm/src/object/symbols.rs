@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use hashbrown::HashTable;
 use inlay_strings::Encoding;
@@ -9,14 +10,16 @@ use inlay_strings::Encoding;
 use super::objects::Objects;
 use crate::value::{FIRST_MEMBER, StaticSymbols, Sym};
 
+#[derive(Clone)]
 struct Entry {
-    name: Box<[u8]>,
+    /// The copies of an image share it.
+    name: Arc<[u8]>,
     /// Absent where it is the [`usual_encoding`] of the name.
     encoding: Option<Encoding>,
     marked: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct RunTime {
     /// By id, counted from the end of the static ones.
     entries: Vec<Option<Entry>>,
@@ -25,6 +28,7 @@ struct RunTime {
     bytes: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Symbols {
     fixed: &'static StaticSymbols,
     run_time: RefCell<RunTime>,
@@ -49,7 +53,7 @@ pub(crate) fn usual_encoding(name: &[u8]) -> Encoding {
 }
 
 /// What one run-time symbol costs beside its name, with its share of the tables' room to grow.
-const ENTRY_BYTES: usize = 72;
+const ENTRY_BYTES: usize = 88;
 
 impl Symbols {
     pub fn new(fixed: &'static StaticSymbols) -> Symbols {
@@ -92,6 +96,10 @@ impl Symbols {
         let index = symbol.0.checked_sub(self.fixed.len());
         let unusual = index.and_then(|index| encoding_at(&self.run_time.borrow().entries, index));
         unusual.unwrap_or_else(|| usual_encoding(self.name(symbol)))
+    }
+
+    pub fn counted_bytes(&self) -> usize {
+        self.run_time.borrow().bytes
     }
 
     pub fn all(&self) -> Vec<Sym> {

@@ -37,6 +37,8 @@ pub(crate) struct Collector {
     /// The bytes in slots that the last major collection left, and whether those were an eighth more than before.
     surviving_bytes: Cell<usize>,
     pub is_growing: Cell<bool>,
+    /// The built-in classes are not among the `lasting` objects, so the first minor collection keeps every class.
+    pub has_unlisted_classes: Cell<bool>,
     pub is_disabled: Cell<bool>,
     pub never_compacts: Cell<bool>,
     pub time: Cell<Duration>,
@@ -98,6 +100,7 @@ impl Vm {
 
     fn advance_collection(&self, work: Collection, compaction: Compaction) -> bool {
         self.recorder.as_ref().inspect(|recorder| recorder.take_census_if_grown(self));
+        self.note_peak_memory(0);
         let started = Instant::now();
         let is_major = work != Collection::Minor || self.heap.is_marking();
         let was_marking = self.heap.is_marking();

@@ -29,7 +29,8 @@ struct Room {
 
 const FIBER_ROOM: Room = Room { native: 512 << 10, depth: 2500 };
 const THREAD_ROOM: Room = Room { native: 1 << 20, depth: 10_000 };
-/// What a started fiber is taken to use of its stacks, until it is seen to use more.
+/// What a script's fiber is taken to use of its stacks, until it is seen to use more. One of the host's, which scripts
+/// cannot multiply, counts for what it has been seen to use.
 const LEAST_BYTES: usize = 48 << 10;
 /// How many fibers and threads of one VM may have started and not ended.
 const MOST_STARTED: usize = 32_768;
@@ -61,7 +62,9 @@ pub(crate) struct Fibers {
     /// `None` while the main fiber runs.
     current: Cell<Option<Gc<FiberBody>>>,
     /// The object for the main fiber, once it has been asked for.
-    main: Cell<Option<Gc<FiberBody>>>,
+    pub main: Cell<Option<Gc<FiberBody>>>,
+    /// The fiber that the host is running on a budget.
+    pub on_budget: Cell<Option<Gc<FiberBody>>>,
     /// Those that have started and not ended.
     started: RefCell<Vec<Gc<FiberBody>>>,
     /// Those that nothing will resume, and that are waiting to be unwound.
@@ -78,7 +81,8 @@ pub(crate) struct Fibers {
 
 // SAFETY: a VM owns all that its pointers reach, and what a host gives it is `Send`. Only a suspended fiber keeps Rust
 // frames between calls. Those are the VM's and the core library's, which hold no lock or thread-local across a call:
-// while a host's frame is on a fiber, control can only go to fibers that return to it.
+// while a host's frame is on a fiber, control can only go to fibers that return to it. `parking` has the same
+// argument for a call that is left in the middle.
 unsafe impl Send for Vm {}
 
 impl Fibers {
@@ -138,6 +142,7 @@ impl Vm {
             bytes: Cell::new(0),
             state: Cell::new(FiberState::Uninitialized),
             is_killed: Cell::new(false),
+            is_hosts: Cell::new(false),
         })
     }
 
@@ -195,7 +200,7 @@ impl Vm {
         fiber.stack.replace(Some(stack));
         fiber.position.set(self.fibers.started.borrow().len());
         self.fibers.started.borrow_mut().push(fiber);
-        self.count_stacks(fiber, LEAST_BYTES);
+        self.count_stacks(fiber, if fiber.is_hosts.get() { size_of::<(Stack, Native)>() } else { LEAST_BYTES });
         Ok(())
     }
 
@@ -220,6 +225,9 @@ impl Vm {
     /// Runs a started fiber, and gives the message with which the running one is next switched to.
     pub(crate) fn switch_fiber(&self, to: Gc<FiberBody>, leaving_as: FiberState, message: Message) -> Message {
         self.current_fiber().state.set(leaving_as);
+        if self.fibers.current.get().is_some_and(|fiber| fiber.is_hosts.get()) {
+            self.stack.note_peak();
+        }
         match self.fibers.current.get() {
             // SAFETY: the yielder lives on the fiber's own native stack, which is the one running.
             Some(fiber) => unsafe { &*fiber.yielder.get() }.suspend(Handoff { to, message }),
@@ -257,6 +265,7 @@ impl Vm {
                 CoroutineResult::Yield(switch) => switch,
                 CoroutineResult::Return(result) => self.retire(fiber, result),
             };
+            self.park_if_asked();
         }
     }
 
@@ -297,7 +306,7 @@ impl Vm {
         let native = unsafe { &mut *fiber.native.get() }.take().map(|native| native.coroutine.into_stack());
         let Some((native, stack)) = native.zip(fiber.stack.take()) else { return };
         let mut spare = self.fibers.spare.borrow_mut();
-        if spare.len() < SPARE_STACKS && bytes == LEAST_BYTES && fiber.root.get().is_some() {
+        if spare.len() < SPARE_STACKS && bytes <= LEAST_BYTES && fiber.root.get().is_some() {
             // No collection will see its registers while it waits.
             stack.clear_dead_registers();
             spare.push((native, stack));

@@ -10,6 +10,7 @@ use crate::known;
 use crate::object::{Obj, Symbols};
 use crate::value::{Raw, Sym, Value};
 
+#[derive(Clone)]
 struct Global {
     /// Absent until it is assigned or made.
     value: Raw,
@@ -17,7 +18,7 @@ struct Global {
     is_aliased: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Globals {
     /// Several names share an index after `alias`.
     indices: Table<u32>,

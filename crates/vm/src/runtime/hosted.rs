@@ -1,14 +1,33 @@
 //! What the VM keeps for its host: the values that it holds, and the closures that are its methods.
 
+use std::any::TypeId;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::class::{Cx, Result};
+use crate::object::{CopyPayload, Record};
 use crate::value::{Raw, Value};
 
-/// The body of a method. Its slice is the receiver and then the arguments.
-pub type HostFn = dyn for<'s> Fn(&mut Cx<'s>, &'s [Value<'s>]) -> Result<Value<'s>> + Send;
+/// The body of a method.
+pub trait HostFn: Send {
+    /// `window` is the receiver and then the arguments. The host's own code must run [held](Cx::holding).
+    fn call<'s>(&self, cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>>;
+
+    /// The same body for another VM, if it can be shared.
+    fn share(&self) -> Option<Box<dyn HostFn>>;
+}
+
+/// Makes a record that has been copied from an image its new VM's own.
+pub type Renew = for<'s> fn(&mut Cx<'s>, Record<'s>) -> Result<()>;
+
+/// How images copy one type of payload.
+#[derive(Clone)]
+pub(crate) struct Copier {
+    pub payload: TypeId,
+    pub copy: CopyPayload,
+    pub renew: Option<Renew>,
+}
 
 /// The places of the roots that have been dropped, on any thread. Its address identifies the VM.
 #[derive(Default)]
@@ -24,8 +43,9 @@ impl Dropped {
 pub(crate) struct Hosted {
     pub(crate) roots: RefCell<Vec<Raw>>,
     pub(crate) dropped: Arc<Dropped>,
-    /// A method's `identity` is one more than its place here.
-    pub(crate) functions: RefCell<Vec<Rc<HostFn>>>,
+    /// A method's `identity` is one more than its place here. A copy of an image lacks those that no method has.
+    pub(crate) functions: RefCell<Vec<Option<Rc<dyn HostFn>>>>,
+    pub(crate) copiers: RefCell<Vec<Copier>>,
 }
 
 impl Hosted {

@@ -106,11 +106,18 @@ impl Vm {
         func.slots.set(Box::into_raw(slots).cast());
         func.sites.set(Box::into_raw(sites).cast());
         func.machine_entry.set(self.uncompiled_entry.get());
-        if self.make_tier.is_some() {
-            func.heat.set(if self.options.jit_stress { 1 } else { Func::CALLS_TO_WARM });
-        }
+        func.heat.set(self.first_heat());
         self.linked.borrow_mut().push(func);
         Ok(())
+    }
+
+    /// How many calls it takes for a func that has just been linked to be warm.
+    pub(crate) fn first_heat(&self) -> i32 {
+        match self.make_tier {
+            None => i32::MAX,
+            Some(_) if self.options.jit_stress => 1,
+            Some(_) => Func::CALLS_TO_WARM,
+        }
     }
 
     /// The symbol for one of the names in `code`.

@@ -15,7 +15,7 @@ impl Vm {
     }
 
     /// Visits the roots that compaction may rewrite.
-    pub(super) fn visit_tables(&self, visitor: &mut impl Visitor) {
+    pub(crate) fn visit_tables(&self, visitor: &mut impl Visitor) {
         visitor.cell(&self.main);
         self.hosted.for_each_root(|value| visitor.value(value));
         visitor.table(&mut self.registry.borrow_mut());
@@ -66,6 +66,9 @@ unsafe impl Model for Vm {
                 .for_each(|index| marking.fixed(self.class(ClassId::builtin(index)).value()));
         } else {
             self.lasting.borrow().iter().for_each(|object| marking.fixed(object.value()));
+            if self.collector.has_unlisted_classes.take() {
+                self.all_classes().into_iter().for_each(|class| marking.fixed(class.value()));
+            }
         }
     }
 

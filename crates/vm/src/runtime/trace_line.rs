@@ -1,6 +1,7 @@
 //! One line of a backtrace, and its text.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::vm::Vm;
 use crate::class::{Class, Cx, Method};
@@ -14,6 +15,8 @@ pub(super) const LONGEST_NAME: usize = 4096;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub path: String,
+    /// The path as its code has it, at an address that only code of the same compilation shares.
+    pub file: Arc<[u8]>,
     pub line: i32,
     /// Tells the node from the others on its line: see [`inlay_compiler::node_mark`].
     pub mark: Option<u8>,
@@ -100,7 +103,7 @@ impl<'s> TraceLine<'s> {
         let mut label = Vec::new();
         self.write_label(vm, &mut label);
         let [path, label] = [self.path(), &label].map(|text| String::from_utf8_lossy(text).into_owned());
-        Location { path, line: self.line(), mark: self.mark(), label }
+        Location { path, file: Arc::clone(&self.func.code().file), line: self.line(), mark: self.mark(), label }
     }
 
     fn name(self, vm: &Vm) -> &[u8] {

@@ -4,6 +4,7 @@
 //! reference. [`Vm::enter`] takes a unique one only to keep the host's calls apart.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::marker::PhantomPinned;
 
 use corosensei::stack::DefaultStack;
 use inlay_heap::SizeClasses;
@@ -16,6 +17,7 @@ use super::fibers::Fibers;
 use super::globals::Globals;
 use super::hosted::Hosted;
 use super::limits::meter::Meter;
+use super::parking::Parking;
 use super::record::Recorder;
 use super::tier::{CompiledCode, MakeTier, Tier};
 use crate::class::{Classes, Cx, Result};
@@ -26,7 +28,7 @@ use crate::value::Raw;
 
 /// A call from a host that has less native stack left, or one of unknown size, runs on a stack of its own.
 const LEAST_NATIVE_ROOM: usize = 192 << 10;
-const OWN_NATIVE_ROOM: usize = 2 << 20;
+pub(super) const OWN_NATIVE_ROOM: usize = 2 << 20;
 
 /// How a VM stores and creates objects. A program prints the same under any of these.
 #[derive(Clone, Debug)]
@@ -49,6 +51,8 @@ pub struct Options {
     pub max_depth: usize,
     /// Runs after a compaction or a large release, so that the global allocator can return what was freed.
     pub on_memory_freed: Option<fn()>,
+    /// Makes hash codes the same on every run.
+    pub hash_seed: Option<u64>,
 }
 
 impl Options {
@@ -72,6 +76,7 @@ impl Default for Options {
             records: false,
             max_depth: 20_000,
             on_memory_freed: None,
+            hash_seed: None,
         }
     }
 }
@@ -100,6 +105,7 @@ pub struct Vm {
     pub(crate) last_missing: Cell<Missing>,
     pub(crate) globals: RefCell<Globals>,
     pub(crate) fibers: Fibers,
+    pub(crate) parking: Parking,
     pub(crate) autoloads: Autoloads,
     pub(crate) weak: RefCell<WeakTable>,
     /// Present when the options ask for a record.
@@ -129,38 +135,57 @@ pub struct Vm {
     /// How many objects it has done without, where those are counted.
     pub(crate) objects_left_out: Cell<u64>,
     pub(crate) options: Options,
+    /// Suspended frames point at it, so no reference to it may be taken for the only one.
+    pub(crate) _is_pointed_at: PhantomPinned,
 }
 
 impl Vm {
     /// Runs `body` with access to the VM. An error that it leaves pending is dropped.
     pub fn enter<R>(&mut self, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        self.abandon_call();
+        self.start_metering();
+        self.on_ample_stack(|cx| {
+            let result = cx.scope(body);
+            cx.vm().stack.take_unwinding();
+            cx.vm().finish_metering();
+            result
+        })
+    }
+
+    /// Runs `body`, which can run no Ruby, outside any call.
+    pub fn between_calls<R>(&mut self, body: impl FnOnce(&Cx<'_>) -> R) -> R {
+        self.abandon_call();
+        self.on_ample_stack(|cx| body(cx))
+    }
+
+    /// Runs a part of the host's call, on the host's stack if that has room.
+    #[inline]
+    pub(super) fn on_ample_stack<R>(&mut self, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
         let room = native_room();
         if room < LEAST_NATIVE_ROOM
             && let Ok(stack) = DefaultStack::new(OWN_NATIVE_ROOM)
         {
-            return self.enter_on(stack, body);
+            return self.run_on(stack, body);
         }
-        self.enter_with_room(room, body)
+        self.run_with_room(room, body)
     }
 
     #[cold]
     #[inline(never)]
-    fn enter_on<R>(&mut self, stack: DefaultStack, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
-        on_stack(stack, || self.enter_with_room(native_room(), body))
+    fn run_on<R>(&mut self, stack: DefaultStack, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+        on_stack(stack, || self.run_with_room(native_room(), body))
     }
 
-    fn enter_with_room<R>(&mut self, room: usize, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
+    #[inline]
+    fn run_with_room<R>(&mut self, room: usize, body: impl for<'s> FnOnce(&mut Cx<'s>) -> R) -> R {
         self.stack.set_native_room(room);
-        self.start_metering();
-        let result = Cx::new(self).scope(body);
-        self.stack.take_unwinding();
-        self.finish_metering();
-        result
+        Cx::new(self).scope(body)
     }
 }
 
 impl Drop for Vm {
     fn drop(&mut self) {
+        self.abandon_call();
         self.end_all_fibers();
     }
 }

@@ -35,6 +35,8 @@ pub(super) struct Account {
     resident: Cell<usize>,
     /// What the main fiber's stacks took when they were last measured.
     main_stack: Cell<usize>,
+    /// The most that has been seen in use since the host's call began.
+    pub(super) peak: Cell<usize>,
     headroom: Headroom,
 }
 
@@ -92,6 +94,11 @@ impl Vm {
             + self.shapes.borrow().allocated_bytes();
         let scratch = self.meter.account.claimed.load(Ordering::Relaxed) + self.stack.pin_count() * size_of::<Raw>();
         stats.pages * PAGE_SIZE + stats.outside_bytes + tables + scratch + self.main_stack_bytes()
+    }
+
+    /// Notes what is in use, with `extra` bytes that are about to be. Only a collection or a claim lowers that.
+    pub(crate) fn note_peak_memory(&self, extra: usize) {
+        self.meter.account.peak.update(|peak| peak.max(self.memory_used().saturating_add(extra)));
     }
 
     /// A fiber's stacks count as its own memory.
@@ -173,7 +180,9 @@ impl Vm {
             self.refuse_memory(bytes)?;
         }
         self.trim_allocator_for(bytes);
-        self.check_allocator(bytes)
+        self.check_allocator(bytes)?;
+        self.note_peak_memory(bytes);
+        Ok(())
     }
 
     /// An allocator keeps freed blocks for a while, and the process would outgrow the limit on those alone.

@@ -12,6 +12,7 @@ use std::time::Duration;
 use super::clock::{Deadline, Ticks};
 use super::memory::Account;
 use super::shelter::Shelter;
+use super::work::NANOSECONDS_PER_FUEL;
 use crate::class::{Cx, Error, Result};
 use crate::code::{Halt, Unwinding};
 use crate::runtime::trace_line::Location;
@@ -34,9 +35,30 @@ pub struct Limits {
     pub interrupt: Arc<AtomicBool>,
 }
 
+/// What the host's last call has used.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    pub fuel: u64,
+    pub memory: usize,
+    pub peak_memory: usize,
+}
+
+/// An amount of used fuel at which something happens. By default it is never reached.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Mark(u64);
+
+impl Default for Mark {
+    fn default() -> Self {
+        Mark(u64::MAX)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Meter {
     pub(super) limits: Limits,
+    /// Where the script is stopped, and where the fiber that runs on a budget is paused.
+    stop: Cell<Mark>,
+    pause: Cell<Mark>,
     /// Fuel used before the running slice.
     pub(super) used: Cell<u64>,
     slice: Cell<u64>,
@@ -79,8 +101,36 @@ impl Vm {
         &mut self.meter.limits
     }
 
+    pub fn usage(&self) -> Usage {
+        self.note_peak_memory(0);
+        Usage { fuel: self.fuel_used(), memory: self.memory_used(), peak_memory: self.meter.account.peak.get() }
+    }
+
+    /// It is never more than the limit, since what comes after that is only cleaning up.
+    fn fuel_used(&self) -> u64 {
+        self.end_slice();
+        let unsettled = self.meter.unsettled.get() / NANOSECONDS_PER_FUEL;
+        self.meter.used.get().saturating_add(unsettled).min(self.meter.stop.get().0)
+    }
+
+    pub(crate) fn fuel_before_slice(&self) -> u64 {
+        self.meter.used.get()
+    }
+
+    /// Has the first safepoint after so much more fuel [pause](Self::pause).
+    pub(crate) fn pause_after(&self, fuel: Option<u64>) {
+        let meter = &self.meter;
+        let Some(fuel) = fuel else { return meter.pause.set(Mark::default()) };
+        let left = self.heap.countdown().left();
+        self.end_slice();
+        meter.pause.set(Mark(meter.used.get().saturating_add(fuel)));
+        self.start_slice_of(left.into());
+    }
+
     pub(crate) fn start_metering(&self) {
         let meter = &self.meter;
+        meter.stop.set(meter.limits.fuel.map_or_else(Mark::default, Mark));
+        meter.account.peak.set(0);
         meter.used.set(0);
         meter.unsettled.set(0);
         meter.passing.set(0);
@@ -133,12 +183,17 @@ impl Vm {
         }
         self.start_slice();
         self.leave_compiled_code_if_low_on_fuel();
+        self.park_after_turn(meter.used.get());
         self.enforce_fuel_and_time(1)?;
         self.collect_if_due();
         self.end_abandoned_fibers();
         self.enforce_memory()?;
         self.run_finalizers_if_due(is_in_script)?;
-        self.run_periodic_task(if is_in_script { Moment::Script } else { Moment::BuiltIn })
+        self.run_periodic_task(if is_in_script { Moment::Script } else { Moment::BuiltIn })?;
+        match meter.used.get().saturating_sub(meter.pause.get().0) {
+            0 => Ok(()),
+            overdrawn => self.pause(overdrawn, is_in_script),
+        }
     }
 
     /// A safepoint for compiled code, which counts on no Ruby running and no object moving. It returns whether that
@@ -149,6 +204,7 @@ impl Vm {
         }
         self.end_slice();
         self.start_slice();
+        self.park_after_turn(self.meter.used.get());
         if self.overrun().is_some() || self.is_low_on_fuel() || self.collect_if_due() || !self.is_within_limit(0) {
             return Ok(false);
         }
@@ -165,12 +221,17 @@ impl Vm {
 
     #[inline]
     fn is_low_on_fuel(&self) -> bool {
-        self.meter.limits.fuel.is_some_and(|fuel| fuel.saturating_sub(self.meter.used.get()) < LAST_FUEL)
+        self.is_near(self.meter.stop.get().min(self.meter.pause.get()))
+    }
+
+    #[inline]
+    fn is_near(&self, mark: Mark) -> bool {
+        mark.0.saturating_sub(self.meter.used.get()) < LAST_FUEL
     }
 
     /// Leaves the last of the fuel to the interpreter, so that a script stops where it would with no compiler.
     pub(super) fn leave_compiled_code_if_low_on_fuel(&self) {
-        if let Some(tier) = self.tier().filter(|_| self.is_low_on_fuel()) {
+        if let Some(tier) = self.tier().filter(|_| self.is_near(self.meter.stop.get())) {
             tier.leave_all();
         }
     }
@@ -181,11 +242,15 @@ impl Vm {
         meter.passing.set(0);
     }
 
-    /// A slice ends where the fuel does. One that starts with the fuel overdrawn is under a shelter.
     fn start_slice(&self) {
+        self.start_slice_of(SLICE);
+    }
+
+    /// A slice ends where the fuel or a budget does. One that starts with the fuel overdrawn is under a shelter.
+    fn start_slice_of(&self, most: u64) {
         let meter = &self.meter;
-        let fuel_left = meter.limits.fuel.and_then(|fuel| fuel.checked_sub(meter.used.get()));
-        meter.slice.set(fuel_left.map_or(SLICE, |left| left.min(SLICE)));
+        let ahead = [meter.stop.get(), meter.pause.get()].map(|mark| mark.0.checked_sub(meter.used.get()));
+        meter.slice.set(ahead.into_iter().flatten().fold(most, u64::min));
         self.heap.countdown().refill(meter.slice.get() as i32);
     }
 
@@ -212,9 +277,11 @@ impl Vm {
 
     /// The limit that the script has passed, memory aside.
     pub(crate) fn overrun(&self) -> Option<Halt> {
-        let Meter { limits, used, deadline, .. } = &self.meter;
-        if limits.fuel.is_some_and(|fuel| used.get() > fuel) {
+        let Meter { limits, used, stop, deadline, .. } = &self.meter;
+        if used.get() > stop.get().0 {
             Some(Halt::Fuel)
+        } else if self.parking.is_abandoned.get() {
+            Some(Halt::Abandoned)
         } else if limits.interrupt.load(Ordering::Relaxed) {
             Some(Halt::Interrupted)
         } else if deadline.get().is_some_and(|deadline| deadline.time_left().is_zero()) {
@@ -262,6 +329,33 @@ impl Cx<'_> {
     /// Stops the script if it is out of fuel or time, or has been interrupted. For waits, which pass no safepoint.
     pub fn check_clock(&self) -> Result<()> {
         self.vm().overrun().map_or(Ok(()), |reason| Err(self.halt(reason)))
+    }
+
+    /// The fuel that the host's call has left, if it has a limit.
+    pub fn fuel_left(&self) -> Option<u64> {
+        self.limits().fuel.map(|fuel| fuel.saturating_sub(self.vm().fuel_used()))
+    }
+
+    /// Charges for the host's own work, and stops the script if that is more than it has.
+    pub fn charge_fuel(&self, fuel: u64) -> Result<()> {
+        let vm = self.vm();
+        vm.end_slice();
+        vm.meter.used.update(|used| used.saturating_add(fuel).min(u64::MAX / 2));
+        vm.leave_compiled_code_if_low_on_fuel();
+        vm.enforce_fuel_and_time(1)
+    }
+
+    /// Runs `body` on `fuel` of its own, which the script is not charged for.
+    pub fn unbilled<R>(&mut self, fuel: u64, body: impl FnOnce(&mut Self) -> R) -> R {
+        let (vm, meter) = (self.vm(), &self.vm().meter);
+        vm.end_slice();
+        let (used, unsettled, stop) = (meter.used.take(), meter.unsettled.take(), meter.stop.replace(Mark(fuel)));
+        let result = body(self);
+        vm.end_slice();
+        meter.used.set(used);
+        meter.unsettled.set(unsettled);
+        meter.stop.set(stop);
+        result
     }
 
     /// The time until the deadline, for work that can bound itself but cannot poll.

@@ -31,7 +31,7 @@ impl Shelter {
 impl Vm {
     /// Whether the running code may go on past a limit for as long as `slices` take.
     #[cold]
-    pub(super) fn shelters(&self, slices: u64) -> bool {
+    pub(crate) fn shelters(&self, slices: u64) -> bool {
         let shelter = &self.meter.shelter;
         let weight = if shelter.loading.get() > 0 {
             if self.is_in_library() { 1 } else { BRIEF_WEIGHT }

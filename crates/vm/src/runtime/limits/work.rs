@@ -13,7 +13,7 @@ use crate::object::Timekeeper;
 use crate::runtime::vm::Vm;
 
 /// How much native work costs as much fuel as a safepoint does.
-const NANOSECONDS_PER_FUEL: u64 = 16;
+pub(super) const NANOSECONDS_PER_FUEL: u64 = 16;
 /// Work is added up until it is worth a slice.
 const NANOSECONDS_PER_SLICE: u64 = SLICE * NANOSECONDS_PER_FUEL;
 

@@ -331,7 +331,7 @@ impl<'a> Module<'a> {
         } else {
             self.class()
         };
-        cx.vm().add_method(cx.vm().method_from_row(owner, cx.vm().intern(row.name.as_bytes())?, row));
+        cx.vm().add_row(owner, cx.vm().intern(row.name.as_bytes())?, row);
         Ok(())
     }
 

@@ -84,6 +84,15 @@ impl<'a> Record<'a> {
         Ok(())
     }
 
+    /// Stops counting `bytes` that [`count_payload_bytes`](Self::count_payload_bytes) was given.
+    pub fn discount_payload_bytes(self, cx: &mut Cx<'_>, bytes: usize) {
+        // SAFETY: nothing else can reach the payload while `cx` is borrowed.
+        if let Some(payload) = unsafe { &mut *self.body().payload.get() } {
+            payload.bytes -= bytes;
+            cx.vm().heap.subtract_outside(bytes);
+        }
+    }
+
     /// Counts `bytes` that the payload owns toward the next collection and the memory limit.
     pub fn count_payload_bytes(self, cx: &mut Cx<'_>, bytes: usize) {
         // SAFETY: nothing else can reach the payload while `cx` is borrowed.

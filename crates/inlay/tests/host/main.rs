@@ -1,4 +1,12 @@
-//! Host functions and classes, handles, and grants.
+//! The embedding API. Here are host functions and classes, handles, and grants.
+
+mod asynchronous;
+mod control;
+mod coroutines;
+mod errors;
+mod images;
+mod isolation;
+mod values;
 
 use std::collections::BTreeMap;
 use std::num::ParseIntError;
