@@ -57,3 +57,15 @@ on "Text", ->(size) { Array.new(size) { "<b>item #{it}</b>\n" }.join },
    "SHA256" => ->(s) { Digest::SHA256.hexdigest(s) },
    "crc32" => ->(s) { Zlib.crc32(s) },
    "deflate" => ->(s) { Zlib.inflate(Zlib.deflate(s)) }
+
+each_call "BigDecimal",
+          "divmod" => ->(i) { (price * i).divmod(7) },
+          "power" => ->(i) { price**(i % 9) },
+          "sqrt" => ->(i) { (price + i).sqrt(10).round(8) if i % 10 == 0 },
+          "hash and Marshal" => ->(_) { price.hash && Marshal.load(Marshal.dump(price)) }
+
+on "Dates", ->(size) { day..(day + size) },
+   "each" => ->(range) { range.count(&:monday?) },
+   "step" => ->(range) { range.begin.step(range.end, 2).map(&:day) },
+   "sort and uniq" => ->(range) { range.to_a.reverse.sort.uniq.size },
+   "group_by" => ->(range) { range.group_by { [it.year, it.month] }.size }

@@ -60,3 +60,12 @@ each_call "Time",
           "strftime" => ->(i) { (epoch + i).strftime("%Y-%m-%d %H:%M:%S %z") },
           "iso8601 and to_s" => ->(i) { (epoch + i).then { it.iso8601 + it.to_s } },
           "new from text" => ->(_) { Time.new("2020-03-04 05:06:07 +01:00") }
+
+each_call "Formats",
+          "%e and %g" => ->(i) { format("%.3e %g", i / 7.0, i * 1e5) },
+          "Integer#to_s(2)" => ->(i) { (i * 7919).to_s(2).count("1") },
+          "thousands" => ->(i) { (i * 7919).to_s.reverse.scan(/\d{1,3}/).join(",").reverse },
+          "Complex#to_s" => ->(i) { Complex(i, 2).to_s },
+          "Time#round and inspect" => ->(i) { Time.at(i, 123_456, :usec, in: "Z").round(3).inspect },
+          "Time#getlocal" => ->(i) { (epoch + i).getlocal("+09:00").hour },
+          "Random#bytes" => ->(i) { Random.new(i).bytes(4) if i % 10 == 0 }

@@ -77,3 +77,12 @@ each_call "String",
           "Regexp.new" => ->(i) { Regexp.new("a#{i}b+").match?("ab") },
           "Regexp.escape and union" => ->(_) { Regexp.union("a.b", Regexp.escape(line)).source },
           "case with patterns" => ->(_) { case line when /\A#/ then 1 when /POST/ then 2 when /GET/ then 3 end }
+
+each_call "Symbol",
+          "<=> and size" => ->(_) { (:alpha <=> :beta) + :alpha.size },
+          "start_with? and []" => ->(_) { :name=.end_with?("=") && :name=[0..-2] },
+          "inspect" => ->(_) { :name.inspect + :"two words".inspect }
+
+each_call "MatchData",
+          "pre_match and offset" => ->(_) { line.match(/(\d+)\?/).then { [it.pre_match, it.offset(1), it.captures] } },
+          "$1" => ->(_) { line =~ /(\w+) (\S+)/ && [$1, $2] }

@@ -87,8 +87,9 @@ fn append(cx: &mut Cx<'_>, array: Array<'_>, other: Array<'_>) -> Result<()> {
 fn remove_identical(cx: &mut Cx<'_>, array: Array<'_>, unwanted: Value<'_>) -> Result<()> {
     let mut kept = 0;
     array.reorder(cx, |items| {
-        kept = items.iter().position(|&item| item == unwanted).unwrap_or(items.len());
-        for index in kept..items.len() {
+        let first = items.iter().position(|&item| item == unwanted).unwrap_or(items.len());
+        kept = first;
+        for index in first..items.len() {
             if items[index] != unwanted {
                 items.swap(kept, index);
                 kept += 1;

@@ -20,6 +20,8 @@ pub static METHODS: Topic = Topic::new(
 
 /// Up to this many elements, searching costs less than hashing.
 const SMALL: usize = 16;
+/// So many searches of any array cost less than hashing it.
+const FEW: usize = 4;
 /// A set starts with room for no more than this, since most of a long array may be repeats.
 const MOST_EXPECTED: usize = 1 << 15;
 
@@ -94,7 +96,7 @@ fn fold<'s>(
 
 /// `-(other) -> Array`
 fn minus<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Array<'s>) -> Result<Array<'s>> {
-    let unwanted = Members::of(cx, other)?;
+    let unwanted = if this.len(cx) <= FEW { Members::Listed(other) } else { Members::of(cx, other)? };
     filter(cx, this, |cx, item| Ok(!unwanted.contains(cx, item)?))
 }
 
@@ -116,8 +118,10 @@ fn intersection<'s>(cx: &mut Cx<'s>, this: Array<'s>, others: Rest<'s>) -> Resul
 
 /// `intersect?(other) -> bool`
 fn intersects<'s>(cx: &mut Cx<'s>, this: Array<'s>, other: Array<'s>) -> Result<bool> {
-    let wanted = Members::of(cx, other)?;
-    Ok(position(cx, this, |cx, _, item| wanted.contains(cx, item))?.is_some())
+    let is_other_long = other.len(cx) > this.len(cx).max(SMALL);
+    let (walked, asked) = if is_other_long { (other, this) } else { (this, other) };
+    let wanted = Members::of(cx, asked)?;
+    Ok(position(cx, walked, |cx, _, item| wanted.contains(cx, item))?.is_some())
 }
 
 /// `|(other) -> Array`

@@ -63,7 +63,8 @@ class Enumerator
     return self unless block_given?
     return @receiver.__send__(@name, *@arguments, **@options, &block) if @options
 
-    @receiver.__send__(@name, *@arguments, &block)
+    # Compiled code leaves a splat to the interpreter.
+    __len(@arguments) == 0 ? @receiver.__send__(@name, &block) : @receiver.__send__(@name, *@arguments, &block)
   end
 
   def __yields_pairs?

@@ -137,9 +137,10 @@ fn lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool) 
 
 /// `__some_lines(separator, chomp, offset) -> [lines, offset or nil]`: the next few, and where the rest start.
 fn some_lines<'s>(cx: &mut Cx<'s>, this: Str<'s>, separator: Value<'s>, chomp: bool, offset: i64) -> Result<Array<'s>> {
-    const BATCH: usize = 64;
     let mut start = offset as usize;
-    let lines = lines_from(cx, this, separator, chomp, &mut start, BATCH)?;
+    // A loop that is left early is mostly left at the first line.
+    let batch = if start == 0 { 1 } else { 64 };
+    let lines = lines_from(cx, this, separator, chomp, &mut start, batch)?;
     cx.array(&[lines.value(), cx.value((start < this.len(cx)).then_some(start))?])
 }
 

@@ -67,11 +67,11 @@ impl Memo {
     }
 
     /// Decides whether to start, for a search that has been `distance` bytes from its origin.
-    pub fn consider(&mut self, program: &Program, distance: usize) {
+    pub fn consider(&mut self, program: &Program, text: &[u8], distance: usize) {
         self.distance = self.distance.max(distance);
         let allowed = (PATIENCE * program.code.len()).saturating_mul(self.distance + 1);
-        // Where the list serves, remembering costs little, so going back more than once for each byte is enough.
-        let repeats_itself = self.distance < POSITIONS_PER_WORD && self.retries > self.distance;
+        // Where the list serves, remembering costs little, so going back every few bytes is reason enough.
+        let repeats_itself = text.len() < POSITIONS_PER_WORD && 4 * self.retries > text.len();
         self.is_on |= (self.steps > allowed || repeats_itself) && !program.context_ids.is_empty();
     }
 

@@ -149,7 +149,7 @@ impl Matcher {
     fn go_on(&mut self, program: &Program, text: &[u8], steps: isize) -> Progress {
         let position = self.paused_at.map_or(self.attempt, |(_, position)| position);
         let distance = position.abs_diff(self.search.origin()).max(self.farthest.saturating_sub(self.search.origin()));
-        self.memo.consider(program, distance);
+        self.memo.consider(program, text, distance);
         let progress = Machine::run(self, program, text, steps);
         self.memo.add_steps(self.steps);
         progress
