@@ -9,6 +9,7 @@ p long.compact!, copy.size, copy.key?(7), copy.merge(401 => 1).size, copy.key?(4
 a = Set.new(1..12)
 b = Set.new(9..14)
 p a - b, a & b, b & a, (a ^ b).sort, a ^ a, a.dup.then { _1.subtract(_1) }, a
+p a.intersect?(b), b.intersect?(a), a.disjoint?(Set[0]), a.disjoint?(Set[])
 words = Set[+"a", +"b"].compare_by_identity
 p Set["a"] - words, (words - Set["a"]).compare_by_identity?
 

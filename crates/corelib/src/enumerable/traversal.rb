@@ -26,7 +26,8 @@ module Enumerable
 
     is_fitted = __block_counts?
     __send__(:each, *arguments) do |*values|
-      next yield(*values) if __len(values) < 2
+      next yield if __len(values) == 0
+      next yield(__at(values, 0)) if __len(values) == 1
 
       is_fitted ? yield(*block.__fitted(values)) : yield(values)
     end

@@ -1,6 +1,6 @@
 //! The algebra of Set, on the hashes whose keys are its members.
 
-use super::for_each;
+use super::{all, for_each};
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -9,6 +9,7 @@ pub static METHODS: Topic = Topic::new(
         method!("__remove_keys", remove_keys),
         method!("__toggle_keys", toggle_keys),
         method!("__shared_keys", shared_keys),
+        method!("__shares_key?", shares_key),
     ],
 );
 
@@ -33,4 +34,9 @@ fn shared_keys<'s>(cx: &mut Cx<'s>, this: Hash<'s>, other: Hash<'s>) -> Result<H
         None => Ok(()),
     })?;
     Ok(shared)
+}
+
+/// `__shares_key?(other) -> bool`
+fn shares_key<'s>(cx: &mut Cx<'s>, this: Hash<'s>, other: Hash<'s>) -> Result<bool> {
+    Ok(!all(cx, this, |cx, key, _| Ok(other.get(cx, key)?.is_none()))?)
 }

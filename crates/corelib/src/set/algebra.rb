@@ -22,6 +22,7 @@ class Set
 
   def intersect?(other)
     return other.intersect?(self) if Set === other && other.size > size
+    return other.__table.__shares_key?(__table) if __both_plain?(other)
 
     __each_in(other) { |item| return true if include?(item) }
     false
