@@ -18,7 +18,8 @@ use crate::{Arguments, Block, Context, Error, FromRuby, IntoRuby, Script, Vm};
 /// Calls that give their thread back to the executor, whichever that is.
 ///
 /// Each is like its plain namesake, and its future is `Send` if its arguments are. It is pending while the script waits
-/// for an [async function](Self::define_async_function), sleeps or waits for IO, and after every 16,000 or so of fuel.
+/// for an [async function](Self::define_async_function), sleeps or waits for IO, and after every 16,000 or so of fuel
+/// or few milliseconds.
 /// The limits cover the whole call, waits included. Dropping the future stops the script as a limit would.
 impl Vm {
     /// As [`run`](Self::run).

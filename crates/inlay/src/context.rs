@@ -186,7 +186,7 @@ fn send<'s>(
     name: &str,
     arguments: impl Arguments,
 ) -> inlay_vm::Result<Pinned<'s>> {
-    let (name, arguments) = (cx.intern(name.as_bytes())?, arguments.spread(cx)?);
+    let (name, arguments) = (cx.intern_again(name)?, arguments.spread(cx)?);
     cx.invoke(receiver, name, arguments.as_call())
 }
 

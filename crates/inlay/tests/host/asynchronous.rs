@@ -124,9 +124,21 @@ fn sleeps_io_and_long_work_give_the_thread_back() {
     ];
     for source in waits {
         let (outcome, polls) = counting_polls(vm.eval_async::<()>(source));
-        assert!(outcome.is_ok() && (2..2000).contains(&polls), "{source}: {outcome:?} after {polls} polls");
+        assert!(outcome.is_ok() && (2..5000).contains(&polls), "{source}: {outcome:?} after {polls} polls");
     }
     assert_eq!(counting_polls(vm.eval_async::<()>("1 + 1")).1, 1);
+}
+
+#[test]
+fn so_does_slow_work_that_costs_little_fuel() {
+    let mut vm = Vm::builder().fuel(10_000_000).build().unwrap();
+    vm.define_function("slow", || thread::sleep(Duration::from_millis(11))).unwrap();
+    vm.eval::<()>("def work = 10.times { slow }").unwrap();
+    vm.call::<()>("work", ()).unwrap();
+    let plain = vm.usage().fuel;
+    let (outcome, polls) = counting_polls(vm.call_async::<()>("work", ()));
+    assert!(outcome.is_ok() && polls >= 10, "{outcome:?} after {polls} polls");
+    assert_eq!(vm.usage().fuel, plain);
 }
 
 #[test]
@@ -231,7 +243,8 @@ fn nothing_is_parked_in_a_plain_call_or_under_a_host_function() {
     assert_eq!(failure(&mut vm, "double(1)"), "RuntimeError");
     let error = block_on(vm.eval_async::<()>("run { double(1) }")).unwrap_err();
     assert_eq!(error.message(), "can't call an async function from inside a host function");
-    assert_eq!(counting_polls(vm.eval_async::<()>("run { sleep 0.001; 100_000.times {} }")).1, 1);
+    // Its turn may be over once the function has returned.
+    assert!(counting_polls(vm.eval_async::<()>("run { sleep 0.001; 100_000.times {} }")).1 <= 2);
 }
 
 #[test]

@@ -94,6 +94,18 @@ impl<'s> Cx<'s> {
         Ok(result)
     }
 
+    /// As [`intern`](Self::intern), and quicker for a name that the host uses again and again.
+    #[inline]
+    pub fn intern_again(&self, name: &str) -> Result<Sym> {
+        let (vm, recent) = (self.vm(), &self.vm().hosted.recent_names);
+        let place = &recent[name.as_ptr().addr() % recent.len()];
+        if !vm.symbols.is_named(Sym(place.get()), name.as_bytes()) {
+            return self.intern(name.as_bytes()).inspect(|symbol| place.set(symbol.0));
+        }
+        vm.keep_symbol(Sym(place.get()));
+        Ok(self.keep_sym(Sym(place.get())))
+    }
+
     pub fn root(&self, value: Value<'_>) -> Root {
         let Hosted { roots, dropped, .. } = &self.vm().hosted;
         let roots = &mut *roots.borrow_mut();
@@ -111,6 +123,7 @@ impl<'s> Cx<'s> {
         Arc::ptr_eq(dropped, &root.dropped).then(|| self.keep(roots.borrow()[root.place]))
     }
 
+    #[inline]
     pub fn jump_parking(&self) -> ParkedJump<'s> {
         ParkedJump(self.slot(Value::NIL))
     }

@@ -98,6 +98,14 @@ impl Symbols {
         unusual.unwrap_or_else(|| usual_encoding(self.name(symbol)))
     }
 
+    /// Whether `symbol`, which may have been freed since it was last used, is the one that `name` interns to.
+    #[inline]
+    pub fn is_named(&self, symbol: Sym, name: &[u8]) -> bool {
+        let Some(index) = symbol.0.checked_sub(self.fixed.len()) else { return self.fixed.name(symbol) == name };
+        let table = self.run_time.borrow();
+        matches!(table.entries.get(index as usize), Some(Some(entry)) if *entry.name == *name && entry.encoding.is_none())
+    }
+
     pub fn counted_bytes(&self) -> usize {
         self.run_time.borrow().bytes
     }

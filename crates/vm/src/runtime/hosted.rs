@@ -1,7 +1,7 @@
 //! What the VM keeps for its host: the values that it holds, and the closures that are its methods.
 
 use std::any::TypeId;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -45,6 +45,8 @@ pub(crate) struct Hosted {
     pub(crate) dropped: Arc<Dropped>,
     /// A method's `identity` is one more than its place here. A copy of an image lacks those that no method has.
     pub(crate) functions: RefCell<Vec<Option<Rc<dyn HostFn>>>>,
+    /// The ids of the symbols for the names that the host has called, by the addresses of its strings.
+    pub(crate) recent_names: [Cell<u32>; 13],
     pub(crate) copiers: RefCell<Vec<Copier>>,
 }
 

@@ -66,6 +66,8 @@ pub(crate) struct Parking {
     alarm: RefCell<Alarm>,
     /// The fuel that had been used when this turn began.
     turn_began: Cell<u64>,
+    /// Whether the clock has been seen to tick in this turn, in work that its fuel does not stand for.
+    pub is_late: Cell<bool>,
     /// Whether a call has begun and has not been ended.
     is_open: Cell<bool>,
     pub is_abandoned: Cell<bool>,
@@ -137,6 +139,8 @@ impl Vm {
 
     fn resume_call(&self) -> CoroutineResult<Until, Result<Raw>> {
         let mut call = self.parking.call.take().expect("a call has begun");
+        self.parking.is_late.set(false);
+        self.forget_ticks();
         let outcome = call.bounds.during(|| call.coroutine.resume(()));
         if call.coroutine.done() {
             self.parking.spare.set(Some(call.coroutine.into_stack()));
@@ -176,13 +180,15 @@ impl Vm {
         self.parking.yielder.get().is_some()
             && !self.parking.is_abandoned.get()
             && self.fibers.host_calls.get() == 0
-            && !Cx::new(self).is_stopping()
+            && !self.fibers.is_ending.get()
+            && Cx::new(self).halted().is_none()
     }
 
     /// Lets the executor's other tasks run, if this call has had its turn. No Ruby runs and no object moves.
     #[inline]
     pub(crate) fn park_after_turn(&self, fuel_used: u64) {
-        if self.can_park() && fuel_used.saturating_sub(self.parking.turn_began.get()) >= FUEL_PER_TURN {
+        let is_spent = || fuel_used.saturating_sub(self.parking.turn_began.get()) >= FUEL_PER_TURN;
+        if self.can_park() && (self.parking.is_late.get() || is_spent()) {
             self.park(Until::AtOnce);
         }
     }

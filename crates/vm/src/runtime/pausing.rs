@@ -36,7 +36,7 @@ impl Vm {
     pub(crate) fn pause(&self, overdrawn: u64, is_in_script: bool) -> Result<()> {
         let cx = Cx::new(self);
         let is_running = self.fibers.on_budget.get().map(Gc::innermost) == self.fibers.running();
-        if !is_running || cx.is_under_host() || self.weak.borrow().is_finalizing {
+        if !is_running || self.fibers.host_calls.get() > 0 || self.weak.borrow().is_finalizing {
             return if overdrawn > MOST_OVERDRAWN && !self.shelters(1) { Err(self.halt(Halt::Fuel)) } else { Ok(()) };
         }
         if cx.is_sheltered() {

@@ -68,6 +68,8 @@ pub(crate) struct Meter {
     pub(super) ticks: Ticks,
     /// While something waits for a script's safepoint: how many others may pass before the next look.
     passing: Cell<u64>,
+    /// Whether the slice has been cut short only for the call to be parked.
+    only_parks: Cell<bool>,
     pub(super) halted: Cell<Option<Halt>>,
     /// Where the script was when it was halted.
     halted_at: RefCell<Vec<Location>>,
@@ -134,6 +136,7 @@ impl Vm {
         meter.used.set(0);
         meter.unsettled.set(0);
         meter.passing.set(0);
+        meter.only_parks.set(false);
         meter.halted.set(None);
         meter.shelter.renew();
         meter.deadline.set(meter.limits.timeout.map(Deadline::after));
@@ -171,6 +174,9 @@ impl Vm {
     #[inline(never)]
     pub(crate) fn safepoint(&self) -> Result<()> {
         let (meter, is_in_script) = (&self.meter, self.stack.frame().is_script());
+        if self.parks_without_a_look() {
+            return Ok(());
+        }
         if meter.passing.get() > 0 && !is_in_script && self.heap.due().is_none() {
             meter.passing.update(|passing| passing - 1);
             return Ok(());
@@ -199,6 +205,9 @@ impl Vm {
     /// A safepoint for compiled code, which counts on no Ruby running and no object moving. It returns whether that
     /// was all; if not, the code is left for the interpreter's [`safepoint`](Self::safepoint).
     pub(crate) fn look_quietly(&self) -> Result<bool> {
+        if self.parks_without_a_look() {
+            return Ok(true);
+        }
         if !self.lets_compiled_code_run() {
             return Ok(false);
         }
@@ -240,6 +249,7 @@ impl Vm {
         let (meter, unused) = (&self.meter, self.heap.countdown().refill(0));
         meter.used.update(|used| (used + meter.slice.take()).saturating_add_signed(-i64::from(unused)));
         meter.passing.set(0);
+        meter.only_parks.set(false);
     }
 
     fn start_slice(&self) {
@@ -254,14 +264,36 @@ impl Vm {
         self.heap.countdown().refill(meter.slice.get() as i32);
     }
 
+    /// Ends an async call's turn at the next safepoint. That need not be a look, whose places must not depend on time.
+    pub(super) fn park_soon(&self) {
+        self.parking.is_late.set(true);
+        if self.heap.countdown().left() > 0 {
+            self.meter.only_parks.set(true);
+            self.heap.countdown().arm();
+        }
+    }
+
+    /// Serves [`park_soon`](Self::park_soon), and returns whether the slice can go on.
+    fn parks_without_a_look(&self) -> bool {
+        if !self.meter.only_parks.take() || self.heap.due().is_some() {
+            return false;
+        }
+        self.park_after_turn(self.meter.used.get());
+        let unused = self.heap.countdown().refill(0);
+        self.heap.countdown().refill(unused);
+        unused >= 0 && self.overrun().is_none()
+    }
+
     /// Makes the next safepoint look.
     pub(crate) fn look_soon(&self) {
+        self.meter.only_parks.set(false);
         self.meter.passing.set(0);
         self.heap.countdown().arm();
     }
 
     /// Makes the next safepoint in a script look, however briefly the script runs between built-in methods.
     pub(crate) fn look_in_script(&self) {
+        self.meter.only_parks.set(false);
         self.meter.passing.update(|passing| passing.max(self.heap.countdown().left().into()));
         self.heap.countdown().arm();
     }

@@ -25,11 +25,19 @@ impl Timekeeper for Vm {
         if has_ticked && (self.meter.limits.fuel.is_none() || self.overrun().is_some()) {
             self.look_soon();
         }
+        if has_ticked && self.can_park() {
+            self.park_soon();
+        }
         has_ticked
     }
 }
 
 impl Vm {
+    /// Has the clock count as watched, where the limits are about to be checked anyway.
+    pub(crate) fn forget_ticks(&self) {
+        self.meter.ticks.has_ticked();
+    }
+
     /// Stops the script if it has been interrupted or its time ran out in work of unknown length.
     pub(crate) fn check_time(&self) -> Result<()> {
         let is_in_doubt = self.watch_clock() || self.meter.limits.interrupt.load(Ordering::Relaxed);
