@@ -23,7 +23,7 @@ use crate::switches::RubyOptions;
 
 #[cfg(feature = "mimalloc")]
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: inlay_os::BySize<mimalloc::MiMalloc> = inlay_os::BySize(mimalloc::MiMalloc);
 
 /// Native methods that call back into Ruby recurse on this stack. Only the pages that are used take memory.
 const STACK_SIZE: usize = 64 << 20;
@@ -133,4 +133,5 @@ fn print(text: &str) -> Result<(), String> {
 fn release_memory() {
     #[cfg(feature = "mimalloc")]
     mimalloc::collect(true);
+    inlay_os::trim_system_allocator();
 }

@@ -94,11 +94,11 @@ impl Heap {
 
     fn collect_young(&self, model: &impl Model) {
         let before = self.counters.old.get().bytes;
-        self.finish_marking(model, Marker::new(self, isize::MAX));
+        let roots = self.finish_marking(model, Marker::new(self, isize::MAX));
         self.sweep_young();
         self.sweep_some(&mut self.pages.borrow_mut(), SWEPT_PAGES);
         self.counters.minor_collections.update(|count| count + 1);
-        self.size_nursery(self.counters.old.get().bytes - before);
+        self.size_nursery(self.counters.old.get().bytes - before, roots);
     }
 
     fn start_major(&self, model: &impl Model, budget: isize) -> Marker<'_> {
@@ -119,6 +119,11 @@ impl Heap {
             self.cancel_evacuation();
             self.start_major(model, budget)
         };
+        if !marker.drain(model) {
+            return false;
+        }
+        // Remembered objects have waited until now, so that one which keeps changing is not scanned in every step.
+        self.count_marking_round();
         marker.queue_remembered();
         if !marker.drain(model) {
             return false;
@@ -132,14 +137,17 @@ impl Heap {
         true
     }
 
-    fn finish_marking(&self, model: &impl Model, mut marker: Marker<'_>) {
+    /// Returns what the model has [spent](Marker::spend) on its roots.
+    fn finish_marking(&self, model: &impl Model, mut marker: Marker<'_>) -> usize {
         marker.lift_budget();
         marker.queue_remembered();
         model.mark_roots(&mut marker);
+        let roots = marker.spent_since_lift();
         marker.drain(model);
         while model.revive(&mut marker) {
             marker.drain(model);
         }
         model.purge(&marker);
+        roots
     }
 }

@@ -135,12 +135,16 @@ impl Heap {
         self.finish_adopting();
         let survey = self.evacuation.borrow().survey;
         let free = (survey.pages * PAGE_SIZE).saturating_sub(self.counters.old.get().bytes) + survey.waste;
-        free >= WORTHWHILE_BYTES && free > (survey.pages * PAGE_SIZE + survey.waste) / 3
+        free >= WORTHWHILE_BYTES && free > (survey.pages * PAGE_SIZE + self.counters.outside_bytes.get()) / 3
     }
 
     /// Whether there is so little that a whole [compaction](Self::compact) is about as brief as a few steps.
     pub fn is_small(&self) -> bool {
-        self.counters.old.get().bytes <= SMALL_HEAP / HASTE && self.pages.borrow().behind.is_empty()
+        self.has_few_survivors() && self.pages.borrow().behind.is_empty()
+    }
+
+    pub(crate) fn has_few_survivors(&self) -> bool {
+        self.counters.old.get().bytes <= SMALL_HEAP / HASTE
     }
 
     /// Compacts the heap, and returns the number of objects moved.

@@ -22,9 +22,9 @@ const LEAST_GAIN: usize = PAGE_SIZE / 4;
 /// A page with more referrers is spared.
 const MOST_REFERRERS: usize = 4096;
 /// A step ends with the page that brings its objects and their referrers to this many.
-const STEP_WORK: usize = 16_384 / HASTE;
-/// One compaction takes a quarter of the pages, which bounds the memory for its notes, or else this many.
-const LEAST_PAGES: usize = 1024;
+const STEP_WORK: usize = 12_288 / HASTE;
+/// One compaction moves a quarter of the objects, which bounds the memory for its notes, or else this many.
+const LEAST_OBJECTS: usize = 256 << 10;
 
 /// An object that has been seen to refer into a page with a turn.
 #[derive(Clone, Copy, PartialEq)]
@@ -181,15 +181,18 @@ impl Heap {
     /// Whether the survey has found enough to gain for the next major collection to prepare a compaction.
     pub(crate) fn wants_evacuation(&self) -> bool {
         let evacuation = self.evacuation.borrow();
-        let Survey { pages, waste, gain } = evacuation.survey;
+        let Survey { pages, gain, .. } = evacuation.survey;
         let share = if evacuation.has_paid == Some(true) { 12 } else { 4 };
-        let is_worthwhile = gain >= WORTHWHILE_BYTES.max((pages * PAGE_SIZE + waste) / share);
+        let is_worthwhile =
+            gain >= WORTHWHILE_BYTES.max((pages * PAGE_SIZE + self.counters.outside_bytes.get()) / share);
         evacuation.is_enabled && (is_worthwhile || evacuation.is_forced || (IS_SANITIZED && gain > 0))
     }
 
-    /// Whether that is also reason enough to start a major collection. It is not once a compaction has come to little.
-    pub(crate) fn urges_evacuation(&self) -> bool {
-        self.evacuation.borrow().has_paid != Some(false) && self.wants_evacuation()
+    /// That gain, if it may be a reason to start a major collection. It is not once a compaction has come to little.
+    pub(crate) fn urgent_gain(&self) -> Option<usize> {
+        let evacuation = self.evacuation.borrow();
+        let is_urgent = evacuation.has_paid != Some(false) && self.wants_evacuation() && !self.has_unswept_pages();
+        is_urgent.then_some(evacuation.survey.gain)
     }
 
     /// Has the next [step](crate::Collection::MajorStep) that starts a major collection prepare to move every page that
@@ -203,12 +206,13 @@ impl Heap {
     pub(crate) fn choose_evacuation(&self) {
         let (all, evacuation) = (&self.pages.borrow().all, &mut *self.evacuation.borrow_mut());
         evacuation.end();
-        let most = (all.len() / 4).clamp(LEAST_PAGES, u16::MAX.into());
+        let mut room = (self.counters.old.get().objects / 4).max(LEAST_OBJECTS);
+        let has_room = |page: &Page| room.checked_sub(page.live.count()).map(|left| room = left).is_some();
         let chosen: Vec<Page> = if std::mem::take(&mut evacuation.is_forced) {
-            all.iter().copied().take(most).collect()
+            all.iter().copied().take_while(has_room).take(u16::MAX.into()).collect()
         } else {
             let still = evacuation.wasteful.iter().filter(|&&(page, waste)| is_worth_emptying(page, waste));
-            still.map(|&(page, _)| page).take(most).collect()
+            still.map(|&(page, _)| page).take_while(has_room).take(u16::MAX.into()).collect()
         };
         evacuation.forget_survey();
         evacuation.has_paid = Some(false);
@@ -252,9 +256,11 @@ impl Heap {
         let mut survivors = Vec::new();
         for &page in pages {
             for index in page.live.ones() {
-                // SAFETY: the bit is of a live object, and a pinned one is left out.
-                let moved =
-                    if page.marked.get(index) { None } else { unsafe { self.relocate(model, page, index, true) } };
+                let moved = match page.marked.get(index) {
+                    true => None,
+                    // SAFETY: the bit is of a live object that is not pinned.
+                    false => unsafe { self.relocate(model, page, index, true) },
+                };
                 survivors.push(moved.unwrap_or(page.slot(index)));
             }
         }

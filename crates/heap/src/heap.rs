@@ -165,7 +165,7 @@ impl Heap {
     #[inline]
     pub fn add_unowned(&self, bytes: usize) {
         self.counters.outside_bytes.update(|total| total + bytes);
-        self.charge(bytes);
+        self.charge_outside(bytes);
     }
 
     /// Notes that `bytes` outside the heap have been freed, other than by the [`Release`] function.

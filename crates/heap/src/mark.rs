@@ -1,5 +1,8 @@
 //! Marking: an explicit stack of objects that have been reached and not yet scanned.
 //!
+//! A major collection looks at a reference's mark only once the page's header has been fetched. That costs a little
+//! where objects lie in order, and halves the time where they are scattered.
+//!
 //! A minor collection marks straight into `live`, where old objects already have their bit. A major one marks into
 //! `marked`, so that allocation can go on reading `live` between its steps.
 
@@ -12,16 +15,31 @@ use crate::slot::{Slot, WATCHED};
 
 /// How many objects are being fetched from memory while one is scanned.
 const LOOKAHEAD: usize = 8;
+/// How many references may wait for their marks to be looked at. Unlike gray objects, they can repeat.
+const MOST_DEFERRED: usize = 8192;
+/// What reaching an object counts for in a step, in bytes scanned. Its size matters little.
+const OBJECT_COST: isize = 40;
 /// A major collection asks one object in this many what it wastes. A prime, so as not to fall in step with a program.
 const WASTE_SAMPLE: usize = 17;
 
+/// Asks for the two cache lines from `start`.
 #[inline(always)]
-fn prefetch(_object: Slot) {
+fn prefetch(_start: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
     unsafe {
-        std::arch::x86_64::_mm_prefetch(_object.word(0).cast(), std::arch::x86_64::_MM_HINT_T0);
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch(_start.cast(), _MM_HINT_T0);
+        _mm_prefetch(_start.wrapping_add(64).cast(), _MM_HINT_T0);
     }
+}
+
+/// An object whose memory is being fetched.
+#[derive(Clone, Copy)]
+struct Fetched {
+    object: Slot,
+    /// If not, it is scanned only if it turns out to have no mark yet.
+    is_gray: bool,
 }
 
 /// What a [`Model`] reports references to.
@@ -29,6 +47,10 @@ fn prefetch(_object: Slot) {
 pub struct Marker<'h> {
     heap: &'h Heap,
     gray: Vec<Slot>,
+    /// References whose marks have yet to be looked at, which waits until their pages' headers have been fetched.
+    reached: Vec<Slot>,
+    /// Whether references go there. That pays only for old objects, and would lose track of their referrers.
+    defers: bool,
     major: bool,
     /// Bytes left to scan in this step.
     budget: isize,
@@ -53,7 +75,8 @@ impl Heap {
 
 impl<'h> Marker<'h> {
     pub(crate) fn new(heap: &'h Heap, budget: isize) -> Self {
-        Marker { heap, gray: heap.gray.take(), major: heap.marking.get(), budget, scanning: None, part: 0 }
+        let (gray, major) = (heap.gray.take(), heap.marking.get());
+        Marker { heap, gray, reached: Vec::new(), defers: false, major, budget, scanning: None, part: 0 }
     }
 
     /// Whether this collection frees old objects too.
@@ -68,6 +91,9 @@ impl<'h> Marker<'h> {
     /// `object` must be a live slot of this heap.
     #[inline]
     pub unsafe fn mark(&mut self, object: Slot) {
+        if self.defers && self.reached.len() < MOST_DEFERRED {
+            return self.reached.push(object);
+        }
         // SAFETY: the caller promises a live slot.
         let page = unsafe { Page::of(object) };
         if page.turn.get() != 0 {
@@ -104,7 +130,7 @@ impl<'h> Marker<'h> {
         self.heap.evacuation.borrow_mut().spare(unsafe { Page::of(object) });
     }
 
-    /// Whether `object` survives, as far as marking has come.
+    /// Whether `object` survives, as far as marking has come. During a scan that may lag behind [`mark`](Self::mark).
     ///
     /// # Safety
     /// `object` must have been a live slot of this heap when this collection began, or allocated since.
@@ -123,7 +149,8 @@ impl<'h> Marker<'h> {
         self.gray.push(object);
     }
 
-    /// Counts `bytes` scanned outside the heap toward the length of this step.
+    /// Counts `bytes` of scanned references toward the length of this step. What is spent on roots makes minor
+    /// collections rarer.
     #[inline]
     pub fn spend(&mut self, bytes: usize) {
         self.budget = self.budget.saturating_sub_unsigned(bytes);
@@ -131,6 +158,10 @@ impl<'h> Marker<'h> {
 
     pub(crate) fn lift_budget(&mut self) {
         self.budget = isize::MAX;
+    }
+
+    pub(crate) fn spent_since_lift(&self) -> usize {
+        isize::MAX.abs_diff(self.budget)
     }
 
     /// Queues the objects that the barrier remembered. An unmarked one is scanned if and when it is reached.
@@ -145,34 +176,59 @@ impl<'h> Marker<'h> {
 
     /// Scans until the stack or the budget runs out, and returns whether the stack did.
     pub(crate) fn drain(&mut self, model: &impl Model) -> bool {
+        self.defers = self.major && !self.heap.is_compacting();
         // Objects wait their turn in a ring, which gives their memory time to arrive.
         let (mut ring, mut waiting, mut turn) = ([None; LOOKAHEAD], 0, 0);
         let mut until_sample = WASTE_SAMPLE;
-        while self.budget > 0 && (waiting > 0 || !self.gray.is_empty()) {
-            let incoming = self.gray.pop().inspect(|&object| prefetch(object));
+        while self.budget > 0 && (waiting > 0 || !self.reached.is_empty() || !self.gray.is_empty()) {
+            let incoming = self.fetch_next();
             let due = std::mem::replace(&mut ring[turn % LOOKAHEAD], incoming);
             (waiting, turn) = (waiting + usize::from(incoming.is_some()) - usize::from(due.is_some()), turn + 1);
-            let Some(object) = due else { continue };
-            // SAFETY: only live slots are pushed, and nothing is freed or moved while the stack holds any.
+            let Some(Fetched { object, .. }) = due.filter(|&due| self.make_gray(due)) else { continue };
+            // SAFETY: only live slots are pushed, and nothing is freed or moved while the stacks hold any.
             unsafe {
                 if !object.is_watched() {
                     object.set_header(object.header() | WATCHED);
                 }
-                self.budget -= object.size() as isize;
-                if self.major {
-                    until_sample -= 1;
-                    if until_sample == 0 {
-                        until_sample = WASTE_SAMPLE;
-                        add_waste(Page::of(object), model.waste(object));
-                    }
+                self.budget -= OBJECT_COST;
+                until_sample -= usize::from(self.major);
+                if until_sample == 0 {
+                    until_sample = WASTE_SAMPLE;
+                    add_waste(Page::of(object), model.waste(object));
                 }
                 (self.scanning, self.part) = (Some(object), 0);
                 model.scan(object, self);
             }
         }
-        self.scanning = None;
-        self.gray.extend(ring.into_iter().flatten());
+        (self.scanning, self.defers) = (None, false);
+        let reached = std::mem::take(&mut self.reached).into_iter().map(|object| Fetched { object, is_gray: false });
+        for left in reached.chain(ring.into_iter().flatten()) {
+            if self.make_gray(left) {
+                self.gray.push(left.object);
+            }
+        }
         self.gray.is_empty()
+    }
+
+    #[inline(always)]
+    fn fetch_next(&mut self) -> Option<Fetched> {
+        let next = match self.reached.pop() {
+            Some(object) => {
+                // SAFETY: only live slots are pushed.
+                prefetch(unsafe { Page::of(object) }.memory().as_ptr());
+                Fetched { object, is_gray: false }
+            }
+            None => Fetched { object: self.gray.pop()?, is_gray: true },
+        };
+        prefetch(next.object.word(0).cast());
+        Some(next)
+    }
+
+    /// Marks an object that has only been reached, and returns whether it is to be scanned.
+    #[inline(always)]
+    fn make_gray(&self, Fetched { object, is_gray }: Fetched) -> bool {
+        // SAFETY: only live slots are pushed.
+        is_gray || self.heap.set_mark(unsafe { Page::of(object) }, object, self.major)
     }
 }
 

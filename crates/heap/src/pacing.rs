@@ -12,14 +12,23 @@ const NURSERY: usize = 512 << 10;
 const LARGEST_NURSERY: usize = 4 << 20;
 /// How many minor collections in a row must see much survive first. Loading a library takes fewer.
 const CROWDED_RUN: u32 = 6;
-/// Bytes allocated between two steps of a major collection or of a compaction.
-const STEP: usize = 128 << 10;
+/// The nursery is also this many times what the roots cost, as far as its largest size allows.
+const NURSERY_PER_ROOT: usize = 8;
+/// Bytes allocated between two steps of a major collection.
+const MARKING_STEP: usize = 16 << 10;
 /// Bytes scanned for each byte allocated, so the heap grows by a sixteenth while it is marked.
 const MARKING_RATE: usize = 16;
-/// A small heap may grow by this much, unless a major collection is cheap beside what has been done since the last.
-const PATIENT_GROWTH: usize = 3 << 20;
-/// It is cheap once the program has allocated this many times the size of the old objects.
-const CHEAP_AFTER: usize = 32;
+/// What the first step scans, which is the whole of a small heap.
+const FIRST_BUDGET: usize = 1 << 20;
+/// One large allocation buys a longer step, up to this.
+const LARGEST_BUDGET: usize = 8 << 20;
+/// Bytes allocated between two steps of a compaction.
+const COMPACTION_STEP: usize = 128 << 10;
+/// A small heap may grow by a nursery before a major collection. That doubles this often while those find that all the
+/// growth was garbage, and come so soon that they take a good share of the time.
+const MOST_CHURN: u32 = 6;
+/// A byte in a slot stands for about as much of a program's time as this many outside the heap.
+const SLOT_WEIGHT: usize = 8;
 /// The most that one pause gives back to the OS.
 const MOST_TRIMMED: usize = 2 << 20;
 /// Under the sanitizer, work is due this many times sooner and steps are as much shorter. Stress makes only full
@@ -34,11 +43,19 @@ pub(crate) struct Pacing {
     limit: Cell<usize>,
     /// Between the end of the last major collection and the last piece of work.
     allocated_since_major: Cell<usize>,
+    /// How much of what has been allocated since then is outside the heap.
+    outside_since_major: Cell<usize>,
     nursery: Cell<usize>,
     /// How many minor collections in a row have seen much survive.
     crowded: Cell<u32>,
     /// The old bytes that the last major collection left.
     settled: Cell<usize>,
+    /// What the one before that left.
+    settled_before: Cell<usize>,
+    /// How often the growth that a small heap is allowed has been doubled.
+    churn: Cell<u32>,
+    /// How often the running major collection has run out of objects, and gone on to those that the barrier remembered.
+    rounds: Cell<u32>,
     /// This is decided straight after a collection, when no young object's outside memory passes for old.
     is_major_due: Cell<bool>,
 }
@@ -57,6 +74,12 @@ impl Heap {
         if self.pacing.allocated.get() >= self.pacing.limit.get() || self.stress.get() {
             self.countdown.arm();
         }
+    }
+
+    #[inline]
+    pub(crate) fn charge_outside(&self, bytes: usize) {
+        self.pacing.outside_since_major.update(|outside| outside.wrapping_add(bytes));
+        self.charge(bytes);
     }
 
     /// The work that allocation has asked for, if any.
@@ -80,9 +103,16 @@ impl Heap {
 
     /// How many bytes the next step of a major collection scans.
     pub(crate) fn marking_budget(&self) -> usize {
-        // One large allocation buys a longer step, but not a much longer pause.
-        let owed = if self.marking.get() { self.pacing.allocated.get() } else { 0 };
-        owed.clamp(STEP, 4 * STEP) * MARKING_RATE / HASTE
+        if !self.marking.get() {
+            return FIRST_BUDGET / HASTE;
+        }
+        let owed = self.pacing.allocated.get().max(MARKING_STEP).saturating_mul(MARKING_RATE).min(LARGEST_BUDGET);
+        // A program that stores into objects as fast as they are scanned again must be overtaken.
+        (owed / HASTE).saturating_mul(2_usize.saturating_pow(self.pacing.rounds.get().saturating_sub(2)))
+    }
+
+    pub(crate) fn count_marking_round(&self) {
+        self.pacing.rounds.update(|rounds| rounds + 1);
     }
 
     /// Plans the next piece of work, and gives back some of the empty pages that growth will not need.
@@ -90,19 +120,37 @@ impl Heap {
         let pacing = &self.pacing;
         pacing.allocated_since_major.update(|bytes| bytes.saturating_add(pacing.allocated.take()));
         let is_evacuating = self.is_compacting();
-        pacing.is_major_due.set(!self.marking.get() && !is_evacuating && self.needs_major());
-        let is_stepping = self.marking.get() || is_evacuating || pacing.is_major_due.get();
-        pacing.limit.set(if is_stepping { STEP } else { pacing.nursery.get() } / HASTE);
+        if !self.marking.get() {
+            pacing.is_major_due.set(!is_evacuating && self.needs_major());
+        }
+        let limit = match (is_evacuating, self.marking.get()) {
+            (_, true) => MARKING_STEP,
+            (true, false) => COMPACTION_STEP,
+            (false, false) => pacing.nursery.get(),
+        };
+        pacing.limit.set(limit / HASTE);
         let kept = (pacing.settled.get() / 4).max(LARGEST_NURSERY) + pacing.nursery.get();
         self.pages.borrow_mut().pool.trim(kept, MOST_TRIMMED);
     }
 
     fn needs_major(&self) -> bool {
-        let (settled, allocated) = (self.pacing.settled.get(), self.pacing.allocated_since_major.get());
-        let is_cheap = allocated / CHEAP_AFTER >= settled;
-        let least = if is_cheap { NURSERY } else { PATIENT_GROWTH }.max(self.pacing.nursery.get()) / HASTE;
-        self.old_bytes() > settled + (settled / 4).max(least)
-            || (allocated >= settled / HASTE && self.urges_evacuation())
+        // A compaction is worth a collection of its own if that is cheap, or if it gains much.
+        let worth = self.urgent_gain().map(|gain| self.pacing.allocated_since_major.get().saturating_add(2 * gain));
+        self.old_bytes() > self.major_limit() || worth.is_some_and(|worth| worth >= self.pacing.settled.get() / HASTE)
+    }
+
+    fn major_limit(&self) -> usize {
+        self.pacing.settled.get() + self.allowed_growth(self.pacing.settled.get())
+    }
+
+    fn allowed_growth(&self, settled: usize) -> usize {
+        let least = (NURSERY << self.pacing.churn.get()).max(self.pacing.nursery.get());
+        (settled / 4).max(least / HASTE)
+    }
+
+    /// Whether objects keep growing old only to die, so that memory which is freed will soon be needed again.
+    pub fn is_churning(&self) -> bool {
+        self.pacing.churn.get() > 1
     }
 
     fn old_bytes(&self) -> usize {
@@ -111,9 +159,21 @@ impl Heap {
 
     /// Notes that a major collection has just ended.
     pub(crate) fn restart_major_pacing(&self) {
-        self.pacing.allocated.set(0);
-        self.pacing.allocated_since_major.set(0);
-        self.pacing.settled.set(self.old_bytes());
+        let pacing = &self.pacing;
+        // What this one leaves is known only after sweeping, so it goes by the last two.
+        let settled = pacing.settled.replace(self.old_bytes());
+        let is_level = settled < pacing.settled_before.replace(settled) + self.allowed_growth(settled) / 4;
+        let (allocated, outside) = (pacing.allocated_since_major.take(), pacing.outside_since_major.take());
+        let activity = allocated.saturating_sub(outside) + outside / SLOT_WEIGHT;
+        pacing.churn.update(|churn| match activity / settled.max(1) {
+            _ if !pacing.is_major_due.get() => 0,
+            _ if !is_level => churn.saturating_sub(1),
+            0..2 => MOST_CHURN.min(churn + 1),
+            2..6 => churn,
+            _ => churn.saturating_sub(1),
+        });
+        pacing.rounds.set(0);
+        pacing.allocated.set(0);
     }
 
     /// Notes that `bytes` of what the last major collection left have been given up after all.
@@ -131,13 +191,14 @@ impl Heap {
         result
     }
 
-    pub(crate) fn size_nursery(&self, survived: usize) {
+    pub(crate) fn size_nursery(&self, survived: usize, roots: usize) {
         let nursery = self.pacing.nursery.get();
         self.pacing.crowded.update(|run| if survived > nursery / 8 { run.saturating_add(1) } else { 0 });
-        if self.pacing.crowded.get() >= CROWDED_RUN {
-            self.pacing.nursery.set((nursery * 2).min(LARGEST_NURSERY));
-        } else if survived < nursery / 64 {
-            self.pacing.nursery.set((nursery / 2).max(NURSERY));
-        }
+        let wanted = match self.pacing.crowded.get() {
+            CROWDED_RUN.. => nursery * 2,
+            _ if survived < nursery / 64 => nursery / 2,
+            _ => nursery,
+        };
+        self.pacing.nursery.set(wanted.max(roots.saturating_mul(NURSERY_PER_ROOT)).clamp(NURSERY, LARGEST_NURSERY));
     }
 }

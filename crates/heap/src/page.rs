@@ -102,10 +102,11 @@ pub(crate) struct PageHeader {
     pub turn: Cell<u16>,
     /// About how many bytes its objects would give up in slots that fit them, as the running major collection finds.
     pub waste: Cell<u32>,
+    /// What the running major collection has reached, or what the running compaction must not move.
+    /// It comes first, since marking then mostly finds its bit in the cache line of the fields above.
+    pub marked: Bitmap,
     /// What survived the last finished collection. Allocation uses the other slots.
     pub live: Bitmap,
-    /// What the running major collection has reached, or what the running compaction must not move.
-    pub marked: Bitmap,
     /// The objects that own memory outside the heap.
     pub outside: Bitmap,
 }
@@ -148,6 +149,7 @@ impl Page {
         Page(unsafe { NonNull::new_unchecked(header.cast()) })
     }
 
+    #[inline]
     pub fn memory(self) -> NonNull<u8> {
         self.0.cast()
     }

@@ -11,7 +11,7 @@ use crate::poison::{self, IS_SANITIZED};
 /// What fills free slots under stress. As a pointer it is aligned and unmapped.
 const POISON: u8 = 0xD8;
 /// How many pages adopt a major collection's marks as it ends, besides the young ones. The rest follow lazily.
-const ADOPTED_AT_ONCE: usize = 4096 / HASTE;
+const ADOPTED_AT_ONCE: usize = 1024 / HASTE;
 /// How many adopt them for each one that is swept, which costs far more.
 const ADOPTED_PER_SWEEP: usize = 32;
 
@@ -37,7 +37,8 @@ impl Heap {
             pages.behind.swap_remove(page.position.get() as usize);
         }
         young.into_iter().for_each(|page| self.adopt_marks(pages, page));
-        self.adopt_some(pages, ADOPTED_AT_ONCE);
+        // With few survivors the pause has been short, and is the moment to compact.
+        self.adopt_some(pages, if self.has_few_survivors() { 4 * ADOPTED_AT_ONCE } else { ADOPTED_AT_ONCE });
     }
 
     fn adopt_some(&self, pages: &mut Pages, limit: usize) {

@@ -149,7 +149,7 @@ enum Step {
     Compact,
     /// Has the next major collection prepare a compaction in steps.
     Force,
-    CompactStep,
+    Evacuate,
 }
 
 impl Graph {
@@ -203,7 +203,7 @@ impl Graph {
                 self.heap.compact(self);
             },
             Step::Force => self.heap.force_compaction_in_steps(),
-            Step::CompactStep => unsafe {
+            Step::Evacuate => unsafe {
                 if !self.heap.collect(self, Collection::Minor) {
                     self.heap.compact_step(self);
                 }
@@ -222,7 +222,7 @@ impl Graph {
             self.heap.add_unowned(64 << 10);
             self.heap.subtract_outside(64 << 10);
             match self.heap.due() {
-                Some(Collection::Minor) => self.apply(Step::CompactStep),
+                Some(Collection::Minor) => self.apply(Step::Evacuate),
                 Some(collection) => self.apply(Step::Collect(collection)),
                 None if is_done(&self.heap) => return most,
                 None => {}
@@ -299,7 +299,7 @@ fn step() -> impl Strategy<Value = Step> {
         4 => Just(Step::Collect(Collection::MajorStep)),
         1 => Just(Step::Collect(Collection::Minor)),
         2 => Just(Step::Force),
-        4 => Just(Step::CompactStep),
+        4 => Just(Step::Evacuate),
         1 => prop_oneof![Just(Step::Collect(Collection::Full)), Just(Step::Compact)],
     ]
 }
@@ -338,7 +338,7 @@ proptest! {
         graph.apply(Step::Collect(Collection::MajorStep));
         for changes in rounds {
             changes.into_iter().for_each(|change| graph.apply(change));
-            graph.apply(Step::CompactStep);
+            graph.apply(Step::Evacuate);
         }
         graph.check();
         prop_assert!(graph.heap.stats().moved_objects > 0);

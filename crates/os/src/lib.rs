@@ -5,6 +5,7 @@
 
 mod accounts;
 mod alarms;
+mod allocator;
 pub mod children;
 mod clock;
 mod descriptor;
@@ -31,6 +32,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::accounts::{Account, Group, User};
 pub use self::alarms::Alarm;
+pub use self::allocator::{BySize, trim_system_allocator};
 pub use self::clock::{HostClock, clock, clock_resolution, sleep};
 pub use self::descriptor::{Descriptor, Events, poll};
 pub use self::files::{Access, FileType, Owner};

@@ -155,17 +155,24 @@ pub enum Shortcut {
     Never,
 }
 
+pub struct Contexts {
+    /// That of each instruction.
+    pub ids: Box<[ContextId]>,
+    pub all: Box<[Context]>,
+}
+
 /// A compiled pattern.
 pub struct Program {
     pub(crate) code: Box<[Insn]>,
-    /// The context of each instruction. There are none where no outcome may be remembered.
-    pub(crate) context_ids: Box<[ContextId]>,
-    pub(crate) contexts: Box<[Context]>,
+    /// Whether any outcome may be remembered.
+    pub(crate) is_tracked: bool,
+    /// Absent where every context is the whole, as in most patterns.
+    pub(crate) contexts: Option<Box<Contexts>>,
     pub(crate) start: Start,
     pub(crate) charset: Charset,
     /// Counting the whole match.
     pub(crate) group_count: usize,
-    pub(crate) local_count: usize,
+    pub(crate) local_count: u32,
     /// Whether a back-reference names a level, so that every capture must be kept.
     pub(crate) keeps_history: bool,
     pub(crate) is_linear: bool,
@@ -173,6 +180,16 @@ pub struct Program {
 }
 
 impl Program {
+    #[inline]
+    pub(crate) fn context_at(&self, pc: Pc) -> Context {
+        self.contexts.as_ref().map_or(Context::Whole, |contexts| self.context(contexts.ids[pc as usize]))
+    }
+
+    #[inline]
+    pub(crate) fn context(&self, id: ContextId) -> Context {
+        self.contexts.as_ref().map_or(Context::Whole, |contexts| contexts.all[id.0 as usize])
+    }
+
     /// Whether a search takes time in proportion to its text.
     ///
     /// That is not promised with back-references, conditions, calls, absent operators, groups that capture inside a

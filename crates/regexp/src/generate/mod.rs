@@ -11,7 +11,7 @@ use crate::charset::Charset;
 use crate::facts::Facts;
 use crate::lookahead::Lookahead;
 use crate::matcher::UNSET;
-use crate::program::{Context, ContextId, Fork, Insn, Local, Pc, Program, Run, Shortcut};
+use crate::program::{Context, ContextId, Contexts, Fork, Insn, Local, Pc, Program, Run, Shortcut};
 use crate::start::Start;
 use crate::tree::{Node, NodeId, Tree};
 use crate::words::Words;
@@ -59,17 +59,18 @@ pub fn generate<'a>(tree: &'a Tree, facts: &'a [Facts], budget: Budget<'a>) -> R
     };
     generator.whole()?;
     let Generator { code, context_ids, contexts, local_count, is_linear, mut budget, .. } = generator;
+    let has_contexts = is_tracked && context_ids.iter().any(|&id| id != WHOLE);
     let start = Start::new(tree, facts);
     budget.allocate(start.memory())?;
     budget.report()?;
     Ok(Program {
         code: code.into(),
-        context_ids: if is_tracked { context_ids.into() } else { Box::default() },
-        contexts: contexts.into(),
+        is_tracked,
+        contexts: has_contexts.then(|| Box::new(Contexts { ids: context_ids.into(), all: contexts.into() })),
         start,
         charset: tree.charset,
         group_count: tree.groups.len(),
-        local_count: local_count as usize,
+        local_count,
         keeps_history: tree.nodes.iter().any(|node| matches!(node, Node::Reference(to) if to.level.is_some())),
         is_linear,
         memory: size_of::<Program>() + budget.bytes() + tree.class_memory,

@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
             Insn::Condition { otherwise, .. } => self.pc = otherwise,
             Insn::Call(target) => {
                 slots.call(std::mem::replace(&mut self.pc, target));
-                self.spend(self.program.local_count);
+                self.spend(self.program.local_count as usize);
             }
             Insn::Return => self.pc = slots.leave(),
             Insn::Exclude { limit, mark } => {

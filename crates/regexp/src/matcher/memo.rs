@@ -72,12 +72,12 @@ impl Memo {
         let allowed = (PATIENCE * program.code.len()).saturating_mul(self.distance + 1);
         // Where the list serves, remembering costs little, so going back every few bytes is reason enough.
         let repeats_itself = text.len() < POSITIONS_PER_WORD && 4 * self.retries > text.len();
-        self.is_on |= (self.steps > allowed || repeats_itself) && !program.context_ids.is_empty();
+        self.is_on |= (self.steps > allowed || repeats_itself) && program.is_tracked;
     }
 
     #[inline(never)]
     pub fn look_up(&self, program: &Program, slots: &Slots, pc: Pc, position: usize) -> Outcome {
-        let Context::Whole = program.contexts[program.context_ids[pc as usize].0 as usize] else {
+        let Context::Whole = program.context_at(pc) else {
             return self.look_up_in_context(program, slots, pc, position);
         };
         let state = State(pc.into());
@@ -152,18 +152,18 @@ fn listed_place(state: State, position: usize) -> Option<usize> {
 /// The state of the machine, and the context that says what success is.
 #[inline(always)]
 fn state(program: &Program, slots: &Slots, pc: Pc, position: usize) -> Option<(State, Context)> {
-    let (mut id, mut digits, mut empty_rounds, mut rounds) = (program.context_ids[pc as usize], 0_u64, 0, 1);
+    let (mut context, mut digits, mut empty_rounds, mut rounds) = (program.context_at(pc), 0_u64, 0, 1);
     let append = |digits: u64, digit: usize, radix: usize| digits.checked_mul(radix as u64)?.checked_add(digit as u64);
     loop {
-        match program.contexts[id.0 as usize] {
+        match context {
             Context::Untracked => return None,
             Context::Counted { count, values, outer } => {
-                (digits, id) = (append(digits, slots.get(count), values as usize)?, outer);
+                (digits, context) = (append(digits, slots.get(count), values as usize)?, program.context(outer));
             }
             // If an outer round has taken no text, neither have those inside it. So counting them is enough.
             Context::Round { start, outer } => {
-                (empty_rounds, rounds, id) =
-                    (empty_rounds + usize::from(slots.get(start) == position), rounds + 1, outer);
+                (empty_rounds, rounds, context) =
+                    (empty_rounds + usize::from(slots.get(start) == position), rounds + 1, program.context(outer));
             }
             context => {
                 let digits = append(append(digits, empty_rounds, rounds)?, pc as usize, program.code.len())?;

@@ -46,7 +46,7 @@ pub struct Slots {
 impl Slots {
     #[inline]
     pub fn reset(&mut self, program: &Program) {
-        (self.window, self.window_len) = (2 * program.group_count, WINDOW_HEADER + program.local_count);
+        (self.window, self.window_len) = (2 * program.group_count, WINDOW_HEADER + program.local_count as usize);
         self.changes.clear();
         self.values.resize(self.window + self.window_len, 0);
         self.values[2..self.window].fill(UNSET);

@@ -10,6 +10,9 @@ use crate::code::{FiberBody, Flags, Scope, Stack};
 use crate::object::{Gc, Header, Kind, Obj, ShapeId};
 use crate::value::Raw;
 
+/// Finding a reference among the frames takes as long as scanning this many bytes.
+const STACK_REFERENCE_COST: usize = 32;
+
 pub(crate) struct Marking<'m, 'h> {
     pub(crate) classes: &'m Classes,
     /// The class and shape of the last object scanned, which are marked already.
@@ -67,7 +70,10 @@ impl Stack {
 
 impl Marking<'_, '_> {
     pub(crate) fn stack(&mut self, stack: &Stack) {
-        stack.for_each_reference(|value| self.fixed(value));
+        stack.for_each_reference(|value| {
+            self.marker.spend(STACK_REFERENCE_COST);
+            self.fixed(value);
+        });
         stack.clear_dead_registers();
     }
 

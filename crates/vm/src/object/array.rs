@@ -17,6 +17,8 @@ view!(
 
 /// From this length on, the barrier keeps the stored value instead of having the whole array scanned again.
 const LARGE: usize = 256;
+/// A buffer with room for this many more than twice its elements is cut down. Compaction leaves one so large alone.
+const MUCH_SLACK: usize = 1 << 16;
 /// No array may be longer.
 pub(crate) const MAX_LEN: usize = isize::MAX as usize / 32;
 
@@ -269,8 +271,18 @@ impl<'a> Array<'a> {
         if self.0.is_watched() {
             values.iter().for_each(|&value| objects.barrier(self.0, value));
         }
-        if new_len < len && self.capacity_of_buffer().is_some_and(|capacity| capacity > 8 * new_len.max(64)) {
-            self.move_to_buffer(objects, 0, (2 * new_len).max(8));
+        if new_len < len {
+            self.give_back_slack(objects);
+        }
+    }
+
+    #[inline]
+    fn give_back_slack(self, objects: &Objects) {
+        let (len, Some(capacity)) = (self.count(), self.capacity_of_buffer()) else { return };
+        if capacity > 2 * len + MUCH_SLACK {
+            self.move_to_buffer(objects, 0, (len + len / 8).max(8));
+        } else if capacity > 8 * len.max(64) {
+            self.move_to_buffer(objects, 0, (2 * len).max(8));
         }
     }
 

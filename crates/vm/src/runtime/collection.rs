@@ -14,6 +14,8 @@ use crate::value::{Raw, Sym};
 const LARGE_RELEASE: usize = 4 << 20;
 /// The same after a major collection, which is rarer and takes longer than that anyway.
 const MAJOR_RELEASE: usize = 128 << 10;
+/// The same while what is freed will soon be needed again.
+const CHURNING_RELEASE: usize = 48 << 20;
 
 /// Under stress, one collection in this many is followed by a compaction in steps.
 const STEPPED_ROUND: u32 = 32;
@@ -129,7 +131,12 @@ impl Vm {
             unsafe { self.heap.compact(self) };
         }
         let has_compacted = compacts && !self.heap.is_compacting();
-        self.announce_freed_memory(if ended_major { MAJOR_RELEASE } else { LARGE_RELEASE }, has_compacted);
+        let least = match (self.heap.is_churning(), ended_major) {
+            (true, _) => CHURNING_RELEASE,
+            (false, true) => MAJOR_RELEASE,
+            (false, false) => LARGE_RELEASE,
+        };
+        self.announce_freed_memory(least, has_compacted);
         let length = started.elapsed();
         self.collector.time.update(|time| time + length);
         if let Some(recorder) = &self.recorder {
