@@ -1,5 +1,5 @@
 # Long output is placed while it is still being described, and must come out as if it were not.
-require "pp"
+require "pp" # rubocop:disable Lint/RedundantRequireStatement
 
 def digest(text) = [text.lines.size, text.bytes.inject(0) { |sum, byte| (sum * 31 + byte) % 1_000_003 }]
 
