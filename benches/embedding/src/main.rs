@@ -38,6 +38,7 @@ fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["idle", engine] => println!("{}", each_engine!(idle_kib)[engine.parse::<usize>().expect("an index")]()),
+        ["used", engine] => println!("{}", each_engine!(used_kib)[engine.parse::<usize>().expect("an index")]()),
         ["grow", source] => println!("{}", limits::peak_kib_of(source)),
         ["allocate"] => println!("{}", scaling::allocate()),
         ["behaviours", engine] => println!("{}", suspending::resident_kib_each(engine)),
@@ -53,6 +54,7 @@ fn report(folders: &[&str]) {
     row("New VM, µs", &best_of_rounds(each_engine!(new_vm)));
     row("New VM and its first call, µs", &best_of_rounds(each_engine!(first_call)));
     row("Idle VM, KiB", &["0", "1", "2"].map(|engine| run_self(&["idle", engine])));
+    row("The same after its first call, KiB", &["0", "1", "2"].map(|engine| run_self(&["used", engine])));
     suspending::report();
     println!();
     suspending::report_charge();
@@ -92,4 +94,12 @@ fn first_call<E: Engine>() -> f64 {
 
 fn idle_kib<E: Engine>() -> f64 {
     kib_each(IDLE_VMS, E::new)
+}
+
+fn used_kib<E: Engine>() -> f64 {
+    kib_each(IDLE_VMS, || {
+        let mut engine = E::new().loaded();
+        assert_eq!(engine.call_add(1), 2);
+        engine
+    })
 }

@@ -12,7 +12,7 @@ use crate::convert::Budget;
 use crate::error;
 use crate::{Arguments, Block, Error, FromRuby, IntoRuby, Value};
 
-/// A host function's way back into Ruby, and to its call's limits. Take `&mut Context` as the function's first parameter.
+/// A host function's way back into Ruby, and to its call's limits. Take `&mut Context` as its first parameter.
 ///
 /// Calls made through it spend the outer call's fuel and time. Once one has met a limit, or a `break`, `return` or
 /// `throw` that leaves the function, every later call fails too, and the script unwinds whatever the function returns.

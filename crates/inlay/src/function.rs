@@ -91,7 +91,7 @@ impl<F: Reentrant<P, Output> + Sync, P, Output> Invoke<Shared<P>, Output> for Sh
     }
 }
 
-/// The first bound on a function lets its parameters be inferred, and the second lets them be borrowed for just the call.
+/// A function's first bound lets its parameters be inferred, and the second lets them be borrowed for just the call.
 macro_rules! invoke {
     ($(($($type:ident $how:ident $name:ident)*))*) => {$(
         impl<Function, Output, $($type: Parameter<$how>, $how),*> Invoke<fn($($type, $how),*), Output> for Function

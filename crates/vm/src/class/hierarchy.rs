@@ -372,6 +372,8 @@ impl Classes {
 
     /// Makes the built-in classes, and then their singletons. Their tables stay empty until they are needed.
     pub(crate) fn create_builtin_classes(&self) -> Option<()> {
+        // Each has a singleton class, and so has `main`.
+        self.class_table.borrow_mut().slots.reserve_exact(2 * self.builtin_rows().count() + 1);
         for row in self.builtin_rows() {
             let (flavor, instance_of) = if row.is_module { (Flavor::Module, MODULE) } else { (Flavor::Class, CLASS) };
             let class = self.make_class(flavor, instance_of, row.superclass.map(|id| self.class(id)))?;

@@ -1,6 +1,6 @@
 //! Finding methods: among the latest answers, then in the class's cache, then along its ancestors.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::ControlFlow;
 
 use super::hierarchy::{Class, Classes};
@@ -12,13 +12,9 @@ use crate::value::{ClassId, Sym, Value};
 type Answer = (u64, Option<Gc<Method>>);
 
 /// The answers to the latest lookups, ahead of the classes' own caches. A site that sees many classes lives on it.
-pub(crate) struct Recent([Cell<Answer>; 256]);
-
-impl Default for Recent {
-    fn default() -> Self {
-        Recent([const { Cell::new(Recent::EMPTY) }; 256])
-    }
-}
+/// The first lookup makes the table.
+#[derive(Default)]
+pub(crate) struct Recent(OnceCell<Box<[Cell<Answer>; 256]>>);
 
 impl Recent {
     const EMPTY: Answer = (u64::MAX, None);
@@ -27,7 +23,8 @@ impl Recent {
     #[inline(always)]
     fn place(&self, class: ClassId, name: Sym) -> (u64, &Cell<Answer>) {
         let key = u64::from(class.0) << 32 | u64::from(name.0);
-        (key, &self.0[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize])
+        let answers = self.0.get_or_init(|| Box::new([const { Cell::new(Recent::EMPTY) }; 256]));
+        (key, &answers[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize])
     }
 
     pub(crate) fn forget(&self, class: ClassId, name: Sym) {
@@ -35,7 +32,7 @@ impl Recent {
     }
 
     pub(crate) fn clear(&self) {
-        self.0.iter().for_each(|place| place.set(Recent::EMPTY));
+        self.0.get().into_iter().flat_map(|answers| answers.iter()).for_each(|place| place.set(Recent::EMPTY));
     }
 }
 

@@ -103,7 +103,9 @@ impl Symbols {
     pub fn is_named(&self, symbol: Sym, name: &[u8]) -> bool {
         let Some(index) = symbol.0.checked_sub(self.fixed.len()) else { return self.fixed.name(symbol) == name };
         let table = self.run_time.borrow();
-        matches!(table.entries.get(index as usize), Some(Some(entry)) if *entry.name == *name && entry.encoding.is_none())
+        let Some(Some(entry)) = table.entries.get(index as usize) else { return false };
+        // Names are short, and a call of `memcmp` would be the main cost.
+        entry.encoding.is_none() && entry.name.len() == name.len() && entry.name.iter().zip(name).all(|(a, b)| a == b)
     }
 
     pub fn counted_bytes(&self) -> usize {

@@ -133,8 +133,8 @@ impl Vm {
         Ok(window)
     }
 
-    /// A window for a call from Rust.
-    #[inline]
+    /// A window for a call from Rust. Copying one out of a call would stall on the stores that had just made it.
+    #[inline(always)]
     pub(crate) fn window_for(&self, receiver: Value<'_>, call: &Call<'_>) -> Result<Window> {
         let mut window = self.open_window(receiver, call.block)?;
         window.extend(self, call.arguments)?;
