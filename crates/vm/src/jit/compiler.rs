@@ -320,8 +320,10 @@ impl Tier for Compiler {
 
     fn purge(&self, survives: &dyn Fn(Obj) -> bool) {
         for unit in self.all_units() {
-            let is_on_stack = unit.is_on_stack.take();
-            if !unit.tables.objects.iter().all(|&object| survives(object)) {
+            let is_whole = unit.tables.objects.iter().all(|&object| survives(object));
+            // The flag may be an earlier collection's. A unit that is on a stack now has kept all its objects.
+            let is_on_stack = unit.is_on_stack.take() && is_whole;
+            if !is_whole {
                 self.retire(unit, Cause::Collection);
             }
             if unit.is_valid.get() || is_on_stack {

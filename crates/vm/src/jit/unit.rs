@@ -260,7 +260,7 @@ pub(super) struct Unit {
     pub samples: Cell<u8>,
     /// How many have found it running at all.
     pub all_samples: Cell<u32>,
-    /// Whether the running major collection has found it on a stack.
+    /// Whether it has been found on a stack since the last major collection ended.
     pub is_on_stack: Cell<bool>,
     /// How many of its exits are interpreting, and will return into it.
     pub exits_under_way: Cell<u32>,
