@@ -23,16 +23,16 @@ use crate::operand::{Effects, Operand, opcodes};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reg(pub u16);
 
-/// An index into [`Code::sites`](crate::Code::sites), and into the caches that a VM keeps beside them.
+/// An index into [`Contents::sites`](crate::Contents::sites), and into the caches that a VM keeps beside them.
 /// No two instructions share a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SiteId(pub u32);
 
-/// An index into [`Code::literals`](crate::Code::literals).
+/// An index into [`Contents::literals`](crate::Contents::literals).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LiteralId(pub u32);
 
-/// An index into [`Code::children`](crate::Code::children).
+/// An index into [`Contents::children`](crate::Contents::children).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChildId(pub u32);
 
