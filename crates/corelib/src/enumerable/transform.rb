@@ -1,6 +1,6 @@
 # Enumerable's methods that make a new collection from the elements.
 #
-# They yield a lone value without a splat, since compiled code leaves a splat to the interpreter.
+# They yield a lone value without a splat, since that is quicker in the interpreter.
 module Enumerable
   def to_a(*arguments, **options)
     items = []

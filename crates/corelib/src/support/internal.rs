@@ -10,7 +10,7 @@ pub static METHODS: Topic = Topic::new(
         method!("__try_compare", try_compare),
         method!("__order_of", order_of),
         method!("__equal?", is_equal),
-        leaf!("__identical?", is_identical),
+        leaf!("__identical?", is_identical).primitive(Primitive::AreIdentical),
         leaf!("__as_index", as_index),
         method!("__as_integer", as_integer),
         leaf!("__as_float", as_float),

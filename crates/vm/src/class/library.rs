@@ -113,6 +113,8 @@ pub enum Intrinsic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
     Identical,
+    /// The same of its two arguments.
+    AreIdentical,
     /// The opposite of the receiver's `==`.
     Different,
     Class,

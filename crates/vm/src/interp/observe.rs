@@ -33,6 +33,15 @@ impl Vm {
         }
     }
 
+    fn observe_yield(&self, frame: &Frame, at: usize, lone_argument: Option<Raw>) {
+        let (profile, block) = (self.profile_of(frame.func()), frame.home().block.get());
+        if let Some(BlockTarget::Code { func, .. }) = block.block_target() {
+            profile.add_sight(at, Sight::Block(func), Focus::Class);
+            lone_argument.inspect(|&argument| self.observe_lone_argument(func, argument));
+        }
+        profile.add_kind(at, 0, block);
+    }
+
     #[inline(never)]
     pub(super) fn observe(&self, frame: &Frame, at: usize) {
         let (profile, insn) = (self.profile_of(frame.func()), &frame.func().code().insns[at]);
@@ -47,7 +56,10 @@ impl Vm {
             receiver(left, Focus::Class);
             profile.add_kind(at, 1, right.map_or(Raw::int(0), |right| frame.get(right)));
         };
-        if let SendSpread { base, site, .. } | OptNew { base, site, .. } | Super { base, site, .. } = *insn
+        if let SendSpread { base, site, .. }
+        | OptNew { base, site, .. }
+        | Super { base, site, .. }
+        | YieldSpread { base, site, .. } = *insn
             && let site = &frame.func().code().sites[site.0 as usize]
             && site.spread == Spread::Array
         {
@@ -61,13 +73,11 @@ impl Vm {
             }
             SendSpread { receiver: left, .. } | OptNew { receiver: left, .. } => operands(left, None),
             Yield { base, count, .. } => {
-                if let Some(BlockTarget::Code { func, .. }) = frame.home().block.get().block_target() {
-                    profile.add_sight(at, Sight::Block(func), Focus::Class);
-                    if count == 1 {
-                        self.observe_lone_argument(func, frame.get(Reg(base.0 + 1)));
-                    }
-                }
-                profile.add_kind(at, 0, frame.home().block.get());
+                self.observe_yield(frame, at, (count == 1).then(|| frame.get(Reg(base.0 + 1))))
+            }
+            YieldSpread { base, site, .. } => {
+                let splat = frame.get(Reg(base.0 + 1)).as_array().filter(|_| frame.site(site).count == 0);
+                self.observe_yield(frame, at, splat.filter(|splat| splat.count() == 1).map(|splat| splat.at(0)));
             }
             SetIndex { target, key, .. } => operands(target, Some(key)),
             ArrayAt { array, index, .. } => operands(array, Some(index)),

@@ -180,8 +180,12 @@ pub(super) fn fill(compiler: &Compiler, innermost: &Frame) {
     // SAFETY: the unit's own frame is so many below.
     let root = unsafe { &*std::ptr::from_ref(innermost).sub(depth.into()) };
     departure_of(compiler, root, call).write(Detail::Outline);
-    let flags = root.header.get().0 & u64::from(u32::MAX) | Flags::COMPILED;
-    root.header.set(Header(flags | u64::from(call.0) << Flags::CALL_SHIFT));
+    mark_filled(root, call.as_flags());
+}
+
+/// Gives a unit's own frame the flags of the call that it is in.
+pub(super) fn mark_filled(root: &Frame, flags: u64) {
+    root.header.update(|header| Header(header.0 & u64::from(u32::MAX) | flags));
 }
 
 /// Has a filled frame leave compiled code when its call returns.

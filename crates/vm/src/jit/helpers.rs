@@ -10,8 +10,8 @@ use inlay_heap::SizeClass;
 use inlay_jit::Activation;
 
 use super::compiler::Compiler;
-use super::tiers;
 use super::unit::CallId;
+use super::{exits, tiers};
 use crate::class::{Body, Builtin, Error, Leaf, Method, Result};
 use crate::code::{Flags, Frame, Scope, Site};
 use crate::interp::{Arithmetic, Order, interpret, operators, ops};
@@ -106,6 +106,15 @@ pub(super) extern "C" fn step(vm: &Vm, frame: &Frame) -> u64 {
         }
         Ok(Raw::TRUE)
     })
+}
+
+/// The same for a unit's own frame, which this fills in.
+pub(super) extern "C" fn step_alone(vm: &Vm, frame: &Frame, position: usize, flags: u64) -> u64 {
+    frame.replace_func(frame.func());
+    frame.pc.set(frame.func().entry.get().wrapping_add(position + 1));
+    frame.set(Flags::UNWRITTEN, false);
+    exits::mark_filled(frame, flags);
+    step(vm, frame)
 }
 
 /// Calls a site of `func` whose receiver and fixed arguments are at `base`.

@@ -9,7 +9,7 @@ use inlay_jit::Function;
 
 use super::assumption::Assumption;
 use crate::class::Method;
-use crate::code::Frame;
+use crate::code::{Flags, Frame};
 use crate::object::{Func, Gc, KnownKey, Obj};
 
 /// How many frames one unit can stand for, its own among them.
@@ -44,6 +44,11 @@ impl CallId {
     /// What stands in the `pc` of the innermost frame. The address of an instruction is never odd.
     pub fn as_pc(self) -> u64 {
         u64::from(self.0) << 3 | Frame::UNFILLED as u64
+    }
+
+    /// What stands in the header of the unit's own frame, once that has been filled in.
+    pub fn as_flags(self) -> u64 {
+        Flags::COMPILED | u64::from(self.0) << Flags::CALL_SHIFT
     }
 
     pub fn of_unfilled(frame: &Frame) -> CallId {

@@ -2,7 +2,7 @@
 
 use inlay_compiler::{Access, Insn, Operand, Reg, Spread};
 use inlay_jit::{Op, Rep, Target, Test, Value as Node, Width};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Builder;
 use super::emit::{at, helper, negated};
@@ -10,7 +10,7 @@ use super::facts::Changes;
 use super::frames::Entering;
 use super::objects::MOST_ITEMS;
 use super::sends::{Call, Fallback};
-use super::state::{Held, Moment, Outer};
+use super::state::{Held, Inlined, Moment, Outer};
 use crate::class::{Body, Leaf, Method};
 use crate::code::{Arrangement, Flags, Frame};
 use crate::jit::unit::{MACHINE_ARGUMENTS, Reason};
@@ -241,10 +241,7 @@ impl<'a> Builder<'a> {
             }
         }
         self.note_ruby_call();
-        let exit = self.site(&Moment::InStep { window, results: results.clone() }, Reason::Call(None));
-        let (target, arguments) =
-            (Target::C(self.word(helper!(step) as i64)), [self.context(), self.frame_address(self.depth())]);
-        self.push(Op::Call { target, arguments: self.graph.list(&arguments), exit: Some(exit) }, Rep::Word);
+        self.call_step(&Moment::InStep { window, results: results.clone() });
         self.now.registers.truncate(window);
         self.change(Changes::CALL);
         for register in results {
@@ -252,6 +249,22 @@ impl<'a> Builder<'a> {
             self.read(register);
         }
         Some(())
+    }
+
+    fn call_step(&mut self, moment: &Moment) {
+        let (&Inlined { plan, position, .. }, reason) = (self.top(), Reason::Call(None));
+        let mut arguments: SmallVec<[Node; 4]> = smallvec![self.context(), self.frame_address(plan.depth)];
+        // A lone frame with no clauses has nothing more to be filled in with, so the tables need not be read.
+        let (function, exit) = if plan.depth == 0 && plan.func.code().handlers.is_empty() {
+            let (exit, call) = self.call_exit(moment, reason);
+            let flags = if plan.is_written { 0 } else { Flags::UNWRITTEN };
+            arguments.extend([position as u64, call.as_flags() | flags].map(|word| self.word(word as i64)));
+            (helper!(step_alone), exit)
+        } else {
+            (helper!(step), self.site(moment, reason))
+        };
+        let target = Target::C(self.word(function as i64));
+        self.push(Op::Call { target, arguments: self.graph.list(&arguments), exit: Some(exit) }, Rep::Word);
     }
 
     /// Readies what an instruction may reach beside its operands: its frame, its method's block, and a `...`.

@@ -288,6 +288,17 @@ impl<'a> Builder<'a> {
                 };
                 (dst, self.yield_to(block, &call)?)
             }
+            YieldSpread { dst, base, site } => {
+                let yield_them = |this: &mut Self, mut call: Call<'a>| {
+                    if call.keywords != KeywordList::NONE {
+                        return this.step_for(&call);
+                    }
+                    call.values[0] = this.held_constant(Raw::NIL);
+                    let block = this.home_block();
+                    this.yield_to(block, &call)
+                };
+                (dst, self.with_arguments(Operands { dst, base, receiver: Reg(0), site }, &yield_them)?)
+            }
             SetIndex { target, key, value, site } => {
                 let values = [target, key, value].map(|register| self.get(register));
                 let operation = self.operation(None, site, &values);

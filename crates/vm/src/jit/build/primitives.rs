@@ -75,7 +75,7 @@ impl Builder<'_> {
         let real_class = self.vm.class(class).lineage().find(|class| !class.is_singleton())?;
         Some(Some(match (primitive, &call.values[..]) {
             (Primitive::Class, [_]) => self.held_constant(real_class.value()),
-            (Primitive::Identical, &[left, right]) => {
+            (Primitive::Identical, &[left, right]) | (Primitive::AreIdentical, &[_, left, right]) => {
                 let test = self.are_identical(left, right);
                 self.boolean(test)
             }
