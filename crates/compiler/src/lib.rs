@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod code;
+mod coverage;
 mod diagnose;
 mod disassemble;
 mod generate;
@@ -22,6 +23,7 @@ mod verify;
 mod warning;
 
 pub use code::*;
+pub use coverage::{Covering, Point};
 pub use diagnose::{Diagnostic, diagnose, locate};
 pub use disassemble::disassemble;
 pub use insn::*;
@@ -41,7 +43,8 @@ pub fn compile(source: &Source<'_>) -> Result<Code, SyntaxError> {
 /// Compiles `source`, with all that the parser has to say about it.
 pub fn compile_with(source: &Source<'_>, switches: Switches, encodings: Encodings) -> Result<Compiled, SyntaxError> {
     parse::with_tree(source, switches, encodings, |program, parsed| {
-        let code = generate::Generator::new(source, encodings, false).program(program)?;
-        Ok(Compiled { code, data: parse::data_offset(parsed), warnings: warning::collect(source, parsed) })
+        let generator = generate::Generator::new(source, encodings, false).covering(switches.covering);
+        let (code, points) = generator.program(program)?;
+        Ok(Compiled { code, points, data: parse::data_offset(parsed), warnings: warning::collect(source, parsed) })
     })
 }

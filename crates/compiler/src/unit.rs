@@ -1,6 +1,6 @@
 //! What goes into the compiler and what comes out.
 
-use crate::{Code, SourceEncoding, Warning};
+use crate::{Code, Covering, Point, SourceEncoding, Warning};
 
 /// One piece of source to compile.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,7 @@ pub struct Switches {
     pub splits: bool,
     /// `-l`
     pub chomps: bool,
+    pub covering: Covering,
 }
 
 /// The encodings that source may name.
@@ -66,6 +67,8 @@ impl Encodings {
 #[derive(Debug)]
 pub struct Compiled {
     pub code: Code,
+    /// What the code counts, if it is covered.
+    pub points: Vec<Point>,
     /// Where the text after the `__END__` line starts.
     pub data: Option<usize>,
     pub warnings: Vec<Warning>,

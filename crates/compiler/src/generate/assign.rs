@@ -158,7 +158,7 @@ impl<'a> Generator<'a> {
         let (result, done) = (self.scratch_target(dest), self.label());
         if let Some(receiver) = safe_receiver {
             self.emit(Insn::LoadNil { dst: result });
-            self.jump_if_nil(receiver, true, done);
+            self.skip_if_nil(receiver, done);
         }
         self.updated_value(place, update, value, result, done);
         self.store(place, result);

@@ -61,6 +61,8 @@ pub(super) struct Body<'a> {
     pub contexts: Vec<Context>,
     /// Where `redo` goes in a block.
     pub restart: Option<Label>,
+    /// The line of the last statement that is counted for coverage.
+    pub counted_line: Option<i32>,
 }
 
 impl<'a> Body<'a> {
@@ -96,6 +98,7 @@ impl<'a> Body<'a> {
             boundary: 0,
             contexts: Vec::new(),
             restart: None,
+            counted_line: None,
         }
     }
 

@@ -100,13 +100,15 @@ impl<'a> Generator<'a> {
         if !call.is_safe_navigation() {
             return self.finish_call(call, &message, dst, base, receiver);
         }
-        let (skip, done) = (self.label(), self.label());
+        let (skip, done, arms) = (self.label(), self.label(), self.arms_of_safe_call(&call.location()));
         self.jump_if_nil(receiver, true, skip);
+        self.count_arm(arms, 0);
         self.finish_call(call, &message, dst, base, receiver);
-        if receiver != dst {
+        if receiver != dst || arms.are_counted() {
             self.jump(done);
         }
         self.bind(skip);
+        self.count_arm(arms, 1);
         self.copy(dst, receiver);
         self.bind(done);
     }

@@ -9,6 +9,14 @@ use super::variable::Local;
 use super::{Dest, Generator, parenthesized};
 use crate::{CallStyle, CodeKind, Insn, Reg};
 
+pub(super) fn constant_truth(node: &Node<'_>) -> Option<bool> {
+    match node {
+        Node::TrueNode { .. } | Node::IntegerNode { .. } | Node::SymbolNode { .. } => Some(true),
+        Node::FalseNode { .. } | Node::NilNode { .. } => Some(false),
+        _ => None,
+    }
+}
+
 impl<'a> Generator<'a> {
     /// Jumps to `target` if the truthiness of `node` is `when`, and otherwise falls through.
     pub(super) fn branch(&mut self, node: &Node<'a>, when: bool, target: Label) {
@@ -25,12 +33,7 @@ impl<'a> Generator<'a> {
             self.branch(&inner, when, target);
             return true;
         }
-        let constant = match node {
-            Node::TrueNode { .. } | Node::IntegerNode { .. } | Node::SymbolNode { .. } => Some(true),
-            Node::FalseNode { .. } | Node::NilNode { .. } => Some(false),
-            _ => None,
-        };
-        if let Some(truth) = constant {
+        if let Some(truth) = constant_truth(node) {
             if truth == when {
                 self.jump(target);
             }

@@ -3,6 +3,7 @@
 use ruby_prism::{ArgumentsNode, CaseNode, IfNode, Node, StatementsNode, UnlessNode, WhenNode};
 
 use super::arguments::argument_list;
+use super::coverage::Arms;
 use super::emit::Label;
 use super::{Dest, Generator};
 use crate::{CodeKind, Insn, Reg};
@@ -47,13 +48,19 @@ impl<'a> Generator<'a> {
         loop {
             let (otherwise, subsequent) = (self.label(), node.subsequent());
             self.branch(&node.predicate(), false, otherwise);
+            let arms = self.arms_of_if(&node);
+            self.count_arm(arms, 0);
             self.statements(node.statements(), dest);
-            if subsequent.is_some() || dest != Dest::Unused {
+            if subsequent.is_some() || dest != Dest::Unused || arms.are_counted() {
                 self.jump(done);
             }
             self.bind(otherwise);
+            self.count_arm(arms, 1);
             match subsequent.as_ref().and_then(Node::as_if_node) {
-                Some(elsif) => node = elsif,
+                Some(elsif) => {
+                    self.count_line(&elsif.as_node(), false);
+                    node = elsif;
+                }
                 None => break self.compile_or_nil(subsequent, dest),
             }
         }
@@ -63,11 +70,14 @@ impl<'a> Generator<'a> {
     pub(super) fn unless(&mut self, node: &UnlessNode<'a>, dest: Dest) {
         let (otherwise, done) = (self.label(), self.label());
         self.branch(&node.predicate(), true, otherwise);
+        let arms = self.arms_of_unless(node);
+        self.count_arm(arms, 1);
         self.statements(node.statements(), dest);
-        if node.else_clause().is_some() || dest != Dest::Unused {
+        if node.else_clause().is_some() || dest != Dest::Unused || arms.are_counted() {
             self.jump(done);
         }
         self.bind(otherwise);
+        self.count_arm(arms, 0);
         self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
         self.join(done, dest);
     }
@@ -87,12 +97,14 @@ impl<'a> Generator<'a> {
             }
         }
         self.body.top = top;
-        let done = self.label();
+        let (done, arms) = (self.label(), self.arms_of_case(node));
         self.bind(otherwise);
+        self.count_arm(arms, clauses.len());
         self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
-        for (clause, body) in clauses.iter().zip(bodies) {
+        for (index, (clause, body)) in clauses.iter().zip(bodies).enumerate() {
             self.jump(done);
             self.bind(body);
+            self.count_arm(arms, index);
             self.statements(clause.statements(), dest);
         }
         self.join(done, dest);
@@ -151,6 +163,7 @@ impl<'a> Generator<'a> {
         goes_on_when: bool,
         statements: Option<StatementsNode<'a>>,
         runs_first: bool,
+        arms: Arms,
         dest: Dest,
     ) {
         let result = if dest == Dest::Unused { dest } else { Dest::Reg(self.scratch_target(dest)) };
@@ -161,6 +174,7 @@ impl<'a> Generator<'a> {
         }
         self.body.contexts.push(Context::Loop(Loop { result, start, test, done }));
         self.bind(start);
+        self.count_arm(arms, 0);
         self.statements(statements, Dest::Unused);
         self.bind(test);
         self.branch(predicate, goes_on_when, start);

@@ -1,19 +1,19 @@
 //! Everything that has a body of its own: programs, methods, blocks, classes and modules.
 
-use ruby_prism::{ConstantList, DefNode, ForNode, Node, PostExecutionNode, ProgramNode, StatementsNode};
+use ruby_prism::{ConstantList, DefNode, ForNode, Location, Node, PostExecutionNode, ProgramNode, StatementsNode};
 
 use super::params::Prologue;
 use super::scan::Facts;
 use super::{Dest, Generator, SELF};
 use crate::report::Problem;
-use crate::{CallStyle, ChildId, Code, CodeKind, Insn, Reg, Role, Site};
+use crate::{CallStyle, ChildId, Code, CodeKind, Insn, Point, Reg, Role, Site};
 
 fn names<'a>(locals: &ConstantList<'a>) -> impl Iterator<Item = &'a [u8]> + use<'a> {
     locals.iter().map(|name| name.as_slice())
 }
 
 impl<'a> Generator<'a> {
-    pub fn program(mut self, program: &ProgramNode<'a>) -> Result<Code, Problem> {
+    pub fn program(mut self, program: &ProgramNode<'a>) -> Result<(Code, Vec<Point>), Problem> {
         let (kind, name) = match self.role {
             Role::Main => (CodeKind::File, "<main>"),
             Role::Required | Role::Opaque => (CodeKind::File, "<top (required)>"),
@@ -26,7 +26,7 @@ impl<'a> Generator<'a> {
         let hoisted = begin_blocks(&program.statements()).into_iter();
         self.sequence(hoisted.chain(statements.iter().filter(|node| !is_begin(node))), Dest::Return);
         let code = self.close();
-        self.problem.map_or(Ok(code), Err)
+        self.problem.map_or(Ok((code, self.points)), Err)
     }
 
     pub fn library_method(&mut self, def: &DefNode<'a>) -> Result<Code, Problem> {
@@ -106,11 +106,16 @@ impl<'a> Generator<'a> {
         let prologue = self.declare_parameters(parameters.as_ref());
         self.declare_locals(names(&def.locals()));
         self.run_prologue(prologue);
+        self.count_calls("def", &def.location(), def.name().as_slice());
+        if let Some(expression) = body.as_ref().filter(|_| def.equal_loc().is_some()) {
+            self.skip_line_of(&expression.location());
+        }
         self.compile_or_nil(body, Dest::Return);
     }
 
     pub(super) fn block(
         &mut self,
+        place: &Location<'a>,
         locals: &ConstantList<'a>,
         parameters: Option<Node<'a>>,
         body: Option<Node<'a>>,
@@ -118,6 +123,7 @@ impl<'a> Generator<'a> {
         self.open(CodeKind::Block, b"", Facts::of(parameters.iter().chain(&body)));
         let prologue = self.declare_parameters(parameters.as_ref());
         self.declare_locals(names(locals));
+        self.count_calls("block", place, b"");
         self.finish_block(prologue, body)
     }
 

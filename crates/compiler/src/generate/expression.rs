@@ -49,10 +49,12 @@ impl<'a> Generator<'a> {
         let mut last = None;
         for node in nodes {
             if let Some(previous) = last.replace(node) {
+                self.count_line(&previous, true);
                 self.compile(&previous, Dest::Unused);
             }
         }
         let top = self.body.top;
+        last.iter().for_each(|last| self.count_line(last, dest == Dest::Unused));
         self.compile_or_nil(last, dest);
         self.body.top = top;
     }
@@ -67,11 +69,13 @@ impl<'a> Generator<'a> {
             as_else_node(node) => self.statements(node.statements(), dest),
             as_and_node(node) => self.logical(&node.left(), &node.right(), false, dest),
             as_or_node(node) => self.logical(&node.left(), &node.right(), true, dest),
-            as_while_node(node) => {
-                self.repeat(&node.predicate(), true, node.statements(), node.is_begin_modifier(), dest)
+            as_while_node(repeated) => {
+                let arms = self.arms_of_loop("while", node, repeated.statements());
+                self.repeat(&repeated.predicate(), true, repeated.statements(), repeated.is_begin_modifier(), arms, dest)
             },
-            as_until_node(node) => {
-                self.repeat(&node.predicate(), false, node.statements(), node.is_begin_modifier(), dest)
+            as_until_node(repeated) => {
+                let arms = self.arms_of_loop("until", node, repeated.statements());
+                self.repeat(&repeated.predicate(), false, repeated.statements(), repeated.is_begin_modifier(), arms, dest)
             },
             as_case_node(node) => self.case(&node, dest),
             as_case_match_node(node) => self.case_in(&node, dest),
@@ -83,7 +87,10 @@ impl<'a> Generator<'a> {
             as_next_node(node) => self.next_round(node.arguments()),
             as_redo_node(_) => self.redo(),
             as_retry_node(_) => self.retry(),
-            as_embedded_statements_node(node) => self.statements(node.statements(), dest),
+            as_embedded_statements_node(node) => match node.statements().map(|statements| statements.body()) {
+                Some(only) if only.len() == 1 => self.compile_or_nil(only.first(), dest),
+                _ => self.statements(node.statements(), dest),
+            },
             as_embedded_variable_node(node) => self.compile(&node.variable(), dest),
             as_implicit_node(node) => self.compile(&node.value(), dest),
             as_shareable_constant_node(node) => self.shareable_write(&node, dest),
@@ -118,7 +125,7 @@ impl<'a> Generator<'a> {
             as_super_node(node) => self.explicit_super(&node, dst),
             as_forwarding_super_node(node) => self.implicit_super(&node, dst),
             as_lambda_node(lambda) => {
-                let child = self.block(&lambda.locals(), lambda.parameters(), lambda.body());
+                let child = self.block(&lambda.location(), &lambda.locals(), lambda.parameters(), lambda.body());
                 self.emit(Insn::MakeLambda { dst, child });
             },
             as_for_node(node) => self.for_loop(&node, dst),

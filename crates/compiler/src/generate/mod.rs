@@ -20,6 +20,7 @@ mod call;
 mod collection;
 mod condition;
 mod control;
+mod coverage;
 mod defined;
 mod definition;
 mod emit;
@@ -38,7 +39,7 @@ use ruby_prism::{Location, Node};
 
 use self::body::Body;
 use crate::report::Problem;
-use crate::{Encodings, Reg, Role, Source, SourceEncoding, Text, parse};
+use crate::{Covering, Encodings, Point, Reg, Role, Source, SourceEncoding, Text, parse};
 
 const SELF: Reg = Reg(0);
 
@@ -73,8 +74,12 @@ pub(crate) struct Generator<'a> {
     mark: u8,
     /// Where the node being compiled starts, for errors.
     offset: usize,
-    /// Each distinct name, so that sites share their text.
+    /// Room in which methods are packed.
     packing: Vec<u8>,
+    covering: Covering,
+    points: Vec<Point>,
+    /// Where the node being compiled is, if branches are covered.
+    covered_span: Option<coverage::Span>,
     /// The first error. Generation goes on after it, and its output is dropped.
     problem: Option<Problem>,
 }
@@ -99,8 +104,15 @@ impl<'a> Generator<'a> {
             mark: 0,
             offset: 0,
             packing: Vec::new(),
+            covering: Covering::default(),
+            points: Vec::new(),
+            covered_span: None,
             problem: None,
         }
+    }
+
+    pub fn covering(self, covering: Covering) -> Self {
+        Generator { covering, ..self }
     }
 
     fn fail(&mut self, message: impl Into<String>) {
@@ -113,16 +125,17 @@ impl<'a> Generator<'a> {
 
     /// Runs `generate` at the line of `node`, and frees the temporaries that it took.
     fn at(&mut self, node: &Node<'a>, generate: impl FnOnce(&mut Self)) {
-        let saved = (self.line, self.mark, self.offset, self.body.top);
+        let saved = (self.line, self.mark, self.offset, self.body.top, self.covered_span);
         let location = node.location();
         self.locate(&location);
         self.mark = crate::node_mark(location.start(), location.end());
+        self.covered_span = self.covering.branches.then(|| coverage::span(&location));
         if crate::stack::is_low() {
             self.fail("nesting too deep");
         } else if self.problem.is_none() {
             generate(self);
         }
-        (self.line, self.mark, self.offset, self.body.top) = saved;
+        (self.line, self.mark, self.offset, self.body.top, self.covered_span) = saved;
     }
 
     fn locate(&mut self, location: &Location<'_>) {

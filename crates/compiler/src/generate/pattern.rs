@@ -39,14 +39,16 @@ impl<'a> Generator<'a> {
         let reason = is_lone.then(|| self.temps(3));
         let elements = (node.conditions().len() > 1).then(|| self.temp());
         elements.into_iter().for_each(|dst| self.emit(Insn::LoadNil { dst }));
-        let done = self.label();
-        for clause in node.conditions().iter().filter_map(|clause| clause.as_in_node()) {
+        let (done, arms) = (self.label(), self.arms_of_case_in(node));
+        for (index, clause) in node.conditions().iter().filter_map(|clause| clause.as_in_node()).enumerate() {
             let failed = self.label();
             self.pattern(&clause.pattern(), Attempt { subject, failed, elements, reason });
+            self.count_arm(arms, index);
             self.statements(clause.statements(), dest);
             self.jump(done);
             self.bind(failed);
         }
+        self.count_arm(arms, node.conditions().len());
         match node.else_clause() {
             Some(clause) => self.statements(clause.statements(), dest),
             None => self.raise_mismatch(subject, reason),

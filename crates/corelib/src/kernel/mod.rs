@@ -4,6 +4,7 @@ mod basic_object;
 pub mod caller;
 mod control;
 pub mod copy;
+pub mod coverage;
 pub mod eval;
 pub mod features;
 pub mod gems;
@@ -25,6 +26,7 @@ use crate::prelude::*;
 pub static TOPICS: &[&Topic] = &[
     &basic_object::METHODS,
     &caller::METHODS,
+    &coverage::INTERNAL,
     &control::METHODS,
     &copy::METHODS,
     &eval::KERNEL,

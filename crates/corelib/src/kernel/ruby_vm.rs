@@ -17,7 +17,7 @@ fn check_syntax<'s>(cx: &mut Cx<'s>, _: Value<'s>, source: Str<'s>, file: Str<'s
     let mut text = ByteBuffer::new();
     text.extend_from_slice(cx, source.bytes(cx))?;
     let (file, encoding) = (file.text(cx).into_owned(), source.encoding(cx));
-    cx.compile(EvalSource { text: &text, file: &file, line, encoding }, Role::Required).map(drop)
+    cx.compile(EvalSource { text: &text, file: &file, line, encoding }, Role::Main).map(drop)
 }
 
 /// `stands_at?(location, start, end) -> bool or nil`: whether it may be at the node between those offsets. It is

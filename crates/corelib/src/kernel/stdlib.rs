@@ -12,8 +12,7 @@ use crate::os::children::Launch;
 use crate::prelude::*;
 
 /// Ruby's own libraries that are in C, and that are not built in here.
-const EXTENSIONS: &[&str] =
-    &["continuation", "coverage", "fiddle", "nkf", "pty", "racc/cparse", "rbs_extension", "syslog"];
+const EXTENSIONS: &[&str] = &["continuation", "fiddle", "nkf", "pty", "racc/cparse", "rbs_extension", "syslog"];
 
 #[derive(Default)]
 struct Installed {

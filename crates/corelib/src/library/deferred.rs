@@ -1,7 +1,7 @@
 //! The parts of the core that are seldom used. They are loaded as a library is, when a script first names one.
 
 use super::{Definition, Library};
-use crate::kernel::{gems, ruby_vm, stdlib};
+use crate::kernel::{coverage, gems, ruby_vm, stdlib};
 use crate::prelude::*;
 use crate::{encoding, feature, io};
 
@@ -13,6 +13,7 @@ const RB_CONFIG: &[MethodRow] = &[
 pub static LIBRARY: Library = Library {
     symbols: &[],
     features: &[
+        feature!("coverage").defining(&[Definition::module("Coverage", &[coverage::METHODS])]),
         feature!("encoding/converter").defining(&[Definition::records("Encoding::Converter", &[encoding::CONVERTER])]),
         feature!("error_highlight"),
         feature!("inlay/argf").with_setup(io::argf::define),

@@ -6,6 +6,8 @@ pub use inlay_heap as heap;
 pub use self::prelude::*;
 pub use crate::api::image::{Image, Uncopyable, UnfinishedCopy};
 pub use crate::api::loan::{Lender, Place, PlaceMut, PlaceRef, Unavailable, lending};
+pub use inlay_compiler::Covering;
+
 pub use crate::code::on_new_stack;
 pub use crate::runtime::{CompiledCode, Job, Options, Usage, Vm, compile, record, syntax};
 
@@ -25,7 +27,7 @@ pub mod prelude {
     pub use crate::code::Halt;
     pub use crate::object::{Array, Fiber, Hash, MethodEntry, Module, Proc, Range, Record, Str, Unpacked};
     pub use crate::runtime::{
-        Binding, Block, Buffer, BuiltinCall, ByteBuffer, Call, Caller, Claim, DefaultVisibility, EvalSource,
+        Binding, Block, Buffer, BuiltinCall, ByteBuffer, Call, Caller, Claim, Coverage, DefaultVisibility, EvalSource,
         HashDefault, HostFn, Limits, Location, LongByteBuffer, Moment, ObjectLayout, Parameter, PeriodicTask, Slot,
         SmallBuffer, Storage, TraceLine, Under, Unwound,
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, CodeKind, Compiled, IT, Reg, Role, Source, Switches, Warning};
+use inlay_compiler::{BlockParam, Code, CodeKind, Compiled, Covering, IT, Reg, Role, Source, Switches, Warning};
 use inlay_strings::Encoding;
 
 use super::call::from_rust::Call;
@@ -232,22 +232,39 @@ impl<'s> Cx<'s> {
     /// Compiles a string that is to run in `scope`. It costs the same fuel where that was done lately.
     fn compile_in(&self, scope: &Scope, source: EvalSource<'_>) -> Result<Evaluable> {
         let (_tree, switches) = (self.pay_to_compile(source.text)?, *self.state::<Switches>());
-        if let Some(known) = self.state::<RecentEvals>().find(source, switches, scope) {
+        let scopes: Vec<&Code> = scope.chain().map(|scope| scope.func().code()).collect();
+        let is_covered = self.covering_for(Role::Eval(&scopes)) != Covering::default();
+        if let Some(known) = self.state::<RecentEvals>().find(source, switches, scope).filter(|_| !is_covered) {
             return Ok(known);
         }
-        let scopes: Vec<&Code> = scope.chain().map(|scope| scope.func().code()).collect();
         let Compiled { code, warnings, .. } = self.compile_quietly(source, Role::Eval(&scopes))?;
         let compiled = Evaluable { code: Arc::new(code), warnings: warnings.into() };
-        self.state::<RecentEvals>().add(source, switches, scope, &compiled);
+        if !is_covered {
+            self.state::<RecentEvals>().add(source, switches, scope, &compiled);
+        }
         Ok(compiled)
     }
 
     fn compile_quietly(&self, source: EvalSource<'_>, role: Role<'_>) -> Result<Compiled> {
+        let covering = self.covering_for(role);
+        let mut compiled = self.compile_covering(source, role, covering)?;
+        if covering != Covering::default() {
+            self.add_covered(source, role, std::mem::take(&mut compiled.points))?;
+        }
+        Ok(compiled)
+    }
+
+    pub(super) fn compile_covering(
+        &self,
+        source: EvalSource<'_>,
+        role: Role<'_>,
+        covering: Covering,
+    ) -> Result<Compiled> {
         let (EvalSource { text, line, encoding, .. }, file) = (source, source.clipped_file());
         if !encoding.is_ascii_compatible() {
             return Err(self.argument_error("ASCII incompatible encoding"));
         }
-        let (encoding, switches) = (source_encoding(encoding), *self.state::<Switches>());
+        let (encoding, switches) = (source_encoding(encoding), Switches { covering, ..*self.state::<Switches>() });
         compile(&Source { text, file, line, encoding, role }, switches).map_err(|error| {
             self.error_with(SYNTAX_ERROR, error.message, &[(known!("%path"), self.vm().string(file).value())])
         })
