@@ -122,8 +122,10 @@ module Coverage
 
     def line_counts(parts)
       counts = Array.new([parts.map(&:last_line).max, 0].max)
-      parts.flat_map(&:points).each do |point|
-        counts[point.line - 1] = counts[point.line - 1].to_i + point.count if point.kind == :line && point.line > 0
+      parts.each do |part|
+        # Compiling a line again, as a second `eval` does, starts its count afresh.
+        by_line = part.points.select { it.kind == :line && it.line > 0 }.group_by(&:line)
+        by_line.each { |line, points| counts[line - 1] = points.sum(&:count) }
       end
       counts
     end

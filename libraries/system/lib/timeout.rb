@@ -12,6 +12,9 @@ module Timeout
     raise ArgumentError, "Timeout sec must be a non-negative number" if seconds.negative?
 
     message ||= "execution expired"
+    scheduler = Fiber.current_scheduler
+    return scheduler.timeout_after(seconds, kind || Error, message) { yield seconds } if scheduler.respond_to?(:timeout_after)
+
     signal = ExitException.new(message)
     kind ? Alarm.with_alarm(seconds, kind, message) { yield seconds } : Alarm.with_alarm(seconds, signal) { yield seconds }
   rescue ExitException => e

@@ -9,6 +9,7 @@
 use std::time::{Duration, Instant};
 
 use super::failure::OrRaise;
+use super::stream::Io;
 use crate::os::{Descriptor, Events};
 use crate::prelude::*;
 use crate::support::call::given;
@@ -53,6 +54,10 @@ fn pause<'s>(
     left: Option<Duration>,
     slice: Duration,
 ) -> Result<Duration> {
+    if thread::has_scheduler(cx)? {
+        let all = wanted(cx)?;
+        return hand_to_scheduler(cx, &all, left, slice).map(|()| Duration::ZERO);
+    }
     if !thread::can_park(cx) {
         let slice = thread::idle(cx)?.min(slice);
         if !cx.can_park_call() {
@@ -67,6 +72,26 @@ fn pause<'s>(
         None => thread::park(cx, left.map_or(slice, |left| left.min(slice)))?,
     }
     Ok(Duration::ZERO)
+}
+
+/// A fiber scheduler waits on an IO, which is the running method's receiver. Any other wait is a short sleep.
+fn hand_to_scheduler(cx: &mut Cx<'_>, wanted: &Wanted, left: Option<Duration>, slice: Duration) -> Result<()> {
+    let io = cx.receiver();
+    if !is_waiting_on(cx, io, wanted)? {
+        return thread::wait_with_scheduler(cx, io, 0, Some(left.map_or(slice, |left| left.min(slice))));
+    }
+    let events = wanted.iter().fold(Events::empty(), |all, (_, events)| all | *events);
+    // `IO::READABLE`, `IO::PRIORITY` and `IO::WRITABLE` are the system's bits.
+    thread::wait_with_scheduler(cx, io, (events & (Events::IN | Events::PRI | Events::OUT)).bits().into(), left)
+}
+
+fn is_waiting_on(cx: &Cx<'_>, io: Value<'_>, wanted: &Wanted) -> Result<bool> {
+    let Some(io) = Io::of(cx, io).filter(|io| !io.is_closed(cx) && !wanted.is_empty()) else { return Ok(false) };
+    let mut is_own = true;
+    for (descriptor, event) in wanted {
+        is_own &= io.end_for(cx, *event)?.number().is_ok_and(|own| descriptor.number().ok() == Some(own));
+    }
+    Ok(is_own)
 }
 
 /// Like [`within`], with no timeout and for one event of one descriptor.

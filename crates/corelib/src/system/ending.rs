@@ -43,6 +43,7 @@ fn at_exit<'s>(cx: &mut Cx<'s>, _: Value<'s>, block: Option<Block<'s>>) -> Resul
 pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     let ended_by = outcome.err().map(|error| exception_of(cx, error));
     cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
+    let ended_by = thread::close_scheduler(cx).err().map(|error| exception_of(cx, error)).or(ended_by);
     let from_handler = run_handlers(cx);
     end_threads_and_finalize(cx);
     let ending = ended_by.map_or(Ending::Status(0), |exception| conclude(cx, exception));

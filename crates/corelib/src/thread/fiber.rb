@@ -1,9 +1,7 @@
-# What a fiber holds. With no fiber scheduler, `blocking` changes nothing but what these report.
+# What a fiber holds.
 class Fiber
   def self.blocking? = current.blocking? && 1
   def self.blocking(&block) = current.__while_blocking(&block)
-  def self.scheduler = nil
-  def self.current_scheduler = nil
   def self.[](key) = current.__storage[__as_symbol(key)]
 
   def self.[]=(key, value)

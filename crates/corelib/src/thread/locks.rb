@@ -46,7 +46,8 @@ class Thread
       unlock
       begin
         deadline = seconds && __clock + seconds
-        slept = Thread.current.__sleep(seconds, :thread)
+        thread = Thread.current
+        slept = thread.__current_scheduler ? thread.__sleep_with_scheduler([timeout]) : thread.__sleep(seconds, :thread)
         slept unless deadline && __clock >= deadline
       ensure
         Thread.current.__masking({ Object => :never }) { lock } unless __stopping?
@@ -64,10 +65,10 @@ class Thread
     def __wait_for_holder
       raise ThreadError, "deadlock; recursive locking" if owned?
       raise ThreadError, "deadlock; lock already owned by another fiber belonging to the same thread" if
-        @holder.__current?
+        @holder.__current? && !@holder.__current_scheduler
 
       Thread.__contended[self] = true
-      Thread.current.__wait_in(@waiters ||= Thread.__new_waiters, nil)
+      Thread.current.__wait_in(@waiters ||= Thread.__new_waiters, self, nil)
     ensure
       Thread.__contended.delete(self) if @waiters&.empty?
     end
@@ -75,10 +76,13 @@ class Thread
 
   class ConditionVariable
     def wait(mutex, timeout = nil)
-      (@waiters ||= Thread.__new_waiters)[thread = Thread.current] = true
+      @waiters ||= Thread.__new_waiters
+      scheduler = Thread.current.__current_scheduler
+      waiter = scheduler ? Fiber.current : Thread.current
+      scheduler ? waiter.__enter(@waiters, scheduler, mutex) : @waiters[waiter] = true
       mutex.__send__(:sleep, timeout)
     ensure
-      @waiters&.delete(thread)
+      @waiters&.delete(waiter)
     end
 
     def signal

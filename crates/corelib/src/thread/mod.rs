@@ -7,7 +7,7 @@ pub mod futures;
 mod sleep;
 mod turns;
 
-pub use self::sleep::{can_park, idle, park, park_for};
+pub use self::sleep::{can_park, has_scheduler, idle, park, park_for, wait_with_scheduler};
 pub use self::turns::{TASK, is_atomic, is_scheduling};
 use crate::exception::location::location_object;
 use crate::kernel::caller::select_frames;
@@ -50,6 +50,12 @@ static GROUP: Topic = Topic::new(class::THREAD_GROUP, &[])
 /// Kills the other threads and waits for them, as the end of a program does.
 pub fn end_others(cx: &mut Cx<'_>) -> Result<()> {
     if is_scheduling(cx) { cx.call(cx.module(class::THREAD), sym!("__end_others"), &[]).map(drop) } else { Ok(()) }
+}
+
+/// Has the main thread's fiber scheduler finish its fibers, as the end of a program does.
+pub fn close_scheduler(cx: &mut Cx<'_>) -> Result<()> {
+    let thread = running(cx, Value::NIL)?.filter(|&thread| !cx.ivar(thread, sym!("%scheduler")).is_nil());
+    thread.map_or(Ok(()), |thread| cx.call(thread, sym!("__replace_scheduler"), &[Value::NIL]).map(drop))
 }
 
 /// What tells the running thread from the others, for as long as it lives.

@@ -32,7 +32,7 @@ class Thread
         raise ThreadError, "queue empty" if non_block
         return if @is_closed || (deadline && __clock >= deadline)
 
-        Thread.current.__wait_in(@readers, deadline)
+        Thread.current.__wait_in(@readers, self, deadline)
       end
       Thread.__take_first(@writers).__wake unless @writers.empty?
       @items.shift
@@ -101,7 +101,7 @@ class Thread
         raise ThreadError, "queue full" if non_block
         return if deadline && __clock >= deadline
 
-        Thread.current.__wait_in(@writers, deadline)
+        Thread.current.__wait_in(@writers, self, deadline)
       end
       super(item)
     end

@@ -157,8 +157,14 @@ class Thread
     __handle_interrupts(true)
   end
 
-  # Waits as one of `waiters`, a list from `__new_waiters`.
-  def __wait_in(waiters, deadline)
+  # Waits for `blocker` as one of `waiters`, a list from `__new_waiters`.
+  def __wait_in(waiters, blocker, deadline)
+    return __wait_among(waiters, deadline) unless __current_scheduler
+
+    Fiber.current.__block_in(waiters, @scheduler, blocker, deadline && [deadline - __clock, 0.0].max)
+  end
+
+  def __wait_among(waiters, deadline)
     waiters[self] = true
     __wait(deadline)
     is_finished = true

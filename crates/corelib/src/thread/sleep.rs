@@ -54,6 +54,20 @@ fn park_with(cx: &mut Cx<'_>, ticket: Option<os::Ticket>, time: Option<Duration>
     })
 }
 
+/// Whether the running fiber hands its waits to a fiber scheduler.
+pub fn has_scheduler(cx: &mut Cx<'_>) -> Result<bool> {
+    let fiber = cx.current_fiber();
+    Ok(fiber.value() != fiber.root(cx).value() && !call_current(cx, sym!("__current_scheduler"), &[])?.is_nil())
+}
+
+/// Has the fiber scheduler wait for `events` of `io`, or with none for `time` alone.
+pub fn wait_with_scheduler(cx: &mut Cx<'_>, io: Value<'_>, events: i64, time: Option<Duration>) -> Result<()> {
+    cx.scope(|cx| {
+        let seconds = cx.value(time.map(|time| time.as_secs_f64()))?;
+        call_current(cx, sym!("__wait_with_scheduler"), &[io, cx.integer(events)?, seconds]).map(drop)
+    })
+}
+
 /// One round of a wait in which no other thread can run. It checks the limits and runs traps and alarms, and returns
 /// how long the caller may then block.
 pub fn idle(cx: &mut Cx<'_>) -> Result<Duration> {
@@ -72,6 +86,10 @@ fn at_most_a_slice(seconds: f64) -> Duration {
 
 /// `sleep(seconds = nil) -> Integer`; with no duration it sleeps until it is woken.
 fn sleep<'s>(cx: &mut Cx<'s>, this: Value<'s>, seconds: Option<Value<'s>>) -> Result<Value<'s>> {
+    if has_scheduler(cx)? {
+        let arguments = cx.array(seconds.as_slice())?;
+        return call_current(cx, sym!("__sleep_with_scheduler"), &[arguments.value()]);
+    }
     let seconds = seconds.filter(|seconds| !seconds.is_nil()).map(|value| interval(cx, this, value)).transpose()?;
     call_current(cx, sym!("__sleep"), &[cx.value(seconds)?])
 }

@@ -203,7 +203,7 @@ class Thread
   def __live
     __catching do
       __handle_interrupts(false)
-      @value = yield
+      @value = __closing_scheduler { yield }
     rescue Exception => e
       __fail(e)
     end
@@ -235,7 +235,7 @@ class Thread
   # Waits for it to end, and returns whether it has.
   def __await(deadline)
     until @is_dead
-      Thread.current.__wait_in(@joiners, deadline)
+      Thread.current.__wait_in(@joiners, self, deadline)
       break if deadline && __clock >= deadline
     end
     @is_dead

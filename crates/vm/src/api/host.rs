@@ -128,6 +128,12 @@ impl<'s> Cx<'s> {
         ParkedJump(self.slot(Value::NIL))
     }
 
+    /// The receiver of the running native method, or `nil` outside any.
+    pub fn receiver(&self) -> Value<'s> {
+        let frame = self.vm().stack.frame();
+        if frame.method().is_some() { self.keep(frame.this()) } else { Value::NIL }
+    }
+
     /// The block of the running native method.
     pub fn given_block(&self) -> Option<Block<'s>> {
         Block::new(self.vm().stack.frame().block.get())
