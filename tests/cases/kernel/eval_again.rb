@@ -9,7 +9,7 @@ p Array.new(3) { scope.eval("total = (total || 0) + 1") }
 p Array.new(2) { binding.eval("fresh = (fresh || 0) + 1") }
 p [3, 4, 3].map { |line| eval("[__FILE__, __LINE__]", scope, "file#{line % 2}", line) }
 p %w[UTF-8 BINARY UTF-8].map { |name| scope.eval("''.encoding".dup.force_encoding(name)) }
-p Array.new(3) { |round| eval('/#{round}/o') }
+p Array.new(3) { |_round| eval("/\#{_round}/o") }
 
 classes = Array.new(2) { |round| Class.new { const_set(:N, round) } }
 classes.each { |owner| owner.class_eval("def n = N") }
