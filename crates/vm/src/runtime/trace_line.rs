@@ -8,7 +8,7 @@ use crate::class::{Class, Cx, Method};
 use crate::object::{Func, Gc};
 use crate::value::{Raw, Value};
 
-/// The most bytes of a file's or a method's name. Each line of a backtrace has a copy.
+/// The most bytes of a file's name or a label. Each line of a backtrace has a copy.
 pub(super) const LONGEST_NAME: usize = 4096;
 
 /// A line as text, which outlives its code.
@@ -114,6 +114,7 @@ impl<'s> TraceLine<'s> {
     }
 
     fn write_label(self, vm: &Vm, text: &mut Vec<u8>) {
+        let longest = text.len() + LONGEST_NAME;
         match self.blocks {
             0 => {}
             1 => text.extend_from_slice(b"block in "),
@@ -126,6 +127,7 @@ impl<'s> TraceLine<'s> {
             text.push(separator);
         }
         text.extend_from_slice(self.name(vm));
+        text.truncate(longest);
     }
 
     /// The class that has the method, if its name is for good, and what stands between the two.
