@@ -28,7 +28,11 @@ static ALLOCATOR: inlay_os::BySize<mimalloc::MiMalloc> = inlay_os::BySize(mimall
 /// Native methods that call back into Ruby recurse on this stack. Only the pages that are used take memory.
 const STACK_SIZE: usize = 64 << 20;
 
+/// Freed buffers of up to this size stay with the allocator, for the next ones to use.
+const KEPT_BUFFER_SIZE: usize = 2 << 20;
+
 fn main() -> ExitCode {
+    keep_freed_buffers();
     let outcome = internal::on_new_stack(STACK_SIZE, || run(options::parse()));
     let outcome = outcome.unwrap_or_else(|error| Err(format!("inlay: can't allocate a stack: {error}")));
     outcome.map_or_else(|message| fail(&message), ExitCode::from)
@@ -127,6 +131,12 @@ fn print(text: &str) -> Result<(), String> {
         }
         _ => Ok(()),
     }
+}
+
+/// glibc keeps twice the largest block that it has freed, and unmaps the rest. A collection frees many buffers at once,
+/// so without a large block to go by, the pages of the next ones would all be faulted in again.
+fn keep_freed_buffers() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_BUFFER_SIZE)));
 }
 
 /// Has the allocator give back what the collector freed.
