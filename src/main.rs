@@ -12,8 +12,8 @@ mod tool;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
-use std::process::ExitCode;
+use std::path::{self, Path, PathBuf};
+use std::process::{self, ExitCode};
 use std::{env, fs};
 
 use inlay::internal::{self, Outcome, Program};
@@ -28,11 +28,8 @@ static ALLOCATOR: inlay_os::BySize<mimalloc::MiMalloc> = inlay_os::BySize(mimall
 /// Native methods that call back into Ruby recurse on this stack. Only the pages that are used take memory.
 const STACK_SIZE: usize = 64 << 20;
 
-/// Freed buffers of up to this size stay with the allocator, for the next ones to use.
-const KEPT_BUFFER_SIZE: usize = 2 << 20;
-
 fn main() -> ExitCode {
-    keep_freed_buffers();
+    inlay_os::keep_freed_buffers();
     let outcome = internal::on_new_stack(STACK_SIZE, || run(options::parse()));
     let outcome = outcome.unwrap_or_else(|error| Err(format!("inlay: can't allocate a stack: {error}")));
     outcome.map_or_else(|message| fail(&message), ExitCode::from)
@@ -74,19 +71,40 @@ fn run(options: Options) -> Result<u8, String> {
 }
 
 fn with_reports(name: &str, reports: &Reports, run: impl FnOnce() -> Result<Outcome, String>) -> Result<u8, String> {
-    if let Some(path) = &reports.heap {
-        // A long run should not be the way to learn that the report has nowhere to go.
-        fs::File::options().create(true).append(true).open(path).map_err(|error| unusable(path, &error))?;
-    }
+    let (heap, profile) = (Page::open(reports.heap.as_deref())?, Page::open(reports.profile.as_deref())?);
+    let process = process::id();
     let outcome = run()?;
+    // The reports are not a forked child's to write.
+    if process::id() != process {
+        return Ok(outcome.status);
+    }
     if let Some(report) = outcome.report.as_ref().filter(|_| reports.stats) {
         // There is nowhere left to report a failure to write this.
         let _ = io::stderr().write_all(report::text::render(report).as_bytes());
     }
-    if let Some((report, path)) = outcome.report.as_ref().zip(reports.heap.as_ref()) {
-        fs::write(path, report::html::render(report, name)).map_err(|error| unusable(path, &error))?;
+    if let Some((report, page)) = outcome.report.as_ref().zip(heap) {
+        page.write(&report::heap::render(report, name))?;
+    }
+    if let Some((samples, page)) = outcome.samples.as_ref().zip(profile) {
+        page.write(&report::profile::render(samples, name))?;
     }
     Ok(outcome.status)
+}
+
+/// Where a report goes, whichever folder the program ends in.
+struct Page(PathBuf);
+
+impl Page {
+    /// A long run should not be the way to learn that its report has nowhere to go.
+    fn open(path: Option<&Path>) -> Result<Option<Page>, String> {
+        let Some(path) = path else { return Ok(None) };
+        let opened = fs::File::options().create(true).append(true).open(path).and_then(|_| path::absolute(path));
+        opened.map(|absolute| Some(Page(absolute))).map_err(|error| unusable(path, &error))
+    }
+
+    fn write(self, html: &str) -> Result<(), String> {
+        fs::write(&self.0, html).map_err(|error| unusable(&self.0, &error))
+    }
 }
 
 fn unusable(path: &Path, error: &io::Error) -> String {
@@ -131,12 +149,6 @@ fn print(text: &str) -> Result<(), String> {
         }
         _ => Ok(()),
     }
-}
-
-/// glibc keeps twice the largest block that it has freed, and unmaps the rest. A collection frees many buffers at once,
-/// so without a large block to go by, the pages of the next ones would all be faulted in again.
-fn keep_freed_buffers() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_BUFFER_SIZE)));
 }
 
 /// Has the allocator give back what the collector freed.

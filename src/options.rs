@@ -13,6 +13,8 @@ use inlay::internal::{self, Limits, Settings, SizeClasses};
 use crate::report::compiled;
 use crate::switches::{self, Origin, RubyOptions, Word};
 
+const SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
+
 pub struct Options {
     /// `None` if only the version is wanted.
     pub input: Option<Input>,
@@ -26,6 +28,7 @@ pub struct Options {
 pub struct Reports {
     pub stats: bool,
     pub heap: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
 }
 
 pub enum Input {
@@ -62,6 +65,8 @@ fn command() -> Command {
         .args([
             flag("stats", "Print allocations, pauses, caches and compiled code to standard error at exit"),
             flag("perf-map", "Name compiled code for `perf`, in /tmp/perf-PID.map"),
+            option("profile", "FILE", "Sample the Ruby stack, and write an HTML flame graph at exit")
+                .value_parser(value_parser!(PathBuf)),
             option("heap-report", "FILE", "Write an HTML page about the heap at exit")
                 .value_parser(value_parser!(PathBuf)),
         ])
@@ -171,8 +176,9 @@ pub fn parse() -> Options {
     ruby.invocation.arguments = arguments;
     ruby.invocation.standard_library =
         matches.remove_one("stdlib").map(|path: PathBuf| path.into_os_string().into_vec());
-    let reports = Reports { stats: matches.get_flag("stats"), heap: matches.remove_one("heap-report") };
-    let settings = settings(&mut matches, &ruby, reports.stats || reports.heap.is_some());
+    let (heap, profile) = (matches.remove_one("heap-report"), matches.remove_one("profile"));
+    let reports = Reports { stats: matches.get_flag("stats"), heap, profile };
+    let settings = settings(&mut matches, &ruby, &reports);
     Options { input, dumps: is_dumped(&matches, "insns"), ruby, settings, reports }
 }
 
@@ -180,9 +186,10 @@ fn is_dumped(matches: &ArgMatches, what: &str) -> bool {
     matches.get_one::<String>("dump").is_some_and(|given| given == what)
 }
 
-fn settings(matches: &mut ArgMatches, ruby: &RubyOptions, records: bool) -> Settings {
+fn settings(matches: &mut ArgMatches, ruby: &RubyOptions, reports: &Reports) -> Settings {
     Settings {
         is_sandboxed: matches.get_flag("sandbox"),
+        sampling: reports.profile.is_some().then_some(SAMPLING_INTERVAL),
         limits: Limits {
             fuel: matches.remove_one("fuel"),
             timeout: matches.remove_one("timeout"),
@@ -198,7 +205,7 @@ fn settings(matches: &mut ArgMatches, ruby: &RubyOptions, records: bool) -> Sett
             jit: !matches.get_flag("no-jit") && !ruby.disables_jit,
             jit_stress: matches.get_flag("jit-stress"),
             on_compiled: compiled::hook(is_dumped(matches, "jit"), matches.get_flag("perf-map")),
-            records,
+            records: reports.stats || reports.heap.is_some(),
             on_memory_freed: Some(crate::release_memory),
             ..Default::default()
         },

@@ -30,10 +30,10 @@ pub fn suits(ruby: &RubyOptions) -> bool {
 }
 
 pub fn run(invocation: &Invocation, settings: Settings) -> Result<Outcome, String> {
-    let prompt = match Prompt::start(invocation, settings) {
-        Ok(prompt) => RefCell::new(prompt),
-        Err(outcome) => return Ok(*outcome),
-    };
+    let mut prompt = RefCell::new(Prompt::new(settings)?);
+    if let Some(outcome) = prompt.get_mut().start(invocation) {
+        return Ok(outcome);
+    }
     crate::print(&format!(
         "{}\nTab completes a name, _ is the last value, and Ctrl-D leaves.\n",
         internal::description()

@@ -1,4 +1,4 @@
-//! `--stats`, `--heap-report` and the errors of the switches.
+//! `--stats`, `--heap-report`, `--profile` and the errors of the switches.
 
 use assert_cmd::cargo::cargo_bin_cmd;
 
@@ -103,4 +103,19 @@ fn a_report_with_nowhere_to_go_fails_before_the_program_runs() {
 fn a_bad_list_of_size_classes_is_told_the_rule() {
     let run = cargo_bin_cmd!("inlay").args(["--size-classes", "80,41", "-e", "1"]).assert().failure();
     assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("increasing multiples of 8, from 16 to 1024"));
+}
+
+#[test]
+fn the_profile_is_one_page_in_which_names_stay_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = r#"
+        Dir.chdir("/")
+        eval(%q{def nap = sleep(0.05); def <<(_) = nap; self << 1}, binding, "'><img src=x>.rb")
+        exit 4
+    "#;
+    cargo_bin_cmd!("inlay").current_dir(&folder).args(["--profile", "out.html", "-e", program]).assert().code(4);
+    let page = std::fs::read_to_string(folder.path().join("out.html")).unwrap();
+    assert!(page.contains(">Object#nap</div>") && page.contains("<div class=waiting"));
+    assert!(page.contains(">Object#&lt;&lt;</div>") && page.contains("&#39;&gt;&lt;img src=x&gt;.rb:1"));
+    assert_eq!([page.matches("<script").count(), page.matches("<img").count(), page.matches("://").count()], [1, 0, 0]);
 }

@@ -5,15 +5,30 @@
 # A folder's score is the examples that pass, over those that pass on Ruby 4.0.6 (spec_baseline.tsv). A prefix, such as
 # core/array, picks files. The status is 1 if one of them crashes or hangs. With --gc-stress, each example runs
 # under `GC.stress`, which should change no score.
+#
+# Some examples open sockets or send signals. So all run in namespaces of their own, in which the only network is the
+# loopback and the only processes are theirs. That takes Linux, with `unshare` and `ip`.
 
 require "etc"
 require "timeout"
 
+ARGUMENTS = ARGV.dup.freeze
 STRESS = ARGV.delete("--gc-stress") ? ["-B", File.expand_path("spec_stress.rb", __dir__)] : []
 PATIENCE = STRESS.empty? ? 30 : 600
 
 Score = Data.define(:file, :passed, :wanted, :crashed) do
-  def folder = file[%r{\Alanguage|\A[^/]+/[^/]+}]
+  def folder = file[%r{\A(core|library)/[^/]+|\A[^/]+}]
+end
+
+# Starts this program again, in its namespaces.
+def isolate
+  as_root = Process.euid.zero? ? [] : %w[--user --map-root-user]
+  namespaces = ["unshare", *as_root, "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
+  # The shell stays as the first process, which gets no signal that it has no handler for.
+  inside = ["sh", "-c", 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && "$@"; exit $?', "sh"]
+  exec({ "INLAY_SPEC_ISOLATED" => "1" }, *namespaces, *inside, RbConfig.ruby, __FILE__, *ARGUMENTS)
+rescue SystemCallError => e
+  abort "spec_score: cannot keep the examples off the network: #{e.message}"
 end
 
 # What a file printed, and whether it crashed or hung.
@@ -21,10 +36,10 @@ def run(file, spec, mspec)
   environment = { "RUBY_EXE" => RbConfig.ruby, "LANG" => "C.UTF-8", "SPEC_TEMP_DIR" => scratch_folder }
   command = [RbConfig.ruby, File.join(mspec, "bin/mspec-run"), *STRESS, "-f", "s", file]
   output = String.new
-  IO.popen(environment, command, "rb", chdir: spec, in: File::NULL, err: File::NULL) do |child|
+  IO.popen(environment, command, "rb", chdir: spec, in: File::NULL, err: File::NULL, pgroup: true) do |child|
     Timeout.timeout(PATIENCE) { child.each_line { output << it } }
   rescue Timeout::Error
-    Process.kill(:KILL, child.pid)
+    Process.kill(:KILL, -child.pid)
   end
   [output, ![0, 1].include?($?.exitstatus)]
 end
@@ -52,6 +67,8 @@ abort "spec_score: #{mspec} is no copy of ruby/mspec" unless File.file?(File.joi
 baseline = File.readlines(File.join(__dir__, "spec_baseline.tsv"), chomp: true).grep_v(/\A#/).map { it.split("\t") }
 baseline.select! { |file, _| file.start_with?(*prefixes) } unless prefixes.empty?
 abort "spec_score: no file starts with #{prefixes.join(" or ")}" if baseline.empty?
+
+isolate unless ENV["INLAY_SPEC_ISOLATED"]
 
 pending = Queue.new(baseline).close
 workers = Array.new(Etc.nprocessors) do

@@ -1,7 +1,9 @@
-//! What `--stats` and `--heap-report` show of a run.
+//! What `--stats`, `--heap-report` and `--profile` show of a run.
 
 pub mod compiled;
-pub mod html;
+pub mod heap;
+mod html;
+pub mod profile;
 pub mod text;
 
 use std::time::Duration;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::packed::Packed;
-use crate::{Insn, Reg, Text};
+use crate::{Insn, Reg, Stops, Text};
 
 /// An immutable slice.
 pub type List<T> = Box<[T]>;
@@ -48,6 +48,8 @@ pub struct Contents {
     pub lines: List<i32>,
     /// The [`node_mark`] of each instruction. The core library has none.
     pub marks: List<u8>,
+    /// For tracing. Built-in code has none.
+    pub stops: Stops,
     pub sites: List<Site>,
     pub literals: List<Literal>,
     /// Innermost first.
@@ -72,6 +74,11 @@ pub fn node_mark(start: u32, end: u32) -> u8 {
 
 /// The label of the body of `class << object`.
 pub(crate) const SINGLETON_BODY: &[u8] = b"singleton class";
+
+/// Whether a file's name is that of the core's Ruby or a built-in library's.
+pub fn is_built_in_file(name: &[u8]) -> bool {
+    name.starts_with(b"<internal:")
+}
 
 impl Code {
     pub fn is_singleton_body(&self) -> bool {

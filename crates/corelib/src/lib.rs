@@ -40,6 +40,7 @@ mod symbol;
 mod system;
 mod thread;
 mod time;
+mod tracing;
 
 use inlay_os as os;
 #[doc(hidden)]
@@ -85,6 +86,7 @@ static TOPICS: &[&[&Topic]] = &[
     system::TOPICS,
     thread::TOPICS,
     time::TOPICS,
+    tracing::TOPICS,
 ];
 
 /// The core library, for [`inlay_vm::Vm::new`].

@@ -6,6 +6,10 @@ pub const NAMES: &[&str] = &[
     "%advice", "%argf", "%argv0", "%calls", "%completion", "%dst", "%encodings", "%false", "%finalizers", "%keyword_init",
     "%last_status", "%line", "%linked", "%locations", "%maker", "%missing", "%nanoseconds", "%nil", "%offset",
     "%refinements", "%stderr", "%stdin", "%stdout", "%thread", "%true", "%zone",
+    // Tracing, and the collector's settings and log
+    "%events", "%target", "%tracers", "TracePoint", "force", "gc_by", "have_finalizer", "heap_available_slots", "implementation",
+    "major_by", "malloc", "marking", "need_major_by", "newobj", "nofree", "none", "oldgen", "rgengc_allow_full_mark", "state",
+    "target", "target_line", "target_thread",
     // Variables
     "@hash",
     // Constants

@@ -107,6 +107,18 @@ impl Heap {
         run.next.get() == run.end.get()
     }
 
+    /// Starts or stops listing each slot that is handed out. That makes allocation slow, and costs nothing otherwise.
+    pub fn set_listing(&self, is_listing: bool) {
+        self.listed.replace(is_listing.then(Vec::new));
+        self.shorten_runs(&mut self.pages.borrow_mut());
+    }
+
+    /// The slots that have been [listed](Self::set_listing) since this was last asked. Those that a compaction fills are
+    /// among them, and a collection may free any of them, so ask before and after one.
+    pub fn take_listed(&self) -> Vec<Slot> {
+        self.listed.borrow_mut().as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     #[cold]
     #[inline(never)]
     fn start_run(&self, class: SizeClass) -> usize {
@@ -122,7 +134,10 @@ impl Heap {
             pages.young.push(page);
             pages.supplies[class.index()].current = Some((page, 0));
         };
-        if self.stress.get() || IS_SANITIZED {
+        if let Some(listed) = &mut *self.listed.borrow_mut() {
+            listed.push(page.slot(slots.start));
+            slots.end = slots.start + 1;
+        } else if self.stress.get() || IS_SANITIZED {
             slots.end = slots.start + 1;
         }
         pages.supplies[class.index()].current = Some((page, slots.end));

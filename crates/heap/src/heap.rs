@@ -31,6 +31,8 @@ pub struct Heap {
     /// Whether a major collection has started and not finished.
     pub(crate) marking: Cell<bool>,
     pub(crate) stress: Cell<bool>,
+    /// The slots that have been handed out, while those are listed.
+    pub(crate) listed: RefCell<Option<Vec<Slot>>>,
     pub(crate) evacuation: RefCell<Evacuation>,
     pub(crate) pacing: Pacing,
     pub(crate) counters: Counters,
@@ -68,6 +70,7 @@ impl Heap {
             remembered: RefCell::default(),
             marking: Cell::new(false),
             stress: Cell::new(false),
+            listed: RefCell::default(),
             evacuation: RefCell::default(),
             pacing: Pacing::new(),
             counters: Counters::default(),

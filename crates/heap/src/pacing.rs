@@ -96,6 +96,11 @@ impl Heap {
         }
     }
 
+    /// Whether the next work that allocation asks for will start a major collection.
+    pub fn is_major_due(&self) -> bool {
+        self.pacing.is_major_due.get() && !self.marking.get()
+    }
+
     /// Returns every empty page but a nursery's worth to the OS.
     pub fn trim(&self) {
         self.pages.borrow_mut().pool.trim(NURSERY, usize::MAX);

@@ -25,6 +25,7 @@
 //! | Give each call a budget, and bill for it | [`Vm::set_limits`], [`Vm::usage`] |
 //! | Run a script a little in each frame | [`Coroutine`] |
 //! | Give scripts Rust types, or lend them data | [`Vm::define_class`], [`Vm::scope`] |
+//! | See where a script spends its time | [`Vm::start_profiling`] |
 //! | Show an author what is wrong | [`Error`], [`Script::check`] |
 //!
 //! The `serde` feature, which is on by default, adds the `Serde` conversion.
@@ -53,6 +54,7 @@ mod limits;
 mod names;
 mod panics;
 mod parameter;
+mod profile;
 mod scope;
 mod script;
 #[cfg(feature = "serde")]
@@ -72,6 +74,7 @@ pub use self::function::{HostFunction, Shared};
 pub use self::image::Image;
 pub use self::limits::{InterruptHandle, Limits, Usage};
 pub use self::parameter::{Keywords, Rest};
+pub use self::profile::{Activity, Profile, Sample};
 pub use self::scope::Scope;
 pub use self::script::Script;
 #[cfg(feature = "serde")]

@@ -64,3 +64,12 @@ pub fn trim_system_allocator() {
         libc::malloc_trim(0);
     }
 }
+
+/// Freed buffers of up to this size stay with the allocator, for the next ones to use.
+const KEPT_BUFFER_SIZE: usize = 2 << 20;
+
+/// glibc keeps twice the largest block that it has freed, and unmaps the rest. A collection frees many buffers at once,
+/// so without a large block to go by, the pages of the next ones would all be faulted in again.
+pub fn keep_freed_buffers() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_BUFFER_SIZE)));
+}

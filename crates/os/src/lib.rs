@@ -24,6 +24,7 @@ mod stat;
 mod streams;
 mod table;
 pub mod terminal;
+mod ticker;
 mod zone;
 
 use std::cell::{Cell, RefCell};
@@ -32,7 +33,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::accounts::{Account, Group, User};
 pub use self::alarms::Alarm;
-pub use self::allocator::{BySize, trim_system_allocator};
+pub use self::allocator::{BySize, keep_freed_buffers, trim_system_allocator};
 pub use self::clock::{HostClock, clock, clock_resolution, sleep};
 pub use self::descriptor::{Descriptor, Events, poll};
 pub use self::files::{Access, FileType, Owner};
@@ -43,6 +44,7 @@ pub use self::signals::Disposition;
 pub use self::stat::{Stat, Timestamp, birth_time, device_numbers};
 pub use self::streams::Stream;
 pub use self::table::inheritable_numbers;
+pub use self::ticker::Ticker;
 
 /// A path or other text of the operating system's.
 pub type Bytes = Vec<u8>;

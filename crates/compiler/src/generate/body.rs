@@ -4,6 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use ruby_prism::Location;
 
 use super::Generator;
 use super::control::Context;
@@ -11,7 +12,10 @@ use super::emit::{Label, LiteralKey};
 use super::scan::Facts;
 use crate::packed::Packed;
 use crate::verify::verify;
-use crate::{ChildId, Code, CodeKind, Contents, Handler, Insn, Literal, LiteralId, Offset, Params, Reg, Site, Text};
+use crate::{
+    ChildId, Code, CodeKind, Contents, Handler, Insn, Literal, LiteralId, Offset, Params, Reg, Site, Stop, StopKind,
+    Stops, Text,
+};
 
 const MAX_LOCALS: usize = 60_000;
 /// Nested bodies are dropped and linked recursively, on an ordinary stack.
@@ -43,6 +47,9 @@ pub(super) struct Body<'a> {
     pub insns: Vec<Insn>,
     pub lines: Vec<i32>,
     pub marks: Vec<u8>,
+    pub stops: Vec<Stop>,
+    /// The line of the `return` that is being compiled.
+    pub returning_at: Option<i32>,
     pub sites: Vec<Site>,
     pub literals: Vec<Literal>,
     pub literal_ids: HashMap<LiteralKey, LiteralId>,
@@ -61,7 +68,7 @@ pub(super) struct Body<'a> {
     pub contexts: Vec<Context>,
     /// Where `redo` goes in a block.
     pub restart: Option<Label>,
-    /// The line of the last statement that is counted for coverage.
+    /// The line of the last statement that a tracer stops at, or that coverage counts.
     pub counted_line: Option<i32>,
 }
 
@@ -86,6 +93,8 @@ impl<'a> Body<'a> {
             insns: Vec::new(),
             lines: Vec::new(),
             marks: Vec::new(),
+            stops: Vec::new(),
+            returning_at: None,
             sites: Vec::new(),
             literals: Vec::new(),
             literal_ids: HashMap::default(),
@@ -232,6 +241,7 @@ impl<'a> Generator<'a> {
             insns: body.insns.into(),
             lines: body.lines.into(),
             marks: body.marks.into(),
+            stops: Stops::pack(&body.stops, body.line),
             sites: body.sites.into(),
             literals: body.literals.into(),
             handlers: body.handlers.into(),
@@ -256,8 +266,17 @@ impl<'a> Generator<'a> {
         code
     }
 
-    /// Ends the current body, as a child of the one around it.
-    pub(super) fn close_child(&mut self) -> ChildId {
+    /// Has a tracer stop before the next instruction.
+    pub(super) fn stop(&mut self, kind: StopKind, line: i32) {
+        if self.is_traceable {
+            let position = self.body.insns.len() as u32;
+            self.body.stops.push(Stop { kind, position, line });
+        }
+    }
+
+    /// Ends the current body, whose source is at `place`, as a child of the one around it.
+    pub(super) fn close_child(&mut self, place: &Location<'_>) -> ChildId {
+        self.stop(StopKind::End, place.end_line());
         let mut code = self.close();
         if code.kind == CodeKind::Method && code.is_shallower_than(MAX_PACKED_DEPTH) {
             code.pack_contents(&mut self.packing);

@@ -244,7 +244,11 @@ impl<'a> Generator<'a> {
 
     pub(super) fn leave_method(&mut self, arguments: Option<ArgumentsNode<'a>>) {
         match self.body.kind {
-            CodeKind::Method | CodeKind::File => self.leave_frame(arguments),
+            CodeKind::Method | CodeKind::File => {
+                let around = self.body.returning_at.replace(self.line);
+                self.leave_frame(arguments);
+                self.body.returning_at = around;
+            }
             _ => self.unwind(arguments, |src| Insn::ReturnFromBlock { src }),
         }
     }

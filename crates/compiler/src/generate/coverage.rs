@@ -6,7 +6,7 @@ use super::Generator;
 use super::condition::constant_truth;
 use super::emit::Label;
 use super::variable::is_inert;
-use crate::{Point, Reg};
+use crate::{Point, Reg, StopKind};
 
 pub(super) type Span = [i32; 4];
 
@@ -45,26 +45,33 @@ impl<'a> Generator<'a> {
         self.points.len() - 1
     }
 
-    /// Counts the line of a statement, unless the last statement of this body was on it too.
+    /// Counts the line of a statement and has a tracer stop there, unless the body's last statement was on it too.
     pub(super) fn count_line(&mut self, statement: &Node<'a>, is_unused: bool) {
         let is_group = statement.as_begin_node().is_some() || statement.as_parentheses_node().is_some();
-        if !self.covering.lines || is_group || (is_unused && is_inert(statement)) {
+        if !self.is_traceable || is_group || (is_unused && is_inert(statement)) {
             return;
         }
         let predicate = statement.as_if_node().map(|node| node.predicate());
         let predicate = predicate.or_else(|| statement.as_unless_node().map(|node| node.predicate()));
-        let place = span(&predicate.as_ref().unwrap_or(statement).location());
-        if self.body.counted_line.replace(place[0]) != Some(place[0]) {
-            let point = self.add_point("line", place, b"");
+        let place = predicate.as_ref().unwrap_or(statement).location();
+        let line = place.start_line();
+        if self.body.counted_line.replace(line) == Some(line) {
+            return;
+        }
+        let tests_last = statement.as_while_node().is_some_and(|node| node.is_begin_modifier())
+            || statement.as_until_node().is_some_and(|node| node.is_begin_modifier());
+        if !tests_last {
+            self.stop(StopKind::Line, line);
+        }
+        if self.covering.lines {
+            let point = self.add_point("line", span(&place), b"");
             self.count(point);
         }
     }
 
     /// Has a lone expression that is not a statement of its own go uncounted.
     pub(super) fn skip_line_of(&mut self, expression: &Location<'_>) {
-        if self.covering.lines {
-            self.body.counted_line = Some(expression.start_line());
-        }
+        self.body.counted_line = Some(expression.start_line());
     }
 
     /// Counts the calls of a method, or of a block that may become one.

@@ -6,7 +6,7 @@ use super::params::Prologue;
 use super::scan::Facts;
 use super::{Dest, Generator, SELF};
 use crate::report::Problem;
-use crate::{CallStyle, ChildId, Code, CodeKind, Insn, Point, Reg, Role, Site};
+use crate::{CallStyle, ChildId, Code, CodeKind, Insn, Point, Reg, Role, Site, StopKind};
 
 fn names<'a>(locals: &ConstantList<'a>) -> impl Iterator<Item = &'a [u8]> + use<'a> {
     locals.iter().map(|name| name.as_slice())
@@ -45,18 +45,18 @@ impl<'a> Generator<'a> {
                 let inherits = class.superclass().map(|superclass| self.push(&superclass)).is_some();
                 let site = self.name_site(name);
                 self.emit(Insn::OpenClass { dst: scope, scope, inherits, site });
-                self.module_body(&[b"<class:", name, b">"].concat(), &class.locals(), class.body(), dst, scope);
+                self.module_body(node, &[b"<class:", name, b">"].concat(), &class.locals(), class.body(), dst, scope);
             },
             as_module_node(module) => {
                 let (scope, name) = (self.definition_scope(&module.constant_path()), module.name().as_slice());
                 let site = self.name_site(name);
                 self.emit(Insn::OpenModule { dst: scope, scope, site });
-                self.module_body(&[b"<module:", name, b">"].concat(), &module.locals(), module.body(), dst, scope);
+                self.module_body(node, &[b"<module:", name, b">"].concat(), &module.locals(), module.body(), dst, scope);
             },
             as_singleton_class_node(class) => {
                 let base = self.push(&class.expression());
                 self.emit(Insn::OpenSingleton { dst: base, src: base });
-                self.module_body(crate::code::SINGLETON_BODY, &class.locals(), class.body(), dst, base);
+                self.module_body(node, crate::code::SINGLETON_BODY, &class.locals(), class.body(), dst, base);
             },
             _ => return self.declaration(node, dst),
         });
@@ -92,7 +92,7 @@ impl<'a> Generator<'a> {
     fn def(&mut self, def: &DefNode<'a>, dst: Reg) {
         let target = def.receiver().map(|receiver| self.operand(&receiver));
         self.method_body(def);
-        let child = self.close_child();
+        let child = self.close_child(&def.location());
         self.emit(match target {
             Some(target) => Insn::DefineSingletonMethod { dst, target, child },
             None => Insn::DefineMethod { dst, child },
@@ -106,6 +106,7 @@ impl<'a> Generator<'a> {
         let prologue = self.declare_parameters(parameters.as_ref());
         self.declare_locals(names(&def.locals()));
         self.run_prologue(prologue);
+        self.stop(StopKind::Enter, self.body.line);
         self.count_calls("def", &def.location(), def.name().as_slice());
         if let Some(expression) = body.as_ref().filter(|_| def.equal_loc().is_some()) {
             self.skip_line_of(&expression.location());
@@ -124,29 +125,32 @@ impl<'a> Generator<'a> {
         let prologue = self.declare_parameters(parameters.as_ref());
         self.declare_locals(names(locals));
         self.count_calls("block", place, b"");
-        self.finish_block(prologue, body)
+        self.finish_block(place, prologue, body)
     }
 
-    fn finish_block(&mut self, prologue: Prologue<'a>, body: Option<Node<'a>>) -> ChildId {
+    fn finish_block(&mut self, place: &Location<'a>, prologue: Prologue<'a>, body: Option<Node<'a>>) -> ChildId {
         self.run_prologue(prologue);
+        self.stop(StopKind::Enter, self.body.line);
         self.body.restart = Some(self.here());
         self.compile_or_nil(body, Dest::Return);
-        self.close_child()
+        self.close_child(place)
     }
 
     /// Passes a block whose variables are those of the scope around it, as the only argument of `site`.
     fn send_transparent_block(
         &mut self,
         site: Site,
+        place: &Location<'a>,
         index: Option<Node<'a>>,
-        body: Option<Node<'a>>,
+        body: Option<StatementsNode<'a>>,
         dst: Reg,
         base: Reg,
     ) {
+        let body = body.map(|body| body.as_node());
         self.open(CodeKind::Block, b"", Facts::of(&body));
         self.body.is_transparent = true;
         let prologue = index.map(|index| self.declare_loop_variables(index)).unwrap_or_default();
-        let child = self.finish_block(prologue, body);
+        let child = self.finish_block(place, prologue, body);
         let block = self.temp();
         self.emit(Insn::MakeBlock { dst: block, child });
         self.send(Site { block: true, ..site }, dst, base, base);
@@ -155,7 +159,7 @@ impl<'a> Generator<'a> {
     pub(super) fn for_loop(&mut self, node: &ForNode<'a>, dst: Reg) {
         let base = self.push(&node.collection());
         let site = self.plain_site(b"each", CallStyle::Public, 0);
-        self.send_transparent_block(site, Some(node.index()), node.statements().map(|body| body.as_node()), dst, base);
+        self.send_transparent_block(site, &node.location(), Some(node.index()), node.statements(), dst, base);
     }
 
     /// `END { }`, which is registered the first time it is reached.
@@ -164,7 +168,7 @@ impl<'a> Generator<'a> {
         self.once(base, |this| {
             this.copy(base, SELF);
             let site = this.plain_site(b"__at_exit", CallStyle::Internal, 0);
-            this.send_transparent_block(site, None, node.statements().map(|body| body.as_node()), base, base);
+            this.send_transparent_block(site, &node.location(), None, node.statements(), base, base);
         });
     }
 
@@ -179,11 +183,20 @@ impl<'a> Generator<'a> {
         dst
     }
 
-    fn module_body(&mut self, label: &[u8], locals: &ConstantList<'a>, body: Option<Node<'a>>, dst: Reg, base: Reg) {
+    fn module_body(
+        &mut self,
+        node: &Node<'a>,
+        label: &[u8],
+        locals: &ConstantList<'a>,
+        body: Option<Node<'a>>,
+        dst: Reg,
+        base: Reg,
+    ) {
         self.open(CodeKind::Module, label, Facts::of(&body));
         self.declare_locals(names(locals));
+        self.stop(StopKind::Enter, self.body.line);
         self.compile_or_nil(body, Dest::Return);
-        let child = self.close_child();
+        let child = self.close_child(&node.location());
         self.emit(Insn::RunBody { dst, base, child });
     }
 }

@@ -3,6 +3,7 @@
 use super::{Dest, Generator};
 use crate::{
     CallStyle, Growable, Insn, Keywords, Literal, LiteralId, Offset, Reg, Site, SiteId, SourceEncoding, Spread,
+    StopKind,
 };
 
 /// A position in the current body, which may be used before it is bound.
@@ -30,6 +31,9 @@ fn with_next_int(load: Insn, next: Reg, value: i32) -> Option<Insn> {
 
 impl Generator<'_> {
     pub(super) fn emit(&mut self, insn: Insn) {
+        if let (Insn::Return { .. }, Some(line)) = (insn, self.body.returning_at) {
+            self.stop(StopKind::Return, line);
+        }
         self.body.insns.push(insn);
         self.body.lines.push(self.line);
         if !self.builtin {
@@ -37,9 +41,15 @@ impl Generator<'_> {
         }
     }
 
+    /// Whether the next instruction may become part of the last, since nothing leads or stops between them.
+    fn may_join(&self) -> bool {
+        let next = self.body.insns.len();
+        self.body.boundary < next && self.body.stops.last().is_none_or(|stop| (stop.position as usize) < next)
+    }
+
     /// `dst = src`, joined to the move before it where they make a pair.
     pub(super) fn copy(&mut self, dst: Reg, src: Reg) {
-        let follows = self.body.boundary < self.body.insns.len();
+        let follows = self.may_join();
         match self.body.insns.last_mut() {
             _ if dst == src => {}
             Some(last)
@@ -55,7 +65,7 @@ impl Generator<'_> {
 
     /// `dst = value`, joined to the load of the register before it where both are small.
     pub(super) fn load_int(&mut self, dst: Reg, value: i32) {
-        let follows = self.body.boundary < self.body.insns.len();
+        let follows = self.may_join();
         match self.body.insns.last_mut().filter(|_| follows) {
             Some(last) if let Some(joined) = with_next_int(*last, dst, value) => *last = joined,
             _ => self.emit(Insn::LoadInt { dst, value }),

@@ -5,7 +5,7 @@ use ruby_prism::{BeginNode, Node, RescueModifierNode, RescueNode};
 use super::control::Context;
 use super::emit::Label;
 use super::{Dest, Generator};
-use crate::{Handler, HandlerKind, Insn, Reg};
+use crate::{Handler, HandlerKind, Insn, Reg, StopKind};
 
 impl<'a> Generator<'a> {
     pub(super) fn begin(&mut self, node: &BeginNode<'a>, dest: Dest) {
@@ -56,6 +56,7 @@ impl<'a> Generator<'a> {
             |this, exception, done| {
                 let unmatched = this.label();
                 this.jump_unless_standard(exception, unmatched);
+                this.stop(StopKind::Rescue, node.rescue_expression().location().start_line());
                 this.compile(&node.rescue_expression(), dest);
                 this.jump(done);
                 this.bind(unmatched);
@@ -107,6 +108,7 @@ impl<'a> Generator<'a> {
         if let Some(reference) = clause.reference() {
             self.assign_to(&reference, exception);
         }
+        self.stop(StopKind::Rescue, clause.statements().map_or(self.line, |first| first.location().start_line()));
         self.statements(clause.statements(), dest);
         self.jump(done);
         self.bind(unmatched);

@@ -57,6 +57,8 @@ pub(crate) struct Generator<'a> {
     role: Role<'a>,
     file: std::sync::Arc<[u8]>,
     builtin: bool,
+    /// Whether the bodies get stops.
+    is_traceable: bool,
     /// Whether `@name` is a hidden variable, and `__name` an internal method.
     has_secrets: bool,
     /// Whether the source so far has given another name to `eval`, `binding` or `last_match`.
@@ -94,6 +96,7 @@ impl<'a> Generator<'a> {
             role: source.role,
             file: source.file.as_bytes().to_vec().into(),
             builtin,
+            is_traceable: !builtin && !crate::is_built_in_file(source.file.as_bytes()),
             has_aliased_reflection: false,
             has_secrets: builtin || matches!(source.role, Role::Opaque),
             encoding: parse::declared_encoding(source, encodings),

@@ -18,7 +18,7 @@ pub static TOPICS: &[&Topic] = &[
 ];
 
 /// What `parameters` returns.
-fn parameter_list(parameters: Vec<Parameter>) -> Vec<Vec<Sym>> {
+pub fn parameter_list(parameters: Vec<Parameter>) -> Vec<Vec<Sym>> {
     parameters.into_iter().map(|Parameter { kind, name }| [kind].into_iter().chain(name).collect()).collect()
 }
 

@@ -36,6 +36,9 @@ pub fn within<'s, T>(
     loop {
         let left = time_left();
         let result = attempt(cx, left.map_or(slice, |left| left.min(slice)))?;
+        if !slice.is_zero() {
+            cx.note_wait();
+        }
         if result.is_some() || left.is_some_and(|left| left.is_zero()) {
             return Ok(result);
         }

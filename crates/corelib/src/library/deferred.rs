@@ -1,9 +1,10 @@
 //! The parts of the core that are seldom used. They are loaded as a library is, when a script first names one.
 
-use super::{Definition, Library};
+use super::{Definition, Feature, Library};
 use crate::kernel::{coverage, gems, ruby_vm, stdlib};
 use crate::prelude::*;
-use crate::{encoding, feature, io};
+use crate::system::gc_log;
+use crate::{encoding, feature, io, tracing};
 
 const RB_CONFIG: &[MethodRow] = &[
     method!("executable", executable).private_singleton(),
@@ -18,10 +19,12 @@ pub static LIBRARY: Library = Library {
         feature!("error_highlight"),
         feature!("inlay/argf").with_setup(io::argf::define),
         feature!("inlay/completion"),
+        feature!(opaque "inlay/gc_profiler").defining(&[Definition::module("GC::Profiler", &[gc_log::PROFILER])]),
         feature!("inlay/process"),
         feature!("inlay/ruby"),
         feature!("inlay/ruby_vm").defining(&[Definition::class("RubyVM", &[ruby_vm::METHODS])]),
         feature!("inlay/tools"),
+        Feature::new("inlay/trace_point").defining(tracing::DEFINITIONS),
         feature!("io/wait"),
         feature!("monitor"),
         feature!("pathname"),

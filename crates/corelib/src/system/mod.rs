@@ -5,6 +5,7 @@ mod clock;
 pub mod ending;
 mod env;
 mod gc;
+pub mod gc_log;
 pub mod invocation;
 pub mod process;
 pub mod prompt;

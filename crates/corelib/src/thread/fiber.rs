@@ -48,11 +48,17 @@ pub fn inherit_storage(cx: &mut Cx<'_>, fiber: Fiber<'_>) -> Result<()> {
     storage.map_or(Ok(()), |storage| cx.set_ivar(fiber, sym!("%storage"), storage.copy(cx)?))
 }
 
+fn switched_back<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Value<'s>> {
+    let value = outcome?;
+    cx.announce(EventKind::FiberSwitch, Value::NIL).map(|()| value)
+}
+
 /// `Fiber.yield(*values) -> object`
 fn suspend<'s>(cx: &mut Cx<'s>, _: Value<'s>, values: Rest<'s>) -> Result<Value<'s>> {
     let value =
         if values.len() > 1 { cx.array(&values)?.value() } else { values.first().copied().unwrap_or(Value::NIL) };
-    cx.yield_fiber(value)
+    let outcome = cx.yield_fiber(value);
+    switched_back(cx, outcome)
 }
 
 /// `Fiber.current -> Fiber`
@@ -67,12 +73,14 @@ fn root<'s>(cx: &Cx<'s>, this: Fiber<'s>) -> Result<Fiber<'s>> {
 
 /// `transfer(*arguments) -> object`
 fn transfer<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
-    this.transfer(cx, forwarded(cx, arguments, None))
+    let outcome = this.transfer(cx, forwarded(cx, arguments, None));
+    switched_back(cx, outcome)
 }
 
 /// `resume(*arguments) -> object`
 fn resume<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>) -> Result<Value<'s>> {
-    this.resume(cx, forwarded(cx, arguments, None))
+    let outcome = this.resume(cx, forwarded(cx, arguments, None));
+    switched_back(cx, outcome)
 }
 
 /// `alive? -> bool`

@@ -107,6 +107,7 @@ fn pause<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<()> {
         return cx.park_call(Duration::try_from_secs_f64(seconds.max(0.0)).ok());
     }
     os::sleep(at_most_a_slice(seconds));
+    cx.note_wait();
     signal::forward_to_main(cx)?;
     cx.check_clock()
 }
@@ -122,6 +123,9 @@ fn due_tickets<'s>(cx: &mut Cx<'s>, _: Value<'s>, seconds: f64) -> Result<Vec<i6
         }
     }
     let tickets = cx.os().due_tickets(at_most_a_slice(seconds)).map_err(|error| system_error(cx, &error, "epoll"))?;
+    if seconds > 0.0 {
+        cx.note_wait();
+    }
     if seconds > 0.0 && tickets.is_empty() {
         signal::forward_to_main(cx)?;
         cx.check_clock()?;

@@ -203,7 +203,9 @@ class Thread
   def __live
     __catching do
       __handle_interrupts(false)
+      __announce(true)
       @value = __closing_scheduler { yield }
+      __announce(false)
     rescue Exception => e
       __fail(e)
     end

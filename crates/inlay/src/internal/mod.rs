@@ -3,6 +3,7 @@
 mod prompt;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::libraries::LIBRARIES;
 use inlay_corelib::host;
@@ -10,7 +11,7 @@ pub use inlay_corelib::host::{Invocation, Program, Verbosity, describe_io_error,
 use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
-pub use inlay_vm::{CompiledCode, Limits, Options, on_new_stack, record};
+pub use inlay_vm::{CompiledCode, Limits, Options, SampledFrame, Samples, Split, on_new_stack, record};
 use inlay_vm::{Cx, Vm};
 
 pub use self::prompt::Prompt;
@@ -20,6 +21,8 @@ pub struct Settings {
     pub is_sandboxed: bool,
     pub limits: Limits,
     pub options: Options,
+    /// How often the stack is sampled, if it is.
+    pub sampling: Option<Duration>,
 }
 
 /// How a run ended.
@@ -27,6 +30,19 @@ pub struct Outcome {
     pub status: u8,
     /// Present if the options asked for a record.
     pub report: Option<Report>,
+    /// Present if the settings asked for them.
+    pub samples: Option<Samples>,
+}
+
+impl Outcome {
+    /// Ends the program, whose own code has ended in `result`.
+    fn after(cx: &mut Cx<'_>, result: inlay_vm::Result<()>) -> Outcome {
+        Outcome { status: host::finish(cx, result), report: cx.report(), samples: None }
+    }
+
+    fn with_samples_of(self, vm: &mut Vm) -> Outcome {
+        Outcome { samples: vm.stop_sampling(), ..self }
+    }
 }
 
 pub struct Compiled(bytecode::Compiled);
@@ -50,16 +66,18 @@ pub fn compile(program: &Program, switches: Switches) -> Result<Compiled, String
 /// Runs `program` with everything granted, or with nothing in a sandbox. Fails as [`compile`] does.
 pub fn run(program: &Program, invocation: &Invocation, settings: Settings) -> Result<Outcome, String> {
     let compiled = compile(program, invocation.switches);
-    new_vm(settings).enter(|cx| {
+    let vm = new_vm(settings)?;
+    let outcome = vm.enter(|cx| {
         // As in Ruby, the libraries and their `at_exit` handlers run even if the program does not compile.
         let started = host::start(cx, LIBRARIES, program, invocation);
         let (outcome, failure) = match compiled {
             Ok(compiled) => (started.and_then(|()| run_main(cx, program, compiled)), None),
             Err(message) => (started, Some(message)),
         };
-        let status = host::finish(cx, outcome);
-        failure.map_or_else(|| Ok(Outcome { status, report: cx.report() }), Err)
-    })
+        let outcome = Outcome::after(cx, outcome);
+        failure.map_or(Ok(outcome), Err)
+    })?;
+    Ok(outcome.with_samples_of(vm))
 }
 
 /// The folder that has the installed Ruby's tools.
@@ -71,14 +89,17 @@ pub fn installed_programs(invocation: &Invocation) -> Option<Vec<u8>> {
     })
 }
 
-fn new_vm(settings: Settings) -> &'static mut Vm {
+fn new_vm(settings: Settings) -> Result<&'static mut Vm, String> {
     // The process ends with it, and gives the heap back far faster than dropping it would.
     let vm = Box::leak(Vm::new(&inlay_corelib::LIBRARY, settings.options));
     *vm.limits_mut() = settings.limits;
     if !settings.is_sandboxed {
         vm.enter(|cx| cx.os().grant_everything());
     }
-    vm
+    if let Some(interval) = settings.sampling {
+        vm.start_sampling(interval).map_err(|error| format!("inlay: can't start the profiler: {error}"))?;
+    }
+    Ok(vm)
 }
 
 fn run_main(cx: &mut Cx<'_>, program: &Program, Compiled(compiled): Compiled) -> inlay_vm::Result<()> {

@@ -16,12 +16,20 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    /// Fails with how the program ended, if a library that it was to require ends it.
-    pub fn start(invocation: &Invocation, settings: Settings) -> Result<Prompt, Box<Outcome>> {
-        let (vm, program) = (new_vm(settings), Program { name: FILE.to_owned(), text: Vec::new(), start: 0 });
-        let failure =
-            vm.enter(|cx| host::start(cx, LIBRARIES, &program, invocation).err().map(|error| end(cx, Err(error))));
-        failure.map_or(Ok(Prompt { vm, line: 1 }), |outcome| Err(Box::new(outcome)))
+    pub fn new(settings: Settings) -> Result<Prompt, String> {
+        Ok(Prompt { vm: new_vm(settings)?, line: 1 })
+    }
+
+    /// Requires the libraries. Gives an outcome if one of them has ended the program.
+    pub fn start(&mut self, invocation: &Invocation) -> Option<Outcome> {
+        let program = Program { name: FILE.to_owned(), text: Vec::new(), start: 0 };
+        self.attempt(|cx| host::start(cx, LIBRARIES, &program, invocation))
+    }
+
+    /// Ends the program if `step` fails.
+    fn attempt(&mut self, step: impl FnOnce(&mut Cx<'_>) -> inlay_vm::Result<()>) -> Option<Outcome> {
+        let ended = self.vm.enter(|cx| step(cx).err().map(|error| Outcome::after(cx, Err(error))));
+        ended.map(|outcome| outcome.with_samples_of(self.vm))
     }
 
     /// Whether `entry` needs more lines to be Ruby.
@@ -38,9 +46,9 @@ impl Prompt {
     pub fn run(&mut self, entry: &str) -> Option<Outcome> {
         let line = self.line;
         self.line += entry.lines().count() as i64;
-        self.vm.enter(|cx| {
+        self.attempt(|cx| {
             let outcome = host::run_entry(cx, entry, FILE, line);
-            host::finish_entry(cx, outcome).err().map(|error| end(cx, Err(error)))
+            host::finish_entry(cx, outcome)
         })
     }
 
@@ -51,15 +59,11 @@ impl Prompt {
 
     /// Runs the `at_exit` handlers.
     pub fn finish(self) -> Outcome {
-        self.vm.enter(|cx| end(cx, Ok(())))
+        self.vm.enter(|cx| Outcome::after(cx, Ok(()))).with_samples_of(self.vm)
     }
 
     /// Editing goes on without help if the question raises or is stopped.
     fn ask(&mut self, question: impl FnOnce(&mut Cx<'_>) -> inlay_vm::Result<Vec<String>>) -> Vec<String> {
         self.vm.enter(|cx| question(cx).unwrap_or_default())
     }
-}
-
-fn end(cx: &mut Cx<'_>, outcome: inlay_vm::Result<()>) -> Outcome {
-    Outcome { status: host::finish(cx, outcome), report: cx.report() }
 }

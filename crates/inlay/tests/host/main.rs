@@ -6,6 +6,7 @@ mod coroutines;
 mod errors;
 mod images;
 mod isolation;
+mod profiling;
 mod values;
 
 use std::collections::BTreeMap;

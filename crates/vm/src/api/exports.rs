@@ -9,6 +9,7 @@ pub use crate::api::loan::{Lender, Place, PlaceMut, PlaceRef, Unavailable, lendi
 pub use inlay_compiler::Covering;
 
 pub use crate::code::on_new_stack;
+pub use crate::runtime::watch::{Activity, CallNode, SampledFrame, Samples, Split};
 pub use crate::runtime::{CompiledCode, Job, Options, Usage, Vm, compile, record, syntax};
 
 /// What a file of core methods needs.
@@ -24,12 +25,13 @@ pub mod prelude {
         ConstantRow, CoreIndex, CoreLibrary, Cx, Error, GlobalRow, Intrinsic, Leaf, LeafResult, MemberStyle, MethodRow,
         Primitive, Requires, Result, RubyMethods, RubyRow, Topic, Visibility,
     };
-    pub use crate::code::Halt;
+    pub use crate::code::{EventKind, Events, Halt};
     pub use crate::object::{Array, Fiber, Hash, MethodEntry, Module, Proc, Range, Record, Str, Unpacked};
+    pub use crate::runtime::watch::{Allocation, Event, Traceable};
     pub use crate::runtime::{
-        Binding, Block, Buffer, BuiltinCall, ByteBuffer, Call, Caller, Claim, Coverage, DefaultVisibility, EvalSource,
-        HashDefault, HostFn, Limits, Location, LongByteBuffer, Moment, ObjectLayout, Parameter, PeriodicTask, Slot,
-        SmallBuffer, Storage, TraceLine, Under, Unwound,
+        Binding, Block, Buffer, BuiltinCall, ByteBuffer, Call, Caller, Claim, CollectionCause, CollectionLog, Coverage,
+        DefaultVisibility, EndedCollection, EvalSource, HashDefault, HostFn, Limits, Location, LongByteBuffer, Moment,
+        ObjectLayout, Parameter, PeriodicTask, Slot, SmallBuffer, Storage, TraceLine, Under, Unwound,
     };
     pub use crate::value::{ClassId, Sym, Value};
 }

@@ -6,7 +6,7 @@ use inlay_heap::{Collection, Heap};
 
 use crate::class::{Cx, Result};
 use crate::object::{Array, Module, Obj};
-use crate::runtime::{Claim, ObjectLayout};
+use crate::runtime::{Claim, CollectionLog, ObjectLayout};
 use crate::value::{Raw, Value};
 
 impl<'s> Cx<'s> {
@@ -35,6 +35,27 @@ impl<'s> Cx<'s> {
     /// The time spent collecting so far.
     pub fn collection_time(&self) -> Duration {
         self.vm().collector.time.get()
+    }
+
+    pub fn is_collection_timed(&self) -> bool {
+        !self.vm().collector.is_untimed.get()
+    }
+
+    pub fn set_collection_timed(&mut self, is_timed: bool) {
+        self.vm().collector.is_untimed.set(!is_timed);
+    }
+
+    pub fn collection_log(&self) -> &CollectionLog {
+        &self.vm().collector.log
+    }
+
+    /// Whether allocation may start a major collection. A limit on memory may, whatever this says.
+    pub fn starts_major_collections(&self) -> bool {
+        !self.vm().collector.puts_off_major.get()
+    }
+
+    pub fn set_starts_major_collections(&mut self, starts: bool) {
+        self.vm().collector.puts_off_major.set(!starts);
     }
 
     /// Stops or restarts automatic collection, and returns whether it was stopped.

@@ -188,6 +188,9 @@ impl Vm {
         self.fibers.main.set(from.fibers.main.get().map(|main| copies.of_fixed(main)));
         self.collector.is_disabled.set(from.collector.is_disabled.get());
         self.collector.never_compacts.set(from.collector.never_compacts.get());
+        self.collector.puts_off_major.set(from.collector.puts_off_major.get());
+        self.collector.is_untimed.set(from.collector.is_untimed.get());
+        self.trace_like(from);
         *self.hosted.copiers.get_mut() = from.hosted.copiers.borrow().clone();
         let functions = from.hosted.functions.borrow();
         let functions = functions.iter().map(|function| function.as_ref()?.share().map(Into::into));

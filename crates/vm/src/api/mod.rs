@@ -10,6 +10,7 @@ mod image;
 mod leaf;
 #[allow(unsafe_code)]
 mod loan;
+mod reachable;
 mod signature;
 mod start;
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::mem::offset_of;
 
-use inlay_compiler::{Insn, Reg, SiteId};
+use inlay_compiler::{Insn, Reg, SiteId, is_built_in_file};
 
 use super::env::Env;
 use super::site::Site;
@@ -68,6 +68,8 @@ impl Flags {
     pub const IS_AWAITED: u64 = 1 << 29;
     /// A poll has found compiled code running in it.
     pub const SAMPLED: u64 = 1 << 30;
+    /// A tracer that finds it at its start has seen that before, or has come too late for it.
+    pub const HAS_LOOPED: u64 = 1 << 31;
 
     pub const WINDOW_SHIFT: u32 = 32;
     /// Clear of the heap's own bits, so that a frame can stand where a barrier expects an environment.
@@ -336,6 +338,21 @@ impl Frame {
     #[inline]
     pub fn is_script(&self) -> bool {
         !self.has(Flags::NATIVE) && !self.func().is_builtin
+    }
+
+    /// Whether the code is a script's, and not a built-in library's either.
+    pub fn is_users(&self) -> bool {
+        self.is_script() && !is_built_in_file(&self.func().code().file)
+    }
+
+    /// The line that is running.
+    pub fn line(&self) -> i32 {
+        self.func().code().lines[self.position()]
+    }
+
+    /// The method that it is in, or that it is a block of.
+    pub fn enclosing_method(&self) -> Option<Gc<Method>> {
+        self.chain().find_map(Scope::method)
     }
 
     /// Gives the call that this frame is making its result.

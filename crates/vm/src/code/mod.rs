@@ -2,6 +2,7 @@
 
 mod block;
 mod env;
+mod event;
 mod fiber;
 mod frame;
 mod func;
@@ -16,6 +17,8 @@ mod unwinding;
 
 pub(crate) use self::block::{BlockTarget, ProcBody};
 pub(crate) use self::env::Env;
+pub(crate) use self::event::Happening;
+pub use self::event::{EventKind, Events};
 pub(crate) use self::fiber::{FiberBody, FiberState, Handoff, Message, Native};
 pub(crate) use self::frame::{Callee, Flags, Frame, Scope};
 pub(crate) use self::func::CODE_UNIT;

@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell, UnsafeCell};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
+use super::event::Happening;
 use super::frame::{Callee, Flags, Frame};
 use super::native_stack::stack_pointer;
 use super::unwinding::Unwinding;
@@ -60,6 +61,8 @@ pub(crate) struct Stack {
     pub visiting: RefCell<std::collections::HashSet<(Sym, u64, u64), foldhash::fast::RandomState>>,
     /// The pinned tags of the `catch` blocks under way.
     pub catching: RefCell<Vec<Raw>>,
+    /// While there is one, no other is announced.
+    pub event: Cell<Option<Happening>>,
     frames: Cell<*mut [MaybeUninit<Frame>]>,
     registers: Cell<*mut [MaybeUninit<Raw>]>,
 }
@@ -95,6 +98,7 @@ impl Stack {
             unwinding: Cell::new(Unwinding::None),
             visiting: RefCell::default(),
             catching: RefCell::default(),
+            event: Cell::new(None),
             frames: Cell::new(frames),
             registers: Cell::new(registers),
         })
@@ -114,6 +118,7 @@ impl Stack {
         self.unwinding.swap(&other.unwinding);
         self.visiting.swap(&other.visiting);
         self.catching.swap(&other.catching);
+        self.event.swap(&other.event);
         self.frames.swap(&other.frames);
         self.registers.swap(&other.registers);
         // SAFETY: no reference into either list outlives the method that makes it.
@@ -193,6 +198,11 @@ impl Stack {
     #[inline]
     pub fn script_frame<'a>(&self) -> Option<&'a Frame> {
         self.frames().find(|frame| frame.is_script() && frame.has_begun())
+    }
+
+    /// The same, but not one of a built-in library.
+    pub fn users_frame<'a>(&self) -> Option<&'a Frame> {
+        self.frames().find(|frame| frame.is_users() && frame.has_begun())
     }
 
     /// Whether compiled code has called the running native method, and has said that its script cannot read `$~`.

@@ -101,12 +101,14 @@ impl<'a> Cursor<'a> {
 
     /// Ends an instruction whose result stands for `calls` calls of Ruby, and so costs what they would.
     #[inline(always)]
-    pub fn give_for_calls(&mut self, vm: &Vm, dst: &Reg, value: Raw, calls: u8) -> Result<()> {
+    pub fn give_for_calls<const RECORDING: bool>(&mut self, vm: &Vm, dst: &Reg, value: Raw, calls: u8) -> Result<()> {
         self.set(dst, value);
         if vm.heap.countdown().spend(calls) {
             cold_path();
             self.save(vm);
             vm.safepoint()?;
+            self.next();
+            return self.heed_tracer::<RECORDING>(vm);
         }
         self.next();
         Ok(())
@@ -114,21 +116,33 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn jump<const RECORDING: bool>(&mut self, vm: &Vm, &Offset(distance): &Offset) -> Result<()> {
-        let mut is_sampled = false;
+        let mut changes_over = false;
         if distance < 0 && vm.heap.countdown().tick() {
             cold_path();
             self.save(vm);
             vm.safepoint()?;
-            is_sampled = vm.sample_loop(self.frame);
+            self.frame.set(Flags::HAS_LOOPED, true);
+            changes_over = vm.sample_loop(self.frame) || (!RECORDING && vm.tracer.is_stepwise());
         }
         self.pc = self.pc.wrapping_offset(1 + distance as isize);
         if RECORDING && distance < 0 {
+            self.frame.set(Flags::HAS_LOOPED, true);
             vm.count_round(self.frame);
             if self.frame.has(Flags::RECORDED) {
                 return Err(self.pause(vm, Pause::Loop));
             }
         }
-        if is_sampled { Err(self.pause(vm, Pause::ChangeOver)) } else { Ok(()) }
+        if changes_over { Err(self.pause(vm, Pause::ChangeOver)) } else { Ok(()) }
+    }
+
+    /// Changes over if the Ruby that has just run, on any fiber, has started a tracer.
+    #[inline(always)]
+    pub fn heed_tracer<const RECORDING: bool>(self, vm: &Vm) -> Result<()> {
+        if !RECORDING && vm.tracer.is_stepwise() {
+            cold_path();
+            return Err(self.pause(vm, Pause::ChangeOver));
+        }
+        Ok(())
     }
 
     /// Stops the loop ahead of the instruction that the cursor is at.
@@ -197,6 +211,7 @@ impl<'a> Cursor<'a> {
             vm.stack.set_frame(self.frame);
             vm.safepoint()?;
             self.load(vm);
+            return self.heed_tracer::<RECORDING>(vm);
         }
         Ok(())
     }
@@ -223,6 +238,9 @@ impl<'a> Cursor<'a> {
         self.save(vm);
         rest(frame)?;
         self.load(vm);
-        if std::ptr::eq(self.frame, frame) { Ok(()) } else { self.begin::<RECORDING>(vm) }
+        if !std::ptr::eq(self.frame, frame) {
+            self.begin::<RECORDING>(vm)?;
+        }
+        self.heed_tracer::<RECORDING>(vm)
     }
 }

@@ -16,8 +16,8 @@ use crate::object::Array;
 use crate::runtime::{Pause, SiteKind, Vm};
 use crate::value::Raw;
 
-/// Runs until the frame that returns to Rust ends, or something starts to unwind, or it has to pause. The copy that is `RECORDING` fills
-/// the profiles, so that the other need not.
+/// Runs until the frame that returns to Rust ends, or something starts to unwind, or it has to pause. The copy
+/// that is `RECORDING` fills the profiles and serves tracers, so that the other need not.
 #[inline(never)]
 #[rustfmt::skip]
 pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Result<Raw> {
@@ -28,10 +28,15 @@ pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Re
     }
     'fetch: loop {
         if RECORDING {
-            if !at.frame.has(Flags::RECORDED) && vm.recorder.is_none() {
+            if !vm.needs_recording_loop(at.frame) {
                 return Err(at.pause(vm, Pause::ChangeOver));
             }
-            vm.observe(at.frame, at.position());
+            if vm.tracer.follows(at.frame) {
+                at.save(vm);
+                vm.announce_step(at.frame)?;
+            } else {
+                vm.observe(at.frame, at.position());
+            }
         }
         // An operator whose fast step does not apply breaks out of this, to the call that they all share.
         let (dst, site, left, right) = 'operator: {
@@ -43,14 +48,17 @@ pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Re
                     None => rare!(),
                 }
             }}
+            macro_rules! unless_traced { ($step:expr) => {
+                if RECORDING && vm.tracer.follows_operators(at.frame) { None } else { $step }
+            }}
             macro_rules! give { ($dst:expr, $site:expr, $($step:ident)::+ $(.$method:ident)? ($left:expr, $right:expr)) => {
-                match $($step)::+ $(.$method)? (vm, $left, $right, || at.site($site)) {
+                match unless_traced!($($step)::+ $(.$method)? (vm, $left, $right, || at.site($site))) {
                     Some(value) => at.give($dst, value.into()),
                     None => break 'operator ($dst, $site, $left, $right),
                 }
             }}
             macro_rules! branch { ($dst:expr, $site:expr, $($step:ident)::+ $(.$method:ident)? ($left:expr, $right:expr)) => {
-                match $($step)::+ $(.$method)? (vm, $left, $right, || at.site($site)) {
+                match unless_traced!($($step)::+ $(.$method)? (vm, $left, $right, || at.site($site))) {
                     Some(holds) => at.branch::<RECORDING>(vm, holds)?,
                     None => break 'operator ($dst, $site, $left, $right),
                 }
@@ -153,14 +161,15 @@ pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Re
                 ModInt { dst, left, right, site } => give!(dst, site, Arithmetic::Mod.apply(at.get(left), int(right))),
                 BitAndInt { dst, left, right, site } => give!(dst, site, Arithmetic::And.apply(at.get(left), int(right))),
                 Index { dst, left, right, site } => give!(dst, site, operators::index(at.get(left), at.get(right))),
-                SetIndex { target, key, value, site } => match operators::set_index(vm, at.get(target), at.get(key), at.get(value)) {
-                    true => at.next(),
-                    false => {
+                SetIndex { target, key, value, site } => {
+                    let [target, key, value] = [at.get(target), at.get(key), at.get(value)];
+                    if unless_traced!(Some(operators::set_index(vm, target, key, value))) == Some(true) {
+                        at.next();
+                    } else {
                         vm.count_use(RECORDING.then_some(SiteKind::Call));
-                        let operands = [at.get(target), at.get(key), at.get(value)];
-                        slow!(|frame| vm.send_operator(frame, frame.site(*site), &operands, Flags::DISCARD))
+                        slow!(|frame| vm.send_operator(frame, frame.site(*site), &[target, key, value], Flags::DISCARD))
                     }
-                },
+                }
                 Not { dst, src, site } => give!(dst, site, operators::not(at.get(src), Raw::NIL)),
                 IsNil { dst, src, site } => give!(dst, site, operators::is_nil(at.get(src), Raw::NIL)),
                 HasBlock { dst, site } => give!(dst, site, operators::has_block(at.this(), at.frame.home().block.get())),
@@ -298,7 +307,9 @@ impl Cursor<'_> {
         // SAFETY: the window is the site's, or lies in the stack's slack.
         unsafe { window.write(receiver) };
         let short_cut = site.keys.second.get() ^ class.0;
-        if short_cut == ShortCut::Enter as u32 {
+        if RECORDING && vm.tracer.is_stepwise() {
+            cold_path();
+        } else if short_cut == ShortCut::Enter as u32 {
             let Cached::Call(Plan::Enter { method, func, .. }) = *site.cached() else {
                 // SAFETY: only that plan has this short cut.
                 unsafe { unreachable_unchecked() }
@@ -314,7 +325,7 @@ impl Cursor<'_> {
                 unsafe { unreachable_unchecked() }
             };
             if let Some(value) = ops::field(object, key, index) {
-                return self.give_for_calls(vm, dst, value, calls);
+                return self.give_for_calls::<RECORDING>(vm, dst, value, calls);
             }
         } else if let Some(plan) = site.plan_for(class) {
             // SAFETY: the window is the site's.
@@ -322,15 +333,15 @@ impl Cursor<'_> {
             if let Plan::Native { method, function } = *plan {
                 self.save_position();
                 self.give(dst, vm.call_native(self.frame, method, function, values, block, 0)?);
-                return Ok(());
+                return self.heed_tracer::<RECORDING>(vm);
             } else if let Plan::Leaf { method, leaf } = *plan {
                 self.save(vm);
-                let value = match if IS_IN_FRAME { vm.call_leaf(leaf, values)? } else { None } {
-                    Some(value) => value,
-                    None => vm.call_with_frame(method, leaf, values, block)?,
-                };
-                self.give(dst, value);
-                return Ok(());
+                if IS_IN_FRAME && let Some(value) = vm.call_leaf(leaf, values)? {
+                    self.give(dst, value);
+                    return Ok(());
+                }
+                self.give(dst, vm.call_with_frame(method, leaf, values, block)?);
+                return self.heed_tracer::<RECORDING>(vm);
             }
         }
         self.finish::<RECORDING>(vm, |frame| vm.send_fixed(frame, window, frame.site(*id)))
@@ -367,11 +378,12 @@ impl Cursor<'_> {
         if let Cached::Call(Plan::Construct { class, constructor }) = *site.cached()
             && class.value() == self.get(receiver)
             && site.keys.is_filled()
+            && !(RECORDING && vm.tracer.is_stepwise())
         {
             // SAFETY: a constructor lasts as long as its class, and this one is for the site's arguments.
             let (recipe, filled) = unsafe { ((*constructor).recipe(), (*constructor).recipe().fill(vm, window)) };
             if let Some(object) = filled {
-                return self.give_for_calls(vm, dst, object, recipe.calls);
+                return self.give_for_calls::<RECORDING>(vm, dst, object, recipe.calls);
             }
             if let Way::Enter(method, func) = recipe.way {
                 // SAFETY: the window is the site's.

@@ -35,7 +35,7 @@ pub(crate) fn go_on(vm: &Vm, mut resume: Resume) -> Result<Raw> {
                 None => (Ok(Handled::No), Resume::GoOn),
             },
             Resume::Begin | Resume::GoOn => {
-                let outcome = match frame.has(Flags::RECORDED) || vm.recorder.is_some() {
+                let outcome = match vm.needs_recording_loop(frame) {
                     true => dispatch::<true>(vm, resume == Resume::Begin),
                     false => dispatch::<false>(vm, resume == Resume::Begin),
                 };
@@ -62,6 +62,13 @@ pub(crate) fn go_on(vm: &Vm, mut resume: Resume) -> Result<Raw> {
 
 #[inline]
 fn offer(vm: &Vm, frame: &Frame) -> Result<Handled> {
+    if vm.tracer.follows(frame) {
+        frame.func().heat.set(0);
+        if !vm.tracer.is_stepwise() {
+            frame.start_recording();
+        }
+        return Ok(Handled::No);
+    }
     let Some(tier) = vm.start_tier() else {
         frame.func().heat.set(i32::MAX);
         return Ok(Handled::No);
@@ -70,10 +77,16 @@ fn offer(vm: &Vm, frame: &Frame) -> Result<Handled> {
 }
 
 fn offer_loop(vm: &Vm) -> Result<Handled> {
-    vm.start_tier().map_or(Ok(Handled::No), |tier| tier.enter_loop(vm.stack.running()))
+    let frame = vm.stack.running();
+    vm.start_tier().filter(|_| !vm.tracer.follows(frame)).map_or(Ok(Handled::No), |tier| tier.enter_loop(frame))
 }
 
 impl Vm {
+    #[inline(always)]
+    pub(super) fn needs_recording_loop(&self, frame: &Frame) -> bool {
+        frame.has(Flags::RECORDED) || self.recorder.is_some() || self.tracer.is_stepwise()
+    }
+
     /// Notes that a slice has ended in a loop of `frame`, and returns whether that is to be recorded from here on.
     #[cold]
     pub(super) fn sample_loop(&self, frame: &Frame) -> bool {

@@ -13,6 +13,7 @@ use super::{build, exits, tiers};
 use crate::class::{Dependant, Result, Subject};
 use crate::code::{CompiledFrames, Flags, Frame};
 use crate::object::{FastMap, Func, Gc, Header, Obj, ShapeId};
+use crate::runtime::watch::Activity;
 use crate::runtime::{CompilerRecord, Handled, Tier, Vm};
 use crate::value::Raw;
 
@@ -148,7 +149,9 @@ impl Compiler {
             misjudgements: self.setbacks(tiers::worker(func, start)).misjudgements,
             budget: tiers::budget(vm, func, start),
         };
+        vm.sample();
         let built = build::compile(vm, &mut space.borrow_mut(), request);
+        vm.sample_after(Activity::Compiler);
         self.record.borrow_mut().time += began.elapsed();
         let (code, mut tables) = built?;
         for assumption in &tables.assumptions {

@@ -12,7 +12,7 @@ use inlay_jit::Activation;
 use super::compiler::Compiler;
 use super::unit::CallId;
 use super::{exits, tiers};
-use crate::class::{Body, Builtin, Error, Leaf, Method, Result};
+use crate::class::{Body, Builtin, Cx, Error, Leaf, LeafResult, Method, Result};
 use crate::code::{Flags, Frame, Scope, Site};
 use crate::interp::{Arithmetic, Order, interpret, operators, ops};
 use crate::object::{Func, Gc, Hash, Header, KeywordList, KnownKey, Str};
@@ -173,9 +173,25 @@ pub(super) extern "C" fn call_native(
         let (Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. })) = method.body.get() else {
             unreachable!("the code was compiled for a native method")
         };
+        let function = vm.native_wrapper.get().unwrap_or(function);
         // SAFETY: the code has written the window.
         vm.call_native(frame, method, function, unsafe { std::slice::from_raw_parts(base, 1 + count) }, block, 0)
     })
+}
+
+/// Calls a leaf while the stack is being sampled.
+pub(super) extern "C-unwind" fn call_sampled_leaf(
+    vm: &Vm,
+    this: Raw,
+    first: Raw,
+    second: Raw,
+    method: Gc<Method>,
+) -> LeafResult {
+    let Body::Leaf(leaf) = method.body.get() else { unreachable!("the code was compiled for a leaf") };
+    vm.sample();
+    let result = (leaf.frameless)(Cx::new(vm), this, first, second);
+    vm.sample_after_leaf(method);
+    result
 }
 
 /// Calls a block of any kind with `count` arguments after `base`.

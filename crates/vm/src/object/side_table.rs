@@ -67,6 +67,14 @@ impl<T> SideTable<T> {
         map_bytes(&self.entries) + size_of_val(&self.recent[..])
     }
 
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     #[inline]
     pub fn get_mut(&mut self, object: Obj) -> Option<&mut T> {
         self.entries.get_mut(&object.0)

@@ -1,8 +1,9 @@
 //! Backtraces: recorded as positions when an exception is raised, and turned into text only when they are read.
 
-use inlay_compiler::CodeKind;
+use inlay_compiler::{CodeKind, is_built_in_file};
+use smallvec::SmallVec;
 
-use super::trace_line::{Location, TraceLine};
+use super::trace_line::{Label, Location, TraceLine};
 use super::vm::Vm;
 use crate::class::{Cx, Method, Place, Visibility};
 use crate::code::{Flags, Frame, Stack};
@@ -16,30 +17,44 @@ const STRIDE: usize = 3;
 
 impl Frame {
     /// Whether backtraces leave the frame out: the core library's blocks and internal methods are not Ruby's.
-    fn is_hidden(&self) -> bool {
+    pub(super) fn is_hidden(&self) -> bool {
         let is_internal =
             |method: Gc<Method>| method.visibility == Visibility::Internal && method.name == method.original_name;
         !self.is_script() && (self.has(Flags::BLOCK) || self.method().is_none_or(is_internal))
     }
 
-    fn trace_entry(&self) -> [Raw; STRIDE] {
+    #[inline]
+    pub(super) fn label(&self) -> Label {
         if !self.is_script() {
-            return [Raw::NIL, self.method().map_or(Raw::NIL, Gc::value), Raw::int(0)];
+            return Label { context: self.method().map_or(Raw::NIL, Gc::value), blocks: 0 };
         }
-        let blocks = self.chain().filter(|scope| scope.func().code().kind == CodeKind::Block).count();
-        let context = self.home().method().map_or(self.home().func().value(), Gc::value);
-        // A frame whose arguments were wrong has not begun, and is shown at its first line.
-        let position = if self.has_begun() { self.position() as u32 } else { u32::MAX };
-        [self.func().value(), context, Raw::int((blocks as i64) << 32 | i64::from(position))]
+        let blocks = self.chain().filter(|scope| scope.func().code().kind == CodeKind::Block).count() as u32;
+        Label { context: self.home().method().map_or(self.home().func().value(), Gc::value), blocks }
     }
 
-    fn line(&self) -> i32 {
-        self.func().code().lines[self.position()]
+    fn trace_entry(&self) -> [Raw; STRIDE] {
+        let Label { context, blocks } = self.label();
+        if !self.is_script() {
+            return [Raw::NIL, context, Raw::int(0)];
+        }
+        // A frame whose arguments were wrong has not begun, and is shown at its first line.
+        let position = if self.has_begun() { self.position() as u32 } else { u32::MAX };
+        [self.func().value(), context, Raw::int(i64::from(blocks) << 32 | i64::from(position))]
     }
 }
 
-fn is_built_in(file: &[u8]) -> bool {
-    file.starts_with(b"<internal:")
+/// The entries of `frames`, up to the first that gives a place to `least` of them or more.
+#[inline]
+fn entries_of<'a>(frames: impl Iterator<Item = &'a Frame>, least: usize) -> SmallVec<[[Raw; STRIDE]; 16]> {
+    let mut entries = SmallVec::new();
+    for frame in frames.filter(|frame| !frame.is_hidden()) {
+        entries.push(frame.trace_entry());
+        // Lines of built-in code take their place from a script's frame further out.
+        if entries.len() >= least && frame.is_users() {
+            break;
+        }
+    }
+    entries
 }
 
 /// The lines of a trace, innermost first.
@@ -48,9 +63,10 @@ fn lines_of(trace: &[Raw]) -> Vec<TraceLine<'static>> {
     // From the outermost, since a built-in method or library is shown at the line that called it.
     for entry in trace.chunks_exact(STRIDE).rev() {
         let numbers = entry[2].as_int().unwrap_or(0);
-        let func = entry[0].cast::<Func>().filter(|func| place.is_none() || !is_built_in(&func.code().file));
+        let func = entry[0].cast::<Func>().filter(|func| place.is_none() || !is_built_in_file(&func.code().file));
         place = func.map(|func| (func, numbers as u32)).or(place);
-        lines.extend(place.map(|(func, position)| TraceLine::new(func, position, entry[1], (numbers >> 32) as u32)));
+        let label = Label { context: entry[1], blocks: (numbers >> 32) as u32 };
+        lines.extend(place.map(|(func, position)| TraceLine::new(func, position, label)));
     }
     lines.reverse();
     lines
@@ -62,11 +78,7 @@ impl Vm {
     }
 
     pub(crate) fn trace_of(&self, stack: &Stack, skip: usize) -> Array<'static> {
-        let mut entries: smallvec::SmallVec<[[Raw; STRIDE]; 16]> = smallvec::SmallVec::new();
-        for frame in stack.frames().skip(skip).filter(|frame| !frame.is_hidden()) {
-            entries.push(frame.trace_entry());
-        }
-        self.hidden_array(entries.as_flattened())
+        self.hidden_array(entries_of(stack.frames().skip(skip), usize::MAX).as_flattened())
     }
 
     pub(crate) fn locations(&self, trace: &[Raw]) -> Vec<Location> {
@@ -89,14 +101,7 @@ impl<'s> Cx<'s> {
 
     /// The start of the backtrace, from the caller of the running native method.
     pub fn backtrace(&self, most_lines: usize) -> Vec<TraceLine<'s>> {
-        let mut entries: smallvec::SmallVec<[[Raw; STRIDE]; 16]> = smallvec::SmallVec::new();
-        for frame in self.vm().stack.frames().skip(1).filter(|frame| !frame.is_hidden()) {
-            entries.push(frame.trace_entry());
-            // Lines of built-in code take their place from a script's frame further out.
-            if entries.len() >= most_lines && frame.is_script() && !is_built_in(&frame.func().code().file) {
-                break;
-            }
-        }
+        let entries = entries_of(self.vm().stack.frames().skip(1), most_lines);
         let mut lines = self.trace_lines(entries.as_flattened());
         lines.truncate(most_lines);
         lines

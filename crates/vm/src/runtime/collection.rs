@@ -5,9 +5,11 @@ use std::time::{Duration, Instant};
 
 use inlay_heap::Collection;
 
+use super::collection_log::{CollectionCause as Cause, CollectionLog};
 use super::record::PauseKind;
 use super::site_sizes::SiteSizes;
 use super::vm::Vm;
+use super::watch::Activity;
 use crate::value::{Raw, Sym};
 
 /// Less than this is not worth the allocator's time to give back.
@@ -43,7 +45,11 @@ pub(crate) struct Collector {
     pub has_unlisted_classes: Cell<bool>,
     pub is_disabled: Cell<bool>,
     pub never_compacts: Cell<bool>,
+    /// Whether allocation never starts a major collection.
+    pub puts_off_major: Cell<bool>,
     pub time: Cell<Duration>,
+    pub is_untimed: Cell<bool>,
+    pub log: CollectionLog,
     /// The most memory outside the heap that has survived a collection since the host last heard of a release.
     most_outside_bytes: Cell<usize>,
 }
@@ -62,21 +68,26 @@ impl Vm {
             self.collect_under_stress();
             return true;
         }
-        self.advance_collection(work, Compaction::IfFragmented)
+        let is_put_off = self.heap.is_major_due() && self.collector.puts_off_major.get();
+        self.advance_collection(
+            if is_put_off { Collection::Minor } else { work },
+            Compaction::IfFragmented,
+            Cause::Allocation,
+        )
     }
 
     /// Moves all that can move. Now and then it also prepares a compaction in steps, which the next one carries out,
     /// so that the stores in between put its notes to the test.
     fn collect_under_stress(&self) {
         while self.heap.is_compacting() {
-            self.advance_collection(Collection::Minor, Compaction::IfFragmented);
+            self.advance_collection(Collection::Minor, Compaction::IfFragmented, Cause::Stress);
         }
-        self.advance_collection(Collection::Full, Compaction::Always);
+        self.advance_collection(Collection::Full, Compaction::Always, Cause::Stress);
         self.collector.stress_rounds.update(|rounds| (rounds + 1) % STEPPED_ROUND);
         if self.collector.stress_rounds.get() == 0 {
             self.heap.force_compaction_in_steps();
-            self.advance_collection(Collection::MajorStep, Compaction::Never);
-            self.advance_collection(Collection::Minor, Compaction::Never);
+            self.advance_collection(Collection::MajorStep, Compaction::Never, Cause::Stress);
+            self.advance_collection(Collection::Minor, Compaction::Never, Cause::Stress);
         }
     }
 
@@ -89,22 +100,49 @@ impl Vm {
 
     /// Frees all garbage, but moves nothing and runs no Ruby.
     pub(crate) fn collect_in_place(&self) {
-        self.advance_collection(Collection::Full, Compaction::Never);
+        self.advance_collection(Collection::Full, Compaction::Never, Cause::Room);
         self.heap.trim();
         self.look_soon();
     }
 
     /// Does a piece of the collector's work. The stack must hold the state of the running frame.
     pub(crate) fn collect(&self, work: Collection, compact: bool) {
-        self.advance_collection(work, if compact { Compaction::Always } else { Compaction::IfFragmented });
+        let compaction = if compact { Compaction::Always } else { Compaction::IfFragmented };
+        self.advance_collection(work, compaction, Cause::Request);
         self.end_abandoned_fibers();
     }
 
-    fn advance_collection(&self, work: Collection, compaction: Compaction) -> bool {
+    /// One pause, with all that watches it. Returns whether it has moved objects.
+    fn advance_collection(&self, work: Collection, compaction: Compaction, cause: Cause) -> bool {
+        self.sample();
         self.recorder.as_ref().inspect(|recorder| recorder.take_census_if_grown(self));
         self.note_peak_memory(0);
         let started = Instant::now();
         let is_major = work != Collection::Minor || self.heap.is_marking();
+        let compacts = self.without_tracing_allocations(|| self.do_collection(work, compaction));
+        let length = started.elapsed();
+        if !self.collector.is_untimed.get() {
+            self.collector.time.update(|time| time + length);
+        }
+        self.collector.log.add_step(length);
+        if !self.heap.is_marking() {
+            self.collector.log.end(cause, is_major, started, || self.heap.stats());
+        }
+        if let Some(recorder) = &self.recorder {
+            let kind = if compacts {
+                PauseKind::Compaction
+            } else if is_major {
+                PauseKind::Major
+            } else {
+                PauseKind::Minor
+            };
+            recorder.add_pause(kind, started, length);
+        }
+        self.sample_after(Activity::Collector);
+        compacts
+    }
+
+    fn do_collection(&self, work: Collection, compaction: Compaction) -> bool {
         let was_marking = self.heap.is_marking();
         self.heap.set_compacts_in_steps(!self.collector.never_compacts.get());
         // SAFETY: the VM is its heap's model, and every object is whole at a safepoint.
@@ -137,18 +175,6 @@ impl Vm {
             (false, false) => LARGE_RELEASE,
         };
         self.announce_freed_memory(least, has_compacted);
-        let length = started.elapsed();
-        self.collector.time.update(|time| time + length);
-        if let Some(recorder) = &self.recorder {
-            let kind = if compacts {
-                PauseKind::Compaction
-            } else if is_major {
-                PauseKind::Major
-            } else {
-                PauseKind::Minor
-            };
-            recorder.add_pause(kind, started, length);
-        }
         self.stack.trim_pins();
         self.barrier_mask[Raw::from(Sym(0)).bits() as usize].set(self.heap.is_marking().into());
         compacts

@@ -58,6 +58,7 @@ impl Vm {
                 _ => {}
             }
         }
+        self.note_raised(exception);
         self.stack.unwind(Unwinding::Raise(exception))
     }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use inlay_compiler::{BlockParam, Code, CodeKind, Compiled, Covering, IT, Reg, Role, Source, Switches, Warning};
+use inlay_compiler::{
+    BlockParam, Code, CodeKind, Compiled, Covering, IT, Reg, Role, Source, Switches, Warning, is_built_in_file,
+};
 use inlay_strings::Encoding;
 
 use super::call::from_rust::Call;
@@ -12,7 +14,7 @@ use super::recent_evals::{Evaluable, RecentEvals};
 use super::source::{compile, source_encoding};
 use super::trace_line::LONGEST_NAME;
 use crate::class::{Cx, Result};
-use crate::code::{BlockTarget, Callee, Env, Flags, Frame, Scope};
+use crate::code::{BlockTarget, Callee, Env, EventKind, Flags, Frame, Scope};
 use crate::known;
 use crate::object::{Gc, Kind, Module, Proc, Record};
 use crate::value::{BINDING, Raw, SYNTAX_ERROR, Sym, Value};
@@ -144,7 +146,11 @@ impl<'a> Binding<'a> {
         let env = self.env();
         cx.keep(env.value());
         let Evaluable { code, warnings } = cx.compile_in(&env, source)?;
+        let text = cx.vm().tracer.events().has(EventKind::Compiled).then(|| cx.string_in(source.encoding, source.text));
         cx.show_warnings(source.clipped_file(), &warnings)?;
+        if let Some(text) = text.transpose()? {
+            cx.announce(EventKind::Compiled, text.value())?;
+        }
         self.run(cx, env, code, under)
     }
 
@@ -191,7 +197,7 @@ impl Proc<'_> {
 }
 
 impl<'s> Cx<'s> {
-    fn binding_of(&self, scope: &Scope) -> Binding<'s> {
+    pub(super) fn binding_of(&self, scope: &Scope) -> Binding<'s> {
         let env = self.vm().capture(scope);
         let (home, params) = (env.home(), &env.home().func().code().params);
         let block = Reg(params.block_register() as u16);
@@ -296,6 +302,9 @@ impl<'s> Cx<'s> {
         wrapper: Option<(Raw, Raw)>,
         entered: impl FnOnce(&Cx<'s>, &Frame),
     ) -> Result<Value<'s>> {
+        if *code.name != *b"<main>" && !is_built_in_file(&code.file) {
+            self.announce(EventKind::Compiled, Value::NIL)?;
+        }
         let vm = self.vm();
         let (nesting, this) =
             wrapper.map_or((Raw::NIL, vm.main.get()), |(module, this)| (vm.nest(module, Raw::NIL), this));

@@ -15,7 +15,8 @@ use super::limits::exhaustion::can_map;
 use super::vm::Vm;
 use crate::class::{Cx, Result};
 use crate::code::{
-    Bounds, FiberBody, FiberState, Frame, Halt, Handoff, Message, Native, PooledStack, Stack, StackPool, Unwinding,
+    Bounds, EventKind, FiberBody, FiberState, Frame, Halt, Handoff, Message, Native, PooledStack, Stack, StackPool,
+    Unwinding,
 };
 use crate::object::{Array, Fiber, Gc, Header, Kind};
 use crate::value::{FIBER, FIBER_ERROR, Raw};
@@ -191,8 +192,17 @@ impl Vm {
             let vm = unsafe { &*vm };
             fiber.yielder.set(yielder);
             vm.stack.set_native_room(room.native - (4 << 10));
-            let call = Call::new(first?.as_array().map_or(&[][..], Array::as_slice)).keywords(has_keywords);
-            let result = vm.complete(|| vm.call_block(fiber.block.get(), &mut vm.window_for(Raw::NIL, &call)?));
+            let arguments = first?;
+            let result = vm.complete(|| {
+                if fiber.root.get().is_some() && vm.tracer.events().has(EventKind::FiberSwitch) {
+                    Cx::new(vm).scope(|cx| {
+                        cx.keep(arguments);
+                        cx.announce(EventKind::FiberSwitch, Raw::NIL)
+                    })?;
+                }
+                let call = Call::new(arguments.as_array().map_or(&[][..], Array::as_slice)).keywords(has_keywords);
+                vm.call_block(fiber.block.get(), &mut vm.window_for(Raw::NIL, &call)?)
+            });
             result.map_err(|_| vm.stack.take_unwinding())
         });
         // SAFETY: the fiber is not running, so nothing else refers to its coroutine.

@@ -7,6 +7,7 @@ mod call;
 mod capture;
 #[allow(unsafe_code)]
 mod collection;
+mod collection_log;
 mod compare;
 mod constants;
 mod convert;
@@ -43,11 +44,13 @@ mod trace_line;
 mod unwind;
 mod views;
 mod vm;
+pub mod watch;
 
 pub(crate) use self::call::bind::Forwarded;
 pub use self::call::from_rust::Call;
 pub(crate) use self::call::invoke::{ENTERED, Missing};
 pub(crate) use self::call::window::Window;
+pub use self::collection_log::{CollectionCause, CollectionLog, EndedCollection};
 pub use self::coverage::Coverage;
 pub use self::cx::{BuiltinCall, Slot};
 pub use self::errors::Unwound;

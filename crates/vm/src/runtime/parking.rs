@@ -29,6 +29,7 @@ use inlay_os::Alarm;
 
 use super::limits::meter::SLICE;
 use super::vm::{OWN_NATIVE_ROOM, Vm};
+use super::watch::Activity;
 use crate::class::{Cx, Result};
 use crate::code::{Bounds, FiberState, native_room};
 use crate::value::{Raw, Value};
@@ -209,6 +210,7 @@ impl Vm {
             let yielder = self.parking.yielder.get().expect("only a call that can be parked asks");
             // SAFETY: the yielder lives on the call's native stack, which is the one running.
             unsafe { &*yielder }.suspend(until);
+            self.sample_after(Activity::Waiting);
         }
     }
 }

@@ -99,7 +99,9 @@ unsafe impl Model for Vm {
             self.side_ivar_bytes.update(|bytes| bytes.saturating_sub(table.allocated_bytes()));
         });
         self.shared_strings.borrow_mut().purge(marker.is_major(), survives);
+        self.tracer.purge(marker.is_major(), survives);
         if marker.is_major() {
+            self.sampler.as_ref().inspect(|sampler| sampler.forget_addresses());
             // A table from which variables were removed may have shrunk uncounted.
             let bytes = self.side_ivars.borrow_mut().values_mut().map(|table| table.allocated_bytes()).sum();
             self.side_ivar_bytes.set(bytes);
@@ -155,6 +157,7 @@ unsafe impl Movable for Vm {
         if let Some(string) = to.value().as_str().filter(|_| to.header().has(Header::IS_SHARED)) {
             self.follow_shared_string(from, string);
         }
+        self.follow_traced_object(from, to);
     }
 
     unsafe fn update(&self, object: Slot, forwarding: &Forwarding<'_>) {

@@ -36,30 +36,36 @@ pub struct TraceLine<'s> {
     /// The code whose file and line it shows.
     func: Gc<Func>,
     position: u32,
-    /// The method or the body that it names, and how many blocks deep it is in that.
-    context: Raw,
-    blocks: u32,
+    label: Label,
     pinned: PhantomData<Value<'s>>,
 }
 
-fn clipped(name: &[u8]) -> &[u8] {
-    &name[..name.len().min(LONGEST_NAME)]
+/// What a frame is called: the method or the body that it is in, and how many blocks deep it is in that.
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub context: Raw,
+    pub blocks: u32,
 }
 
 impl<'s> TraceLine<'s> {
-    pub(super) fn new(func: Gc<Func>, position: u32, context: Raw, blocks: u32) -> Self {
-        TraceLine { func, position, context, blocks, pinned: PhantomData }
+    pub(super) fn new(func: Gc<Func>, position: u32, label: Label) -> Self {
+        TraceLine { func, position, label, pinned: PhantomData }
     }
 
     /// A hidden object from which [`unpack`](Self::unpack) makes the line again.
     pub fn pack<'t>(self, cx: &Cx<'t>) -> Value<'t> {
-        let parts = [self.func.value(), Raw::int(self.position.into()), self.context, Raw::int(self.blocks.into())];
+        let Label { context, blocks } = self.label;
+        let parts = [self.func.value(), Raw::int(self.position.into()), context, Raw::int(blocks.into())];
         cx.keep(cx.vm().hidden_array(&parts))
     }
 
     pub fn unpack(packed: Value<'s>) -> Option<Self> {
         let &[func, position, context, blocks] = packed.as_array()?.as_slice() else { return None };
-        Some(TraceLine::new(func.cast()?, position.as_int()? as u32, context, blocks.as_int()? as u32))
+        Some(TraceLine::new(
+            func.cast()?,
+            position.as_int()? as u32,
+            Label { context, blocks: blocks.as_int()? as u32 },
+        ))
     }
 
     pub fn path(&self) -> &[u8] {
@@ -78,13 +84,13 @@ impl<'s> TraceLine<'s> {
 
     /// Such as `bar`.
     pub fn base_label<'c>(self, cx: &'c Cx<'_>) -> &'c [u8] {
-        self.name(cx.vm())
+        self.label.name(cx.vm())
     }
 
     /// Such as `block in Foo#bar`.
     pub fn label(self, cx: &Cx<'_>) -> Vec<u8> {
         let mut label = Vec::with_capacity(64);
-        self.write_label(cx.vm(), &mut label);
+        self.label.write(cx.vm(), &mut label);
         label
     }
 
@@ -94,26 +100,38 @@ impl<'s> TraceLine<'s> {
         for part in [self.path(), b":", digits.format(self.line()).as_bytes(), b":in '"] {
             text.extend_from_slice(part);
         }
-        self.write_label(cx.vm(), &mut text);
+        self.label.write(cx.vm(), &mut text);
         text.push(b'\'');
         text
     }
 
     pub(super) fn location_in(self, vm: &Vm) -> Location {
-        let mut label = Vec::new();
-        self.write_label(vm, &mut label);
-        let [path, label] = [self.path(), &label].map(|text| String::from_utf8_lossy(text).into_owned());
+        let (path, label) = (String::from_utf8_lossy(self.path()).into_owned(), self.label.text(vm));
         Location { path, file: Arc::clone(&self.func.code().file), line: self.line(), mark: self.mark(), label }
+    }
+}
+
+/// Appends as much of `part` as leaves `text` no longer than `longest`.
+fn append_within(text: &mut Vec<u8>, longest: usize, part: &[u8]) {
+    text.extend_from_slice(&part[..part.len().min(longest - text.len())]);
+}
+
+impl Label {
+    pub fn text(self, vm: &Vm) -> String {
+        let mut text = Vec::new();
+        self.write(vm, &mut text);
+        String::from_utf8_lossy(&text).into_owned()
     }
 
     fn name(self, vm: &Vm) -> &[u8] {
-        clipped(match self.context.cast::<Method>() {
+        let name = match self.context.cast::<Method>() {
             Some(method) => vm.symbols.name(method.original_name),
             None => self.context.cast::<Func>().map_or(&[][..], |func| &func.code().name),
-        })
+        };
+        &name[..name.len().min(LONGEST_NAME)]
     }
 
-    fn write_label(self, vm: &Vm, text: &mut Vec<u8>) {
+    fn write(self, vm: &Vm, text: &mut Vec<u8>) {
         let longest = text.len() + LONGEST_NAME;
         match self.blocks {
             0 => {}
@@ -123,11 +141,10 @@ impl<'s> TraceLine<'s> {
         if let Some((class, separator)) = self.named_owner(vm)
             && let Some(name) = vm.class_name(class)
         {
-            text.extend_from_slice(clipped(name.raw_bytes(vm)));
-            text.push(separator);
+            append_within(text, longest, name.raw_bytes(vm));
+            append_within(text, longest, &[separator]);
         }
-        text.extend_from_slice(self.name(vm));
-        text.truncate(longest);
+        append_within(text, longest, self.name(vm));
     }
 
     /// The class that has the method, if its name is for good, and what stands between the two.

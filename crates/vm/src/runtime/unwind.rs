@@ -7,7 +7,7 @@ use inlay_compiler::{CodeKind, Handler, Insn, Reg};
 
 use super::vm::Vm;
 use crate::class::{Error, Result};
-use crate::code::{Flags, Frame, Unwinding};
+use crate::code::{EventKind, Flags, Frame, Unwinding};
 use crate::known;
 use crate::object::Kind;
 use crate::value::Raw;
@@ -38,9 +38,11 @@ impl Vm {
     /// Unwinds to where the loop can go on, and gives `None`; or out of the frame that returns to Rust.
     #[inline(never)]
     pub(crate) fn unwind(&self) -> Result<Option<Raw>> {
-        let unwinding = self.stack.unwinding();
+        if self.tracer.events().has(EventKind::Raise) {
+            self.announce_raised();
+        }
         loop {
-            let frame = self.stack.frame();
+            let (frame, unwinding) = (self.stack.frame(), self.stack.unwinding());
             if let Unwinding::Break { frame: target, value } = unwinding
                 && std::ptr::eq(target, frame)
             {
@@ -59,7 +61,10 @@ impl Vm {
                 frame.pc.set(frame.func().entry.get().wrapping_add(handler.target as usize));
                 return Ok(None);
             }
-            if let Unwinding::Return { frame: target, value } = unwinding
+            if self.tracer.follows(frame) {
+                self.announce_unwound(frame);
+            }
+            if let Unwinding::Return { frame: target, value } = self.stack.unwinding()
                 && std::ptr::eq(target, frame)
             {
                 self.stack.take_unwinding();

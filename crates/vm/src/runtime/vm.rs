@@ -20,7 +20,8 @@ use super::limits::meter::Meter;
 use super::parking::Parking;
 use super::record::Recorder;
 use super::tier::{CompiledCode, MakeTier, Tier};
-use crate::class::{Classes, Cx, Result};
+use super::watch::{Sampler, Tracer};
+use crate::class::{Classes, Cx, NativeFn, Result};
 use crate::code::{Stack, native_room, on_stack};
 use crate::gc::WeakTable;
 use crate::object::{Func, Gc, Ordered};
@@ -110,6 +111,10 @@ pub struct Vm {
     pub(crate) weak: RefCell<WeakTable>,
     /// Present when the options ask for a record.
     pub(crate) recorder: Option<Box<Recorder>>,
+    pub(crate) sampler: Option<Box<Sampler>>,
+    pub(crate) tracer: Tracer,
+    /// What is called in place of each native method, while either of those watches them.
+    pub(crate) native_wrapper: Cell<Option<NativeFn>>,
     /// `self` at the top level.
     pub(crate) main: Cell<Raw>,
     /// Values that the core library keeps by name.

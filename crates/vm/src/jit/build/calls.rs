@@ -117,14 +117,19 @@ impl<'a> Builder<'a> {
     }
 
     /// A leaf changes nothing, so all that is known stays known. Where it declines, the interpreter makes the call.
-    pub(super) fn call_leaf(&mut self, call: &Call<'_>, leaf: &Leaf) -> Option<Held> {
-        let mut arguments =
-            [self.context(), self.constant(Raw::ABSENT), self.constant(Raw::ABSENT), self.constant(Raw::ABSENT)];
+    pub(super) fn call_leaf(&mut self, call: &Call<'_>, method: Gc<Method>, leaf: &Leaf) -> Option<Held> {
+        let absent = self.constant(Raw::ABSENT);
+        let mut arguments = vec![self.context(), absent, absent, absent];
         call.values.iter().zip(1..).for_each(|(&held, index)| arguments[index] = self.tagged(held));
+        let mut function = leaf.frameless as usize;
+        if self.vm.sampler.is_some() {
+            function = helper!(call_sampled_leaf);
+            arguments.push(self.constant(method.value()));
+        }
         let (frame, running) = (self.frame_address(self.depth()), self.in_vm(&self.vm.stack.frame));
         self.store(Width::Full, running, frame);
         let exit = self.site(&Moment::Before(self.top().position), Reason::Leaf);
-        let target = Target::C(self.word(leaf.frameless as usize as i64));
+        let target = Target::C(self.word(function as i64));
         let result =
             self.push(Op::Call { target, arguments: self.graph.list(&arguments), exit: Some(exit) }, Rep::Tagged);
         arguments[1..].iter().for_each(|&argument| _ = self.push(Op::Keep(argument), Rep::Word));

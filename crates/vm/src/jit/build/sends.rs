@@ -266,7 +266,7 @@ impl<'a> Builder<'a> {
                 Some(call.values[1])
             }
             Body::Leaf(leaf) if is_positional && count <= MOST_LEAF_ARGUMENTS && !self.is_wary() => {
-                self.call_leaf(call, leaf)
+                self.call_leaf(call, method, leaf)
             }
             Body::Native(_) | Body::Leaf(_) if is_positional => self.call_native(call, method),
             Body::Proc(body) => self.call_defined_method(call, method, body),

@@ -87,6 +87,7 @@ impl Vm {
             }
             Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. }) => {
                 let keywords = if window.pack_keywords(self).is_some() { Flags::KEYWORDS } else { 0 };
+                let function = self.native_wrapper.get().unwrap_or(function);
                 self.call_native(self.stack.running(), method, function, window.all(), window.block, keywords)?
             }
             Body::Reader(name, _) => {
@@ -106,7 +107,7 @@ impl Vm {
         Ok(result)
     }
 
-    fn expect_arguments(&self, window: &mut Window, count: usize) -> Result<()> {
+    pub(crate) fn expect_arguments(&self, window: &mut Window, count: usize) -> Result<()> {
         window.pack_keywords(self);
         if window.count == count { Ok(()) } else { Err(self.arity_error(window.count, count, Some(count))) }
     }

@@ -80,6 +80,9 @@ impl Vm {
                 None => None,
             },
             _ if keywords != KeywordList::NONE => None,
+            Body::Native(_) | Body::Leaf(_) if let Some(function) = self.native_wrapper.get() => {
+                Some(Plan::Native { method, function })
+            }
             Body::Leaf(leaf) if count <= MOST_LEAF_ARGUMENTS => Some(Plan::Leaf { method, leaf }),
             Body::Native(function) => Some(Plan::Native { method, function }),
             Body::Reader(name, _) if count == 0 => self.plan_read(receiver, name, method, 0),

@@ -91,7 +91,9 @@ impl Vm {
             + self.object_ids.borrow().allocated_bytes()
             + self.weak.borrow().allocated_bytes()
             + self.shared_strings.borrow().allocated_bytes()
-            + self.shapes.borrow().allocated_bytes();
+            + self.shapes.borrow().allocated_bytes()
+            + self.traced_allocation_bytes()
+            + self.collector.log.allocated_bytes();
         let scratch = self.meter.account.claimed.load(Ordering::Relaxed) + self.stack.pin_count() * size_of::<Raw>();
         stats.pages * PAGE_SIZE + stats.outside_bytes + tables + scratch + self.main_stack_bytes()
     }

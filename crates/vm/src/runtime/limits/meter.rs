@@ -131,6 +131,7 @@ impl Vm {
 
     pub(crate) fn start_metering(&self) {
         let meter = &self.meter;
+        self.sampler.as_ref().inspect(|sampler| sampler.resume());
         meter.stop.set(meter.limits.fuel.map_or_else(Mark::default, Mark));
         meter.account.peak.set(0);
         meter.used.set(0);
@@ -152,6 +153,7 @@ impl Vm {
         if let Some(reason) = self.meter.halted.get() {
             self.recover_from(reason);
         }
+        self.sampler.as_ref().inspect(|sampler| sampler.pause());
     }
 
     #[cold]
@@ -174,6 +176,7 @@ impl Vm {
     #[inline(never)]
     pub(crate) fn safepoint(&self) -> Result<()> {
         let (meter, is_in_script) = (&self.meter, self.stack.frame().is_script());
+        self.sample();
         if self.parks_without_a_look() {
             return Ok(());
         }
@@ -205,6 +208,7 @@ impl Vm {
     /// A safepoint for compiled code, which counts on no Ruby running and no object moving. It returns whether that
     /// was all; if not, the code is left for the interpreter's [`safepoint`](Self::safepoint).
     pub(crate) fn look_quietly(&self) -> Result<bool> {
+        self.sample();
         if self.parks_without_a_look() {
             return Ok(true);
         }
@@ -225,7 +229,8 @@ impl Vm {
     /// Compiled code counts its fuel in lumps, and has no safepoint for what waits for one in a script.
     #[inline]
     pub(crate) fn lets_compiled_code_run(&self) -> bool {
-        self.meter.passing.get() == 0 && self.meter.halted.get().is_none() && !self.is_low_on_fuel()
+        let is_calm = self.meter.passing.get() == 0 && self.meter.halted.get().is_none() && !self.is_low_on_fuel();
+        is_calm && !self.tracer.needs_interpreter()
     }
 
     #[inline]

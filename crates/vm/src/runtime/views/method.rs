@@ -101,7 +101,7 @@ impl MethodEntry<'_> {
         self.value().cast().expect("the view is of this kind")
     }
 
-    fn func(self) -> Option<Gc<Func>> {
+    pub(crate) fn func(self) -> Option<Gc<Func>> {
         match self.method().body.get() {
             Body::Ruby(func) => Some(func),
             Body::Proc(block) => block_func(block),
@@ -193,7 +193,7 @@ impl MethodEntry<'_> {
 }
 
 /// The code that a block runs in the end.
-pub(super) fn block_func(block: Raw) -> Option<Gc<Func>> {
+pub(crate) fn block_func(block: Raw) -> Option<Gc<Func>> {
     match block.block_target()? {
         BlockTarget::Code { func, .. } => Some(func),
         BlockTarget::Method { method, .. } => {
@@ -241,7 +241,7 @@ pub(super) fn nameless_parameters(arity: i32) -> Vec<Parameter> {
     kinds.map(|kind| Parameter { kind, name: None }).collect()
 }
 
-pub(super) fn parameters(cx: &Cx<'_>, func: Gc<Func>, strict: bool) -> Result<Vec<Parameter>> {
+pub(crate) fn parameters(cx: &Cx<'_>, func: Gc<Func>, strict: bool) -> Result<Vec<Parameter>> {
     let (code, params) = (func.code(), &func.code().params);
     let required = if strict { known!("req") } else { known!("opt") };
     let times = |kind: Sym, count: u16| std::iter::repeat_n(kind, count.into());

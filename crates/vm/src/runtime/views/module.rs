@@ -325,13 +325,14 @@ impl<'a> Module<'a> {
 
     /// Adds a built-in method at run time, to the singleton class if the row says so. It calls no hook.
     pub fn define_builtin(self, cx: &mut Cx<'_>, row: &'static MethodRow) -> Result<()> {
-        use inlay_compiler::Placement::{PrivateSingleton, Singleton};
-        let owner = if matches!(row.placement, Singleton | PrivateSingleton) {
-            cx.singleton_class(self)?.class()
-        } else {
-            self.class()
-        };
-        cx.vm().add_row(owner, cx.vm().intern(row.name.as_bytes())?, row);
+        use inlay_compiler::Placement::{ModuleFunction, PrivateSingleton, Singleton};
+        let name = cx.intern(row.name.as_bytes())?;
+        if matches!(row.placement, Singleton | PrivateSingleton | ModuleFunction) {
+            cx.vm().add_row(cx.singleton_class(self)?.class(), name, row);
+        }
+        if !matches!(row.placement, Singleton | PrivateSingleton) {
+            cx.vm().add_row(self.class(), name, row);
+        }
         Ok(())
     }
 

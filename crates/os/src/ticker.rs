@@ -1,0 +1,42 @@
+//! Time that another thread counts up, so that asking whether some has passed is one load.
+
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// Nanoseconds that have passed and have not been taken. Its thread ends once it is dropped.
+pub struct Ticker(Arc<AtomicU64>);
+
+impl Ticker {
+    /// A count that rises about once in each `interval`.
+    pub fn start(interval: Duration) -> io::Result<Ticker> {
+        let passed = Arc::default();
+        let shared = Arc::downgrade(&passed);
+        thread::Builder::new().name("inlay-ticker".into()).spawn(move || count(&shared, interval))?;
+        Ok(Ticker(passed))
+    }
+
+    #[inline]
+    pub fn nanoseconds(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Sets the count, and returns what it was.
+    #[inline]
+    pub fn replace(&self, nanoseconds: u64) -> u64 {
+        self.0.swap(nanoseconds, Ordering::Relaxed)
+    }
+}
+
+fn count(passed: &Weak<AtomicU64>, interval: Duration) {
+    let mut last = Instant::now();
+    loop {
+        thread::sleep(interval);
+        let Some(passed) = passed.upgrade() else { return };
+        let now = Instant::now();
+        passed.fetch_add((now - last).as_nanos() as u64, Ordering::Relaxed);
+        last = now;
+    }
+}

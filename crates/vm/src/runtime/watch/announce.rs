@@ -1,0 +1,174 @@
+//! Finding the events in what a program does, and telling the listener.
+//!
+//! Built-in code has no events of its own, whether it is in Rust or in Ruby. A script's call of it is one event, and
+//! the return another.
+
+use inlay_compiler::{Code, CodeKind, Insn, Stop, StopKind};
+
+use crate::class::{Cx, Result, Visibility};
+use crate::code::{EventKind, Flags, Frame, Happening, Unwinding};
+use crate::runtime::vm::Vm;
+use crate::value::{Raw, Value};
+
+/// The events of entering and of leaving a script's frame, outermost first. A block can be a method too.
+pub(super) fn boundaries(code: &Code, is_method: bool) -> &'static [[EventKind; 2]] {
+    const METHOD: [EventKind; 2] = [EventKind::Call, EventKind::Return];
+    const BLOCK: [EventKind; 2] = [EventKind::BlockCall, EventKind::BlockReturn];
+    match code.kind {
+        CodeKind::Method => &[METHOD],
+        CodeKind::Block if is_method => &[METHOD, BLOCK],
+        CodeKind::Block => &[BLOCK],
+        CodeKind::Module if !code.is_singleton_body() => &[[EventKind::Class, EventKind::End]],
+        CodeKind::Module | CodeKind::File | CodeKind::Eval => &[],
+    }
+}
+
+fn boundaries_of(frame: &Frame) -> &'static [[EventKind; 2]] {
+    boundaries(frame.func().code(), frame.has(Flags::METHOD))
+}
+
+/// The line of a `return`, or else the last of the body.
+fn line_of_return(stops: &[Stop], here: &[Stop]) -> i32 {
+    here.iter().find(|stop| stop.kind == StopKind::Return).or(stops.last()).map_or(0, |stop| stop.line)
+}
+
+impl Vm {
+    /// Whether the listener would be told of such an event now.
+    fn wants(&self, kind: EventKind) -> bool {
+        self.tracer.events().has(kind) && self.stack.event.get().is_none() && Cx::new(self).halted().is_none()
+    }
+
+    fn announce(&self, event: Happening) -> Result<()> {
+        let Some(listener) = self.tracer.listener.get().filter(|_| self.wants(event.kind)) else { return Ok(()) };
+        Cx::new(self).scope(|cx| {
+            cx.keep(event.this);
+            cx.keep(event.value);
+            self.stack.event.set(Some(event));
+            let outcome = listener(cx);
+            self.stack.event.set(None);
+            outcome
+        })
+    }
+
+    fn announce_in(&self, kind: EventKind, frame: &Frame, line: i32, value: Raw) -> Result<()> {
+        self.announce(Happening { kind, frame, line, method: frame.enclosing_method(), this: frame.this(), value })
+    }
+
+    /// Announces an event where the nearest script is, if there is one.
+    pub(crate) fn announce_here(&self, kind: EventKind, value: Raw) -> Result<()> {
+        match self.stack.users_frame() {
+            Some(frame) => self.announce_in(kind, frame, frame.line(), value),
+            None => {
+                let (frame, this) = (std::ptr::null(), self.main.get());
+                self.announce(Happening { kind, frame, line: 0, method: None, this, value })
+            }
+        }
+    }
+
+    /// Announces the call of the innermost frame or its return, if it is a built-in method that a script has called.
+    pub(super) fn announce_builtin(&self, kind: EventKind, frame: &Frame, value: Raw) -> Result<()> {
+        let method = frame.method().filter(|method| self.wants(kind) && method.visibility != Visibility::Internal);
+        let caller = method.and_then(|_| self.stack.frames().nth(1)).filter(|caller| caller.is_users());
+        let Some(caller) = caller else { return Ok(()) };
+        self.announce(Happening { kind, frame: caller, line: caller.line(), method, this: frame.this(), value })
+    }
+
+    fn announce_return(&self, frame: &Frame, line: i32, value: Raw) -> Result<()> {
+        Cx::new(self).scope(|cx| {
+            let value = cx.keep(value).raw();
+            boundaries_of(frame).iter().rev().try_for_each(|&[_, kind]| self.announce_in(kind, frame, line, value))
+        })
+    }
+
+    /// Announces what comes before the instruction that the innermost frame is at.
+    #[inline(never)]
+    pub(crate) fn announce_step(&self, frame: &Frame) -> Result<()> {
+        let position = frame.position();
+        let returned = if let Insn::Return { src } = frame.func().code().insns[position] { Some(src) } else { None };
+        self.follow_allocations(returned.is_some());
+        if self.stack.event.get().is_some() {
+            return Ok(());
+        }
+        let is_first_time = !frame.has(Flags::HAS_LOOPED);
+        if !frame.is_users() {
+            if position == 0 && is_first_time {
+                self.announce_builtin(EventKind::BuiltinCall, frame, Raw::NIL)?;
+            }
+            return returned
+                .map_or(Ok(()), |src| self.announce_builtin(EventKind::BuiltinReturn, frame, frame.get(src)));
+        }
+        let stops = self.tracer.stops_of(frame.func());
+        let rest = &stops[stops.partition_point(|stop| (stop.position as usize) < position)..];
+        let here = &rest[..rest.partition_point(|stop| stop.position as usize == position)];
+        for &Stop { kind, line, .. } in here {
+            match kind {
+                StopKind::Enter if is_first_time => boundaries_of(frame)
+                    .iter()
+                    .try_for_each(|&[kind, _]| self.announce_in(kind, frame, line, Raw::NIL))?,
+                StopKind::Line => self.announce_in(EventKind::Line, frame, line, Raw::NIL)?,
+                StopKind::Rescue => self.announce_in(EventKind::Rescue, frame, line, self.current_exception())?,
+                StopKind::Enter | StopKind::Return | StopKind::End => {}
+            }
+        }
+        returned.map_or(Ok(()), |src| self.announce_return(frame, line_of_return(&stops, here), frame.get(src)))
+    }
+
+    /// Announces that the innermost frame is being unwound. A listener that raises changes what it is unwound by.
+    #[cold]
+    pub(crate) fn announce_unwound(&self, frame: &Frame) {
+        let value = match self.stack.unwinding() {
+            Unwinding::Return { frame: target, value } if std::ptr::eq(target, frame) => value,
+            Unwinding::Break { frame: target, value } if self.is_block_of(frame, target) => value,
+            _ => Raw::NIL,
+        };
+        self.amid_unwinding(|| match frame.is_users() {
+            _ if !frame.has_begun() => Ok(()),
+            true => self.announce_return(frame, frame.line(), value),
+            false => self.announce_builtin(EventKind::BuiltinReturn, frame, value),
+        });
+    }
+
+    fn is_block_of(&self, frame: &Frame, creator: *const Frame) -> bool {
+        frame.outer().and_then(|outer| self.frame_of(outer)).is_some_and(|outer| std::ptr::eq(outer, creator))
+    }
+
+    /// Notes an exception where it is raised, which is where no Ruby may run.
+    #[inline]
+    pub(crate) fn note_raised(&self, exception: Raw) {
+        if self.wants(EventKind::Raise) {
+            self.tracer.raised.set(exception.bits());
+        }
+    }
+
+    /// Announces the exception that has been noted, if that is what is unwinding.
+    #[cold]
+    pub(crate) fn announce_raised(&self) {
+        let noted = self.tracer.raised.take();
+        if let Unwinding::Raise(exception) = self.stack.unwinding()
+            && exception.bits() == noted
+        {
+            self.amid_unwinding(|| self.announce_here(EventKind::Raise, exception));
+        }
+    }
+
+    /// Runs `body` with what is unwinding set aside. If it fails, its own error takes the place of that.
+    pub(super) fn amid_unwinding(&self, body: impl FnOnce() -> Result<()>) {
+        if matches!(self.stack.unwinding(), Unwinding::None | Unwinding::Halt(_)) || self.stack.event.get().is_some() {
+            return;
+        }
+        let packed = self.stack.take_unwinding().pack(self);
+        let pins = self.stack.pin(packed);
+        if body().is_ok() {
+            let _pending = self.stack.unwind(Unwinding::unpack(packed));
+        }
+        self.stack.unpin_to(pins);
+    }
+}
+
+impl Cx<'_> {
+    /// Announces an event that only the core library knows of.
+    #[inline]
+    pub fn announce(&mut self, kind: EventKind, value: Value<'_>) -> Result<()> {
+        if self.vm().wants(kind) { self.vm().announce_here(kind, value.raw()) } else { Ok(()) }
+    }
+}
