@@ -43,6 +43,14 @@ fn parts(split: Split) -> impl Iterator<Item = (Activity, Duration)> {
     Activity::ALL.into_iter().map(move |activity| (activity, split.of(activity))).filter(|part| !part.1.is_zero())
 }
 
+/// Every file has the same label, so the name of each is added.
+fn label_of(frame: &SampledFrame) -> String {
+    match frame.file.rsplit('/').next() {
+        Some(name) if frame.label.ends_with("<top (required)>") => format!("{} {name}", frame.label),
+        _ => frame.label.clone(),
+    }
+}
+
 fn place_of(frame: &SampledFrame) -> String {
     if frame.file.is_empty() { "built in".to_owned() } else { format!("{}:{}", frame.file, frame.line) }
 }
@@ -124,7 +132,7 @@ impl<'a> Tree<'a> {
             "<h2>Calls</h2>\n<p>A grey box is a method or a block, as wide as its time. Under it are what it called and, \
              in colour, its own work. Click a box to zoom in, and one above it to zoom out.</p>\n\
              <p><input id=search type=search placeholder='Find a method or a file' aria-label=Find> <span id=found></span></p>\n\
-             <div id=graph style='--rows:{}'>\n{boxes}</div>\n",
+             <div id=view><div id=graph style='--rows:{}'>\n{boxes}</div></div>\n",
             deepest + 1
         )
     }
@@ -132,9 +140,10 @@ impl<'a> Tree<'a> {
     fn frame_box(&self, node: usize, depth: usize, start: Duration) -> String {
         let (frame, total) = (&self.samples.frames[self.samples.nodes[node].frame], self.totals[node]);
         let split = parts(total).map(|(activity, time)| format!("\n{}: {}", activity.name(), duration(time)));
-        let (label, place) = if node == 0 { ("all", String::new()) } else { (&*frame.label, place_of(frame) + "\n") };
+        let (label, place) =
+            if node == 0 { ("all".to_owned(), String::new()) } else { (label_of(frame), place_of(frame) + "\n") };
         let title = format!("{label}\n{place}{}{}", self.amount(total.total()), split.collect::<String>());
-        self.any_box("frame", depth, [start, total.total()], &title, label)
+        self.any_box("frame", depth, [start, total.total()], &title, &label)
     }
 
     fn any_box(&self, class: &str, depth: usize, [start, time]: [Duration; 2], title: &str, label: &str) -> String {
@@ -152,7 +161,7 @@ impl<'a> Tree<'a> {
         let rows = rows.into_iter().take(MOST_ROWS).map(|(frame, split)| {
             format!(
                 "<tr><td class=name>{}<br><small>{}</small><td>{}<td>{}<td>{}\n",
-                escape(&frame.label),
+                escape(&label_of(frame)),
                 escape(&place_of(frame)),
                 duration(split.total()),
                 percent(self.share(split.total())),

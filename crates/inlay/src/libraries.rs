@@ -45,7 +45,7 @@ pub(crate) static LIBRARIES: Libraries = &[
 ];
 
 /// Stands in for the library of a Cargo feature that is off, so that requiring it says why it cannot be loaded.
-#[allow(unused_macros)]
+#[allow(unused_macros, reason = "no library is left out of a default build")]
 macro_rules! left_out {
     ($cargo_feature:literal, [$($name:literal),*]) => {
         inlay_corelib::library::Library {
@@ -57,5 +57,5 @@ macro_rules! left_out {
         }
     };
 }
-#[allow(unused_imports)]
+#[allow(unused_imports, reason = "as for the macro")]
 use left_out;
