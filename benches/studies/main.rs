@@ -22,9 +22,8 @@ const REPEATS: usize = 5;
 const SWITCH: [(&str, bool); 2] = [("on", true), ("off", false)];
 
 fn main() {
-    let mut study = Study::new(Duration::from_millis(300));
     let studies = [strings::widths, objects::parameters, calls::caches, objects::shapes];
-    studies.map(|run| run(&mut study)).iter().for_each(|report| print!("{report}"));
+    Study::run(Duration::from_millis(6), |study| studies.map(|run| run(study)).into());
 }
 
 /// The times under each state of a [`SWITCH`], and the speed-up from having it on.

@@ -152,7 +152,10 @@ fn compact(tree: &Tree) -> Duration {
 }
 
 fn main() {
-    let mut study = Study::new(Duration::from_millis(200));
+    Study::run(Duration::from_millis(10), |study| vec![costs(study)]);
+}
+
+fn costs(study: &mut Study) -> Report {
     let columns = ["Slot size".to_owned()].into_iter().chain(SLOT_SIZES.map(|size| size.to_string()));
     let mut report = Report::new("Nanoseconds for each object", columns);
     for (group, description, round) in CASES {
@@ -164,5 +167,5 @@ fn main() {
         });
         report.row(description, times.map(|time| inlay_study::Cell::Number(time.map(|time| time / OBJECTS as f64))));
     }
-    print!("{report}");
+    report
 }

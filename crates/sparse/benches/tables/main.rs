@@ -40,11 +40,14 @@ const CONTENDERS: &[Contender] = &[
 ];
 
 fn main() {
-    let mut study = Study::new(Duration::from_millis(60));
+    Study::run(Duration::from_millis(1), reports);
+}
+
+fn reports(study: &mut Study) -> Vec<Report> {
     let mut reports = vec![sizes()];
     let mut lookups = vec![Vec::new(); CONTENDERS.len()];
     for (workload, group, description) in Workload::ALL {
-        let (report, ratios) = times(&mut study, workload, group, description);
+        let (report, ratios) = times(study, workload, group, description);
         reports.push(report);
         if matches!(workload, Workload::Lookup { .. }) {
             lookups.iter_mut().zip(ratios).for_each(|(all, ratio)| all.push(ratio));
@@ -55,7 +58,8 @@ fn main() {
     for (rival, ratios) in CONTENDERS.iter().zip(lookups).skip(1) {
         summary.row(rival.name, ratios.iter().copied().chain([mean(ratios.clone())]).map(Cell::Ratio));
     }
-    reports.iter().chain([&summary]).for_each(|report| print!("{report}"));
+    reports.push(summary);
+    reports
 }
 
 fn by_size(title: &str, sizes: &[usize], last: &str) -> Report {
