@@ -116,7 +116,7 @@ fn read(input: Input, ruby: &mut RubyOptions) -> Result<Program, String> {
     let (name, text) = match input {
         Input::Text(text) => {
             ruby.invocation.switches.is_inline = true;
-            return Ok(Program { name: "-e".to_owned(), text, start: 0 });
+            return Ok(Program { name: "-e".to_owned(), text, start: 0, encoding: ruby.source_encoding });
         }
         Input::File(name) => {
             let path = if ruby.invocation.is_tool { tool::find(name, &ruby.invocation) } else { name };
@@ -130,7 +130,7 @@ fn read(input: Input, ruby: &mut RubyOptions) -> Result<Program, String> {
     let text = text.map_err(|error| format!("inlay: {} -- {name} (LoadError)", internal::describe_io_error(&error)))?;
     let start = if ruby.skips_preamble { preamble_length(&text)? } else { 0 };
     options::read_first_line(ruby, &text[start..]).map_err(|message| format!("{name}: {message} (RuntimeError)"))?;
-    Ok(Program { name, text, start })
+    Ok(Program { name, text, start, encoding: ruby.source_encoding })
 }
 
 /// The length of the text before the first `#!` line that names Ruby.

@@ -23,6 +23,7 @@ Ruby's options:
   -C, -X FOLDER    Change to a folder first
   -E EX[:IN]       Set the default external and internal encodings; also --encoding
   -U               Make the internal encoding UTF-8
+  -K[a|e|n|s|u]    Set the program's and the external encoding: binary, EUC-JP, binary, Windows-31J or UTF-8
   --external-encoding NAME, --internal-encoding NAME
                    Set one of them
   -c               Check the syntax only
@@ -30,6 +31,8 @@ Ruby's options:
   -w, --verbose    Set $VERBOSE, and warn of what is deprecated
   -W[0|1|2]        Give no warnings, the usual ones, or all
   -W:[no-]CATEGORY Turn one category of warnings on or off
+  --backtrace-limit N
+                   Show at most this many callers in the report of an exception
   -v               Print the version, and act as -w
   --enable=FEATURE, --disable=FEATURE
                    gems, did_you_mean, error_highlight, frozen-string-literal, rubyopt, jit or all";
@@ -58,6 +61,7 @@ pub struct RubyOptions {
     pub takes_variables: bool,
     pub ignores_environment: bool,
     pub disables_jit: bool,
+    pub source_encoding: Option<&'static str>,
     /// The options that are Inlay's own, with their values.
     pub others: Vec<Word>,
 }
@@ -109,7 +113,7 @@ impl RubyOptions {
         origin: Origin,
     ) -> Result<&'w [u8]> {
         let (option, invocation) = (format!("-{}", text(&[letter])), &mut self.invocation);
-        if origin == Origin::Environment && !b"dvwWIrEU".contains(&letter) {
+        if origin == Origin::Environment && !b"dvwWIrEUK".contains(&letter) {
             return Err(format!("invalid switch in RUBYOPT: {option}"));
         }
         match letter {
@@ -130,6 +134,7 @@ impl RubyOptions {
                 self.shows_version |= letter == b'v';
                 self.set_verbosity(Verbosity::All);
             }
+            b'K' => return Ok(self.read_source_encoding(rest)),
             b'W' => return Ok(self.read_warnings(rest)),
             b'0' => return Ok(self.read_line_separator(rest)),
             _ => return self.read_with_value(letter, &option, rest, words).map(|()| &[][..]),
@@ -173,6 +178,10 @@ impl RubyOptions {
             ("encoding", _) => self.set_encodings(&given()?)?,
             ("external-encoding", _) => self.invocation.external_encoding = Some(given()?),
             ("internal-encoding", _) => self.invocation.internal_encoding = Some(given()?),
+            ("backtrace-limit", _) => {
+                let limit = text(&given()?).parse::<i32>().ok().filter(|&limit| limit >= -1);
+                self.invocation.backtrace_limit = limit.ok_or("wrong limit for backtrace length")?.try_into().ok();
+            }
             ("debug", None) => self.invocation.is_debugging = true,
             ("verbose", None) => self.set_verbosity(Verbosity::All),
             ("jit" | "yjit" | "zjit", None) => {}
@@ -217,6 +226,21 @@ impl RubyOptions {
             [b'2'..=b'7', rest @ ..] | rest => (Verbosity::All, rest),
         };
         self.set_verbosity(verbosity);
+        rest
+    }
+
+    /// A letter that stands for no encoding is ignored.
+    fn read_source_encoding<'w>(&mut self, rest: &'w [u8]) -> &'w [u8] {
+        let [letter, rest @ ..] = rest else { return rest };
+        let name = match letter.to_ascii_lowercase() {
+            b'a' | b'n' => "BINARY",
+            b'e' => "EUC-JP",
+            b's' => "Windows-31J",
+            b'u' => "UTF-8",
+            _ => return rest,
+        };
+        self.source_encoding = Some(name);
+        self.invocation.external_encoding.get_or_insert_with(|| name.into());
         rest
     }
 

@@ -96,6 +96,7 @@ pub static LIBRARY: CoreLibrary = CoreLibrary {
     stateful: thread::CLASSES,
     is_atomic: thread::is_atomic,
     requires: kernel::features::REQUIRES,
+    for_command: system::fork::FOR_COMMAND,
     sealed: class::SEALED,
     open_to_subclasses: &[class::SET],
     topics: TOPICS,

@@ -3,8 +3,8 @@
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[
     // Hidden variables, and the keys of `Cx::register`
-    "%advice", "%argf", "%argv0", "%calls", "%completion", "%dst", "%encodings", "%false", "%finalizers", "%keyword_init",
-    "%last_status", "%line", "%linked", "%locations", "%maker", "%missing", "%nanoseconds", "%nil", "%offset",
+    "%advice", "%argf", "%argv0", "%calls", "%completion", "%dst", "%encodings", "%false", "%finalizers", "%heir", "%keyword_init",
+    "%pointed_at", "%last_status", "%line", "%linked", "%locations", "%maker", "%missing", "%nanoseconds", "%nil", "%offset",
     "%refinements", "%stderr", "%stdin", "%stdout", "%thread", "%true", "%zone",
     // Tracing, and the collector's settings and log
     "%events", "%target", "%tracers", "TracePoint", "force", "gc_by", "have_finalizer", "heap_available_slots", "implementation",
@@ -25,5 +25,5 @@ pub const NAMES: &[&str] = &[
     "std",
     "strict_unused_block", "submicro", "symbolize_names", "table", "text", "time", "to_regexp", "top",
     "total_allocated_objects", "total_freed_objects", "total_moved_objects", "universal", "universal_newline", "used",
-    "try_activate", "utc_to_local", "variables", "wasted", "xml",
+    "io_close", "io_select", "process_wait", "try_activate", "utc_to_local", "variables", "wasted", "xml",
 ];

@@ -12,7 +12,7 @@ use rustix::fs::Access;
 use rustix::io::{Errno, fcntl_dupfd_cloexec};
 
 use crate::table::{FIRST_NUMBER, set_blocking};
-use crate::{Bytes, Descriptor, Disposition, Stat, Stream, System};
+use crate::{Bytes, Descriptor, Disposition, Owner, Stat, Stream, System};
 
 const DEFAULT_PATH: &[u8] = b"/usr/local/bin:/usr/bin:/bin";
 const SHELL: &[u8] = b"/bin/sh";
@@ -28,6 +28,10 @@ pub struct Launch {
     pub folder: Option<Bytes>,
     /// The process group to join, or 0 for one of its own.
     pub group: Option<i32>,
+    /// The soft and the hard limit on some of the system's `RLIMIT_` resources. Only the command may set these, or
+    /// the owner.
+    pub limits: Vec<(i32, [u64; 2])>,
+    pub owner: Owner,
 }
 
 /// What the child does between `fork` and `exec`. With nothing to do there, the quicker `posix_spawn` is used.
@@ -39,6 +43,8 @@ struct Rearrangement {
     /// These fill the wanted numbers that were free, or the pipe on which a failed `exec` is reported might get one.
     placeholders: Vec<OwnedFd>,
     ignores_pipe: bool,
+    limits: Vec<(i32, [u64; 2])>,
+    owner: Owner,
 }
 
 impl Rearrangement {
@@ -62,7 +68,8 @@ impl Rearrangement {
     }
 
     fn attach_to(self, command: &mut Command) {
-        if self.moves.is_empty() && self.closed.is_empty() && !self.ignores_pipe {
+        let keeps_rights = self.limits.is_empty() && self.owner == (None, None);
+        if self.moves.is_empty() && self.closed.is_empty() && !self.ignores_pipe && keeps_rights {
             return;
         }
         // SAFETY: `apply` allocates nothing, takes no lock, and makes only calls that are safe after `fork`.
@@ -82,6 +89,16 @@ impl Rearrangement {
         }
         if self.ignores_pipe {
             Disposition::Ignore.install(libc::SIGPIPE)?;
+        }
+        for &(resource, limit) in &self.limits {
+            crate::process::limit_resource(resource, limit)?;
+        }
+        // The user comes last, since it may lack the right to change the rest.
+        if let Some(group) = self.owner.1 {
+            nix::unistd::setgid(group.into())?;
+        }
+        if let Some(user) = self.owner.0 {
+            nix::unistd::setuid(user.into())?;
         }
         Ok(())
     }
@@ -115,7 +132,8 @@ impl Launch {
 
     fn command(&self, system: &System, program: &[u8], words: &[Bytes], ignores_pipe: bool) -> io::Result<Command> {
         let mut command = Command::new(text(program));
-        Rearrangement { ignores_pipe, ..Rearrangement::plan(&self.descriptors)? }.attach_to(&mut command);
+        let (limits, owner) = (self.limits.clone(), self.owner);
+        Rearrangement { ignores_pipe, limits, owner, ..Rearrangement::plan(&self.descriptors)? }.attach_to(&mut command);
         command.arg0(text(&words[0])).args(words[1..].iter().map(|word| text(word)));
         command.env_clear().envs(self.environment.iter().map(|(name, value)| (text(name), text(value))));
         command.stdin(self.stdio(system, Stream::Input)?);
@@ -150,6 +168,9 @@ impl Launch {
         start: impl Fn(&mut Command) -> io::Result<T>,
     ) -> io::Result<T> {
         system.may_start()?;
+        if !self.limits.is_empty() || self.owner != (None, None) {
+            system.require_process()?;
+        }
         let program = self.file(system)?;
         match start(&mut self.command(system, &program, &self.words, ignores_pipe)?) {
             Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {

@@ -8,15 +8,20 @@ mod alarms;
 mod allocator;
 pub mod children;
 mod clock;
+mod control;
+mod crypt;
 mod descriptor;
 mod files;
+mod fork;
 mod grants;
+mod identity;
 mod launch;
 pub mod network;
 mod open_file;
 mod outlet;
 mod process;
 mod reactor;
+mod shared;
 mod signals;
 #[cfg(feature = "sqlite")]
 pub mod sqlite;
@@ -25,20 +30,25 @@ mod streams;
 mod table;
 pub mod terminal;
 mod ticker;
+mod title;
 mod zone;
 
 use std::cell::{Cell, RefCell};
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 
 pub use self::accounts::{Account, Group, User};
 pub use self::alarms::Alarm;
 pub use self::allocator::{BySize, keep_freed_buffers, trim_system_allocator};
 pub use self::clock::{HostClock, clock, clock_resolution, sleep};
+pub use self::control::{Argument, CONTROL_BYTES, Request};
+pub use self::identity::Role;
+pub use self::shared::SharedBytes;
 pub use self::descriptor::{Descriptor, Events, poll};
 pub use self::files::{Access, FileType, Owner};
 pub use self::grants::{Folder, Grants, Links, Right};
-pub use self::process::{process_id, processor_count};
+pub use self::process::{page_size, process_id, processor_count};
 pub use self::reactor::{Ticket, Watch};
 pub use self::signals::Disposition;
 pub use self::stat::{Stat, Timestamp, birth_time, device_numbers};
@@ -59,12 +69,14 @@ pub struct System {
     streams: RefCell<streams::Streams>,
     children: RefCell<Vec<children::Child>>,
     reactor: RefCell<reactor::Reactor>,
-    /// Each thread that is looking up a name for this VM holds a clone.
-    lookups: Arc<()>,
+    /// The threads that look up names for this VM, until they are joined.
+    lookups: RefCell<Vec<JoinHandle<()>>>,
     host_clock: RefCell<Option<HostClock>>,
     last_zone: RefCell<zone::LastZone>,
     /// Whether the process's signals are for this VM.
     has_signals: Cell<bool>,
+    is_forked: Cell<bool>,
+    title: Cell<Option<title::Room>>,
     /// Whether the script itself has asked that `SIGPIPE` be ignored.
     passes_on_ignored_pipe: Cell<bool>,
     /// Whether [`Self::settle`] may have anything to do. Most of a host's calls leave it nothing.

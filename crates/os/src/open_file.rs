@@ -109,6 +109,13 @@ impl OpenFile {
         lock(&self.0).registered = events;
     }
 
+    /// Forgets what is buffered, and that any poll knows of it.
+    pub(crate) fn leave_to_parent(&self) {
+        let state = &mut *lock(&self.0);
+        state.registered = Events::empty();
+        state.pending.clear();
+    }
+
     /// Makes a `transfer` with `RWF_NOWAIT`, which never blocks whatever the descriptor's mode is, and so needs no
     /// system call before it. `None` where the system does not offer that.
     pub(crate) fn at_once(

@@ -11,8 +11,19 @@ pub fn process_id() -> u32 {
     std::process::id()
 }
 
+pub fn page_size() -> usize {
+    // SAFETY: it takes only a number.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 pub fn processor_count() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub(crate) fn limit_resource(resource: i32, [rlim_cur, rlim_max]: [u64; 2]) -> io::Result<()> {
+    // SAFETY: it only reads the limit.
+    Errno::result(unsafe { libc::setrlimit(resource as _, &libc::rlimit { rlim_cur, rlim_max }) })?;
+    Ok(())
 }
 
 impl System {
@@ -26,18 +37,6 @@ impl System {
 
     pub fn variable(&self, name: &[u8]) -> Option<Bytes> {
         self.with_environment(|pairs| pairs.iter().find(|pair| pair.0 == name).map(|pair| pair.1.clone()))
-    }
-
-    /// The real and the effective user, and then the same for the group.
-    pub fn identity(&self) -> io::Result<[u32; 4]> {
-        use rustix::process::{getegid, geteuid, getgid, getuid};
-        self.check(|grants| grants.environment || grants.processes || !grants.folders.is_empty())?;
-        Ok([getuid().as_raw(), geteuid().as_raw(), getgid().as_raw(), getegid().as_raw()])
-    }
-
-    pub fn groups(&self) -> io::Result<Vec<u32>> {
-        self.identity()?;
-        Ok(rustix::process::getgroups()?.into_iter().map(|group| group.as_raw()).collect())
     }
 
     /// The system's name, the machine's name, the release, the version and the hardware.
@@ -76,11 +75,9 @@ impl System {
         Ok([limit.rlim_cur, limit.rlim_max])
     }
 
-    pub fn set_resource_limit(&self, resource: i32, [rlim_cur, rlim_max]: [u64; 2]) -> io::Result<()> {
+    pub fn set_resource_limit(&self, resource: i32, limit: [u64; 2]) -> io::Result<()> {
         self.require_grant()?;
-        // SAFETY: it only reads the limit.
-        Errno::result(unsafe { libc::setrlimit(resource as _, &libc::rlimit { rlim_cur, rlim_max }) })?;
-        Ok(())
+        limit_resource(resource, limit)
     }
 
     /// One of the system's `_SC_` numbers. `None` if there is no bound.
@@ -106,6 +103,12 @@ impl System {
             0 => Ok(None),
             _ => Ok(Some(text.into_iter().take_while(|&byte| byte != 0).collect())),
         }
+    }
+
+    /// Makes a folder the root of all paths.
+    pub fn set_root(&self, path: &[u8]) -> io::Result<()> {
+        self.require_process()?;
+        Ok(rustix::process::chroot(path)?)
     }
 
     /// The path of the running program.

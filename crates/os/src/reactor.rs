@@ -72,6 +72,13 @@ pub struct Watch {
 }
 
 impl Reactor {
+    /// In the child of a `fork`, where a change to the poll would be one to the parent's.
+    pub fn leave_to_parent(&mut self) {
+        self.epoll = None;
+        self.waiters.iter_mut().for_each(Vec::clear);
+        self.due.clear();
+    }
+
     fn add(&mut self, ticket: Ticket, descriptor: &Descriptor, events: Events) -> io::Result<usize> {
         let number = descriptor.number()? as usize;
         if self.waiters.len() <= number {

@@ -88,6 +88,34 @@ impl Disposition {
     }
 }
 
+/// Forgets the signals that have come and not been taken. None may arrive meanwhile.
+pub(crate) fn forget_arrivals() {
+    ARRIVED.store(0, SeqCst);
+    COUNTS.iter().for_each(|count| count.store(0, SeqCst));
+}
+
+/// Holds every signal back from this thread until it is dropped.
+pub(crate) struct Blocked(libc::sigset_t);
+
+impl Blocked {
+    pub fn all() -> Blocked {
+        // SAFETY: zeroes are a valid set, and both sets are locals.
+        unsafe {
+            let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
+            libc::sigfillset(&mut all);
+            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
+            Blocked(before)
+        }
+    }
+}
+
+impl Drop for Blocked {
+    fn drop(&mut self) {
+        // SAFETY: it only reads the set.
+        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, ptr::null_mut()) };
+    }
+}
+
 /// Does to the process what the system would for this signal.
 fn act_by_default(number: c_int) {
     // One that cannot be caught already acts by default.

@@ -136,6 +136,10 @@ impl System {
             && streams.pending.try_add(bytes, ending, BUFFER_SIZE)
     }
 
+    pub(crate) fn forget_output(&self) {
+        self.streams.borrow_mut().pending.clear();
+    }
+
     pub(crate) fn pending_output(&self) -> usize {
         self.streams.borrow().pending.len()
     }

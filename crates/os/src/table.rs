@@ -29,6 +29,12 @@ pub(crate) struct Table {
 }
 
 impl Table {
+    /// In the child of a `fork`: what the parent could not write, and its failures, stay the parent's.
+    pub fn leave_to_parent(&self) {
+        self.files().for_each(|file| file.leave_to_parent());
+        *lock(&self.lost) = None;
+    }
+
     fn files(&self) -> impl Iterator<Item = Arc<OpenFile>> {
         self.open.iter().filter_map(Weak::upgrade).filter(|file| file.number().is_some())
     }

@@ -13,14 +13,6 @@ module Process
   class Status
     private_class_method :new
 
-    def self.wait(pid = -1, flags = 0)
-      Thread.new do
-        Process.wait2(pid, flags)&.last
-      rescue Errno::ECHILD
-        new(-1, 0)
-      end.value
-    end
-
     attr_reader :pid, :to_i
 
     def initialize(pid, bits)

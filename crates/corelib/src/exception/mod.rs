@@ -13,6 +13,7 @@ pub static TOPICS: &[&Topic] = &[
     &location::METHODS,
     &errno::METHODS,
     &errno::NUMBERS,
+    &report::BACKTRACE,
     &report::METHODS,
     &spelling::NAME_ERROR,
     &spelling::KEY_ERROR,

@@ -14,6 +14,17 @@ pub static METHODS: Topic = Topic::new(
     ],
 );
 
+pub static BACKTRACE: Topic = Topic::new(class::BACKTRACE, &[method!("limit", limit).singleton()]);
+
+/// How many callers a report shows, as `--backtrace-limit` says.
+#[derive(Default)]
+pub struct BacktraceLimit(pub Option<usize>);
+
+/// `Thread::Backtrace.limit -> Integer`, which is -1 for none.
+fn limit<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
+    Ok(cx.state::<BacktraceLimit>().0.map_or(-1, |limit| limit as i64))
+}
+
 /// How many lines of a stack overflow's backtrace are shown, at its start and at its end.
 const OVERFLOW_LINES: (usize, usize) = (8, 4);
 const BOLD: &str = "\x1b[1m";
@@ -197,11 +208,15 @@ fn add_headline(
 
 fn add_callers(cx: &Cx<'_>, text: &mut ByteBuffer, lines: &[Str<'_>], is_overflow: bool, order: Order) -> Result<()> {
     let (head, tail) = OVERFLOW_LINES;
-    let skipped = if is_overflow && lines.len() > head + tail + 5 { head..lines.len() - tail } else { 0..0 };
+    let skipped = match cx.state::<BacktraceLimit>().0 {
+        Some(limit) if lines.len() > limit + 1 => limit..lines.len(),
+        _ if is_overflow && lines.len() > head + tail + 5 => head..lines.len() - tail,
+        _ => 0..0,
+    };
     let width = lines.len().to_string().len();
     for step in 0..lines.len() {
         if skipped.contains(&step) {
-            if step == head {
+            if step == skipped.start {
                 text.extend_from_slice(cx, format!("\t ... {} levels...\n", skipped.len()).as_bytes())?;
             }
             continue;

@@ -1,10 +1,12 @@
 //! Closing an IO, or half of one.
 
 use super::failure::io_error;
+use super::hooks;
 use super::stream::Io;
 use crate::os::Descriptor;
 use crate::prelude::*;
 use crate::system::children;
+use crate::thread;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,
@@ -24,7 +26,8 @@ pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
     let Some(descriptor) = state.descriptor.take() else { return Ok(()) };
     let (writer, child) = (state.writer.take(), state.child.take());
     state.ahead.clear();
-    let outcome = writer.map_or(Ok(()), |writer| release(cx, this, &writer));
+    let outcome = thread::interrupt_users_of(cx, this.0.value());
+    let outcome = cx.ensure(outcome, |cx| writer.map_or(Ok(()), |writer| release(cx, this, &writer)));
     let outcome = cx.ensure(outcome, |cx| release(cx, this, &descriptor));
     cx.ensure(outcome, |cx| child.map_or(Ok(()), |child| children::reap(cx, child)))
 }
@@ -35,8 +38,12 @@ fn release(cx: &mut Cx<'_>, this: Io<'_>, descriptor: &Descriptor) -> Result<()>
     cx.os().disturb(descriptor);
     let state = this.state(cx);
     if matches!(descriptor, Descriptor::File(_)) && state.autocloses && state.standard.is_none() {
+        let offered = hooks::close(cx, descriptor);
+        if matches!(offered, Ok(true)) {
+            return Ok(());
+        }
         let outcome = descriptor.close(cx.os());
-        return this.check(cx, FUNCTION, outcome);
+        return offered.and_then(|_| this.check(cx, FUNCTION, outcome));
     }
     if descriptor.has_pending(cx.os()) { this.flush_descriptor(cx, descriptor, FUNCTION) } else { Ok(()) }
 }

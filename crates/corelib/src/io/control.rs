@@ -10,6 +10,7 @@ use super::stream::{ENCODE_OPTIONS, Io, PATH, TIMEOUT};
 use super::wait;
 use crate::encoding;
 use crate::numeric::CInt;
+use crate::os::{Argument, CONTROL_BYTES, Request};
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -37,6 +38,7 @@ pub static METHODS: Topic = Topic::new(
         method!("close_on_exec?", closes_on_exec),
         method!("close_on_exec=", set_closes_on_exec),
         method!("fcntl", control),
+        method!("ioctl", control_device),
         method!("tty?", is_terminal),
         method!("isatty", is_terminal),
         method!("fileno", number),
@@ -223,7 +225,7 @@ fn set_closes_on_exec<'s>(cx: &mut Cx<'s>, this: Io<'s>, closes: bool) -> Result
     this.system(cx, |cx, file| file.set_closes_on_exec(cx.os(), closes))
 }
 
-/// `fcntl(command, argument = 0) -> Integer`, for the commands that take a number.
+/// `fcntl(command, argument = 0) -> Integer`
 fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(command): CInt, argument: Option<Value<'s>>) -> Result<i32> {
     this.open(cx)?;
     let number =
@@ -243,8 +245,47 @@ fn control<'s>(cx: &mut Cx<'s>, this: Io<'s>, CInt(command): CInt, argument: Opt
             }
             copy.number().or_raise(cx, "")
         }
-        _ => Err(cx.not_implemented(format!("fcntl command {command} is not supported"))),
+        libc::F_SETLKW => wait_for_lock(cx, this, libc::F_SETLK, argument),
+        libc::F_OFD_SETLKW => wait_for_lock(cx, this, libc::F_OFD_SETLK, argument),
+        libc::F_GETLK | libc::F_SETLK | libc::F_OFD_GETLK | libc::F_OFD_SETLK => {
+            request(cx, this, Request::File(command), argument, size_of::<libc::flock>())
+        }
+        _ => request(cx, this, Request::File(command), argument, size_of::<libc::c_long>()),
     }
+}
+
+fn wait_for_lock<'s>(cx: &mut Cx<'s>, this: Io<'s>, command: i32, lock: Option<Value<'s>>) -> Result<i32> {
+    wait::retrying(cx, |cx| match control(cx, this, CInt(command), lock) {
+        Ok(answer) => Ok(Some(answer)),
+        Err(error) => {
+            let exception = cx.rescue(error, class::SYSTEM_CALL_ERROR)?;
+            if cx.ivar(exception, sym!("%errno")) == libc::EAGAIN.into() { Ok(None) } else { Err(cx.raise(exception)) }
+        }
+    })
+}
+
+/// `ioctl(request, argument = 0) -> Integer`
+fn control_device<'s>(cx: &mut Cx<'s>, this: Io<'s>, number: i64, argument: Option<Value<'s>>) -> Result<i32> {
+    /// What Ruby takes a request to need that does not say.
+    const USUAL_BYTES: usize = 256;
+    let size = (number >> 16) as usize % CONTROL_BYTES;
+    this.open(cx)?;
+    request(cx, this, Request::Device(number as u32), argument, size.max(USUAL_BYTES))
+}
+
+/// Makes a request of the system. A String as its argument takes the answer, and first grows to `size` bytes.
+fn request<'s>(cx: &mut Cx<'s>, this: Io<'s>, request: Request, argument: Option<Value<'s>>, size: usize) -> Result<i32> {
+    let argument = argument.unwrap_or(Value::NIL);
+    let Some(text) = cx.try_to_str(argument)? else {
+        let is_flag = !argument.is_truthy() || argument == Value::TRUE;
+        let number = if is_flag { argument.is_truthy().into() } else { CInt::from_value(cx, argument)?.0 };
+        return this.system(cx, |cx, file| file.control(cx.os(), request, Argument::Number(number)));
+    };
+    cx.check_frozen(text)?;
+    let (mut bytes, given) = (Box::new([0; CONTROL_BYTES]), text.len(cx).min(CONTROL_BYTES));
+    bytes[..given].copy_from_slice(&text.bytes(cx)[..given]);
+    let answer = this.system(cx, |cx, file| file.control(cx.os(), request, Argument::Bytes(&mut bytes)))?;
+    text.splice(cx, 0..given, &bytes[..given.max(size)]).map(|()| answer)
 }
 
 /// `tty? -> bool`

@@ -92,6 +92,10 @@ class IO
   end
 
   def __ready_events(events, timeout)
+    if Fiber.current_scheduler && !(events.anybits?(READABLE) && __has_read_ahead?)
+      ready = Thread.current.__call_io_hook(:io_wait, self, events, timeout)
+      return ready == true ? events : (ready if ready && ready != 0)
+    end
     kinds = [READABLE, WRITABLE, PRIORITY]
     ready = IO.select(*kinds.map { |kind| [self] if events.anybits?(kind) }, timeout)
     ready && kinds.zip(ready).sum { |kind, list| kind * list.size }

@@ -1,6 +1,7 @@
 //! IO, File and Dir, and printing.
 
 pub mod argf;
+pub mod buffer;
 mod close;
 pub mod codec;
 mod control;
@@ -8,6 +9,7 @@ mod dir;
 pub mod failure;
 pub mod file;
 mod globals;
+mod hooks;
 pub mod lines;
 pub mod mode;
 pub mod open;

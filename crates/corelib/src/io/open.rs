@@ -251,7 +251,7 @@ fn copied_state(
     let descriptor = Some(with_room(cx, |cx| copy(cx.os(), &original)).or_raise(cx, "")?);
     let writer = writer.map(|writer| with_room(cx, |cx| cx.os().duplicate(&writer, 0))).transpose().or_raise(cx, "")?;
     let (ahead, settings) = (ReadAhead::default(), source.state(cx));
-    Ok(State { descriptor, autocloses: true, writer, standard: None, ahead, writing_thread: None, ..*settings })
+    Ok(State { descriptor, autocloses: true, writer, standard: None, ahead, writing: None, ..*settings })
 }
 
 fn initialize_copy<'s>(cx: &mut Cx<'s>, this: Record<'s>, source: Value<'s>) -> Result<Record<'s>> {

@@ -6,10 +6,11 @@ use std::time::Duration;
 use super::codec::{Codec, Internal, Newline, byte_order_mark, transcode};
 use super::failure::{end_of_file, errno, io_error, wait_error};
 use super::lines::{LineRule, character_length, newline_in, return_in};
-use super::optional_size;
 use super::reader::{Destination, Reader, bytes_to_unget, character_to_unget, reader_rows};
 use super::stream::{ENCODE_OPTIONS, Io, MOST_READ};
+use super::{hooks, optional_size};
 use crate::exception::should_raise;
+use crate::os::Events;
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -294,11 +295,15 @@ fn read_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, length: i64, offset: i64, buffer: 
     let (offset, destination) =
         (u64::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, ""))?, Destination::new(cx, buffer)?);
     this.readable(cx)?;
-    let mut buffer = ByteBuffer::new();
-    buffer.extend_with(cx, 0, length)?;
-    let count = this.system(cx, |_, file| file.read_at(&mut buffer, offset))?;
-    let bytes = cx.string_in(Encoding::BINARY, &buffer[..count])?;
-    if count == 0 {
+    let bytes = if hooks::has(cx, sym!("io_pread"))? {
+        this.wait(cx, Events::IN, |cx, _| this.read_by_hook(cx, length, Some(offset)))?
+    } else {
+        let mut buffer = ByteBuffer::new();
+        buffer.extend_with(cx, 0, length)?;
+        let count = this.system(cx, |_, file| file.read_at(&mut buffer, offset))?;
+        cx.string_in(Encoding::BINARY, &buffer[..count])?
+    };
+    if bytes.is_empty(cx) {
         Err(end_of_file(cx))
     } else {
         destination.bytes(cx, bytes, 0).map(|filled| filled.unwrap_or(bytes))

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::failure::{OrRaise, io_error};
-use super::stream::Io;
+use super::stream::{Io, TIMEOUT};
 use super::wait;
 use crate::exception::wrong_type;
 use crate::os::{self, Descriptor, Events};
 use crate::prelude::*;
 use crate::support::call::given;
+use crate::thread;
 
 pub static METHODS: Topic = Topic::new(
     class::IO,
@@ -17,12 +18,14 @@ pub static METHODS: Topic = Topic::new(
         method!("wait_readable", wait_readable),
         method!("wait_writable", wait_writable),
         method!("wait_priority", wait_priority),
+        method!("__has_read_ahead?", has_read_ahead),
     ],
 )
 .constants(&[
     constant!("READABLE", |_| Ok(1)),
     constant!("PRIORITY", |_| Ok(2)),
     constant!("WRITABLE", |_| Ok(4)),
+    ConstantRow::autoload("Buffer", "inlay/io_buffer"),
     ConstantRow::autoload("WaitReadable", "io/wait"),
     ConstantRow::autoload("WaitWritable", "io/wait"),
     ConstantRow::autoload("EAGAINWaitReadable", "io/wait"),
@@ -77,7 +80,11 @@ fn select<'s>(
     writers: Option<Value<'s>>,
     urgent: Option<Value<'s>>,
     timeout: Option<Value<'s>>,
-) -> Result<Option<Vec<Array<'s>>>> {
+) -> Result<Value<'s>> {
+    if let Some(scheduler) = thread::scheduler_with(cx, sym!("io_select"))? {
+        let arguments: Vec<_> = [Some(readers), writers, urgent, timeout].into_iter().flatten().collect();
+        return cx.call(scheduler, sym!("io_select"), &arguments);
+    }
     let (timeout, mut objects, mut wanted) = (wait::timeout(cx, timeout)?, Buffer::new(), Buffer::new());
     for (kind, list) in [Some(readers), writers, urgent].into_iter().enumerate() {
         let Some(list) = given(list) else { continue };
@@ -87,15 +94,21 @@ fn select<'s>(
             objects.push(cx, (kind, object))?;
         }
     }
-    let Some(ready) = wait_for_any(cx, &wanted, timeout)? else { return Ok(None) };
+    let Some(ready) = wait_for_any(cx, &wanted, timeout)? else { return Ok(Value::NIL) };
     let lists = vec![cx.array(&[])?, cx.array(&[])?, cx.array(&[])?];
     for (&(kind, object), _) in objects.iter().zip(ready).filter(|pair| pair.1) {
         lists[kind].push(cx, object)?;
     }
-    Ok(Some(lists))
+    cx.value(lists)
 }
 
 fn wait_for<'s>(cx: &mut Cx<'s>, io: Io<'s>, event: Events, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
+    if (event != Events::IN || io.ahead(cx).is_empty()) && thread::has_scheduler(cx)? {
+        let timeout = given(timeout).unwrap_or_else(|| io.0.field(cx, TIMEOUT));
+        cx.os().offer_output();
+        let answer = thread::wait_with_scheduler(cx, io.0.value(), wait::event_bits(event), timeout)?;
+        return Ok((answer.is_truthy() && answer.as_int() != Some(0)).then_some(io));
+    }
     let timeout = if given(timeout).is_some() { wait::timeout(cx, timeout)? } else { io.state(cx).timeout };
     let end = |cx: &Cx<'_>| Ok(vec![(io.end_for(cx, event)?, event)]);
     let ready = wait::within(cx, timeout, end, |cx, slice| {
@@ -123,4 +136,9 @@ fn wait_writable<'s>(cx: &mut Cx<'s>, this: Io<'s>, timeout: Option<Value<'s>>) 
 fn wait_priority<'s>(cx: &mut Cx<'s>, this: Io<'s>, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
     this.readable(cx)?;
     wait_for(cx, this, Events::PRI, timeout)
+}
+
+/// `__has_read_ahead? -> bool`
+fn has_read_ahead<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<bool> {
+    Ok(!this.open(cx)?.ahead.bytes().is_empty())
 }

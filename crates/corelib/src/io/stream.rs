@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::codec::Codec;
 use super::failure::{OrRaise, io_error, wait_error};
 use super::mode::Mode;
-use super::{CALL_NANOSECONDS, wait};
+use super::{CALL_NANOSECONDS, hooks, wait};
 use crate::os::{Descriptor, Events, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
@@ -42,8 +42,15 @@ pub struct State {
     pub child: Option<i32>,
     pub timeout: Option<Duration>,
     pub ahead: ReadAhead,
-    /// The thread that is in the middle of a write, which others must not cut into.
-    pub writing_thread: Option<u64>,
+    /// Who is in the middle of a write, which others must not cut into.
+    pub writing: Option<Writer>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Writer {
+    pub thread: u64,
+    /// Present if the fiber hands its waits to a scheduler, which runs others of the same thread meanwhile.
+    pub fiber: Option<u64>,
 }
 
 impl State {
@@ -62,7 +69,7 @@ impl State {
             child: None,
             timeout: None,
             ahead: ReadAhead::default(),
-            writing_thread: None,
+            writing: None,
         }
     }
 }
@@ -125,6 +132,11 @@ impl ReadAhead {
         (self.start, self.changes) = (start, self.changes + 1);
     }
 
+    pub fn push_back(&mut self, bytes: &[u8]) {
+        self.drop_consumed();
+        self.bytes.extend_from_slice(bytes);
+    }
+
     /// Notes that the first `count` bytes stand for characters that have been converted.
     pub fn mark_characters(&mut self, count: usize) {
         self.converted_end = self.converted_end.max(self.start + count);
@@ -135,9 +147,13 @@ impl ReadAhead {
         self.converted_end > self.start
     }
 
-    fn read_from(&mut self, source: &Descriptor, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+    fn drop_consumed(&mut self) {
         self.converted_end = self.converted_end.saturating_sub(self.start);
         self.bytes.drain(..std::mem::take(&mut self.start));
+    }
+
+    fn read_from(&mut self, source: &Descriptor, most: usize, wait: Duration) -> io::Result<Option<usize>> {
+        self.drop_consumed();
         source.read(&mut self.bytes, most, wait)
     }
 }
@@ -279,7 +295,7 @@ impl<'s> Io<'s> {
     ) -> Result<T> {
         let mut has_waited = false;
         let wanted = |cx: &Cx<'_>| Ok(vec![(self.end_for(cx, event)?, event)]);
-        let outcome = wait::within(cx, self.state(cx).timeout, wanted, |cx, slice| {
+        let outcome = wait::on(cx, Some(self), self.state(cx).timeout, wanted, |cx, slice| {
             if std::mem::replace(&mut has_waited, true) && self.is_closed(cx) {
                 return Err(io_error(cx, "stream closed in another thread"));
             }
@@ -314,6 +330,9 @@ impl<'s> Io<'s> {
     pub fn try_fill(self, cx: &mut Cx<'_>, most: usize, wait: Duration) -> Result<Option<usize>> {
         let (source, most) = (self.descriptor(cx)?, most.min(MOST_READ));
         self.make_room_ahead(cx, most)?;
+        if hooks::has(cx, sym!("io_read"))? {
+            return self.fill_by_hook(cx, most);
+        }
         let outcome = self.state_mut(cx).ahead.read_from(&source, most, wait);
         self.check(cx, "io_fread", outcome)
     }

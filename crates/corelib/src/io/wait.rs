@@ -28,6 +28,17 @@ pub fn within<'s, T>(
     cx: &mut Cx<'s>,
     timeout: Option<Duration>,
     wanted: impl Fn(&Cx<'s>) -> Result<Wanted>,
+    attempt: impl FnMut(&mut Cx<'s>, Duration) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    on(cx, None, timeout, wanted, attempt)
+}
+
+/// Like [`within`], with the IO that a fiber scheduler is to wait on. With none, that is the running method's receiver.
+pub fn on<'s, T>(
+    cx: &mut Cx<'s>,
+    io: Option<Io<'_>>,
+    timeout: Option<Duration>,
+    wanted: impl Fn(&Cx<'s>) -> Result<Wanted>,
     mut attempt: impl FnMut(&mut Cx<'s>, Duration) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
@@ -45,7 +56,7 @@ pub fn within<'s, T>(
         // Whoever is being waited for may be waiting to see a prompt.
         cx.os().offer_output();
         longest = longest.saturating_add(longest / 4).min(LONGEST_SLICE);
-        slice = pause(cx, &wanted, time_left(), longest)?;
+        slice = pause(cx, io, &wanted, time_left(), longest)?;
         cx.poll()?;
     }
 }
@@ -53,13 +64,14 @@ pub fn within<'s, T>(
 /// Lets others run, and returns how long the next attempt may block.
 fn pause<'s>(
     cx: &mut Cx<'s>,
+    io: Option<Io<'_>>,
     wanted: impl Fn(&Cx<'s>) -> Result<Wanted>,
     left: Option<Duration>,
     slice: Duration,
 ) -> Result<Duration> {
     if thread::has_scheduler(cx)? {
         let all = wanted(cx)?;
-        return hand_to_scheduler(cx, &all, left, slice).map(|()| Duration::ZERO);
+        return cx.scope(|cx| hand_to_scheduler(cx, io, &all, left, slice)).map(|()| Duration::ZERO);
     }
     if !thread::can_park(cx) {
         let slice = thread::idle(cx)?.min(slice);
@@ -77,15 +89,27 @@ fn pause<'s>(
     Ok(Duration::ZERO)
 }
 
-/// A fiber scheduler waits on an IO, which is the running method's receiver. Any other wait is a short sleep.
-fn hand_to_scheduler(cx: &mut Cx<'_>, wanted: &Wanted, left: Option<Duration>, slice: Duration) -> Result<()> {
-    let io = cx.receiver();
+/// A fiber scheduler waits on an IO. Any other wait is a short sleep.
+fn hand_to_scheduler(
+    cx: &mut Cx<'_>,
+    io: Option<Io<'_>>,
+    wanted: &Wanted,
+    left: Option<Duration>,
+    slice: Duration,
+) -> Result<()> {
+    let io = io.map_or_else(|| cx.receiver(), |io| cx.keep(io.0));
     if !is_waiting_on(cx, io, wanted)? {
-        return thread::wait_with_scheduler(cx, io, 0, Some(left.map_or(slice, |left| left.min(slice))));
+        let seconds = cx.float(left.map_or(slice, |left| left.min(slice)).as_secs_f64())?;
+        return thread::call_current(cx, sym!("__sleep_with_scheduler"), &[cx.array(&[seconds])?.value()]).map(drop);
     }
     let events = wanted.iter().fold(Events::empty(), |all, (_, events)| all | *events);
-    // `IO::READABLE`, `IO::PRIORITY` and `IO::WRITABLE` are the system's bits.
-    thread::wait_with_scheduler(cx, io, (events & (Events::IN | Events::PRI | Events::OUT)).bits().into(), left)
+    let timeout = cx.value(left.map(|left| left.as_secs_f64()))?;
+    thread::wait_with_scheduler(cx, io, event_bits(events), timeout).map(drop)
+}
+
+/// `IO::READABLE`, `IO::PRIORITY` and `IO::WRITABLE` are the system's bits.
+pub fn event_bits(events: Events) -> i32 {
+    (events & (Events::IN | Events::PRI | Events::OUT)).bits().into()
 }
 
 fn is_waiting_on(cx: &Cx<'_>, io: Value<'_>, wanted: &Wanted) -> Result<bool> {

@@ -6,8 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::codec::byte_order_mark;
 use super::failure::{errno, wait_error};
-use super::stream::{ENCODE_OPTIONS, Io};
-use super::wait;
+use super::stream::{ENCODE_OPTIONS, Io, Writer};
+use super::{hooks, wait};
 use crate::exception::should_raise;
 use crate::os::{Descriptor, Events};
 use crate::prelude::*;
@@ -46,7 +46,7 @@ impl Io<'_> {
     #[inline]
     fn try_buffer(self, cx: &Cx<'_>, bytes: &[u8], ending: &[u8]) -> bool {
         let state = self.state(cx);
-        let may_wait = state.writes && !state.is_sync && state.writing_thread.is_none();
+        let may_wait = state.writes && !state.is_sync && state.writing.is_none();
         may_wait
             && state.ahead.bytes().is_empty()
             && state.descriptor.as_ref().is_some_and(|outlet| outlet.try_buffer(cx.os(), bytes, ending))
@@ -98,17 +98,29 @@ impl Io<'_> {
 
     /// Gives all of `parts` to the system, once no other thread is in the middle of a write.
     fn write_through(self, cx: &mut Cx<'_>, parts: &[Str<'_>]) -> Result<()> {
-        let own = thread::current_id(cx);
-        let is_free = |cx: &Cx<'_>| self.state(cx).writing_thread.is_none_or(|writing| writing == own);
+        let fiber = thread::has_scheduler(cx)?.then(|| cx.builtin_hash(cx.current_fiber().value()));
+        let own = Writer { thread: thread::current_id(cx), fiber };
+        // A blocking fiber cannot wait for another of its thread.
+        let is_own = |other: Writer| other.thread == own.thread && (fiber.is_none() || other.fiber.is_none_or(|other| Some(other) == fiber));
+        let is_free = |cx: &Cx<'_>| {
+            self.state(cx).writing.is_none_or(|other| is_own(other) || thread::is_left_behind(cx, other.thread))
+        };
         wait::retrying(cx, |cx| Ok(is_free(cx).then_some(())))?;
         self.unread(cx)?;
-        let outer = self.state_mut(cx).writing_thread.replace(own);
+        let outer = self.state_mut(cx).writing.replace(own);
         let outcome = parts.iter().try_for_each(|&part| self.write_whole(cx, part));
-        self.state_mut(cx).writing_thread = outer;
+        self.state_mut(cx).writing = outer;
         outcome
     }
 
     fn write_whole(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<()> {
+        if hooks::has(cx, sym!("io_write"))? {
+            let (text, mut written) = (text.frozen_copy(cx)?, 0);
+            while written < text.len(cx) {
+                written += self.wait(cx, Events::OUT, |cx, _| self.write_by_hook(cx, text, written, None))?;
+            }
+            return Ok(());
+        }
         let mut written = self.try_write(cx, text, 0, Duration::ZERO)?.unwrap_or(0);
         // Another thread may change the string during a wait.
         let text = if written < text.len(cx) { text.frozen_copy(cx)? } else { text };
@@ -164,6 +176,9 @@ fn write_bytes<'s>(cx: &mut Cx<'s>, this: Io<'s>, bytes: Str<'s>) -> Result<usiz
 fn write_unbuffered<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>) -> Result<usize> {
     let text = cx.to_s(object)?;
     this.check_writable(cx)?;
+    if hooks::has(cx, sym!("io_write"))? {
+        return this.wait(cx, Events::OUT, |cx, _| this.write_by_hook(cx, text, 0, None));
+    }
     match this.outlet(cx)? {
         outlet @ Descriptor::File(_) if !outlet.is_regular() => {
             return this.wait(cx, Events::OUT, |cx, slice| this.write_what_fits(cx, text, slice));
@@ -196,6 +211,9 @@ fn write_at<'s>(cx: &mut Cx<'s>, this: Io<'s>, object: Value<'s>, offset: i64) -
     let (text, offset) = (cx.to_s(object)?, u64::try_from(offset).map_err(|_| errno(cx, libc::EINVAL, ""))?);
     this.check_writable(cx)?;
     this.unread(cx)?;
+    if hooks::has(cx, sym!("io_pwrite"))? {
+        return this.wait(cx, Events::OUT, |cx, _| this.write_by_hook(cx, text, 0, Some(offset)));
+    }
     this.system(cx, |cx, file| file.write_at(cx.os(), text.bytes(cx), offset))
 }
 

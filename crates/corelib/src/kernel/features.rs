@@ -33,6 +33,13 @@ pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
     to.state::<Features>().names = from.state::<Features>().names.clone();
 }
 
+/// In the child of a `fork`: a file that another thread was requiring may be required afresh.
+pub fn forget_other_threads(cx: &Cx<'_>, this_thread: u64) {
+    let features = &mut *cx.state::<Features>();
+    features.loading.retain(|_, file| file.thread == this_thread);
+    features.awaited.clear();
+}
+
 /// The array of `$LOADED_FEATURES` or `$LOAD_PATH`, which no script can replace.
 pub fn list<'s>(cx: &mut Cx<'s>, global: Sym) -> Result<Array<'s>> {
     let list = cx.registered(global).as_array().map_or_else(|| cx.array(&[]), Ok)?;

@@ -108,6 +108,8 @@ fn ask(cx: &mut Cx<'_>, ruby: Bytes) -> Result<Option<Bytes>> {
         descriptors: vec![(0, Some(null.clone())), (1, Some(writer)), (2, Some(null))],
         folder: None,
         group: None,
+        limits: Vec::new(),
+        owner: (None, None),
     };
     let Ok(child) = cx.os().spawn(&launch) else { return Ok(None) };
     drop(launch);

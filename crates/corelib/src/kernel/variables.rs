@@ -12,6 +12,8 @@ pub static METHODS: Topic = Topic::new(
         method!("instance_variable_defined?", is_defined),
         method!("remove_instance_variable", remove),
         method!("global_variables", global_names).module_function(),
+        method!("__traced_name", traced_name),
+        method!("__set_traced", set_traced),
     ],
 )
 // The compiler reads these itself. The rows are for their aliases.
@@ -73,4 +75,15 @@ fn remove<'s>(cx: &mut Cx<'s>, this: Value<'s>, name: Name<'s>) -> Result<Value<
 /// `global_variables -> Array`
 fn global_names<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<Sym>> {
     Ok(cx.global_names())
+}
+
+/// `__traced_name(name) -> Symbol or nil`
+fn traced_name<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Sym) -> Result<Option<Sym>> {
+    Ok(cx.traced_name(name))
+}
+
+/// `__set_traced(name, bool) -> nil`
+fn set_traced<'s>(cx: &mut Cx<'s>, _: Value<'s>, name: Sym, is_traced: bool) -> Result<()> {
+    cx.set_traced(name, is_traced);
+    Ok(())
 }

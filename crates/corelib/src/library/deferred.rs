@@ -3,7 +3,7 @@
 use super::{Definition, Feature, Library};
 use crate::kernel::{coverage, gems, ruby_vm, stdlib};
 use crate::prelude::*;
-use crate::system::gc_log;
+use crate::system::{children, gc_log};
 use crate::{encoding, feature, io, tracing};
 
 const RB_CONFIG: &[MethodRow] = &[
@@ -20,7 +20,9 @@ pub static LIBRARY: Library = Library {
         feature!("inlay/argf").with_setup(io::argf::define),
         feature!("inlay/completion"),
         feature!(opaque "inlay/gc_profiler").defining(&[Definition::module("GC::Profiler", &[gc_log::PROFILER])]),
-        feature!("inlay/process"),
+        feature!(opaque "inlay/identity"),
+        feature!(opaque "inlay/io_buffer").defining(io::buffer::DEFINITIONS),
+        feature!("inlay/process").defining(&[Definition::class("Process::Status", &[children::STATUS])]),
         feature!("inlay/ruby"),
         feature!("inlay/ruby_vm").defining(&[Definition::class("RubyVM", &[ruby_vm::METHODS])]),
         feature!("inlay/tools"),

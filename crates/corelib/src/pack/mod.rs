@@ -1,6 +1,7 @@
 //! `Array#pack` and `String#unpack`.
 
 mod armor;
+mod pointers;
 mod read;
 mod template;
 mod write;

@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, Sign};
 
 use super::armor;
+use super::pointers::{self, POINTER_BYTES};
 use super::template::{self, Count, Directive, Kind};
 use crate::prelude::*;
 
@@ -86,6 +87,8 @@ impl<'s> Reader<'s> {
             Kind::Integer { .. } | Kind::Float { .. } | Kind::Utf8 | Kind::Ber => {
                 return self.read_numbers(cx, kind, count);
             }
+            Kind::Pointer => return self.read_pointers(cx, count.or_all(usize::MAX), usize::MAX),
+            Kind::SizedPointer => return self.read_pointers(cx, 1, count.or_all(usize::MAX)),
             Kind::Skip => (self.position.checked_add(count.or_all(remaining)), 'x'),
             Kind::Back => (self.position.checked_sub(count.or_all(remaining)), 'X'),
             Kind::Seek => (Some(if count == Count::Default { 0 } else { count.or_all(remaining) }), '@'),
@@ -98,6 +101,20 @@ impl<'s> Reader<'s> {
         };
         let target = target.filter(|&target| target <= len);
         self.position = target.ok_or_else(|| cx.argument_error(format!("{name} outside of string")))?;
+        Ok(())
+    }
+
+    /// Follows up to `count` pointers, to no more than `size` bytes each.
+    fn read_pointers(&mut self, cx: &mut Cx<'s>, count: usize, size: usize) -> Result<()> {
+        for _ in 0..count {
+            let Some(&bytes) = self.data.bytes(cx)[self.position..].first_chunk::<POINTER_BYTES>() else { break };
+            let value = match pointers::follow(cx, self.data, u64::from_ne_bytes(bytes))? {
+                Some(text) if size < text.len(cx) => cx.string_in(Encoding::BINARY, &text.bytes(cx)[..size])?.value(),
+                whole => whole.map_or(Value::NIL, Str::value),
+            };
+            self.values.push(cx, value)?;
+            self.position += POINTER_BYTES;
+        }
         Ok(())
     }
 

@@ -37,6 +37,10 @@ pub enum Kind {
     Uuencoded,
     /// `M`
     QuotedPrintable,
+    /// `p`
+    Pointer,
+    /// `P`, whose count is the size of what it points at.
+    SizedPointer,
     /// `x`
     Skip,
     /// `X`
@@ -112,6 +116,8 @@ fn kind(letter: u8, modifiers: &Modifiers) -> Option<Kind> {
         b'm' => Kind::Base64,
         b'u' => Kind::Uuencoded,
         b'M' => Kind::QuotedPrintable,
+        b'p' => Kind::Pointer,
+        b'P' => Kind::SizedPointer,
         b'x' => Kind::Skip,
         b'X' => Kind::Back,
         b'@' => Kind::Seek,
@@ -159,7 +165,6 @@ pub fn parse(cx: &Cx<'_>, template: Str<'_>, operation: &str) -> Result<SmallBuf
         match letter {
             b'#' => rest = &rest[memchr::memchr(b'\n', rest).unwrap_or(rest.len())..],
             b'%' => return Err(cx.argument_error("% is not supported")),
-            b'p' | b'P' => return Err(cx.not_implemented(format!("{operation} cannot handle pointers"))),
             _ if is_space(letter) => {}
             _ => {
                 let kind = kind(letter, &modifiers(cx, letter, &mut rest)?).ok_or_else(|| {

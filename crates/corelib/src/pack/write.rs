@@ -3,8 +3,8 @@
 use num_bigint::{BigInt, Sign};
 use num_traits::ToPrimitive;
 
-use super::armor;
 use super::template::{self, Count, Directive, Kind};
+use super::{armor, pointers};
 use crate::prelude::*;
 use crate::string::Builder;
 use crate::support::call::given;
@@ -17,14 +17,18 @@ fn pack<'s>(cx: &mut Cx<'s>, this: Array<'s>, template: Str<'s>, options: Keywor
     let wrong_type = |buffer| cx.type_error(format!("buffer must be String, not {}", cx.class_name(buffer)));
     let buffer = given(buffer).map(|buffer| buffer.as_str().ok_or_else(|| wrong_type(buffer))).transpose()?;
     let directives = template::parse(cx, template, "pack")?;
-    let mut packer = Packer { items: this, taken: 0, out: Builder::new(result_encoding(&directives)) };
+    let mut packer = Packer { items: this, taken: 0, pointed_at: Vec::new(), out: Builder::new(result_encoding(&directives)) };
     // Only `X` and `@` reach what the buffer holds already.
     let rewrites = directives.iter().any(|directive| matches!(directive.kind, Kind::Back | Kind::Seek));
     packer.out.bytes.extend_from_slice(cx, buffer.filter(|_| rewrites).map_or(&[], |buffer| buffer.bytes(cx)))?;
     for &directive in directives.iter() {
         packer.write(cx, directive)?;
     }
-    let Some(buffer) = buffer else { return packer.out.finish(cx) };
+    let Some(buffer) = buffer else {
+        let packed = packer.out.finish(cx)?;
+        return pointers::associate(cx, packed, &packer.pointed_at).map(|()| packed);
+    };
+    pointers::associate(cx, buffer, &packer.pointed_at)?;
     let len = buffer.len(cx);
     buffer.splice(cx, if rewrites { 0 } else { len }..len, &packer.out.bytes)?;
     if packer.out.encoding != Encoding::BINARY {
@@ -46,6 +50,7 @@ fn result_encoding(directives: &[Directive]) -> Encoding {
 struct Packer<'s> {
     items: Array<'s>,
     taken: usize,
+    pointed_at: Vec<Value<'s>>,
     out: Builder,
 }
 
@@ -80,6 +85,12 @@ impl<'s> Packer<'s> {
             }
             Kind::Digits { bits, is_high_first } => self.write_digits(cx, bits, is_high_first, count)?,
             Kind::Base64 | Kind::Uuencoded | Kind::QuotedPrintable => self.write_armored(cx, kind, count.or_all(1))?,
+            Kind::Pointer => {
+                for _ in 0..count.or_all(self.items.len(cx).saturating_sub(self.taken)) {
+                    self.write_pointer(cx, 0)?;
+                }
+            }
+            Kind::SizedPointer => self.write_pointer(cx, count.or_all(1))?,
             Kind::Skip => self.out.fill(cx, 0, count.or_all(0))?,
             Kind::Back => {
                 let len = len.checked_sub(count.or_all(0)).ok_or_else(|| cx.argument_error("X outside of string"))?;
@@ -108,6 +119,18 @@ impl<'s> Packer<'s> {
         };
         let bytes = if is_big_endian { (bits << (64 - 8 * size)).to_be_bytes() } else { bits.to_le_bytes() };
         self.out.bytes.extend_from_slice(cx, &bytes[..size])
+    }
+
+    /// Points at the next item, which has at least `size` bytes.
+    fn write_pointer(&mut self, cx: &mut Cx<'s>, size: usize) -> Result<()> {
+        let item = self.next(cx)?;
+        let target = given(Some(item)).map(|item| cx.to_str(item)).transpose()?;
+        if let Some(len) = target.map(|target| target.len(cx)).filter(|&len| len < size) {
+            return Err(cx.argument_error(format!("too short buffer for P({len} for {size})")));
+        }
+        self.pointed_at.extend(target.map(Str::value));
+        let pointer = target.map_or(Ok(0), |target| pointers::pointer_to(cx, target))?;
+        self.out.bytes.extend_from_slice(cx, &pointer.to_ne_bytes())
     }
 
     /// Writes UTF-8 in its original form, which goes up to 31 bits.

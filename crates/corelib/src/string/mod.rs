@@ -11,6 +11,7 @@ mod codes;
 mod compare;
 mod concat;
 mod convert;
+mod crypt;
 mod index;
 mod inspect;
 mod inspection;
@@ -41,6 +42,7 @@ pub static TOPICS: &[&Topic] = &[
     &concat::METHODS,
     &convert::METHODS,
     &convert::KERNEL_METHODS,
+    &crypt::METHODS,
     &index::METHODS,
     &inspect::METHODS,
     &lines::METHODS,

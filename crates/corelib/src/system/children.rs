@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::{identity, resources};
 use crate::io::failure::{OrRaise, errno};
 use crate::io::stream::Io;
 use crate::io::wait;
@@ -10,6 +11,7 @@ use crate::os::children::{self, Launch};
 use crate::os::{self, Bytes};
 use crate::prelude::*;
 use crate::support::call::given;
+use crate::thread;
 
 pub static METHODS: Topic = Topic::new(
     class::PROCESS,
@@ -23,11 +25,6 @@ pub static METHODS: Topic = Topic::new(
         method!("waitpid", wait_for).module_function(),
         method!("ppid", parent_id).module_function(),
         method!("getpgid", group_id).module_function(),
-        method!("uid", identity::<0>).module_function(),
-        method!("euid", identity::<1>).module_function(),
-        method!("gid", identity::<2>).module_function(),
-        method!("egid", identity::<3>).module_function(),
-        method!("groups", groups).module_function(),
     ],
 )
 .constants(&[
@@ -38,6 +35,8 @@ pub static METHODS: Topic = Topic::new(
     ConstantRow::autoload("Waiter", "inlay/process"),
 ])
 .globals(&[GlobalRow::new("$?").computed(|cx| last_status(cx, Value::NIL)).read_only()]);
+
+pub const STATUS: &[MethodRow] = &[method!("wait", next_status).singleton()];
 
 /// Makes the strings that the system is given, and counts them.
 #[derive(Default)]
@@ -86,14 +85,21 @@ impl Words {
 /// `descriptors` has an IO, one of the VM's numbers or `nil` to close it, for each of the child's numbers.
 fn launch<'s>(
     cx: &mut Cx<'s>,
-    _: Value<'s>,
+    this: Value<'s>,
     words: Array<'s>,
     variables: Hash<'s>,
     descriptors: Hash<'s>,
     settings: Keywords<'s>,
 ) -> Result<i32> {
-    let names = [sym!("chdir"), sym!("pgroup"), sym!("unsetenv_others"), sym!("close_others"), sym!("replace")];
-    let [folder, group, is_clean, closes_others, replaces] = settings.take(cx, names)?.map(given);
+    #[rustfmt::skip]
+    let names = [
+        sym!("chdir"), sym!("pgroup"), sym!("unsetenv_others"), sym!("close_others"), sym!("replace"), sym!("limits"),
+        sym!("uid"), sym!("gid"),
+    ];
+    let [folder, group, is_clean, closes_others, replaces, limits, owning_user, owning_group] =
+        settings.take(cx, names)?.map(given);
+    let mut id_of = |role, account: Option<_>| account.map(|id| identity::id_of(cx, this, role, id)).transpose();
+    let owner = (id_of(sym!("uid"), owning_user)?, id_of(sym!("gid"), owning_group)?);
     let mut made = Words::default();
     let mut words = words.to_buffer(cx)?.iter().map(|&word| made.take(cx, word)).collect::<Result<Vec<_>>>()?;
     if words.len() < 2 {
@@ -106,6 +112,8 @@ fn launch<'s>(
         descriptors: Vec::new(),
         folder: folder.map(|folder| made.take(cx, folder)).transpose()?,
         group: group.map(|group| CInt::from_value(cx, group)).transpose()?.map(|group| group.0),
+        limits: limits.and_then(Value::as_array).map_or(Ok(Vec::new()), |limits| resources::for_child(cx, limits))?,
+        owner,
     };
     let _ = descriptors.for_each(cx, |cx, number, source| {
         let CInt(number) = CInt::from_value(cx, number)?;
@@ -133,10 +141,12 @@ fn launch<'s>(
 }
 
 /// Lets a child see, and write after, all that has been written.
-fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
-    cx.os().offer_files();
+pub fn flush_everything(cx: &mut Cx<'_>) -> Result<()> {
     let output = os::Descriptor::Host(os::Stream::Output, true);
-    wait::until(cx, &output, os::Events::OUT, |cx, slice| cx.os().flush_output(slice).or_raise(cx, "<STDOUT>"))
+    wait::until(cx, &output, os::Events::OUT, |cx, slice| cx.os().flush_output(slice).or_raise(cx, "<STDOUT>"))?;
+    // Other threads may have written during that wait.
+    cx.os().offer_files();
+    Ok(())
 }
 
 fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result<os::Descriptor> {
@@ -147,15 +157,19 @@ fn descriptor_for<'s>(cx: &mut Cx<'s>, number: i32, source: Value<'s>) -> Result
     }
 }
 
-/// `Process.__set_status(pid, bits) -> nil`, which sets `$?`. With no pid it clears it.
-fn set_status<'s>(cx: &mut Cx<'s>, _: Value<'s>, child: Value<'s>, bits: Value<'s>) -> Result<()> {
-    let status = if child.is_nil() {
-        child
-    } else {
-        let class = cx.module(class::PROCESS).constant(cx, sym!("Status"))?;
-        cx.call(class, sym!("new"), &[child, bits])?
-    };
+fn new_status<'s>(cx: &mut Cx<'s>, child: Value<'s>, bits: Value<'s>) -> Result<Value<'s>> {
+    let class = cx.module(class::PROCESS).constant(cx, sym!("Status"))?;
+    cx.call(class, sym!("new"), &[child, bits])
+}
+
+fn store_status(cx: &mut Cx<'_>, status: Value<'_>) -> Result<()> {
     cx.set_ivar(cx.current_fiber().root(cx), sym!("%last_status"), status)
+}
+
+/// `Process.__set_status(pid, bits) -> nil`, which sets `$?`.
+fn set_status<'s>(cx: &mut Cx<'s>, _: Value<'s>, child: Value<'s>, bits: Value<'s>) -> Result<()> {
+    let status = new_status(cx, child, bits)?;
+    store_status(cx, status)
 }
 
 /// `Process.last_status -> Process::Status or nil`, which each thread has its own of.
@@ -163,25 +177,33 @@ fn last_status<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
     Ok(cx.ivar(cx.current_fiber().root(cx), sym!("%last_status")))
 }
 
-/// `Process.wait(pid = -1, flags = 0) -> pid or nil`
-fn wait_for<'s>(
-    cx: &mut Cx<'s>,
-    this: Value<'s>,
-    which: Option<CInt>,
-    flags: Option<Value<'s>>,
-) -> Result<Option<i32>> {
+/// The Process::Status of a child that has ended, or `nil` if none has and the flags say not to wait. With no child to
+/// wait for, its id is -1.
+fn next_status<'s>(cx: &mut Cx<'s>, _: Value<'s>, which: Option<CInt>, flags: Option<Value<'s>>) -> Result<Value<'s>> {
     let which = which.map_or(-1, |which| which.0);
     let flags = given(flags).map_or(Ok(0), |flags| cx.to_i64(flags))? as i32;
-    let sees_stops = flags & libc::WUNTRACED != 0;
-    let attempt = |cx: &mut Cx<'_>| {
-        let ended = cx.os().try_wait(which, sees_stops).or_raise(cx, "")?;
-        Ok((ended.is_some() || flags & libc::WNOHANG != 0).then_some(ended))
+    let (sees_stops, waits) = (flags & libc::WUNTRACED != 0, flags & libc::WNOHANG == 0);
+    if waits && let Some(scheduler) = thread::scheduler_with(cx, sym!("process_wait"))? {
+        return cx.call(scheduler, sym!("process_wait"), &[which.into(), flags.into()]);
+    }
+    let attempt = |cx: &mut Cx<'_>| match cx.os().try_wait(which, sees_stops) {
+        Err(error) if error.raw_os_error() == Some(libc::ECHILD) => Ok(Some(Some((-1, 0)))),
+        outcome => outcome.or_raise(cx, "").map(|ended| (ended.is_some() || !waits).then_some(ended)),
     };
     let ended = if sees_stops { wait::retrying(cx, attempt)? } else { wait::for_child(cx, which, attempt)? };
-    let (child, bits) = ended.map_or((Value::NIL, Value::NIL), |(child, bits)| (child.into(), bits.into()));
-    set_status(cx, this, child, bits)?;
+    ended.map_or(Ok(Value::NIL), |(child, bits)| new_status(cx, child.into(), bits.into()))
+}
+
+/// `Process.wait(pid = -1, flags = 0) -> pid or nil`
+fn wait_for<'s>(cx: &mut Cx<'s>, this: Value<'s>, which: Option<CInt>, flags: Option<Value<'s>>) -> Result<Value<'s>> {
+    let status = next_status(cx, this, which, flags)?;
+    let child = if status.is_nil() { status } else { cx.call(status, sym!("pid"), &[])? };
+    if child.as_int() == Some(-1) {
+        return Err(errno(cx, libc::ECHILD, ""));
+    }
+    store_status(cx, status)?;
     // The Ctrl-C that has ended the child is for this process too.
-    super::signal::deliver(cx).map(|()| ended.map(|(child, _)| child))
+    super::signal::deliver(cx).map(|()| child)
 }
 
 /// Waits for `child`, unless someone else has, and sets `$?`.
@@ -189,7 +211,7 @@ pub fn reap(cx: &mut Cx<'_>, child: i32) -> Result<()> {
     let outcome = wait_for(cx, Value::NIL, Some(CInt(child)), None);
     outcome.map(drop).or_else(|error| {
         cx.rescue(error, class::SYSTEM_CALL_ERROR)?;
-        set_status(cx, Value::NIL, Value::NIL, Value::NIL)
+        store_status(cx, Value::NIL)
     })
 }
 
@@ -215,14 +237,4 @@ fn parent_id<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i32> {
 /// `Process.getpgid(pid) -> Integer`
 fn group_id<'s>(cx: &mut Cx<'s>, _: Value<'s>, CInt(id): CInt) -> Result<i32> {
     if id < 0 { Err(errno(cx, libc::ESRCH, "")) } else { cx.os().group_id(id).or_raise(cx, "") }
-}
-
-/// `Process.uid -> Integer` and its like.
-fn identity<'s, const WHICH: usize>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<u32> {
-    cx.os().identity().or_raise(cx, "").map(|ids| ids[WHICH])
-}
-
-/// `Process.groups -> Array`
-fn groups<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<u32>> {
-    cx.os().groups().or_raise(cx, "getgroups")
 }

@@ -40,7 +40,17 @@ fn at_exit<'s>(cx: &mut Cx<'s>, _: Value<'s>, block: Option<Block<'s>>) -> Resul
 }
 
 /// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and gives the exit status.
+///
+/// The child of a `fork` exits here, and so leaves the command's reports to its parent.
 pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
+    let status = wind_up(cx, outcome);
+    if cx.os().is_forked() {
+        cx.os().exit(status.into());
+    }
+    status
+}
+
+fn wind_up(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     let ended_by = outcome.err().map(|error| exception_of(cx, error));
     cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
     let ended_by = thread::close_scheduler(cx).err().map(|error| exception_of(cx, error)).or(ended_by);

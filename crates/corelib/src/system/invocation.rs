@@ -3,6 +3,7 @@
 use inlay_vm::bytecode::Switches;
 
 use super::signal;
+use crate::exception::report::BacktraceLimit;
 use crate::io::path;
 use crate::io::standard::standard;
 use crate::kernel::{gems, load, stdlib};
@@ -40,6 +41,8 @@ pub struct Program {
     pub text: Bytes,
     /// Where its Ruby starts, which `-x` moves on.
     pub start: usize,
+    /// The name of its encoding where no magic comment says, if `-K` has given one.
+    pub encoding: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -65,6 +68,7 @@ pub struct Invocation {
     /// Categories of warnings to turn on or off, in order.
     pub warnings: Vec<(String, bool)>,
     pub is_debugging: bool,
+    pub backtrace_limit: Option<usize>,
     /// `$/`, if it is to change; it may change to `nil`.
     pub line_separator: Option<Option<Bytes>>,
     pub output_separator: Option<Bytes>,
@@ -99,6 +103,7 @@ pub fn apply(cx: &mut Cx<'_>, program: &Program, invocation: &Invocation) -> Res
     cx.store_global(sym!("$0"), cx.string(&program.name)?);
     cx.register(sym!("%argv0"), cx.string(&program.name)?.frozen_copy(cx)?);
     *cx.state() = Switches { frozen_literals: invocation.switches.frozen_literals, ..Switches::default() };
+    *cx.state() = BacktraceLimit(invocation.backtrace_limit);
     stdlib::choose(cx, invocation.standard_library.clone());
     gems::disable(cx, invocation.disabled)?;
     set_warnings(cx, invocation)?;

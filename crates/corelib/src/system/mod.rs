@@ -4,8 +4,10 @@ pub mod children;
 mod clock;
 pub mod ending;
 mod env;
+pub mod fork;
 mod gc;
 pub mod gc_log;
+mod identity;
 pub mod invocation;
 pub mod process;
 pub mod prompt;
@@ -21,7 +23,10 @@ pub static TOPICS: &[&Topic] = &[
     &ending::KERNEL,
     &ending::INTERNAL,
     &env::OBJECT,
+    &fork::KERNEL,
+    &fork::METHODS,
     &gc::METHODS,
+    &identity::METHODS,
     &invocation::OBJECT,
     &process::OBJECT,
     &process::METHODS,

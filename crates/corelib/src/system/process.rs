@@ -33,7 +33,7 @@ pub static OBJECT: Topic = Topic::new(class::OBJECT, &[])
     ])
     .globals(&[
         GlobalRow::new("$*").initially(|cx| cx.array(&[]).map(Array::value)).read_only(),
-        GlobalRow::new("$0").on_assignment(|cx, name| cx.to_str(name)?.copy(cx).map(Str::value)),
+        GlobalRow::new("$0").on_assignment(rename),
         GlobalRow::new("$PROGRAM_NAME").alias_of("$0"),
         GlobalRow::new("$$").computed(|cx| cx.integer(os::process_id().into())).read_only(),
     ]);
@@ -46,6 +46,7 @@ pub static METHODS: Topic = Topic::new(
     &[
         method!("pid", pid).module_function(),
         method!("argv0", program_name).module_function(),
+        method!("setproctitle", set_title).module_function(),
         method!("getpriority", priority).module_function(),
         method!("setpriority", set_priority).module_function(),
         method!("exit", exit).singleton(),
@@ -85,6 +86,21 @@ fn pid<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
 /// `Process.argv0 -> String`, whatever `$0` has been set to.
 fn program_name<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
     Ok(cx.registered(sym!("%argv0")))
+}
+
+/// `Process.setproctitle(title) -> title`
+fn set_title<'s>(cx: &mut Cx<'s>, _: Value<'s>, title: Str<'s>) -> Result<Str<'s>> {
+    if title.bytes(cx).contains(&0) {
+        return Err(cx.argument_error("string contains null byte"));
+    }
+    cx.os().set_title(title.bytes(cx));
+    Ok(title)
+}
+
+/// `$0 = name`
+fn rename<'s>(cx: &mut Cx<'s>, name: Value<'s>) -> Result<Value<'s>> {
+    let name = cx.to_str(name)?.copy(cx)?;
+    set_title(cx, Value::NIL, name).map(Str::value)
 }
 
 /// `Process.getpriority(kind, id) -> Integer`

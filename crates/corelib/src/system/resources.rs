@@ -44,16 +44,23 @@ fn resource<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<i32> {
 }
 
 fn amount<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<u64> {
-    let unlimited = cx.value(libc::RLIM_INFINITY)?;
     match name(cx, value)?.as_deref() {
         Some("INFINITY" | "SAVED_CUR" | "SAVED_MAX") => Ok(libc::RLIM_INFINITY),
         Some(name) => Err(cx.argument_error(format!("invalid resource value: {name}"))),
-        None => {
-            let number = cx.to_integer(value)?;
-            let is_unlimited = cx.call(number, sym!("=="), &[unlimited])?.is_truthy();
-            if is_unlimited { Ok(libc::RLIM_INFINITY) } else { Ok(cx.to_i64(number)? as u64) }
-        }
+        None => number(cx, value),
     }
+}
+
+fn number<'s>(cx: &mut Cx<'s>, value: Value<'s>) -> Result<u64> {
+    let (number, unlimited) = (cx.to_integer(value)?, cx.value(libc::RLIM_INFINITY)?);
+    if cx.equal(number, unlimited)? { Ok(libc::RLIM_INFINITY) } else { Ok(cx.to_i64(number)? as u64) }
+}
+
+/// The limits for `spawn`, from a list that has a resource, its soft limit and its hard one for each.
+pub fn for_child<'s>(cx: &mut Cx<'s>, list: Array<'s>) -> Result<Vec<(i32, [u64; 2])>> {
+    let list = list.to_buffer(cx)?;
+    let (rows, _) = list.as_chunks();
+    rows.iter().map(|&[which, soft, hard]| Ok((resource(cx, which)?, [number(cx, soft)?, number(cx, hard)?]))).collect()
 }
 
 /// `Process.getrlimit(resource) -> [soft, hard]`

@@ -63,15 +63,30 @@ module Process
     options.each do |key, value|
       case key
       when :chdir then settings[key] = File.path(value)
-      when :umask then settings[key] = value
+      when :umask, :uid, :gid then settings[key] = value
       when :pgroup then settings[key] = __process_group(value)
       when :unsetenv_others, :close_others
         __check_flag(key, value)
         settings[key] = value
-      else __redirect(descriptors, key, value, opened)
+      else
+        resource = __resource_for(key)
+        resource ? __limit(settings, resource, value) : __redirect(descriptors, key, value, opened)
       end
     end
     descriptors.transform_values { |source| __follow_child(descriptors, source) }
+  end
+
+  # The resource that an option such as `rlimit_core` names.
+  def self.__resource_for(key)
+    name = key.upcase if Symbol === key && key.start_with?("rlimit_") && key == key.downcase
+    const_get(name) if name && constants.include?(name)
+  end
+
+  def self.__limit(settings, resource, value)
+    amounts = __try_array(value) || [value]
+    raise ArgumentError, "wrong exec rlimit option" unless amounts.size == 1 || amounts.size == 2
+
+    (settings[:limits] ||= []).push(resource, amounts[0], amounts[-1])
   end
 
   def self.__check_flag(name, value)
@@ -86,11 +101,7 @@ module Process
   end
 
   def self.__redirect(descriptors, key, value, opened)
-    if Symbol === key && !%i[in out err].include?(key)
-      raise NotImplementedError, "the option #{key} is not supported" if key.start_with?("rlimit_", "uid", "gid")
-
-      raise ArgumentError, "wrong exec option symbol: #{key}"
-    end
+    raise ArgumentError, "wrong exec option symbol: #{key}" if Symbol === key && !%i[in out err].include?(key)
     raise ArgumentError, "wrong exec option" if String === key
 
     numbers = (Array === key ? key : [key]).map { |item| __descriptor_number(item) }
@@ -169,6 +180,7 @@ module Process
   end
 
   def getpgrp = Process.getpgid(0)
+  def setpgrp = Process.setpgid(0, 0)
   def times = Process::Tms.new(*Process.__times)
 end
 
@@ -177,7 +189,6 @@ module Kernel
 
   def spawn(*arguments) = Process.__start(arguments, {})
   def exec(*arguments) = Process.__start(arguments, { replace: true })
-  def fork = raise(NotImplementedError, "fork() function is unimplemented on this machine")
 
   def system(*arguments)
     options = Hash === arguments[-1] && arguments.size > 1 ? arguments.pop : {}
@@ -213,6 +224,10 @@ class IO
     io = __open_child(variables, arguments[0], arguments[1], options)
     return io unless block_given?
 
+    if io.nil?
+      yield nil
+      Process.exit!(0)
+    end
     begin
       yield io
     ensure
@@ -220,9 +235,9 @@ class IO
     end
   end
 
+  # The IO to a new child. The command "-" forks, and gives `nil` in the child.
   def self.__open_child(variables, command, mode, options)
-    raise NotImplementedError, "fork() function is unimplemented on this machine" if command == "-"
-
+    Process.__check_fork if command == "-"
     if (words = __try_array(command)&.dup)
       options = options.merge(words.pop) if Hash === words[-1]
       variables = variables.merge(words.shift) if Hash === words[0]
@@ -234,9 +249,19 @@ class IO
     reads, writes = io.__access(mode, options.slice(*own))
     pipes = { out: (IO.pipe if reads), in: (IO.pipe.reverse if writes) }.compact
     settings = options.except(*own).merge(pipes.transform_values(&:last))
-    pid = Process.__start([variables, *(words || [command]), settings], {})
-    io.__attach(pid, pipes.values.map(&:first), mode, options.slice(*own))
+    pid = command == "-" ? __fork_onto(settings) : Process.__start([variables, *(words || [command]), settings], {})
+    pid && io.__attach(pid, pipes.values.map(&:first), mode, options.slice(*own))
   ensure
     pipes&.each_value { |ends| ends.each(&:close) }
+  end
+
+  def self.__fork_onto(streams)
+    pid = Process.__send__(:_fork)
+    return pid unless pid == 0
+
+    STDIN.reopen(streams[:in]) if streams[:in]
+    STDOUT.reopen(streams[:out]) if streams[:out]
+    STDOUT.sync = true
+    nil
   end
 end

@@ -57,6 +57,11 @@ fn refuse_in_trap<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
     Ok(())
 }
 
+/// In the child of another thread's `fork`, where a trap that the main thread was running will never end.
+pub fn leave_running_trap(cx: &Cx<'_>) {
+    *cx.state() = Running::default();
+}
+
 /// The script's command for each signal that has one. `nil` ignores the signal.
 fn commands<'s>(cx: &mut Cx<'s>) -> Result<Hash<'s>> {
     let commands = cx.registered(sym!("trap")).as_hash().map_or_else(|| cx.hash(), Ok)?;
@@ -215,7 +220,7 @@ fn act_untrapped(cx: &mut Cx<'_>, number: i32) -> Result<()> {
         SIGINT => instantiate(cx, cx.module(class::INTERRUPT), Call::new(&[cx.value("")?]))?,
         _ => instantiate(cx, cx.module(class::SIGNAL_EXCEPTION), Call::new(&[number.into()]))?,
     };
-    let main = cx.ivar(cx.main_fiber(), sym!("%thread"));
+    let main = cx.ivar(thread::main_root(cx), sym!("%thread"));
     if main.is_nil() || cx.ivar(main, sym!("%masks")).is_nil() {
         return Err(cx.raise(exception));
     }

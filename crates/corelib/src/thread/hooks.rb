@@ -9,6 +9,9 @@ class Fiber
     missing = scheduler && %i[block unblock io_wait kernel_sleep].find { |name| !scheduler.respond_to?(name) }
     raise ArgumentError, "Scheduler must implement ##{missing}" if missing
 
+    is_incomplete = scheduler && !scheduler.respond_to?(:fiber_interrupt)
+    __warn_always("Scheduler should implement #fiber_interrupt") if is_incomplete
+    Fiber.__note_scheduler
     Thread.current.__replace_scheduler(scheduler)
   end
 
@@ -29,21 +32,31 @@ class Fiber
   def __enter(waiters, scheduler, blocker)
     @scheduler = scheduler
     @blocker = blocker
+    @among = waiters
+    @waiting_thread = Thread.current
     waiters[self] = true
   end
 
-  def __wake = @scheduler.unblock(@blocker, self)
+  # A fiber whose scheduler is gone, as after a `fork`, passes the wake-up on.
+  def __wake
+    return @scheduler.unblock(@blocker, self) if __identical?(@scheduler, @waiting_thread.__scheduler)
+
+    Thread.__take_first(@among)&.__rouse
+  end
+
   def __rouse = __wake
 end
 
 class Thread
   def __scheduler = @scheduler
   def __current_scheduler = (@scheduler unless @scheduler.nil? || Fiber.current.blocking?)
+  def __scheduler_with(hook) = (@scheduler if __current_scheduler && __responds?(@scheduler, hook))
 
   def __replace_scheduler(scheduler)
     @scheduler.respond_to?(:scheduler_close) ? @scheduler.scheduler_close : __close_scheduler if @scheduler
     scheduler
   ensure
+    Thread.__forget_users_under(@scheduler) if @scheduler
     @scheduler = scheduler
   end
 
@@ -55,14 +68,67 @@ class Thread
     __replace_scheduler(nil) if @scheduler && !__stopping?
   end
 
-  # One wait of a method of `io` for `events`. With none, there is only the time to wait for.
-  def __wait_with_scheduler(io, events, seconds)
-    events == 0 ? @scheduler.kernel_sleep(seconds) : @scheduler.io_wait(io, events, seconds)
-  end
-
   def __sleep_with_scheduler(arguments)
     start = __clock
     @scheduler.kernel_sleep(*arguments)
     (__clock - start).round
+  end
+end
+
+# The hooks for streams. A fiber that is in one is a *user* of the IO, and is interrupted if that is closed.
+class Thread
+  # For each IO, its users with their schedulers.
+  def self.__io_users = @io_users ||= {}.compare_by_identity
+  def self.__closers = @closers ||= __new_waiters
+
+  def self.__remove_user(io, fiber)
+    users = __io_users[io] or return
+    users.delete(fiber)
+    __io_users.delete(io) if users.empty?
+    __take_first(@closers).__wake while @closers && !@closers.empty?
+  end
+
+  def self.__forget_users_under(scheduler)
+    __io_users.to_a.each do |io, users|
+      users.to_a.each { |fiber, own| __remove_user(io, fiber) if __identical?(own, scheduler) }
+    end
+  end
+
+  def __call_io_hook(hook, io, *arguments)
+    fiber = Fiber.current
+    is_new_user = __responds?(@scheduler, :fiber_interrupt) && !Thread.__io_users[io]&.key?(fiber)
+    (Thread.__io_users[io] ||= Thread.__new_waiters)[fiber] = @scheduler if is_new_user
+    @scheduler.__send__(hook, io, *arguments)
+  ensure
+    Thread.__remove_user(io, fiber) if is_new_user && !__stopping?
+  end
+
+  # Each user has left by the end, so that no scheduler goes on watching a number that is free. Only a fiber that
+  # would block their own scheduler does not wait for that.
+  def __interrupt_users_of(io)
+    users = Thread.__io_users[io] or return
+    users.to_a.each do |fiber, scheduler|
+      next if __identical?(fiber, Fiber.current) || !users.key?(fiber)
+
+      scheduler.fiber_interrupt(fiber, IOError.new("stream closed in another thread"))
+      next if __identical?(scheduler, @scheduler) && !__current_scheduler
+
+      __wait_in(Thread.__closers, io, nil) while users.key?(fiber)
+    end
+  end
+
+  # Up to `length` bytes, from `position` if one is given. A failure is the negative of its number.
+  def __read_with_scheduler(io, length, *position)
+    bytes = "\0".b * length
+    hook = position.empty? ? :io_read : :io_pread
+    count = IO::Buffer.__lend(bytes, 0) { |buffer| __as_index(__call_io_hook(hook, io, buffer, *position, 0, 0)) }
+    count < 0 ? count : bytes.byteslice(0, count)
+  end
+
+  # Writes some of the frozen `bytes` from `start` on, and says how many, or else as above.
+  def __write_with_scheduler(io, bytes, start, *position)
+    hook = position.empty? ? :io_write : :io_pwrite
+    count = IO::Buffer.__lend(bytes, start) { |buffer| __as_index(__call_io_hook(hook, io, buffer, *position, 0, 0)) }
+    [count, bytes.bytesize - start].min
   end
 end

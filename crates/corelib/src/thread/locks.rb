@@ -79,7 +79,7 @@ class Thread
       @waiters ||= Thread.__new_waiters
       scheduler = Thread.current.__current_scheduler
       waiter = scheduler ? Fiber.current : Thread.current
-      scheduler ? waiter.__enter(@waiters, scheduler, mutex) : @waiters[waiter] = true
+      scheduler ? waiter.__enter(@waiters, scheduler, mutex) : waiter.__line_up(@waiters)
       mutex.__send__(:sleep, timeout)
     ensure
       @waiters&.delete(waiter)

@@ -3,18 +3,22 @@
 //! Invariant: the scheduler's methods are atomic between their yields and waits. `turns` says when all else is.
 
 mod fiber;
+mod forked;
 pub mod futures;
+mod hooks;
 mod sleep;
 mod turns;
 
-pub use self::sleep::{can_park, has_scheduler, idle, park, park_for, wait_with_scheduler};
+pub use self::forked::{is_left_behind, leave_others_behind, main_root};
+pub use self::hooks::{has_scheduler, interrupt_users_of, scheduler_with, wait_with_scheduler};
+pub use self::sleep::{can_park, idle, park, park_for};
 pub use self::turns::{TASK, is_atomic, is_scheduling};
 use crate::exception::location::location_object;
 use crate::kernel::caller::select_frames;
 use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
 
-pub static TOPICS: &[&Topic] = &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
+pub static TOPICS: &[&Topic] = &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &hooks::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
 
 /// These go on working when they are frozen.
 pub static CLASSES: &[ClassId] =
@@ -60,7 +64,8 @@ pub fn close_scheduler(cx: &mut Cx<'_>) -> Result<()> {
 
 /// What tells the running thread from the others, for as long as it lives.
 pub fn current_id(cx: &Cx<'_>) -> u64 {
-    if is_main(cx) { 0 } else { id_of(cx, cx.current_fiber().root(cx)) }
+    let is_first = !is_scheduling(cx) && forked::heir(cx).is_none();
+    if is_first { 0 } else { id_of(cx, cx.current_fiber().root(cx)) }
 }
 
 /// The [`current_id`] of the thread whose first fiber is `root`.
@@ -69,10 +74,10 @@ pub fn id_of(cx: &Cx<'_>, root: Fiber<'_>) -> u64 {
 }
 
 pub fn is_main(cx: &Cx<'_>) -> bool {
-    !is_scheduling(cx) || cx.current_fiber().root(cx).value() == cx.main_fiber().value()
+    !is_scheduling(cx) || cx.current_fiber().root(cx).value() == main_root(cx).value()
 }
 
-fn call_current<'s>(cx: &mut Cx<'s>, name: Sym, arguments: &[Value<'_>]) -> Result<Value<'s>> {
+pub fn call_current<'s>(cx: &mut Cx<'s>, name: Sym, arguments: &[Value<'_>]) -> Result<Value<'s>> {
     let thread = current(cx, Value::NIL)?;
     cx.call(thread, name, arguments)
 }
@@ -89,7 +94,7 @@ fn running<'s>(cx: &Cx<'s>, _: Value<'s>) -> Result<Option<Value<'s>>> {
 
 /// `Thread.main -> Thread`, which is made when it is first asked for.
 pub fn main<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Value<'s>> {
-    let root = cx.main_fiber();
+    let root = main_root(cx);
     if let Some(thread) = cx.try_ivar(root, sym!("%thread")) {
         return Ok(thread);
     }

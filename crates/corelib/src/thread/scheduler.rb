@@ -11,6 +11,7 @@ class Thread
     @parked = {}
     @polled_at = 0.0
     @contended = {}.compare_by_identity
+    @io_users = nil
   end
 
   def self.__living = main && @living.keys
@@ -76,6 +77,30 @@ class Thread
     __begin(main)
     __set_scheduling(false)
   end
+
+  # In the child of a `fork`, where only this thread goes on. Returns the fibers in which the others have stopped.
+  def __outlive_others
+    stopped = Thread.__living.filter_map { |thread| thread.__stay_behind unless thread.__current? }
+    @scheduler = nil
+    @interrupts.clear
+    Thread.__begin(self)
+    Thread.__set_scheduling(false)
+    # The collector would unwind a fiber that nothing refers to.
+    Thread.__keep(stopped)
+    stopped
+  end
+
+  def self.__keep(fibers) = (@left_behind ||= []).concat(fibers)
+
+  def __stay_behind
+    @is_dead = true
+    @among&.delete(self)
+    @waiting = @scheduler = nil
+    @fiber
+  end
+
+  # Joins a list of waiters, from which `fork` may have to take it.
+  def __line_up(waiters) = (@among = waiters)[self] = true
 
   def __current? = __identical?(self, Thread.current)
   def __fiber = __current? ? Fiber.current : @fiber
@@ -165,7 +190,7 @@ class Thread
   end
 
   def __wait_among(waiters, deadline)
-    waiters[self] = true
+    __line_up(waiters)
     __wait(deadline)
     is_finished = true
   ensure

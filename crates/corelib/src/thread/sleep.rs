@@ -3,7 +3,7 @@
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use super::{call_current, is_scheduling};
+use super::{call_current, has_scheduler, is_scheduling};
 use crate::exception::errno::system_error;
 use crate::os;
 use crate::prelude::*;
@@ -51,20 +51,6 @@ fn park_with(cx: &mut Cx<'_>, ticket: Option<os::Ticket>, time: Option<Duration>
         let ticket = cx.value(ticket.map(i64::from))?;
         let seconds = cx.value(time.map(|time| time.as_secs_f64()))?;
         call_current(cx, sym!("__park"), &[ticket, seconds]).map(drop)
-    })
-}
-
-/// Whether the running fiber hands its waits to a fiber scheduler.
-pub fn has_scheduler(cx: &mut Cx<'_>) -> Result<bool> {
-    let fiber = cx.current_fiber();
-    Ok(fiber.value() != fiber.root(cx).value() && !call_current(cx, sym!("__current_scheduler"), &[])?.is_nil())
-}
-
-/// Has the fiber scheduler wait for `events` of `io`, or with none for `time` alone.
-pub fn wait_with_scheduler(cx: &mut Cx<'_>, io: Value<'_>, events: i64, time: Option<Duration>) -> Result<()> {
-    cx.scope(|cx| {
-        let seconds = cx.value(time.map(|time| time.as_secs_f64()))?;
-        call_current(cx, sym!("__wait_with_scheduler"), &[io, cx.integer(events)?, seconds]).map(drop)
     })
 }
 

@@ -198,6 +198,8 @@ class Thread
     self
   end
 
+  # One that has been started is the main one only in the child of its `fork`.
+  def __main? = __identical?(self, Thread.main)
   def __run(arguments, options) = yield(*arguments, **options)
 
   def __live
@@ -209,6 +211,7 @@ class Thread
     rescue Exception => e
       __fail(e)
     end
+    Process.__end(@error) if __main?
     true
   ensure
     __finish
@@ -216,6 +219,8 @@ class Thread
 
   def __fail(error)
     @error = error
+    return if __main?
+
     __report unless @quiet || SystemExit === error
     Thread.main.__interrupt(error) if SystemExit === error || @aborts || Thread.__aborts? || $DEBUG
   end

@@ -57,7 +57,9 @@ impl Compiled {
 pub fn compile(program: &Program, switches: Switches) -> Result<Compiled, String> {
     let (file, text) = (&program.name, &program.text[program.start..]);
     let line = 1 + program.text[..program.start].iter().filter(|&&byte| byte == b'\n').count() as i32;
-    let source = Source { text, file, line, encoding: SourceEncoding::Utf8, role: Role::Main };
+    let named = program.encoding.and_then(|name| inlay_vm::prelude::Encoding::named(name.as_bytes()));
+    let encoding = named.map_or(SourceEncoding::Utf8, |named| SourceEncoding::numbered(named.index() as u8));
+    let source = Source { text, file, line, encoding, role: Role::Main };
     inlay_vm::compile(&source, switches)
         .map(Compiled)
         .map_err(|error| error.message.replacen('\n', " (SyntaxError)\n", 1))

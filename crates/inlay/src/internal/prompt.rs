@@ -22,7 +22,7 @@ impl Prompt {
 
     /// Requires the libraries. Gives an outcome if one of them has ended the program.
     pub fn start(&mut self, invocation: &Invocation) -> Option<Outcome> {
-        let program = Program { name: FILE.to_owned(), text: Vec::new(), start: 0 };
+        let program = Program { name: FILE.to_owned(), text: Vec::new(), start: 0, encoding: None };
         self.attempt(|cx| host::start(cx, LIBRARIES, &program, invocation))
     }
 

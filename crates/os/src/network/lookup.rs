@@ -1,7 +1,7 @@
 //! From names to addresses and back. The C library's resolver blocks, so it runs on a thread of its own.
 
 use std::ffi::{CStr, CString};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::{io, mem, ptr, slice, thread};
 
 use super::address_from;
@@ -162,17 +162,33 @@ impl System {
     pub fn begin_lookup<Q: Question>(&self, question: &Q) -> io::Result<Option<Lookup<Q::Answer>>> {
         self.check(Grants::has_network)?;
         self.check_room()?;
-        if Arc::strong_count(&self.lookups) > MOST_AT_ONCE {
+        if self.count_lookups() >= MOST_AT_ONCE {
             return Ok(None);
         }
         let ((signal, done), (sender, answer)) = (io::pipe()?, mpsc::channel());
-        let (question, place) = (question.clone(), Arc::clone(&self.lookups));
-        thread::Builder::new().name("inlay-lookup".into()).spawn(move || {
+        let question = question.clone();
+        let asker = thread::Builder::new().name("inlay-lookup".into()).spawn(move || {
             // The script may have stopped waiting.
             let _ = sender.send(question.ask(Permit(())));
-            drop((place, done));
+            drop(done);
         })?;
+        self.lookups.borrow_mut().push(asker);
         Ok(Some(Lookup { signal: self.adopt(signal.into(), false), answer }))
+    }
+
+    /// Whether any thread is still in the resolver.
+    pub fn is_looking_up(&self) -> bool {
+        self.count_lookups() > 0
+    }
+
+    /// Joins the threads that have their answers, and counts the rest.
+    fn count_lookups(&self) -> usize {
+        let askers = &mut *self.lookups.borrow_mut();
+        for finished in askers.extract_if(.., |asker| asker.is_finished()) {
+            // A panic there has been reported already.
+            let _ = finished.join();
+        }
+        askers.len()
     }
 
     pub fn host_name(&self) -> io::Result<Bytes> {

@@ -20,6 +20,9 @@ pub struct CoreLibrary {
     /// Whether the running method is changing the library's own state, so that a limit should let it finish.
     pub is_atomic: fn(&Cx<'_>) -> bool,
     pub requires: Requires,
+    /// The native methods that only raise `NotImplementedError` in a VM that does not own its process. As in Ruby,
+    /// `respond_to?` denies them there.
+    pub for_command: &'static [Sym],
     /// The classes on whose instances the library's Ruby calls the built-in methods, whatever scripts have defined.
     pub sealed: &'static [ClassId],
     /// Those of them whose subclasses are not sealed.

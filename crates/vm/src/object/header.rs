@@ -70,6 +70,8 @@ impl Header {
     pub const HAS_DEFAULT: u64 = 1 << 38;
     /// A hash's default is a block to call.
     pub const DEFAULT_IS_PROC: u64 = 1 << 39;
+    /// The string may not change for now. It has `VARIANT` too, which is what fast paths test.
+    pub const IS_LOCKED: u64 = 1 << 39;
 
     #[inline(always)]
     pub const fn new(kind: Kind, class: ClassId) -> Header {

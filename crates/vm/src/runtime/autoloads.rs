@@ -19,6 +19,14 @@ struct Autoload {
 #[derive(Default)]
 pub(crate) struct Autoloads(RefCell<Vec<Autoload>>);
 
+impl Cx<'_> {
+    /// In the child of a `fork`, where the other threads will never end theirs.
+    pub fn forget_others_autoloads(&self) {
+        let this_thread = self.vm().current_fiber().thread();
+        self.vm().autoloads.0.borrow_mut().retain(|autoload| autoload.thread == this_thread);
+    }
+}
+
 impl Vm {
     /// Runs `require` as the autoload of a constant. `path` must be pinned.
     pub(crate) fn while_autoloading<R>(

@@ -16,6 +16,8 @@ struct Global {
     value: Raw,
     row: Option<&'static GlobalRow>,
     is_aliased: bool,
+    /// The name under which the core library is told of each assignment.
+    traced_as: Option<Sym>,
 }
 
 #[derive(Clone, Default)]
@@ -34,8 +36,8 @@ impl Globals {
     /// The value of a variable that is assigned and has no hooks.
     #[inline]
     pub fn plain(&mut self, index: usize) -> Option<&mut Raw> {
-        let Global { value, row, .. } = self.globals.get_mut(index)?;
-        (row.is_none() && !value.is_absent()).then_some(value)
+        let Global { value, row, traced_as, .. } = self.globals.get_mut(index)?;
+        (row.is_none() && traced_as.is_none() && !value.is_absent()).then_some(value)
     }
 
     pub fn names(&self) -> impl Iterator<Item = Sym> {
@@ -43,7 +45,7 @@ impl Globals {
     }
 
     fn add(&mut self, row: Option<&'static GlobalRow>) -> usize {
-        let global = Global { value: Raw::ABSENT, row, is_aliased: false };
+        let global = Global { value: Raw::ABSENT, row, is_aliased: false, traced_as: None };
         let Some(index) = self.free.pop() else {
             self.globals.push(global);
             return self.globals.len() - 1;
@@ -55,7 +57,7 @@ impl Globals {
     /// Forgets the variables that have only been read, by code that is now dead, and keeps the names of the rest.
     pub fn purge(&mut self, symbols: &Symbols) {
         self.indices.retain(|name, &mut index| {
-            let Global { value, row, is_aliased } = self.globals[index as usize];
+            let Global { value, row, is_aliased, .. } = self.globals[index as usize];
             let stays = !value.is_absent() || row.is_some() || is_aliased || symbols.is_marked(Sym(name));
             if stays {
                 symbols.mark(Sym(name))
@@ -200,7 +202,20 @@ impl<'s> Cx<'s> {
             value = set(self, value)?;
         }
         self.vm().globals.borrow_mut().globals[index].value = value.raw();
-        Ok(())
+        let Some(traced_as) = self.vm().globals.borrow().globals[index].traced_as else { return Ok(()) };
+        self.call(self.main(), known!("__run_tracers"), &[traced_as.into(), value]).map(drop)
+    }
+
+    /// The name under which a global's assignments are traced, which its aliases share.
+    pub fn traced_name(&self, name: Sym) -> Option<Sym> {
+        let index = self.vm().global_index(name);
+        self.vm().globals.borrow().globals[index].traced_as
+    }
+
+    /// Has each assignment to a global call `__run_tracers(name, value)`, or no longer. The caller keeps `name` alive.
+    pub fn set_traced(&mut self, name: Sym, is_traced: bool) {
+        let index = self.vm().global_index(name);
+        self.vm().globals.borrow_mut().globals[index].traced_as = is_traced.then_some(name);
     }
 
     /// Whether the calling script can read `$~`. If not, a match need not be recorded.

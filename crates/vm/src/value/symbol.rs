@@ -27,7 +27,7 @@ const KNOWN: &[&str] = &[
     "req", "opt", "rest", "keyreq", "key", "keyrest", "nokey", "block", "**",
     "$~", "$_", "$!", "$VERBOSE", "%message", "%trace", "%backtrace", "%cause", "%is_settled", "%name", "%receiver",
     "%args", "%reason", "%exit_value", "%tag", "%value", "%path", "%target", "%locals",
-    "__finalize", "__after_finalizers", "__copy_finalizers", "__warn", "__warn_deprecated",
+    "__finalize", "__after_finalizers", "__copy_finalizers", "__warn", "__warn_deprecated", "__run_tracers",
 ];
 const BUCKETS: usize = 16384;
 const EMPTY: u16 = u16::MAX;

@@ -107,10 +107,24 @@ class Socket
     def __resolve(host, service, family = 0, type = 0, protocol = 0, flags = 0, timeout: nil)
       host = __host(host)
       service = __service(service)
-      found = __find_addresses(host, service, [family, type, protocol, flags], timeout)
+      hints = [family, type, protocol, flags]
+      found = __ask_scheduler(host, service, hints) || __find_addresses(host, service, hints, timeout)
       raise IO::TimeoutError, "user specified timeout for #{host}:#{service}" unless found
 
       __unless_failed("getaddrinfo", found)
+    end
+
+    # As `__find_addresses`, if `host` is a name and a fiber scheduler resolves those.
+    def __ask_scheduler(host, service, hints)
+      scheduler = Fiber.current_scheduler
+      return unless host && scheduler.respond_to?(:address_resolve) && hints[3].nobits?(AI_NUMERICHOST)
+
+      numeric = [*hints.take(3), hints[3] | AI_NUMERICHOST]
+      return unless __find_addresses(host, service, numeric, nil) == EAI_NONAME
+
+      addresses = Array(scheduler.address_resolve(host.dup.force_encoding(Encoding::UTF_8)))
+      found = addresses.map { |address| __find_addresses(__string(address), service, numeric, nil) }.grep(Array)
+      found.empty? ? EAI_NONAME : found.flatten(1)
     end
 
     def __names(address, flags) = __unless_failed("getnameinfo", __find_names(address, flags))

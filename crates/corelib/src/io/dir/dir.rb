@@ -66,19 +66,34 @@ class Dir
     end
   end
 
+  def self.for_fd(number)
+    handle = File.for_fd(number, autoclose: false)
+    raise Errno::ENOTDIR, "fdopendir" unless handle.stat.directory?
+
+    handle.autoclose = true
+    allocate.__start(handle)
+  rescue Errno::EBADF
+    raise Errno::EBADF, "fdopendir", cause: nil
+  end
+
   def initialize(path, encoding: nil)
     @path = File.path(path)
     @encoding = encoding && Encoding.find(encoding)
     # This raises the right error for what is not a folder that can be listed.
     Dir.__list(@path, nil) unless File.directory?(@path) && File.readable?(@path)
-    @handle = File.open(@path)
+    __start(File.open(@path))
+  end
+
+  def __start(handle)
+    @handle = handle
     @position = 0
+    self
   end
 
   def path = @path.dup
   alias to_path path
 
-  def inspect = "#<#{self.class}:#{@path}>"
+  def inspect = @path ? "#<#{self.class}:#{@path}>" : __default_to_s(self)
   def fileno = __open && @handle.fileno
   def tell = __open && @position
   alias pos tell

@@ -28,6 +28,7 @@ pub static METHODS: Topic = Topic::new(
         method!("rmdir", remove).singleton(),
         method!("delete", remove).singleton(),
         method!("unlink", remove).singleton(),
+        method!("chroot", set_root).singleton(),
         method!("__enter", enter).singleton(),
         method!("__enter_descriptor", enter_descriptor).singleton(),
         method!("__list", list).singleton(),
@@ -60,6 +61,11 @@ fn make<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName, bits: Optio
 /// `Dir.rmdir(path) -> 0`
 fn remove<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
     cx.os().remove_folder(&path).or_raise_in(cx, "dir_s_rmdir", path).map(|()| 0)
+}
+
+/// `Dir.chroot(path) -> 0`
+fn set_root<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<i64> {
+    cx.os().set_root(&path).or_raise_in(cx, "dir_s_chroot", path).map(|()| 0)
 }
 
 /// `Dir.__enter(path) -> 0`

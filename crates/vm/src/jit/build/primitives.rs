@@ -147,6 +147,9 @@ impl Builder<'_> {
 
     fn responds(&mut self, class: ClassId, name: Held) -> Option<Held> {
         let name = self.constant_of(name)?.as_sym().filter(|_| self.sees_no_refinements())?;
+        if self.vm.library.for_command.contains(&name) {
+            return None;
+        }
         let is_public = self.method_of(class, name).is_some_and(|method| method.visibility == Visibility::Public);
         if !is_public && self.method_of(class, known!("respond_to_missing?")).is_some_and(|method| !method.is_builtin) {
             return None;

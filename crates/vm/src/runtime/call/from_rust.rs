@@ -142,7 +142,8 @@ impl<'s> Cx<'s> {
     /// What the built-in `respond_to?` answers.
     pub fn responds_by_default(&mut self, receiver: Value<'_>, name: Sym, include_private: bool) -> Result<bool> {
         let class = Module::wrap(self.vm().class_of(receiver).object());
-        let visibility = self.find_refined_method(class, name).map(MethodEntry::visibility);
+        let method = self.find_refined_method(class, name);
+        let visibility = method.filter(|method| method.is_implemented(self)).map(MethodEntry::visibility);
         let is_reachable = visibility.is_some_and(|visibility| include_private || visibility == Visibility::Public);
         Ok(is_reachable || self.responds_by_missing(receiver, name, include_private)?)
     }

@@ -135,6 +135,11 @@ impl MethodEntry<'_> {
         self.method().is_builtin
     }
 
+    pub(crate) fn is_implemented(self, cx: &Cx<'_>) -> bool {
+        let is_native = self.is_builtin() && matches!(self.method().body.get(), Body::Native(_));
+        !is_native || !cx.vm().library.for_command.contains(&self.name()) || cx.os().owns_process()
+    }
+
     pub fn arity(self, _cx: &Cx<'_>) -> i32 {
         self.func().map_or(self.method().arity.into(), |func| arity(func.code(), true))
     }

@@ -274,6 +274,9 @@ impl Cx<'_> {
 
     #[cold]
     fn thaw_aloud(&mut self, text: Str<'_>) -> Result<()> {
+        if text.is_locked() {
+            return Err(self.runtime_error("can't modify string; temporarily locked"));
+        }
         self.keep(text);
         let message = if text.0.header().has(Header::FROM_SYMBOL) {
             format!("string returned by :{}.to_s will be frozen in the future", text.text(self))
