@@ -30,7 +30,7 @@ const STACK_SIZE: usize = 64 << 20;
 
 fn main() -> ExitCode {
     inlay_os::keep_freed_buffers();
-    let outcome = internal::on_new_stack(STACK_SIZE, || run(options::parse()));
+    let outcome = internal::on_new_stack(STACK_SIZE, || options::parse().and_then(run));
     let outcome = outcome.unwrap_or_else(|error| Err(format!("inlay: can't allocate a stack: {error}")));
     outcome.map_or_else(|message| fail(&message), ExitCode::from)
 }
@@ -44,6 +44,10 @@ fn fail(message: &str) -> ExitCode {
 /// Returns the exit status, or what to print before failing.
 fn run(options: Options) -> Result<u8, String> {
     let Options { input, dumps, mut ruby, settings, reports } = options;
+    for warning in &ruby.warnings {
+        // There is nowhere left to report a failure to write this.
+        let _ = writeln!(io::stderr(), "inlay: warning: {warning}");
+    }
     if ruby.shows_version {
         print(&format!("{}\n", internal::description()))?;
     }
@@ -128,7 +132,14 @@ fn read(input: Input, ruby: &mut RubyOptions) -> Result<Program, String> {
         }
     };
     let text = text.map_err(|error| format!("inlay: {} -- {name} (LoadError)", internal::describe_io_error(&error)))?;
-    let start = if ruby.skips_preamble { preamble_length(&text)? } else { 0 };
+    let start = if ruby.skips_preamble {
+        preamble_length(&text)?
+    } else if text.starts_with(b"#!") {
+        // A shell script may hand itself to Ruby, as the tools of a relocatable installation do.
+        preamble_length(&text).unwrap_or(0)
+    } else {
+        0
+    };
     options::read_first_line(ruby, &text[start..]).map_err(|message| format!("{name}: {message} (RuntimeError)"))?;
     Ok(Program { name, text, start, encoding: ruby.source_encoding })
 }

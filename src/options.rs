@@ -146,8 +146,9 @@ fn with_environment(words: &[Word]) -> Result<RubyOptions, String> {
     Ok(ruby)
 }
 
-/// Reads the process's arguments. Prints the help, or what is wrong with them, and exits if that is called for.
-pub fn parse() -> Options {
+/// Reads the process's arguments. Prints the help, or what is wrong with them, and exits if that is called for. It
+/// fails with the report of a mistake in `RUBYOPT`.
+pub fn parse() -> Result<Options, String> {
     let words: Vec<Word> = env::args_os().skip(1).map(OsString::into_vec).collect();
     let mut ruby = RubyOptions::default();
     let mut arguments = ruby.read(&words, Origin::CommandLine, &has_value).unwrap_or_else(|message| refuse(message));
@@ -158,7 +159,7 @@ pub fn parse() -> Options {
     }
     if !is_sandboxed {
         if !ruby.ignores_environment {
-            ruby = with_environment(&words).unwrap_or_else(|message| refuse(message));
+            ruby = with_environment(&words).map_err(|message| format!("inlay: {message} (RuntimeError)"))?;
         }
         ruby.invocation.load_path.extend(switches::folders(&variable("RUBYLIB")));
     }
@@ -179,7 +180,7 @@ pub fn parse() -> Options {
     let (heap, profile) = (matches.remove_one("heap-report"), matches.remove_one("profile"));
     let reports = Reports { stats: matches.get_flag("stats"), heap, profile };
     let settings = settings(&mut matches, &ruby, &reports);
-    Options { input, dumps: is_dumped(&matches, "insns"), ruby, settings, reports }
+    Ok(Options { input, dumps: is_dumped(&matches, "insns"), ruby, settings, reports })
 }
 
 fn is_dumped(matches: &ArgMatches, what: &str) -> bool {

@@ -62,6 +62,7 @@ pub struct RubyOptions {
     pub ignores_environment: bool,
     pub disables_jit: bool,
     pub source_encoding: Option<&'static str>,
+    pub warnings: Vec<String>,
     /// The options that are Inlay's own, with their values.
     pub others: Vec<Word>,
 }
@@ -173,7 +174,7 @@ impl RubyOptions {
         };
         match (name, attached) {
             ("enable" | "disable", _) => {
-                text(&given()?).split(',').try_for_each(|feature| self.set_feature(feature, name == "enable"))?;
+                text(&given()?).split(',').for_each(|feature| self.set_feature(feature, name == "enable"));
             }
             ("encoding", _) => self.set_encodings(&given()?)?,
             ("external-encoding", _) => self.invocation.external_encoding = Some(given()?),
@@ -190,11 +191,11 @@ impl RubyOptions {
         Ok(true)
     }
 
-    fn set_feature(&mut self, name: &str, is_on: bool) -> Result {
+    fn set_feature(&mut self, name: &str, is_on: bool) {
         match &*name.replace('_', "-").to_ascii_lowercase() {
             "all" => {
                 for feature in ["gems", "did-you-mean", "error-highlight", "frozen-string-literal", "rubyopt"] {
-                    self.set_feature(feature, is_on)?;
+                    self.set_feature(feature, is_on);
                 }
             }
             "gem" | "gems" => self.invocation.disabled.gems = !is_on,
@@ -204,9 +205,10 @@ impl RubyOptions {
             "rubyopt" => self.ignores_environment = !is_on,
             "jit" => self.disables_jit = !is_on,
             other if IDLE_FEATURES.contains(&other) => {}
-            _ => return Err(format!("unknown argument for --{}: '{name}'", if is_on { "enable" } else { "disable" })),
+            _ => self
+                .warnings
+                .push(format!("unknown argument for --{}: '{name}'", if is_on { "enable" } else { "disable" })),
         }
-        Ok(())
     }
 
     fn set_verbosity(&mut self, verbosity: Verbosity) {

@@ -219,3 +219,37 @@ fn what_a_tool_starts_stays_on_inlay() {
     assert_eq!(place.run(&variables[1..], &chosen, ""), "tool\ntool\nstandard");
     assert!(place.run(&variables, &["-S", "missing"], "").contains("No such file or directory -- missing"));
 }
+
+#[test]
+fn backtraces_are_cut_to_a_limit() {
+    let program = "def a = raise('no')\ndef b = a\ndef c = b\np Thread::Backtrace.limit\nc";
+    let run = |option| Place::with(&[]).run(&[], &[option, "-e", program], "");
+    let start = "-e:1:in 'Object#a': no (RuntimeError)\n\tfrom -e:2:in 'Object#b'\n";
+    assert_eq!(run("--backtrace-limit=1"), format!("1\n{start}\t ... 2 levels...\n"));
+    // One line is shown sooner than counted.
+    let whole = format!("{start}\tfrom -e:3:in 'Object#c'\n\tfrom -e:5:in '<main>'\n");
+    assert_eq!(run("--backtrace-limit=2"), format!("2\n{whole}"));
+    assert_eq!(run("--backtrace-limit=-1"), format!("-1\n{whole}"));
+    assert!(run("--backtrace-limit=x").contains("wrong limit for backtrace length"));
+}
+
+#[test]
+fn old_and_unknown_options_are_taken() {
+    let place = Place::with(&[("both", "#!/bin/sh\nexec inlay \"$0\"\n#!/usr/bin/env ruby\np __LINE__")]);
+    assert_eq!(place.run(&[], &["both"], ""), "4\n");
+    assert_eq!(place.run(&[], &["-Ke", "-e", "puts __ENCODING__, Encoding.default_external"], ""), "EUC-JP\nEUC-JP\n");
+    let warned = place.run(&[], &["--enable=nothing", "-e", "p 1"], "");
+    assert_eq!(warned, "1\ninlay: warning: unknown argument for --enable: 'nothing'\n");
+}
+
+#[test]
+fn the_sandbox_cannot_change_its_process() {
+    let program = "p respond_to?(:fork, true), Process.respond_to?(:fork), Thread.respond_to?(:fork)
+        [-> { fork }, -> { Process.daemon }, -> { IO.popen('-') }, -> { Process.setsid }].each do |attempt|
+          attempt.call
+        rescue NotImplementedError, SystemCallError => e
+          p e.class
+        end";
+    let refusals = format!("false\nfalse\ntrue\n{}Errno::EACCES\n", "NotImplementedError\n".repeat(3));
+    assert_eq!(Place::with(&[]).run(&[], &["--sandbox", "-e", program], ""), refusals);
+}

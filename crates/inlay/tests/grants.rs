@@ -139,6 +139,40 @@ fn processes_need_their_grant() {
 }
 
 #[test]
+fn no_grant_lets_a_script_copy_or_change_the_process() {
+    let mut vm = Site::new().vm(Vm::builder().allow_processes());
+    let asks = "Array.new(2000) { respond_to?(:fork, true) || Process.respond_to?(:fork) }.any?";
+    assert!(!vm.eval::<bool>(asks).unwrap());
+    for source in ["fork", "Process.fork { }", "Process._fork", "Process.daemon", "IO.popen('-')"] {
+        assert_eq!(vm.eval::<()>(source).expect_err(source).class_name(), "NotImplementedError", "{source}");
+    }
+    for source in [
+        "Process.setsid",
+        "Process.setpgrp",
+        "Process.euid = Process.euid",
+        "spawn('true', rlimit_core: 0)",
+        "spawn('true', uid: Process.uid)",
+        "IO.pipe[0].ioctl(0x541B, +'')",
+        "'key'.crypt('$5$salt')",
+    ] {
+        assert_denied(&mut vm, source);
+    }
+    let title = fs::read("/proc/self/cmdline").unwrap();
+    vm.eval::<()>("$0 = 'another'").unwrap();
+    assert_eq!(fs::read("/proc/self/cmdline").unwrap(), title);
+}
+
+#[test]
+fn a_mapped_file_keeps_to_its_grant_and_may_shrink() {
+    let mut vm = Site::new().vm(Vm::builder());
+    vm.eval::<()>("Warning[:experimental] = false").unwrap();
+    assert_denied(&mut vm, "IO::Buffer.map(File.open(at('in/file')))");
+    assert_denied(&mut vm, "IO::Buffer.map(File.open(at('out/file'), 'a'), nil, 0, IO::Buffer::READONLY)");
+    let shrunk = "file = File.open(at('both/file'), 'r+'); IO::Buffer.map(file).tap { file.truncate(0) }.get_string";
+    assert_eq!(vm.eval::<()>(shrunk).unwrap_err().class_name(), "IO::Buffer::InvalidatedError");
+}
+
+#[test]
 fn a_limit_ends_every_wait() {
     let site = Site::new();
     let mut vm = site.vm(Vm::builder().allow_processes().timeout(Duration::from_millis(100)));

@@ -12,7 +12,8 @@ fn find() -> Option<Crypt> {
     // SAFETY: the names end in a zero, the library is never closed, and POSIX gives the function this signature.
     unsafe {
         let libraries = [c"libcrypt.so.1", c"libcrypt.so.2"].into_iter();
-        let library = libraries.map(|name| libc::dlopen(name.as_ptr(), libc::RTLD_NOW)).find(|found| !found.is_null())?;
+        let library =
+            libraries.map(|name| libc::dlopen(name.as_ptr(), libc::RTLD_NOW)).find(|found| !found.is_null())?;
         mem::transmute::<*mut libc::c_void, Option<Crypt>>(libc::dlsym(library, c"crypt".as_ptr()))
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rustix::event::PollFd;
 pub use rustix::event::PollFlags as Events;
-use rustix::fs::{FlockOperation, Gid, OFlags, Uid};
+use rustix::fs::{AtFlags, FlockOperation, Gid, OFlags, Uid};
 use rustix::io::{Errno, FdFlags};
 use socket2::SockRef;
 
@@ -59,10 +59,10 @@ impl Descriptor {
         if matches!(self, Descriptor::Host(_, false)) { Err(denied()) } else { self.raw() }
     }
 
-    /// The descriptor, once nothing that was written to it is still in a buffer.
+    /// The descriptor, once it has been given what is buffered, or as much as a pipe has room for.
     pub(crate) fn settled(&self) -> io::Result<Fd> {
         if let Descriptor::File(open) = self {
-            open.flush()?;
+            open.flush(Duration::ZERO)?;
         }
         self.fd()
     }
@@ -127,7 +127,8 @@ impl Descriptor {
         match self {
             Descriptor::Host(Stream::Output, _) => system.try_buffer(bytes, ending),
             Descriptor::Host(..) => false,
-            Descriptor::File(open) => open.try_buffer(bytes, ending),
+            // A host's call ends by flushing, and must not wait then for a reader that is its own script.
+            Descriptor::File(open) => open.try_buffer(bytes, ending, system.is_unconfined()),
         }
     }
 
@@ -163,7 +164,7 @@ impl Descriptor {
         match self {
             Descriptor::Host(Stream::Output, _) => system.flush_output(wait),
             Descriptor::Host(..) => Ok(Some(())),
-            Descriptor::File(open) => open.flush().map(Some),
+            Descriptor::File(open) => open.flush(wait),
         }
     }
 
@@ -203,7 +204,7 @@ impl Descriptor {
     }
 
     pub fn stat(&self) -> io::Result<Stat> {
-        Ok(rustix::fs::fstat(self.settled()?)?.into())
+        Stat::at(self.settled()?.as_fd(), "".as_ref(), AtFlags::EMPTY_PATH)
     }
 
     /// Has the system put the file on its disk.

@@ -27,7 +27,7 @@ impl System {
         self.is_forked.get()
     }
 
-    /// Gives the child's id in the parent, and 0 in the child. It fails while a name [is being looked up](Self::is_looking_up).
+    /// Gives the child's id in the parent, and 0 in the child. It fails while [`Self::is_looking_up`].
     pub fn fork(&self) -> io::Result<i32> {
         let child = self.copy_process()?;
         if child == 0 {
@@ -43,8 +43,8 @@ impl System {
         }
         // A signal that is sent to the child at once must not be forgotten with the parent's.
         let _blocked = Blocked::all();
-        // SAFETY: the command's only other threads look up names, and all of those have been joined. So the child
-        // finds no lock held, and may go on as the parent does.
+        // SAFETY: the threads that look up names have been joined. The only other that the command may have is the
+        // profiler's ticker, which only sleeps and counts. So the child finds no lock held, and may go on.
         let child = Errno::result(unsafe { libc::fork() })?;
         if child == 0 {
             signals::forget_arrivals();

@@ -133,7 +133,8 @@ impl Launch {
     fn command(&self, system: &System, program: &[u8], words: &[Bytes], ignores_pipe: bool) -> io::Result<Command> {
         let mut command = Command::new(text(program));
         let (limits, owner) = (self.limits.clone(), self.owner);
-        Rearrangement { ignores_pipe, limits, owner, ..Rearrangement::plan(&self.descriptors)? }.attach_to(&mut command);
+        Rearrangement { ignores_pipe, limits, owner, ..Rearrangement::plan(&self.descriptors)? }
+            .attach_to(&mut command);
         command.arg0(text(&words[0])).args(words[1..].iter().map(|word| text(word)));
         command.env_clear().envs(self.environment.iter().map(|(name, value)| (text(name), text(value))));
         command.stdin(self.stdio(system, Stream::Input)?);

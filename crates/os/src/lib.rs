@@ -16,6 +16,7 @@ mod fork;
 mod grants;
 mod identity;
 mod launch;
+pub mod math;
 pub mod network;
 mod open_file;
 mod outlet;
@@ -43,15 +44,15 @@ pub use self::alarms::Alarm;
 pub use self::allocator::{BySize, keep_freed_buffers, trim_system_allocator};
 pub use self::clock::{HostClock, clock, clock_resolution, sleep};
 pub use self::control::{Argument, CONTROL_BYTES, Request};
-pub use self::identity::Role;
-pub use self::shared::SharedBytes;
 pub use self::descriptor::{Descriptor, Events, poll};
 pub use self::files::{Access, FileType, Owner};
 pub use self::grants::{Folder, Grants, Links, Right};
-pub use self::process::{page_size, process_id, processor_count};
+pub use self::identity::Role;
+pub use self::process::{page_size, process_id, processor_count, thread_id};
 pub use self::reactor::{Ticket, Watch};
+pub use self::shared::SharedBytes;
 pub use self::signals::Disposition;
-pub use self::stat::{Stat, Timestamp, birth_time, device_numbers};
+pub use self::stat::{Stat, Timestamp, device_numbers};
 pub use self::streams::Stream;
 pub use self::table::inheritable_numbers;
 pub use self::ticker::Ticker;
@@ -92,7 +93,7 @@ impl System {
     }
 
     fn tie_loose_ends(&self, is_late: &dyn Fn() -> bool) -> io::Result<()> {
-        let (files, has_reapers) = (self.settle_files(), self.settle_children());
+        let (files, has_reapers) = (self.settle_files(is_late), self.settle_children());
         let output = self.settle_output(is_late);
         self.has_loose_ends.set(!has_reapers || self.pending_output() > 0 || self.has_files());
         files.and(output)

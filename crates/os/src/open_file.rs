@@ -3,14 +3,15 @@
 //! Invariant: what a file has buffered is written when it is closed or dropped. A failure that no script can be told
 //! of is kept for [`System::settle`](crate::System::settle) to report.
 
-use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
+use std::{io, mem};
 
 use rustix::io::{Errno, FdFlags};
 
 use crate::outlet::{Kind, Pending, unless_again};
+use crate::streams::PATIENCE;
 use crate::{Events, lock};
 
 const BUFFER_SIZE: usize = 8 << 10;
@@ -30,26 +31,39 @@ struct State {
     needs_polling: bool,
     /// Whether the grants let scripts change the file's permissions.
     may_change: bool,
-    /// Only regular files are buffered, and they never make anyone wait.
+    /// A regular file takes it whenever it is flushed. A pipe or a socket may take only some.
     pending: Pending,
     lost: Lost,
 }
 
 impl State {
-    fn drain(&mut self) -> io::Result<()> {
+    /// `None` if there has been no room for all that is buffered within `wait`.
+    fn drain(&mut self, mut wait: Duration) -> io::Result<Option<()>> {
         let Some(fd) = &self.fd else { return Err(Errno::BADF.into()) };
-        while self.pending.drain(|bytes| self.kind.write(fd.as_fd(), bytes, Duration::ZERO))?.is_none() {}
-        Ok(())
+        loop {
+            let outcome = self.pending.drain(|bytes| self.kind.write(fd.as_fd(), bytes, mem::take(&mut wait)))?;
+            if outcome.is_some() || self.kind != Kind::Regular {
+                return Ok(outcome);
+            }
+        }
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        let outcome = self.drain();
+    fn flush(&mut self, wait: Duration) -> io::Result<Option<()>> {
+        let outcome = self.drain(wait);
         self.pending.report(outcome)
     }
 
-    fn flush_unseen(&mut self) -> io::Result<()> {
-        let outcome = self.drain();
-        self.pending.report_once(outcome)
+    /// Flushes for the last time, and fails if a pipe has no room.
+    fn flush_now(&mut self) -> io::Result<()> {
+        self.flush(Duration::ZERO)?.ok_or(Errno::AGAIN.into())
+    }
+
+    fn flush_unseen(&mut self, is_late: &dyn Fn() -> bool) -> io::Result<()> {
+        let mut outcome = self.drain(Duration::ZERO);
+        while matches!(outcome, Ok(None)) && !is_late() {
+            outcome = self.drain(PATIENCE);
+        }
+        self.pending.report_once(outcome.and_then(|whole| whole.ok_or(Errno::AGAIN.into())))
     }
 
     /// Some file systems report a failed write only now.
@@ -68,7 +82,7 @@ impl State {
 impl Drop for State {
     fn drop(&mut self) {
         if self.fd.is_some()
-            && let Err(error) = self.flush_unseen().and(self.release())
+            && let Err(error) = self.flush_unseen(&|| true).and(self.release())
         {
             *lock(&self.lost) = Some(error);
         }
@@ -143,36 +157,37 @@ impl OpenFile {
         lock(&self.0).pending.len() > 0
     }
 
-    pub(crate) fn try_buffer(&self, bytes: &[u8], ending: &[u8]) -> bool {
+    pub(crate) fn try_buffer(&self, bytes: &[u8], ending: &[u8], may_wait: bool) -> bool {
         let state = &mut *lock(&self.0);
-        state.kind == Kind::Regular && state.fd.is_some() && state.pending.try_add(bytes, ending, BUFFER_SIZE)
+        let is_buffered = state.kind == Kind::Regular || (may_wait && matches!(state.kind, Kind::Pipe | Kind::Socket));
+        is_buffered && state.fd.is_some() && state.pending.try_add(bytes, ending, BUFFER_SIZE)
     }
 
-    pub(crate) fn flush(&self) -> io::Result<()> {
-        lock(&self.0).flush()
+    pub(crate) fn flush(&self, wait: Duration) -> io::Result<Option<()>> {
+        lock(&self.0).flush(wait)
     }
 
     /// Writes what it can, and leaves a failure for the next flush to meet.
     pub(crate) fn offer(&self) {
-        let _ = lock(&self.0).drain();
+        let _ = lock(&self.0).drain(Duration::ZERO);
     }
 
     /// Flushes, and fails only if nobody has been told of the failure.
-    pub(crate) fn flush_unseen(&self) -> io::Result<()> {
+    pub(crate) fn flush_unseen(&self, is_late: &dyn Fn() -> bool) -> io::Result<()> {
         let state = &mut *lock(&self.0);
-        if state.fd.is_some() { state.flush_unseen() } else { Ok(()) }
+        if state.fd.is_some() { state.flush_unseen(is_late) } else { Ok(()) }
     }
 
     /// Closes the descriptor, even if what it has buffered cannot be written.
     pub(crate) fn close(&self) -> io::Result<()> {
         let state = &mut *lock(&self.0);
-        state.flush().and(state.release())
+        state.flush_now().and(state.release())
     }
 
     /// Keeps its number, and leads from now on where `source` does.
     pub(crate) fn replace(&self, source: BorrowedFd<'_>, may_change: bool) -> io::Result<()> {
         let state = &mut *lock(&self.0);
-        state.flush()?;
+        state.flush_now()?;
         // It is shared only if `source` is this very descriptor.
         if let Some(fd) = state.fd.as_mut().and_then(Arc::get_mut) {
             rustix::io::dup2(source, fd)?;

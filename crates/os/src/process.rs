@@ -11,6 +11,11 @@ pub fn process_id() -> u32 {
     std::process::id()
 }
 
+pub fn thread_id() -> i32 {
+    // SAFETY: it takes nothing.
+    unsafe { libc::gettid() }
+}
+
 pub fn page_size() -> usize {
     // SAFETY: it takes only a number.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }

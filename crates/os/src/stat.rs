@@ -1,10 +1,11 @@
 //! What the system knows about a file.
 
 use std::io;
-use std::os::fd::AsFd;
-use std::time::SystemTime;
+use std::os::fd::BorrowedFd;
+use std::path::Path;
 
-use rustix::fs::{Access, AtFlags, FileType};
+use rustix::fs::{Access, AtFlags, FileType, Statx, StatxFlags, StatxTimestamp};
+use rustix::io::Errno;
 
 use crate::System;
 use crate::grants::Links;
@@ -31,6 +32,8 @@ pub struct Stat {
     pub accessed: Timestamp,
     pub modified: Timestamp,
     pub changed: Timestamp,
+    /// Present if the file system keeps it.
+    pub born: Option<Timestamp>,
 }
 
 impl From<rustix::fs::Stat> for Stat {
@@ -51,11 +54,43 @@ impl From<rustix::fs::Stat> for Stat {
             accessed: Timestamp(stat.st_atime as i64, stat.st_atime_nsec as i64),
             modified: Timestamp(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
             changed: Timestamp(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+            born: None,
+        }
+    }
+}
+
+impl From<Statx> for Stat {
+    fn from(stat: Statx) -> Stat {
+        let moment = |time: StatxTimestamp| Timestamp(time.tv_sec, time.tv_nsec.into());
+        Stat {
+            kind: FileType::from_raw_mode(stat.stx_mode.into()),
+            mode: stat.stx_mode.into(),
+            device: rustix::fs::makedev(stat.stx_dev_major, stat.stx_dev_minor),
+            inode: stat.stx_ino,
+            links: stat.stx_nlink.into(),
+            user: stat.stx_uid,
+            group: stat.stx_gid,
+            special_device: rustix::fs::makedev(stat.stx_rdev_major, stat.stx_rdev_minor),
+            size: stat.stx_size,
+            block_size: stat.stx_blksize.into(),
+            blocks: stat.stx_blocks,
+            accessed: moment(stat.stx_atime),
+            modified: moment(stat.stx_mtime),
+            changed: moment(stat.stx_ctime),
+            born: (stat.stx_mask & StatxFlags::BTIME.bits() != 0).then(|| moment(stat.stx_btime)),
         }
     }
 }
 
 impl Stat {
+    /// Of `name` in `folder`. Some containers refuse the newer call, which alone tells when a file was made.
+    pub(crate) fn at(folder: BorrowedFd<'_>, name: &Path, flags: AtFlags) -> io::Result<Stat> {
+        match rustix::fs::statx(folder, name, flags, StatxFlags::BASIC_STATS | StatxFlags::BTIME) {
+            Err(Errno::NOSYS) => Ok(rustix::fs::statat(folder, name, flags)?.into()),
+            outcome => Ok(outcome?.into()),
+        }
+    }
+
     pub fn is_file(&self) -> bool {
         self.kind == FileType::RegularFile
     }
@@ -68,7 +103,7 @@ impl Stat {
 impl System {
     pub fn stat(&self, path: &[u8], links: Links) -> io::Result<Stat> {
         let entry = self.reach(path, &[], links)?;
-        Ok(rustix::fs::statat(entry.parent(), &entry.name, entry.flags)?.into())
+        Stat::at(entry.parent(), &entry.name, entry.flags)
     }
 
     /// [`Self::stat`] of what a link leads to.
@@ -83,13 +118,6 @@ impl System {
         self.reach(path, &[right], Links::Follow)
             .is_ok_and(|entry| rustix::fs::accessat(entry.parent(), &entry.name, access, flags).is_ok())
     }
-}
-
-/// When a file was made, if its file system keeps that.
-pub fn birth_time(file: &crate::Descriptor) -> io::Result<Option<Timestamp>> {
-    let made = std::fs::File::from(file.fd()?.as_fd().try_clone_to_owned()?).metadata()?.created().ok();
-    let since = made.and_then(|made| made.duration_since(SystemTime::UNIX_EPOCH).ok());
-    Ok(since.map(|since| Timestamp(since.as_secs() as i64, since.subsec_nanos().into())))
 }
 
 /// The major and the minor number of a device.

@@ -13,7 +13,7 @@ use crate::outlet::{Kind, Pending};
 
 const BUFFER_SIZE: usize = 16 << 10;
 /// How long the last flush waits for its reader between two looks at the clock.
-const PATIENCE: Duration = Duration::from_millis(50);
+pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {

@@ -167,9 +167,9 @@ impl System {
     }
 
     /// Writes what each file has buffered, and reports a failure that no script has been told of.
-    pub(crate) fn settle_files(&self) -> io::Result<()> {
+    pub(crate) fn settle_files(&self, is_late: &dyn Fn() -> bool) -> io::Result<()> {
         let table = self.table.borrow();
-        let flushed = table.files().map(|file| file.flush_unseen()).fold(Ok(()), io::Result::and);
+        let flushed = table.files().map(|file| file.flush_unseen(is_late)).fold(Ok(()), io::Result::and);
         lock(&table.lost).take().map_or(flushed, Err)
     }
 }

@@ -60,7 +60,7 @@ impl System {
         // The VM's own copy must be made while every entry can still be read.
         self.with_environment(|_| ());
         for (name, value) in env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().contains(&b'=')) {
-            // SAFETY: the command's only other threads look up names, and all of those have been joined.
+            // SAFETY: the threads that look up names have been joined, and the profiler's reads no variable.
             unsafe { env::set_var(name, value) };
         }
         Ok(())

@@ -21,10 +21,21 @@ module Etc
     alias endpwent setpwent
     alias endgrent setgrent
 
-    def passwd(&block) = block ? users.each(&block) && nil : getpwent
-    def group(&block) = block ? groups.each(&block) && nil : getgrent
+    def passwd(&block) = block ? iterate(:passwd, users, &block) : getpwent
+    def group(&block) = block ? iterate(:group, groups, &block) : getgrent
 
     private
+
+    def iterate(list, rows, &)
+      raise "parallel #{list} iteration" if (@iterating ||= []).include?(list)
+
+      begin
+        @iterating << list
+        rows.each(&) && nil
+      ensure
+        @iterating.delete(list)
+      end
+    end
 
     def users(*key) = user_rows(*key).map { |row| Passwd.new(*row) }
     def groups(*key) = group_rows(*key).map { |row| Group.new(*row) }

@@ -15,7 +15,7 @@ class Scheduler
 
   def fiber(&) = Fiber.new(&).tap(&:resume)
   def block(*) = Fiber.yield
-  def unblock(_blocker, fiber) = @ready << -> { fiber.resume }
+  def unblock(_blocker, fiber) = @ready << -> { fiber.resume if fiber.alive? }
   def kernel_sleep(*) = unblock(nil, Fiber.current) && Fiber.yield
   def fiber_interrupt(fiber, error) = @ready << -> { fiber.raise(error) }
   def io_select(*lists) = note(:io_select, lists.size) { :selected }

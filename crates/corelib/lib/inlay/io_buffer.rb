@@ -78,9 +78,8 @@ class IO
         return if @has_warned
 
         @has_warned = true
-        return unless Warning[:experimental]
-
-        __warn_always("IO::Buffer is experimental and both the Ruby and C interface may change in the future!")
+        warning = "IO::Buffer is experimental and both the Ruby and C interface may change in the future!"
+        Kernel.warn(warning, uplevel: 0, category: :experimental)
       end
 
       # Yields a buffer for `string`, which nothing else may change meanwhile.
@@ -129,12 +128,10 @@ class IO
       String === @source ? @start + @size <= @source.bytesize : @source.__holds?(@memory, @start + @size)
     end
 
-    # The number stands for an address: it is the same for the same bytes.
     def to_s
-      address = null? ? 0 : (@memory.__id__ << 32) + @start
       flags = FLAG_NAMES.filter_map { |name, flag| name if __has?(flag) }
       words = [("NULL" if null?), *flags, ("SLICE" if @source), ("INVALID" unless valid?)].compact
-      "#<#{self.class} #{["#{format("0x%016x", address)}+#{size}", *words].join(" ")}>"
+      "#<#{self.class} #{["#{format("0x%016x", @address || 0)}+#{size}", *words].join(" ")}>"
     end
 
     def inspect
@@ -204,7 +201,7 @@ class IO
       return free if size == 0
       return __move_to(size) unless __owner? && String === @memory
 
-      size > @size ? @memory << __zeroes(size - @size) : @memory.bytesplice(size, @size, "")
+      size > @size ? @memory << __memory_for(size - @size, INTERNAL) : @memory.bytesplice(size, @size, "")
       @size = size
       self
     end
@@ -311,6 +308,8 @@ class IO
     def __nullify = __point(nil, 0, 0, 0)
 
     def __point(memory, start, size, flags, source = nil)
+      # It is only shown, and is the same for the same bytes.
+      @address = memory && ((memory.__id__ << 24) + start)
       @memory = memory
       @start = start
       @size = size
@@ -330,11 +329,7 @@ class IO
 
     def __memory_for(size, flags)
       is_shared = flags.nobits?(INTERNAL) && flags.anybits?(SHARED)
-      (Mapping.__of_zeroes(size) if is_shared) || __zeroes(size)
-    end
-
-    def __zeroes(size)
-      "\0".b * size
+      (Mapping.__of_zeroes(size) if is_shared) || ("\0".b * size)
     rescue NoMemoryError, ArgumentError, RangeError
       raise AllocationError, "Could not allocate buffer!", cause: nil
     end

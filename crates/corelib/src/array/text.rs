@@ -10,15 +10,24 @@ pub static METHODS: Topic =
 
 type Pieces<'s> = Buffer<Str<'s>>;
 
+fn default_separator<'s>(cx: &mut Cx<'s>) -> Result<Option<Str<'s>>> {
+    let separator = cx.global(sym!("$,"))?.as_str();
+    if separator.is_some() {
+        cx.call(cx.main(), sym!("__warn_deprecated"), &[cx.string("$, is set to non-nil value")?.value()])?;
+    }
+    Ok(separator)
+}
+
 /// `join(separator = $,) -> String`
 pub fn join<'s>(cx: &mut Cx<'s>, this: Array<'s>, separator: Option<Value<'s>>) -> Result<Str<'s>> {
+    let separator = match separator.filter(|separator| !separator.is_nil()) {
+        Some(separator) if !this.is_empty(cx) => Some(cx.to_str(separator)?),
+        Some(_) => None,
+        None => default_separator(cx)?,
+    };
     if this.is_empty(cx) {
         return ascii(cx, "");
     }
-    let separator = match separator.filter(|separator| !separator.is_nil()) {
-        Some(separator) => Some(cx.to_str(separator)?),
-        None => cx.global(sym!("$,"))?.as_str(),
-    };
     let mut pieces = Pieces::new();
     gather(cx, this, &mut pieces)?;
     let gap = separator.map_or(0, |separator| separator.len(cx));

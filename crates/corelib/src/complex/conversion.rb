@@ -7,6 +7,8 @@ module Kernel
   module_function
 
   def Complex(real, imaginary = (alone = true; 0), exception: true)
+    real.__numeral if String === real
+    imaginary.__numeral if String === imaginary
     __converting(exception) do
       real = Complex.__operand(real)
       imaginary = Complex.__operand(imaginary)
@@ -20,7 +22,7 @@ end
 
 class Complex
   def self.rectangular(real, imaginary = 0) = __make(__require_real(real), __require_real(imaginary))
-  def self.rect(real, imaginary = 0) = rectangular(real, imaginary)
+  alias rect rectangular
 
   def self.polar(length, angle = 0)
     length = __require_real(length)

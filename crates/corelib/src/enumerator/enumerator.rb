@@ -68,9 +68,12 @@ class Enumerator
   end
 
   def __yields_pairs?
-    return false unless (@name == :each || @name == :each_pair) && __builtin?(@receiver, @name) && __plain_each?
-
-    Hash === @receiver || (Enumerator === @receiver && @receiver.__yields_pairs?)
+    case @name
+    when :each, :each_pair then is_source = Hash === @receiver
+    when :map, :collect, :find, :detect then is_source = false
+    else return false
+    end
+    __builtin?(@receiver, @name) && __plain_each? && (is_source || (Enumerable === @receiver && @receiver.__yields_pairs?))
   end
 
   def __yields_singly?

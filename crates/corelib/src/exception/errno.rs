@@ -70,7 +70,11 @@ fn raise(cx: &mut Cx<'_>, error: &io::Error, separator: &str, detail: &[u8]) -> 
 
 /// `SystemCallError.new(detail, number)` or `new(number)`, which make an instance of that number's class.
 fn new<'s>(cx: &mut Cx<'s>, this: Module<'s>, arguments: Rest<'s>, block: Option<Block<'s>>) -> Result<Value<'s>> {
-    let number = arguments.get(1).or(arguments.first()).and_then(|number| i32::try_from(number.as_int()?).ok());
+    let number = match arguments.get(1) {
+        Some(&number) if cx.is_a(number, class::NUMERIC) => Some(cx.to_integer(number)?),
+        second => second.or(arguments.first()).copied(),
+    };
+    let number = number.and_then(|number| i32::try_from(number.as_int()?).ok());
     if this.id() == class::SYSTEM_CALL_ERROR
         && let Some(class) = number.map(|number| class_for(cx, number)).transpose()?.flatten()
     {

@@ -38,7 +38,9 @@ fn release(cx: &mut Cx<'_>, this: Io<'_>, descriptor: &Descriptor) -> Result<()>
     cx.os().disturb(descriptor);
     let state = this.state(cx);
     if matches!(descriptor, Descriptor::File(_)) && state.autocloses && state.standard.is_none() {
-        let offered = hooks::close(cx, descriptor);
+        let waits = !descriptor.is_regular() && descriptor.has_pending(cx.os());
+        let flushed = if waits { this.flush_descriptor(cx, descriptor, FUNCTION) } else { Ok(()) };
+        let offered = flushed.and_then(|()| hooks::close(cx, descriptor));
         if matches!(offered, Ok(true)) {
             return Ok(());
         }

@@ -273,8 +273,15 @@ fn control_device<'s>(cx: &mut Cx<'s>, this: Io<'s>, number: i64, argument: Opti
     request(cx, this, Request::Device(number as u32), argument, size.max(USUAL_BYTES))
 }
 
-/// Makes a request of the system. A String as its argument takes the answer, and first grows to `size` bytes.
-fn request<'s>(cx: &mut Cx<'s>, this: Io<'s>, request: Request, argument: Option<Value<'s>>, size: usize) -> Result<i32> {
+/// Makes a request of the system. A String as its argument takes the answer, and first grows, as in Ruby, to one byte
+/// more than `size`.
+fn request<'s>(
+    cx: &mut Cx<'s>,
+    this: Io<'s>,
+    request: Request,
+    argument: Option<Value<'s>>,
+    size: usize,
+) -> Result<i32> {
     let argument = argument.unwrap_or(Value::NIL);
     let Some(text) = cx.try_to_str(argument)? else {
         let is_flag = !argument.is_truthy() || argument == Value::TRUE;
@@ -285,7 +292,7 @@ fn request<'s>(cx: &mut Cx<'s>, this: Io<'s>, request: Request, argument: Option
     let (mut bytes, given) = (Box::new([0; CONTROL_BYTES]), text.len(cx).min(CONTROL_BYTES));
     bytes[..given].copy_from_slice(&text.bytes(cx)[..given]);
     let answer = this.system(cx, |cx, file| file.control(cx.os(), request, Argument::Bytes(&mut bytes)))?;
-    text.splice(cx, 0..given, &bytes[..given.max(size)]).map(|()| answer)
+    text.splice(cx, 0..given, &bytes[..given.max(size + 1)]).map(|()| answer)
 }
 
 /// `tty? -> bool`

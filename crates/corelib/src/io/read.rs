@@ -272,6 +272,7 @@ fn read_without_waiting<'s>(
 ) -> Result<Value<'s>> {
     let (length, destination) = (wanted(cx, length)?, Destination::new(cx, buffer)?);
     let raises = should_raise(cx, keywords)?;
+    this.send_request(cx)?;
     if this.readable_as_bytes(cx)?.ahead.bytes().is_empty()
         && length > 0
         && this.try_fill(cx, length, Duration::ZERO)?.is_none()

@@ -123,6 +123,7 @@ fn wait_for<'s>(cx: &mut Cx<'s>, io: Io<'s>, event: Events, timeout: Option<Valu
 /// `wait_readable(timeout = nil) -> self or nil`
 fn wait_readable<'s>(cx: &mut Cx<'s>, this: Io<'s>, timeout: Option<Value<'s>>) -> Result<Option<Io<'s>>> {
     this.readable(cx)?;
+    this.send_request(cx)?;
     wait_for(cx, this, Events::IN, timeout)
 }
 

@@ -44,6 +44,8 @@ pub struct State {
     pub ahead: ReadAhead,
     /// Who is in the middle of a write, which others must not cut into.
     pub writing: Option<Writer>,
+    /// Whether a fiber under a scheduler is waiting for that write to end.
+    pub is_awaited: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +53,13 @@ pub struct Writer {
     pub thread: u64,
     /// Present if the fiber hands its waits to a scheduler, which runs others of the same thread meanwhile.
     pub fiber: Option<u64>,
+}
+
+impl Writer {
+    /// Within a thread, only a scheduler lets one fiber run while another waits.
+    pub fn can_wait_for(self, other: Writer) -> bool {
+        self.thread != other.thread || self.fiber.zip(other.fiber).is_some_and(|(own, other)| own != other)
+    }
 }
 
 impl State {
@@ -70,6 +79,7 @@ impl State {
             timeout: None,
             ahead: ReadAhead::default(),
             writing: None,
+            is_awaited: false,
         }
     }
 }
@@ -351,8 +361,15 @@ impl<'s> Io<'s> {
         self.fill_by(cx, most)
     }
 
+    /// Flushes ahead of a read, since the other end may be waiting for what is still here.
+    pub fn send_request(self, cx: &mut Cx<'_>) -> Result<()> {
+        let is_due = self.state(cx).writes && self.outlet(cx)?.has_pending(cx.os());
+        if is_due { self.flush(cx) } else { Ok(()) }
+    }
+
     /// Waits for up to `most` more bytes, or for another thread to read ahead. It returns `false` at the end.
     pub fn fill_by(self, cx: &mut Cx<'_>, most: usize) -> Result<bool> {
+        self.send_request(cx)?;
         let mark = |cx: &Cx<'_>| (self.state(cx).ahead.changes, self.ahead(cx).len());
         let before = mark(cx);
         self.wait(cx, Events::IN, |cx, slice| {

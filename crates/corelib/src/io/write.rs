@@ -49,7 +49,11 @@ impl Io<'_> {
         let may_wait = state.writes && !state.is_sync && state.writing.is_none();
         may_wait
             && state.ahead.bytes().is_empty()
-            && state.descriptor.as_ref().is_some_and(|outlet| outlet.try_buffer(cx.os(), bytes, ending))
+            && state
+                .writer
+                .as_ref()
+                .or(state.descriptor.as_ref())
+                .is_some_and(|outlet| outlet.try_buffer(cx.os(), bytes, ending))
     }
 
     /// Converts `parts`, and writes them with nothing of another thread's in between.
@@ -96,21 +100,31 @@ impl Io<'_> {
         self.flush_descriptor(cx, &outlet, "io_write").map(|()| true)
     }
 
-    /// Gives all of `parts` to the system, once no other thread is in the middle of a write.
+    /// Gives all of `parts` to the system, once nobody else is in the middle of a write.
     fn write_through(self, cx: &mut Cx<'_>, parts: &[Str<'_>]) -> Result<()> {
         let fiber = thread::has_scheduler(cx)?.then(|| cx.builtin_hash(cx.current_fiber().value()));
         let own = Writer { thread: thread::current_id(cx), fiber };
-        // A blocking fiber cannot wait for another of its thread.
-        let is_own = |other: Writer| other.thread == own.thread && (fiber.is_none() || other.fiber.is_none_or(|other| Some(other) == fiber));
-        let is_free = |cx: &Cx<'_>| {
-            self.state(cx).writing.is_none_or(|other| is_own(other) || thread::is_left_behind(cx, other.thread))
-        };
-        wait::retrying(cx, |cx| Ok(is_free(cx).then_some(())))?;
+        self.wait_for_turn(cx, own)?;
         self.unread(cx)?;
         let outer = self.state_mut(cx).writing.replace(own);
         let outcome = parts.iter().try_for_each(|&part| self.write_whole(cx, part));
         self.state_mut(cx).writing = outer;
-        outcome
+        if !std::mem::take(&mut self.state_mut(cx).is_awaited) {
+            return outcome;
+        }
+        cx.ensure(outcome, |cx| cx.call(cx.module(class::THREAD), sym!("__wake_io_waiters"), &[]).map(drop))
+    }
+
+    fn wait_for_turn(self, cx: &mut Cx<'_>, own: Writer) -> Result<()> {
+        let is_free = |cx: &Cx<'_>| {
+            let other = self.state(cx).writing;
+            other.is_none_or(|other| !own.can_wait_for(other) || thread::is_left_behind(cx, other.thread))
+        };
+        while own.fiber.is_some() && !is_free(cx) {
+            self.state_mut(cx).is_awaited = true;
+            cx.scope(|cx| thread::call_current(cx, sym!("__wait_for_users_of"), &[self.0.value()]).map(drop))?;
+        }
+        wait::retrying(cx, |cx| Ok(is_free(cx).then_some(())))
     }
 
     fn write_whole(self, cx: &mut Cx<'_>, text: Str<'_>) -> Result<()> {

@@ -64,7 +64,9 @@ impl<T: Any + Send> Lendable<T> {
             };
             *place = Place::Lent { thread: holder };
             if thread::is_left_behind(cx, holder) {
-                return Err(cx.runtime_error(format!("another thread was using this {} at the fork", cx.class_name(record))));
+                return Err(
+                    cx.runtime_error(format!("another thread was using this {} at the fork", cx.class_name(record)))
+                );
             }
             if holder == this_thread || !cx.can_switch() {
                 return Err(cx.runtime_error(format!("reentrant call inside {}", cx.class_name(record))));

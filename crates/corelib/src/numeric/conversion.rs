@@ -30,8 +30,9 @@ fn integer<'s>(
     base: Option<Value<'s>>,
     keywords: Keywords<'s>,
 ) -> Result<Option<Value<'s>>> {
+    let base = base.filter(|base| !base.is_nil()).map(|base| cx.to_integer(base)).transpose()?;
     optionally_raising(cx, keywords, |cx| {
-        let Some(base) = cx.try_to_int(base.unwrap_or(Value::NIL))? else { return to_integer(cx, value) };
+        let Some(base) = base else { return to_integer(cx, value) };
         let base = match cx.to_i64(base)? {
             0 => return to_integer(cx, value),
             -1 => Base::ByPrefix(10),

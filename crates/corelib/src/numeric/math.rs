@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::number::Number;
+use crate::os::math;
 use crate::prelude::*;
 
 pub static METHODS: Topic = Topic::new(
@@ -83,7 +84,7 @@ macro_rules! functions {
 functions! {
     // Adding zero turns -0.0 into 0.0.
     sqrt: |x: f64| (x + 0.0).sqrt(), within 0.0..;
-    cbrt: libm::cbrt;
+    cbrt: math::cube_root;
     sin: f64::sin;
     cos: f64::cos;
     tan: f64::tan;
@@ -93,14 +94,14 @@ functions! {
     sinh: f64::sinh;
     cosh: f64::cosh;
     tanh: f64::tanh;
-    asinh: libm::asinh;
-    acosh: libm::acosh, within 1.0..;
-    atanh: libm::atanh, within -1.0..=1.0;
+    asinh: math::asinh;
+    acosh: math::acosh, within 1.0..;
+    atanh: math::atanh, within -1.0..=1.0;
     exp: f64::exp;
     expm1: f64::exp_m1;
     log1p: f64::ln_1p, within -1.0..;
-    erf: libm::erf;
-    erfc: libm::erfc;
+    erf: math::erf;
+    erfc: math::erfc;
 }
 
 /// `big` as a float and the number of low bits that were dropped to keep that float finite.
@@ -176,7 +177,7 @@ fn gamma<'s>(cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<f64> {
         // These factorials are exact as floats.
         1.0..=23.0 if x.fract() == 0.0 => Ok((2..x as u32).map(f64::from).product()),
         ..0.0 if x == x.floor() => Err(domain_error(cx, "gamma")),
-        _ => Ok(libm::tgamma(x)),
+        _ => Ok(math::tgamma(x)),
     }
 }
 
@@ -185,6 +186,6 @@ fn lgamma<'s>(cx: &mut Cx<'s>, _: Value<'s>, Real(x): Real) -> Result<Array<'s>>
     if x == f64::NEG_INFINITY {
         return Err(domain_error(cx, "lgamma"));
     }
-    let (logarithm, sign) = libm::lgamma_r(x);
+    let (logarithm, sign) = math::log_gamma(x);
     cx.array(&[cx.float(logarithm)?, sign.into()])
 }

@@ -6,6 +6,7 @@ mod read;
 mod template;
 mod write;
 
+pub use self::pointers::has_pointers;
 use crate::prelude::*;
 
 pub static TOPICS: &[&Topic] = &[&write::METHODS, &read::METHODS];

@@ -11,6 +11,10 @@ pub fn pointer_to(cx: &Cx<'_>, text: Str<'_>) -> Result<u64> {
     Ok(MARK | cx.object_id(text.value())?.as_int().unwrap_or(0).cast_unsigned())
 }
 
+pub fn has_pointers(cx: &Cx<'_>, text: Str<'_>) -> bool {
+    cx.try_ivar(text, sym!("%pointed_at")).is_some()
+}
+
 /// Has `packed` keep the strings that it points at.
 pub fn associate<'s>(cx: &mut Cx<'s>, packed: Str<'s>, targets: &[Value<'s>]) -> Result<()> {
     if targets.is_empty() {

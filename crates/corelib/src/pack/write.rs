@@ -17,7 +17,8 @@ fn pack<'s>(cx: &mut Cx<'s>, this: Array<'s>, template: Str<'s>, options: Keywor
     let wrong_type = |buffer| cx.type_error(format!("buffer must be String, not {}", cx.class_name(buffer)));
     let buffer = given(buffer).map(|buffer| buffer.as_str().ok_or_else(|| wrong_type(buffer))).transpose()?;
     let directives = template::parse(cx, template, "pack")?;
-    let mut packer = Packer { items: this, taken: 0, pointed_at: Vec::new(), out: Builder::new(result_encoding(&directives)) };
+    let mut packer =
+        Packer { items: this, taken: 0, pointed_at: Vec::new(), out: Builder::new(result_encoding(&directives)) };
     // Only `X` and `@` reach what the buffer holds already.
     let rewrites = directives.iter().any(|directive| matches!(directive.kind, Kind::Back | Kind::Seek));
     packer.out.bytes.extend_from_slice(cx, buffer.filter(|_| rewrites).map_or(&[], |buffer| buffer.bytes(cx)))?;

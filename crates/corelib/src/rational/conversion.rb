@@ -41,7 +41,7 @@ class Rational
     raise TypeError, "can't convert nil into Rational" if value.nil?
 
     text = String.try_convert(value)
-    text ? __parse(text) : __convert(__responds?(value, :to_r) ? value : __try_integer(value) || value)
+    text ? __parse(text) : __convert(__responds?(value, :to_r) ? value : __converting(false) { __try_integer(value) } || value)
   end
 
   def self.__convert(value)

@@ -2,6 +2,7 @@
 
 use super::text::CHARACTER_NANOSECONDS;
 use crate::encoding;
+use crate::pack::has_pointers;
 use crate::prelude::*;
 use crate::support::call::given;
 
@@ -76,7 +77,7 @@ fn is_bare(cx: &Cx<'_>, string: Str<'_>) -> bool {
 
 /// `dup -> String`
 fn dup<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Value<'s>> {
-    if is_bare(cx, this) && cx.watched_id(this.value()).is_none() {
+    if is_bare(cx, this) && cx.watched_id(this.value()).is_none() && !has_pointers(cx, this) {
         return Ok(this.copy(cx)?.value());
     }
     let copy = cx.copy_object(this.value(), false)?;

@@ -74,6 +74,7 @@ fn prepare(cx: &mut Cx<'_>) -> Result<()> {
     children::flush_everything(cx)?;
     while cx.os().is_looking_up() {
         os::sleep(LOOK);
+        cx.note_wait();
         super::signal::deliver_untrapped(cx)?;
         cx.check_clock()?;
     }

@@ -27,12 +27,12 @@ macro_rules! line_editor {
             }
             cx.invoke(line, sym!($name), forwarded(cx, rest, block)).inspect(|&edited| cx.set_last_line(edited))
         }
-        MethodRow::native($name, |cx, window| Signature::call(edit, cx, window), -1).private()
+        (sym!($name), MethodRow::native($name, |cx, window| Signature::call(edit, cx, window), -1).private())
     }};
 }
 
 /// What `-n` and `-p` add to Kernel.
-static LINE_EDITORS: &[MethodRow] =
+static LINE_EDITORS: &[(Sym, MethodRow)] =
     &[line_editor!("sub"), line_editor!("gsub"), line_editor!("chomp"), line_editor!("chop")];
 
 /// The main program.
@@ -179,7 +179,10 @@ fn set_up_lines(cx: &mut Cx<'_>, invocation: &Invocation) -> Result<()> {
         }
     }
     if loops || prints {
-        LINE_EDITORS.iter().try_for_each(|row| cx.module(class::KERNEL).define_builtin(cx, row))?;
+        for (name, row) in LINE_EDITORS {
+            cx.module(class::KERNEL).define_builtin(cx, row)?;
+            cx.module(class::KERNEL).copy_to_singleton(cx, *name)?;
+        }
     }
     let texts = [
         (sym!("$/"), invocation.line_separator.clone()),

@@ -45,6 +45,7 @@ pub static METHODS: Topic = Topic::new(
     class::PROCESS,
     &[
         method!("pid", pid).module_function(),
+        method!("__thread_id", thread_id).singleton(),
         method!("argv0", program_name).module_function(),
         method!("setproctitle", set_title).module_function(),
         method!("getpriority", priority).module_function(),
@@ -81,6 +82,11 @@ pub fn description() -> String {
 /// `Process.pid -> Integer`
 fn pid<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
     Ok(os::process_id().into())
+}
+
+/// `Process.__thread_id -> Integer`
+fn thread_id<'s>(_: &mut Cx<'s>, _: Value<'s>) -> Result<i32> {
+    Ok(os::thread_id())
 }
 
 /// `Process.argv0 -> String`, whatever `$0` has been set to.

@@ -79,13 +79,17 @@ end
 class Thread
   # For each IO, its users with their schedulers.
   def self.__io_users = @io_users ||= {}.compare_by_identity
-  def self.__closers = @closers ||= __new_waiters
+
+  # Those who wait for a user to leave, or for a write to end.
+  def self.__io_waiters = @io_waiters ||= __new_waiters
+  def self.__wake_io_waiters = (__take_first(@io_waiters).__wake while @io_waiters && !@io_waiters.empty?)
+  def __wait_for_users_of(io) = __wait_in(Thread.__io_waiters, io, nil)
 
   def self.__remove_user(io, fiber)
     users = __io_users[io] or return
     users.delete(fiber)
     __io_users.delete(io) if users.empty?
-    __take_first(@closers).__wake while @closers && !@closers.empty?
+    __wake_io_waiters
   end
 
   def self.__forget_users_under(scheduler)
@@ -113,7 +117,7 @@ class Thread
       scheduler.fiber_interrupt(fiber, IOError.new("stream closed in another thread"))
       next if __identical?(scheduler, @scheduler) && !__current_scheduler
 
-      __wait_in(Thread.__closers, io, nil) while users.key?(fiber)
+      __wait_for_users_of(io) while users.key?(fiber)
     end
   end
 

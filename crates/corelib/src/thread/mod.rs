@@ -18,7 +18,8 @@ use crate::kernel::caller::select_frames;
 use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
 
-pub static TOPICS: &[&Topic] = &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &hooks::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
+pub static TOPICS: &[&Topic] =
+    &[&METHODS, &OBJECT, &GROUP, &fiber::METHODS, &hooks::METHODS, &sleep::KERNEL, &sleep::INTERNAL];
 
 /// These go on working when they are frozen.
 pub static CLASSES: &[ClassId] =

@@ -52,7 +52,7 @@ class Thread
     nil
   end
 
-  def self.each_caller_location(start = 1, length = nil, &block)
+  def self.each_caller_location(start = 1, length = nil, **nil, &block)
     raise LocalJumpError, "no block given" unless block
 
     current.__frames(Fiber.current, Integer === start ? start + 1 : start, length)&.each(&block)
@@ -69,6 +69,8 @@ class Thread
   def alive? = !@is_dead
   def stop? = @is_dead || !@waiting.nil?
   def name = @name
+  # The others have no thread of the system's to themselves.
+  def native_thread_id = (Process.__thread_id if __main?)
   def priority = @priority || 0
   def group = @group || ThreadGroup::Default
   def abort_on_exception = @aborts ? true : false

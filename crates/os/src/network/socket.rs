@@ -48,7 +48,7 @@ impl System {
 
     /// A standard stream of the host's may be a socket, which a confined VM must not use as one.
     pub fn socket(&self, descriptor: &Descriptor) -> io::Result<Socket<'_>> {
-        if descriptor.may_change(self) { Ok(Socket { system: self, fd: descriptor.fd()? }) } else { Err(denied()) }
+        if descriptor.may_change(self) { Ok(Socket { system: self, fd: descriptor.settled()? }) } else { Err(denied()) }
     }
 }
 

@@ -56,6 +56,8 @@ class BigDecimal
     Settings.check(@sign) unless __ordinary?
     return self if !__ordinary? || (dropped = -places - @power) <= 0
 
+    # Ruby keeps digits in groups of nine, and sees nothing to round up before the first group.
+    mode = ROUND_DOWN if mode == ROUND_UP && places + (9 * exponent.ceildiv(9)) < 0
     unit = Make.ten_to(dropped > @n_significant_digits ? @n_significant_digits + 1 : dropped)
     __rounded_quotient(@digits.abs, unit, -places, @sign < 0, mode)
   end

@@ -10,11 +10,14 @@ class Date
       commercial_by_wday: %i[cwyear cweek wday], sunday_week_by_cwday: %i[year wnum0 cwday],
       monday_week_by_cwday: %i[year wnum1 cwday]
     }.freeze
+    # These count weeks in one way and weekdays in the other, and no field of theirs may be left out.
+    MIXED_WAYS = %i[commercial_by_wday sunday_week_by_cwday monday_week_by_cwday].freeze
 
     def initialize(found, start)
       raise Error, "invalid date" if found.nil? || found.empty?
 
-      @found = found[:seconds] ? found.merge(instant_fields(found[:seconds] + (found[:offset] || 0))) : found
+      is_instant = found[:seconds] && !(found[:year] && found[:mon] && found[:mday])
+      @found = is_instant ? found.merge(instant_fields(found[:seconds] + (found[:offset] || 0))) : found
       @start = start
     end
 
@@ -27,6 +30,7 @@ class Date
       way, names = WAYS.max_by { |_, candidates| candidates.count { |name| @found[name] } }
       has_clock = @found[:hour] || @found[:min] || @found[:sec]
       return Arguments.valid(or_today && has_clock && today.jd) if way == :clock
+      return Arguments.valid(nil) if MIXED_WAYS.include?(way) && !names.all? { |name| @found[name] }
 
       Arguments.valid(as_given || by(way, *completed(names)))
     end

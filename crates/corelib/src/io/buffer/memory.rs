@@ -124,7 +124,13 @@ fn pieces(length: usize) -> impl DoubleEndedIterator<Item = (usize, usize)> {
 }
 
 /// `__copy_out(memory, position, length) -> String`. It shares nothing, or the next write would copy all the memory.
-fn copy_out<'s>(cx: &mut Cx<'s>, _: Value<'s>, memory: Memory<'s>, Size(at): Size, Size(length): Size) -> Result<Str<'s>> {
+fn copy_out<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    memory: Memory<'s>,
+    Size(at): Size,
+    Size(length): Size,
+) -> Result<Str<'s>> {
     if let Some(text) = memory.0.as_str() {
         let range = Memory::range_in(cx, text, at, length)?;
         return cx.string_in(Encoding::BINARY, &text.bytes(cx)[range]);
@@ -155,7 +161,14 @@ fn copy<'s>(
 }
 
 /// `__fill(memory, position, length, byte) -> nil`
-fn fill<'s>(cx: &mut Cx<'s>, _: Value<'s>, memory: Memory<'s>, Size(at): Size, Size(length): Size, byte: i64) -> Result<()> {
+fn fill<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    memory: Memory<'s>,
+    Size(at): Size,
+    Size(length): Size,
+    byte: i64,
+) -> Result<()> {
     let piece = vec![byte as u8; length.min(PIECE)];
     pieces(length).try_for_each(|(offset, length)| memory.write(cx, at + offset, &piece[..length]))
 }

@@ -31,7 +31,13 @@ fn transfer(
 }
 
 /// `__receive(io, most, position = nil) -> String, or a failure`
-fn receive<'s>(cx: &mut Cx<'s>, _: Value<'s>, io: Io<'s>, Size(most): Size, position: Option<i64>) -> Result<Value<'s>> {
+fn receive<'s>(
+    cx: &mut Cx<'s>,
+    _: Value<'s>,
+    io: Io<'s>,
+    Size(most): Size,
+    position: Option<i64>,
+) -> Result<Value<'s>> {
     let (source, mut bytes, _claim) = (io.descriptor(cx)?, Vec::new(), Claim::new(cx, most)?);
     let count = transfer(cx, &source, Events::IN, |_, slice| match position {
         None => source.read(&mut bytes, most, slice),

@@ -101,6 +101,8 @@ class Dir
   def close
     @position = @names = nil
     @handle&.close
+  rescue Errno::EBADF
+    raise Errno::EBADF, "closedir", cause: nil
   end
 
   def pos=(position)

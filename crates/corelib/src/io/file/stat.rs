@@ -41,6 +41,7 @@ pub static METHODS: Topic = Topic::new(
         method!("atime", field!(|cx, stat| time(cx, stat.accessed))),
         method!("mtime", field!(|cx, stat| time(cx, stat.modified))),
         method!("ctime", field!(|cx, stat| time(cx, stat.changed))),
+        method!("birthtime", field!(|cx, stat| known_birth(cx, stat.born))),
     ],
 );
 
@@ -75,12 +76,12 @@ pub static FILE: Topic = Topic::new(
         method!("atime", part!(path "rb_file_s_atime", |cx, stat| time(cx, stat.accessed))).singleton(),
         method!("mtime", part!(path "rb_file_s_mtime", |cx, stat| time(cx, stat.modified))).singleton(),
         method!("ctime", part!(path "rb_file_s_ctime", |cx, stat| time(cx, stat.changed))).singleton(),
-        method!("birthtime", birth_time_of_path).singleton(),
+        method!("birthtime", part!(path "rb_file_s_birthtime", |cx, stat| known_birth(cx, stat.born))).singleton(),
         method!("size", part!(|cx, stat| Ok(stat.size))),
         method!("atime", part!(|cx, stat| time(cx, stat.accessed))),
         method!("mtime", part!(|cx, stat| time(cx, stat.modified))),
         method!("ctime", part!(|cx, stat| time(cx, stat.changed))),
-        method!("birthtime", birth_time),
+        method!("birthtime", part!(|cx, stat| known_birth(cx, stat.born))),
         method!("lstat", link_stat),
     ],
 );
@@ -204,15 +205,4 @@ pub fn size_of_path<'s>(cx: &mut Cx<'s>, this: Value<'s>, file: Value<'s>) -> Re
 
 fn known_birth<'s>(cx: &mut Cx<'s>, moment: Option<Timestamp>) -> Result<Value<'s>> {
     time(cx, moment.ok_or_else(|| cx.not_implemented("birthtime is unimplemented on this filesystem"))?)
-}
-
-/// `File.birthtime(path) -> Time`
-fn birth_time_of_path<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(path): PathName) -> Result<Value<'s>> {
-    let moment = cx.os().open(&path, libc::O_RDONLY, 0).and_then(|file| os::birth_time(&file));
-    moment.or_raise_in(cx, "rb_file_s_birthtime", path).and_then(|moment| known_birth(cx, moment))
-}
-
-/// `birthtime -> Time`
-fn birth_time<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<Value<'s>> {
-    this.system(cx, |_, file| os::birth_time(file)).and_then(|moment| known_birth(cx, moment))
 }
