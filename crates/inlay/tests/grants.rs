@@ -140,7 +140,7 @@ fn processes_need_their_grant() {
 
 #[test]
 fn no_grant_lets_a_script_copy_or_change_the_process() {
-    let mut vm = Site::new().vm(Vm::builder().allow_processes());
+    let mut vm = Vm::builder().allow_processes().build().unwrap();
     let asks = "Array.new(2000) { respond_to?(:fork, true) || Process.respond_to?(:fork) }.any?";
     assert!(!vm.eval::<bool>(asks).unwrap());
     for source in ["fork", "Process.fork { }", "Process._fork", "Process.daemon", "IO.popen('-')"] {
@@ -164,7 +164,8 @@ fn no_grant_lets_a_script_copy_or_change_the_process() {
 
 #[test]
 fn a_mapped_file_keeps_to_its_grant_and_may_shrink() {
-    let mut vm = Site::new().vm(Vm::builder());
+    let site = Site::new();
+    let mut vm = site.vm(Vm::builder());
     vm.eval::<()>("Warning[:experimental] = false").unwrap();
     assert_denied(&mut vm, "IO::Buffer.map(File.open(at('in/file')))");
     assert_denied(&mut vm, "IO::Buffer.map(File.open(at('out/file'), 'a'), nil, 0, IO::Buffer::READONLY)");

@@ -10,9 +10,9 @@ module Kernel
   end
 
   def __untrace(name, command)
-    traced = __traced_name(name)
-    raise NameError.new("undefined global variable #{name}", name) unless traced || Kernel.global_variables.include?(name)
+    raise NameError.new("undefined global variable #{name}", name) unless Kernel.global_variables.include?(name)
 
+    traced = __traced_name(name)
     commands = Kernel.__tracers.fetch(traced, [])
     index = commands.index { |other| __identical?(other, command) }
     removed = command.nil? ? commands.slice!(0..) : index && [commands.delete_at(index)]
