@@ -239,14 +239,22 @@ impl<'a> Builder<'a> {
             _ => {}
         });
         self.show_scope_to(insn);
+        let mut unboxed = SmallVec::<[(usize, Held); 4]>::new();
         for register in operands {
             let held = self.now.get(register);
             if !matches!(held, Held::Nothing | Held::AtHome) && !self.top().keeps_at_home(register) {
-                self.write_home(register, held);
+                let word = Held::Word(self.tagged(held));
+                self.write_home(register, word);
+                // Filling in the frame may write this register again, and puts `nil` for what is not a word.
+                if matches!(held, Held::Float(_) | Held::Block(_)) {
+                    self.now.set(register, word);
+                    unboxed.push((register, held));
+                }
             }
         }
         self.note_ruby_call();
         self.call_step(&Moment::InStep { window, results: results.clone() });
+        unboxed.into_iter().for_each(|(register, held)| self.now.set(register, held));
         self.now.registers.truncate(window);
         self.change(Changes::CALL);
         for register in results {
