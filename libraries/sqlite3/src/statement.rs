@@ -49,7 +49,8 @@ fn prepare<'s>(
     sql: Str<'s>,
     listener: Value<'s>,
 ) -> Result<Value<'s>> {
-    let sql = sql.stable_bytes(cx);
+    // SQLite reads no further than a zero byte, so what follows one is no rest.
+    let sql = sql.stable_bytes(cx).split(|&byte| byte == 0).next().unwrap_or_default();
     match link.call(cx, listener, |host| link.connection.prepare(host, sql))? {
         Ok((statement, len)) => {
             cx.work(len * NANOSECONDS_PER_BYTE)?;

@@ -3,7 +3,7 @@ module SQLite3
   class Exception < StandardError
     attr_reader :code, :sql_offset
   end
-  %w[SQL Abort Busy Memory ReadOnly Interrupt CantOpen Constraint Misuse Authorization NotADatabase Range].each do |kind|
+  %w[SQL Abort Busy Locked Memory ReadOnly Interrupt CantOpen Constraint Misuse Authorization NotADatabase Range].each do |kind|
     const_set("#{kind}Exception", Class.new(SQLite3::Exception))
   end
 end

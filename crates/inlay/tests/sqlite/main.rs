@@ -46,6 +46,25 @@ fn values_come_back_as_they_were_stored() {
 }
 
 #[test]
+fn sql_ends_at_a_zero_byte() {
+    let vm = &mut start(Vm::builder().timeout(Duration::from_secs(20)));
+    assert_gives(vm, r#"DB.batch("select 1;\0select 2")"#, r#"[["1"]]"#);
+}
+
+#[test]
+fn a_backup_and_the_statements_of_its_target_take_turns() {
+    let vm = &mut start(Vm::builder());
+    let setup =
+        "SOURCE = SQLite3::Database.new; SOURCE.batch('create table t(a); insert into t values(zeroblob(9999))')
+        DB.batch('create table u(a); insert into u values(1), (2)')
+        COPY, ROWS = SQLite3::Backup.new(DB, 'main', SOURCE, 'main'), SQLite3::Statement.new(DB, 'select * from u')";
+    vm.eval::<()>(setup).unwrap();
+    assert_gives(vm, "[ROWS.step, COPY.step(1), ROWS.step, ROWS.step, COPY.step(1)]", "[[1], 6, [2], nil, 0]");
+    assert_gives(vm, "failure { DB.rows('delete from u') }", r#""LockedException: database table is locked""#);
+    assert_gives(vm, "[COPY.step(-1), DB.rows('select length(a) from t')]", "[101, [[9999]]]");
+}
+
+#[test]
 fn mathematical_functions_are_there() {
     let calls =
         "pow(2, 10), ceil(1.5), floor(7), log(100), log(2, 8), ln(0), sqrt(-1), mod(7, 3), trunc('1.9'), exp('x')";

@@ -33,6 +33,8 @@ pub(super) struct Shared {
     pub is_out_of_use: Cell<bool>,
     /// The statements that were dropped meanwhile.
     pub dropped: RefCell<Vec<*mut ffi::sqlite3_stmt>>,
+    /// A backup into it has begun and not ended.
+    pub is_half_copied: Cell<bool>,
     pub wants_to_wait: Cell<bool>,
     pub groups: Cell<u32>,
 }
@@ -77,6 +79,14 @@ impl Shared {
             (outcome, self.panic.take())
         });
         panic.map_or(outcome, |panic| resume_unwind(panic))
+    }
+
+    /// As `enter`, for a `body` that reads or writes the database.
+    pub fn enter_data<R>(&self, host: &mut dyn Host, body: impl FnOnce(*mut ffi::sqlite3) -> Result<R>) -> Result<R> {
+        self.enter(
+            Some(host),
+            |handle| if self.is_half_copied.get() { Err(Code(ffi::SQLITE_LOCKED)) } else { body(handle) },
+        )
     }
 
     /// Asks the host of the running call, if there is one. A panic waits until SQLite has returned.
@@ -154,6 +164,7 @@ impl Connection {
             asks_authority,
             is_out_of_use,
             dropped,
+            is_half_copied: Cell::new(false),
             wants_to_wait,
             groups,
         });

@@ -18,7 +18,7 @@ impl Connection {
     pub fn prepare(&self, host: &mut dyn Host, sql: &[u8]) -> Result<(Option<Statement>, usize)> {
         let len = c_int::try_from(sql.len()).map_err(|_| Code(ffi::SQLITE_TOOBIG))?;
         // SAFETY: SQLite reads no more than `len` bytes, and points the tail among them or just past them.
-        self.0.enter(Some(host), |connection| unsafe {
+        self.0.enter_data(host, |connection| unsafe {
             let (mut handle, start) =
                 (ptr::null_mut(), if sql.is_empty() { c"".as_ptr() } else { sql.as_ptr().cast() });
             let mut tail = start;
@@ -47,18 +47,14 @@ impl Statement {
         self.connection.0.locked(|_| body(self.handle.as_ptr()))
     }
 
-    fn change<R>(
-        &mut self,
-        host: Option<&mut dyn Host>,
-        body: impl FnOnce(*mut ffi::sqlite3_stmt) -> Result<R>,
-    ) -> Result<R> {
-        self.connection.0.enter(host, |_| body(self.handle.as_ptr()))
+    fn change<R>(&mut self, body: impl FnOnce(*mut ffi::sqlite3_stmt) -> Result<R>) -> Result<R> {
+        self.connection.0.enter(None, |_| body(self.handle.as_ptr()))
     }
 
     /// Runs it to its next row, and returns whether there is one. After a busy database it can be stepped again.
     pub fn step(&mut self, host: &mut dyn Host) -> Result<bool> {
         // SAFETY: see `read`.
-        self.change(Some(host), |handle| match unsafe { ffi::sqlite3_step(handle) } {
+        self.connection.0.enter_data(host, |_| match unsafe { ffi::sqlite3_step(self.handle.as_ptr()) } {
             ffi::SQLITE_ROW => Ok(true),
             ffi::SQLITE_DONE => Ok(false),
             code => Err(Code(code)),
@@ -68,18 +64,18 @@ impl Statement {
     /// Takes it back to its start. The error of its last step is not repeated.
     pub fn reset(&mut self) -> Result<()> {
         // SAFETY: see `read`.
-        self.change(None, |handle| Ok(unsafe { ffi::sqlite3_reset(handle) })).map(drop)
+        self.change(|handle| Ok(unsafe { ffi::sqlite3_reset(handle) })).map(drop)
     }
 
     pub fn clear_bindings(&mut self) -> Result<()> {
         // SAFETY: see `read`.
-        self.change(None, |handle| check(unsafe { ffi::sqlite3_clear_bindings(handle) }))
+        self.change(|handle| check(unsafe { ffi::sqlite3_clear_bindings(handle) }))
     }
 
     /// Binds the parameter at `index`, from one.
     pub fn bind(&mut self, index: i32, datum: &Datum<'_>) -> Result<()> {
         // SAFETY: see `read`. SQLite checks the index, and copies the bytes.
-        self.change(None, |handle| unsafe {
+        self.change(|handle| unsafe {
             check(match datum {
                 Datum::Null => ffi::sqlite3_bind_null(handle, index),
                 Datum::Integer(number) => ffi::sqlite3_bind_int64(handle, index, *number),
@@ -158,7 +154,7 @@ impl Statement {
 
     pub fn counter(&mut self, counter: i32) -> Result<i32> {
         // SAFETY: see `read`. This build checks the counter.
-        self.change(None, |handle| Ok(unsafe { ffi::sqlite3_stmt_status(handle, counter, 0) }))
+        self.change(|handle| Ok(unsafe { ffi::sqlite3_stmt_status(handle, counter, 0) }))
     }
 }
 

@@ -80,7 +80,8 @@ module SQLite3
     # A negative count copies all, in parts, so that limits and threads get their turn.
     def step(count)
       loop do
-        code, @remaining, @pages = __open.step(count < 0 ? PAGES_AT_ONCE : count)
+        code, *counts = __open.step(count < 0 ? PAGES_AT_ONCE : count)
+        @remaining, @pages = counts unless counts.empty?
         return code unless count < 0 && code == Native::OK
       end
     end
