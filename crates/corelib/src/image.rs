@@ -7,7 +7,7 @@ use crate::encoding::{Defaults, Transcoder};
 use crate::io::{print, stream, warning};
 use crate::kernel::{features, gems, load, sources};
 use crate::prelude::*;
-use crate::{library, os, random, regexp};
+use crate::{library, os, random, regexp, thread};
 
 /// The classes whose instances store hash codes.
 pub const KEEPERS_OF_HASH_CODES: &[ClassId] = &[class::WEAK_KEY_MAP];
@@ -40,6 +40,7 @@ pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
     carry_state::<warning::Shown>(from, to);
     carry_state::<gems::RubyGems>(from, to);
     carry_state::<sources::Sources>(from, to);
+    carry_state::<thread::Schedulers>(from, to);
     library::carry(from, to);
     features::carry(from, to);
     load::carry(from, to);

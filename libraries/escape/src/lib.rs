@@ -8,7 +8,7 @@ mod url;
 use inlay_corelib::library::prelude::*;
 
 pub static LIBRARY: Library = Library {
-    symbols: &[],
+    symbols: &["@@accept_charset", "CGI"],
     features: &[
         feature!("base64"),
         feature!("cgi").yielding_to_gem(),

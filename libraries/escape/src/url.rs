@@ -25,6 +25,8 @@ fn escape<'s>(cx: &mut Cx<'s>, text: Str<'s>, place: Place) -> Result<Str<'s>> {
 
 /// The result is in `wanted` if it is valid there, and otherwise in the encoding of `text`.
 fn unescape<'s>(cx: &mut Cx<'s>, text: Str<'s>, wanted: Option<Value<'s>>, place: Place) -> Result<Str<'s>> {
+    let accepted = || cx.registered(sym!(cx, "CGI")).as_module()?.try_class_var(cx, sym!(cx, "@@accept_charset"));
+    let wanted = wanted.or_else(accepted);
     let wanted = wanted.map_or(Ok(Encoding::UTF_8), |wanted| encoding::from_value(cx, wanted))?;
     let value = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
     let (mut rest, mut out) = (text.bytes(cx), ByteBuffer::new());
@@ -54,12 +56,12 @@ pub fn escape_component<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>) -> Res
     escape(cx, text, Place::Component)
 }
 
-/// `CGI.unescape(string, encoding = "UTF-8") -> String`
+/// `CGI.unescape(string, encoding = @@accept_charset) -> String`
 pub fn unescape_form<'s>(cx: &mut Cx<'s>, _: Value<'s>, text: Str<'s>, wanted: Option<Value<'s>>) -> Result<Str<'s>> {
     unescape(cx, text, wanted, Place::Form)
 }
 
-/// `CGI.unescapeURIComponent(string, encoding = "UTF-8") -> String`
+/// `CGI.unescapeURIComponent(string, encoding = @@accept_charset) -> String`
 pub fn unescape_component<'s>(
     cx: &mut Cx<'s>,
     _: Value<'s>,

@@ -9,6 +9,8 @@ module Kernel
   def Complex(real, imaginary = (alone = true; 0), exception: true)
     real.__numeral if String === real
     imaginary.__numeral if String === imaginary
+    # As in Ruby, `exception: false` does not cover a first part that is no number when the second is one.
+    Complex.__require_real(real) if !alone && Numeric === imaginary && !(real.nil? || String === real || Numeric === real)
     __converting(exception) do
       real = Complex.__operand(real)
       imaginary = Complex.__operand(imaginary)

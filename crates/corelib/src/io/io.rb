@@ -1,7 +1,7 @@
 # IO's methods that are made of others, and Kernel's shorthands for them.
 class IO
   def self.pipe(*encodings, **options)
-    reader, writer = ends = __pipe
+    reader, writer = ends = __identical?(self, IO) ? __pipe : __pipe_by_initialize
     ends.each(&:binmode) if options[:binmode]
     reader.set_encoding(*encodings, **options) if encodings[0]
     return ends unless block_given?
@@ -11,6 +11,16 @@ class IO
     ensure
       ends.each(&:close)
     end
+  end
+
+  # A subclass's own `initialize` is called, though its `new` is not.
+  def self.__pipe_by_initialize
+    ends = IO.__pipe.zip([File::RDONLY, File::WRONLY]).map do |plain, access|
+      plain.autoclose = false
+      allocate.tap { |own| own.__send__(:initialize, plain.fileno, access) }
+    end
+    ends[1].sync = true
+    ends
   end
 
   def self.copy_stream(source, target, length = nil, offset = nil)

@@ -264,9 +264,27 @@ fn under<'s>(cx: &mut Cx<'s>, base: Option<Value<'s>>, path: Bytes) -> Result<By
     })
 }
 
+/// Takes each `file/..` for the file's folder, as in `File.realpath("../lib", __FILE__)`. The system refuses those.
+fn without_left_files(cx: &Cx<'_>, mut path: Bytes) -> Result<Bytes> {
+    let mut searched = 0;
+    while let Some(at) = memchr::memmem::find(&path[searched..], b"/..").map(|at| searched + at) {
+        cx.work(super::CALL_NANOSECONDS + at)?;
+        searched = at + b"/..".len();
+        let left = without_trailing_slashes(&path[..at]);
+        let is_file = || cx.os().metadata(left).is_ok_and(|found| !found.is_dir());
+        if matches!(path.get(searched), None | Some(b'/'))
+            && is_file()
+            && let Ok(real) = cx.os().real_path(left)
+        {
+            (path, searched) = ([parent(&real), &path[searched..]].concat(), parent(&real).len());
+        }
+    }
+    Ok(path)
+}
+
 /// `File.realpath(path, base = nil) -> String`
 fn realpath<'s>(cx: &mut Cx<'s>, _: Value<'s>, Text(path, encoding): Text, base: Option<Value<'s>>) -> Result<Str<'s>> {
-    let path = under(cx, base, path)?;
+    let path = under(cx, base, path).and_then(|path| without_left_files(cx, path))?;
     let real = cx.os().real_path(&path).or_raise_in(cx, "rb_realpath_internal", path)?;
     resolved(cx, real, encoding)
 }
@@ -278,7 +296,7 @@ fn realdirpath<'s>(
     Text(path, encoding): Text,
     base: Option<Value<'s>>,
 ) -> Result<Str<'s>> {
-    let mut path = under(cx, base, path)?;
+    let mut path = under(cx, base, path).and_then(|path| without_left_files(cx, path))?;
     // Links that go round in a circle give another error, which ends this.
     while cx.os().real_path(&path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
         let folder = cx.os().real_path(parent(&path)).or_raise_in(cx, "realpath_rec", parent(&path))?;

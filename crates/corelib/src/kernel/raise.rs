@@ -77,7 +77,11 @@ fn make_exception<'s>(cx: &mut Cx<'s>, arguments: &[Value<'s>]) -> Result<Value<
         return Err(cx.type_error("exception object expected"));
     }
     if let Some(&backtrace) = arguments.get(2) {
-        set_backtrace(cx, exception, backtrace)?;
+        if cx.is_builtin(exception, sym!("set_backtrace")) {
+            set_backtrace(cx, exception, backtrace)?;
+        } else {
+            cx.call(exception, sym!("set_backtrace"), &[backtrace])?;
+        }
     }
     Ok(exception)
 }

@@ -7,8 +7,8 @@ use crate::support::call::given;
 pub static METHODS: Topic = Topic::new(class::FIBER, &[method!("__note_scheduler", note_scheduler).singleton()]);
 
 /// Whether a scheduler has ever been set. Until then no read or write asks any further.
-#[derive(Default)]
-struct Schedulers(bool);
+#[derive(Clone, Default)]
+pub struct Schedulers(bool);
 
 /// `Fiber.__note_scheduler -> nil`
 fn note_scheduler<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<()> {

@@ -10,7 +10,7 @@ mod sleep;
 mod turns;
 
 pub use self::forked::{is_left_behind, leave_others_behind, main_root};
-pub use self::hooks::{has_scheduler, interrupt_users_of, scheduler_with, wait_with_scheduler};
+pub use self::hooks::{Schedulers, has_scheduler, interrupt_users_of, scheduler_with, wait_with_scheduler};
 pub use self::sleep::{can_park, idle, park, park_for};
 pub use self::turns::{TASK, is_atomic, is_scheduling};
 use crate::exception::location::location_object;

@@ -107,7 +107,8 @@ class Thread
 
   def inspect
     state = @waiting && !__timed? ? "sleep_forever" : status || "dead"
-    "#{__default_to_s(self).chop}#{"@#{@name}" if @name}#{" #{@place.join(":")}" if @place} #{state}>"
+    text = "#{__default_to_s(self).chop}#{"@#{@name}" if @name}#{" #{@place.join(":")}" if @place} #{state}>"
+    text.ascii_only? ? text.b : text
   end
   alias to_s inspect
 

@@ -1,6 +1,9 @@
 # frozen_string_literal: true
 
 class CGI
+  # The encoding of what is unescaped, which the gem lets a program set.
+  @@accept_charset = Encoding::UTF_8 unless defined?(@@accept_charset)
+
   TABLE_FOR_ESCAPE_HTML__ = "'&\"<>".chars.zip(%w[&#39; &amp; &quot; &lt; &gt;]).to_h
 
   module Escape
