@@ -45,4 +45,9 @@ module Etc
     def number(id) = Integer.try_convert(id) || raise(TypeError, "no implicit conversion of #{id.class} into Integer")
     def text(name) = String.try_convert(name) || raise(TypeError, "no implicit conversion of #{name.class} into String")
   end
+
+  # A class that includes the module has the same functions, as private methods.
+  singleton_methods.each do |name|
+    private define_method(name) { |*arguments, &block| Etc.public_send(name, *arguments, &block) }
+  end
 end

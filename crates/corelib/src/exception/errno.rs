@@ -9,15 +9,18 @@ use crate::support::call::forwarded;
 pub static METHODS: Topic =
     Topic::new(class::SYSTEM_CALL_ERROR, &[method!("new", new).singleton(), method!("__describe", describe)]);
 
-/// The constants of Errno, and the name for each number.
+/// The constants of Errno, and the name for each number. Those of other systems, after the semicolon, are `NOERROR`, so
+/// that a portable `rescue` can name them.
 macro_rules! numbers {
-    ($($name:ident)*) => {
+    ($($name:ident)*; $($foreign:ident)*) => {
         pub static NUMBERS: Topic = Topic::new(class::ERRNO, &[]).constants(&[
-            $(ConstantRow::new(stringify!($name), |cx| make_class(cx, sym!(stringify!($name)), libc::$name))),*
+            $(ConstantRow::new(stringify!($name), |cx| make_class(cx, sym!(stringify!($name)), libc::$name)),)*
+            $(ConstantRow::new(stringify!($foreign), |cx| make_class(cx, sym!(stringify!($foreign)), 0)),)*
+            ConstantRow::new("NOERROR", |cx| make_class(cx, sym!("NOERROR"), 0)),
         ]);
 
         fn name_of(number: i32) -> Option<Sym> {
-            let names = [$((sym!(stringify!($name)), libc::$name)),*];
+            let names = [$((sym!(stringify!($name)), libc::$name),)* (sym!("NOERROR"), 0)];
             names.into_iter().find(|&(_, known)| known == number).map(|(name, _)| name)
         }
     };
@@ -30,7 +33,12 @@ numbers! {
     EHOSTUNREACH EINPROGRESS EDQUOT EADDRNOTAVAIL EAFNOSUPPORT EALREADY EBADMSG ECANCELED EDESTADDRREQ EHOSTDOWN EIDRM
     EISCONN EMSGSIZE EMULTIHOP ENETDOWN ENETRESET ENOBUFS ENODATA ENOLCK ENOLINK ENOMSG ENOPROTOOPT ENOSR ENOSTR ENOTBLK
     ENOTRECOVERABLE ENOTSOCK EOVERFLOW EOWNERDEAD EPFNOSUPPORT EPROTO EPROTONOSUPPORT EPROTOTYPE EREMOTE ESHUTDOWN
-    ESOCKTNOSUPPORT ESTALE ETIME ETOOMANYREFS ETXTBSY EUSERS EWOULDBLOCK EOPNOTSUPP
+    ESOCKTNOSUPPORT ESTALE ETIME ETOOMANYREFS ETXTBSY EUSERS EWOULDBLOCK EOPNOTSUPP EADV EBADE EBADFD EBADR EBADRQC
+    EBADSLT EBFONT ECHRNG ECOMM EDEADLOCK EDOTDOT EHWPOISON EISNAM EKEYEXPIRED EKEYREJECTED EKEYREVOKED EL2HLT EL2NSYNC
+    EL3HLT EL3RST ELIBACC ELIBBAD ELIBEXEC ELIBMAX ELIBSCN ELNRNG EMEDIUMTYPE ENAVAIL ENOANO ENOCSI ENOKEY ENOMEDIUM
+    ENONET ENOPKG ENOTNAM ENOTUNIQ EREMCHG EREMOTEIO ERESTART ERFKILL ESRMNT ESTRPIPE EUCLEAN EUNATCH EXFULL;
+    EAUTH EBADARCH EBADEXEC EBADMACHO EBADRPC ECAPMODE EDEVERR EDOOFUS EFTYPE EIPSEC ELAST ENEEDAUTH ENOATTR ENOPOLICY
+    ENOTCAPABLE EPROCLIM EPROCUNAVAIL EPROGMISMATCH EPROGUNAVAIL EPWROFF EQFULL ERPCMISMATCH ESHLIBVERS
 }
 
 fn make_class<'s>(cx: &mut Cx<'s>, name: Sym, number: i32) -> Result<Value<'s>> {
