@@ -119,3 +119,24 @@ fn the_profile_is_one_page_in_which_names_stay_text() {
     assert!(page.contains(">Object#&lt;&lt;</div>") && page.contains("&#39;&gt;&lt;img src=x&gt;.rb:1"));
     assert_eq!([page.matches("<script").count(), page.matches("<img").count(), page.matches("://").count()], [1, 0, 0]);
 }
+
+#[test]
+fn reports_are_written_before_a_signal_ends_the_program() {
+    use std::os::unix::process::ExitStatusExt;
+    let folder = tempfile::tempdir().unwrap();
+    let program = "def nap = sleep(0.05); nap; Process.kill(:TERM, $$); sleep";
+    let mut command = cargo_bin_cmd!("inlay");
+    let output = command.current_dir(&folder).args(["--profile", "out.html", "-e", program]).output().unwrap();
+    assert_eq!(output.status.signal(), Some(15));
+    assert!(std::fs::read_to_string(folder.path().join("out.html")).unwrap().contains("Object#nap"));
+}
+
+#[test]
+fn each_address_in_a_heap_dump_has_a_line() {
+    let program = r#"
+        kept = [Object.new.extend(Comparable), Set[+"member"], proc { kept }]
+        lines = ObjectSpace.dump_all(output: :string).lines.map { JSON.parse(it) }
+        p lines.flat_map { [it["class"], *it["references"]] }.compact - lines.map { it["address"] }
+    "#;
+    cargo_bin_cmd!("inlay").args(["-rjson", "-robjspace", "-e", program]).assert().success().stdout("[]\n");
+}

@@ -80,7 +80,14 @@ pub fn is_built_in_file(name: &[u8]) -> bool {
     name.starts_with(b"<internal:")
 }
 
+/// The label of the main program.
+pub(crate) const MAIN: &str = "<main>";
+
 impl Code {
+    pub fn is_main(&self) -> bool {
+        self.kind == CodeKind::File && *self.name == *MAIN.as_bytes()
+    }
+
     pub fn is_singleton_body(&self) -> bool {
         self.kind == CodeKind::Module && *self.name == *SINGLETON_BODY
     }

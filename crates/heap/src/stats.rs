@@ -100,6 +100,11 @@ impl Heap {
         self.counters.major_collections.get()
     }
 
+    /// How many collections of either kind have finished.
+    pub fn collections(&self) -> u64 {
+        self.counters.minor_collections.get() + self.counters.major_collections.get()
+    }
+
     /// The number of objects ever allocated in `class`.
     pub fn allocated_in(&self, class: SizeClass) -> u64 {
         self.runs[class.index()].allocated()

@@ -6,14 +6,15 @@ module ObjectSpace
       String => "STRING", Array => "ARRAY", Hash => "HASH", Class => "CLASS", Module => "MODULE", Float => "FLOAT",
       Integer => "BIGNUM", Regexp => "REGEXP", MatchData => "MATCH", IO => "FILE", Struct => "STRUCT", Data => "STRUCT",
       Range => "STRUCT", Rational => "RATIONAL", Complex => "COMPLEX", Proc => "DATA", Method => "DATA", Time => "DATA",
-      UnboundMethod => "DATA", Binding => "DATA", Fiber => "DATA", Thread => "DATA", Encoding => "DATA"
+      UnboundMethod => "DATA", Binding => "DATA", Fiber => "DATA", Thread => "DATA", Encoding => "DATA",
+      Set => "DATA", Mutex => "DATA", Queue => "DATA", Enumerator => "DATA", Random => "DATA", Dir => "DATA"
     }.freeze
     ESCAPES = (0..31).to_h { |code| [code.chr, format("\\u%04x", code)] }.merge(
       "\"" => "\\\"", "\\" => "\\\\", "\n" => "\\n", "\r" => "\\r", "\t" => "\\t", "\x7F" => "\\u007f"
     ).freeze
     # A dump calls none of an object's own methods, which may be missing or may lie.
     OWN = {
-      id: BasicObject.instance_method(:__id__), class: Kernel.instance_method(:class),
+      id: BasicObject.instance_method(:__id__),
       frozen: Kernel.instance_method(:frozen?), variables: Kernel.instance_method(:instance_variables),
       name: Module.instance_method(:name), singleton: Module.instance_method(:singleton_class?),
       superclass: Class.instance_method(:superclass), length: Array.instance_method(:length),
@@ -36,14 +37,14 @@ module ObjectSpace
       end
     end
 
-    def line(object)
-      references = ObjectSpace.reachable_objects_from(object)
+    # The first of an object's references is its class.
+    def line(object, references = ObjectSpace.reachable_objects_from(object))
       return json(Symbol === object ? { type: "SYMBOL", value: object } : object) unless references
 
       type = type_of(object)
       others = references.drop(1).map { |other| address(other) }
       json({
-        address: address(object), type:, class: address(own(:class, object)), frozen: own(:frozen, object) || nil,
+        address: address(object), type:, class: address(references[0]), frozen: own(:frozen, object) || nil,
         **contents(object, type), references: (others unless others.empty?), **origin(object),
         memsize: ObjectSpace.memsize_of(object)
       })
@@ -73,15 +74,29 @@ module ObjectSpace
       }
     end
 
-    def all(output, since)
-      objects = ObjectSpace.each_object.to_a
-      objects.select! { |object| (ObjectSpace.allocation_generation(object) || -1) >= since } if since
-      roots = since ? {} : ObjectSpace.reachable_objects_from_root
-      roots.each do |root, held|
-        references = held.reject { |object| objects.equal?(object) }.map { |object| address(object) }
-        output << "#{json({ type: "ROOT", root:, references: })}\n"
-      end
+    def all(output, since) = since ? recent(output, since) : whole(output)
+
+    def recent(output, since)
+      objects = ObjectSpace.each_object.select { |object| (ObjectSpace.allocation_generation(object) || -1) >= since }
       objects.each { |object| output << "#{line(object)}\n" }
+    end
+
+    # Each address in it has a line. Only the dump's own lists are left out.
+    def whole(output)
+      roots = ObjectSpace.reachable_objects_from_root
+      pending = ObjectSpace.each_object.to_a
+      seen = Set.new.compare_by_identity.merge(pending)
+      follow = lambda do |references|
+        references.reject! { |object| pending.equal?(object) || seen.equal?(object) }
+        references.each { |object| pending << object if seen.add?(object) }
+      end
+      roots.each do |root, held|
+        output << "#{json({ type: "ROOT", root:, references: follow.call(held).map { |object| address(object) } })}\n"
+      end
+      until pending.empty?
+        object = pending.pop
+        output << "#{line(object, follow.call(ObjectSpace.reachable_objects_from(object)))}\n"
+      end
     end
 
     # Yields what `output` stands for, and returns what a dump to it does.

@@ -19,14 +19,14 @@ pub static METHODS: &[MethodRow] = &[
 
 /// `ObjectSpace.memsize_of(object) -> Integer`: its slot, and the memory that it owns outside the heap.
 fn memsize_of<'s>(cx: &mut Cx<'s>, _: Value<'s>, object: Value<'s>) -> Result<usize> {
-    Ok(cx.layout(object).map_or(0, |layout| layout.slot_bytes + layout.outside_bytes))
+    Ok(cx.layout(object).map_or(0, |layout| layout.bytes()))
 }
 
 /// `ObjectSpace.memsize_of_all(class = nil) -> Integer`
 fn memsize_of_all<'s>(cx: &mut Cx<'s>, _: Value<'s>, class: Option<Module<'s>>) -> Result<usize> {
     let objects = cx.living_objects(class)?;
     let layouts = objects.items(cx).iter().filter_map(|&object| cx.layout(object));
-    Ok(layouts.map(|layout| layout.slot_bytes + layout.outside_bytes).sum())
+    Ok(layouts.map(|layout| layout.bytes()).sum())
 }
 
 /// `ObjectSpace.reachable_objects_from(object) -> Array or nil`

@@ -66,4 +66,25 @@ divide(5)
 set_trace_func(nil)
 p events.select { |event| %i[divide /].include?(event[2]) }
 
+# A built-in method is not in the backtrace of its own events.
+TracePoint.new(:c_return) { |point| p [point.method_id, caller_locations(1, 1)[0].label] }.enable { "a".upcase }
+
+# A fiber that the block resumes is part of it.
+TracePoint.new(:call) { |point| p Enumerator.new { |out| out << [point.method_id, total(1), point.binding.local_variables] }.next }
+  .enable { divide(1) }
+
+# What built-in code rescues is no event.
+TracePoint.new(:raise) { |point| p point.raised_exception }.enable { p Complex("z", exception: false) }
+
+ends = 0
+Thread.report_on_exception = false
+TracePoint.new(:thread_end) { ends += 1 }.enable(target_thread: nil) do
+  attempt { Thread.new { raise "failed" }.join }
+  Thread.new { Thread.exit }.join
+end
+p ends
+attempt { older.dup }
+
+RubyVM::InstructionSequence.compile_option = { specialized_instruction: false }
+
 # gc-stress: 7

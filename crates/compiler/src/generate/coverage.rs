@@ -1,4 +1,6 @@
-//! The counts for `Coverage`. Ruby decides what is a line or an arm, and where each is said to be.
+//! The counts for `Coverage`, whose lines are also those that a tracer stops at.
+//!
+//! Ruby decides what is a line or an arm, and where each is said to be.
 
 use ruby_prism::{CaseMatchNode, CaseNode, ElseNode, IfNode, Location, Node, StatementsNode, UnlessNode};
 

@@ -15,7 +15,7 @@ fn names<'a>(locals: &ConstantList<'a>) -> impl Iterator<Item = &'a [u8]> + use<
 impl<'a> Generator<'a> {
     pub fn program(mut self, program: &ProgramNode<'a>) -> Result<(Code, Vec<Point>), Problem> {
         let (kind, name) = match self.role {
-            Role::Main => (CodeKind::File, "<main>"),
+            Role::Main => (CodeKind::File, crate::code::MAIN),
             Role::Required | Role::Opaque => (CodeKind::File, "<top (required)>"),
             Role::Eval(_) => (CodeKind::Eval, ""),
         };

@@ -145,7 +145,7 @@ impl<'a> Generator<'a> {
             return self.load_literal(dst, Literal::SharedString(text, encoding));
         }
         // What built-in code returns is no literal of the script's.
-        let is_chilled = mutability == Mutability::Chilled && !self.file.starts_with(b"<internal:");
+        let is_chilled = mutability == Mutability::Chilled && !crate::is_built_in_file(&self.file);
         if text.is_empty() && !self.builtin {
             return self.new_empty(dst, Growable::String { encoding, is_chilled });
         }

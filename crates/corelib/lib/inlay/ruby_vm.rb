@@ -15,6 +15,12 @@ class RubyVM
 
       def compile_file(file, options = nil) = compile(File.read(file), File.path(file), File.realpath(file), 1, options)
 
+      # Ruby's other options choose among optimisations of its bytecode, and change no result.
+      def compile_option=(options)
+        changing = options.slice(:tailcall_optimization, :frozen_string_literal).select { |_, on| on } if options in Hash
+        raise NotImplementedError, "Inlay has no compile option #{changing.keys.join(" or ")}" if changing&.any?
+      end
+
       def of(body)
         file, line = body.source_location if body in Proc | Method | UnboundMethod
         return unless file

@@ -39,15 +39,14 @@ fn compact<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<()> {
 }
 
 /// `GC.count -> Integer`
-fn count<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<i64> {
-    let stats = cx.heap().stats();
-    Ok((stats.minor_collections + stats.major_collections) as i64)
+fn count<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<u64> {
+    Ok(cx.heap().collections())
 }
 
 fn figures(cx: &Cx<'_>) -> [(Sym, u64); 11] {
     let stats = cx.heap().stats();
     [
-        (sym!("count"), stats.minor_collections + stats.major_collections),
+        (sym!("count"), cx.heap().collections()),
         (sym!("time"), cx.collection_time().as_millis() as u64),
         (sym!("heap_allocated_pages"), (stats.pages + stats.pooled_pages) as u64),
         (sym!("heap_empty_pages"), stats.pooled_pages as u64),

@@ -49,8 +49,10 @@ pub fn inherit_storage(cx: &mut Cx<'_>, fiber: Fiber<'_>) -> Result<()> {
 }
 
 fn switched_back<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Value<'s>> {
-    let value = outcome?;
-    cx.announce(EventKind::FiberSwitch, Value::NIL).map(|()| value)
+    match outcome {
+        Ok(value) => cx.announce(EventKind::FiberSwitch, Value::NIL).map(|()| value),
+        failed => cx.ensure(failed, |cx| cx.announce(EventKind::FiberSwitch, Value::NIL)),
+    }
 }
 
 /// `Fiber.yield(*values) -> object`

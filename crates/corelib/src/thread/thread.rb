@@ -210,9 +210,10 @@ class Thread
       __handle_interrupts(false)
       __announce(true)
       @value = __closing_scheduler { yield }
-      __announce(false)
     rescue Exception => e
       __fail(e)
+    ensure
+      __announce(false)
     end
     Process.__end(@error) if __main?
     true

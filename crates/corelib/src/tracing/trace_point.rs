@@ -14,6 +14,7 @@ pub const METHODS: &[MethodRow] = &[
     method!("enable", enable),
     method!("disable", disable),
     method!("enabled?", is_enabled),
+    method!("initialize_copy", refuse_copy).private(),
 ];
 
 fn events_named<'s>(cx: &mut Cx<'s>, name: Value<'s>) -> Result<Events> {
@@ -128,4 +129,8 @@ fn disable<'s>(cx: &mut Cx<'s>, this: Value<'s>, block: Option<Block<'s>>) -> Re
 /// `enabled? -> bool`
 fn is_enabled<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<bool> {
     Ok(Tracer(this).is_enabled(cx))
+}
+
+fn refuse_copy<'s>(cx: &mut Cx<'s>, _: Value<'s>, _: Value<'s>) -> Result<()> {
+    Err(cx.type_error("allocator undefined for TracePoint"))
 }

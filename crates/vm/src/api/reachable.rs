@@ -5,7 +5,7 @@ use crate::code::FiberBody;
 use crate::gc::Visitor;
 use crate::object::{Array, FastMap, Obj};
 use crate::runtime::{Claim, Vm};
-use crate::value::{Raw, Value};
+use crate::value::{ClassId, Raw, Value};
 
 /// What one object that has been found takes in the lists, and in time.
 const BYTES_PER_OBJECT: usize = 48;
@@ -56,10 +56,12 @@ impl<'s> Cx<'s> {
         finder.finish(self).map(Some)
     }
 
-    /// What the VM's own tables hold, globals and the host's values among it.
+    /// The built-in classes and what the VM's own tables hold, globals and the host's values among it.
     pub fn reachable_from_tables(&self) -> Result<Array<'s>> {
         let mut finder = Finder::default();
-        self.vm().visit_tables(&mut finder);
+        let vm = self.vm();
+        vm.visit_tables(&mut finder);
+        (0..vm.builtin_rows().count()).for_each(|index| finder.fixed(vm.class(ClassId::builtin(index)).value()));
         finder.finish(self)
     }
 

@@ -63,3 +63,9 @@ pub(crate) struct Happening {
     /// What is returned, raised or compiled.
     pub value: Raw,
 }
+
+impl Happening {
+    pub fn is_of_builtin(self) -> bool {
+        matches!(self.kind, EventKind::BuiltinCall | EventKind::BuiltinReturn)
+    }
+}

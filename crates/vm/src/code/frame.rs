@@ -68,7 +68,8 @@ impl Flags {
     pub const IS_AWAITED: u64 = 1 << 29;
     /// A poll has found compiled code running in it.
     pub const SAMPLED: u64 = 1 << 30;
-    /// A tracer that finds it at its start has seen that before, or has come too late for it.
+    /// It has jumped backward, so a tracer that finds it at its start does not take that for a call. Only the recording
+    /// copy of the loop sets it, and a jump that may change over to that.
     pub const HAS_LOOPED: u64 = 1 << 31;
 
     pub const WINDOW_SHIFT: u32 = 32;
@@ -341,7 +342,7 @@ impl Frame {
     }
 
     /// Whether the code is a script's, and not a built-in library's either.
-    pub fn is_users(&self) -> bool {
+    pub fn is_user_code(&self) -> bool {
         self.is_script() && !is_built_in_file(&self.func().code().file)
     }
 

@@ -201,8 +201,8 @@ impl Stack {
     }
 
     /// The same, but not one of a built-in library.
-    pub fn users_frame<'a>(&self) -> Option<&'a Frame> {
-        self.frames().find(|frame| frame.is_users() && frame.has_begun())
+    pub fn user_frame<'a>(&self) -> Option<&'a Frame> {
+        self.frames().find(|frame| frame.is_user_code() && frame.has_begun())
     }
 
     /// Whether compiled code has called the running native method, and has said that its script cannot read `$~`.

@@ -122,7 +122,7 @@ impl<'a> Cursor<'a> {
             self.save(vm);
             vm.safepoint()?;
             self.frame.set(Flags::HAS_LOOPED, true);
-            changes_over = vm.sample_loop(self.frame) || (!RECORDING && vm.tracer.is_stepwise());
+            changes_over = vm.warm_loop(self.frame) || (!RECORDING && vm.tracing.is_stepwise());
         }
         self.pc = self.pc.wrapping_offset(1 + distance as isize);
         if RECORDING && distance < 0 {
@@ -138,7 +138,7 @@ impl<'a> Cursor<'a> {
     /// Changes over if the Ruby that has just run, on any fiber, has started a tracer.
     #[inline(always)]
     pub fn heed_tracer<const RECORDING: bool>(self, vm: &Vm) -> Result<()> {
-        if !RECORDING && vm.tracer.is_stepwise() {
+        if !RECORDING && vm.tracing.is_stepwise() {
             cold_path();
             return Err(self.pause(vm, Pause::ChangeOver));
         }

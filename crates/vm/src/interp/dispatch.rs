@@ -31,7 +31,7 @@ pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Re
             if !vm.needs_recording_loop(at.frame) {
                 return Err(at.pause(vm, Pause::ChangeOver));
             }
-            if vm.tracer.follows(at.frame) {
+            if vm.tracing.follows(at.frame) {
                 at.save(vm);
                 vm.announce_step(at.frame)?;
             } else {
@@ -49,7 +49,7 @@ pub(super) fn dispatch<const RECORDING: bool>(vm: &Vm, is_beginning: bool) -> Re
                 }
             }}
             macro_rules! unless_traced { ($step:expr) => {
-                if RECORDING && vm.tracer.follows_operators(at.frame) { None } else { $step }
+                if RECORDING && vm.tracing.follows_operators(at.frame) { None } else { $step }
             }}
             macro_rules! give { ($dst:expr, $site:expr, $($step:ident)::+ $(.$method:ident)? ($left:expr, $right:expr)) => {
                 match unless_traced!($($step)::+ $(.$method)? (vm, $left, $right, || at.site($site))) {
@@ -307,7 +307,7 @@ impl Cursor<'_> {
         // SAFETY: the window is the site's, or lies in the stack's slack.
         unsafe { window.write(receiver) };
         let short_cut = site.keys.second.get() ^ class.0;
-        if RECORDING && vm.tracer.is_stepwise() {
+        if RECORDING && vm.tracing.is_stepwise() {
             cold_path();
         } else if short_cut == ShortCut::Enter as u32 {
             let Cached::Call(Plan::Enter { method, func, .. }) = *site.cached() else {
@@ -378,7 +378,7 @@ impl Cursor<'_> {
         if let Cached::Call(Plan::Construct { class, constructor }) = *site.cached()
             && class.value() == self.get(receiver)
             && site.keys.is_filled()
-            && !(RECORDING && vm.tracer.is_stepwise())
+            && !(RECORDING && vm.tracing.is_stepwise())
         {
             // SAFETY: a constructor lasts as long as its class, and this one is for the site's arguments.
             let (recipe, filled) = unsafe { ((*constructor).recipe(), (*constructor).recipe().fill(vm, window)) };

@@ -62,9 +62,9 @@ pub(crate) fn go_on(vm: &Vm, mut resume: Resume) -> Result<Raw> {
 
 #[inline]
 fn offer(vm: &Vm, frame: &Frame) -> Result<Handled> {
-    if vm.tracer.follows(frame) {
+    if vm.tracing.follows(frame) {
         frame.func().heat.set(0);
-        if !vm.tracer.is_stepwise() {
+        if !vm.tracing.is_stepwise() {
             frame.start_recording();
         }
         return Ok(Handled::No);
@@ -78,20 +78,20 @@ fn offer(vm: &Vm, frame: &Frame) -> Result<Handled> {
 
 fn offer_loop(vm: &Vm) -> Result<Handled> {
     let frame = vm.stack.running();
-    vm.start_tier().filter(|_| !vm.tracer.follows(frame)).map_or(Ok(Handled::No), |tier| tier.enter_loop(frame))
+    vm.start_tier().filter(|_| !vm.tracing.follows(frame)).map_or(Ok(Handled::No), |tier| tier.enter_loop(frame))
 }
 
 impl Vm {
     #[inline(always)]
     pub(super) fn needs_recording_loop(&self, frame: &Frame) -> bool {
-        frame.has(Flags::RECORDED) || self.recorder.is_some() || self.tracer.is_stepwise()
+        frame.has(Flags::RECORDED) || self.recorder.is_some() || self.tracing.is_stepwise()
     }
 
     /// Notes that a slice has ended in a loop of `frame`, and returns whether that is to be recorded from here on.
     #[cold]
-    pub(super) fn sample_loop(&self, frame: &Frame) -> bool {
+    pub(super) fn warm_loop(&self, frame: &Frame) -> bool {
         let Some(tier) = self.start_tier().filter(|_| self.lets_compiled_code_run()) else { return false };
-        tier.sample();
+        tier.warm_running_frames();
         let is_recorded = !frame.func().is_resting();
         if is_recorded {
             frame.start_recording();

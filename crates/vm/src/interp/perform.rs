@@ -31,7 +31,7 @@ impl Vm {
     /// Calls the site's name with `window`, and gives its value or [`ENTERED`].
     #[inline(always)]
     pub(crate) fn send_from(&self, func: Gc<Func>, site: &Site, window: &mut Window) -> Result<Raw> {
-        if self.tracer.is_stepwise() {
+        if self.tracing.is_stepwise() {
             return self.send_stepwise(func, site, window);
         }
         let receiver = window.receiver();

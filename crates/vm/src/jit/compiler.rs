@@ -305,8 +305,8 @@ impl Tier for Compiler {
         tiers::enter_loop(self, frame)
     }
 
-    fn sample(&self) {
-        tiers::sample(self.vm());
+    fn warm_running_frames(&self) {
+        tiers::warm_running_frames(self.vm());
     }
 
     fn leave_all(&self) {

@@ -73,7 +73,7 @@ pub(super) extern "C" fn poll(vm: &Vm, root: &Frame, _: Activation, call: CallId
         let innermost = unsafe { &*std::ptr::from_ref(root).add(depth.into()) };
         innermost.pc.set(std::ptr::without_provenance(call.as_pc() as usize));
         vm.stack.set_frame(innermost);
-        tiers::sample(vm);
+        tiers::warm_running_frames(vm);
         let goes_on = vm.look_quietly()? && !tiers::has_outgrown(Compiler::of(vm), unit, root);
         if goes_on { Ok(Raw::TRUE) } else { Err(Error::pending()) }
     })

@@ -201,7 +201,7 @@ fn run_code(compiler: &Compiler, frame: &Frame, entry: usize, arguments: [u64; M
 }
 
 /// Warms the innermost frames, so that a function which is seldom called but runs long is compiled too.
-pub(super) fn sample(vm: &Vm) {
+pub(super) fn warm_running_frames(vm: &Vm) {
     for frame in vm.stack.frames().take(SAMPLED_FRAMES).filter(|frame| !frame.has(Flags::NATIVE)) {
         let func = frame.func();
         func.heat.update(|heat| (heat - SAMPLE_HEAT).max(0));

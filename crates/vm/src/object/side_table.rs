@@ -67,10 +67,6 @@ impl<T> SideTable<T> {
         map_bytes(&self.entries) + size_of_val(&self.recent[..])
     }
 
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }

@@ -3,7 +3,7 @@
 use inlay_compiler::{CodeKind, is_built_in_file};
 use smallvec::SmallVec;
 
-use super::trace_line::{Label, Location, TraceLine};
+use super::backtrace_line::{Label, Location, TraceLine};
 use super::vm::Vm;
 use crate::class::{Cx, Method, Place, Visibility};
 use crate::code::{Flags, Frame, Stack};
@@ -43,14 +43,20 @@ impl Frame {
     }
 }
 
-/// The entries of `frames`, up to the first that gives a place to `least` of them or more.
+/// The entries of all frames but the innermost `skip`, up to the first that gives a place to `least` of them or more.
 #[inline]
-fn entries_of<'a>(frames: impl Iterator<Item = &'a Frame>, least: usize) -> SmallVec<[[Raw; STRIDE]; 16]> {
+fn entries_of(stack: &Stack, skip: usize, least: usize) -> SmallVec<[[Raw; STRIDE]; 16]> {
     let mut entries = SmallVec::new();
-    for frame in frames.filter(|frame| !frame.is_hidden()) {
+    // Ruby tells a tracer of a built-in method's call before that has a frame, and of its return after.
+    let traced = stack
+        .event
+        .get()
+        .filter(|event| event.is_of_builtin())
+        .map_or(std::ptr::null(), |event| event.frame.wrapping_add(1));
+    for frame in stack.frames().skip(skip).filter(|&frame| !frame.is_hidden() && !std::ptr::eq(frame, traced)) {
         entries.push(frame.trace_entry());
         // Lines of built-in code take their place from a script's frame further out.
-        if entries.len() >= least && frame.is_users() {
+        if entries.len() >= least && frame.is_user_code() {
             break;
         }
     }
@@ -78,7 +84,7 @@ impl Vm {
     }
 
     pub(crate) fn trace_of(&self, stack: &Stack, skip: usize) -> Array<'static> {
-        self.hidden_array(entries_of(stack.frames().skip(skip), usize::MAX).as_flattened())
+        self.hidden_array(entries_of(stack, skip, usize::MAX).as_flattened())
     }
 
     pub(crate) fn locations(&self, trace: &[Raw]) -> Vec<Location> {
@@ -101,7 +107,7 @@ impl<'s> Cx<'s> {
 
     /// The start of the backtrace, from the caller of the running native method.
     pub fn backtrace(&self, most_lines: usize) -> Vec<TraceLine<'s>> {
-        let entries = entries_of(self.vm().stack.frames().skip(1), most_lines);
+        let entries = entries_of(&self.vm().stack, 1, most_lines);
         let mut lines = self.trace_lines(entries.as_flattened());
         lines.truncate(most_lines);
         lines

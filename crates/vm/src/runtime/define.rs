@@ -103,7 +103,7 @@ impl Vm {
     pub(crate) fn run_body(&self, frame: &Frame, base: Reg, child: ChildId) -> Result<()> {
         let func = self.body_func(frame.func(), child, self.nest(frame.get(base), frame.func().nesting.get()));
         self.push_frame(Callee::Body, func, &mut Window::at(frame.register(base.0)))?;
-        if self.tracer.wants_bodies() {
+        if self.tracing.wants_bodies() {
             // The loop stops before a warm function begins, and then changes over for a tracer.
             func.heat.set(0);
         }

@@ -7,12 +7,12 @@ use inlay_compiler::{
 };
 use inlay_strings::Encoding;
 
+use super::backtrace_line::LONGEST_NAME;
 use super::call::from_rust::Call;
 use super::call::invoke::ENTERED;
 use super::namespaces::WITH_REAL_CLASS;
 use super::recent_evals::{Evaluable, RecentEvals};
 use super::source::{compile, source_encoding};
-use super::trace_line::LONGEST_NAME;
 use crate::class::{Cx, Result};
 use crate::code::{BlockTarget, Callee, Env, EventKind, Flags, Frame, Scope};
 use crate::known;
@@ -146,7 +146,8 @@ impl<'a> Binding<'a> {
         let env = self.env();
         cx.keep(env.value());
         let Evaluable { code, warnings } = cx.compile_in(&env, source)?;
-        let text = cx.vm().tracer.events().has(EventKind::Compiled).then(|| cx.string_in(source.encoding, source.text));
+        let text =
+            cx.vm().tracing.events().has(EventKind::Compiled).then(|| cx.string_in(source.encoding, source.text));
         cx.show_warnings(source.clipped_file(), &warnings)?;
         if let Some(text) = text.transpose()? {
             cx.announce(EventKind::Compiled, text.value())?;
@@ -218,7 +219,7 @@ impl<'s> Cx<'s> {
     /// The binding of the main program if that is running, and otherwise one of `main` with no locals.
     pub fn top_level_binding(&mut self) -> Result<Binding<'s>> {
         let outermost = self.vm().with_stack_of(self.vm().main_fiber(), |stack| stack.frames().last()).flatten();
-        if let Some(frame) = outermost.filter(|frame| frame.is_script() && *frame.func().code().name == *b"<main>") {
+        if let Some(frame) = outermost.filter(|frame| frame.is_script() && frame.func().code().is_main()) {
             return Ok(self.binding_of(frame));
         }
         let code =
@@ -302,7 +303,7 @@ impl<'s> Cx<'s> {
         wrapper: Option<(Raw, Raw)>,
         entered: impl FnOnce(&Cx<'s>, &Frame),
     ) -> Result<Value<'s>> {
-        if *code.name != *b"<main>" && !is_built_in_file(&code.file) {
+        if !code.is_main() && !is_built_in_file(&code.file) {
             self.announce(EventKind::Compiled, Value::NIL)?;
         }
         let vm = self.vm();

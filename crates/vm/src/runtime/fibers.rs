@@ -194,7 +194,7 @@ impl Vm {
             vm.stack.set_native_room(room.native - (4 << 10));
             let arguments = first?;
             let result = vm.complete(|| {
-                if fiber.root.get().is_some() && vm.tracer.events().has(EventKind::FiberSwitch) {
+                if fiber.root.get().is_some() && vm.tracing.events().has(EventKind::FiberSwitch) {
                     Cx::new(vm).scope(|cx| {
                         cx.keep(arguments);
                         cx.announce(EventKind::FiberSwitch, Raw::NIL)

@@ -31,6 +31,13 @@ pub struct ObjectLayout {
     pub outside_bytes: usize,
 }
 
+impl ObjectLayout {
+    /// Its slot, and what it owns outside the heap.
+    pub fn bytes(&self) -> usize {
+        self.slot_bytes + self.outside_bytes
+    }
+}
+
 impl Kind {
     fn name(self) -> &'static str {
         match self {

@@ -2,6 +2,7 @@
 
 mod autoloads;
 mod backtrace;
+mod backtrace_line;
 mod call;
 #[allow(unsafe_code)]
 mod capture;
@@ -40,12 +41,12 @@ mod source;
 #[allow(unsafe_code)]
 pub mod syntax;
 mod tier;
-mod trace_line;
 mod unwind;
 mod views;
 mod vm;
 pub mod watch;
 
+pub use self::backtrace_line::{Location, TraceLine};
 pub(crate) use self::call::bind::Forwarded;
 pub use self::call::from_rust::Call;
 pub(crate) use self::call::invoke::{ENTERED, Missing};
@@ -69,7 +70,6 @@ pub(crate) use self::site_sizes::Mould;
 pub use self::source::compile;
 pub use self::tier::{CompiledCode, CompilerRecord};
 pub(crate) use self::tier::{Handled, MakeTier, Tier, describe_func};
-pub use self::trace_line::{Location, TraceLine};
 pub use self::views::hash::HashDefault;
 pub(crate) use self::views::method::arity;
 pub use self::views::method::{DefaultVisibility, Parameter};

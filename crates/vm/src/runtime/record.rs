@@ -204,7 +204,7 @@ impl Recorder {
             let (object, layout) = (Obj(slot), vm.layout(Obj(slot)));
             *sizes.entry((layout.used_bytes, layout.slot_bytes)).or_default() += 1;
             let total = classes.entry(object.is_visible().then(|| vm.real_class(object.value()).id)).or_default();
-            *total = (total.0 + 1, total.1 + layout.slot_bytes + layout.outside_bytes);
+            *total = (total.0 + 1, total.1 + layout.bytes());
         });
         let name = |id: Option<ClassId>| id.map_or("(internal)".to_owned(), |id| vm.class_text(vm.class(id)));
         let mut census = Census {

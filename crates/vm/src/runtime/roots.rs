@@ -99,7 +99,7 @@ unsafe impl Model for Vm {
             self.side_ivar_bytes.update(|bytes| bytes.saturating_sub(table.allocated_bytes()));
         });
         self.shared_strings.borrow_mut().purge(marker.is_major(), survives);
-        self.tracer.purge(marker.is_major(), survives);
+        self.tracing.purge(&self.heap, marker.is_major(), survives);
         if marker.is_major() {
             self.sampler.as_ref().inspect(|sampler| sampler.forget_addresses());
             // A table from which variables were removed may have shrunk uncounted.

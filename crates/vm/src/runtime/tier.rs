@@ -27,7 +27,7 @@ pub(crate) trait Tier {
     fn enter_loop(&self, frame: &Frame) -> Result<Handled>;
 
     /// Notes that the running frames have been at work for a slice.
-    fn sample(&self);
+    fn warm_running_frames(&self);
 
     /// Has every frame in compiled code leave it when its call returns.
     fn leave_all(&self);

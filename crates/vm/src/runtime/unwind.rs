@@ -38,11 +38,12 @@ impl Vm {
     /// Unwinds to where the loop can go on, and gives `None`; or out of the frame that returns to Rust.
     #[inline(never)]
     pub(crate) fn unwind(&self) -> Result<Option<Raw>> {
-        if self.tracer.events().has(EventKind::Raise) {
-            self.announce_raised();
-        }
         loop {
-            let (frame, unwinding) = (self.stack.frame(), self.stack.unwinding());
+            let frame = self.stack.frame();
+            if self.tracing.events().has(EventKind::Raise) && frame.is_user_code() {
+                self.announce_raised();
+            }
+            let unwinding = self.stack.unwinding();
             if let Unwinding::Break { frame: target, value } = unwinding
                 && std::ptr::eq(target, frame)
             {
@@ -61,7 +62,7 @@ impl Vm {
                 frame.pc.set(frame.func().entry.get().wrapping_add(handler.target as usize));
                 return Ok(None);
             }
-            if self.tracer.follows(frame) {
+            if self.tracing.follows(frame) {
                 self.announce_unwound(frame);
             }
             if let Unwinding::Return { frame: target, value } = self.stack.unwinding()

@@ -20,7 +20,7 @@ use super::limits::meter::Meter;
 use super::parking::Parking;
 use super::record::Recorder;
 use super::tier::{CompiledCode, MakeTier, Tier};
-use super::watch::{Sampler, Tracer};
+use super::watch::{Sampler, Tracing};
 use crate::class::{Classes, Cx, NativeFn, Result};
 use crate::code::{Stack, native_room, on_stack};
 use crate::gc::WeakTable;
@@ -112,7 +112,7 @@ pub struct Vm {
     /// Present when the options ask for a record.
     pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) sampler: Option<Box<Sampler>>,
-    pub(crate) tracer: Tracer,
+    pub(crate) tracing: Tracing,
     /// What is called in place of each native method, while either of those watches them.
     pub(crate) native_wrapper: Cell<Option<NativeFn>>,
     /// `self` at the top level.

@@ -22,7 +22,7 @@ impl Vm {
         count: usize,
         keywords: KeywordList,
     ) -> Result<Option<&'a Constructor>> {
-        if class.allocator.get() != Allocator::Object || self.tracer.is_stepwise() {
+        if class.allocator.get() != Allocator::Object || self.tracing.is_stepwise() {
             return Ok(None);
         }
         let known =

@@ -15,7 +15,7 @@ use super::shelter::Shelter;
 use super::work::NANOSECONDS_PER_FUEL;
 use crate::class::{Cx, Error, Result};
 use crate::code::{Halt, Unwinding};
-use crate::runtime::trace_line::Location;
+use crate::runtime::backtrace_line::Location;
 use crate::runtime::vm::Vm;
 
 /// Safepoints between two looks. With the look that makes a prime, so looks fall on every part of a loop.
@@ -230,7 +230,7 @@ impl Vm {
     #[inline]
     pub(crate) fn lets_compiled_code_run(&self) -> bool {
         let is_calm = self.meter.passing.get() == 0 && self.meter.halted.get().is_none() && !self.is_low_on_fuel();
-        is_calm && !self.tracer.needs_interpreter()
+        is_calm && !self.tracing.needs_interpreter()
     }
 
     #[inline]

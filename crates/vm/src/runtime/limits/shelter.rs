@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use inlay_compiler::is_built_in_file;
+
 use crate::class::{Cx, Result};
 use crate::code::Frame;
 use crate::known;
@@ -47,7 +49,7 @@ impl Vm {
 
     /// Whether no code of a script's own has been entered since the last library began to load.
     fn is_in_library(&self) -> bool {
-        let is_library = |frame: &Frame| frame.func().code().file.starts_with(b"<internal:");
+        let is_library = |frame: &Frame| is_built_in_file(&frame.func().code().file);
         let is_require = |frame: &Frame| frame.method().is_some_and(|method| method.original_name == known!("require"));
         let nearest = self.stack.frames().find(|frame| frame.is_script() || is_require(frame));
         nearest.is_none_or(|frame| !frame.is_script() || is_library(frame))

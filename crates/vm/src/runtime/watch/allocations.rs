@@ -5,8 +5,11 @@
 
 use std::sync::Arc;
 
+use inlay_heap::Heap;
+
 use crate::class::{Cx, Method};
 use crate::object::{Func, Gc, Obj, SideTable};
+use crate::runtime::backtrace_line::clipped;
 use crate::runtime::vm::Vm;
 use crate::value::Value;
 
@@ -17,6 +20,13 @@ pub struct Origin {
     /// The name of the class that has the method, and the method's own.
     pub class_path: Option<Vec<u8>>,
     pub method: Option<Vec<u8>>,
+}
+
+impl Origin {
+    /// Each entry is charged for an origin of its own, which it may have.
+    fn bytes(&self) -> usize {
+        size_of::<Origin>() + self.class_path.iter().chain(&self.method).map(Vec::len).sum::<usize>()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -49,16 +59,16 @@ impl Allocations {
         self.starts > 0
     }
 
-    pub fn purge(&mut self, is_major: bool, survives: impl Fn(Obj) -> bool) {
-        self.table.purge(is_major, survives, drop);
+    pub fn purge(&mut self, heap: &Heap, is_major: bool, survives: impl Fn(Obj) -> bool) {
+        self.table.purge(is_major, survives, |dead| heap.subtract_outside(dead.origin.bytes()));
     }
 
     fn origin(&mut self, vm: &Vm) -> Option<Arc<Origin>> {
         if self.origin.is_none() {
             self.origin = self.spot.map(|Spot { func, method, line }| {
                 let class = method.and_then(|method| vm.class_name(vm.class(method.home)));
-                let class_path = class.map(|name| name.raw_bytes(vm).to_vec());
-                let method = method.map(|method| vm.symbols.name(method.original_name).to_vec());
+                let class_path = class.map(|name| clipped(name.raw_bytes(vm)).to_vec());
+                let method = method.map(|method| clipped(vm.symbols.name(method.original_name)).to_vec());
                 Arc::new(Origin { file: Arc::clone(&func.code().file), line, class_path, method })
             });
         }
@@ -72,9 +82,12 @@ impl Allocations {
             return;
         }
         let Some(origin) = self.origin(vm) else { return };
-        let generation = vm.heap.stats().minor_collections + vm.heap.major_collections();
+        let generation = vm.heap.collections();
         for object in listed.into_iter().map(Obj).filter(|object| object.is_visible()) {
-            self.table.get_or_insert(object, || Allocation { origin: Arc::clone(&origin), generation });
+            self.table.get_or_insert(object, || {
+                vm.heap.add_unowned(origin.bytes());
+                Allocation { origin: Arc::clone(&origin), generation }
+            });
         }
     }
 }
@@ -82,12 +95,12 @@ impl Allocations {
 impl Vm {
     /// Notes the line that is about to run. After a return, that is the caller's.
     pub(super) fn follow_allocations(&self, is_returning: bool) {
-        let allocations = &mut *self.tracer.allocations.borrow_mut();
+        let allocations = &mut *self.tracing.allocations.borrow_mut();
         if !allocations.is_on() {
             return;
         }
         allocations.catch_up(self);
-        let frame = self.stack.frames().skip(is_returning.into()).find(|frame| frame.is_users());
+        let frame = self.stack.frames().skip(is_returning.into()).find(|frame| frame.is_user_code());
         let spot = frame.map(|frame| Spot { func: frame.func(), method: frame.enclosing_method(), line: frame.line() });
         if spot != allocations.spot {
             (allocations.spot, allocations.origin) = (spot, None);
@@ -96,7 +109,7 @@ impl Vm {
 
     /// Runs a collection, whose moves are no allocations.
     pub(crate) fn without_tracing_allocations<R>(&self, collect: impl FnOnce() -> R) -> R {
-        if let allocations = &mut *self.tracer.allocations.borrow_mut()
+        if let allocations = &mut *self.tracing.allocations.borrow_mut()
             && allocations.is_on()
         {
             allocations.catch_up(self);
@@ -109,16 +122,14 @@ impl Vm {
     }
 
     pub(crate) fn follow_traced_object(&self, from: Obj, to: Obj) {
-        let table = &mut self.tracer.allocations.borrow_mut().table;
+        let table = &mut self.tracing.allocations.borrow_mut().table;
         if !table.is_empty() {
             table.rekey(from, to);
         }
     }
 
-    /// Each entry is counted with an origin of its own, which it may have.
     pub(crate) fn traced_allocation_bytes(&self) -> usize {
-        let table = &self.tracer.allocations.borrow().table;
-        table.allocated_bytes() + table.len() * size_of::<Origin>()
+        self.tracing.allocations.borrow().table.allocated_bytes()
     }
 }
 
@@ -126,7 +137,7 @@ impl Cx<'_> {
     /// Starts to note where objects are allocated, or takes back one start.
     pub fn trace_allocations(&mut self, starts: bool) {
         let vm = self.vm();
-        let mut allocations = vm.tracer.allocations.borrow_mut();
+        let mut allocations = vm.tracing.allocations.borrow_mut();
         allocations.catch_up(vm);
         allocations.starts = if starts { allocations.starts + 1 } else { allocations.starts.saturating_sub(1) };
         (allocations.spot, allocations.origin) = (None, None);
@@ -137,12 +148,13 @@ impl Cx<'_> {
     }
 
     pub fn forget_allocations(&mut self) {
-        self.vm().heap.take_listed();
-        self.vm().tracer.allocations.borrow_mut().table = SideTable::default();
+        let vm = self.vm();
+        vm.heap.take_listed();
+        vm.tracing.allocations.borrow_mut().purge(&vm.heap, true, |_| false);
     }
 
     pub fn allocation_of(&self, value: Value<'_>) -> Option<Allocation> {
-        let allocations = &mut *self.vm().tracer.allocations.borrow_mut();
+        let allocations = &mut *self.vm().tracing.allocations.borrow_mut();
         allocations.catch_up(self.vm());
         allocations.table.get_mut(value.object()?).cloned()
     }

@@ -6,7 +6,7 @@
 use inlay_compiler::{Code, CodeKind, Insn, Stop, StopKind};
 
 use crate::class::{Cx, Result, Visibility};
-use crate::code::{EventKind, Flags, Frame, Happening, Unwinding};
+use crate::code::{EventKind, Flags, Frame, Happening, Stack, Unwinding};
 use crate::runtime::vm::Vm;
 use crate::value::{Raw, Value};
 
@@ -33,13 +33,25 @@ fn line_of_return(stops: &[Stop], here: &[Stop]) -> i32 {
 }
 
 impl Vm {
+    /// Searches the running fiber's stack, and then those of the fibers that are waiting for it to yield.
+    pub(super) fn find_in_resumers<T>(&self, find: impl Fn(&Stack) -> Option<T>) -> Option<T> {
+        let resumer = self.fibers.running().and_then(|fiber| fiber.resumer.get());
+        let mut resumers = std::iter::successors(resumer, |fiber| fiber.resumer.get());
+        find(&self.stack).or_else(|| resumers.find_map(|fiber| self.with_stack_of(fiber, &find)?))
+    }
+
+    /// The event whose listener is running. That takes in any fiber which it has resumed.
+    pub(super) fn happening(&self) -> Option<Happening> {
+        self.find_in_resumers(|stack| stack.event.get())
+    }
+
     /// Whether the listener would be told of such an event now.
     fn wants(&self, kind: EventKind) -> bool {
-        self.tracer.events().has(kind) && self.stack.event.get().is_none() && Cx::new(self).halted().is_none()
+        self.tracing.events().has(kind) && self.happening().is_none() && Cx::new(self).halted().is_none()
     }
 
     fn announce(&self, event: Happening) -> Result<()> {
-        let Some(listener) = self.tracer.listener.get().filter(|_| self.wants(event.kind)) else { return Ok(()) };
+        let Some(listener) = self.tracing.listener.get().filter(|_| self.wants(event.kind)) else { return Ok(()) };
         Cx::new(self).scope(|cx| {
             cx.keep(event.this);
             cx.keep(event.value);
@@ -56,7 +68,7 @@ impl Vm {
 
     /// Announces an event where the nearest script is, if there is one.
     pub(crate) fn announce_here(&self, kind: EventKind, value: Raw) -> Result<()> {
-        match self.stack.users_frame() {
+        match self.stack.user_frame() {
             Some(frame) => self.announce_in(kind, frame, frame.line(), value),
             None => {
                 let (frame, this) = (std::ptr::null(), self.main.get());
@@ -68,7 +80,7 @@ impl Vm {
     /// Announces the call of the innermost frame or its return, if it is a built-in method that a script has called.
     pub(super) fn announce_builtin(&self, kind: EventKind, frame: &Frame, value: Raw) -> Result<()> {
         let method = frame.method().filter(|method| self.wants(kind) && method.visibility != Visibility::Internal);
-        let caller = method.and_then(|_| self.stack.frames().nth(1)).filter(|caller| caller.is_users());
+        let caller = method.and_then(|_| self.stack.frames().nth(1)).filter(|caller| caller.is_user_code());
         let Some(caller) = caller else { return Ok(()) };
         self.announce(Happening { kind, frame: caller, line: caller.line(), method, this: frame.this(), value })
     }
@@ -86,18 +98,18 @@ impl Vm {
         let position = frame.position();
         let returned = if let Insn::Return { src } = frame.func().code().insns[position] { Some(src) } else { None };
         self.follow_allocations(returned.is_some());
-        if self.stack.event.get().is_some() {
+        if self.happening().is_some() {
             return Ok(());
         }
         let is_first_time = !frame.has(Flags::HAS_LOOPED);
-        if !frame.is_users() {
+        if !frame.is_user_code() {
             if position == 0 && is_first_time {
                 self.announce_builtin(EventKind::BuiltinCall, frame, Raw::NIL)?;
             }
             return returned
                 .map_or(Ok(()), |src| self.announce_builtin(EventKind::BuiltinReturn, frame, frame.get(src)));
         }
-        let stops = self.tracer.stops_of(frame.func());
+        let stops = self.tracing.stops_of(frame.func());
         let rest = &stops[stops.partition_point(|stop| (stop.position as usize) < position)..];
         let here = &rest[..rest.partition_point(|stop| stop.position as usize == position)];
         for &Stop { kind, line, .. } in here {
@@ -121,7 +133,7 @@ impl Vm {
             Unwinding::Break { frame: target, value } if self.is_block_of(frame, target) => value,
             _ => Raw::NIL,
         };
-        self.amid_unwinding(|| match frame.is_users() {
+        self.amid_unwinding(|| match frame.is_user_code() {
             _ if !frame.has_begun() => Ok(()),
             true => self.announce_return(frame, frame.line(), value),
             false => self.announce_builtin(EventKind::BuiltinReturn, frame, value),
@@ -136,14 +148,15 @@ impl Vm {
     #[inline]
     pub(crate) fn note_raised(&self, exception: Raw) {
         if self.wants(EventKind::Raise) {
-            self.tracer.raised.set(exception.bits());
+            self.tracing.raised.set(exception.bits());
         }
     }
 
-    /// Announces the exception that has been noted, if that is what is unwinding.
+    /// Announces the exception that has been noted, if that is what has reached a script. One that built-in code
+    /// rescues never does.
     #[cold]
     pub(crate) fn announce_raised(&self) {
-        let noted = self.tracer.raised.take();
+        let noted = self.tracing.raised.take();
         if let Unwinding::Raise(exception) = self.stack.unwinding()
             && exception.bits() == noted
         {
@@ -153,7 +166,7 @@ impl Vm {
 
     /// Runs `body` with what is unwinding set aside. If it fails, its own error takes the place of that.
     pub(super) fn amid_unwinding(&self, body: impl FnOnce() -> Result<()>) {
-        if matches!(self.stack.unwinding(), Unwinding::None | Unwinding::Halt(_)) || self.stack.event.get().is_some() {
+        if matches!(self.stack.unwinding(), Unwinding::None | Unwinding::Halt(_)) || self.happening().is_some() {
             return;
         }
         let packed = self.stack.take_unwinding().pack(self);

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use inlay_compiler::{Code, StopKind};
+use inlay_compiler::{Code, StopKind, is_built_in_file};
 
 use super::announce::boundaries;
 use crate::class::{Cx, Result};
@@ -39,11 +39,11 @@ impl<'s> Event<'s> {
     }
 
     pub fn is_of_builtin(self) -> bool {
-        matches!(self.0.kind, EventKind::BuiltinCall | EventKind::BuiltinReturn)
+        self.0.is_of_builtin()
     }
 
     fn frame(self, cx: &Cx<'_>) -> Option<&'s Frame> {
-        cx.vm().stack.frames().find(|&frame| std::ptr::eq(frame, self.0.frame))
+        cx.vm().find_in_resumers(|stack| stack.frames().find(|&frame| std::ptr::eq(frame, self.0.frame)))
     }
 
     pub fn path(self, cx: &Cx<'_>) -> Option<&'s [u8]> {
@@ -74,7 +74,7 @@ pub struct Traceable<'s>(Gc<Func>, PhantomData<Value<'s>>);
 
 impl<'s> Traceable<'s> {
     fn of(func: Gc<Func>) -> Option<Self> {
-        (!func.is_builtin).then_some(Traceable(func, PhantomData))
+        (!func.is_builtin && !is_built_in_file(&func.code().file)).then_some(Traceable(func, PhantomData))
     }
 
     pub fn of_method(method: MethodEntry<'s>) -> Option<Self> {
@@ -117,7 +117,7 @@ impl<'s> Traceable<'s> {
 
 impl<'s> Cx<'s> {
     pub fn event(&self) -> Option<Event<'s>> {
-        self.vm().stack.event.get().map(|event| Event(event, PhantomData))
+        self.vm().happening().map(|event| Event(event, PhantomData))
     }
 
     /// Lets `body` have events of its own, though a listener is running it.

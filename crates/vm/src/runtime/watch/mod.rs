@@ -9,10 +9,10 @@ mod event;
 mod natives;
 mod sampler;
 mod samples;
-mod tracer;
+mod tracing;
 
 pub use self::allocations::Allocation;
 pub use self::event::{Event, Traceable};
 pub(crate) use self::sampler::Sampler;
 pub use self::samples::{Activity, CallNode, SampledFrame, Samples, Split};
-pub(crate) use self::tracer::Tracer;
+pub(crate) use self::tracing::Tracing;

@@ -1,9 +1,9 @@
 //! The wrappers through which native methods are called while they are watched.
 
 use super::samples::Activity;
-use super::tracer::BUILTIN_CALLS;
-use crate::class::{Body, Cx, Leaf, Method, Result};
-use crate::code::{EventKind, Flags, Site};
+use super::tracing::BUILTIN_CALLS;
+use crate::class::{Body, Cx, Leaf, Result};
+use crate::code::{EventKind, Site};
 use crate::object::{Func, Gc};
 use crate::runtime::call::window::Window;
 use crate::runtime::vm::Vm;
@@ -11,7 +11,7 @@ use crate::value::{Raw, Value};
 
 impl Vm {
     pub(super) fn choose_native_wrapper(&self) {
-        self.native_wrapper.set(if self.tracer.events().meets(BUILTIN_CALLS) {
+        self.native_wrapper.set(if self.tracing.events().meets(BUILTIN_CALLS) {
             Some(traced)
         } else if self.sampler.is_some() {
             Some(sampled)
@@ -36,21 +36,21 @@ impl Vm {
     }
 }
 
+/// Runs the method that a wrapper has been called for.
 #[inline(always)]
-fn running_method(vm: &Vm) -> Gc<Method> {
-    debug_assert!(vm.stack.running().has(Flags::NATIVE));
-    vm.stack.running().method().expect("a native frame has a method")
+fn run_body<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
+    match cx.vm().stack.running().method().expect("a native frame has a method").body.get() {
+        Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. }) => function(cx, window),
+        Body::Reader(name, _) => Ok(cx.ivar(window[0], name)),
+        Body::Writer(name, _) => cx.set_ivar(window[0], name, window[1]).map(|()| window[1]),
+        _ => unreachable!("no other kind of method is wrapped"),
+    }
 }
 
 fn sampled<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
     let vm = cx.vm();
     vm.sample_caller();
-    let result = match running_method(vm).body.get() {
-        Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. }) => function(cx, window),
-        Body::Reader(name, _) => Ok(cx.ivar(window[0], name)),
-        Body::Writer(name, _) => cx.set_ivar(window[0], name, window[1]).map(|()| window[1]),
-        _ => unreachable!("no other kind of method is wrapped"),
-    };
+    let result = run_body(cx, window);
     vm.sample_after(Activity::Native);
     result
 }

@@ -14,7 +14,7 @@ use super::samples::{Activity, CallNode, SampledFrame, Samples};
 use crate::class::{Cx, Method, Visibility};
 use crate::code::{Flags, Frame};
 use crate::object::{FastMap, Func, Gc};
-use crate::runtime::trace_line::Label;
+use crate::runtime::backtrace_line::Label;
 use crate::runtime::vm::Vm;
 
 /// Reading a frame takes about a hundredth of this, so a deep stack is sampled less often.
@@ -134,7 +134,8 @@ impl Sampler {
     #[cold]
     #[inline(never)]
     fn take(&self, vm: &Vm, activity: Activity, leaf: Option<Gc<Method>>) {
-        let running = |frame: &Frame| Running { label: frame.label(), func: frame.is_users().then(|| frame.func()) };
+        let running =
+            |frame: &Frame| Running { label: frame.label(), func: frame.is_user_code().then(|| frame.func()) };
         let stack: Vec<Running> = vm.stack.frames().filter(|frame| !frame.is_hidden()).map(running).collect();
         let leaf = leaf.filter(|method| method.visibility != Visibility::Internal);
         let leaf = leaf.map(|method| Running { label: Label { context: method.value(), blocks: 0 }, func: None });

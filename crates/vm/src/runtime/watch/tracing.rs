@@ -11,6 +11,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use inlay_compiler::{CodeKind, Stop};
+use inlay_heap::Heap;
 
 use super::allocations::Allocations;
 use crate::class::{Cx, Result};
@@ -27,7 +28,7 @@ const STEPWISE: Events = Events::of(&[Line, Call, Return, BlockCall, BlockReturn
 pub type Listener = fn(&mut Cx<'_>) -> Result<()>;
 
 #[derive(Default)]
-pub(crate) struct Tracer {
+pub(crate) struct Tracing {
     events: Cell<Events>,
     is_stepwise: Cell<bool>,
     pub(super) listener: Cell<Option<Listener>>,
@@ -38,7 +39,7 @@ pub(crate) struct Tracer {
     pub(super) allocations: RefCell<Allocations>,
 }
 
-impl Tracer {
+impl Tracing {
     #[inline(always)]
     pub fn events(&self) -> Events {
         self.events.get()
@@ -63,7 +64,7 @@ impl Tracer {
     /// Whether the operators of `frame` must call their methods.
     #[inline(always)]
     pub fn follows_operators(&self, frame: &Frame) -> bool {
-        self.events().meets(BUILTIN_CALLS) && frame.is_users()
+        self.events().meets(BUILTIN_CALLS) && frame.is_user_code()
     }
 
     #[inline(always)]
@@ -77,8 +78,8 @@ impl Tracer {
     }
 
     /// Takes out what a collection has found dead.
-    pub fn purge(&self, is_major: bool, survives: impl Fn(Obj) -> bool) {
-        self.allocations.borrow_mut().purge(is_major, survives);
+    pub fn purge(&self, heap: &Heap, is_major: bool, survives: impl Fn(Obj) -> bool) {
+        self.allocations.borrow_mut().purge(heap, is_major, survives);
         if is_major {
             self.stops.take();
         }
@@ -88,18 +89,18 @@ impl Tracer {
 impl Vm {
     /// Puts into effect what is wanted now. Each running loop changes over as soon as its call returns.
     pub(super) fn review_tracing(&self) {
-        let tracer = &self.tracer;
-        tracer.is_stepwise.set(tracer.events().meets(STEPWISE) || tracer.allocations.borrow().is_on());
+        let tracing = &self.tracing;
+        tracing.is_stepwise.set(tracing.events().meets(STEPWISE) || tracing.allocations.borrow().is_on());
         self.choose_native_wrapper();
-        if let Some(tier) = self.tier().filter(|_| tracer.needs_interpreter()) {
+        if let Some(tier) = self.tier().filter(|_| tracing.needs_interpreter()) {
             tier.leave_all();
         }
     }
 
     /// Has a copy of a VM want the events that its original does.
     pub(crate) fn trace_like(&self, original: &Vm) {
-        self.tracer.events.set(original.tracer.events());
-        self.tracer.listener.set(original.tracer.listener.get());
+        self.tracing.events.set(original.tracing.events());
+        self.tracing.listener.set(original.tracing.listener.get());
         self.review_tracing();
     }
 }
@@ -108,8 +109,8 @@ impl Cx<'_> {
     /// Has `listener` called for `events`, and for no others.
     pub fn listen_for(&mut self, events: Events, listener: Listener) {
         let vm = self.vm();
-        vm.tracer.events.set(events);
-        vm.tracer.listener.set(Some(listener));
+        vm.tracing.events.set(events);
+        vm.tracing.listener.set(Some(listener));
         vm.review_tracing();
     }
 }

@@ -111,6 +111,10 @@ impl<'s> TraceLine<'s> {
     }
 }
 
+pub(super) fn clipped(name: &[u8]) -> &[u8] {
+    &name[..name.len().min(LONGEST_NAME)]
+}
+
 /// Appends as much of `part` as leaves `text` no longer than `longest`.
 fn append_within(text: &mut Vec<u8>, longest: usize, part: &[u8]) {
     text.extend_from_slice(&part[..part.len().min(longest - text.len())]);
@@ -124,11 +128,10 @@ impl Label {
     }
 
     fn name(self, vm: &Vm) -> &[u8] {
-        let name = match self.context.cast::<Method>() {
+        clipped(match self.context.cast::<Method>() {
             Some(method) => vm.symbols.name(method.original_name),
             None => self.context.cast::<Func>().map_or(&[][..], |func| &func.code().name),
-        };
-        &name[..name.len().min(LONGEST_NAME)]
+        })
     }
 
     fn write(self, vm: &Vm, text: &mut Vec<u8>) {
