@@ -13,7 +13,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{self, Path, PathBuf};
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 use std::{env, fs};
 
 use inlay::internal::{self, Outcome, Program};
@@ -76,12 +76,7 @@ fn run(options: Options) -> Result<u8, String> {
 
 fn with_reports(name: &str, reports: &Reports, run: impl FnOnce() -> Result<Outcome, String>) -> Result<u8, String> {
     let (heap, profile) = (Page::open(reports.heap.as_deref())?, Page::open(reports.profile.as_deref())?);
-    let process = process::id();
     let outcome = run()?;
-    // The reports are not a forked child's to write.
-    if process::id() != process {
-        return Ok(outcome.status);
-    }
     if let Some(report) = outcome.report.as_ref().filter(|_| reports.stats) {
         // There is nowhere left to report a failure to write this.
         let _ = io::stderr().write_all(report::text::render(report).as_bytes());
@@ -92,7 +87,7 @@ fn with_reports(name: &str, reports: &Reports, run: impl FnOnce() -> Result<Outc
     if let Some((samples, page)) = outcome.samples.as_ref().zip(profile) {
         page.write(&report::profile::render(samples, name))?;
     }
-    Ok(outcome.status)
+    Ok(outcome.ending.carry_out())
 }
 
 /// Where a report goes, whichever folder the program ends in.

@@ -12,7 +12,7 @@ pub use crate::os::{Folder, Grants, HostClock, Right, describe as describe_io_er
 use crate::prelude::*;
 pub use crate::random::set_seed;
 use crate::structs;
-pub use crate::system::ending::{describe_halt, finish, finish_entry};
+pub use crate::system::ending::{Ending, describe_halt, finish, finish_entry};
 pub use crate::system::invocation::{Invocation, Program, Verbosity, define_data};
 pub use crate::system::process::description;
 pub use crate::system::prompt::{completions, locals as prompt_locals, run_entry};

@@ -51,7 +51,7 @@ pub use self::identity::Role;
 pub use self::process::{page_size, process_id, processor_count, thread_id};
 pub use self::reactor::{Ticket, Watch};
 pub use self::shared::SharedBytes;
-pub use self::signals::Disposition;
+pub use self::signals::{Disposition, act_by_default};
 pub use self::stat::{Stat, Timestamp, device_numbers};
 pub use self::streams::Stream;
 pub use self::table::inheritable_numbers;

@@ -117,7 +117,7 @@ impl Drop for Blocked {
 }
 
 /// Does to the process what the system would for this signal.
-fn act_by_default(number: c_int) {
+pub fn act_by_default(number: c_int) {
     // One that cannot be caught already acts by default.
     let _ = Disposition::SystemDefault.install(number);
     // SAFETY: the set is a local that `sigemptyset` initialises, and the rest takes only numbers.
@@ -190,6 +190,11 @@ impl System {
         if self.has_signals.get() && (1..=LAST as c_int).contains(&number) {
             note(number);
         }
+    }
+
+    /// Whether the VM is the command's, and so has the process's signals.
+    pub fn owns_signals(&self) -> bool {
+        self.has_signals.get()
     }
 
     /// Ends the process as this signal would have, if the VM is the command's. Some signals end nothing.

@@ -1,4 +1,4 @@
-//! BasicObject, Kernel, `main`, and `nil`, `true` and `false`.
+//! BasicObject, Kernel, `main`, and `nil`, `true` and `false`; and what Kernel loads code with: `require`, gems, `eval`.
 
 mod basic_object;
 pub mod caller;

@@ -2,8 +2,9 @@
 
 use super::{Definition, Feature, Library};
 use crate::kernel::{coverage, gems, ruby_vm, stdlib};
+use crate::object_space::gc_log;
 use crate::prelude::*;
-use crate::system::{children, gc_log};
+use crate::system::children;
 use crate::{encoding, feature, io, tracing};
 
 const RB_CONFIG: &[MethodRow] = &[

@@ -20,10 +20,27 @@ const PATIENCE: Duration = Duration::from_millis(50);
 
 /// How the process is to end.
 #[derive(Clone, Copy)]
-enum Ending {
+pub enum Ending {
     Status(u8),
     /// A shell must see that the signal ended the program, so that it stops its own script too.
     Signal(i32),
+}
+
+impl Ending {
+    /// Ends the process if this is a signal that does. Otherwise it gives the status to exit with.
+    pub fn carry_out(self) -> u8 {
+        match self {
+            Ending::Status(status) => status,
+            Ending::Signal(number) => {
+                os::act_by_default(number);
+                status_for(number)
+            }
+        }
+    }
+}
+
+fn status_for(signal: i32) -> u8 {
+    128_u8.wrapping_add(signal as u8)
 }
 
 /// The blocks that `at_exit` has been given and that have yet to run.
@@ -39,18 +56,18 @@ fn at_exit<'s>(cx: &mut Cx<'s>, _: Value<'s>, block: Option<Block<'s>>) -> Resul
     exit_handlers(cx)?.push(cx, handler).map(|()| handler)
 }
 
-/// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and gives the exit status.
+/// Ends the main program: runs the `at_exit` handlers, reports what was not rescued, and says how to end.
 ///
 /// The child of a `fork` exits here, and so leaves the command's reports to its parent.
-pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
-    let status = wind_up(cx, outcome);
+pub fn finish(cx: &mut Cx<'_>, outcome: Result<()>) -> Ending {
+    let ending = wind_up(cx, outcome);
     if cx.os().is_forked() {
-        cx.os().exit(status.into());
+        cx.os().exit(ending.carry_out().into());
     }
-    status
+    ending
 }
 
-fn wind_up(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
+fn wind_up(cx: &mut Cx<'_>, outcome: Result<()>) -> Ending {
     let ended_by = outcome.err().map(|error| exception_of(cx, error));
     cx.register(sym!("$!"), ended_by.unwrap_or(Value::NIL));
     let ended_by = thread::close_scheduler(cx).err().map(|error| exception_of(cx, error)).or(ended_by);
@@ -60,17 +77,14 @@ fn wind_up(cx: &mut Cx<'_>, outcome: Result<()>) -> u8 {
     if let Some(reason) = cx.halted() {
         complain_of_halt(cx, reason);
         write_out(cx);
-        return STOPPED;
+        return Ending::Status(STOPPED);
     }
     let is_written = write_out(cx);
     let too_late = cx.os().take_signal(&trap::trapped(cx)).filter(|number| trap::RAISING.contains(number));
     match too_late.map_or(from_handler.unwrap_or(ending), Ending::Signal) {
-        Ending::Status(status) if is_written => status,
-        Ending::Status(_) => 1,
-        Ending::Signal(number) => {
-            cx.os().die_of(number);
-            128_u8.wrapping_add(number as u8)
-        }
+        Ending::Status(_) if !is_written => Ending::Status(1),
+        Ending::Signal(number) if !cx.os().owns_signals() => Ending::Status(status_for(number)),
+        ending => ending,
     }
 }
 

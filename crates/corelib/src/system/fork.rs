@@ -92,7 +92,7 @@ fn begin_as_child(cx: &mut Cx<'_>) -> Result<()> {
 
 /// Ends the process as the end of the main program would.
 fn end(cx: &mut Cx<'_>, outcome: Result<()>) {
-    let status = ending::finish(cx, outcome);
+    let status = ending::finish(cx, outcome).carry_out();
     cx.os().exit(status.into());
 }
 

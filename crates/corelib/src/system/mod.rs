@@ -1,12 +1,10 @@
-//! What a program learns of its surroundings: the environment, the process, clocks and the collector.
+//! What a program learns of its surroundings: the environment, the process and clocks.
 
 pub mod children;
 mod clock;
 pub mod ending;
 mod env;
 pub mod fork;
-mod gc;
-pub mod gc_log;
 mod identity;
 pub mod invocation;
 pub mod process;
@@ -25,7 +23,6 @@ pub static TOPICS: &[&Topic] = &[
     &env::OBJECT,
     &fork::KERNEL,
     &fork::METHODS,
-    &gc::METHODS,
     &identity::METHODS,
     &invocation::OBJECT,
     &process::OBJECT,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::libraries::LIBRARIES;
 use inlay_corelib::host;
-pub use inlay_corelib::host::{Invocation, Program, Verbosity, describe_io_error, description};
+pub use inlay_corelib::host::{Ending, Invocation, Program, Verbosity, describe_io_error, description};
 use inlay_vm::bytecode::{self, Role, Source, SourceEncoding, Switches};
 pub use inlay_vm::heap::SizeClasses;
 use inlay_vm::record::Report;
@@ -27,7 +27,7 @@ pub struct Settings {
 
 /// How a run ended.
 pub struct Outcome {
-    pub status: u8,
+    pub ending: Ending,
     /// Present if the options asked for a record.
     pub report: Option<Report>,
     /// Present if the settings asked for them.
@@ -37,7 +37,7 @@ pub struct Outcome {
 impl Outcome {
     /// Ends the program, whose own code has ended in `result`.
     fn after(cx: &mut Cx<'_>, result: inlay_vm::Result<()>) -> Outcome {
-        Outcome { status: host::finish(cx, result), report: cx.report(), samples: None }
+        Outcome { ending: host::finish(cx, result), report: cx.report(), samples: None }
     }
 
     fn with_samples_of(self, vm: &mut Vm) -> Outcome {

@@ -1,4 +1,4 @@
-//! GC.
+//! GC: starting collections, and its settings and counts.
 
 use crate::prelude::*;
 
