@@ -40,7 +40,7 @@ class Shop
 
     begin
       flag = !flag
-    end while flag
+    end while flag # rubocop:disable Lint/Loop
     :late
   end
 end
@@ -74,7 +74,7 @@ end
 trace(:call, :return, :b_call, :b_return) { shop.first_even([1, 2, 3]) }
 trace(:call, :rescue, :b_return, :line) { shop.guarded }
 trace(:class, :end) do
-  module Aisles
+  module Aisles # rubocop:disable Lint/ConstantDefinitionInBlock
     class Dairy
       3000.times { |index| index + 1 }
     end
