@@ -1,6 +1,6 @@
-//! Makes the source of calls from the expressions in values.txt.
+//! Makes the source of calls from the expressions in values.txt, and in another file of that form.
 
-const VALUES: &str = include_str!("values.txt");
+pub const VALUES: &str = include_str!("values.txt");
 /// The sections that arguments come from. Those that most methods take are named more often.
 const KINDS: &[&str] = &[
     "integers",
@@ -17,9 +17,9 @@ const KINDS: &[&str] = &[
 ];
 
 /// The lines under `[name]`.
-pub fn section(name: &str) -> Vec<&'static str> {
+pub fn section(values: &'static str, name: &str) -> Vec<&'static str> {
     let heading = format!("[{name}]");
-    VALUES.lines().skip_while(|&line| line != heading).skip(1).take_while(|line| !line.is_empty()).collect()
+    values.lines().skip_while(|&line| line != heading).skip(1).take_while(|line| !line.is_empty()).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -68,9 +68,12 @@ pub struct Chooser {
 }
 
 impl Chooser {
-    pub fn new(seed: u64) -> Chooser {
-        let kinds = KINDS.iter().map(|kind| section(kind)).collect();
-        let [keywords, blocks, mischief] = ["keywords", "blocks", "mischief"].map(section);
+    /// If `values` has a section of arguments, half of all come from that.
+    pub fn new(seed: u64, values: &'static str) -> Chooser {
+        let mut kinds: Vec<_> = KINDS.iter().map(|kind| section(VALUES, kind)).collect();
+        kinds.extend(vec![section(values, "arguments"); KINDS.len()].into_iter().filter(|own| !own.is_empty()));
+        let [blocks, mischief] = ["blocks", "mischief"].map(|name| section(VALUES, name));
+        let keywords = section(values, "keywords");
         Chooser { state: seed, kinds, keywords, blocks, mischief }
     }
 
@@ -90,7 +93,7 @@ impl Chooser {
     }
 
     fn argument(&mut self, kind: Option<usize>) -> Argument {
-        let kind = kind.unwrap_or_else(|| self.below(KINDS.len()));
+        let kind = kind.unwrap_or_else(|| self.below(self.kinds.len()));
         Argument { kind, source: self.pick(|chooser| &chooser.kinds[kind]) }
     }
 

@@ -1,7 +1,7 @@
 # What the expressions of values.txt are made with, and how one call is tried.
 %w[
   base64 benchmark bigdecimal bigdecimal/util cgi/escape date digest erb/escape etc forwardable io/console json
-  monitor objspace pathname pp securerandom singleton stringio strscan time timeout yaml zlib
+  monitor objspace pathname pp securerandom singleton stringio strscan time timeout yaml
 ].each do |library|
   require library
 rescue LoadError
@@ -35,18 +35,24 @@ end
 
 module Awkward
   CHANGEABLE = [String, Array, Hash, Set, Struct, StringIO, StringScanner, Enumerator, Queue, Time, Random].freeze
+  # Emptying one of these closes it.
+  CLOSABLE = []
   # Calls that end this way have not got far, so their arguments are not worth varying.
   REFUSALS = [ArgumentError, TypeError, NoMethodError, LocalJumpError].freeze
   SPARED = %i[__send__ __id__ object_id define_method remove_method].freeze
+  # The names of the modules that another test has for receivers.
+  TRIED = Set.new
   Overrides = Class.new(Module)
 
   class << self
+    attr_writer :scheduler, :wants_inherited
+
     def names = ObjectSpace.each_object(Module).filter_map(&:name).grep(/\A[A-Z][\w:]*\z/).sort.grep_v(/Awkward|Sly/)
 
     # Each module, and what its `allocate` returns, and the same for a copy of it. Classes that add nothing to their
     # superclass, as most errors do, are left out.
     def receivers
-      names.flat_map do |name|
+      names.grep_v(TRIED).flat_map do |name|
         found = named(name)
         homes = [found, found.singleton_class]
         next [] if homes.all? { (it.instance_methods(false) + it.private_instance_methods(false)).empty? }
@@ -62,13 +68,15 @@ module Awkward
       shared += [Class, Module] if Module === receiver && (receiver.name || !receiver.singleton_methods.empty?)
       home = receiver.singleton_class if Module === receiver || ENV.equal?(receiver)
       methods = (home.instance_methods + home.private_instance_methods).sort.map { home.instance_method(it) }
+      methods.reject! { TRIED.include?(it.owner.name) } unless @wants_inherited
       methods.select { !shared.include?(it.owner) || it.name == :new }.map { [it.name.inspect, it.arity] }
     end
 
     # Whether the method took the arguments.
     def try(mischief, stress, receiver, name, *arguments, **keywords, &block)
       @call = -> { receiver.__send__(name, *arguments, **keywords, &block) }
-      @subjects = [receiver, *arguments].select { |subject| CHANGEABLE.any? { it === subject } }
+      @call = under_scheduler(@scheduler, &@call) if @scheduler
+      @subjects = [receiver, *arguments].select { |subject| CHANGEABLE.any? { it === subject } || closable?(subject) }
       @mischief = mischief
       @collections = 0
       GC.stress = stress
@@ -88,7 +96,7 @@ module Awkward
 
     def reset
       GC.stress = false
-      @mischief = @subjects = @call = nil
+      @mischief = @subjects = @call = @scheduler = @wants_inherited = nil
     end
 
     def meddle(answer)
@@ -134,7 +142,17 @@ module Awkward
       end
     end
 
+    def closable?(object) = CLOSABLE.any? { it === object }
     def class_of(object) = Kernel.instance_method(:class).bind_call(object)
+
+    def under_scheduler(scheduler, &call)
+      lambda do
+        Fiber.set_scheduler(scheduler)
+        Fiber.new(&call).resume
+      ensure
+        Fiber.set_scheduler(nil)
+      end
+    end
 
     def on_fiber(&)
       fiber = Fiber.new(&)
@@ -146,6 +164,8 @@ module Awkward
     end
 
     def change(subject, mischief)
+      return subject.close if mischief == :empty && closable?(subject)
+
       subject = subject.string if StringIO === subject || StringScanner === subject
       case mischief
       when :empty then Enumerator === subject ? subject.rewind : subject.clear

@@ -1,10 +1,12 @@
 //! Calls every built-in method, found by reflection, with awkward arguments. Each call must return, raise or be
 //! stopped by a limit.
 //!
-//! The calls include `File.delete` and `Process.kill`, so the VMs here must never be given a grant.
+//! The calls include `File.delete` and `Process.kill`, so the VMs here must never be given a grant, but to use an
+//! empty folder, which lets them make UNIX sockets.
 //!
 //! `AWKWARD_CALLS` sets the calls of each method on each receiver, `AWKWARD_SEED` picks other ones, `AWKWARD_ONLY`
 //! keeps the receivers whose source has that text, and `AWKWARD_LOG` names a file that always holds the running call.
+//! `AWKWARD_JIT_STRESS=1` puts the compiler under stress.
 
 mod calls;
 
@@ -15,6 +17,7 @@ use std::time::Duration;
 use std::{env, fs, io, process, thread};
 
 use inlay::{ErrorKind, InterruptHandle, Vm};
+use tempfile::TempDir;
 
 use calls::{Call, Chooser};
 
@@ -34,12 +37,32 @@ fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().expect(name))
 }
 
-fn new_vm() -> Vm {
-    let limited = Vm::builder().timeout(TIMEOUT).memory_limit(24 << 20).max_depth(500);
-    let mut vm = limited.stdout(io::sink()).stderr(io::sink()).build().unwrap();
-    // On a busy machine one try may run out of time, and the next goes on with the libraries that are left.
-    (0..5).find_map(|_| vm.eval::<()>(HELPERS).ok()).expect("the helpers load");
-    vm
+/// The receivers of one test, and what its VMs start with.
+struct Suite {
+    values: &'static str,
+    setup: Vec<String>,
+    folder: Option<TempDir>,
+}
+
+impl Suite {
+    fn new_vm(&self) -> Vm {
+        let mut builder = Vm::builder().timeout(TIMEOUT).memory_limit(24 << 20).max_depth(500);
+        if let Some(folder) = &self.folder {
+            builder = builder.allow_read(folder.path()).allow_write(folder.path());
+        }
+        let mut vm = builder
+            .jit_stress(setting("AWKWARD_JIT_STRESS", 0) == 1)
+            .stdout(io::sink())
+            .stderr(io::sink())
+            .build()
+            .unwrap();
+        for source in &self.setup {
+            // On a busy machine one try may run out of time, and the next goes on with the libraries that are left.
+            let outcome = (0..4).fold(vm.eval::<()>(source), |outcome, _| outcome.or_else(|_| vm.eval(source)));
+            outcome.expect("the helpers load");
+        }
+        vm
+    }
 }
 
 /// Interrupts a call that takes long, and ends the process if that does not help, as a thread cannot be killed.
@@ -63,6 +86,7 @@ fn watchdog() -> Sender<Watched> {
 }
 
 struct Trials {
+    suite: Suite,
     vm: Vm,
     watchdog: Sender<Watched>,
     log: Option<String>,
@@ -77,7 +101,7 @@ impl Trials {
     fn ask<T: inlay::FromRuby>(&mut self, source: &str) -> Result<T, inlay::Error> {
         let source = format!("Awkward.reset; r = nil; {source}");
         self.vm.eval(&source).or_else(|_| {
-            self.vm = new_vm();
+            self.vm = self.suite.new_vm();
             self.vm.eval(&source)
         })
     }
@@ -102,7 +126,7 @@ impl Trials {
         }
         // A call that is stopped runs no `ensure`, so it may leave methods overridden.
         if outcome.is_err() || (failure.is_some() && call.overrides()) || self.calls.is_multiple_of(CALLS_PER_VM) {
-            self.vm = new_vm();
+            self.vm = self.suite.new_vm();
         }
         is_taken
     }
@@ -123,12 +147,28 @@ impl Trials {
 
 #[test]
 fn every_method_returns_or_raises() {
-    let (vm, log, panics) = (new_vm(), env::var("AWKWARD_LOG").ok(), Vec::new());
-    let mut trials = Trials { vm, watchdog: watchdog(), log, calls: 0, taken: 0, stopped: 0, panics };
-    let mut chooser = Chooser::new(setting("AWKWARD_SEED", 1));
+    try_all(Suite { values: calls::VALUES, setup: vec![HELPERS.into()], folder: None });
+}
+
+#[test]
+#[cfg(all(feature = "openssl", feature = "prism", feature = "socket", feature = "sqlite3", feature = "zlib"))]
+fn every_method_of_the_large_libraries_does() {
+    let folder = TempDir::new().unwrap();
+    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../libraries/openssl/tests/fixtures");
+    let mut setup =
+        vec![HELPERS.into(), format!("FOLDER = {:?}", folder.path()), include_str!("../sqlite/gem.rb").into()];
+    setup.extend(["keys", "certificates"].map(|name| fs::read_to_string(format!("{fixtures}/{name}.rb")).unwrap()));
+    setup.push(include_str!("libraries.rb").into());
+    try_all(Suite { values: include_str!("libraries.txt"), setup, folder: Some(folder) });
+}
+
+fn try_all(suite: Suite) {
+    let (vm, values, log, panics) = (suite.new_vm(), suite.values, env::var("AWKWARD_LOG").ok(), Vec::new());
+    let mut trials = Trials { suite, vm, watchdog: watchdog(), log, calls: 0, taken: 0, stopped: 0, panics };
+    let mut chooser = Chooser::new(setting("AWKWARD_SEED", 1), values);
     let (count, only) = (setting("AWKWARD_CALLS", 1), env::var("AWKWARD_ONLY").unwrap_or_default());
 
-    let mut receivers: Vec<String> = calls::section("receivers").into_iter().map(String::from).collect();
+    let mut receivers: Vec<String> = calls::section(values, "receivers").into_iter().map(String::from).collect();
     receivers.extend(trials.ask::<Vec<String>>("Awkward.receivers").unwrap());
     let mut methods = 0;
     for receiver in receivers.iter().filter(|receiver| receiver.contains(&only)) {
