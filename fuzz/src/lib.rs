@@ -1,42 +1,57 @@
-//! What the fuzz targets share. An input may raise or meet a limit; it must not panic, abort, hang or break a round trip.
+//! The fuzz targets. An input may raise or meet a limit. It must not panic, abort, hang or fail a comparison.
 //!
-//! The compiler's target runs whatever it compiles, so the VMs here must never be given a grant.
+//! Some targets run whatever they are given, so the VMs here must never be given a grant.
+//!
+//! Drivers and grammars are read as the fuzzer starts, so a change to one needs no build.
+
+mod compile;
+mod driver;
+mod engines;
+mod findings;
+#[path = "../../tests/differential/grammar.rs"]
+#[allow(dead_code, reason = "the tests pick programs by seed")]
+mod grammar;
+mod tiers;
 
 use std::cell::RefCell;
-use std::io;
-use std::time::Duration;
+use std::{env, fs, io};
 
-use inlay::{Builder, ErrorKind, Script, Vm};
+use inlay::{Builder, Vm};
 
-const CHECKS: &str = include_str!("../drivers/checks.rb");
+/// Panics at a finding.
+type Target = Box<dyn FnMut(&[u8])>;
+
+thread_local!(static TARGET: RefCell<Option<Target>> = const { RefCell::new(None) });
+
+/// Sets up the target that `FUZZ_TARGET` names. With `FUZZ_GO_ON` set, a finding is saved and the run goes on.
+pub fn start() {
+    let name = env::var("FUZZ_TARGET").expect("FUZZ_TARGET names a target");
+    let target: Target = match name.as_str() {
+        "compile" => Box::new(compile::compile_and_run),
+        "engines" => engines::target(),
+        "hot" => tiers::target("../tests/differential/hot.txt"),
+        "operations" => tiers::target("../tests/differential/operations.txt"),
+        _ => driver::target(&name),
+    };
+    TARGET.set(Some(if env::var_os("FUZZ_GO_ON").is_some() { findings::going_on(name, target) } else { target }));
+}
+
+pub fn try_input(input: &[u8]) {
+    TARGET.with_borrow_mut(|target| target.as_mut().expect("it has been started")(input));
+}
+
+/// The text of a file, by its path from this package.
+fn read(path: &str) -> &'static str {
+    let path = format!("{}/{path}", env!("CARGO_MANIFEST_DIR"));
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}")).leak()
+}
 
 fn limited() -> Builder {
     Vm::builder().memory_limit(32 << 20).max_depth(200).stdout(io::sink()).stderr(io::sink())
 }
 
-/// Compiles `input`, and runs it for a little while in a new VM.
-pub fn compile_and_run(input: &[u8]) {
-    let mut vm = limited().fuel(5_000).timeout(Duration::from_millis(100)).build().expect("the settings are valid");
-    // Only `eval` takes source that is not UTF-8.
-    let _ = match str::from_utf8(input) {
-        Ok(source) => Script::compile("fuzz.rb", source).and_then(|script| vm.run(&script)),
-        Err(_) => vm.eval(&format!("eval({input:?}.pack('C*').force_encoding('UTF-8'))")),
-    };
-}
-
-/// Gives `input` to the method `exercise` that `driver` defines. The VM is kept, as loading a library is slow.
-pub fn drive(driver: &str, input: &[u8]) {
-    thread_local!(static KEPT: RefCell<Option<Vm>> = const { RefCell::new(None) });
-
-    let mut vm = KEPT.take().unwrap_or_else(|| {
-        let mut vm = limited().timeout(Duration::from_secs(3)).build().expect("the settings are valid");
-        // On a busy machine one try may run out of time, and the next goes on with the libraries that are left.
-        (0..5).find_map(|_| vm.eval::<()>(&format!("{CHECKS}\n{driver}")).ok()).expect("the driver loads");
-        vm
-    });
-    match vm.call::<()>("exercise_bytes", (input,)) {
-        Ok(()) => KEPT.set(Some(vm)),
-        Err(error) if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Memory) => {}
-        Err(error) => panic!("{error}"),
-    }
+/// Makes a grammar's choices with a byte each, and takes the first choice once they run out.
+fn chooser(input: &[u8]) -> impl FnMut(usize) -> usize {
+    let mut bytes = input.iter();
+    move |bound| if bound > 1 { bytes.next().map_or(0, |&byte| usize::from(byte) % bound) } else { 0 }
 }

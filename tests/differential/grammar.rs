@@ -18,7 +18,8 @@ pub struct Grammar(HashMap<&'static str, Rule>);
 
 struct Expansion<'g> {
     grammar: &'g Grammar,
-    random: u64,
+    /// Picks a number below the one that it is given.
+    below: &'g mut dyn FnMut(usize) -> usize,
     /// The rules that are being expanded, outermost first.
     path: Vec<&'static str>,
     text: String,
@@ -40,19 +41,23 @@ impl Grammar {
 
     /// A program to run after its prelude. Its value is all that it saw.
     pub fn program(&self, seed: u64) -> String {
-        let random = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mut expansion = Expansion { grammar: self, random, path: Vec::new(), text: String::new() };
-        expansion.expand("program");
-        format!("start\nmodule P{seed}\n{}\nend\nLOG.join(\"\\n\")", expansion.text)
+        let mut random = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut below = |bound| {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (random >> 33) as usize % bound
+        };
+        format!("start\nmodule P{seed}\n{}\nend\nLOG.join(\"\\n\")", self.expand("program", &mut below))
+    }
+
+    /// The text of the rule `name`, where `below` makes each choice.
+    pub fn expand(&self, name: &'static str, below: &mut dyn FnMut(usize) -> usize) -> String {
+        let mut expansion = Expansion { grammar: self, below, path: Vec::new(), text: String::new() };
+        expansion.expand(name);
+        expansion.text
     }
 }
 
 impl Expansion<'_> {
-    fn below(&mut self, bound: usize) -> usize {
-        self.random = self.random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.random >> 33) as usize % bound
-    }
-
     fn has_flag(&self, flag: &str) -> bool {
         let mut changes = self.path.iter().rev().flat_map(|&name| &self.grammar.0[name].flags);
         changes.find(|change| &change[1..] == flag).is_some_and(|change| change.starts_with('+'))
@@ -64,7 +69,7 @@ impl Expansion<'_> {
         let allowed: Vec<&str> = allowed.map(|&(_, text)| text).collect();
         let nesting = self.path.iter().filter(|&&outer| outer == name).count();
         let is_deep = nesting >= NESTING || (nesting > 0 && self.path.len() >= DEPTH);
-        allowed[if is_deep { 0 } else { self.below(allowed.len()) }]
+        allowed[if is_deep { 0 } else { (self.below)(allowed.len()) }]
     }
 
     fn expand(&mut self, name: &'static str) {

@@ -5,7 +5,6 @@ use inlay::{Builder, Vm};
 use crate::grammar::Grammar;
 use crate::{Switch, difference, run_after, seeds};
 
-const RULES: &str = include_str!("hot.txt");
 const PRELUDE: &str = include_str!("hot_prelude.rb");
 
 const WAYS: &[(&str, Switch)] =
@@ -13,9 +12,18 @@ const WAYS: &[(&str, Switch)] =
 
 #[test]
 fn compiled_code_gives_what_the_interpreter_does() {
-    let grammar = Grammar::new(RULES);
+    compare(include_str!("hot.txt"), 300);
+}
+
+#[test]
+fn compiled_operations_give_the_same_for_any_value() {
+    compare(include_str!("operations.txt"), 300);
+}
+
+fn compare(rules: &'static str, count: u64) {
+    let grammar = Grammar::new(rules);
     let mut failures = Vec::new();
-    for seed in seeds(300) {
+    for seed in seeds(count) {
         let program = grammar.program(seed);
         let expected = run_after(PRELUDE, Vm::builder().jit(false), &program);
         for (name, way) in WAYS {

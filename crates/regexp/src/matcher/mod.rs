@@ -155,9 +155,8 @@ impl Matcher {
         progress
     }
 
-    /// Searches again from the start, and remembers outcomes from the first step on.
-    #[cfg(test)]
-    pub(crate) fn start_remembering(&mut self, program: &Program, text: &[u8], search: Search) -> Progress {
+    /// Searches again from the start, and remembers outcomes from the first step on. Tests compare that with `start`.
+    pub fn start_remembering(&mut self, program: &Program, text: &[u8], search: Search) -> Progress {
         *self = Self { search, attempt: search.origin(), ..Self::default() };
         self.slots.reset(program);
         self.memo.add_steps(usize::MAX / 2);
