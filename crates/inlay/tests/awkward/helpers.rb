@@ -45,7 +45,8 @@ module Awkward
   Overrides = Class.new(Module)
 
   class << self
-    attr_writer :scheduler, :wants_inherited
+    # A receiver may set these for its own call: a lambda that makes it, and whether to try the methods of `TRIED`.
+    attr_writer :around, :wants_inherited
 
     def names = ObjectSpace.each_object(Module).filter_map(&:name).grep(/\A[A-Z][\w:]*\z/).sort.grep_v(/Awkward|Sly/)
 
@@ -75,7 +76,7 @@ module Awkward
     # Whether the method took the arguments.
     def try(mischief, stress, receiver, name, *arguments, **keywords, &block)
       @call = -> { receiver.__send__(name, *arguments, **keywords, &block) }
-      @call = under_scheduler(@scheduler, &@call) if @scheduler
+      @call = @call.then { |call| -> { @around.call(call) } } if @around
       @subjects = [receiver, *arguments].select { |subject| CHANGEABLE.any? { it === subject } || closable?(subject) }
       @mischief = mischief
       @collections = 0
@@ -96,7 +97,7 @@ module Awkward
 
     def reset
       GC.stress = false
-      @mischief = @subjects = @call = @scheduler = @wants_inherited = nil
+      @mischief = @subjects = @call = @around = @wants_inherited = nil
     end
 
     def meddle(answer)
@@ -144,15 +145,6 @@ module Awkward
 
     def closable?(object) = CLOSABLE.any? { it === object }
     def class_of(object) = Kernel.instance_method(:class).bind_call(object)
-
-    def under_scheduler(scheduler, &call)
-      lambda do
-        Fiber.set_scheduler(scheduler)
-        Fiber.new(&call).resume
-      ensure
-        Fiber.set_scheduler(nil)
-      end
-    end
 
     def on_fiber(&)
       fiber = Fiber.new(&)

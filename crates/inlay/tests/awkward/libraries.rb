@@ -1,11 +1,12 @@
 # What the expressions of libraries.txt are made with. It follows helpers.rb and the fixtures of openssl and sqlite3.
 Awkward::TRIED.merge(Awkward.names.grep_v(/\A(OpenSSL|SQLite3)/))
 %w[coverage prism ripper socket zlib].each { require it }
-RubyVM.name
+[RubyVM, IO::Buffer].each(&:name)
 # The classes of Prism's nodes are all made alike, so libraries.txt has a few for all.
 Awkward::TRIED.merge(Awkward.names.grep(/\APrism::\w+Node\z/) + %w[Party Link Waiter])
 Awkward::CLOSABLE.push(BasicSocket, Zlib::ZStream, Zlib::GzipFile, OpenSSL::SSL::SSLSocket, SQLite3::Database)
-Awkward::CLOSABLE.push(SQLite3::Statement)
+Awkward::CLOSABLE.push(SQLite3::Statement, IO::Buffer)
+IO::Buffer.alias_method(:close, :free)
 
 SOURCE = "# é\ndef a(b, *c) = b&.d(<<~E, 1r) { _1 }\n  f\#{g}\nE\n1 in [*, {h:}]\n"
 RSA = OpenSSL::PKey.read(RSA_PEM)
@@ -81,9 +82,34 @@ class Waiter
   end
 end
 
-# Has the call of a method on `receiver` made in a fiber, whose waits go to a scheduler.
-def scheduled(receiver, answer = receiver)
-  Awkward.scheduler = Waiter.new(answer)
+def around(receiver, &maker)
+  Awkward.around = maker
   Awkward.wants_inherited = true
   receiver
+end
+
+# Has the call on `receiver` made in a fiber, whose waits go to a scheduler.
+def scheduled(receiver, answer = receiver)
+  around(receiver) do |call|
+    Fiber.set_scheduler(Waiter.new(answer))
+    Fiber.new(&call).resume
+  ensure
+    Fiber.set_scheduler(nil)
+  end
+end
+
+# Has the call made while its allocations are traced, and its first events meddle.
+def traced(receiver)
+  around(receiver) do |call|
+    events = 0
+    trace = TracePoint.new { (events += 1) < 30 && meddle([it.inspect, it.binding, it.self]) }
+    ObjectSpace.trace_object_allocations { trace.enable(&call) }
+  end
+end
+
+# A TracePoint whose call is made in its own block, at the first `event`.
+def at_event(event)
+  calls = []
+  trace = TracePoint.new(event) { calls.pop&.call }
+  around(trace) { |call| calls.push(call) && trace.enable { eval("class Link; named('a') rescue [1].each { }; end") } }
 end
