@@ -39,3 +39,7 @@ show { Socket::AncillaryData.unix_rights($stdin, $stdout) }
 show { Socket::AncillaryData.ipv6_pktinfo(Addrinfo.ip("::1"), 0).then { [it, it.ipv6_pktinfo] } }
 show { Socket::AncillaryData.ip_pktinfo(Addrinfo.ip("127.0.0.1"), 0).ip_pktinfo }
 show { Socket::AncillaryData.new(:INET, :IP, :RIGHTS, "") }
+["\xFF", "\xFF\xFF", ""].each do |host|
+  short = Addrinfo.new([Socket::AF_INET6, host].pack("Sx6a*"))
+  show { [short.ipv6_to_ipv4, short.ipv6_mc_global?, short.ipv6_multicast?, short.ipv6_unspecified?] }
+end

@@ -103,13 +103,14 @@ class Addrinfo
   # Whether the first `bits` bits of the host's address are `prefix`.
   def __ipv4?(prefix, bits) = ipv4? && __starts_with?(prefix, bits)
   def __ipv6?(prefix, bits) = ipv6? && __starts_with?(prefix, bits)
-  def __starts_with?(prefix, bits) = Socket.__host_bytes(@address)&.unpack1("B#{bits}")&.to_i(2) == prefix
-  def __multicast_scope?(scope) = ipv6_multicast? && (@address.getbyte(9) & 15) == scope
+  def __starts_with?(prefix, bits) = Socket.__host_bytes(@address).unpack1("B#{bits}").to_i(2) == prefix
+  def __multicast_scope?(scope) = ipv6_multicast? && (Socket.__host_bytes(@address).getbyte(1) & 15) == scope
 
   def ipv6_to_ipv4
     return unless ipv6_v4mapped? || ipv6_v4compat?
 
-    Addrinfo.allocate.__set(Socket.__ip_address(@address.byteslice(20, 4)), Socket::PF_INET, @type, @protocol)
+    host = Socket.__host_bytes(@address).byteslice(12, 4)
+    Addrinfo.allocate.__set(Socket.__ip_address(host), Socket::PF_INET, @type, @protocol)
   end
 
   def family_addrinfo(*parts)

@@ -166,7 +166,12 @@ class Socket
 
     def __bytes(address) = Addrinfo === address ? address.to_sockaddr : __string(address)
     def __family_of(address) = address.unpack1("S") || AF_UNSPEC
-    def __host_bytes(address) = __family_of(address) == AF_INET ? address.byteslice(4, 4) : address.byteslice(8, 16)
+
+    # What an address that is cut short lacks is zero.
+    def __host_bytes(address)
+      offset, size = __family_of(address) == AF_INET ? [4, 4] : [8, 16]
+      address.b.ljust(offset + size, "\0").byteslice(offset, size)
+    end
 
     def __ip_address(bytes)
       bytes.bytesize == 4 ? [AF_INET, bytes].pack("Sx2a4x8") : [AF_INET6, bytes].pack("Sx6a16x4")
