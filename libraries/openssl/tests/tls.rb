@@ -87,6 +87,8 @@ while (count = client.write_nonblock(text[sent, 9999], exception: false)).is_a?(
 end
 reader = Thread.new { server.read }
 count = client.write(text[sent, 9999])
+# Closing does not wait for room to say so.
+Thread.pass while server.to_io.wait_readable(0)
 client.close
 p reader.value == text[0, sent + count], server.eof?, server.read(1), failure { server.readpartial(1) }
 
