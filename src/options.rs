@@ -13,7 +13,8 @@ use inlay::internal::{self, Limits, Settings, SizeClasses};
 use crate::report::compiled;
 use crate::switches::{self, Origin, RubyOptions, Word};
 
-const SAMPLING_INTERVAL: Duration = Duration::from_millis(1);
+/// Each tick wakes a thread, which a thousand times a second costs a virtual machine 3% of a core.
+const SAMPLING_INTERVAL: Duration = Duration::from_millis(5);
 
 pub struct Options {
     /// `None` if only the version is wanted.

@@ -5,6 +5,7 @@ EDGE = 2**62 - 1
 FLOATS = [0.0, -0.0, 1.5, 1e-320, 1e308, -2.5, Float::INFINITY, Float::NAN, 2.0**62, 1e-80].freeze
 K = 3
 LOG = []
+INSPECTED = []
 ROUNDS = [0, 0]
 KEPT = [1, 2, 3]
 HELD = [-> { 0 }]
@@ -31,7 +32,18 @@ class Point
   def sum = @x + @y
   def +(other) = Point.new(x + other.x, y + other.y)
   def grow(round) = round.even? ? @even = round : @odd = round
-  def inspect = "#{self.class.name}#{instance_variables.map { [it, it == :@link ? link.x : instance_variable_get(it)] }}"
+
+  # A program may put a point inside itself.
+  def inspect
+    return "..." if INSPECTED.any? { equal?(it) }
+
+    INSPECTED.push(self)
+    begin
+      "#{self.class.name}#{instance_variables.map { [it, it == :@link ? link.x : instance_variable_get(it)] }}"
+    ensure
+      INSPECTED.pop
+    end
+  end
 end
 
 class Child < Point
