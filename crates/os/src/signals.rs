@@ -196,11 +196,4 @@ impl System {
     pub fn owns_signals(&self) -> bool {
         self.has_signals.get()
     }
-
-    /// Ends the process as this signal would have, if the VM is the command's. Some signals end nothing.
-    pub fn die_of(&self, number: i32) {
-        if self.has_signals.get() {
-            act_by_default(number);
-        }
-    }
 }

@@ -88,11 +88,13 @@ fn wind_up(cx: &mut Cx<'_>, outcome: Result<()>) -> Ending {
     }
 }
 
-/// Writes what is buffered, and ends the process by a signal without running any more of the script.
+/// Writes what is buffered, and ends the command by a signal without running any more of the script.
 pub fn die_of(cx: &Cx<'_>, number: i32) {
     // Nothing can be done about output that fails now.
     let _ = cx.os().settle(&|| true);
-    cx.os().die_of(number);
+    if cx.os().owns_signals() {
+        os::act_by_default(number);
+    }
 }
 
 /// Runs the `EXIT` trap and the `at_exit` handlers. The last one to fail decides the ending.

@@ -36,7 +36,7 @@ pub fn arguments<'s>(cx: &mut Cx<'s>, event: Event<'s>) -> Result<Vec<Value<'s>>
 fn add<'s>(cx: &mut Cx<'s>, thread: Value<'s>, body: Value<'s>) -> Result<Value<'s>> {
     let block = body.as_proc().ok_or_else(|| cx.type_error("trace_func needs to be Proc"))?;
     let tracer = Tracer::new(cx, cx.module(class::OBJECT), EVENTS, block)?;
-    cx.set_ivar(tracer.0, sym!("%thread"), thread)?;
+    tracer.set(cx, sym!("%thread"), thread)?;
     tracer.enable(cx).map(|()| body)
 }
 

@@ -72,8 +72,8 @@ fn aim<'s>(cx: &mut Cx<'s>, tracer: Tracer<'s>, target: Value<'s>, line: Option<
     if !code.can_cause(tracer.events(cx), method.is_some(), line) {
         return Err(cx.argument_error("can not enable any hooks"));
     }
-    cx.set_ivar(tracer.0, sym!("%line"), cx.value(line)?)?;
-    cx.set_ivar(tracer.0, sym!("%target"), code.pack())
+    tracer.set(cx, sym!("%line"), cx.value(line)?)?;
+    tracer.set(cx, sym!("%target"), code.pack())
 }
 
 /// Runs `block`, and then has `tracer` on or off as it was before. With no block it says how that was.
@@ -111,7 +111,7 @@ fn enable<'s>(cx: &mut Cx<'s>, this: Value<'s>, keywords: Keywords<'s>, block: O
         }
         None => {}
     }
-    cx.set_ivar(this, sym!("%thread"), thread)?;
+    tracer.set(cx, sym!("%thread"), thread)?;
     tracer.enable(cx)?;
     for_a_while(cx, tracer, was_enabled, block)
 }

@@ -4,29 +4,42 @@ use super::trace_func;
 use crate::prelude::*;
 use crate::thread;
 
-/// A TracePoint, or a plain object that stands for a `set_trace_func`. Its settings are hidden variables.
+/// A TracePoint, or an object that stands for a `set_trace_func`.
 #[derive(Clone, Copy)]
 pub struct Tracer<'s>(pub Value<'s>);
 
 impl<'s> Tracer<'s> {
     pub fn new(cx: &mut Cx<'s>, class: Module<'s>, events: Events, body: Proc<'s>) -> Result<Self> {
-        let tracer = cx.plain_object(class);
-        cx.set_ivar(tracer, sym!("%events"), i32::from(events.0))?;
-        cx.set_ivar(tracer, sym!("%body"), body)?;
-        Ok(Tracer(tracer))
+        let settings = cx.plain_object(cx.module(class::BASIC_OBJECT));
+        cx.set_ivar(settings, sym!("%events"), i32::from(events.0))?;
+        cx.set_ivar(settings, sym!("%body"), body)?;
+        Ok(Tracer(cx.record(class, &[settings], ())?.value()))
+    }
+
+    /// What has its settings for hidden variables. They can change even if the tracer is frozen.
+    fn settings(self, cx: &Cx<'s>) -> Value<'s> {
+        self.0.as_record().map_or(Value::NIL, |record| record.field(cx, 0))
+    }
+
+    fn get(self, cx: &Cx<'s>, name: Sym) -> Value<'s> {
+        cx.ivar(self.settings(cx), name)
+    }
+
+    pub fn set(self, cx: &mut Cx<'s>, name: Sym, value: Value<'s>) -> Result<()> {
+        cx.set_ivar(self.settings(cx), name, value)
     }
 
     pub fn events(self, cx: &Cx<'s>) -> Events {
-        Events(cx.ivar(self.0, sym!("%events")).as_int().unwrap_or(0) as u16)
+        Events(self.get(cx, sym!("%events")).as_int().unwrap_or(0) as u16)
     }
 
     /// The only thread that it hears of, or `nil`.
     pub fn thread(self, cx: &Cx<'s>) -> Value<'s> {
-        cx.ivar(self.0, sym!("%thread"))
+        self.get(cx, sym!("%thread"))
     }
 
     pub fn target(self, cx: &Cx<'s>) -> Option<Traceable<'s>> {
-        Traceable::unpack(cx.ivar(self.0, sym!("%target")))
+        Traceable::unpack(self.get(cx, sym!("%target")))
     }
 
     pub fn is_trace_func(self, cx: &Cx<'s>) -> bool {
@@ -40,7 +53,7 @@ impl<'s> Tracer<'s> {
     /// Those with no target are called first, and of each sort the newest.
     pub fn enable(self, cx: &mut Cx<'s>) -> Result<()> {
         let mut all = enabled(cx);
-        if !self.is_enabled(cx) {
+        if all.iter().all(|other| other.0 != self.0) {
             all.insert(0, self);
             all.sort_by_key(|tracer| tracer.target(cx).is_some());
         }
@@ -49,16 +62,14 @@ impl<'s> Tracer<'s> {
 
     pub fn disable(self, cx: &mut Cx<'s>) -> Result<()> {
         disable_all(cx, |_, other| other.0 == self.0)?;
-        [sym!("%thread"), sym!("%target"), sym!("%line")]
-            .into_iter()
-            .try_for_each(|name| cx.remove_ivar(self.0, name).map(drop))
+        [sym!("%thread"), sym!("%target"), sym!("%line")].into_iter().try_for_each(|name| self.set(cx, name, Value::NIL))
     }
 
     fn hears(self, cx: &mut Cx<'s>, event: Event<'s>) -> Result<bool> {
         if !self.events(cx).has(event.kind()) || self.target(cx).is_some_and(|target| !event.is_within(cx, target)) {
             return Ok(false);
         }
-        let line = cx.ivar(self.0, sym!("%line")).as_int().filter(|_| event.kind() == EventKind::Line);
+        let line = self.get(cx, sym!("%line")).as_int().filter(|_| event.kind() == EventKind::Line);
         if line.is_some_and(|line| line != event.line().into()) {
             return Ok(false);
         }
@@ -66,7 +77,7 @@ impl<'s> Tracer<'s> {
     }
 
     fn call(self, cx: &mut Cx<'s>, event: Event<'s>) -> Result<()> {
-        let Some(body) = cx.ivar(self.0, sym!("%body")).as_proc() else { return Ok(()) };
+        let Some(body) = self.get(cx, sym!("%body")).as_proc() else { return Ok(()) };
         let arguments = if self.is_trace_func(cx) { trace_func::arguments(cx, event)? } else { vec![self.0] };
         body.block().call(cx, &arguments).map(drop)
     }

@@ -32,7 +32,7 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn send_from(&self, func: Gc<Func>, site: &Site, window: &mut Window) -> Result<Raw> {
         if self.tracing.is_stepwise() {
-            return self.send_stepwise(func, site, window);
+            return self.send_uncached(func, site, window);
         }
         let receiver = window.receiver();
         if let Some(plan) = site.plan_for(receiver.class_id()).filter(|plan| plan.suits(receiver)) {

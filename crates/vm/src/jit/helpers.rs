@@ -136,12 +136,7 @@ pub(super) extern "C" fn send_uncached(
 ) -> u64 {
     shield(vm, || {
         vm.stack.set_frame(frame);
-        let mut window = Window::of(site, base, block);
-        let result = match vm.resolve(func, site, window.receiver()) {
-            Ok(method) => vm.invoke(method, &mut window),
-            Err(reason) => vm.call_missing(site.name.get(), reason, &mut window),
-        };
-        finish(vm, result?)
+        finish(vm, vm.send_uncached(func, site, &mut Window::of(site, base, block))?)
     })
 }
 
@@ -161,7 +156,7 @@ pub(super) extern "C" fn invoke(
     })
 }
 
-pub(super) extern "C" fn call_native(
+pub(super) extern "C" fn call_native<const IS_SAMPLED: bool>(
     vm: &Vm,
     frame: &Frame,
     method: Gc<Method>,
@@ -173,9 +168,10 @@ pub(super) extern "C" fn call_native(
         let (Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. })) = method.body.get() else {
             unreachable!("the code was compiled for a native method")
         };
-        let function = vm.native_wrapper.get().unwrap_or(function);
         // SAFETY: the code has written the window.
-        vm.call_native(frame, method, function, unsafe { std::slice::from_raw_parts(base, 1 + count) }, block, 0)
+        let window = unsafe { std::slice::from_raw_parts(base, 1 + count) };
+        let call = || vm.call_native(frame, method, function, window, block, 0);
+        if IS_SAMPLED { vm.sample_around(frame, method, call) } else { call() }
     })
 }
 
@@ -188,10 +184,7 @@ pub(super) extern "C-unwind" fn call_sampled_leaf(
     method: Gc<Method>,
 ) -> LeafResult {
     let Body::Leaf(leaf) = method.body.get() else { unreachable!("the code was compiled for a leaf") };
-    vm.sample();
-    let result = (leaf.frameless)(Cx::new(vm), this, first, second);
-    vm.sample_after_leaf(method);
-    result
+    vm.sample_around(vm.stack.running(), method, || (leaf.frameless)(Cx::new(vm), this, first, second))
 }
 
 /// Calls a block of any kind with `count` arguments after `base`.

@@ -113,7 +113,7 @@ pub struct Vm {
     pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) sampler: Option<Box<Sampler>>,
     pub(crate) tracing: Tracing,
-    /// What is called in place of each native method, while either of those watches them.
+    /// What the interpreter calls in place of each native method, while either of those watches them.
     pub(crate) native_wrapper: Cell<Option<NativeFn>>,
     /// `self` at the top level.
     pub(crate) main: Cell<Raw>,

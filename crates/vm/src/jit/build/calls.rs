@@ -113,7 +113,9 @@ impl<'a> Builder<'a> {
     pub(super) fn call_native(&mut self, call: &Call<'_>, method: Gc<Method>) -> Option<Held> {
         let (base, block) = (self.write_window(call.window, &call.values), self.tagged(call.block));
         let arguments = [self.constant(method.value()), base, self.word(call.count() as i64), block];
-        self.call_runtime(call, helper!(call_native), &arguments)
+        let is_sampled = self.vm.sampler.is_some();
+        let function = if is_sampled { helper!(call_native::<true>) } else { helper!(call_native::<false>) };
+        self.call_runtime(call, function, &arguments)
     }
 
     /// A leaf changes nothing, so all that is known stays known. Where it declines, the interpreter makes the call.

@@ -10,8 +10,8 @@ use crate::runtime::Vm;
 
 /// The address of a helper.
 macro_rules! helper {
-    ($name:ident) => {
-        $crate::jit::helpers::$name as *const () as usize
+    ($name:ident $(::<$parameter:literal>)?) => {
+        $crate::jit::helpers::$name $(::<$parameter>)? as *const () as usize
     };
 }
 pub(super) use helper;

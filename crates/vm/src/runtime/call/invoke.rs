@@ -5,7 +5,7 @@
 
 use super::window::Window;
 use crate::class::{Body, Cx, Error, Intrinsic, Leaf, LeafResult, Method, NativeFn, Result, Visibility};
-use crate::code::{Arrangement, Callee, Flags, Frame, Scope, Unwinding};
+use crate::code::{Arrangement, Callee, Flags, Frame, Scope, Site, Unwinding};
 use crate::known;
 use crate::object::UNCHECKED_BYTES;
 use crate::object::{Func, Gc, Header, Unpacked};
@@ -62,6 +62,15 @@ impl Vm {
         }
     }
 
+    /// Calls a site of the running `func` without its cache, and so with no short cut.
+    #[inline(never)]
+    pub(crate) fn send_uncached(&self, func: Gc<Func>, site: &Site, window: &mut Window) -> Result<Raw> {
+        match self.resolve(func, site, window.receiver()) {
+            Ok(method) => self.invoke(method, window),
+            Err(reason) => self.call_missing(site.name.get(), reason, window),
+        }
+    }
+
     #[inline(never)]
     pub(crate) fn call_missing(&self, name: Sym, reason: Missing, window: &mut Window) -> Result<Raw> {
         let handler = self.find_method(self.class_of(window.receiver()), known!("method_missing"));
@@ -89,6 +98,9 @@ impl Vm {
                 let keywords = if window.pack_keywords(self).is_some() { Flags::KEYWORDS } else { 0 };
                 let function = self.native_wrapper.get().unwrap_or(function);
                 self.call_native(self.stack.running(), method, function, window.all(), window.block, keywords)?
+            }
+            Body::Reader(..) | Body::Writer(..) if self.tracing.wants_builtin_calls() => {
+                self.trace_accessor(method, window)?
             }
             Body::Reader(name, _) => {
                 self.expect_arguments(window, 0)?;

@@ -5,8 +5,9 @@
 
 use inlay_compiler::{Code, CodeKind, Insn, Stop, StopKind};
 
-use crate::class::{Cx, Result, Visibility};
-use crate::code::{EventKind, Flags, Frame, Happening, Stack, Unwinding};
+use crate::class::{Cx, Error, Method, Result, Visibility};
+use crate::code::{BlockTarget, EventKind, Flags, Frame, Happening, Stack, Unwinding};
+use crate::object::Gc;
 use crate::runtime::vm::Vm;
 use crate::value::{Raw, Value};
 
@@ -80,9 +81,20 @@ impl Vm {
     /// Announces the call of the innermost frame or its return, if it is a built-in method that a script has called.
     pub(super) fn announce_builtin(&self, kind: EventKind, frame: &Frame, value: Raw) -> Result<()> {
         let method = frame.method().filter(|method| self.wants(kind) && method.visibility != Visibility::Internal);
-        let caller = method.and_then(|_| self.stack.frames().nth(1)).filter(|caller| caller.is_user_code());
-        let Some(caller) = caller else { return Ok(()) };
+        let Some(caller) = method.and_then(|method| self.script_that_called(method)) else { return Ok(()) };
         self.announce(Happening { kind, frame: caller, line: caller.line(), method, this: frame.this(), value })
+    }
+
+    /// The script's frame that has called the running `method`, itself or by passing it for a block, as in `map(&:succ)`.
+    fn script_that_called(&self, method: Gc<Method>) -> Option<&Frame> {
+        let mut callers = self.stack.frames().skip(1).peekable();
+        let outermost_builtin = std::iter::from_fn(|| callers.next_if(|frame| !frame.is_user_code())).last();
+        let was_passed = |taker: &Frame| match taker.has(Flags::METHOD).then(|| taker.block.get().block_target())? {
+            Some(BlockTarget::Symbol(name) | BlockTarget::RefinedSymbol(name, _)) => Some(name == method.name),
+            Some(BlockTarget::Method { method: passed, .. }) => Some(passed == method),
+            _ => None,
+        };
+        callers.next().filter(|_| outermost_builtin.is_none_or(|taker| was_passed(taker) == Some(true)))
     }
 
     fn announce_return(&self, frame: &Frame, line: i32, value: Raw) -> Result<()> {
@@ -169,12 +181,7 @@ impl Vm {
         if matches!(self.stack.unwinding(), Unwinding::None | Unwinding::Halt(_)) || self.happening().is_some() {
             return;
         }
-        let packed = self.stack.take_unwinding().pack(self);
-        let pins = self.stack.pin(packed);
-        if body().is_ok() {
-            let _pending = self.stack.unwind(Unwinding::unpack(packed));
-        }
-        self.stack.unpin_to(pins);
+        let _pending: Result<()> = Cx::new(self).scope(|cx| cx.ensure(Err(Error::pending()), |_| body()));
     }
 }
 

@@ -1,17 +1,16 @@
 //! The wrappers through which native methods are called while they are watched.
 
 use super::samples::Activity;
-use super::tracing::BUILTIN_CALLS;
-use crate::class::{Body, Cx, Leaf, Result};
-use crate::code::{EventKind, Site};
-use crate::object::{Func, Gc};
+use crate::class::{Body, Cx, Leaf, Method, Result};
+use crate::code::EventKind;
+use crate::object::Gc;
 use crate::runtime::call::window::Window;
 use crate::runtime::vm::Vm;
 use crate::value::{Raw, Value};
 
 impl Vm {
     pub(super) fn choose_native_wrapper(&self) {
-        self.native_wrapper.set(if self.tracing.events().meets(BUILTIN_CALLS) {
+        self.native_wrapper.set(if self.tracing.wants_builtin_calls() {
             Some(traced)
         } else if self.sampler.is_some() {
             Some(sampled)
@@ -20,18 +19,10 @@ impl Vm {
         });
     }
 
-    /// A call that takes no short cut, so that each method in it has a frame.
+    /// Gives an attribute's reader or writer a frame, in which its call is announced.
     #[cold]
-    pub(crate) fn send_stepwise(&self, func: Gc<Func>, site: &Site, window: &mut Window) -> Result<Raw> {
-        let method = match self.resolve(func, site, window.receiver()) {
-            Ok(method) => method,
-            Err(reason) => return self.call_missing(site.name.get(), reason, window),
-        };
-        match method.body.get() {
-            Body::Reader(..) => self.expect_arguments(window, 0)?,
-            Body::Writer(..) => self.expect_arguments(window, 1)?,
-            _ => return self.invoke(method, window),
-        }
+    pub(crate) fn trace_accessor(&self, method: Gc<Method>, window: &mut Window) -> Result<Raw> {
+        self.expect_arguments(window, usize::from(matches!(method.body.get(), Body::Writer(..))))?;
         self.call_native(self.stack.running(), method, traced, window.all(), window.block, 0)
     }
 }

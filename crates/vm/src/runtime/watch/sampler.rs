@@ -43,7 +43,7 @@ struct Tree {
     bytes: usize,
 }
 
-/// A frame of the stack, or a leaf, which has none.
+/// A frame of the stack, or a native method that has none.
 #[derive(Clone, Copy)]
 struct Running {
     label: Label,
@@ -133,15 +133,15 @@ impl Sampler {
 
     #[cold]
     #[inline(never)]
-    fn take(&self, vm: &Vm, activity: Activity, leaf: Option<Gc<Method>>) {
+    fn take(&self, vm: &Vm, activity: Activity, callee: Option<Gc<Method>>) {
         let running =
             |frame: &Frame| Running { label: frame.label(), func: frame.is_user_code().then(|| frame.func()) };
         let stack: Vec<Running> = vm.stack.frames().filter(|frame| !frame.is_hidden()).map(running).collect();
-        let leaf = leaf.filter(|method| method.visibility != Visibility::Internal);
-        let leaf = leaf.map(|method| Running { label: Label { context: method.value(), blocks: 0 }, func: None });
+        let callee = callee.filter(|method| method.visibility != Visibility::Internal);
+        let callee = callee.map(|method| Running { label: Label { context: method.value(), blocks: 0 }, func: None });
         self.least.set(stack.len() as u64 * NANOSECONDS_PER_FRAME);
         let tree = &mut *self.tree.borrow_mut();
-        let node = tree.node_for(vm, stack.into_iter().rev().chain(leaf));
+        let node = tree.node_for(vm, stack.into_iter().rev().chain(callee));
         tree.samples.nodes[node].own_time.add(activity, self.ticker.replace(0));
         tree.samples.count += 1;
     }
@@ -197,11 +197,17 @@ impl Vm {
         }
     }
 
-    /// The same at the end of a native method that has no frame.
-    #[inline]
+    /// The same on both sides of `call`, with which compiled code in `caller` runs a native method.
+    #[inline(always)]
     #[cfg(feature = "jit")]
-    pub(crate) fn sample_after_leaf(&self, method: Gc<Method>) {
+    pub(crate) fn sample_around<R>(&self, caller: &Frame, method: Gc<Method>, call: impl FnOnce() -> R) -> R {
+        if let Some(sampler) = self.due_sampler() {
+            self.stack.set_frame(caller);
+            sampler.take(self, Activity::Compiled, None);
+        }
+        let result = call();
         self.due_sampler().inspect(|sampler| sampler.take(self, Activity::Native, Some(method)));
+        result
     }
 }
 

@@ -20,7 +20,7 @@ use crate::code::{Events, Frame};
 use crate::object::{FastMap, Func, Gc, Obj};
 use crate::runtime::vm::Vm;
 
-pub(super) const BUILTIN_CALLS: Events = Events::of(&[BuiltinCall, BuiltinReturn]);
+const BUILTIN_CALLS: Events = Events::of(&[BuiltinCall, BuiltinReturn]);
 const BODIES: Events = Events::of(&[Class, End]);
 const STEPWISE: Events = Events::of(&[Line, Call, Return, BlockCall, BlockReturn, Rescue]).or(BUILTIN_CALLS);
 
@@ -61,10 +61,15 @@ impl Tracing {
         self.events().meets(BODIES)
     }
 
+    #[inline(always)]
+    pub fn wants_builtin_calls(&self) -> bool {
+        self.events().meets(BUILTIN_CALLS)
+    }
+
     /// Whether the operators of `frame` must call their methods.
     #[inline(always)]
     pub fn follows_operators(&self, frame: &Frame) -> bool {
-        self.events().meets(BUILTIN_CALLS) && frame.is_user_code()
+        self.wants_builtin_calls() && frame.is_user_code()
     }
 
     #[inline(always)]
