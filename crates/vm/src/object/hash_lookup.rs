@@ -78,6 +78,11 @@ fn position_of_text(objects: &Objects, pairs: &[[Raw; 2]], key: Raw) -> Option<u
     Some(position)
 }
 
+#[cold]
+fn position_of_float(pairs: &[[Raw; 2]], key: Raw) -> Option<usize> {
+    pairs.iter().position(|pair| pair[0].key_bits() == key.key_bits())
+}
+
 impl Objects {
     /// `key` must be simple, and never change.
     pub(crate) fn known_key(&self, key: Raw) -> KnownKey {
@@ -97,6 +102,7 @@ impl<'a> Hash<'a> {
         let text = key.as_str();
         let Some(table) = self.table() else {
             let position = match text {
+                None if key.as_inline_float().is_some() => position_of_float(self.pairs(), key),
                 None => self.pairs().iter().position(|pair| pair[0] == key),
                 Some(_) => position_of_text(objects, self.pairs(), key),
             };
@@ -104,7 +110,7 @@ impl<'a> Hash<'a> {
         };
         let (code, position) = if table.by_identity || key.is_immediate() {
             let code = spread(objects.identity_hash(key));
-            (code, table.find(code, |other| other == key))
+            (code, table.find(code, |other| other == key || (!table.by_identity && other.key_bits() == key.key_bits())))
         } else if is_simple(key) {
             let code = objects.simple_code(key);
             (code, table.find(code, |other| is_same_key(objects, key, other)))

@@ -11,7 +11,7 @@ impl Objects {
     /// A hash code that depends on which object `value` is, and not on where.
     #[inline]
     pub(crate) fn identity_hash(&self, value: Value<'_>) -> u64 {
-        self.hasher.hash_one(value.object().map_or(value.bits(), |object| self.object_id(object)))
+        self.hasher.hash_one(value.object().map_or(value.key_bits(), |object| self.object_id(object)))
     }
 
     #[inline]

@@ -122,6 +122,14 @@ impl<'a> Value<'a> {
         (self.0 & 3 == 2).then(|| self.decode_float())
     }
 
+    /// Its bits, but those of `0.0` for `-0.0`, since the two are one key in a hash.
+    #[inline(always)]
+    pub(crate) fn key_bits(self) -> u64 {
+        const ZERO: u64 = FLOAT_BIAS.rotate_left(4);
+        const NEGATIVE_ZERO: u64 = (-0.0_f64).to_bits().wrapping_add(FLOAT_BIAS).rotate_left(4);
+        if self.0 == NEGATIVE_ZERO { ZERO } else { self.0 }
+    }
+
     /// The number in a value that is known to be an inline float.
     #[inline(always)]
     pub(crate) fn decode_float(self) -> f64 {
