@@ -14,3 +14,4 @@ numbers = %w[0 0.5 -0.999999 1 1e-8 3.14159265358979 -12.345 1000].map { BigDeci
 end
 p BigMath.atan2(-1, -2, 20), BigMath.hypot(3, 4, 20), BigMath.frexp(BigDecimal("123.4")), BigMath.ldexp(BigDecimal("1.5"), 3)
 p(Class.new { include BigMath }.new.instance_eval { [sqrt(2, 10), log(2, 10), PI(10)] })
+p(%i[sqrt cbrt sin tan asin atan sinh tanh asinh atanh log1p expm1 erf].to_h { [_1, BigMath.public_send(_1, BigDecimal("-0"), 10)] })

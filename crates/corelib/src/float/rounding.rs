@@ -2,8 +2,9 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{FromPrimitive, Pow};
+use num_traits::{Float, Pow};
 
+use crate::integer::fraction;
 use crate::numeric::number::{Int, float_to_integer};
 use crate::numeric::rounding::{Places, Rounding};
 use crate::prelude::*;
@@ -53,7 +54,7 @@ fn truncate<'s>(cx: &mut Cx<'s>, this: f64, places: Option<Places>) -> Result<Va
 fn round_to<'s>(cx: &mut Cx<'s>, float: f64, places: Option<Places>, rounding: Rounding) -> Result<Value<'s>> {
     match places.unwrap_or_default() {
         Places(0) => float_to_integer(cx, rounding.whole(float)),
-        Places(places @ 1..) => cx.float(to_places(float, places, rounding)),
+        Places(places @ 1..) => cx.float(to_places(cx, float, places, rounding)?),
         places => {
             let directed = matches!(rounding, Rounding::Floor | Rounding::Ceil);
             let whole = float_to_integer(cx, if directed { rounding.whole(float) } else { float })?;
@@ -63,22 +64,22 @@ fn round_to<'s>(cx: &mut Cx<'s>, float: f64, places: Option<Places>, rounding: R
     }
 }
 
-fn to_places(float: f64, places: i32, rounding: Rounding) -> f64 {
-    let (fraction, exponent) = libm::frexp(float);
+fn to_places(cx: &Cx<'_>, float: f64, places: i32, rounding: Rounding) -> Result<f64> {
+    let (_, exponent) = libm::frexp(float);
     let whole_digits = if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 };
     if !float.is_finite() || float == 0.0 || places >= f64::DIGITS as i32 + 2 - whole_digits {
-        return float;
+        return Ok(float);
     }
     // Ruby keeps the sign of a zero only if the number was near the last place.
     let is_outward = matches!((rounding, float < 0.0), (Rounding::Floor, true) | (Rounding::Ceil, false));
     if places < -(exponent / 4) && !is_outward {
-        return 0.0;
+        return Ok(0.0);
     }
     if places >= EXACT_FROM {
-        return exactly_to_places(fraction, exponent, places, rounding).unwrap_or(float).copysign(float);
+        return exactly_to_places(cx, float, places, rounding);
     }
     let scale = 10f64.powi(places);
-    (steps_of(float, scale, rounding) / scale).copysign(float)
+    Ok((steps_of(float, scale, rounding) / scale).copysign(float))
 }
 
 /// How many `1 / scale` the rounded `float` is, perhaps without its sign.
@@ -107,11 +108,12 @@ fn even_steps_of(size: f64, scale: f64) -> f64 {
     whole + (part.floor() + f64::from(goes_up))
 }
 
-fn exactly_to_places(fraction: f64, exponent: i32, places: i32, rounding: Rounding) -> Option<f64> {
-    let precision = f64::MANTISSA_DIGITS as i32;
-    let mantissa = BigInt::from_f64(libm::ldexp(fraction, precision))?;
-    let scaled = mantissa * Pow::pow(BigInt::from(10), places.unsigned_abs());
-    let divisor = BigInt::from(1) << u32::try_from(precision - exponent).ok()?;
+/// Rounds the Rational that `float` is. So a zero has no sign, and the last digit is that of `Rational#to_f`.
+fn exactly_to_places(cx: &Cx<'_>, float: f64, places: i32, rounding: Rounding) -> Result<f64> {
+    let (mantissa, exponent, sign) = float.integer_decode();
+    let scale: BigInt = Pow::pow(BigInt::from(10), places.unsigned_abs());
+    let scaled = (BigInt::from(mantissa) * sign * &scale) << exponent.max(0);
+    let divisor = BigInt::from(1) << -exponent.min(0);
     let steps = rounding.quotient(&scaled, &divisor, scaled.div_mod_floor(&divisor));
-    format!("{steps}e-{places}").parse().ok()
+    fraction::quotient(cx, Int::of_big(&steps), Int::of_big(&scale))
 }

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{Signed, ToPrimitive};
+use num_traits::Signed;
 
 use super::{cost, long};
 use crate::float::arithmetic as float;
@@ -23,7 +23,6 @@ pub static METHODS: Topic = Topic::new(
         method!("modulo", modulo),
         method!("divmod", divmod),
         method!("remainder", remainder),
-        method!("fdiv", fdiv),
         method!("-@", negate).primitive(Primitive::Negate),
         method!("abs", abs).primitive(Primitive::Abs),
         method!("magnitude", abs),
@@ -191,41 +190,6 @@ fn remainder<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<V
     }
 }
 
-/// `fdiv(other) -> Float`
-fn fdiv<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Value<'s>> {
-    match (Int::of(this), Number::of(other)) {
-        (Some(left), Some(Number::Int(right))) => {
-            let bits = left.bits().max(right.bits());
-            cost::result(cx, 2 * bits)?;
-            cost::linear(cx, 8 * bits)?;
-            cx.float(quotient_as_float(left, right))
-        }
-        (Some(left), Some(Number::Float(right))) => cx.float(left.to_f64() / right),
-        _ => {
-            let quotient = coerced(cx, this, sym!("fdiv"), other)?;
-            let quotient = cx.to_f64(quotient)?;
-            cx.float(quotient)
-        }
-    }
-}
-
-/// The float nearest the quotient, even when the operands are beyond what floats hold.
-fn quotient_as_float(dividend: Int<'_>, divisor: Int<'_>) -> f64 {
-    let exact = |int: Int<'_>| int.bits() <= u64::from(f64::MANTISSA_DIGITS);
-    if (exact(dividend) && exact(divisor)) || divisor.bits() == 0 {
-        return dividend.to_f64() / divisor.to_f64();
-    }
-    // Scale to a quotient of 64 bits or more, whose lowest bit then records any remainder for the rounding.
-    let shift = 65 + divisor.bits() as i64 - dividend.bits() as i64;
-    let scaled = |int: Int<'_>, by: i64| int.big().magnitude() << by.max(0);
-    let (mut quotient, remainder) = scaled(dividend, shift).div_rem(&scaled(divisor, -shift));
-    if remainder.bits() > 0 {
-        quotient.set_bit(0, true);
-    }
-    let magnitude = libm::ldexp(quotient.to_f64().unwrap_or(f64::NAN), (-shift).clamp(-9999, 9999) as i32);
-    if dividend.sign().is_lt() == divisor.sign().is_lt() { magnitude } else { -magnitude }
-}
-
 /// `-@ -> Integer`
 fn negate<'s>(cx: &mut Cx<'s>, this: Int<'s>) -> Result<Value<'s>> {
     cost::copy(cx, this.bits())?;
@@ -268,7 +232,7 @@ fn small_gcd(left: i64, right: i64) -> i64 {
     left << shared_twos
 }
 
-fn big_gcd(cx: &Cx<'_>, left: Int<'_>, right: Int<'_>) -> Result<BigInt> {
+pub(super) fn big_gcd(cx: &Cx<'_>, left: Int<'_>, right: Int<'_>) -> Result<BigInt> {
     let (longer, shorter) = if left.bits() < right.bits() { (right, left) } else { (left, right) };
     cost::quotient(cx, longer.bits(), shorter.bits())?;
     cost::gcd(cx, shorter.bits())?;

@@ -25,6 +25,10 @@ impl<'a> Int<'a> {
         value.as_int().map(Self::Small).or_else(|| value.as_big().map(Self::Big))
     }
 
+    pub fn of_big(big: &'a BigInt) -> Self {
+        big.to_i64().filter(|&small| Value::small_int(small).is_some()).map_or(Self::Big(big), Self::Small)
+    }
+
     /// The number at any size.
     pub fn big(self) -> Cow<'a, BigInt> {
         match self {

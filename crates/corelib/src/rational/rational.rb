@@ -114,7 +114,7 @@ class Rational
   end
 
   def to_i = @numerator < 0 ? ceil : floor
-  def to_f = @numerator.fdiv(@denominator)
+  def to_f = @numerator.__fdiv_coprime(@denominator)
   def to_r = self
   def to_s = @numerator.to_s << "/#{@denominator}"
   def inspect = "(#{self})".force_encoding(Encoding::US_ASCII)

@@ -8,6 +8,8 @@ module BigMath
   # Runs a function with spare digits, and rounds what it gives.
   module Work
     SPARE = 24
+    # For either zero, these give the positive one.
+    UNSIGNED_AT_ZERO = %i[cbrt sinh tanh asinh atanh log1p expm1 erf].freeze
 
     module_function
 
@@ -16,6 +18,7 @@ module BigMath
       count = checked_count(name, count)
       numbers = numbers.map { |number| decimal(number, count) }
       return BigDecimal("NaN") if numbers.any?(&:nan?)
+      return BigDecimal(0) if UNSIGNED_AT_ZERO.include?(name) && numbers[0].zero?
 
       result = BigDecimal.save_limit do
         BigDecimal.limit(0)
@@ -130,6 +133,8 @@ module BigMath
 
   def asin(number, count)
     Work.run(:asin, count, number) do |digits, x|
+      next x if x.zero?
+
       x.abs > 1 ? Work.outside(:asin) : Work.angle(x, Work.cosine_for(x, digits), digits)
     end
   end
@@ -140,7 +145,10 @@ module BigMath
     end
   end
 
-  def atan(number, count) = Work.run(:atan, count, number) { |digits, x| Work.angle(x, BigDecimal(1), digits) }
+  def atan(number, count)
+    Work.run(:atan, count, number) { |digits, x| x.zero? ? x : Work.angle(x, BigDecimal(1), digits) }
+  end
+
   def atan2(rise, run, count) = Work.run(:atan2, count, rise, run) { |digits, y, x| Work.angle(y, x, digits) }
 
   def sinh(number, count)
