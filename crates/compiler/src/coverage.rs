@@ -17,6 +17,6 @@ pub struct Point {
     pub kind: &'static str,
     /// Its first line and column, and its last.
     pub span: [i32; 4],
-    /// That of a method.
+    /// That of a method, or for a block that of the method which is given it.
     pub name: Box<[u8]>,
 }

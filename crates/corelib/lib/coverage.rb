@@ -5,6 +5,7 @@ module Coverage
   MODES = %i[lines oneshot_lines branches methods eval].freeze
   CONSTRUCTS = %i[if unless case while until &.].freeze
   BODIES = %i[def block].freeze
+  DEFINERS = %i[define_method define_singleton_method].freeze
 
   Point = Data.define(:kind, :name, :count, :span) do
     def line = span.first
@@ -13,7 +14,7 @@ module Coverage
   # A file, or a string that was evaluated under its name.
   Source = Data.define(:unit, :file, :last_line, :is_eval, :points)
 
-  private_constant :MODES, :CONSTRUCTS, :BODIES, :Point, :Source
+  private_constant :MODES, :CONSTRUCTS, :BODIES, :DEFINERS, :Point, :Source
 
   @state = :idle
 
@@ -154,7 +155,8 @@ module Coverage
       bodies = parts.flat_map(&:points).select { BODIES.include?(it.kind) }.group_by(&:line)
       methods.each_with_object({}) do |(owner, name, line), all|
         candidates = bodies.fetch(line, [])
-        body = candidates.find { it.name == name } || candidates.find { it.kind == :block }
+        blocks = candidates.select { it.kind == :block }
+        body = (candidates - blocks).find { it.name == name } || blocks.find { DEFINERS.include?(it.name) } || blocks.first
         all[[owner, name, *body.span]] = 0 if body
       end
     end
@@ -165,7 +167,8 @@ module Coverage
       ObjectSpace.each_object(Module).each_with_object({}) do |owner, files|
         (ask[owner, :instance_methods, false] + ask[owner, :private_instance_methods, false]).each do |name|
           method = ask[owner, :instance_method, name]
-          file, line = method.source_location
+          method = method.super_method until method.nil? || method.owner.equal?(owner)
+          file, line = method&.source_location
           (files[file] ||= []) << [owner, name, line] if file && method.original_name == name
         end
       end

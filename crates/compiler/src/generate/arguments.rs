@@ -114,7 +114,13 @@ impl<'a> Generator<'a> {
         site.block = true;
         if let Some(literal) = block.as_block_node() {
             self.at(block, |this| {
-                let child = this.block(&literal.location(), &literal.locals(), literal.parameters(), literal.body());
+                let child = this.block(
+                    &site.name,
+                    &literal.location(),
+                    &literal.locals(),
+                    literal.parameters(),
+                    literal.body(),
+                );
                 this.emit(Insn::MakeBlock { dst, child });
             });
         } else {

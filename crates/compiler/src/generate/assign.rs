@@ -158,7 +158,11 @@ impl<'a> Generator<'a> {
         let (result, done) = (self.scratch_target(dest), self.label());
         if let Some(receiver) = safe_receiver {
             self.emit(Insn::LoadNil { dst: result });
-            self.skip_if_nil(receiver, done);
+            // Only a plain assignment is a branch for coverage.
+            match update {
+                Update::Replace => self.skip_if_nil(receiver, done),
+                _ => self.jump_if_nil(receiver, true, done),
+            }
         }
         self.updated_value(place, update, value, result, done);
         self.store(place, result);

@@ -100,7 +100,7 @@ impl<'a> Generator<'a> {
         if !call.is_safe_navigation() {
             return self.finish_call(call, &message, dst, base, receiver);
         }
-        let (skip, done, arms) = (self.label(), self.label(), self.arms_of_safe_call(&call.location()));
+        let (skip, done, arms) = (self.label(), self.label(), self.arms_of_safe_call(call));
         self.jump_if_nil(receiver, true, skip);
         self.count_arm(arms, 0);
         self.finish_call(call, &message, dst, base, receiver);

@@ -30,6 +30,7 @@ impl<'a> Generator<'a> {
 
     fn branch_directly(&mut self, node: &Node<'a>, when: bool, target: Label) -> bool {
         if let Some(inner) = parenthesized(node) {
+            self.count_line(&inner, false);
             self.branch(&inner, when, target);
             return true;
         }

@@ -3,6 +3,7 @@
 use ruby_prism::{ArgumentsNode, CaseNode, IfNode, Node, StatementsNode, UnlessNode, WhenNode};
 
 use super::arguments::argument_list;
+use super::condition::constant_truth;
 use super::coverage::Arms;
 use super::emit::Label;
 use super::{Dest, Generator};
@@ -44,13 +45,14 @@ fn is_switch_key(test: &Node<'_>) -> bool {
 
 impl<'a> Generator<'a> {
     pub(super) fn if_chain(&mut self, mut node: IfNode<'a>, dest: Dest) {
-        let done = self.label();
+        let (done, mut is_settled) = (self.label(), false);
         loop {
-            let (otherwise, subsequent) = (self.label(), node.subsequent());
+            let (otherwise, subsequent, truth) = (self.label(), node.subsequent(), constant_truth(&node.predicate()));
             self.branch(&node.predicate(), false, otherwise);
             let arms = self.arms_of_if(&node);
             self.count_arm(arms, 0);
-            self.statements(node.statements(), dest);
+            self.unless_dead(is_settled || truth == Some(false), |this| this.statements(node.statements(), dest));
+            is_settled |= truth == Some(true);
             if subsequent.is_some() || dest != Dest::Unused || arms.are_counted() {
                 self.jump(done);
             }
@@ -58,27 +60,28 @@ impl<'a> Generator<'a> {
             self.count_arm(arms, 1);
             match subsequent.as_ref().and_then(Node::as_if_node) {
                 Some(elsif) => {
-                    self.count_line(&elsif.as_node(), false);
+                    self.unless_dead(is_settled, |this| this.count_line(&elsif.as_node(), false));
                     node = elsif;
                 }
-                None => break self.compile_or_nil(subsequent, dest),
+                None => break self.unless_dead(is_settled, |this| this.compile_or_nil(subsequent, dest)),
             }
         }
         self.join(done, dest);
     }
 
     pub(super) fn unless(&mut self, node: &UnlessNode<'a>, dest: Dest) {
-        let (otherwise, done) = (self.label(), self.label());
+        let (otherwise, done, truth) = (self.label(), self.label(), constant_truth(&node.predicate()));
         self.branch(&node.predicate(), true, otherwise);
         let arms = self.arms_of_unless(node);
         self.count_arm(arms, 1);
-        self.statements(node.statements(), dest);
+        self.unless_dead(truth == Some(true), |this| this.statements(node.statements(), dest));
         if node.else_clause().is_some() || dest != Dest::Unused || arms.are_counted() {
             self.jump(done);
         }
         self.bind(otherwise);
         self.count_arm(arms, 0);
-        self.statements(node.else_clause().and_then(|clause| clause.statements()), dest);
+        let statements = node.else_clause().and_then(|clause| clause.statements());
+        self.unless_dead(truth == Some(false), |this| this.statements(statements, dest));
         self.join(done, dest);
     }
 
@@ -177,6 +180,8 @@ impl<'a> Generator<'a> {
         self.count_arm(arms, 0);
         self.statements(statements, Dest::Unused);
         self.bind(test);
+        // A test in parentheses is a statement, which counts in each round.
+        self.body.counted_line = None;
         self.branch(predicate, goes_on_when, start);
         self.body.contexts.pop();
         self.deliver_nil(result);

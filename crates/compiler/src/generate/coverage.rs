@@ -2,11 +2,12 @@
 //!
 //! Ruby decides what is a line or an arm, and where each is said to be.
 
-use ruby_prism::{CaseMatchNode, CaseNode, ElseNode, IfNode, Location, Node, StatementsNode, UnlessNode};
+use ruby_prism::{CallNode, CaseMatchNode, CaseNode, ElseNode, IfNode, Location, Node, StatementsNode, UnlessNode};
 
 use super::Generator;
 use super::condition::constant_truth;
 use super::emit::Label;
+use super::first_step::first_step;
 use super::variable::is_inert;
 use crate::{Point, Reg, StopKind};
 
@@ -49,17 +50,15 @@ impl<'a> Generator<'a> {
 
     /// Counts the line of a statement and has a tracer stop there, unless the body's last statement was on it too.
     pub(super) fn count_line(&mut self, statement: &Node<'a>, is_unused: bool) {
-        let is_group = statement.as_begin_node().is_some() || statement.as_parentheses_node().is_some();
-        if !self.is_traceable || is_group || (is_unused && is_inert(statement)) {
+        if !self.is_traceable || (is_unused && is_inert(statement)) {
             return;
         }
-        let predicate = statement.as_if_node().map(|node| node.predicate());
-        let predicate = predicate.or_else(|| statement.as_unless_node().map(|node| node.predicate()));
-        let place = predicate.as_ref().unwrap_or(statement).location();
+        let Some(place) = first_step(statement) else { return };
         let line = place.start_line();
         if self.body.counted_line.replace(line) == Some(line) {
             return;
         }
+        // A stop ahead of a loop that starts with its body would come again in each round.
         let tests_last = statement.as_while_node().is_some_and(|node| node.is_begin_modifier())
             || statement.as_until_node().is_some_and(|node| node.is_begin_modifier());
         if !tests_last {
@@ -71,9 +70,12 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Has a lone expression that is not a statement of its own go uncounted.
-    pub(super) fn skip_line_of(&mut self, expression: &Location<'_>) {
-        self.body.counted_line = Some(expression.start_line());
+    /// Runs `generate`, whose code has no lines if a constant condition keeps it from ever running.
+    pub(super) fn unless_dead(&mut self, is_dead: bool, generate: impl FnOnce(&mut Self)) {
+        let was_traceable = self.is_traceable;
+        self.is_traceable &= !is_dead;
+        generate(self);
+        self.is_traceable = was_traceable;
     }
 
     /// Counts the calls of a method, or of a block that may become one.
@@ -91,12 +93,13 @@ impl<'a> Generator<'a> {
     fn arms(
         &mut self,
         kind: &'static str,
-        place: &Location<'_>,
+        place: impl FnOnce() -> Span,
         arms: impl FnOnce(Span) -> Vec<(&'static str, Span)>,
     ) -> Arms {
         Arms(self.covering.branches.then(|| {
-            let construct = self.add_point(kind, span(place), b"");
-            arms(span(place)).into_iter().for_each(|(kind, span)| _ = self.add_point(kind, span, b""));
+            let whole = place();
+            let construct = self.add_point(kind, whole, b"");
+            arms(whole).into_iter().for_each(|(kind, span)| _ = self.add_point(kind, span, b""));
             construct + 1
         }))
     }
@@ -105,14 +108,18 @@ impl<'a> Generator<'a> {
         if constant_truth(&node.predicate()).is_some() {
             return Arms(None);
         }
-        self.arms("if", &node.location(), |whole| {
-            let [.., line, column] = span(&node.predicate().location());
-            let otherwise = match node.subsequent() {
-                Some(elsif) if elsif.as_if_node().is_some() => span(&elsif.location()),
-                other => span_of_else(other.and_then(|other| other.as_else_node()), whole),
-            };
-            vec![("then", span_or(node.statements(), [line, column, line, column])), ("else", otherwise)]
-        })
+        self.arms(
+            "if",
+            || span(&node.location()),
+            |whole| {
+                let [.., line, column] = span(&node.predicate().location());
+                let otherwise = match node.subsequent() {
+                    Some(elsif) if elsif.as_if_node().is_some() => span(&elsif.location()),
+                    other => span_of_else(other.and_then(|other| other.as_else_node()), whole),
+                };
+                vec![("then", span_or(node.statements(), [line, column, line, column])), ("else", otherwise)]
+            },
+        )
     }
 
     /// The `else` comes first.
@@ -120,26 +127,38 @@ impl<'a> Generator<'a> {
         if constant_truth(&node.predicate()).is_some() {
             return Arms(None);
         }
-        self.arms("unless", &node.location(), |whole| {
-            let otherwise = span_or(node.else_clause().and_then(|clause| clause.statements()), whole);
-            vec![("else", otherwise), ("then", span_or(node.statements(), whole))]
-        })
+        self.arms(
+            "unless",
+            || span(&node.location()),
+            |whole| {
+                let otherwise = span_or(node.else_clause().and_then(|clause| clause.statements()), whole);
+                vec![("else", otherwise), ("then", span_or(node.statements(), whole))]
+            },
+        )
     }
 
     pub(super) fn arms_of_case(&mut self, node: &CaseNode<'a>) -> Arms {
-        self.arms("case", &node.location(), |whole| {
-            let clauses = node.conditions().iter().filter_map(|clause| clause.as_when_node());
-            let arms = clauses.map(|clause| ("when", span_or(clause.statements(), span(&clause.location()))));
-            arms.chain([("else", span_of_else(node.else_clause(), whole))]).collect()
-        })
+        self.arms(
+            "case",
+            || span(&node.location()),
+            |whole| {
+                let clauses = node.conditions().iter().filter_map(|clause| clause.as_when_node());
+                let arms = clauses.map(|clause| ("when", span_or(clause.statements(), span(&clause.location()))));
+                arms.chain([("else", span_of_else(node.else_clause(), whole))]).collect()
+            },
+        )
     }
 
     pub(super) fn arms_of_case_in(&mut self, node: &CaseMatchNode<'a>) -> Arms {
-        self.arms("case", &node.location(), |whole| {
-            let clauses = node.conditions().iter().filter_map(|clause| clause.as_in_node());
-            let arms = clauses.map(|clause| ("in", span_or(clause.statements(), span(&clause.location()))));
-            arms.chain([("else", span_of_else(node.else_clause(), whole))]).collect()
-        })
+        self.arms(
+            "case",
+            || span(&node.location()),
+            |whole| {
+                let clauses = node.conditions().iter().filter_map(|clause| clause.as_in_node());
+                let arms = clauses.map(|clause| ("in", span_or(clause.statements(), span(&clause.location()))));
+                arms.chain([("else", span_of_else(node.else_clause(), whole))]).collect()
+            },
+        )
     }
 
     pub(super) fn arms_of_loop(
@@ -148,7 +167,7 @@ impl<'a> Generator<'a> {
         node: &Node<'a>,
         body: Option<StatementsNode<'a>>,
     ) -> Arms {
-        self.arms(kind, &node.location(), |whole| vec![("body", span_or(body, whole))])
+        self.arms(kind, || span(&node.location()), |whole| vec![("body", span_or(body, whole))])
     }
 
     /// The jump of an assignment through `&.`, which is the node being compiled.
@@ -163,7 +182,16 @@ impl<'a> Generator<'a> {
         self.count(then);
     }
 
-    pub(super) fn arms_of_safe_call(&mut self, place: &Location<'_>) -> Arms {
+    /// A block that follows the call is no part of it.
+    pub(super) fn arms_of_safe_call(&mut self, call: &CallNode<'a>) -> Arms {
+        let place = || {
+            let last =
+                call.closing_loc().or_else(|| call.arguments().map(|list| list.location())).or(call.message_loc());
+            let last = last.filter(|_| call.block().is_some_and(|block| block.as_block_node().is_some()));
+            let ([first_line, first_column, ..], [.., line, column]) =
+                (span(&call.location()), span(&last.unwrap_or(call.location())));
+            [first_line, first_column, line, column]
+        };
         self.arms("&.", place, |whole| vec![("then", whole), ("else", whole)])
     }
 }

@@ -108,14 +108,15 @@ impl<'a> Generator<'a> {
         self.run_prologue(prologue);
         self.stop(StopKind::Enter, self.body.line);
         self.count_calls("def", &def.location(), def.name().as_slice());
-        if let Some(expression) = body.as_ref().filter(|_| def.equal_loc().is_some()) {
-            self.skip_line_of(&expression.location());
-        }
-        self.compile_or_nil(body, Dest::Return);
+        // What follows the `=` of an endless method is no statement, and so no line.
+        let statements = body.as_ref().filter(|_| def.equal_loc().is_some()).and_then(Node::as_statements_node);
+        self.compile_or_nil(statements.and_then(|only| only.body().first()).or(body), Dest::Return);
     }
 
+    /// A block that is given to the method named `taker`, or with no name a lambda.
     pub(super) fn block(
         &mut self,
+        taker: &[u8],
         place: &Location<'a>,
         locals: &ConstantList<'a>,
         parameters: Option<Node<'a>>,
@@ -124,7 +125,7 @@ impl<'a> Generator<'a> {
         self.open(CodeKind::Block, b"", Facts::of(parameters.iter().chain(&body)));
         let prologue = self.declare_parameters(parameters.as_ref());
         self.declare_locals(names(locals));
-        self.count_calls("block", place, b"");
+        self.count_calls("block", place, taker);
         self.finish_block(place, prologue, body)
     }
 

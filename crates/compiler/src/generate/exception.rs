@@ -108,7 +108,8 @@ impl<'a> Generator<'a> {
         if let Some(reference) = clause.reference() {
             self.assign_to(&reference, exception);
         }
-        self.stop(StopKind::Rescue, clause.statements().map_or(self.line, |first| first.location().start_line()));
+        let first = clause.statements().filter(|_| clause.reference().is_none());
+        self.stop(StopKind::Rescue, first.map_or(self.line, |first| first.location().start_line()));
         self.statements(clause.statements(), dest);
         self.jump(done);
         self.bind(unmatched);

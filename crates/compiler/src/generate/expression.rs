@@ -125,7 +125,7 @@ impl<'a> Generator<'a> {
             as_super_node(node) => self.explicit_super(&node, dst),
             as_forwarding_super_node(node) => self.implicit_super(&node, dst),
             as_lambda_node(lambda) => {
-                let child = self.block(&lambda.location(), &lambda.locals(), lambda.parameters(), lambda.body());
+                let child = self.block(b"", &lambda.location(), &lambda.locals(), lambda.parameters(), lambda.body());
                 self.emit(Insn::MakeLambda { dst, child });
             },
             as_for_node(node) => self.for_loop(&node, dst),

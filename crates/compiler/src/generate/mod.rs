@@ -26,6 +26,7 @@ mod definition;
 mod emit;
 mod exception;
 mod expression;
+mod first_step;
 mod literal;
 mod operator;
 mod params;

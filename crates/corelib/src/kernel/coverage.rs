@@ -64,6 +64,13 @@ fn clear<'s>(cx: &mut Cx<'s>, _: Value<'s>, also_lines: bool) -> Result<()> {
     Ok(())
 }
 
+/// In the child of a `fork`, so that results which are merged count nothing twice. As in Ruby, those of methods stay.
+pub fn forget_parents_counts(cx: &Cx<'_>) {
+    let coverage = &mut *cx.state::<Coverage>();
+    coverage.first_visits.clear();
+    coverage.sources.values_mut().for_each(|source| source.counts.fill(0));
+}
+
 /// `first_visits -> [[unit, point], ...]`
 fn first_visits<'s>(cx: &mut Cx<'s>, _: Value<'s>) -> Result<Vec<Vec<i64>>> {
     Ok(cx.state::<Coverage>().first_visits.iter().map(|&(unit, point)| vec![unit.into(), point as i64]).collect())
