@@ -3,7 +3,7 @@
 #[rustfmt::skip]
 pub const NAMES: &[&str] = &[
     // Hidden variables, and the keys of `Cx::register`
-    "%advice", "%argf", "%argv0", "%calls", "%completion", "%dst", "%encodings", "%false", "%finalizers", "%heir", "%keyword_init",
+    "%advice", "%argf", "%argv0", "%calls", "%completion", "%dst", "%encodings", "%false", "%finalizers", "%forker", "%heir", "%keyword_init",
     "%pointed_at", "%last_status", "%line", "%linked", "%locations", "%maker", "%missing", "%nanoseconds", "%nil", "%offset",
     "%refinements", "%stderr", "%stdin", "%stdout", "%thread", "%true", "%zone",
     // Tracing, and the collector's settings and log

@@ -31,14 +31,14 @@ pub struct Sample {
 impl Vm {
     /// Samples the Ruby stack once in each `interval` of the calls that follow, and drops any samples so far.
     ///
-    /// One millisecond suits most programs. A thread keeps the time until profiling is stopped, and this fails only if
+    /// Five milliseconds suit most programs. A thread keeps the time until profiling is stopped, and this fails only if
     /// that cannot be started. Compiled code is made anew, both now and then.
     ///
     /// ```
     /// use std::time::Duration;
     ///
     /// let mut vm = inlay::Vm::builder().build()?;
-    /// vm.start_profiling(Duration::from_millis(1))?;
+    /// vm.start_profiling(Duration::from_millis(5))?;
     /// vm.eval::<()>("def nap = sleep(0.05); nap")?;
     /// let profile = vm.stop_profiling().expect("it was started");
     /// let longest = profile.samples().max_by_key(|sample| sample.time).expect("some were taken");

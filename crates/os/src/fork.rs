@@ -59,8 +59,6 @@ impl System {
     pub fn become_daemon(&self, keeps_folder: bool, keeps_streams: bool) -> io::Result<()> {
         self.move_to_copy()?;
         rustix::process::setsid()?;
-        // Only the leader of a session can get a terminal again.
-        self.move_to_copy()?;
         if !keeps_folder {
             self.set_current_folder(b"/")?;
         }

@@ -111,6 +111,9 @@ module Psych
     def safe_dump(object, io = nil, options = {}) = write(Visitors::RestrictedYAMLTree, [object], io, options)
     def dump_stream(*objects) = write(Visitors::YAMLTree, objects, nil, {})
 
+    # Were it absent, the `to_json` that every object has would answer.
+    def to_json(*) = raise(NotImplementedError, "Inlay has no Psych.to_json: use JSON.generate")
+
     def add_tag(tag, tagged_class)
       load_tags[tag] = tagged_class.name
       dump_tags[tagged_class] = tag

@@ -57,7 +57,13 @@ class Array
 
   def __sort_by_index(&block)
     items = __copy
-    items.__sorted_by(items.__each_for_map(&block))
+    keys = items.__each_for_map(&block)
+    # The block may have added to the array.
+    while __len(items) < __len(self)
+      __push(items, item = __at(self, __len(items)))
+      __push(keys, yield(item))
+    end
+    items.__sorted_by(keys)
   end
 
   def __each_for_extreme(wanted)

@@ -123,7 +123,11 @@ fn extreme<'s>(
     let best = cx.slot(first);
     for_each(cx, this, |cx, index, item| {
         let so_far = cx.keep(best.get(cx));
-        if index > 0 && order(cx, block, item, so_far)? == wanted {
+        let beats = |cx: &mut Cx<'_>| match block {
+            Some(_) => order(cx, block, item, so_far),
+            None => compare(cx, so_far, item).map(Ordering::reverse),
+        };
+        if index > 0 && beats(cx)? == wanted {
             best.set(cx, item);
         }
         Ok(())

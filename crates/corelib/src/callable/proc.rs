@@ -74,13 +74,13 @@ fn hash<'s>(cx: &mut Cx<'s>, this: Proc<'s>) -> Result<Value<'s>> {
 
 /// `inspect -> String`
 fn inspect<'s>(cx: &mut Cx<'s>, this: Proc<'s>) -> Result<Str<'s>> {
-    let place = this.source_location().map(|(file, line)| format!(" {file}:{line}")).unwrap_or_default();
-    let (symbol, from) = match this.origin(cx) {
-        Some(name) if name.as_sym().is_some() => (format!("(&{})", cx.inspect_text(name)?), ""),
-        origin => (String::new(), if origin.is_some() { " from method" } else { "" }),
+    let source = match this.origin(cx) {
+        Some(name) if name.as_sym().is_some() => format!("(&{})", cx.inspect_text(name)?),
+        Some(_) => String::new(),
+        None => this.source_location().map(|(file, line)| format!(" {file}:{line}")).unwrap_or_default(),
     };
     let (object, lambda) = (cx.default_to_s(this), if this.is_lambda() { " (lambda)" } else { "" });
-    let text = format!("{}{symbol}{place}{lambda}{from}>", object.trim_end_matches('>'));
+    let text = format!("{}{source}{lambda}>", object.trim_end_matches('>'));
     cx.string_in(if text.is_ascii() { Encoding::BINARY } else { Encoding::UTF_8 }, text)
 }
 

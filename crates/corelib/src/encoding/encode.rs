@@ -91,7 +91,13 @@ fn encode<'s>(
     if to.is_none() && internal.is_some_and(|internal| internal != own) {
         options.flags |= flag::INVALID_REPLACE | flag::UNDEF_REPLACE;
     }
-    transcode(cx, this, source, target, &options)
+    let (encoded, class) = (transcode(cx, this, source, target, &options)?, cx.class_of(this));
+    if class.id() == class::STRING {
+        return Ok(encoded);
+    }
+    let instance = cx.allocate(class)?;
+    let instance = cx.to_str(instance)?;
+    instance.replace(cx, encoded).map(|()| instance)
 }
 
 /// `encode!(...) -> self`

@@ -11,6 +11,7 @@ pub static METHODS: Topic = Topic::new(
         method!("initialize_copy", replace).private(),
         method!("replace", replace),
         method!("__copy", copy),
+        method!("__duplicate", duplicate),
         method!("[]", literal).singleton(),
         method!("try_convert", try_convert).singleton(),
         method!("ruby2_keywords_hash", flag_as_keywords).singleton(),
@@ -50,6 +51,11 @@ fn replace<'s>(cx: &mut Cx<'s>, this: Hash<'s>, other: Hash<'s>) -> Result<Hash<
         this.replace(cx, other)?;
     }
     Ok(this)
+}
+
+/// `__duplicate -> Hash` of the same class, with the same default and variables.
+fn duplicate<'s>(cx: &mut Cx<'s>, this: Value<'s>) -> Result<Value<'s>> {
+    cx.copy_object(this, false)
 }
 
 /// `__copy -> Hash` with the same entries and no default.

@@ -34,7 +34,7 @@ class Hash
   def reject!(&block) = block_given? ? __if_shrunk { __sift(false, &block) } : __enum(:reject!) { size }
 
   def compact
-    copy = {}.replace(self)
+    copy = __duplicate
     copy.compact! || copy
   end
 

@@ -276,7 +276,11 @@ fn reopen<'s>(
     }
     if let Some(other) = other {
         let other = Io::from_value(cx, other)?;
-        return if other.0.value() == this.value() { Ok(this) } else { take_over(cx, this, other).map(|()| this) };
+        if other.0.value() != this.value() {
+            take_over(cx, this, other)?;
+            this.take_class_of(cx, other.0);
+        }
+        return Ok(this);
     }
     let flags = old.map_or(Ok(libc::O_RDONLY), |old| flags_to_reopen(cx, old))?;
     let (path, mode) = (path_string(cx, target)?, Mode::parse(cx, mode, keywords.hash(), flags)?);

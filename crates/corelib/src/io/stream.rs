@@ -10,6 +10,7 @@ use super::{CALL_NANOSECONDS, hooks, wait};
 use crate::os::{Descriptor, Events, Stream};
 use crate::prelude::*;
 use crate::support::call::given;
+use crate::thread::Waiter;
 
 /// The fields of the record.
 pub const PATH: usize = 0;
@@ -43,23 +44,9 @@ pub struct State {
     pub timeout: Option<Duration>,
     pub ahead: ReadAhead,
     /// Who is in the middle of a write, which others must not cut into.
-    pub writing: Option<Writer>,
+    pub writing: Option<Waiter>,
     /// Whether a fiber under a scheduler is waiting for that write to end.
     pub is_awaited: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Writer {
-    pub thread: u64,
-    /// Present if the fiber hands its waits to a scheduler, which runs others of the same thread meanwhile.
-    pub fiber: Option<u64>,
-}
-
-impl Writer {
-    /// Within a thread, only a scheduler lets one fiber run while another waits.
-    pub fn can_wait_for(self, other: Writer) -> bool {
-        self.thread != other.thread || self.fiber.zip(other.fiber).is_some_and(|(own, other)| own != other)
-    }
 }
 
 impl State {
@@ -393,8 +380,14 @@ impl<'s> Io<'s> {
     }
 
     pub fn flush(self, cx: &mut Cx<'_>) -> Result<()> {
+        self.flush_for(cx, "rb_io_flush_raw")
+    }
+
+    /// Writes what is buffered. A failure is reported as one of `function`.
+    pub fn flush_for(self, cx: &mut Cx<'_>, function: &str) -> Result<()> {
+        self.flush_by_hook(cx)?;
         let outlet = self.outlet(cx)?;
-        self.flush_descriptor(cx, &outlet, "rb_io_flush_raw")
+        self.flush_descriptor(cx, &outlet, function)
     }
 
     pub fn flush_descriptor(self, cx: &mut Cx<'_>, outlet: &Descriptor, function: &str) -> Result<()> {

@@ -6,12 +6,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::codec::byte_order_mark;
 use super::failure::{errno, wait_error};
-use super::stream::{ENCODE_OPTIONS, Io, Writer};
+use super::stream::{ENCODE_OPTIONS, Io};
 use super::{hooks, wait};
 use crate::exception::should_raise;
 use crate::os::{Descriptor, Events};
 use crate::prelude::*;
-use crate::thread;
+use crate::thread::{self, Waiter};
 
 /// Strings are joined up to this size, since one system call keeps a line whole among those of other processes.
 const MOST_JOINED: usize = 1 << 20;
@@ -96,18 +96,23 @@ impl Io<'_> {
             return Ok(false);
         }
         self.unread(cx)?;
-        let outlet = self.outlet(cx)?;
-        self.flush_descriptor(cx, &outlet, "io_write").map(|()| true)
+        self.flush_for(cx, "io_write").map(|()| true)
     }
 
-    /// Gives all of `parts` to the system, once nobody else is in the middle of a write.
+    /// Gives all of `parts` to the system.
     fn write_through(self, cx: &mut Cx<'_>, parts: &[Str<'_>]) -> Result<()> {
-        let fiber = thread::has_scheduler(cx)?.then(|| cx.builtin_hash(cx.current_fiber().value()));
-        let own = Writer { thread: thread::current_id(cx), fiber };
+        self.in_turn(cx, |cx| {
+            self.unread(cx)?;
+            parts.iter().try_for_each(|&part| self.write_whole(cx, part))
+        })
+    }
+
+    /// Runs `write` once nobody else is in the middle of one, and keeps the others out meanwhile.
+    pub fn in_turn(self, cx: &mut Cx<'_>, write: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<()> {
+        let own = Waiter::current(cx)?;
         self.wait_for_turn(cx, own)?;
-        self.unread(cx)?;
         let outer = self.state_mut(cx).writing.replace(own);
-        let outcome = parts.iter().try_for_each(|&part| self.write_whole(cx, part));
+        let outcome = write(cx);
         self.state_mut(cx).writing = outer;
         if !std::mem::take(&mut self.state_mut(cx).is_awaited) {
             return outcome;
@@ -115,7 +120,7 @@ impl Io<'_> {
         cx.ensure(outcome, |cx| cx.call(cx.module(class::THREAD), sym!("__wake_io_waiters"), &[]).map(drop))
     }
 
-    fn wait_for_turn(self, cx: &mut Cx<'_>, own: Writer) -> Result<()> {
+    fn wait_for_turn(self, cx: &mut Cx<'_>, own: Waiter) -> Result<()> {
         let is_free = |cx: &Cx<'_>| {
             let other = self.state(cx).writing;
             other.is_none_or(|other| !own.can_wait_for(other) || thread::is_left_behind(cx, other.thread))

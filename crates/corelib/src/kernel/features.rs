@@ -7,23 +7,23 @@ use super::{gems, stdlib};
 use crate::io::path::{self, PathName};
 use crate::os::Bytes;
 use crate::prelude::*;
-use crate::thread;
+use crate::thread::{self, Waiter};
 
-pub const REQUIRES: Requires = Requires { is_required, wait_for: |cx, root| wait_for(cx, thread::id_of(cx, root)) };
+pub const REQUIRES: Requires = Requires { is_required, wait_for: |cx, fiber| wait_for(cx, Waiter::of(cx, fiber)) };
 
 /// A file that is being required.
 struct Loading {
     /// What `$LOADED_FEATURES` will have for it.
     name: Bytes,
-    thread: u64,
+    loader: Waiter,
 }
 
 #[derive(Default)]
 struct Features {
     /// By their real paths.
     loading: HashMap<Bytes, Loading>,
-    /// The thread that each waiting one is waiting for.
-    awaited: HashMap<u64, u64>,
+    /// Each that is waiting, and the loader that it waits for.
+    awaited: Vec<(Waiter, Waiter)>,
     /// The name in `$LOADED_FEATURES` of each real path, so that links to one file load it once.
     names: HashMap<Bytes, Bytes>,
 }
@@ -36,7 +36,7 @@ pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
 /// In the child of a `fork`: a file that another thread was requiring may be required afresh.
 pub fn forget_other_threads(cx: &Cx<'_>, this_thread: u64) {
     let features = &mut *cx.state::<Features>();
-    features.loading.retain(|_, file| file.thread == this_thread);
+    features.loading.retain(|_, file| file.loader.thread == this_thread);
     features.awaited.clear();
 }
 
@@ -61,10 +61,10 @@ pub fn with_extension(feature: &[u8]) -> Bytes {
     if feature.ends_with(b".rb") { feature.to_vec() } else { [feature, b".rb"].concat() }
 }
 
-/// Whether an autoload of `feature` would do nothing, as when that has been loaded or this thread is loading it. It
+/// Whether an autoload of `feature` would do nothing, as when that has been loaded or the asker is loading it. It
 /// runs no Ruby.
 fn is_required(cx: &Cx<'_>, feature: Str<'_>) -> bool {
-    let (wanted, this_thread) = (with_extension(feature.bytes(cx)), thread::current_id(cx));
+    let (wanted, asker) = (with_extension(feature.bytes(cx)), Waiter::of(cx, cx.current_fiber()));
     if gems::is_unavailable(cx, &wanted) {
         return true;
     }
@@ -79,22 +79,24 @@ fn is_required(cx: &Cx<'_>, feature: Str<'_>) -> bool {
         _ => super::load::is_explicit(&wanted) && file.ends_with(file_name) && real_path(file) == real_path(&wanted),
     };
     let features = cx.state::<Features>();
-    let loading = features.loading.values().filter(|file| file.thread == this_thread).map(|file| &file.name[..]);
+    let loading = features.loading.values().filter(|file| !asker.can_wait_for(file.loader)).map(|file| &file.name[..]);
     loading.chain(texts_in(cx, sym!("$LOADED_FEATURES"))).any(is_meant)
 }
 
-/// Waits a little for the thread `other`, unless that would be waiting for this one.
-fn wait_for(cx: &mut Cx<'_>, other: u64) -> Result<bool> {
-    let this_thread = thread::current_id(cx);
+/// Waits a little for `loader`, unless that wait would hold it up.
+fn wait_for(cx: &mut Cx<'_>, loader: Waiter) -> Result<bool> {
+    let own = Waiter::current(cx)?;
     let mut features = cx.state::<Features>();
-    let mut chain = std::iter::successors(Some(other), |thread| features.awaited.get(thread).copied());
-    if chain.any(|thread| thread == this_thread) || !cx.can_switch() {
+    let awaited_by =
+        |held: &Waiter| features.awaited.iter().find(|wait| !wait.0.can_wait_for(*held)).map(|wait| wait.1);
+    let mut chain = std::iter::successors(Some(loader), awaited_by).take(1 + features.awaited.len());
+    if chain.any(|other| !own.can_wait_for(other)) || !cx.can_switch() {
         return Ok(false);
     }
-    features.awaited.insert(this_thread, other);
+    features.awaited.push((own, loader));
     drop(features);
-    let outcome = thread::park(cx, Duration::from_millis(1));
-    cx.state::<Features>().awaited.remove(&this_thread);
+    let outcome = thread::doze(cx, Duration::from_millis(1));
+    cx.state::<Features>().awaited.retain(|wait| wait.0 != own);
     outcome.map(|()| true)
 }
 
@@ -140,11 +142,10 @@ pub fn load_path(cx: &mut Cx<'_>) -> Result<Vec<Bytes>> {
     folders.iter().map(absolute).collect()
 }
 
-/// Runs `load` and lists `name`, unless that is loaded or this thread is loading it. Returns whether it ran.
+/// Runs `load` and lists `name`, unless that is loaded or the asker is loading it. Returns whether it ran.
 pub fn provide(cx: &mut Cx<'_>, name: &[u8], load: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<bool> {
     let key = cx.os().real_path(name).ok().filter(|_| name.starts_with(b"/")).unwrap_or_else(|| name.to_vec());
-    let this_thread = thread::current_id(cx);
-    while let Some(loader) = { cx.state::<Features>().loading.get(&key).map(|file| file.thread) } {
+    while let Some(loader) = { cx.state::<Features>().loading.get(&key).map(|file| file.loader) } {
         if !wait_for(cx, loader)? {
             let file = String::from_utf8_lossy(name);
             cx.warn_verbose(format!("loading in progress, circular require considered harmful - {file}"))?;
@@ -155,7 +156,8 @@ pub fn provide(cx: &mut Cx<'_>, name: &[u8], load: impl FnOnce(&mut Cx<'_>) -> R
     if is_listed(cx, name)? || listed_as.map_or(Ok(false), |other| is_listed(cx, &other))? {
         return Ok(false);
     }
-    cx.state::<Features>().loading.insert(key.clone(), Loading { name: name.to_vec(), thread: this_thread });
+    let loader = Waiter::of(cx, cx.current_fiber());
+    cx.state::<Features>().loading.insert(key.clone(), Loading { name: name.to_vec(), loader });
     let outcome = load(cx);
     cx.state::<Features>().loading.remove(&key);
     outcome?;

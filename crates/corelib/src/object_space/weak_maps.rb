@@ -79,7 +79,7 @@ class ObjectSpace::WeakKeyMap
 
   def []=(key, value)
     reference = __weak(key)
-    raise ArgumentError, "WeakKeyMap keys must be garbage collectable" unless Integer === reference || Symbol === key
+    raise ArgumentError, "WeakKeyMap keys must be garbage collectable" unless Integer === reference
 
     code = key.__send__(:hash)
     entry = __find(key, code)

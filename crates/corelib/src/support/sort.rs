@@ -8,8 +8,6 @@ use std::cmp::Ordering;
 use super::compare::plain_text;
 use crate::prelude::*;
 
-/// Runs up to this long are sorted by insertion.
-const SHORT_RUN: usize = 4;
 /// The standard library sorts runs up to this long, which take it a few milliseconds.
 const PLAIN_RUN: usize = 1 << 15;
 /// Roughly what an element takes at each level of a sort by plain keys.
@@ -26,13 +24,9 @@ pub fn merge_sort<'s, T: Copy>(
 }
 
 fn sort_run<T: Copy>(items: &mut [T], spare: &mut [T], follows: &mut dyn FnMut(T, T) -> Result<bool>) -> Result<()> {
-    if items.len() <= SHORT_RUN {
-        for next in 1..items.len() {
-            let mut at = next;
-            while at > 0 && follows(items[at - 1], items[at])? {
-                items.swap(at - 1, at);
-                at -= 1;
-            }
+    if items.len() <= 2 {
+        if items.len() == 2 && follows(items[0], items[1])? {
+            items.swap(0, 1);
         }
         return Ok(());
     }

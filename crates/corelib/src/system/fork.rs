@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{children, ending};
 use crate::io::failure::OrRaise;
+use crate::kernel::coverage;
 use crate::numeric::CInt;
 use crate::prelude::*;
 use crate::support::call::given;
@@ -86,12 +87,13 @@ fn begin_as_child(cx: &mut Cx<'_>) -> Result<()> {
         super::trap::leave_running_trap(cx);
     }
     thread::leave_others_behind(cx)?;
+    coverage::forget_parents_counts(cx);
     // The next `rand` makes a generator, with a seed of the child's own.
     cx.set_ivar(cx.module(class::RANDOM), sym!("%default"), Value::NIL)
 }
 
 /// Ends the process as the end of the main program would.
-fn end(cx: &mut Cx<'_>, outcome: Result<()>) {
+pub fn end(cx: &mut Cx<'_>, outcome: Result<()>) {
     let status = ending::finish(cx, outcome).carry_out();
     cx.os().exit(status.into());
 }

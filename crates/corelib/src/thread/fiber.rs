@@ -1,8 +1,10 @@
 //! Fiber.
 
+use super::forked::forker;
 use crate::kernel::raise::exception_for_elsewhere;
 use crate::prelude::*;
 use crate::support::call::{expect_block, forwarded};
+use crate::system::fork;
 
 pub static METHODS: Topic = Topic::new(
     class::FIBER,
@@ -49,6 +51,11 @@ pub fn inherit_storage(cx: &mut Cx<'_>, fiber: Fiber<'_>) -> Result<()> {
 }
 
 fn switched_back<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Value<'s>> {
+    if forker(cx).is_some_and(|fiber| !fiber.is_alive(cx)) {
+        cx.register(sym!("%forker"), Value::NIL);
+        fork::end(cx, outcome.map(drop));
+        return Ok(Value::NIL);
+    }
     match outcome {
         Ok(value) => cx.announce(EventKind::FiberSwitch, Value::NIL).map(|()| value),
         failed => cx.ensure(failed, |cx| cx.announce(EventKind::FiberSwitch, Value::NIL)),
@@ -57,6 +64,9 @@ fn switched_back<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Valu
 
 /// `Fiber.yield(*values) -> object`
 fn suspend<'s>(cx: &mut Cx<'s>, _: Value<'s>, values: Rest<'s>) -> Result<Value<'s>> {
+    if forker(cx).is_some_and(|fiber| fiber.value() == cx.current_fiber().value()) {
+        return Err(cx.error(class::FIBER_ERROR, "attempt to yield on a not resumed fiber"));
+    }
     let value =
         if values.len() > 1 { cx.array(&values)?.value() } else { values.first().copied().unwrap_or(Value::NIL) };
     let outcome = cx.yield_fiber(value);
@@ -93,7 +103,8 @@ fn is_alive<'s>(cx: &Cx<'s>, this: Fiber<'s>) -> Result<bool> {
 /// `raise(...) -> object`, with the arguments of `Kernel#raise`.
 fn raise<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>, keywords: Keywords<'s>) -> Result<Value<'s>> {
     let exception = exception_for_elsewhere(cx, &arguments, keywords)?;
-    this.raise(cx, exception)
+    let outcome = this.raise(cx, exception);
+    switched_back(cx, outcome)
 }
 
 /// `kill -> self`

@@ -25,9 +25,16 @@ pub fn is_left_behind(cx: &Cx<'_>, thread: u64) -> bool {
     cx.state::<LeftBehind>().0.contains(&thread)
 }
 
+/// The fiber that last forked, in the child. As if it were the first, it cannot yield, and its end is the program's.
+pub(super) fn forker<'s>(cx: &Cx<'s>) -> Option<Fiber<'s>> {
+    cx.os().is_forked().then(|| cx.registered(sym!("%forker")).as_fiber())?
+}
+
 pub fn leave_others_behind(cx: &mut Cx<'_>) -> Result<()> {
-    let root = cx.current_fiber().root(cx);
-    cx.register(sym!("%heir"), root);
+    let fiber = cx.current_fiber();
+    cx.register(sym!("%heir"), fiber.root(cx));
+    cx.register(sym!("%forker"), fiber);
+    cx.set_ivar(fiber, sym!("%is_blocking"), Value::TRUE)?;
     let others = call_current(cx, sym!("__outlive_others"), &[])?;
     for other in cx.to_ary(others)?.to_buffer(cx)?.iter().filter_map(|other| other.as_fiber()) {
         let id = id_of(cx, other.root(cx));

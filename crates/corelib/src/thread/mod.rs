@@ -8,11 +8,13 @@ pub mod futures;
 mod hooks;
 mod sleep;
 mod turns;
+mod waiter;
 
 pub use self::forked::{is_left_behind, leave_others_behind, main_root};
 pub use self::hooks::{Schedulers, has_scheduler, interrupt_users_of, scheduler_with, wait_with_scheduler};
-pub use self::sleep::{can_park, idle, park, park_for};
+pub use self::sleep::{can_park, doze, idle, park, park_for};
 pub use self::turns::{TASK, is_atomic, is_scheduling};
+pub use self::waiter::Waiter;
 use crate::exception::location::location_object;
 use crate::kernel::caller::select_frames;
 use crate::kernel::raise::exception_for_elsewhere;
@@ -70,7 +72,7 @@ pub fn current_id(cx: &Cx<'_>) -> u64 {
 }
 
 /// The [`current_id`] of the thread whose first fiber is `root`.
-pub fn id_of(cx: &Cx<'_>, root: Fiber<'_>) -> u64 {
+fn id_of(cx: &Cx<'_>, root: Fiber<'_>) -> u64 {
     if root.value() == cx.main_fiber().value() { 0 } else { cx.builtin_hash(root.value()) }
 }
 

@@ -3,7 +3,7 @@
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use super::{call_current, has_scheduler, is_scheduling};
+use super::{call_current, has_scheduler, is_scheduling, scheduler_with};
 use crate::exception::errno::system_error;
 use crate::os;
 use crate::prelude::*;
@@ -37,6 +37,14 @@ pub fn can_park(cx: &Cx<'_>) -> bool {
 /// Lets the other threads run for `time`, or until this one is interrupted.
 pub fn park(cx: &mut Cx<'_>, time: Duration) -> Result<()> {
     park_with(cx, None, Some(time))
+}
+
+/// The same, and under a fiber scheduler the other fibers of this thread too.
+pub fn doze(cx: &mut Cx<'_>, time: Duration) -> Result<()> {
+    cx.scope(|cx| match scheduler_with(cx, sym!("kernel_sleep"))? {
+        Some(scheduler) => cx.call(scheduler, sym!("kernel_sleep"), &[cx.float(time.as_secs_f64())?]).map(drop),
+        None => park(cx, time),
+    })
 }
 
 /// Lets the other threads run until `watch` comes up, `time` is over or this one is interrupted.

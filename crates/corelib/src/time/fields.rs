@@ -141,8 +141,7 @@ fn deconstruct_keys<'s>(cx: &mut Cx<'s>, this: Time<'s>, names: Value<'s>) -> Re
     let found = cx.hash_with_capacity(fields.len())?;
     for index in 0..names.len(cx) {
         let Some(name) = names.get(cx, index).and_then(Value::as_sym) else { continue };
-        let wanted = if name == sym!("mon") { sym!("month") } else { name };
-        if let Some(&(_, value)) = fields.iter().find(|field| field.0 == wanted) {
+        if let Some(&(_, value)) = fields.iter().find(|field| field.0 == name) {
             found.insert(cx, name, value)?;
         }
     }

@@ -62,7 +62,9 @@ impl<'s> Tracer<'s> {
 
     pub fn disable(self, cx: &mut Cx<'s>) -> Result<()> {
         disable_all(cx, |_, other| other.0 == self.0)?;
-        [sym!("%thread"), sym!("%target"), sym!("%line")].into_iter().try_for_each(|name| self.set(cx, name, Value::NIL))
+        [sym!("%thread"), sym!("%target"), sym!("%line")]
+            .into_iter()
+            .try_for_each(|name| self.set(cx, name, Value::NIL))
     }
 
     fn hears(self, cx: &mut Cx<'s>, event: Event<'s>) -> Result<bool> {

@@ -248,7 +248,6 @@ impl<'s> Cx<'s> {
         if !self.can_switch() || fiber.state() != FiberState::Transferred {
             return Err(self.error(THREAD_ERROR, "can't switch threads across a host function"));
         }
-        self.vm().hide_autoloads();
         self.receive(self.vm().switch_fiber(fiber.body(), FiberState::Transferred, Ok(Raw::NIL))).map(drop)
     }
 

@@ -82,10 +82,15 @@ impl<'s> Cx<'s> {
         self.vm().look_soon();
     }
 
-    /// Collects, and then gives the objects that are of `class`, or all that scripts can hold.
+    /// The objects that are of `class`, or all that scripts can hold. Garbage is among them only while collection is
+    /// disabled, which is how a memory profiler sees what has been allocated.
     pub fn living_objects(&mut self, class: Option<Module<'_>>) -> Result<Array<'s>> {
-        self.collect(true);
-        let _list = Claim::new(self, self.heap().stats().old_objects * size_of::<Raw>())?;
+        if !self.vm().collector.is_disabled.get() || self.heap().is_marking() {
+            self.collect(true);
+        }
+        let mut count = 0;
+        self.vm().heap.for_each_object(|_| count += 1);
+        let _list = Claim::new(self, count * size_of::<Raw>())?;
         let mut found = Vec::new();
         self.vm().heap.for_each_object(|slot| {
             let object = Obj(slot);

@@ -350,16 +350,21 @@ impl Classes {
         singleton.label.set(object.value());
         singleton.is_sealed.set(object.value().cast::<Class>().unwrap_or(parent).is_sealed.get());
         singleton.object().update_header(|header| header.with(Header::FROZEN, object.header().is_frozen()));
-        let former = self.class(object.class_id());
-        object.update_header(|header| header.with_class(singleton.id));
-        if !former.has_lost_instance.replace(true) {
-            self.review_units(Subject::Instances(former.id));
-        }
+        self.change_class(object, singleton.id);
         if let Some(text) = object.value().as_str() {
             text.thaw();
         }
-        self.touch(object);
         Some(singleton)
+    }
+
+    /// `class` must lay its instances out as the object is.
+    pub(crate) fn change_class(&self, object: Obj, class: ClassId) {
+        let former = self.class(object.class_id());
+        object.update_header(|header| header.with_class(class));
+        if !former.has_lost_instance.replace(true) {
+            self.review_units(Subject::Instances(former.id));
+        }
+        self.touch(object);
     }
 
     pub(crate) fn builtin_rows(&self) -> impl Iterator<Item = &'static ClassRow> + use<> {

@@ -320,8 +320,8 @@ impl GlobalRow {
 
 /// What the VM asks the core library about `require`.
 pub struct Requires {
-    /// Whether a feature has been loaded, or the running thread is loading it.
+    /// Whether a feature has been loaded, or the running fiber is loading it.
     pub is_required: fn(&Cx<'_>, Str<'_>) -> bool,
-    /// Waits a little for the thread of a root fiber. Gives `false` instead if that is itself waiting for this one.
+    /// Waits a little for a fiber that is loading. Gives `false` instead if that cannot go on meanwhile.
     pub wait_for: fn(&mut Cx<'_>, Fiber<'_>) -> Result<bool>,
 }

@@ -1,4 +1,4 @@
-//! The autoloads that are under way. What a thread autoloads is hidden from the others until its file has ended.
+//! The autoloads that are under way. What a fiber autoloads is hidden from the others until its file has ended.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use crate::value::{ClassId, Raw, Sym};
 /// One file that is being autoloaded. The frames that are loading it keep all of this alive and in place.
 struct Autoload {
     path: Str<'static>,
-    thread: Gc<FiberBody>,
+    loader: Gc<FiberBody>,
     /// The constant that was asked for, and any others that name the same file and that it has defined.
     constants: Vec<(ClassId, Sym)>,
 }
@@ -23,7 +23,7 @@ impl Cx<'_> {
     /// In the child of a `fork`, where the other threads will never end theirs.
     pub fn forget_others_autoloads(&self) {
         let this_thread = self.vm().current_fiber().thread();
-        self.vm().autoloads.0.borrow_mut().retain(|autoload| autoload.thread == this_thread);
+        self.vm().autoloads.0.borrow_mut().retain(|autoload| autoload.loader.thread() == this_thread);
     }
 }
 
@@ -36,17 +36,22 @@ impl Vm {
         path: Str<'static>,
         require: impl FnOnce() -> R,
     ) -> R {
-        let thread = self.current_fiber().thread();
-        self.autoloads.0.borrow_mut().push(Autoload { path, thread, constants: vec![(owner, name)] });
+        let loader = self.current_fiber();
+        self.autoloads.0.borrow_mut().push(Autoload { path, loader, constants: vec![(owner, name)] });
         let result = require();
         self.autoloads.0.borrow_mut().retain(|autoload| autoload.constants[0] != (owner, name));
         result
     }
 
-    /// The thread that is autoloading the constant.
+    /// The fiber that is autoloading the constant.
     pub(crate) fn autoloader(&self, owner: ClassId, name: Sym) -> Option<Gc<FiberBody>> {
         let autoloads = self.autoloads.0.borrow();
-        autoloads.iter().find(|autoload| autoload.constants.contains(&(owner, name))).map(|autoload| autoload.thread)
+        autoloads.iter().find(|autoload| autoload.constants.contains(&(owner, name))).map(|autoload| autoload.loader)
+    }
+
+    /// Whether what is running is part of the work of `loader`: that is the running fiber, or has resumed it.
+    pub(crate) fn runs_for(&self, loader: Gc<FiberBody>) -> bool {
+        loader.innermost() == self.current_fiber()
     }
 
     /// Notes that a constant which was to be autoloaded from `path` is being defined.
@@ -60,12 +65,13 @@ impl Vm {
     /// Whether a constant that is to be autoloaded from `path` counts as not defined, since `require` would do nothing.
     pub(crate) fn is_autoload_void(&self, owner: ClassId, name: Sym, path: Raw) -> bool {
         match self.autoloader(owner, name) {
-            Some(thread) => thread == self.current_fiber().thread(),
+            Some(loader) => self.runs_for(loader),
             None => path.as_str().is_some_and(|path| (self.library.requires.is_required)(&Cx::new(self), path)),
         }
     }
 
-    /// Empties the caches of half-made constants, before another thread runs.
+    /// Empties the caches of half-made constants, before another fiber runs.
+    #[inline]
     pub(crate) fn hide_autoloads(&self) {
         for autoload in self.autoloads.0.borrow().iter() {
             autoload.constants.iter().for_each(|&(_, name)| self.binding_changed(name));

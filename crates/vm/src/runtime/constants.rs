@@ -27,13 +27,13 @@ impl<'s> Cx<'s> {
     ) -> Result<Option<(Value<'s>, Found)>> {
         while let Some((owner, constant)) = search() {
             self.keep_class(owner);
-            if let Some(thread) = self.vm().autoloader(owner.id, name)
-                && thread != self.vm().current_fiber().thread()
+            if let Some(loader) = self.vm().autoloader(owner.id, name)
+                && !self.vm().runs_for(loader)
             {
-                if self.scope(|cx| (cx.vm().library.requires.wait_for)(cx, cx.keep_fiber(thread)))? {
+                if self.scope(|cx| (cx.vm().library.requires.wait_for)(cx, cx.keep_fiber(loader)))? {
                     continue;
                 }
-                // Each thread needs what the other is loading, so this one takes what there is.
+                // A wait would never end, as when each needs what the other is loading, so this one takes what there is.
                 if matches!(constant.content, Content::Autoload(_)) {
                     return Ok(None);
                 }

@@ -19,6 +19,9 @@ use crate::known;
 use crate::object::{Gc, Kind, Module, Proc, Record};
 use crate::value::{BINDING, Raw, SYNTAX_ERROR, Sym, Value};
 
+/// Compiling a longer source takes megabytes, which the allocator would keep to the end of the program.
+const LARGE_SOURCE: usize = 128 << 10;
+
 /// Source text, with where it says that it is from.
 #[derive(Clone, Copy)]
 pub struct EvalSource<'a> {
@@ -255,6 +258,9 @@ impl<'s> Cx<'s> {
     fn compile_quietly(&self, source: EvalSource<'_>, role: Role<'_>) -> Result<Compiled> {
         let covering = self.covering_for(role);
         let mut compiled = self.compile_covering(source, role, covering)?;
+        if source.text.len() > LARGE_SOURCE {
+            self.vm().options.on_memory_freed.inspect(|hook| hook());
+        }
         if covering != Covering::default() {
             self.add_covered(source, role, std::mem::take(&mut compiled.points))?;
         }

@@ -234,6 +234,7 @@ impl Vm {
 
     /// Runs a started fiber, and gives the message with which the running one is next switched to.
     pub(crate) fn switch_fiber(&self, to: Gc<FiberBody>, leaving_as: FiberState, message: Message) -> Message {
+        self.hide_autoloads();
         self.current_fiber().state.set(leaving_as);
         if self.fibers.current.get().is_some_and(|fiber| fiber.is_hosts.get()) {
             self.stack.note_peak();

@@ -50,7 +50,7 @@ pub struct Options {
     pub records: bool,
     /// The most frames that the main fiber may have.
     pub max_depth: usize,
-    /// Runs after a compaction or a large release, so that the global allocator can return what was freed.
+    /// Runs after a compaction, a large release or a large source, so that the global allocator can return what was freed.
     pub on_memory_freed: Option<fn()>,
     /// Makes hash codes the same on every run.
     pub hash_seed: Option<u64>,

@@ -84,6 +84,14 @@ impl<'a> Record<'a> {
         Ok(())
     }
 
+    /// Makes it an instance of the class of `other`, with no singleton class.
+    pub fn take_class_of(self, cx: &mut Cx<'_>, other: Record<'_>) {
+        let class = cx.class_of(other).id();
+        if self.0.class_id() != class {
+            cx.vm().change_class(self.0, class);
+        }
+    }
+
     /// Stops counting `bytes` that [`count_payload_bytes`](Self::count_payload_bytes) was given.
     pub fn discount_payload_bytes(self, cx: &mut Cx<'_>, bytes: usize) {
         // SAFETY: nothing else can reach the payload while `cx` is borrowed.
