@@ -70,6 +70,7 @@ impl Heap {
     /// If the heap has no class at that position.
     #[inline]
     pub fn allocate(&self, class: SizeClass, header: u64) -> Slot {
+        debug_assert_eq!(header & crate::RESERVED_HEADER_BITS, 0);
         let run = &self.runs[class.index()];
         let mut address = run.next.get();
         if address == run.end.get() {

@@ -217,7 +217,7 @@ impl Heap {
                 Fit::Same if emptying => page.class,
                 Fit::Same | Fit::Fixed => return None,
             };
-            let to = self.allocate(class, from.header());
+            let to = self.allocate(class, from.header() & !WATCHED);
             self.runs[class.index()].discount_one();
             if fit == Fit::Same {
                 from.word(0).cast::<u8>().copy_to_nonoverlapping(to.word(0).cast(), page.slot_size());

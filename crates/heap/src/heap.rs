@@ -145,6 +145,27 @@ impl Heap {
         }
     }
 
+    /// Whether minor collections keep all that `object` refers to without scanning it. No object is *clean* in this way
+    /// during a major collection or a compaction, which must see each reference where it lies.
+    ///
+    /// # Safety
+    /// `object` must be a live slot of this heap.
+    #[inline]
+    pub unsafe fn is_clean(&self, object: Slot) -> bool {
+        // SAFETY: the caller promises a live slot.
+        (unsafe { object.is_watched() }) && !self.marking.get() && !self.is_compacting()
+    }
+
+    /// Spares an object its scan by the next minor collection. It is watched from now on, and may still die young.
+    ///
+    /// # Safety
+    /// `object` must be a live slot of this heap, and refer only to what a [clean](Self::is_clean) object does now.
+    #[inline]
+    pub unsafe fn declare_clean(&self, object: Slot) {
+        // SAFETY: the caller promises a live slot.
+        unsafe { object.set_header(object.header() | WATCHED) }
+    }
+
     /// How many objects are marked and wait to be scanned.
     #[inline]
     pub fn shaded(&self) -> usize {

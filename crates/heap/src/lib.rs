@@ -9,7 +9,7 @@
 //!   safepoint. So a new object can be filled in with no barrier and no root.
 //! - **A scanned object is watched.** Storing a reference in one must go through [`Heap::remember`] or
 //!   [`Heap::shade`]. The same bit finds old objects that point at young ones, and objects that change behind an
-//!   incremental collection.
+//!   incremental collection. A copy of old references may be [watched from birth](Heap::declare_clean).
 //! - **Marks are sticky.** What survives one collection is old, and only a major collection frees it.
 //! - **Only [`Heap::compact`] and [`Heap::compact_step`] move objects**, and never one that the model pins.
 //!

@@ -177,6 +177,7 @@ impl<'h> Marker<'h> {
     /// Scans until the stack or the budget runs out, and returns whether the stack did.
     pub(crate) fn drain(&mut self, model: &impl Model) -> bool {
         self.defers = self.major && !self.heap.is_compacting();
+        let skips_clean = !self.major && !self.heap.is_compacting();
         // Objects wait their turn in a ring, which gives their memory time to arrive.
         let (mut ring, mut waiting, mut turn) = ([None; LOOKAHEAD], 0, 0);
         let mut until_sample = WASTE_SAMPLE;
@@ -189,6 +190,8 @@ impl<'h> Marker<'h> {
             unsafe {
                 if !object.is_watched() {
                     object.set_header(object.header() | WATCHED);
+                } else if skips_clean {
+                    continue;
                 }
                 self.budget -= OBJECT_COST;
                 until_sample -= usize::from(self.major);

@@ -134,6 +134,11 @@ enum Step {
         root: usize,
         size: usize,
     },
+    /// Makes a node with the links of another, which is spared its scan if that one would be.
+    Copy {
+        from: usize,
+        root: usize,
+    },
     Link {
         from: usize,
         side: usize,
@@ -184,6 +189,16 @@ impl Graph {
         let roots = *self.roots.borrow();
         match step {
             Step::Allocate { root, size } => self.allocate(root, size),
+            Step::Copy { from, root } => {
+                let Some(original) = roots[from] else { return };
+                self.allocate(root, NODE_SIZE);
+                let copy = self.roots.get_mut()[root].unwrap();
+                node(copy).links = node(original).links;
+                self.links[id(copy) as usize] = self.links[id(original) as usize];
+                if unsafe { self.heap.is_clean(original) } {
+                    unsafe { self.heap.declare_clean(copy) };
+                }
+            }
             Step::Link { from, side, to, shade } => {
                 let Some(owner) = roots[from] else { return };
                 node(owner).links[side] = roots[to];
@@ -290,6 +305,7 @@ fn change() -> impl Strategy<Value = Step> {
         12 => (0..ROOTS, prop_oneof![Just(NODE_SIZE), NODE_SIZE..=MAX_SLOT_SIZE]).prop_map(|(root, size)| Step::Allocate { root, size }),
         8 => (edge(), any::<bool>()).prop_map(|((from, side, to), shade)| Step::Link { from, side, to, shade }),
         4 => edge().prop_map(|(from, side, to)| Step::Follow { from, side, to }),
+        3 => edge().prop_map(|(from, _, root)| Step::Copy { from, root }),
     ]
 }
 

@@ -314,7 +314,7 @@ impl<'a> Array<'a> {
         let (len, layout) = (self.count(), buffer_layout(capacity));
         assert!(headroom + len <= capacity);
         let (old_bytes, unscanned) = (self.outside_bytes(), self.buffer().map_or(0, |buffer| buffer.unscanned));
-        let was_sharing = self.shares();
+        let store = self.store();
         let in_place = self.own_buffer().is_some() && headroom == 0 && self.headroom() == 0;
         // SAFETY: the new allocation holds the buffer and `capacity` elements. The old one is freed with the layout
         // that it was made with, once the elements have left it.
@@ -339,9 +339,7 @@ impl<'a> Array<'a> {
         self.0.update_header(|header| header.with(Header::SPILLED, true).with(Header::SHARES, false));
         objects.heap.subtract_outside(old_bytes);
         objects.add_outside(self.0, layout.size());
-        if was_sharing {
-            objects.touch(self.0);
-        }
+        store.inspect(|&store| self.note_copied_from(objects, store));
     }
 
     pub(crate) fn outside_bytes(self) -> usize {

@@ -154,6 +154,13 @@ impl Objects {
         unsafe { self.heap.remember(owner.0) }
     }
 
+    /// Whether the next minor collection would find nothing new in `object`.
+    #[inline]
+    pub(crate) fn is_clean(&self, object: Obj) -> bool {
+        // SAFETY: the object is live.
+        unsafe { self.heap.is_clean(object.0) }
+    }
+
     #[cold]
     #[inline(never)]
     fn record_store(&self, owner: Obj, value: Raw) {

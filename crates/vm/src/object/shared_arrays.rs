@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::array::{Array, Spill, buffer_layout};
+use super::array::{Array, Spill, buffer_layout, copy_values};
 use super::header::{Header, Kind};
 use super::objects::Objects;
 use crate::value::{ARRAY, Raw, Value};
@@ -34,10 +34,15 @@ impl Array<'_> {
         unsafe { std::slice::from_raw_parts_mut(self.first_place(), 1) }
     }
 
+    #[inline]
+    pub(super) fn store(self) -> Option<Array<'static>> {
+        self.shares().then(|| self.references()[0].as_array())?
+    }
+
     /// The store that a slice of `len` elements would share, if any.
     #[inline]
     pub(crate) fn store_for(self, len: usize) -> Option<Array<'static>> {
-        let store = self.shares().then(|| self.references()[0].as_array())??;
+        let store = self.store()?;
         (len >= (store.count() / SHARED_FRACTION).clamp(SHORTEST_SHARED, SLOW_TO_COPY)).then_some(store)
     }
 
@@ -54,8 +59,11 @@ impl Array<'_> {
     fn hand_to_store(self, objects: &Objects) {
         let header = Header::internal(Kind::Array).with(Header::SPILLED | Header::IS_STORE, true);
         let store = Array::wrap(objects.allocate_slot(objects.heap.size_classes().smallest(), header));
-        // SAFETY: the buffer passes to the store, and this array's body is then overwritten.
+        // SAFETY: the buffer passes to the store, which has nothing else, and this array's body is then overwritten.
         unsafe {
+            if objects.is_clean(self.0) {
+                objects.heap.declare_clean(store.0.0);
+            }
             store.0.body::<*mut Spill>().write(self.0.body::<*mut Spill>().read());
             objects.add_outside(store.0, 0);
             store.buffer().into_iter().for_each(|buffer| buffer.unscanned = 0);
@@ -99,9 +107,26 @@ impl Array<'_> {
         }
         buffer.len = before.len();
         self.move_to_buffer(objects, 0, new_len);
-        // Nothing collects meanwhile, so the store still has them.
-        self.extend(objects, values);
-        self.extend(objects, after);
+        // SAFETY: there is room for both. Nothing has collected, so the store still has `after`, and the barrier that
+        // `move_to_buffer` has run covers all of the store's elements.
+        unsafe {
+            let gap = self.first_place().add(before.len());
+            copy_values(values.as_ptr().cast(), gap, values.len());
+            copy_values(after.as_ptr(), gap.add(values.len()), after.len());
+            self.set_len(new_len);
+        }
+        values.iter().for_each(|&value| objects.barrier(self.0, value));
+    }
+
+    /// The barrier for an array that has just taken its elements out of `store`. A program that keeps changing and
+    /// slicing a long array would otherwise have each copy scanned, though all of it is old.
+    pub(super) fn note_copied_from(self, objects: &Objects, store: Array<'_>) {
+        if objects.is_clean(store.0) && !self.0.header().has(Header::HAS_SIDE_IVARS) {
+            // SAFETY: it refers only to some of the store's elements. Minor collections keep classes in another way.
+            unsafe { objects.heap.declare_clean(self.0.0) }
+        } else {
+            objects.touch(self.0);
+        }
     }
 
     /// # Safety
