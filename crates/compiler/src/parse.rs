@@ -142,7 +142,8 @@ fn check_size(text: &[u8]) -> Result<(), Problem> {
         return Err(Problem::new(0..0, "source is too large"));
     }
     // Only these bytes count toward either limit, and nearly every source has too few of them.
-    if text.iter().filter(|byte| matches!(byte, b'&' | b'|' | b'd' | b'r' | b'(')).count() <= MAX_CONDITION_TERMS {
+    let counted = || text.iter().filter(|byte| matches!(byte, b'&' | b'|' | b'd' | b'r' | b'(')).count();
+    if text.len() <= MAX_CONDITION_TERMS || counted() <= MAX_CONDITION_TERMS {
         return Ok(());
     }
     let (mut terms, mut parentheses, mut continued) = (0, 0usize, false);

@@ -10,6 +10,8 @@ unsafe extern "C" {
     pub safe fn erf(x: f64) -> f64;
     pub safe fn erfc(x: f64) -> f64;
     pub safe fn tgamma(x: f64) -> f64;
+    // Rust's own `cbrt` would take the plain name.
+    #[cfg_attr(target_env = "gnu", link_name = "cbrtf64")]
     safe fn cbrt(x: f64) -> f64;
     safe fn lgamma_r(x: f64, sign: &mut c_int) -> f64;
 }

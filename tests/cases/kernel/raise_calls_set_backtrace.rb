@@ -1,11 +1,18 @@
-# A backtrace that is given to `raise` goes through the exception's own `set_backtrace`.
-class Trimmed < StandardError
-  def set_backtrace(lines) = super(lines.first(1))
+class Watched < RuntimeError
+  def set_backtrace(lines)
+    puts "set to #{lines.size} lines"
+    super
+  end
 end
 
+def fail_deep = raise(Watched)
+
 begin
-  raise Trimmed, "short", %w[a.rb:1 b.rb:2]
-rescue Trimmed => e
-  p e.backtrace
+  begin
+    fail_deep
+  rescue Watched
+    raise
+  end
+rescue Watched => e
+  p e.backtrace.size, e.backtrace_locations.map(&:lineno)
 end
-p Thread.current.inspect.encoding, Thread.current.native_thread_id.class

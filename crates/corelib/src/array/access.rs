@@ -134,13 +134,16 @@ fn dig<'s>(cx: &mut Cx<'s>, this: Array<'s>, index: i64, keys: Rest<'s>) -> Resu
 fn span_of<'s>(cx: &mut Cx<'s>, this: Array<'s>, start: Value<'s>, count: Value<'s>) -> Result<Array<'s>> {
     let len = this.len(cx);
     let (start, count) = match start.as_range() {
-        Some(range) if count.is_nil() => index::growing_span(cx, range, len)?,
+        Some(range) if count.is_nil() => {
+            index::growing_span(cx, range, len).map(|(start, count)| (start, Some(count)))?
+        }
         _ => {
             let start = if start.is_nil() { 0 } else { index::offset(cx.to_i64(start)?, len).unwrap_or(0) };
-            (start, if count.is_nil() { len.saturating_sub(start) } else { cx.to_i64(count)?.max(0) as usize })
+            (start, if count.is_nil() { len.checked_sub(start) } else { usize::try_from(cx.to_i64(count)?).ok() })
         }
     };
-    let end = if count == 0 { 0 } else { start.saturating_add(count) };
+    // A span of no elements still has the array padded up to it, but a negative one does not.
+    let end = count.map_or(0, |count| start.saturating_add(count));
     if end > MAX_LEN {
         return Err(cx.argument_error("argument too big"));
     }

@@ -93,22 +93,28 @@ class Complex
   def **(other)
     other = other.real if Complex === other && other.imaginary.eql?(0)
     other = __simplify(other)
-    return Complex.__make(1, 0) if other.eql?(0)
-    return Complex.__make(0, 0) if Numeric === other && self == 0
+    return Complex.__make(1, 0) if other.eql?(0) || (Complex === other && other == 0)
     return other > 0 ? __power(other) : (1.to_r / self)**-other if Integer === other && other.bit_length < 63
     return Complex.polar(abs**other, arg * other) if __scalar?(other)
     return __coerced(:**, other) unless Complex === other
+    return Complex.__make(0.0, 0.0) if self == 0
 
     exponent = Complex.__make(Math.log(abs), arg) * other
     Complex.polar(Math.exp(exponent.real), exponent.imaginary)
   end
 
+  # The order of the products decides the last digit.
   def __power(count)
-    return self if count == 1
-
-    half = (self * self).__power(count / 2)
-    count.odd? ? half * self : half
+    result = square = self
+    count -= 1
+    while count > 0
+      result *= square if count.odd?
+      square = square.__square if (count >>= 1) > 0
+    end
+    result
   end
+
+  def __square = Complex.__make(@real * @real - @imaginary * @imaginary, 2 * @real * @imaginary)
 
   def ==(other)
     return @real == other.real && @imaginary == other.imaginary ? true : false if Complex === other

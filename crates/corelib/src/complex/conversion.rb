@@ -71,7 +71,7 @@ class Complex
 
   # The number at the start of `text`, and the text after it.
   def self.__read(text)
-    first, rest = __read_imaginary(text = text.__numeral.lstrip)
+    first, rest = __read_imaginary(text = text.__numeral.__without_leading_space)
     return [__make(0, first), rest] if first
 
     first, rest = __read_real(text)
@@ -95,6 +95,11 @@ class Complex
     return unless value
 
     written = text.delete_suffix(rest)
+    # Unlike in a Rational, a point needs a digit after it, and a denominator is only digits.
+    if (excess = written.index(%r{\.(?!\d)|/[\d_]*\K[.eE]}))
+      return __read_real(written[0, excess])&.then { |shorter, _| [shorter, text[excess..]] }
+    end
+
     [written.include?("/") ? value : written.count(".eE") > 0 ? written.to_f : value.to_i, rest]
   end
 end

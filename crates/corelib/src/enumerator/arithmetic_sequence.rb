@@ -33,13 +33,17 @@ class Enumerator::ArithmeticSequence
   def last(count = (single = true))
     raise RangeError, "cannot get the last element of endless arithmetic sequence" if @last.nil?
 
-    total = size
-    return total == 0 ? nil : @first + @unit * (total - 1) if single
+    # Unlike `each`, this makes no allowance for the rounding of Floats.
+    steps = (@last - __start).div(@unit)
+    steps -= 1 if @exclusive && @first + @unit * steps == @last
+    return (@first + @unit * steps if steps >= 0) if single
 
     count = __as_index(count)
     raise ArgumentError, "negative array size" if count < 0
 
-    ([total - count, 0].max...total).map { |index| @first + @unit * index }
+    count = count.clamp(0, [steps + 1, 0].max)
+    value = @first + @unit * steps - @unit * count
+    Array.new(count) { value += @unit }
   end
 
   def inspect

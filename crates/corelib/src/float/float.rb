@@ -27,7 +27,7 @@ class Float
   end
 
   def rationalize(tolerance = (closest = true))
-    return to_r.rationalize(tolerance) unless closest
+    return to_r.rationalize(tolerance.abs.to_f) unless closest
 
     mantissa, exponent = __decompose
     return to_r if mantissa == 0 || exponent >= 0

@@ -123,6 +123,8 @@ fn multiply<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<Va
             cx.big_integer(long::under(cx).product(&left.big(), &right.big())?)
         }
         Operands::Float(left, right) => cx.float(left * right),
+        // Coercion would add an imaginary zero, whose product with a Float part makes the other part a Float too.
+        Operands::Unknown if cx.class_of(other).id() == class::COMPLEX => cx.call(other, sym!("*"), &[this]),
         Operands::Unknown => coerced(cx, this, sym!("*"), other),
     }
 }
@@ -185,6 +187,7 @@ fn remainder<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<V
         Operands::Small(left, right) => cx.integer(left % right),
         Operands::Big(left, right) => cx.big_integer(long::under(cx).truncated_division(&left.big(), &right.big())?.1),
         Operands::Float(_, 0.0) => Err(zero_division(cx)),
+        Operands::Float(left, right) if right.is_infinite() && (left < 0.0) != (right < 0.0) && left != 0.0 => Ok(this),
         Operands::Float(left, right) => cx.float(left % right),
         Operands::Unknown => coerced(cx, this, sym!("remainder"), other),
     }

@@ -1,7 +1,7 @@
 //! The quotient of two integers as a Float. It is not always the nearest one, since programs see Ruby's last digit.
 
 use num_bigint::BigInt;
-use num_traits::ToPrimitive;
+use num_traits::{Float, ToPrimitive};
 
 use super::arithmetic::big_gcd;
 use super::{cost, long};
@@ -20,6 +20,13 @@ const DIVISOR_BITS: u64 = 64;
 fn fdiv<'s>(cx: &mut Cx<'s>, this: Value<'s>, other: Value<'s>) -> Result<f64> {
     match (Int::of(this), Number::of(other)) {
         (Some(left), Some(Number::Int(right))) => quotient(cx, left, right),
+        (Some(left), Some(Number::Float(right)))
+            if left.to_f64().is_infinite() && right.is_finite() && right != 0.0 =>
+        {
+            let (mantissa, exponent, sign) = right.integer_decode();
+            cost::copy(cx, left.bits())?;
+            Ok(scaled_quotient(left, Int::Small(mantissa as i64 * i64::from(sign)), -i64::from(exponent)))
+        }
         (Some(left), Some(Number::Float(right))) => Ok(left.to_f64() / right),
         _ => coerced(cx, this, sym!("fdiv"), other).and_then(|quotient| cx.to_f64(quotient)),
     }
@@ -51,13 +58,15 @@ fn quotient_of_coprimes(dividend: Int<'_>, divisor: Int<'_>) -> f64 {
         (Int::Big(_), _) => dividend.to_f64().is_finite(),
         _ => is_exact(divisor),
     };
-    if divides_as_floats {
-        return dividend.to_f64() / divisor.to_f64();
-    }
+    if divides_as_floats { dividend.to_f64() / divisor.to_f64() } else { scaled_quotient(dividend, divisor, 0) }
+}
+
+/// The quotient times two to the `power`, even where the operands are beyond what floats hold.
+fn scaled_quotient(dividend: Int<'_>, divisor: Int<'_>, power: i64) -> f64 {
     let (above, scale_above) = leading_bits(dividend, dividend.bits().clamp(DIVIDEND_BITS[0], DIVIDEND_BITS[1]));
     let (below, scale_below) = leading_bits(divisor, DIVISOR_BITS);
     let steps = above.checked_div(&below).and_then(|steps| steps.to_f64()).unwrap_or(f64::NAN);
-    libm::ldexp(steps, (scale_above - scale_below).clamp(-9999, 9999) as i32)
+    libm::ldexp(steps, (power + scale_above - scale_below).clamp(-9999, 9999) as i32)
 }
 
 /// The number, cut or padded to `count` bits, and the power of two that scales it back.

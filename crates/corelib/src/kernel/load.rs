@@ -13,6 +13,13 @@ use crate::library;
 use crate::os::{Bytes, Events};
 use crate::prelude::*;
 
+/// The built-in libraries that need no C on Ruby. A file that is taken in place of one of these works whatever it is.
+#[rustfmt::skip]
+const PURE_LIBRARIES: &[&str] = &[
+    "English.rb", "base64.rb", "benchmark.rb", "delegate.rb", "forwardable.rb", "pp.rb", "prettyprint.rb",
+    "securerandom.rb", "singleton.rb", "time.rb", "timeout.rb",
+];
+
 pub static METHODS: Topic = Topic::new(
     class::KERNEL,
     &[
@@ -211,12 +218,21 @@ fn has_gem_for(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
     Ok(locate(cx, name)?.is_some())
 }
 
+/// Whether the load path has a program's own file under the name of a built-in library, such as its `benchmark.rb`.
+fn has_own_file_for(cx: &mut Cx<'_>, name: &[u8]) -> Result<bool> {
+    if !PURE_LIBRARIES.iter().any(|pure| pure.as_bytes() == name) || features::is_listed(cx, name)? {
+        return Ok(false);
+    }
+    Ok(locate(cx, name)?.is_some_and(|path| !stdlib::is_copy_of_library(cx, &path)))
+}
+
 /// `require(feature) -> bool`
 fn require<'s>(cx: &mut Cx<'s>, _: Value<'s>, PathName(feature): PathName) -> Result<bool> {
     // A built-in library also stands for the C extension of its name.
     let built_in = with_extension(feature.strip_suffix(b".so").unwrap_or(&feature));
     if let Some(found) = library::find(cx, &built_in)
         && !(found.yields_to_gem() && has_gem_for(cx, &built_in)?)
+        && !has_own_file_for(cx, &built_in)?
     {
         return cx.sheltered(|cx| features::provide(cx, &built_in, |cx| found.load(cx)));
     }

@@ -13,7 +13,16 @@ pub static INTERNAL: Topic = Topic::new(class::BASIC_OBJECT, &[method!("__raise"
 /// `raise([class or exception or message[, message[, backtrace]]], cause: $!)`
 fn raise<'s>(cx: &mut Cx<'s>, _: Value<'s>, arguments: Rest<'s>, keywords: Keywords<'s>) -> Result<()> {
     let exception = exception_to_raise(cx, &arguments, keywords)?;
-    Err(cx.raise_from_caller(exception))
+    let lacks = |name: Sym| cx.ivar(exception, name).is_nil();
+    if cx.is_builtin(exception, sym!("set_backtrace")) || !lacks(sym!("%trace")) || !lacks(sym!("%backtrace")) {
+        return Err(cx.raise_from_caller(exception));
+    }
+    // Tools such as error pages wrap that method to learn of each exception where it is raised.
+    let raised = Err(cx.raise_from_caller(exception));
+    cx.ensure(raised, |cx| {
+        let lines = cx.call(exception, sym!("backtrace"), &[])?;
+        cx.call(exception, sym!("set_backtrace"), &[lines]).map(drop)
+    })
 }
 
 /// The exception for another fiber or thread to raise. Its cause comes from here, not from there.

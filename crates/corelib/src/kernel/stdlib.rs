@@ -168,6 +168,13 @@ pub fn is_library_folder(cx: &Cx<'_>, folder: &[u8]) -> bool {
     cx.state::<Installed>().folders.iter().flatten().any(|known| known == folder)
 }
 
+/// Whether `path` lies in some Ruby's standard library, or in the gem of its own name.
+pub fn is_copy_of_library(cx: &Cx<'_>, path: &[u8]) -> bool {
+    let (folder, name) = (parent(path), last_part(path).strip_suffix(b".rb").unwrap_or_default());
+    let gem = last_part(parent(folder)).split_str("-").next().unwrap_or_default();
+    (last_part(folder) == b"lib" && gem.eq_ignore_ascii_case(name)) || is_file(cx, &join(folder, "optparse.rb"))
+}
+
 /// Whether the standard library has `name`, or that cannot be told without running a Ruby.
 pub fn may_have(cx: &Cx<'_>, name: &[u8]) -> bool {
     known_folders(cx).map_or(true, |folders| folders.iter().any(|folder| is_file(cx, &join(folder, name))))

@@ -51,7 +51,7 @@ class Numeric
 
   def __step_count(limit, unit, exclusive)
     descends = __step_descends?(unit)
-    return Float::INFINITY if limit.nil?
+    return (Float === unit && unit.infinite? ? 1 : Float::INFINITY) if limit.nil?
     if Float === self || Float === limit || Float === unit
       return __as_float(self).__float_step_count(__as_float(limit), __as_float(unit), exclusive)
     end

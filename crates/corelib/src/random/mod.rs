@@ -60,7 +60,8 @@ fn seeded_by<'s>(cx: &mut Cx<'s>, seed: Value<'s>) -> Result<Mt> {
     Ok(match &number.big().magnitude().to_u32_digits()[..] {
         [] => Mt::new(0),
         [word] => Mt::new(*word),
-        words => Mt::new_with_key(words.iter().copied()),
+        // Ruby takes a top word of one for a guard, which keeps the zeros below it from being dropped.
+        [words @ .., 1] | words => Mt::new_with_key(words.iter().copied()),
     })
 }
 

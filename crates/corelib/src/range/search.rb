@@ -71,9 +71,9 @@ class Range
   def max(count = nil)
     last = __end
     raise RangeError, "cannot get the maximum of endless range" if last.nil?
-    return __send__(:reverse_each).first(count) if count && !block_given? && (__begin.nil? || __integers?)
+    return __send__(:reverse_each).first(count) if count && !block_given?
 
-    if block_given? || count || (__exclusive? && !(Numeric === last))
+    if block_given? || (__exclusive? && !(Numeric === last))
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if __begin.nil?
 
       return super

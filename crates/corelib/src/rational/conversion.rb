@@ -63,7 +63,7 @@ class Rational
 
   # The fraction at the start of `text`, and the text after it.
   def self.__read(text)
-    value, rest = text.lstrip.__read_decimal
+    value, rest = text.__without_leading_space.__read_decimal
     divisor, after = rest[1..].__read_decimal if value && rest.start_with?("/") && !rest.start_with?("/-", "/+")
     divisor ? [value / divisor, after] : [value, rest]
   end
@@ -71,6 +71,9 @@ end
 
 class String
   def to_r = Rational.__read(__numeral)[0] || 0.to_r
+
+  # `lstrip` would take null bytes too.
+  def __without_leading_space = lstrip(" \t-\r")
 end
 
 class NilClass

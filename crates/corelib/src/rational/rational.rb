@@ -120,6 +120,7 @@ class Rational
   def inspect = "(#{self})".force_encoding(Encoding::US_ASCII)
 
   def rationalize(tolerance = (exact = true))
+    return __rationalize_roughly(tolerance.abs) if Float === tolerance && tolerance.finite?
     return self if exact || (margin = tolerance.abs.to_r) == 0
 
     shared = @denominator.gcd(margin.denominator)
@@ -127,6 +128,21 @@ class Rational
     reach = margin.numerator * (@denominator / shared)
     unit = @denominator / shared * margin.denominator
     simplest = __simplest_between(middle - reach, unit, middle + reach, unit)
+    negative? ? -simplest : simplest
+  end
+
+  # With a Float for the margin Ruby works in Floats throughout, which decides a bound that is nearly a simple fraction.
+  def __rationalize_roughly(margin)
+    low = abs - margin
+    high = abs + margin
+    return self if low == high
+
+    wholes = []
+    until (whole = low.ceil) < high
+      wholes << (whole -= 1)
+      low, high = 1 / (high - whole), 1 / (low - whole)
+    end
+    simplest = wholes.reverse.inject(whole.to_r) { |rest, earlier| earlier + 1 / rest }
     negative? ? -simplest : simplest
   end
 

@@ -149,9 +149,9 @@ fn succ_in_place<'s>(cx: &mut Cx<'s>, this: Str<'s>) -> Result<Str<'s>> {
     Ok(this)
 }
 
-/// The number that `bytes` spell in decimal, without leading zeroes.
+/// The number that `bytes` spell in decimal.
 fn plain_number(cx: &Cx<'_>, bytes: &[u8]) -> Result<Option<BigUint>> {
-    let is_plain = bytes.iter().all(u8::is_ascii_digit) && !matches!(bytes, [] | [b'0', _, ..]);
+    let is_plain = !bytes.is_empty() && bytes.iter().all(u8::is_ascii_digit);
     is_plain.then(|| long::under(cx).parse(bytes, 10)).transpose()
 }
 
@@ -193,7 +193,8 @@ fn yield_successors<'s>(
     Ok(())
 }
 
-/// `upto(last, exclusive = false) { |string| ... } -> self`. Single characters count by code, and numbers by value.
+/// `upto(last, exclusive = false) { |string| ... } -> self`. Single characters count by code, and numbers by value,
+/// with zeros to the width of the first.
 fn upto<'s>(
     cx: &mut Cx<'s>,
     this: Str<'s>,
@@ -215,9 +216,10 @@ fn upto<'s>(
     } else if let (&[first @ ..0x80], &[last @ ..0x80]) = (this.bytes(cx), last.bytes(cx)) {
         (first..last + u8::from(!exclusive)).try_for_each(|byte| yield_text(cx, block, encoding, &[byte]))?;
     } else if let Some((mut number, last)) = plain_number(cx, this.bytes(cx))?.zip(plain_number(cx, last.bytes(cx))?) {
-        let end = last + u8::from(!exclusive);
+        let (end, width) = (last + u8::from(!exclusive), this.len(cx));
         while number < end {
-            let text = long::under(cx).text(&number, 10)?;
+            let mut text = long::under(cx).text(&number, 10)?;
+            text.splice(..0, std::iter::repeat_n(b'0', width.saturating_sub(text.len())));
             yield_text(cx, block, Encoding::US_ASCII, &text)?;
             cost::conversion(cx, number.bits(), 10)?;
             number += 1_u8;
