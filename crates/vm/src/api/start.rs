@@ -47,6 +47,7 @@ impl Vm {
             weak: RefCell::default(),
             recorder: options.records.then(Box::default),
             sampler: None,
+            ticker: Default::default(),
             tracing: Default::default(),
             native_wrapper: Cell::new(None),
             main: Cell::new(Raw::NIL),

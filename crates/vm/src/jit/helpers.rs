@@ -170,8 +170,14 @@ pub(super) extern "C" fn call_native<const IS_SAMPLED: bool>(
         };
         // SAFETY: the code has written the window.
         let window = unsafe { std::slice::from_raw_parts(base, 1 + count) };
-        let call = || vm.call_native(frame, method, function, window, block, 0);
-        if IS_SAMPLED { vm.sample_around(frame, method, call) } else { call() }
+        if IS_SAMPLED {
+            vm.sample_before_native(frame);
+        }
+        let outcome = vm.call_native(frame, method, function, window, block, 0);
+        if IS_SAMPLED {
+            vm.sample_after_native(method);
+        }
+        outcome
     })
 }
 
@@ -181,10 +187,13 @@ pub(super) extern "C-unwind" fn call_sampled_leaf(
     this: Raw,
     first: Raw,
     second: Raw,
+    leaf: &Leaf,
     method: Gc<Method>,
 ) -> LeafResult {
-    let Body::Leaf(leaf) = method.body.get() else { unreachable!("the code was compiled for a leaf") };
-    vm.sample_around(vm.stack.running(), method, || (leaf.frameless)(Cx::new(vm), this, first, second))
+    vm.sample();
+    let result = (leaf.frameless)(Cx::new(vm), this, first, second);
+    vm.sample_after_native(method);
+    result
 }
 
 /// Calls a block of any kind with `count` arguments after `base`.

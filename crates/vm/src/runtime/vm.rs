@@ -112,8 +112,10 @@ pub struct Vm {
     /// Present when the options ask for a record.
     pub(crate) recorder: Option<Box<Recorder>>,
     pub(crate) sampler: Option<Box<Sampler>>,
+    /// The sampler's clock, which stands still while there is none.
+    pub(crate) ticker: inlay_os::Ticker,
     pub(crate) tracing: Tracing,
-    /// What the interpreter calls in place of each native method, while either of those watches them.
+    /// What the interpreter calls in place of each native method, while a sampler or a tracer watches them.
     pub(crate) native_wrapper: Cell<Option<NativeFn>>,
     /// `self` at the top level.
     pub(crate) main: Cell<Raw>,

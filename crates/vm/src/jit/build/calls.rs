@@ -126,7 +126,7 @@ impl<'a> Builder<'a> {
         let mut function = leaf.frameless as usize;
         if self.vm.sampler.is_some() {
             function = helper!(call_sampled_leaf);
-            arguments.push(self.constant(method.value()));
+            arguments.extend([self.address_of(leaf), self.constant(method.value())]);
         }
         let (frame, running) = (self.frame_address(self.depth()), self.in_vm(&self.vm.stack.frame));
         self.store(Width::Full, running, frame);

@@ -131,7 +131,7 @@ impl Vm {
 
     pub(crate) fn start_metering(&self) {
         let meter = &self.meter;
-        self.sampler.as_ref().inspect(|sampler| sampler.resume());
+        self.sampler.as_ref().inspect(|sampler| sampler.resume(&self.ticker));
         meter.stop.set(meter.limits.fuel.map_or_else(Mark::default, Mark));
         meter.account.peak.set(0);
         meter.used.set(0);
@@ -153,7 +153,7 @@ impl Vm {
         if let Some(reason) = self.meter.halted.get() {
             self.recover_from(reason);
         }
-        self.sampler.as_ref().inspect(|sampler| sampler.pause());
+        self.sampler.as_ref().inspect(|sampler| sampler.pause(&self.ticker));
     }
 
     #[cold]

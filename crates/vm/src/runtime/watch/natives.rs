@@ -40,7 +40,7 @@ fn run_body<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
 
 fn sampled<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
     let vm = cx.vm();
-    vm.sample_caller();
+    vm.sample_before_native(vm.stack.running().caller());
     let result = run_body(cx, window);
     vm.sample_after(Activity::Native);
     result

@@ -18,17 +18,17 @@ use crate::runtime::backtrace_line::Label;
 use crate::runtime::vm::Vm;
 
 /// Reading a frame takes about a hundredth of this, so a deep stack is sampled less often.
-const NANOSECONDS_PER_FRAME: u64 = 3_000;
+const NANOSECONDS_PER_FRAME: i64 = 3_000;
 /// Past either of these, time goes to the deepest caller that has a node.
 const MOST_DEPTH: usize = 1_000;
 const MOST_BYTES: usize = 64 << 20;
 
+#[derive(Default)]
 pub(crate) struct Sampler {
-    ticker: Ticker,
-    /// How much time must have passed for the next sample.
-    least: Cell<u64>,
-    /// What the host's last call left over.
-    carried: Cell<u64>,
+    /// How far below zero the VM's ticker was last set. The next sample is due once that is above zero.
+    rest: Cell<i64>,
+    /// Where the host's last call left the ticker.
+    carried: Cell<i64>,
     tree: RefCell<Tree>,
 }
 
@@ -113,36 +113,30 @@ fn activity_of(frame: &Frame) -> Activity {
 }
 
 impl Sampler {
-    #[inline(always)]
-    fn is_due(&self) -> bool {
-        self.ticker.nanoseconds() > self.least.get()
-    }
-
     /// Leaves out the time that passes between the host's calls.
-    pub fn pause(&self) {
-        self.carried.set(self.ticker.nanoseconds());
+    pub fn pause(&self, ticker: &Ticker) {
+        self.carried.set(ticker.nanoseconds());
     }
 
-    pub fn resume(&self) {
-        self.ticker.replace(self.carried.take());
+    pub fn resume(&self, ticker: &Ticker) {
+        ticker.replace(self.carried.take());
     }
 
     pub fn forget_addresses(&self) {
         self.tree.borrow_mut().frames_by_address.clear();
     }
 
-    #[cold]
-    #[inline(never)]
     fn take(&self, vm: &Vm, activity: Activity, callee: Option<Gc<Method>>) {
         let running =
             |frame: &Frame| Running { label: frame.label(), func: frame.is_user_code().then(|| frame.func()) };
         let stack: Vec<Running> = vm.stack.frames().filter(|frame| !frame.is_hidden()).map(running).collect();
         let callee = callee.filter(|method| method.visibility != Visibility::Internal);
         let callee = callee.map(|method| Running { label: Label { context: method.value(), blocks: 0 }, func: None });
-        self.least.set(stack.len() as u64 * NANOSECONDS_PER_FRAME);
+        let rest = stack.len() as i64 * NANOSECONDS_PER_FRAME;
         let tree = &mut *self.tree.borrow_mut();
         let node = tree.node_for(vm, stack.into_iter().rev().chain(callee));
-        tree.samples.nodes[node].own_time.add(activity, self.ticker.replace(0));
+        let passed = vm.ticker.replace(-rest) + self.rest.replace(rest);
+        tree.samples.nodes[node].own_time.add(activity, passed.unsigned_abs());
         tree.samples.count += 1;
     }
 }
@@ -150,19 +144,19 @@ impl Sampler {
 impl Vm {
     /// Samples the stack once in each `interval` of the calls that follow, and drops any samples so far.
     pub fn start_sampling(&mut self, interval: Duration) -> io::Result<()> {
-        let (least, carried, tree) = Default::default();
-        self.set_sampler(Some(Box::new(Sampler { ticker: Ticker::start(interval)?, least, carried, tree })));
+        self.set_sampler(Some(Box::default()), Ticker::start(interval)?);
         Ok(())
     }
 
     pub fn stop_sampling(&mut self) -> Option<Samples> {
         self.sampler.as_ref()?;
-        self.set_sampler(None).map(|sampler| sampler.tree.into_inner().samples)
+        self.set_sampler(None, Ticker::default()).map(|sampler| sampler.tree.into_inner().samples)
     }
 
-    fn set_sampler(&mut self, sampler: Option<Box<Sampler>>) -> Option<Box<Sampler>> {
+    fn set_sampler(&mut self, sampler: Option<Box<Sampler>>, ticker: Ticker) -> Option<Box<Sampler>> {
         self.abandon_call();
         let before = std::mem::replace(&mut self.sampler, sampler);
+        self.ticker = ticker;
         self.choose_native_wrapper();
         // Sites and compiled code know how native methods are called.
         self.between_calls(|cx| cx.vm().hierarchy_changed());
@@ -170,44 +164,52 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn due_sampler(&self) -> Option<&Sampler> {
-        self.sampler.as_deref().filter(|sampler| sampler.is_due())
+    fn is_sample_due(&self) -> bool {
+        self.ticker.nanoseconds() > 0
+    }
+
+    /// Samples the stack from `frame` down, with `callee` on top. With no `activity`, it is that of the frame.
+    #[cold]
+    #[inline(never)]
+    fn sample_stack(&self, frame: &Frame, activity: Option<Activity>, callee: Option<Gc<Method>>) {
+        let innermost = self.stack.running();
+        self.stack.set_frame(frame);
+        let activity = activity.unwrap_or_else(|| activity_of(self.stack.frame()));
+        self.sampler.as_ref().inspect(|sampler| sampler.take(self, activity, callee));
+        self.stack.set_frame(innermost);
     }
 
     /// Takes a sample if one is due, of what the innermost frame does. The stack must hold the state of that frame.
     #[inline]
     pub(crate) fn sample(&self) {
-        self.due_sampler().inspect(|sampler| sampler.take(self, activity_of(self.stack.frame()), None));
+        if self.is_sample_due() {
+            self.sample_stack(self.stack.running(), None, None);
+        }
     }
 
     /// The same at the end of another activity.
     #[inline]
     pub(crate) fn sample_after(&self, activity: Activity) {
-        self.due_sampler().inspect(|sampler| sampler.take(self, activity, None));
-    }
-
-    /// The same at the start of the innermost frame, for its caller.
-    #[inline(always)]
-    pub(super) fn sample_caller(&self) {
-        if self.due_sampler().is_some() {
-            let frame = self.stack.running();
-            self.stack.set_frame(frame.caller());
-            self.sample();
-            self.stack.set_frame(frame);
+        if self.is_sample_due() {
+            self.sample_stack(self.stack.running(), Some(activity), None);
         }
     }
 
-    /// The same on both sides of `call`, with which compiled code in `caller` runs a native method.
+    /// The same for `caller`, which is about to call a native method or has just begun to.
+    #[inline(always)]
+    pub(crate) fn sample_before_native(&self, caller: &Frame) {
+        if self.is_sample_due() {
+            self.sample_stack(caller, None, None);
+        }
+    }
+
+    /// The same once `method` has returned to the innermost frame.
     #[inline(always)]
     #[cfg(feature = "jit")]
-    pub(crate) fn sample_around<R>(&self, caller: &Frame, method: Gc<Method>, call: impl FnOnce() -> R) -> R {
-        if let Some(sampler) = self.due_sampler() {
-            self.stack.set_frame(caller);
-            sampler.take(self, Activity::Compiled, None);
+    pub(crate) fn sample_after_native(&self, method: Gc<Method>) {
+        if self.is_sample_due() {
+            self.sample_stack(self.stack.running(), Some(Activity::Native), Some(method));
         }
-        let result = call();
-        self.due_sampler().inspect(|sampler| sampler.take(self, Activity::Native, Some(method)));
-        result
     }
 }
 
