@@ -61,7 +61,7 @@ impl Heap {
     /// # Safety
     /// `model` must describe this heap, and be the same for every step of a major collection. Each object that it can
     /// reach must be fit to scan, and have been allocated with [`RESERVED_HEADER_BITS`](crate::RESERVED_HEADER_BITS)
-    /// clear.
+    /// clear: a minor collection does not scan one that is watched.
     pub unsafe fn collect(&self, model: &impl Model, collection: Collection) -> bool {
         let ended_major = match collection {
             Collection::Minor if !self.marking.get() => {

@@ -141,7 +141,7 @@ impl<'h> Marker<'h> {
         if self.major { &page.marked } else { &page.live }.get(page.index_of(object))
     }
 
-    /// Has a marked object scanned once more. A model scans a huge object in pieces this way.
+    /// Has a major collection scan a marked object once more. A model scans a huge object in pieces this way.
     ///
     /// # Safety
     /// `object` must be a live slot of this heap that is [marked](Self::is_marked).

@@ -15,7 +15,7 @@ use socket2::SockRef;
 
 use crate::grants::denied;
 use crate::open_file::OpenFile;
-use crate::outlet::{self, Kind, Pending, is_ready, unless_again, write_at_once};
+use crate::outlet::{self, Kind, is_ready, unless_again, write_at_once};
 use crate::{Bytes, FileType, Owner, Stat, Stream, System};
 
 /// A pipe gives no more than this at once.
@@ -132,27 +132,12 @@ impl Descriptor {
         }
     }
 
-    fn with_pending<R>(&self, system: &System, change: impl FnOnce(&mut Pending) -> R) -> R {
-        match self {
-            Descriptor::Host(Stream::Output, _) => system.with_pending_output(change),
-            Descriptor::Host(..) => change(&mut Pending::default()),
-            Descriptor::File(open) => open.with_pending(change),
-        }
-    }
-
     /// Whether some of what was written to it is still in a buffer.
     pub fn has_pending(&self, system: &System) -> bool {
-        self.with_pending(system, |pending| pending.len() > 0)
-    }
-
-    /// Empties that buffer, for a caller that writes the bytes in its own way.
-    pub fn take_pending(&self, system: &System) -> Vec<u8> {
-        self.with_pending(system, Pending::take)
-    }
-
-    /// Returns to the front of the buffer what that caller has not written.
-    pub fn put_back_pending(&self, system: &System, bytes: &[u8]) {
-        self.with_pending(system, |pending| pending.put_back(bytes));
+        match self {
+            Descriptor::Host(stream, _) => *stream == Stream::Output && system.pending_output() > 0,
+            Descriptor::File(open) => open.has_pending(),
+        }
     }
 
     /// Writes what is buffered and then some of `bytes`, and says how many. `None` if there has been no room within

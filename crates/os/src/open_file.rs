@@ -153,8 +153,8 @@ impl OpenFile {
         lock(&self.0).may_change
     }
 
-    pub(crate) fn with_pending<R>(&self, change: impl FnOnce(&mut Pending) -> R) -> R {
-        change(&mut lock(&self.0).pending)
+    pub(crate) fn has_pending(&self) -> bool {
+        lock(&self.0).pending.len() > 0
     }
 
     pub(crate) fn try_buffer(&self, bytes: &[u8], ending: &[u8], may_wait: bool) -> bool {

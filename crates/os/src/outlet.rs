@@ -125,14 +125,6 @@ impl Pending {
         self.bytes.clear();
     }
 
-    pub fn take(&mut self) -> Vec<u8> {
-        mem::take(&mut self.bytes)
-    }
-
-    pub fn put_back(&mut self, bytes: &[u8]) {
-        self.bytes.splice(..0, bytes.iter().copied());
-    }
-
     /// Adds `bytes` and `ending` if all of it then fits in `size`, and returns whether it did.
     #[inline]
     pub fn try_add(&mut self, bytes: &[u8], ending: &[u8], size: usize) -> bool {

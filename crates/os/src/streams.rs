@@ -140,10 +140,6 @@ impl System {
         self.streams.borrow_mut().pending.clear();
     }
 
-    pub(crate) fn with_pending_output<R>(&self, change: impl FnOnce(&mut Pending) -> R) -> R {
-        change(&mut self.streams.borrow_mut().pending)
-    }
-
     pub(crate) fn pending_output(&self) -> usize {
         self.streams.borrow().pending.len()
     }

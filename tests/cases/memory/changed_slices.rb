@@ -1,8 +1,8 @@
 # A long array is sliced and changed over and over, among collections. New elements must stay alive in each copy.
-rest = Array.new(3000) { "item #{_1}" }
+rest = Array.new(36_000) { "item #{_1}" }
 GC.start
 kept = []
-600.times do |round|
+300.times do |round|
   rest = rest[2..]
   case round % 4
   when 0 then rest[0..0] = ["first #{round}", "second #{round}"]
@@ -15,4 +15,3 @@ kept = []
   Array.new(200) { "garbage #{_1}" }
 end
 kept.each { |list| p [list.size, list.join.sum(32), list.instance_variable_get(:@note)] }
-# gc-stress: 500

@@ -25,7 +25,7 @@ pub(super) fn first_step<'a>(statement: &Node<'a>) -> Option<Location<'a>> {
 /// Whether the node does nothing ahead of the statements that it holds.
 fn is_only_a_frame(node: &Node<'_>) -> bool {
     dispatch!(node, {
-        as_begin_node(_) => true,
+        as_begin_node(node) => node.statements().is_some(),
         as_if_node(node) => constant_truth(&node.predicate()).is_some(),
         as_unless_node(node) => constant_truth(&node.predicate()).is_some(),
         _ => false,

@@ -22,12 +22,6 @@ pub static METHODS: Topic = Topic::new(
 
 /// `close -> nil`. It waits for the child, if there is one. The IO is closed even if this fails.
 pub fn close<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
-    // A scheduler's hook needs the IO open.
-    let flushed = if this.is_closed(cx) { Ok(()) } else { this.flush_by_hook(cx) };
-    cx.ensure(flushed, |cx| close_flushed(cx, this))
-}
-
-fn close_flushed<'s>(cx: &mut Cx<'s>, this: Io<'s>) -> Result<()> {
     let state = this.state_mut(cx);
     let Some(descriptor) = state.descriptor.take() else { return Ok(()) };
     let (writer, child) = (state.writer.take(), state.child.take());

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::failure::errno;
 use super::stream::Io;
-use crate::os::{Descriptor, Events};
+use crate::os::Descriptor;
 use crate::prelude::*;
 use crate::thread;
 
@@ -54,41 +54,10 @@ impl Io<'_> {
         start: usize,
         position: Option<u64>,
     ) -> Result<Option<usize>> {
-        self.flush(cx)?;
-        self.offer_to_hook(cx, text, start, position)
-    }
-
-    /// Has `io_write` take what is buffered, if there is such a hook. What it does not take stays there.
-    pub fn flush_by_hook(self, cx: &mut Cx<'_>) -> Result<()> {
-        let outlet = self.outlet(cx)?;
-        if !outlet.has_pending(cx.os()) || !has(cx, sym!("io_write"))? {
-            return Ok(());
-        }
-        let attempt = |cx: &mut Cx<'_>| {
-            // The hook writes to this very IO, and must not find these bytes ahead of its own.
-            let bytes = outlet.take_pending(cx.os());
-            let outcome = cx.string_in(Encoding::BINARY, &bytes).and_then(|text| self.offer_to_hook(cx, text, 0, None));
-            outlet.put_back_pending(cx.os(), &bytes[outcome.as_ref().map_or(0, |count| count.unwrap_or(0))..]);
-            outcome
-        };
-        self.in_turn(cx, |cx| {
-            while outlet.has_pending(cx.os()) {
-                self.wait(cx, Events::OUT, |cx, _| cx.scope(|cx| attempt(cx)))?;
-            }
-            Ok(())
-        })
-    }
-
-    fn offer_to_hook(
-        self,
-        cx: &mut Cx<'_>,
-        text: Str<'_>,
-        start: usize,
-        position: Option<u64>,
-    ) -> Result<Option<usize>> {
         cx.scope(|cx| {
             let mut arguments = vec![cx.keep(self.0), text.frozen_copy(cx)?.value(), cx.value(start)?];
             arguments.extend(position.map(|position| cx.value(position)).transpose()?);
+            self.flush(cx)?;
             let answer = thread::call_current(cx, sym!("__write_with_scheduler"), &arguments)?;
             let count = cx.to_i64(answer)?;
             usize::try_from(count).map_or_else(|_| failure(cx, count), |count| Ok(Some(count)))

@@ -379,15 +379,11 @@ impl<'s> Io<'s> {
         Ok(())
     }
 
+    /// It waits through a scheduler's `io_wait`, but does not use `io_write`: while that hook was parked, the bytes would
+    /// be in neither the buffer nor the file, and another fiber could overtake them or close the IO.
     pub fn flush(self, cx: &mut Cx<'_>) -> Result<()> {
-        self.flush_for(cx, "rb_io_flush_raw")
-    }
-
-    /// Writes what is buffered. A failure is reported as one of `function`.
-    pub fn flush_for(self, cx: &mut Cx<'_>, function: &str) -> Result<()> {
-        self.flush_by_hook(cx)?;
         let outlet = self.outlet(cx)?;
-        self.flush_descriptor(cx, &outlet, function)
+        self.flush_descriptor(cx, &outlet, "rb_io_flush_raw")
     }
 
     pub fn flush_descriptor(self, cx: &mut Cx<'_>, outlet: &Descriptor, function: &str) -> Result<()> {

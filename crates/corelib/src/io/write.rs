@@ -96,23 +96,17 @@ impl Io<'_> {
             return Ok(false);
         }
         self.unread(cx)?;
-        self.flush_for(cx, "io_write").map(|()| true)
+        let outlet = self.outlet(cx)?;
+        self.flush_descriptor(cx, &outlet, "io_write").map(|()| true)
     }
 
-    /// Gives all of `parts` to the system.
+    /// Gives all of `parts` to the system, once nobody else is in the middle of a write.
     fn write_through(self, cx: &mut Cx<'_>, parts: &[Str<'_>]) -> Result<()> {
-        self.in_turn(cx, |cx| {
-            self.unread(cx)?;
-            parts.iter().try_for_each(|&part| self.write_whole(cx, part))
-        })
-    }
-
-    /// Runs `write` once nobody else is in the middle of one, and keeps the others out meanwhile.
-    pub fn in_turn(self, cx: &mut Cx<'_>, write: impl FnOnce(&mut Cx<'_>) -> Result<()>) -> Result<()> {
         let own = Waiter::current(cx)?;
         self.wait_for_turn(cx, own)?;
+        self.unread(cx)?;
         let outer = self.state_mut(cx).writing.replace(own);
-        let outcome = write(cx);
+        let outcome = parts.iter().try_for_each(|&part| self.write_whole(cx, part));
         self.state_mut(cx).writing = outer;
         if !std::mem::take(&mut self.state_mut(cx).is_awaited) {
             return outcome;

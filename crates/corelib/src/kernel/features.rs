@@ -33,10 +33,10 @@ pub fn carry(from: &Cx<'_>, to: &Cx<'_>) {
     to.state::<Features>().names = from.state::<Features>().names.clone();
 }
 
-/// In the child of a `fork`: a file that another thread was requiring may be required afresh.
-pub fn forget_other_threads(cx: &Cx<'_>, this_thread: u64) {
+/// In the child of a `fork`: a file that another thread or fiber was requiring may be required afresh.
+pub fn forget_other_loaders(cx: &Cx<'_>, forker: Waiter) {
     let features = &mut *cx.state::<Features>();
-    features.loading.retain(|_, file| file.loader.thread == this_thread);
+    features.loading.retain(|_, file| file.loader == forker || file.loader == Waiter { fiber: None, ..forker });
     features.awaited.clear();
 }
 
@@ -156,7 +156,7 @@ pub fn provide(cx: &mut Cx<'_>, name: &[u8], load: impl FnOnce(&mut Cx<'_>) -> R
     if is_listed(cx, name)? || listed_as.map_or(Ok(false), |other| is_listed(cx, &other))? {
         return Ok(false);
     }
-    let loader = Waiter::of(cx, cx.current_fiber());
+    let loader = Waiter::current(cx)?;
     cx.state::<Features>().loading.insert(key.clone(), Loading { name: name.to_vec(), loader });
     let outcome = load(cx);
     cx.state::<Features>().loading.remove(&key);

@@ -171,7 +171,9 @@ pub fn is_library_folder(cx: &Cx<'_>, folder: &[u8]) -> bool {
 /// Whether `path` lies in some Ruby's standard library, or in the gem of its own name.
 pub fn is_copy_of_library(cx: &Cx<'_>, path: &[u8]) -> bool {
     let (folder, name) = (parent(path), last_part(path).strip_suffix(b".rb").unwrap_or_default());
-    let gem = last_part(parent(folder)).split_str("-").next().unwrap_or_default();
+    let project = last_part(parent(folder));
+    let is_revision = |text: &[u8]| !version(text).is_empty() || text.iter().all(u8::is_ascii_hexdigit);
+    let gem = project.split_once_str("-").filter(|(_, rest)| is_revision(rest)).map_or(project, |(gem, _)| gem);
     (last_part(folder) == b"lib" && gem.eq_ignore_ascii_case(name)) || is_file(cx, &join(folder, "optparse.rb"))
 }
 

@@ -53,7 +53,7 @@ fn count_objects<'s>(cx: &mut Cx<'s>, _: Value<'s>, result: Option<Value<'s>>) -
     Ok(result)
 }
 
-/// The objects that survive a collection, and that are of `class` unless that is `nil`.
+/// The objects that are alive, and that are of `class` unless that is `nil`.
 fn living<'s>(cx: &mut Cx<'s>, _: Value<'s>, class: Value<'s>) -> Result<Array<'s>> {
     if class.as_module().is_none() && !class.is_nil() {
         return Err(cx.type_error("class or module required"));

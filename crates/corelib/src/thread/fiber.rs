@@ -50,13 +50,18 @@ pub fn inherit_storage(cx: &mut Cx<'_>, fiber: Fiber<'_>) -> Result<()> {
     storage.map_or(Ok(()), |storage| cx.set_ivar(fiber, sym!("%storage"), storage.copy(cx)?))
 }
 
-fn switched_back<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Value<'s>> {
-    if forker(cx).is_some_and(|fiber| !fiber.is_alive(cx)) {
-        cx.register(sym!("%forker"), Value::NIL);
-        fork::end(cx, outcome.map(drop));
-        return Ok(Value::NIL);
+/// Ends a child whose forking fiber has just ended, with the `outcome` of that.
+fn end_with_forker<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Value<'s>> {
+    if forker(cx).is_none_or(|fiber| fiber.is_alive(cx)) {
+        return outcome;
     }
-    match outcome {
+    cx.register(sym!("%forker"), Value::NIL);
+    fork::end(cx, outcome.map(drop));
+    Ok(Value::NIL)
+}
+
+fn switched_back<'s>(cx: &mut Cx<'s>, outcome: Result<Value<'s>>) -> Result<Value<'s>> {
+    match end_with_forker(cx, outcome) {
         Ok(value) => cx.announce(EventKind::FiberSwitch, Value::NIL).map(|()| value),
         failed => cx.ensure(failed, |cx| cx.announce(EventKind::FiberSwitch, Value::NIL)),
     }
@@ -109,7 +114,8 @@ fn raise<'s>(cx: &mut Cx<'s>, this: Fiber<'s>, arguments: Rest<'s>, keywords: Ke
 
 /// `kill -> self`
 fn kill<'s>(cx: &mut Cx<'s>, this: Fiber<'s>) -> Result<Value<'s>> {
-    this.kill(cx).map(|()| this.value())
+    let outcome = this.kill(cx).map(|()| this.value());
+    end_with_forker(cx, outcome)
 }
 
 /// `inspect -> String`

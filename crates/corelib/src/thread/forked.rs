@@ -3,7 +3,7 @@
 //! They are not unwound, since even a built-in `ensure` may close a file or change the folder under the one that goes
 //! on. They stay where they stopped, and whatever they held is taken from them.
 
-use super::{call_current, current_id, id_of};
+use super::{Waiter, call_current, id_of};
 use crate::kernel::features;
 use crate::prelude::*;
 
@@ -34,13 +34,12 @@ pub fn leave_others_behind(cx: &mut Cx<'_>) -> Result<()> {
     let fiber = cx.current_fiber();
     cx.register(sym!("%heir"), fiber.root(cx));
     cx.register(sym!("%forker"), fiber);
-    cx.set_ivar(fiber, sym!("%is_blocking"), Value::TRUE)?;
     let others = call_current(cx, sym!("__outlive_others"), &[])?;
     for other in cx.to_ary(others)?.to_buffer(cx)?.iter().filter_map(|other| other.as_fiber()) {
         let id = id_of(cx, other.root(cx));
         cx.state::<LeftBehind>().0.push(id);
     }
-    features::forget_other_threads(cx, current_id(cx));
+    features::forget_other_loaders(cx, Waiter::of(cx, fiber));
     cx.forget_others_autoloads();
-    Ok(())
+    cx.set_ivar(fiber, sym!("%is_blocking"), Value::TRUE)
 }

@@ -16,10 +16,11 @@ impl Waiter {
         Ok(Waiter { thread: current_id(cx), fiber })
     }
 
-    /// Stands for `fiber`, whether or not that has a scheduler. It runs no Ruby.
+    /// Stands for `fiber` as if its thread had a scheduler. It runs no Ruby.
     pub fn of(cx: &Cx<'_>, fiber: Fiber<'_>) -> Waiter {
         let root = fiber.root(cx);
-        let fiber = (fiber.value() != root.value()).then(|| cx.builtin_hash(fiber.value()));
+        let is_blocking = fiber.value() == root.value() || cx.ivar(fiber, sym!("%is_blocking")).is_truthy();
+        let fiber = (!is_blocking).then(|| cx.builtin_hash(fiber.value()));
         Waiter { thread: id_of(cx, root), fiber }
     }
 

@@ -339,7 +339,9 @@ impl<'a> Array<'a> {
         self.0.update_header(|header| header.with(Header::SPILLED, true).with(Header::SHARES, false));
         objects.heap.subtract_outside(old_bytes);
         objects.add_outside(self.0, layout.size());
-        store.inspect(|&store| self.note_copied_from(objects, store));
+        if let Some(store) = store {
+            self.note_copied_from(objects, store);
+        }
     }
 
     pub(crate) fn outside_bytes(self) -> usize {

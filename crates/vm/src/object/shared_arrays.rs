@@ -17,6 +17,8 @@ const STARTING_FRACTION: usize = 4;
 /// A slice keeps its whole store alive, so it is copied unless it is this fraction of that, or slow to copy.
 const SHARED_FRACTION: usize = 16;
 const SLOW_TO_COPY: usize = 1024;
+/// What is stored in a clean copy is kept even if the copy dies young, so only one of half a nursery is made so.
+const SHORTEST_CLEAN: usize = 32 << 10;
 
 impl Array<'_> {
     #[inline(always)]
@@ -121,7 +123,8 @@ impl Array<'_> {
     /// The barrier for an array that has just taken its elements out of `store`. A program that keeps changing and
     /// slicing a long array would otherwise have each copy scanned, though all of it is old.
     pub(super) fn note_copied_from(self, objects: &Objects, store: Array<'_>) {
-        if objects.is_clean(store.0) && !self.0.header().has(Header::HAS_SIDE_IVARS) {
+        let is_worth_it = self.room() >= SHORTEST_CLEAN && !self.0.header().has(Header::HAS_SIDE_IVARS);
+        if is_worth_it && objects.is_clean(store.0) {
             // SAFETY: it refers only to some of the store's elements. Minor collections keep classes in another way.
             unsafe { objects.heap.declare_clean(self.0.0) }
         } else {
@@ -145,6 +148,7 @@ impl Array<'_> {
         }
         self.0.update_header(|header| header.with(Header::SPILLED | Header::SHARES, true));
         objects.add_outside(self.0, layout.size());
-        objects.barrier(self.0, store.value());
+        // The barrier would take it for a long array, and keep the store even if this dies young.
+        objects.touch(self.0);
     }
 }

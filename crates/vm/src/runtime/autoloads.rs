@@ -20,10 +20,9 @@ struct Autoload {
 pub(crate) struct Autoloads(RefCell<Vec<Autoload>>);
 
 impl Cx<'_> {
-    /// In the child of a `fork`, where the other threads will never end theirs.
+    /// In the child of a `fork`, where the other threads and scheduled fibers will never end theirs.
     pub fn forget_others_autoloads(&self) {
-        let this_thread = self.vm().current_fiber().thread();
-        self.vm().autoloads.0.borrow_mut().retain(|autoload| autoload.loader.thread() == this_thread);
+        self.vm().autoloads.0.borrow_mut().retain(|autoload| self.vm().runs_for(autoload.loader));
     }
 }
 
