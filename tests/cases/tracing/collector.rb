@@ -5,6 +5,7 @@ GC.start(full_mark: false)
 p GC.latest_gc_info({ own: 1 }).slice(:own, :gc_by)
 
 p GC.config(rgengc_allow_full_mark: false, unknown: 1)
+GC.start # One that had begun would still end.
 majors = GC.stat(:major_gc_count)
 kept = Array.new(300_000) { |index| [index] }
 p GC.stat(:major_gc_count) - majors, GC.latest_gc_info(:need_major_by).nil?, GC.latest_gc_info(:gc_by)
