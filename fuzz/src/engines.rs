@@ -26,7 +26,9 @@ pub fn target() -> Target {
         let pattern = grammar.expand(if is_common { "common" } else { "any" }, below);
         let parsed = Pattern::parse(pattern.as_bytes(), Options::default(), Charset::Utf8, &mut |_| true);
         let Ok(program) = parsed.and_then(|parsed| parsed.compile(&mut |_| true)) else { return };
-        let other = if is_common { Regex::builder(&pattern).syntax(&OnigSyntaxRuby).build().ok() } else { None };
+        // ferroni's own search for a start passes over some matches, so the pattern itself tries each place.
+        let unanchored = format!(r"\A(?m:.*?)\K(?:{pattern})");
+        let other = if is_common { Regex::builder(&unanchored).syntax(&OnigSyntaxRuby).build().ok() } else { None };
         for _ in 0..3 {
             let text = grammar.expand("text", below).replace("\\n", "\n").replace("\\r", "\r").replace("\\s", " ");
             compare(&pattern, &program, other.as_ref(), &text);

@@ -406,6 +406,7 @@ fn compaction_packs_scattered_survivors_and_leaves_pins() {
 }
 
 #[test]
+#[cfg_attr(inlay_asan, ignore = "that build paces its collections otherwise")]
 fn scattered_survivors_are_packed_in_bounded_steps() {
     let mut graph = Graph { scan_cost: 0, ..Graph::new(SizeClasses::default()) };
     for count in 0..600_000 {
@@ -420,6 +421,7 @@ fn scattered_survivors_are_packed_in_bounded_steps() {
 }
 
 #[test]
+#[cfg_attr(inlay_asan, ignore = "that build paces its collections otherwise")]
 fn waste_inside_slots_starts_a_compaction() {
     let mut graph = Graph { scan_cost: 0, ..Graph::new(SizeClasses::default()) };
     for count in 0..50_000 {
@@ -443,6 +445,7 @@ fn the_outside_memory_of_young_objects_starts_no_major_collection() {
 }
 
 #[test]
+#[cfg_attr(inlay_asan, ignore = "that build paces its collections otherwise")]
 fn allocation_arms_the_countdown_and_garbage_does_not_grow_the_heap() {
     let mut graph = Graph::new(SizeClasses::default());
     graph.heap.countdown().refill(i32::MAX);
