@@ -25,7 +25,7 @@ class Time
     class << self
       # The Time that the fields of a text give. Leading fields that it lacks are those of `now`.
       def time(time_class, text, found, now)
-        found = with_month_and_day(found, found[:year] || now&.year || 1970) if found[:yday] && !dated?(found)
+        found = with_month_and_day(found, found[:year] || now&.year || 1970) if found[:yday]
         zone = found[:zone]
         offset = zone && time_class.zone_offset(zone, found[:year] || now&.year || 1970)
         found = with_leading_fields(text, found, offset ? now&.getlocal(offset) : now&.getlocal) unless found[:year]
@@ -63,9 +63,9 @@ class Time
       def dated?(found) = found[:mon] && found[:mday]
 
       def with_month_and_day(found, year)
-        raise ArgumentError, "yday #{found[:yday]} out of range" unless found[:yday].between?(1, 366)
-
         date = Date.new(year, 1, 1, Date::GREGORIAN) + (found[:yday] - 1)
+        raise ArgumentError, "yday #{found[:yday]} out of range" unless date.year == year
+
         found.merge(year: date.year, mon: date.month, mday: date.day)
       end
 

@@ -165,7 +165,7 @@ module Enumerable
       count = counts.__get(item) || 0
       raise TypeError, "wrong argument type #{__class_name_of(count)} (expected Integer)" unless Integer === count
 
-      counts.__store(item, count + 1)
+      counts.__store_uncopied(item, count + 1)
     end
     counts
   end

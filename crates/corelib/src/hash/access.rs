@@ -11,6 +11,7 @@ pub static METHODS: Topic = Topic::new(
         method!("[]=", store),
         method!("store", store),
         method!("__store", store),
+        method!("__store_uncopied", store_uncopied),
         method!("__get", get).primitive(Primitive::HashGet),
         method!("__key_error", key_error),
         method!("dig", dig),
@@ -51,6 +52,11 @@ fn lookup<'s>(cx: &mut Cx<'s>, this: Hash<'s>, key: Value<'s>) -> Result<Value<'
 /// `[key] = value`
 fn store<'s>(cx: &mut Cx<'s>, this: Hash<'s>, key: Value<'s>, value: Value<'s>) -> Result<Value<'s>> {
     this.insert(cx, key, value).map(|()| value)
+}
+
+/// `__store_uncopied(key, value)`, which neither copies nor freezes a String.
+fn store_uncopied<'s>(cx: &mut Cx<'s>, this: Hash<'s>, key: Value<'s>, value: Value<'s>) -> Result<()> {
+    this.insert_uncopied(cx, key, value)
 }
 
 /// `__get(key) -> object or nil`, without the default.

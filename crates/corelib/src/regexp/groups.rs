@@ -2,38 +2,56 @@
 
 use std::ops::Range as Span;
 
+use inlay_regexp::{Matcher, Program};
 use smallvec::SmallVec;
 
 use super::NamedGroup;
 use crate::prelude::*;
 
-/// Byte offsets for the whole match, which is group 0, and for each group. Those that took no part are negative.
-#[derive(Clone, PartialEq)]
-pub struct Groups(SmallVec<[(isize, isize); 4]>);
+/// The byte offsets of a match.
+#[derive(Clone)]
+pub struct Groups {
+    /// The whole match, which is group 0, and each group. Those that took no part are negative.
+    spans: SmallVec<[(isize, isize); 4]>,
+    attempt: usize,
+}
+
+impl PartialEq for Groups {
+    fn eq(&self, other: &Self) -> bool {
+        self.spans == other.spans
+    }
+}
 
 impl Groups {
     /// A match without groups.
     #[inline]
     pub fn only(span: Span<usize>) -> Self {
-        Self(SmallVec::from_buf_and_len([(span.start.cast_signed(), span.end.cast_signed()); 4], 1))
+        let spans = SmallVec::from_buf_and_len([(span.start.cast_signed(), span.end.cast_signed()); 4], 1);
+        Self { spans, attempt: span.start }
     }
 
-    /// The engine's groups, in a text that starts at `origin`.
+    /// What the engine has just found, in a text that starts at `origin`.
     #[inline(always)]
-    pub(super) fn from_offsets(origin: usize, groups: &[[usize; 2]]) -> Self {
+    pub(super) fn found_by(matcher: &Matcher, program: &Program, origin: usize) -> Self {
         let place = |&[start, end]: &[usize; 2]| match end {
             inlay_regexp::UNSET => (-1, -1),
             _ => ((origin + start.min(end)).cast_signed(), (origin + end).cast_signed()),
         };
-        match groups {
-            [[start, end]] => Self::only(origin + start..origin + end),
-            _ => Self(groups.iter().map(place).collect()),
-        }
+        let spans = match matcher.groups(program) {
+            [[start, end]] => Self::only(origin + start..origin + end).spans,
+            groups => groups.iter().map(place).collect(),
+        };
+        Self { spans, attempt: origin + matcher.attempt() }
+    }
+
+    /// Where the pattern began to match, which is what `=~` gives. `\K` moves the start of the whole match from there.
+    pub fn attempt(&self) -> usize {
+        self.attempt
     }
 
     /// The bytes that it holds outside itself.
     pub fn outside_bytes(&self) -> usize {
-        if self.0.spilled() { size_of_val(&self.0[..]) } else { 0 }
+        if self.spans.spilled() { size_of_val(&self.spans[..]) } else { 0 }
     }
 
     /// Of the groups with a name, the last that took part in the match, or else the last.
@@ -44,18 +62,19 @@ impl Groups {
 
     pub(super) fn map_offsets(&self, change: impl Fn(usize) -> usize) -> Self {
         let place = |offset: isize| usize::try_from(offset).map_or(offset, |offset| change(offset).cast_signed());
-        Self(self.0.iter().map(|&(start, end)| (place(start), place(end))).collect())
+        let spans = self.spans.iter().map(|&(start, end)| (place(start), place(end))).collect();
+        Self { spans, attempt: change(self.attempt) }
     }
 
     /// The number of groups, counting the whole match.
     #[inline]
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.spans.len()
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<Span<usize>> {
-        let &(start, end) = self.0.get(index)?;
+        let &(start, end) = self.spans.get(index)?;
         Some(start.try_into().ok()?..end.cast_unsigned())
     }
 

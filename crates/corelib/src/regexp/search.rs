@@ -125,7 +125,7 @@ impl<'s> Regexp<'s> {
             let progress = matcher.resume(&code.program, text);
             cx.work(matcher.work())?;
             match progress {
-                Progress::Found => return Ok(Some(Groups::from_offsets(origin, matcher.groups(&code.program)))),
+                Progress::Found => return Ok(Some(Groups::found_by(&matcher, &code.program, origin))),
                 Progress::NotFound => return Ok(None),
                 Progress::Paused => {}
             }
@@ -159,7 +159,7 @@ fn begin(cx: &Cx<'_>, code: &Arc<Code>, subject: Str<'_>, origin: usize, search:
     let progress = shared.matcher.start(program, text, search);
     let work = shared.matcher.work();
     let begun = match progress {
-        Progress::Found => Begun::Ended(Some(Groups::from_offsets(origin, shared.matcher.groups(program)))),
+        Progress::Found => Begun::Ended(Some(Groups::found_by(&shared.matcher, program, origin))),
         Progress::NotFound => Begun::Ended(None),
         Progress::Paused => {
             Begun::Paused(Box::new(Paused { code: code.clone(), matcher: std::mem::take(&mut shared.matcher) }))

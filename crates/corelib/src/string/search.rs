@@ -147,7 +147,7 @@ fn match_operator<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Resul
     match Regexp::of(cx, other) {
         Some(regexp) => {
             let groups = regexp.search_and_publish(cx, this, 0)?;
-            cx.value(groups.map(|groups| this.char_index(cx, groups.whole().start)))
+            cx.value(groups.map(|groups| this.char_index(cx, groups.attempt())))
         }
         None if other.as_str().is_some() => Err(cx.type_error("type mismatch: String given")),
         None => cx.call(other, sym!("=~"), &[this.value()]),

@@ -169,6 +169,12 @@ impl Matcher {
         self.slots.groups(program.group_count)
     }
 
+    /// Where the attempt started that found the match. Only `\K` makes the match start elsewhere.
+    #[inline]
+    pub fn attempt(&self) -> usize {
+        self.attempt
+    }
+
     /// About how many nanoseconds the last call of `start` or `resume` took. It does not depend on the clock.
     #[inline]
     pub fn work(&self) -> usize {

@@ -276,7 +276,7 @@ impl<'a> Hash<'a> {
         entries + if table.len == table.index.capacity() { table.index.allocation_size() } else { 0 }
     }
 
-    /// Adds an entry to the table. The key must be new and safe from change, and the hash not being iterated.
+    /// Adds an entry to the table. The key must be new, and the hash not being iterated.
     pub(super) fn add_entry(self, objects: &Objects, entry: Entry) {
         let table = self.spill(objects);
         let used = table.entries.len();

@@ -174,4 +174,10 @@ impl<'a> Hash<'a> {
         }
         self.add_entry(objects, Entry { code, pair: [key, value] });
     }
+
+    /// Adds a pair whose key is a string that may change. Only a table can keep the code that it has now.
+    pub(crate) fn add_changeable(self, objects: &Objects, code: u64, key: Raw, value: Raw) {
+        let code = if self.table().is_none() && is_simple(key) { objects.simple_code(key) } else { code };
+        self.add_entry(objects, Entry { code, pair: [key, value] });
+    }
 }

@@ -12,6 +12,8 @@ class Date
     }.freeze
     # These count weeks in one way and weekdays in the other, and no field of theirs may be left out.
     MIXED_WAYS = %i[commercial_by_wday sunday_week_by_cwday monday_week_by_cwday].freeze
+    # These give way to a whole week and day of ISO 8601.
+    WEEK_WAYS = %i[sunday_week monday_week].freeze
 
     def initialize(found, start)
       raise Error, "invalid date" if found.nil? || found.empty?
@@ -25,14 +27,16 @@ class Date
       return @found[:jd] if @found[:jd]
 
       year, month, day = @found.values_at(:year, :mon, :mday)
-      return Arguments.valid(as_given || DayCount.from_civil(year, month, day, @start)) if year && month && day
+      return Arguments.valid(by_day_of_year || DayCount.from_civil(year, month, day, @start)) if year && month && day
 
       way, names = WAYS.max_by { |_, candidates| candidates.count { |name| @found[name] } }
       has_clock = @found[:hour] || @found[:min] || @found[:sec]
       return Arguments.valid(or_today && has_clock && today.jd) if way == :clock
       return Arguments.valid(nil) if MIXED_WAYS.include?(way) && !names.all? { |name| @found[name] }
 
-      Arguments.valid(as_given || by(way, *completed(names)))
+      fields = completed(names)
+      @found = @found.merge(names.zip(fields).to_h)
+      Arguments.valid(by_day_of_year || (by_iso_week if WEEK_WAYS.include?(way)) || by(way, *fields))
     end
 
     # The hour, minute and second.
@@ -50,8 +54,14 @@ class Date
       { jd: EPOCH + days, hour: rest.div(3600), min: rest.div(60) % 60, sec: rest.floor % 60, sec_fraction: rest % 1 }
     end
 
-    def as_given
+    def weekday = @found[:wday] || @found[:cwday]&.modulo(7)
+
+    def by_day_of_year
       DayCount.from_ordinal(@found[:year], @found[:yday], @start) if @found[:year] && @found[:yday]
+    end
+
+    def by_iso_week
+      by(:commercial, @found[:cwyear], @found[:cweek]) if @found[:cwyear] && @found[:cweek] && weekday
     end
 
     def completed(names)
@@ -68,7 +78,6 @@ class Date
     end
 
     def by(way, first, second = nil, third = nil)
-      weekday = @found[:wday] || @found[:cwday]&.modulo(7)
       case way
       when :ordinal then DayCount.from_ordinal(first, second || 1, @start)
       when :civil then DayCount.from_civil(first, second || 1, third || 1, @start)

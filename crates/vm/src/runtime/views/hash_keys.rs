@@ -42,10 +42,15 @@ impl<'a> Hash<'a> {
 
     /// Stores a pair. A String key is copied and frozen.
     pub fn insert<'k, 'v>(self, cx: &mut Cx<'_>, key: impl Into<Value<'k>>, value: impl Into<Value<'v>>) -> Result<()> {
-        self.insert_pair(cx, key.into(), value.into())
+        self.insert_pair(cx, key.into(), value.into(), true)
     }
 
-    fn insert_pair(self, cx: &mut Cx<'_>, key: Value<'_>, value: Value<'_>) -> Result<()> {
+    /// Stores a pair under the key itself, even if that is a String.
+    pub fn insert_uncopied(self, cx: &mut Cx<'_>, key: Value<'_>, value: Value<'_>) -> Result<()> {
+        self.insert_pair(cx, key, value, false)
+    }
+
+    fn insert_pair(self, cx: &mut Cx<'_>, key: Value<'_>, value: Value<'_>, copies_strings: bool) -> Result<()> {
         cx.check_frozen(self)?;
         match self.probe(cx, key)? {
             Probe::Found(position) => self.store_at(cx.vm(), position, value.raw()),
@@ -53,7 +58,11 @@ impl<'a> Hash<'a> {
             Probe::Missing(code) => {
                 cx.vm().make_room_to_grow(self.full_bytes(), 2 * self.full_bytes())?;
                 let is_string = key.as_str().is_some() && cx.vm().real_class(key).id == STRING;
-                self.add(cx.vm(), code, key.raw(), value.raw(), is_string);
+                if is_string && !copies_strings && !key.is_frozen() {
+                    self.add_changeable(cx.vm(), code, key.raw(), value.raw());
+                } else {
+                    self.add(cx.vm(), code, key.raw(), value.raw(), is_string);
+                }
             }
         }
         Ok(())
@@ -91,7 +100,7 @@ impl<'a> Hash<'a> {
         if by_identity {
             fresh.set_entries(cx.vm(), Vec::new(), true);
         }
-        fresh.merge(cx, self)?;
+        let _ = self.for_each(cx, |cx, key, value| fresh.insert_uncopied(cx, key, value).map(ControlFlow::Continue))?;
         self.replace(cx, fresh)
     }
 
