@@ -181,8 +181,26 @@ pub(super) extern "C" fn call_native<const IS_SAMPLED: bool>(
     })
 }
 
-/// Calls a leaf while the stack is being sampled.
+/// Calls a leaf while the stack is being sampled. With no sample due, it saves few registers.
 pub(super) extern "C-unwind" fn call_sampled_leaf(
+    vm: &Vm,
+    this: Raw,
+    first: Raw,
+    second: Raw,
+    leaf: &Leaf,
+    method: Gc<Method>,
+) -> LeafResult {
+    if vm.is_sample_due() {
+        return sample_and_call_leaf(vm, this, first, second, leaf, method);
+    }
+    let result = (leaf.frameless)(Cx::new(vm), this, first, second);
+    vm.sample_after_native(method);
+    result
+}
+
+#[cold]
+#[inline(never)]
+extern "C-unwind" fn sample_and_call_leaf(
     vm: &Vm,
     this: Raw,
     first: Raw,

@@ -30,15 +30,36 @@ impl Vm {
 /// Runs the method that a wrapper has been called for.
 #[inline(always)]
 fn run_body<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
-    match cx.vm().stack.running().method().expect("a native frame has a method").body.get() {
-        Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. }) => function(cx, window),
-        Body::Reader(name, _) => Ok(cx.ivar(window[0], name)),
-        Body::Writer(name, _) => cx.set_ivar(window[0], name, window[1]).map(|()| window[1]),
+    match cx.vm().stack.running().method().map(|method| method.body.get()) {
+        Some(Body::Native(function) | Body::Leaf(&Leaf { framed: function, .. })) => function(cx, window),
+        _ => run_accessor(cx, window),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn run_accessor<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
+    match cx.vm().stack.running().method().map(|method| method.body.get()) {
+        Some(Body::Reader(name, _)) => Ok(cx.ivar(window[0], name)),
+        Some(Body::Writer(name, _)) => cx.set_ivar(window[0], name, window[1]).map(|()| window[1]),
         _ => unreachable!("no other kind of method is wrapped"),
     }
 }
 
+/// Samples are taken out of line, so that a call with none due saves few registers.
 fn sampled<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
+    let vm = cx.vm();
+    if vm.is_sample_due() {
+        return sample_caller_and_run(cx, window);
+    }
+    let result = run_body(cx, window);
+    vm.sample_after(Activity::Native);
+    result
+}
+
+#[cold]
+#[inline(never)]
+fn sample_caller_and_run<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
     let vm = cx.vm();
     vm.sample_before_native(vm.stack.running().caller());
     let result = run_body(cx, window);

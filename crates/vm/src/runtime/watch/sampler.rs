@@ -164,7 +164,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn is_sample_due(&self) -> bool {
+    pub(crate) fn is_sample_due(&self) -> bool {
         self.ticker.nanoseconds() > 0
     }
 
