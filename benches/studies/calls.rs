@@ -7,8 +7,8 @@ use crate::{SWITCH, Snippet, on_and_off};
 
 const DEFINITIONS: &str = "
     class Base
-      attr_reader :size
-      def initialize = @size = 1
+      attr_reader :weight
+      def initialize = @weight = 1
       def echo(value) = value
       def named(value:) = value
     end
@@ -21,7 +21,7 @@ const CALLS: [(&str, &str, &str); 6] = [
     ("method", "A method", "base.echo(1)"),
     ("inherited", "A method from three classes up", "derived.echo(1)"),
     ("keyword", "A method with a keyword", "base.named(value: 1)"),
-    ("reader", "An attribute reader", "base.size"),
+    ("reader", "An attribute reader", "base.weight"),
     ("native", "A native method", "base.frozen?"),
     ("alternating", "Four calls, two through a site that always misses", "(relay(base); relay(derived))"),
 ];
