@@ -60,7 +60,11 @@ fn objects_that_nothing_else_sees_are_not_allocated() {
     let program = "Point = Struct.new(:x, :y)
         def pair(n) = [n, n + 1]
         def work(n) = (a, b = pair(n); Point.new(a, b * 1e300).y > 0 ? { size: a }[:size] : 0)
-        def allocated = (before = GC.stat(:total_allocated_objects); 3_000_000.times { work(it) }; GC.stat(:total_allocated_objects) - before)
+        def allocated
+          before = GC.stat(:total_allocated_objects)
+          3_000_000.times { work(it) }
+          GC.stat(:total_allocated_objects) - before
+        end
         allocated
         print allocated";
     let count: u64 = run(&[], program)[0].parse().unwrap();

@@ -186,7 +186,7 @@ fn first_index<'s>(cx: &mut Cx<'s>, this: Regexp<'s>, subject: Option<Str<'s>>) 
         cx.set_last_match(Value::NIL);
         return Ok(None);
     };
-    Ok(this.search_and_publish(cx, subject, 0)?.map(|groups| subject.char_index(cx, groups.attempt())))
+    this.first_index(cx, subject)
 }
 
 /// `regexp =~ string -> Integer or nil`

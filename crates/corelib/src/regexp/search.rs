@@ -139,6 +139,12 @@ impl<'s> Regexp<'s> {
         Ok(groups)
     }
 
+    /// What `=~` gives: the index of the character at which the pattern first matches. It sets `$~`.
+    #[inline]
+    pub fn first_index(self, cx: &mut Cx<'_>, subject: Str<'_>) -> Result<Option<usize>> {
+        Ok(self.search_and_publish(cx, subject, 0)?.map(|groups| subject.char_index(cx, groups.attempt())))
+    }
+
     /// Whether there is a match at or after the character `index`, which counts from the end if negative.
     pub fn is_match(self, cx: &mut Cx<'_>, subject: Str<'_>, index: i64) -> Result<bool> {
         let from = text::from_start(index, || subject.char_len(cx)).and_then(|index| subject.byte_offset(cx, index));

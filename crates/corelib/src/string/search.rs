@@ -145,10 +145,7 @@ fn rpartition<'s>(cx: &mut Cx<'s>, this: Str<'s>, pattern: Value<'s>) -> Result<
 /// `string =~ other -> Integer or nil`
 fn match_operator<'s>(cx: &mut Cx<'s>, this: Str<'s>, other: Value<'s>) -> Result<Value<'s>> {
     match Regexp::of(cx, other) {
-        Some(regexp) => {
-            let groups = regexp.search_and_publish(cx, this, 0)?;
-            cx.value(groups.map(|groups| this.char_index(cx, groups.attempt())))
-        }
+        Some(regexp) => regexp.first_index(cx, this).and_then(|index| cx.value(index)),
         None if other.as_str().is_some() => Err(cx.type_error("type mismatch: String given")),
         None => cx.call(other, sym!("=~"), &[this.value()]),
     }

@@ -18,12 +18,24 @@ macro_rules! subjects {
 }
 
 const SUBJECTS: &[Subject] = subjects! {
-    "$g% = [1, 2.5, 1e300, 2**80, :\"s#{%}\"]", ["$g% << 'a'", "$g%.map! { it == 2**80 ? it + 1 : it }", "$g% = $g% * 30", "$g%.shift"], "$g%";
-    "A% = Array.new(400) { it.to_s }; B% = A%[9..]", ["A%.shift(9)", "A%[20] << '!'", "B%.reverse!", "B%.fill(0, 3, 9)"], "[A%, B%]";
-    "S% = 'é' * 900; T% = S%[100..]", ["S% << 'x'", "T%.succ!", "S%.replace('a')", "S%.instance_variable_set(:@a, 1)"], "[S%, T%, S%.instance_variables]";
-    "H% = (1..30).to_h { [[it, 'k'], it] }; H%.default = 'none'", ["H%.delete([3, 'k'])", "H%['new'] = 1", "H%.default = 9"], "[H%, H%[[7, 'k']], H%[0]]";
-    "M% = Hash.new { |hash, key| hash[key] = key * 2 }", ["M%[1]", "M%['a']", "20.times { M%[it] }", "M%.clear"], "M%";
-    "N% = Hash.new(0).merge!(a: 1); E% = Set[1, 'b', [2]]", ["N%[:b] += 1", "E% << :c", "E%.delete([2])"], "[N%, N%[:z], E%, E%.include?([2])]";
+    "$g% = [1, 2.5, 1e300, 2**80, :\"s#{%}\"]",
+        ["$g% << 'a'", "$g%.map! { it == 2**80 ? it + 1 : it }", "$g% = $g% * 30", "$g%.shift"],
+        "$g%";
+    "A% = Array.new(400) { it.to_s }; B% = A%[9..]",
+        ["A%.shift(9)", "A%[20] << '!'", "B%.reverse!", "B%.fill(0, 3, 9)"],
+        "[A%, B%]";
+    "S% = 'é' * 900; T% = S%[100..]",
+        ["S% << 'x'", "T%.succ!", "S%.replace('a')", "S%.instance_variable_set(:@a, 1)"],
+        "[S%, T%, S%.instance_variables]";
+    "H% = (1..30).to_h { [[it, 'k'], it] }; H%.default = 'none'",
+        ["H%.delete([3, 'k'])", "H%['new'] = 1", "H%.default = 9"],
+        "[H%, H%[[7, 'k']], H%[0]]";
+    "M% = Hash.new { |hash, key| hash[key] = key * 2 }",
+        ["M%[1]", "M%['a']", "20.times { M%[it] }", "M%.clear"],
+        "M%";
+    "N% = Hash.new(0).merge!(a: 1); E% = Set[1, 'b', [2]]",
+        ["N%[:b] += 1", "E% << :c", "E%.delete([2])"],
+        "[N%, N%[:z], E%, E%.include?([2])]";
     "class C%; attr_accessor :a; def initialize = @a = 1; def m = a + 1; end; O% = C%.new",
         ["O%.a = 5", "class C%; def m = 7; end", "C%.prepend(Module.new { def m = super * 2 })", "def O%.m = 0",
             "class C%; def initialize = @a = 3; end", "999.times { C%.new.m }"],
@@ -33,21 +45,41 @@ const SUBJECTS: &[Subject] = subjects! {
             "W%.instance_variable_set(:@x, 1); W%.remove_instance_variable(:@x)"],
         "W%.instance_variables.map { [it, W%.instance_variable_get(it)] }";
     "module K%; V = 1; @@n = 0; @own = []; def self.all = [V, @@n, @own]; def self.bump = @own << (@@n += 1); end",
-        ["K%.bump", "K%.send(:remove_const, :V); K%::V = 2", "999.times { K%.all }"], "K%.all";
-    "n = 0; P% = proc { n += 1 }; Q% = -> { n }; BOUND% = binding", ["P%.call", "999.times(&P%)", "BOUND%.eval('n *= 2')"], "Q%.call";
+        ["K%.bump", "K%.send(:remove_const, :V); K%::V = 2", "999.times { K%.all }"],
+        "K%.all";
+    "n = 0; P% = proc { n += 1 }; Q% = -> { n }; BOUND% = binding",
+        ["P%.call", "999.times(&P%)", "BOUND%.eval('n *= 2')"],
+        "Q%.call";
     "def f%(...) = g%(...); def g%(a = 1, b: 2, &c) = -> { [a, b, c&.call] }; F% = f%(3, b: +'x') { 4 }",
-        ["F%.call[1] << 'y'", "def g%(*) = -> { 0 }"], "[F%.call, f%.call]";
-    "class Integer; def p% = self + 1; end", ["class Integer; def p% = self - 1; end", "(1..2000).sum(&:p%)"], "(1..300).sum { it.p% }";
-    "def hot%(n) = n / 3; 3000.times { hot%(it) }", ["class Float; def /(_) = 1; end", "3000.times { hot%(it * 0.5) }"], "[hot%(9), hot%(9.0)]";
+        ["F%.call[1] << 'y'", "def g%(*) = -> { 0 }"],
+        "[F%.call, f%.call]";
+    "class Integer; def p% = self + 1; end",
+        ["class Integer; def p% = self - 1; end", "(1..2000).sum(&:p%)"],
+        "(1..300).sum { it.p% }";
+    "def hot%(n) = n / 3; 3000.times { hot%(it) }",
+        ["class Float; def /(_) = 1; end", "3000.times { hot%(it * 0.5) }"],
+        "[hot%(9), hot%(9.0)]";
     "module R%; refine(String) { def r = size }; end; using R%; def refined% = 'abc'.r",
-        ["module R%; refine(String) { def r = 0 }; end"], "refined%";
-    "D% = Struct.new(:a, :b).new(1, [2]); V% = Data.define(:a).new([3])", ["D%.a += 1", "D%.b << 1", "V%.a << 1"], "[D%.to_a, V%.to_h]";
-    "X% = /(?<w>b+)/.match('abbc'); def once%(a) = /#{a}/o; once%(1)", ["'é'.match(X%.regexp)", "once%(2)"], "[X%[:w], once%(3), X%.regexp.match('éb')]";
-    "G% = Random.new(%); L% = (1..).lazy.map { it * 2 }; U% = 5.method(:+)", ["G%.rand", "L%.next"], "[G%.dup.rand, L%.first(2), U%.call(1)]";
-    "Z% = (raise ArgumentError, 'z' rescue $!); Y% = Fiber.new { 1 }", ["Z%.set_backtrace([])", "Y%.resume if Y%.alive?"], "[Z%.backtrace, Y%.alive?]";
+        ["module R%; refine(String) { def r = 0 }; end"],
+        "refined%";
+    "D% = Struct.new(:a, :b).new(1, [2]); V% = Data.define(:a).new([3])",
+        ["D%.a += 1", "D%.b << 1", "V%.a << 1"],
+        "[D%.to_a, V%.to_h]";
+    "X% = /(?<w>b+)/.match('abbc'); def once%(a) = /#{a}/o; once%(1)",
+        ["'é'.match(X%.regexp)", "once%(2)"],
+        "[X%[:w], once%(3), X%.regexp.match('éb')]";
+    "G% = Random.new(%); L% = (1..).lazy.map { it * 2 }; U% = 5.method(:+)",
+        ["G%.rand", "L%.next"],
+        "[G%.dup.rand, L%.first(2), U%.call(1)]";
+    "Z% = (raise ArgumentError, 'z' rescue $!); Y% = Fiber.new { 1 }",
+        ["Z%.set_backtrace([])", "Y%.resume if Y%.alive?"],
+        "[Z%.backtrace, Y%.alive?]";
     "J% = Queue.new([1]); Thread.current[:t%] = 0",
-        ["Thread.new { J% << 2 }.join", "Thread.new { sleep }", "Thread.current[:t%] += 1"], "[J%.size, Thread.list.size, Thread.current[:t%]]";
-    "define_singleton_method(:d%) { :one }; alias $a% $b%; $b% = 1", ["$a% += 1", "define_singleton_method(:d%) { :two }"], "[d%, $b%]";
+        ["Thread.new { J% << 2 }.join", "Thread.new { sleep }", "Thread.current[:t%] += 1"],
+        "[J%.size, Thread.list.size, Thread.current[:t%]]";
+    "define_singleton_method(:d%) { :one }; alias $a% $b%; $b% = 1",
+        ["$a% += 1", "define_singleton_method(:d%) { :two }"],
+        "[d%, $b%]";
 };
 
 const UPSETS: &[&str] = &["GC.start", "GC.compact", "20_000.times { [it.to_s] }", "require 'json'", "$VERBOSE = nil"];

@@ -29,7 +29,10 @@ fn values_come_back_as_they_were_stored() {
         &format!(
             "{values}.flat_map {{ DB.rows('select ?1, typeof(?1)', it) }}.map {{ |value, type| [value, type[0]] }}"
         ),
-        r#"[[1, "i"], [-9223372036854775808, "i"], [1.8446744073709552e+19, "r"], [0.5, "r"], [nil, "n"], ["", "t"], ["é\u0000", "t"], ["é", "t"], ["\xFF", "b"], ["", "b"], ["x", "b"]]"#,
+        concat!(
+            r#"[[1, "i"], [-9223372036854775808, "i"], [1.8446744073709552e+19, "r"], [0.5, "r"], [nil, "n"], "#,
+            r#"["", "t"], ["é\u0000", "t"], ["é", "t"], ["\xFF", "b"], ["", "b"], ["x", "b"]]"#,
+        ),
     );
     assert_gives(vm, "failure { DB.rows('select ?', :name) }", r#""RuntimeError: can't prepare Symbol""#);
     assert_gives(vm, "failure { DB.rows('select * from none') }", r#""SQLException: no such table: none""#);
@@ -78,7 +81,8 @@ fn sql_calls_ruby_and_what_that_raises_comes_out() {
     assert_gives(vm, r#"DB.batch("create table t(a, b); insert into t values(1, 'x'), (2, 'yy'), (2, 'Z')")"#, "[]");
     assert_gives(
         vm,
-        "DB.define_function('twice') { |a| GC.compact; DB.rows('select ? * 2', a)[0][0] }.rows('select twice(a) from t')",
+        "DB.define_function('twice') { |a| GC.compact; DB.rows('select ? * 2', a)[0][0] }
+           .rows('select twice(a) from t')",
         "[[2], [4], [4]]",
     );
     let joiner = "Class.new { def step(text) = (@all = \"#{@all}#{text}\"); def finalize = @all }";

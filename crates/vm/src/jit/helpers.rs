@@ -193,9 +193,7 @@ pub(super) extern "C-unwind" fn call_sampled_leaf(
     if vm.is_sample_due() {
         return sample_and_call_leaf(vm, this, first, second, leaf, method);
     }
-    let result = (leaf.frameless)(Cx::new(vm), this, first, second);
-    vm.sample_after_native(method);
-    result
+    call_leaf_and_sample(vm, this, first, second, leaf, method)
 }
 
 #[cold]
@@ -209,6 +207,11 @@ extern "C-unwind" fn sample_and_call_leaf(
     method: Gc<Method>,
 ) -> LeafResult {
     vm.sample();
+    call_leaf_and_sample(vm, this, first, second, leaf, method)
+}
+
+#[inline(always)]
+fn call_leaf_and_sample(vm: &Vm, this: Raw, first: Raw, second: Raw, leaf: &Leaf, method: Gc<Method>) -> LeafResult {
     let result = (leaf.frameless)(Cx::new(vm), this, first, second);
     vm.sample_after_native(method);
     result

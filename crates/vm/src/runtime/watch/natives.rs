@@ -48,20 +48,19 @@ fn run_accessor<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s
 
 /// Samples are taken out of line, so that a call with none due saves few registers.
 fn sampled<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
-    let vm = cx.vm();
-    if vm.is_sample_due() {
-        return sample_caller_and_run(cx, window);
-    }
-    let result = run_body(cx, window);
-    vm.sample_after(Activity::Native);
-    result
+    if cx.vm().is_sample_due() { sample_caller_and_run(cx, window) } else { run_and_sample(cx, window) }
 }
 
 #[cold]
 #[inline(never)]
 fn sample_caller_and_run<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
+    cx.vm().sample_before_native(cx.vm().stack.running().caller());
+    run_and_sample(cx, window)
+}
+
+#[inline(always)]
+fn run_and_sample<'s>(cx: &mut Cx<'s>, window: &'s [Value<'s>]) -> Result<Value<'s>> {
     let vm = cx.vm();
-    vm.sample_before_native(vm.stack.running().caller());
     let result = run_body(cx, window);
     vm.sample_after(Activity::Native);
     result
