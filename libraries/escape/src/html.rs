@@ -93,6 +93,12 @@ fn unescaped<'s>(cx: &Cx<'s>, text: Str<'s>) -> Result<Str<'s>> {
         let reference = named.map(|&(name, byte)| (byte.into(), name.len())).or_else(|| numeric_reference(rest));
         let used = match reference {
             Some((code, len)) if code < limit && push_code_point(out.room(cx, 4)?, encoding, code).is_some() => len,
+            // As in Ruby, a surrogate is spelt as if it were a character, which leaves the text invalid.
+            Some((code @ 0xD800..=0xDFFF, len)) if encoding == Encoding::UTF_8 => {
+                let tail = |bits: u32| 0x80 | (bits & 0x3F) as u8;
+                out.extend_from_slice(cx, &[0xED, tail(code >> 6), tail(code)])?;
+                len
+            }
             _ => {
                 out.push(cx, b'&')?;
                 1

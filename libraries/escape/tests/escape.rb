@@ -14,3 +14,4 @@ p ERB::Escape.html_escape(plain).equal?(plain), CGI.h(plain).equal?(plain), ERB:
 p Base64.encode64("x" * 50), Base64.strict_encode64("\xFF\xFE"), Base64.urlsafe_encode64("\xFF\xFE", padding: false)
 p Base64.decode64("YW\nJj!"), Base64.urlsafe_decode64("__4"), Base64.urlsafe_decode64("__4=")
 p((Base64.strict_decode64("YQ") rescue $!), (Base64.urlsafe_decode64("YQ=") rescue $!))
+p CGI.unescapeHTML("&#xD800;a&#57343;"), CGI.unescapeHTML("&#xD800;".b)

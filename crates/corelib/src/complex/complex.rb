@@ -35,10 +35,13 @@ class Complex
 
   def __scalar?(other) = Numeric === other && other.real?
 
-  def +(other)
-    return Complex.__make(@real + other.real, @imaginary + other.imaginary) if Complex === other
+  # An exact zero adds nothing, so a negative zero keeps its sign, and with it its side of a branch cut.
+  def __sum(left, right) = __identical?(left, 0) ? right : __identical?(right, 0) ? left : left + right
 
-    __scalar?(other) ? Complex.__make(@real + other, @imaginary) : __coerced(:+, other)
+  def +(other)
+    return Complex.__make(__sum(@real, other.real), __sum(@imaginary, other.imaginary)) if Complex === other
+
+    __scalar?(other) ? Complex.__make(__sum(@real, other), @imaginary) : __coerced(:+, other)
   end
 
   def -(other)
@@ -51,18 +54,18 @@ class Complex
     return __scalar?(other) ? Complex.__make(@real * other, @imaginary * other) : __coerced(:*, other) unless Complex === other
 
     real = @real * other.real - @imaginary * other.imaginary
-    imaginary = @real * other.imaginary + @imaginary * other.real
+    imaginary = __sum(@real * other.imaginary, @imaginary * other.real)
     return Complex.__make(real, imaginary) unless (Float === real && real.nan?) || (Float === imaginary && imaginary.nan?)
 
     real, imaginary = other.rectangular
     Complex.__make(__times(@real, real) - __times(@imaginary, imaginary),
-                   __times(@real, imaginary) + __times(@imaginary, real))
+                   __sum(__times(@real, imaginary), __times(@imaginary, real)))
   end
 
   # A product in which zero times infinity is zero.
   def __times(left, right)
-    left = left <=> 0 if Float === left && left.infinite? && right == 0
-    right = right <=> 0 if Float === right && right.infinite? && left == 0
+    left = (left <=> 0).to_f if Float === left && left.infinite? && right == 0
+    right = (right <=> 0).to_f if Float === right && right.infinite? && left == 0
     left * right
   end
 
@@ -81,26 +84,42 @@ class Complex
   def __scaled_quotient(operator, real, imaginary)
     if real.abs > imaginary.abs
       ratio = imaginary.__send__(operator, real)
-      [@real + @imaginary * ratio, @imaginary - @real * ratio, real * (1 + ratio * ratio)]
+      [__sum(@real, @imaginary * ratio), @imaginary - @real * ratio, real * (1 + ratio * ratio)]
     else
       ratio = real.__send__(operator, imaginary)
-      [@real * ratio + @imaginary, @imaginary * ratio - @real, imaginary * (1 + ratio * ratio)]
+      [__sum(@real * ratio, @imaginary), @imaginary * ratio - @real, imaginary * (1 + ratio * ratio)]
     end
   end
 
   def __simplify(number) = Rational === number && number.denominator == 1 ? number.numerator : number
 
   def **(other)
-    other = other.real if Complex === other && other.imaginary.eql?(0)
-    other = __simplify(other)
-    return Complex.__make(1, 0) if other.eql?(0) || (Complex === other && other == 0)
-    return other > 0 ? __power(other) : (1.to_r / self)**-other if Integer === other && other.bit_length < 63
+    return Complex.__make(1, 0) if __simplify(other).eql?(0) || (Complex === other && other == 0)
+
+    other = __simplify(Complex === other && other.imaginary.eql?(0) ? other.real : other)
+    return __whole_power(other) if Integer === other && other.bit_length < 63
     return Complex.polar(abs**other, arg * other) if __scalar?(other)
     return __coerced(:**, other) unless Complex === other
-    return Complex.__make(0.0, 0.0) if self == 0
 
-    exponent = Complex.__make(Math.log(abs), arg) * other
-    Complex.polar(Math.exp(exponent.real), exponent.imaginary)
+    log = Math.log(abs)
+    Complex.polar(Math.exp(log * other.real - arg * other.imaginary), arg * other.real + log * other.imaginary)
+  end
+
+  def __whole_power(count)
+    return self if count == 1
+    return __pointing(@real**count, 0) if @imaginary == 0
+    return __pointing(@imaginary**count, 2 * count) if @real == 0
+    return count > 0 ? __power(count) : (1.to_r / self)**-count unless @real.abs == @imaginary.abs
+
+    size = (2 * @real * @real)**(count / 2)
+    __pointing(count.odd? ? size * @real : size, @real == @imaginary ? count : -count)
+  end
+
+  # The number on an axis or a diagonal, so many eighths of a turn round, whose parts are zero or of that `size`.
+  def __pointing(size, eighths)
+    zero = Float === size ? 0.0 : size * 0
+    sines = [zero, size, size, size, zero, -size, -size, -size]
+    Complex.__make(sines[(eighths + 2) % 8], sines[eighths % 8])
   end
 
   # The order of the products decides the last digit.

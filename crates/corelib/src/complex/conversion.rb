@@ -32,6 +32,7 @@ class Complex
     return __make(length, 0.0) if length == 0 || angle == 0
     return __make(-length, 0.0) if angle.eql?(Math::PI)
     return __make(0.0, length) if angle.eql?(Math::PI / 2)
+    return __make(0.0, -length) if angle.eql?(Math::PI * 1.5)
 
     __make(length * Math.cos(angle), length * Math.sin(angle))
   end

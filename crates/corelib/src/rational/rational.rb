@@ -62,7 +62,7 @@ class Rational
       __rational(@denominator**-other, @numerator**-other)
     when Rational then self == 1 ? self : self == 0 ? self**(other <=> 0) : to_f**other.to_f
     when Float then to_f**other
-    else __coerced(:**, other)
+    else Complex === other && other == 0 ? 1.to_r : __coerced(:**, other)
     end
   end
 
